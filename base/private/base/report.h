@@ -1,0 +1,36 @@
+/* Errors and warnings. */
+#ifndef BASE_REPORT_H
+#define BASE_REPORT_H
+
+#include <truespin/host.h>
+#include <truespin/result.h>
+
+/* Fills `error`, which may be NULL. Call it through FAIL. */
+__attribute__((format(printf, 3, 4))) void tsp_error_write(tsp_error *error, tsp_result result,
+                                                           const char *format, ...);
+
+/* `return FAIL(error, TSP_INVALID, "mass is %g; it must be above 0", mass);` */
+#define FAIL(error, result, ...) (tsp_error_write(error, result, __VA_ARGS__), (result))
+
+#define FAIL_NO_MEMORY(error) FAIL(error, TSP_NO_MEMORY, "out of memory")
+
+/* Returns from the calling function if `call` fails. */
+#define TRY(call)                                                                                  \
+    do {                                                                                           \
+        tsp_result tried = (call);                                                                 \
+        if (tried != TSP_OK) {                                                                     \
+            return tried;                                                                          \
+        }                                                                                          \
+    } while (0)
+
+/* Fails with the field's name unless low <= value <= high. */
+tsp_result tsp_require_range(tsp_error *error, const char *field, double value, double low,
+                             double high);
+
+/* Fails unless the host has both of its memory hooks. */
+tsp_result tsp_require_host(tsp_error *error, const tsp_host *host);
+
+__attribute__((format(printf, 3, 4))) void tsp_warn(const tsp_host *host, const char *name,
+                                                    const char *format, ...);
+
+#endif

@@ -1,0 +1,176 @@
+#include <truespin/maths.h>
+
+#include "base/glm.h"
+
+tsp_vec3 tsp_vec3_normalize(tsp_vec3 v) {
+    return vec3_from_glm(glms_vec3_normalize(vec3_to_glm(v)));
+}
+
+bool tsp_vec3_is_finite(tsp_vec3 v) {
+    return isfinite(v.x) && isfinite(v.y) && isfinite(v.z);
+}
+
+tsp_quat tsp_quat_identity(void) {
+    return (tsp_quat){0, 0, 0, 1};
+}
+
+tsp_quat tsp_quat_about(tsp_vec3 axis, float angle) {
+    if (tsp_vec3_dot(axis, axis) == 0) {
+        return tsp_quat_identity();
+    }
+    return quat_from_glm(glms_quatv(angle, vec3_to_glm(axis)));
+}
+
+tsp_quat tsp_quat_from_turn(tsp_vec3 turn) {
+    return tsp_quat_about(turn, tsp_vec3_length(turn));
+}
+
+tsp_vec3 tsp_quat_to_turn(tsp_quat q) {
+    tsp_vec3 imaginary = {q.x, q.y, q.z};
+    float angle = 2 * atan2f(tsp_vec3_length(imaginary), fabsf(q.w));
+    return tsp_vec3_scale(tsp_vec3_normalize(imaginary), copysignf(angle, q.w));
+}
+
+/* The rotation whose X and Y are these orthonormal vectors. */
+static tsp_quat quat_from_axes(tsp_vec3 x, tsp_vec3 y) {
+    mat3s axes = {.col = {vec3_to_glm(x), vec3_to_glm(y), vec3_to_glm(tsp_vec3_cross(x, y))}};
+    return tsp_quat_normalize(quat_from_glm(glms_mat3_quat(axes)));
+}
+
+/* The unit vector square to the unit (or zero) vector `axis` that is nearest to the first of the
+ * `choices` that does not lie along it. */
+static tsp_vec3 first_across(tsp_vec3 axis, const tsp_vec3 *choices, int count) {
+    for (int i = 0; i < count; i++) {
+        tsp_vec3 unit = tsp_vec3_normalize(choices[i]);
+        tsp_vec3 across = tsp_vec3_add_scaled(unit, axis, -tsp_vec3_dot(unit, axis));
+        if (tsp_vec3_length(across) > 1e-4F) {
+            /* A second pass removes what cancellation left along the axis. */
+            across = tsp_vec3_add_scaled(across, axis, -tsp_vec3_dot(across, axis));
+            return tsp_vec3_normalize(across);
+        }
+    }
+    return tsp_v3(0, 1, 0);
+}
+
+tsp_quat tsp_quat_look(tsp_vec3 forward, tsp_vec3 up) {
+    tsp_vec3 z = first_across(tsp_v3(0, 0, 0), (tsp_vec3[]){forward, {0, 0, 1}}, 2);
+    tsp_vec3 y = first_across(z, (tsp_vec3[]){up, {0, 1, 0}, {0, 0, -z.y}}, 3);
+    return quat_from_axes(tsp_vec3_cross(y, z), y);
+}
+
+tsp_quat tsp_quat_mul(tsp_quat a, tsp_quat b) {
+    return quat_from_glm(glms_quat_mul(quat_to_glm(a), quat_to_glm(b)));
+}
+
+tsp_quat tsp_quat_inverse(tsp_quat q) {
+    return quat_from_glm(glms_quat_conjugate(quat_to_glm(q)));
+}
+
+tsp_quat tsp_quat_normalize(tsp_quat q) {
+    return quat_from_glm(glms_quat_normalize(quat_to_glm(q)));
+}
+
+tsp_vec3 tsp_quat_rotate(tsp_quat q, tsp_vec3 v) {
+    return vec3_from_glm(glms_quat_rotatev(quat_to_glm(q), vec3_to_glm(v)));
+}
+
+float tsp_quat_angle_between(tsp_quat a, tsp_quat b) {
+    return tsp_vec3_length(tsp_quat_to_turn(tsp_quat_mul(tsp_quat_inverse(a), b)));
+}
+
+tsp_pose tsp_pose_identity(void) {
+    return tsp_pose_make(tsp_v3(0, 0, 0), tsp_quat_identity());
+}
+
+tsp_pose tsp_pose_make(tsp_vec3 position, tsp_quat rotation) {
+    return (tsp_pose){position, rotation, {1, 1, 1}};
+}
+
+bool tsp_pose_is_finite(tsp_pose pose) {
+    tsp_quat q = pose.rotation;
+    return tsp_vec3_is_finite(pose.position) && tsp_vec3_is_finite(pose.scale) &&
+           tsp_vec3_is_finite(tsp_v3(q.x, q.y, q.z)) && isfinite(q.w);
+}
+
+tsp_mat4 tsp_pose_matrix(tsp_pose pose) {
+    return tsp_mat4_compose(pose, tsp_v3(0, 0, 0));
+}
+
+tsp_mat4 tsp_mat4_identity(void) {
+    return mat4_from_glm(glms_mat4_identity());
+}
+
+tsp_mat4 tsp_mat4_mul(const tsp_mat4 *a, const tsp_mat4 *b) {
+    return mat4_from_glm(glms_mat4_mul(mat4_to_glm(a), mat4_to_glm(b)));
+}
+
+bool tsp_mat4_invert(const tsp_mat4 *matrix, tsp_mat4 *inverse) {
+    tsp_mat4 result = mat4_from_glm(glms_mat4_inv(mat4_to_glm(matrix)));
+    for (int i = 0; i < 16; i++) {
+        if (!isfinite(result.m[i])) {
+            return false;
+        }
+    }
+    *inverse = result;
+    return true;
+}
+
+tsp_vec3 tsp_mat4_point(const tsp_mat4 *matrix, tsp_vec3 point) {
+    return vec3_from_glm(glms_mat4_mulv3(mat4_to_glm(matrix), vec3_to_glm(point), 1));
+}
+
+tsp_vec3 tsp_mat4_direction(const tsp_mat4 *matrix, tsp_vec3 direction) {
+    return vec3_from_glm(glms_mat4_mulv3(mat4_to_glm(matrix), vec3_to_glm(direction), 0));
+}
+
+tsp_vec3 tsp_mat4_column(const tsp_mat4 *matrix, int column) {
+    const float *m = &matrix->m[4 * (column & 3)];
+    return tsp_v3(m[0], m[1], m[2]);
+}
+
+/* Gram–Schmidt. glm_decompose drops shear, and gives NaN for a zero scale. */
+tsp_pose tsp_mat4_decompose(const tsp_mat4 *matrix, const tsp_pose *hint, tsp_vec3 *shear) {
+    tsp_vec3 column[3];
+    for (int i = 0; i < 3; i++) {
+        column[i] = tsp_mat4_column(matrix, i);
+    }
+    float volume = tsp_vec3_dot(tsp_vec3_cross(column[0], column[1]), column[2]);
+    tsp_pose like = hint ? *hint : tsp_pose_identity();
+    /* Y and Z keep the hint's signs, and X takes the one that the handedness leaves. */
+    float sign_y = copysignf(1, like.scale.y);
+    float sign_z = copysignf(1, like.scale.z);
+    float sign_x =
+        volume == 0 ? copysignf(1, like.scale.x) : copysignf(1, volume) * sign_y * sign_z;
+    tsp_vec3 along_x = tsp_vec3_scale(column[0], sign_x);
+    tsp_vec3 along_y = tsp_vec3_scale(column[1], sign_y);
+    tsp_vec3 along_z = tsp_vec3_scale(column[2], sign_z);
+    tsp_vec3 hint_x = tsp_quat_rotate(like.rotation, tsp_v3(1, 0, 0));
+    tsp_vec3 hint_y = tsp_quat_rotate(like.rotation, tsp_v3(0, 1, 0));
+
+    /* With no X, any direction square to the other columns will do. */
+    tsp_vec3 other = tsp_vec3_normalize(tsp_vec3_length(along_y) > 0 ? along_y : along_z);
+    tsp_vec3 x = tsp_vec3_normalize(along_x);
+    if (tsp_vec3_length(x) == 0) {
+        x = first_across(other, (tsp_vec3[]){tsp_vec3_cross(along_y, along_z), hint_x, hint_y}, 3);
+    }
+    tsp_vec3 y =
+        first_across(x, (tsp_vec3[]){along_y, tsp_vec3_cross(along_z, x), hint_y, hint_x}, 4);
+    tsp_vec3 z = tsp_vec3_cross(x, y);
+    if (shear) {
+        *shear = tsp_v3(tsp_vec3_dot(x, column[1]), tsp_vec3_dot(x, column[2]),
+                        tsp_vec3_dot(y, column[2]));
+    }
+    tsp_vec3 scale = {tsp_vec3_dot(x, column[0]), tsp_vec3_dot(y, column[1]),
+                      tsp_vec3_dot(z, column[2])};
+    return (tsp_pose){tsp_mat4_column(matrix, 3), quat_from_axes(x, y), scale};
+}
+
+tsp_mat4 tsp_mat4_compose(tsp_pose pose, tsp_vec3 shear) {
+    mat4s rigid = glms_quat_mat4(quat_to_glm(tsp_quat_normalize(pose.rotation)));
+    rigid.col[3] = glms_vec4(vec3_to_glm(pose.position), 1);
+    mat4s stretch = {.raw = {{pose.scale.x, 0, 0, 0},
+                             {shear.x, pose.scale.y, 0, 0},
+                             {shear.y, shear.z, pose.scale.z, 0},
+                             {0, 0, 0, 1}}};
+    return mat4_from_glm(glms_mat4_mul(rigid, stretch));
+}

@@ -1,0 +1,102 @@
+/** @file
+ *  The scene tree: nodes are written at a fixed tick, and drawn at any frame rate.
+ *
+ *  A tick is tsp_scene_begin_tick(), writes, and tsp_scene_end_tick(). A frame is
+ *  tsp_scene_update(), frame logic, and tsp_scene_finish_frame(). A node that is not written
+ *  keeps its pose and costs nothing. The calls on single nodes are in node.h.
+ *
+ *  One thread may use a scene at a time; relay.h hands ticks to another. */
+#ifndef TRUESPIN_SCENE_H
+#define TRUESPIN_SCENE_H
+
+#include <truespin/spin.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/** The most nodes in a scene. Their depth has no other limit. */
+#define TSP_MAX_NODES 16000000
+
+/** A scene. */
+typedef struct tsp_scene tsp_scene;
+
+/** Names a node until it is destroyed. All zeros names no node: as a parent, the world. */
+typedef struct tsp_node_id {
+    uint32_t index;      /**< the node's place in the arrays of tsp_frame; it never changes */
+    uint32_t generation; /**< tells it from earlier nodes in that place */
+} tsp_node_id;
+
+/** The id that names no node: as a parent, the world. */
+static const tsp_node_id TSP_NO_NODE = {0, 0};
+
+/** The settings of a scene. */
+typedef struct tsp_scene_def {
+    tsp_host host;       /**< memory, warnings and the instruction set */
+    tsp_method method;   /**< TSP_METHOD_SPIN by default */
+    uint32_t capacity;   /**< nodes to make room for at once; the scene grows past it */
+    bool motion_vectors; /**< keep last frame's matrices too; off by default */
+} tsp_scene_def;
+
+/** What to draw. The arrays belong to the scene, and hold until it is next changed. */
+typedef struct tsp_frame {
+    const tsp_mat4 *matrices; /**< drawn world matrices, by tsp_node_id.index; 0 is the identity */
+    const tsp_mat4 *previous; /**< last frame's, or this frame's after a teleport; NULL unless the
+                                   scene keeps motion vectors */
+    size_t count;             /**< the length of those arrays; places with no node are not drawn */
+    const uint32_t *changed;  /**< the indices of the nodes that moved, appeared, vanished or were
+                                   destroyed since the last frame, each once */
+    size_t changed_count;     /**< the length of `changed` */
+} tsp_frame;
+
+/** The default settings. */
+tsp_scene_def tsp_default_scene_def(void);
+
+/** Makes an empty scene. `def` may be NULL, for the defaults. */
+tsp_result tsp_scene_create(const tsp_scene_def *def, tsp_scene **scene, tsp_error *error);
+
+/** Frees a scene and all that is in it. Does nothing for NULL. */
+void tsp_scene_destroy(tsp_scene *scene);
+
+/** Starts a tick of that length. Fails with TSP_WRONG_STATE inside a tick. */
+tsp_result tsp_scene_begin_tick(tsp_scene *scene, double tick_seconds);
+
+/** Ends the tick, and solves the curve of each node that was written. It never allocates. */
+tsp_result tsp_scene_end_tick(tsp_scene *scene);
+
+/** Whether a tick has begun and not ended. */
+bool tsp_scene_in_tick(const tsp_scene *scene);
+
+/** Draws every node at `alpha` (clamped to 0 to 1) of the last tick. */
+tsp_result tsp_scene_update(tsp_scene *scene, float alpha);
+
+/** Redraws what was written since tsp_scene_update(), and returns the frame. */
+tsp_frame tsp_scene_finish_frame(tsp_scene *scene);
+
+/** Changes the method, from the next tick's end on. */
+tsp_result tsp_scene_set_method(tsp_scene *scene, tsp_method method);
+
+/** Switches interpolation off, so that frames show the latest tick, or on again. */
+void tsp_scene_set_interpolation(tsp_scene *scene, bool on);
+
+/** Moves the origin to the point `offset`: every world position, ticked and drawn, loses `offset`,
+ *  and no motion shows. */
+tsp_result tsp_scene_shift_origin(tsp_scene *scene, tsp_vec3 offset);
+
+/** The sum of all shifts: a simulation writes its own positions less this one. */
+tsp_dvec3 tsp_scene_origin(const tsp_scene *scene);
+
+/** Writes `count` nodes, as tsp_node_set_sample() does one. If any is refused, none is written. */
+tsp_result tsp_scene_set_samples(tsp_scene *scene, const tsp_node_id *nodes,
+                                 const tsp_sample *samples, size_t count);
+
+/** How many nodes there are. */
+size_t tsp_scene_node_count(const tsp_scene *scene);
+
+/** The node in a place of tsp_frame's arrays, or TSP_NO_NODE. */
+tsp_node_id tsp_scene_node_at(const tsp_scene *scene, size_t index);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

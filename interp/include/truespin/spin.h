@@ -1,0 +1,84 @@
+/** @file
+ *  The spin interpolator alone: two samples and a fraction give a pose.
+ *
+ *  Two rotations cannot say how many turns lay between them, so a sample may carry rates too. */
+#ifndef TRUESPIN_SPIN_H
+#define TRUESPIN_SPIN_H
+
+#include <truespin/host.h>
+#include <truespin/maths.h>
+#include <truespin/result.h>
+
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/** The largest magnitude of any number in a sample. */
+#define TSP_MAX_VALUE 1e9F
+/** The shortest tick, in seconds. */
+#define TSP_MIN_TICK_SECONDS 1e-9
+/** The longest tick, in seconds. */
+#define TSP_MAX_TICK_SECONDS 1e6
+
+/** How the way between two ticks is drawn. All but the first are there for comparison. */
+typedef enum tsp_method {
+    TSP_METHOD_SPIN,   /**< follows the rates: whole turns, changing speed, curved paths */
+    TSP_METHOD_LINEAR, /**< whole turns, but the angle and the position change evenly */
+    TSP_METHOD_SLERP,  /**< ignores all rates: a straight line and the shortest arc */
+    TSP_METHOD_STEP    /**< holds the earlier tick until the later one is reached */
+} tsp_method;
+
+/** Which optional fields of a tsp_sample hold values. The others are ignored. */
+typedef enum tsp_known {
+    TSP_KNOWN_VELOCITY = 1,         /**< `velocity` */
+    TSP_KNOWN_ANGULAR_VELOCITY = 2, /**< `angular_velocity` */
+    TSP_KNOWN_AXLE = 4,             /**< `axle` */
+    TSP_KNOWN_TURNED = 8            /**< `turned` */
+} tsp_known;
+
+/** A pose at the end of a tick, and what is known of its motion. */
+typedef struct tsp_sample {
+    tsp_pose pose;             /**< in the parent's frame; the rotation may have any length but 0 */
+    tsp_vec3 velocity;         /**< m/s, in the parent's frame */
+    tsp_vec3 angular_velocity; /**< rad/s, in the parent's frame */
+    tsp_vec3 axle;  /**< what it spins about, in its own frame; if unknown, the angular velocity */
+    float turned;   /**< rad about the axle since the last tick, whole turns included; if
+                         unknown, the mean rate times the tick */
+    uint32_t known; /**< tsp_known flags */
+} tsp_sample;
+
+/** A sample with a pose and nothing else known. */
+tsp_sample tsp_sample_at(tsp_pose pose);
+
+/** A sample with a pose and both velocities. */
+tsp_sample tsp_sample_moving(tsp_pose pose, tsp_vec3 velocity, tsp_vec3 angular_velocity);
+
+/** Says whether a sample can be used: TSP_NOT_FINITE, TSP_LIMIT for a number past TSP_MAX_VALUE,
+ *  or TSP_INVALID for a rotation of zero length. */
+tsp_result tsp_sample_check(const tsp_sample *sample);
+
+/** The sample `seconds` later (or earlier, if negative), had its rates held. */
+tsp_sample tsp_sample_advance(const tsp_sample *sample, double seconds);
+
+/** The pose at `fraction` (clamped to 0 to 1) of a tick that goes from one sample to the next.
+ *  Only the later sample's axle and turned angle count. Fails as tsp_sample_check() does. */
+tsp_result tsp_blend(tsp_method method, const tsp_sample *from, const tsp_sample *to,
+                     double tick_seconds, float fraction, tsp_pose *pose);
+
+/** tsp_blend() for `count` pairs, with the same bits as the single call. To draw the same pairs
+ *  in many frames, tsp_instances is faster: it solves each curve once. */
+tsp_result tsp_blend_many(tsp_method method, const tsp_sample *from, const tsp_sample *to,
+                          size_t count, double tick_seconds, float fraction, tsp_pose *poses);
+
+/** "spin", "linear", "slerp" or "step". */
+const char *tsp_method_name(tsp_method method);
+
+/** The method with that name, in any letter case, or TSP_NOT_FOUND. */
+tsp_result tsp_method_from_name(const char *name, tsp_method *method);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

@@ -1,0 +1,28 @@
+if(NOT TRUESPIN_BENCH OR NOT TRUESPIN_FILES)
+    return()
+endif()
+
+pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
+tsp_add_program(truespin_bench SOURCES bench.c yardstick.c LINKS test_support PkgConfig::JANSSON)
+target_include_directories(truespin_bench PRIVATE . ${CMAKE_CURRENT_BINARY_DIR})
+set_source_files_properties(yardstick.c PROPERTIES COMPILE_OPTIONS -O2)
+
+# Adds rows_<name>.c, if all of our libraries in LINKS are being built.
+function(tsp_bench_group name)
+    cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LINKS")
+    foreach(link IN LISTS arg_LINKS)
+        if(link MATCHES "^truespin::" AND NOT TARGET ${link})
+            return()
+        endif()
+    endforeach()
+    target_sources(truespin_bench PRIVATE rows_${name}.c ${arg_SOURCES})
+    target_link_libraries(truespin_bench PRIVATE ${arg_LINKS})
+    set(declarations "${declarations}void bench_${name}(bench *run);\n" PARENT_SCOPE)
+    set(calls "${calls}bench_${name}(run), " PARENT_SCOPE)
+endfunction()
+
+# Groups, in the order of the output.
+
+# groups.h declares each group's function, and BENCH_RUN_GROUPS calls them all.
+file(CONFIGURE OUTPUT groups.h
+     CONTENT "${declarations}#define BENCH_RUN_GROUPS(run) (${calls}(void)0)\n")
