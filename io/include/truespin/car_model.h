@@ -1,0 +1,95 @@
+/** @file
+ *  A model seen as a car: which way it faces, where its wheels are, and its meshes cut up so that
+ *  those wheels can turn. */
+#ifndef TRUESPIN_CAR_MODEL_H
+#define TRUESPIN_CAR_MODEL_H
+
+#include <truespin/model.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/** The most wheels that are looked for. */
+#define TSP_MAX_MODEL_WHEELS 24
+
+/** A direction in a model's frame. */
+typedef enum tsp_axis {
+    TSP_AXIS_AUTO,    /**< to be guessed */
+    TSP_AXIS_PLUS_X,  /**< +X */
+    TSP_AXIS_MINUS_X, /**< −X */
+    TSP_AXIS_PLUS_Y,  /**< +Y */
+    TSP_AXIS_MINUS_Y, /**< −Y */
+    TSP_AXIS_PLUS_Z,  /**< +Z */
+    TSP_AXIS_MINUS_Z  /**< −Z */
+} tsp_axis;
+
+/** What need not be guessed: the [model] section of a car file. */
+typedef struct tsp_car_hints {
+    tsp_axis forward; /**< where the nose points */
+    tsp_axis up;      /**< where the roof is */
+    float scale;      /**< metres in a unit of the model; NaN, the default, to guess */
+    char wheels[512]; /**< the names of the nodes that are wheels, with commas between them; "",
+                           the default, to look for them; "none" if it has none */
+} tsp_car_hints;
+
+/** A road wheel. Twin tyres count as one. */
+typedef struct tsp_model_wheel {
+    const char *name;  /**< of the node that holds it */
+    tsp_vec3 position; /**< m, the tyre's centre, along the model's own axes */
+    tsp_vec3 center;   /**< m, the same in the car's frame */
+    float radius;      /**< m, from the axle to the farthest vertex */
+    float width;       /**< m */
+    int axle;          /**< counted from 0 at the front */
+} tsp_model_wheel;
+
+/** What a piece of a car moves with. */
+typedef enum tsp_car_mount {
+    TSP_MOUNT_BODY, /**< the chassis; the piece is in the car's frame */
+    TSP_MOUNT_HUB,  /**< a wheel's steering but not its spin, as a brake caliper does */
+    TSP_MOUNT_WHEEL /**< a wheel; this and a hub's piece are about the wheel's centre */
+} tsp_car_mount;
+
+/** Triangles of one material that move together. */
+typedef struct tsp_car_piece {
+    tsp_mesh mesh;         /**< in metres, along the car's axes */
+    tsp_material material; /**< its texture belongs to the model */
+    tsp_car_mount mount;   /**< what it moves with */
+    int wheel;             /**< which wheel; −1 for the body */
+} tsp_car_piece;
+
+/** What was found. The car's frame has +Z forward and +Y up, and its origin is on the ground,
+ *  midway between the first and the last axle. */
+typedef struct tsp_car_model {
+    const tsp_model *model;                       /**< what it was made from */
+    int wheel_count;                              /**< may be 0 */
+    tsp_model_wheel wheels[TSP_MAX_MODEL_WHEELS]; /**< front axle first, left before right */
+    int axle_count;                               /**< under 2, it cannot be driven as it is */
+    float wheelbase;     /**< m, from the first axle to the last; 0 without two */
+    float track;         /**< m, between tyre centres on the widest axle; 0 for a two-wheeler */
+    tsp_car_hints found; /**< the nearest axes and the scale; given as hints, they find the same */
+    const char *forward_clue;    /**< what settled the forward axis, in a few words */
+    tsp_mat4 to_car;             /**< from the model's frame to the car's */
+    tsp_bounds body;             /**< m, of all but the wheels, in the car's frame */
+    size_t piece_count;          /**< at least 1 */
+    const tsp_car_piece *pieces; /**< all of the model's triangles */
+} tsp_car_model;
+
+/** Hints that leave everything to be guessed. */
+tsp_car_hints tsp_default_car_hints(void);
+
+/** "auto", "+X", "-X" and so on. */
+const char *tsp_axis_name(tsp_axis axis);
+
+/** Looks for a car in a model, which must outlive the result. `hints` may be NULL. Finding no
+ *  wheels is not a failure; a model without triangles, or a hint that names no node, is. */
+tsp_result tsp_car_model_create(const tsp_model *model, const tsp_car_hints *hints,
+                                tsp_car_model **car, tsp_error *error);
+
+/** Frees what was found. Does nothing for NULL. */
+void tsp_car_model_destroy(tsp_car_model *car);
+
+#ifdef __cplusplus
+}
+#endif
+#endif
