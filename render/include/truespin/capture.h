@@ -1,0 +1,42 @@
+/** @file
+ *  Pictures read back from the renderer, and PNG files. */
+#ifndef TRUESPIN_CAPTURE_H
+#define TRUESPIN_CAPTURE_H
+
+#include <truespin/renderer.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/** What a pass with `data` knows of one pixel. Ghosts, glass and particles leave no trace. */
+typedef struct tsp_pixel_data {
+    float motion_x; /**< pixels that its surface moved to the right since the last frame */
+    float motion_y; /**< pixels that it moved down */
+    float depth;    /**< m along the eye's axis; 0 for the sky */
+    uint32_t id;    /**< the tsp_item.id that drew it; 0 for the sky */
+} tsp_pixel_data;
+
+/** A copy of a completed picture. */
+typedef struct tsp_capture {
+    tsp_image image;            /**< the colours */
+    const tsp_pixel_data *data; /**< in the same order; NULL if no pass asked for `data` */
+    tsp_eye eye;                /**< the camera of the last pass */
+    tsp_rect viewport;          /**< pixels, where that pass drew */
+} tsp_capture;
+
+/** Copies the last completed picture of a target, or of the window for NULL. The copy may outlive
+ *  the renderer. Fails with TSP_WRONG_STATE if there is no such picture. */
+tsp_result tsp_capture_create(tsp_renderer *renderer, tsp_target *target, tsp_capture **capture,
+                              tsp_error *error);
+
+/** Frees a capture. Does nothing for NULL. */
+void tsp_capture_destroy(tsp_capture *capture);
+
+/** Writes a PNG file, whole or not at all. */
+tsp_result tsp_image_save_png(const tsp_image *image, const char *path, tsp_error *error);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

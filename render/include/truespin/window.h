@@ -1,0 +1,164 @@
+/** @file
+ *  An OpenGL 3.3 core context, in a window or offscreen, and the player's input.
+ *
+ *  Keys and mouse buttons arrive by callback, so a press shorter than a frame or a tick is not
+ *  lost. Use a window, and all that draws in it, from the program's main thread. */
+#ifndef TRUESPIN_WINDOW_H
+#define TRUESPIN_WINDOW_H
+
+#include <truespin/host.h>
+#include <truespin/result.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/** The longest side of a window or a target, in pixels. */
+#define TSP_MAX_PICTURE_SIDE 8192
+
+/** A window, or its offscreen stand-in. */
+typedef struct tsp_window tsp_window;
+
+/** The settings of a window. */
+typedef struct tsp_window_def {
+    tsp_host host;     /**< memory and warnings */
+    const char *title; /**< UTF-8 */
+    int width;         /**< points, 1280 by default; a high-DPI display has more pixels */
+    int height;        /**< points, 720 by default */
+    bool offscreen;    /**< use EGL, and need no display; off by default */
+    bool vsync;        /**< a swap waits for the display; on by default */
+} tsp_window_def;
+
+/** The size of a picture. */
+typedef struct tsp_extent {
+    int width;   /**< pixels, 1 or more */
+    int height;  /**< pixels, 1 or more */
+    float scale; /**< pixels a point: 2 on a typical high-DPI display */
+} tsp_extent;
+
+/** A key, a mouse button or a gamepad button. Letters, digits and signs are their upper-case ASCII
+ *  codes, such as 'W', and name places on a US keyboard. */
+typedef enum tsp_key {
+    TSP_KEY_SPACE = 32,        /**< the space bar */
+    TSP_KEY_ESCAPE = 256,      /**< Esc */
+    TSP_KEY_ENTER,             /**< Enter */
+    TSP_KEY_TAB,               /**< Tab */
+    TSP_KEY_BACKSPACE,         /**< Backspace */
+    TSP_KEY_RIGHT = 262,       /**< → */
+    TSP_KEY_LEFT,              /**< ← */
+    TSP_KEY_DOWN,              /**< ↓ */
+    TSP_KEY_UP,                /**< ↑ */
+    TSP_KEY_PAGE_UP,           /**< Page Up */
+    TSP_KEY_PAGE_DOWN,         /**< Page Down */
+    TSP_KEY_HOME,              /**< Home */
+    TSP_KEY_END,               /**< End */
+    TSP_KEY_F1 = 290,          /**< F1; add 1 to 11 for F2 to F12 */
+    TSP_KEY_LEFT_SHIFT = 340,  /**< the left Shift */
+    TSP_KEY_LEFT_CONTROL,      /**< the left Ctrl */
+    TSP_KEY_LEFT_ALT,          /**< the left Alt */
+    TSP_KEY_RIGHT_SHIFT = 344, /**< the right Shift */
+    TSP_KEY_RIGHT_CONTROL,     /**< the right Ctrl */
+    TSP_KEY_RIGHT_ALT,         /**< the right Alt */
+    TSP_MOUSE_LEFT = 352,      /**< the left mouse button */
+    TSP_MOUSE_RIGHT,           /**< the right one */
+    TSP_MOUSE_MIDDLE,          /**< the middle one */
+    TSP_PAD_A = 360,           /**< the first gamepad's lower face button */
+    TSP_PAD_B,                 /**< its right face button */
+    TSP_PAD_X,                 /**< its left face button */
+    TSP_PAD_Y,                 /**< its upper face button */
+    TSP_PAD_LEFT_BUMPER,       /**< its left shoulder button */
+    TSP_PAD_RIGHT_BUMPER,      /**< its right shoulder button */
+    TSP_PAD_BACK,              /**< Back */
+    TSP_PAD_START,             /**< Start */
+    TSP_PAD_GUIDE,             /**< Guide */
+    TSP_PAD_LEFT_THUMB,        /**< the left stick, pressed */
+    TSP_PAD_RIGHT_THUMB,       /**< the right stick, pressed */
+    TSP_PAD_UP,                /**< the cross, up */
+    TSP_PAD_RIGHT,             /**< the cross, right */
+    TSP_PAD_DOWN,              /**< the cross, down */
+    TSP_PAD_LEFT,              /**< the cross, left */
+    TSP_KEY_COUNT              /**< one past the last code */
+} tsp_key;
+
+/** The first gamepad's sticks and triggers, without their dead zones. All 0 if there is none. */
+typedef struct tsp_gamepad {
+    bool connected;      /**< whether there is one */
+    float left_x;        /**< −1 (left) to 1 (right) */
+    float left_y;        /**< −1 (up) to 1 (down) */
+    float right_x;       /**< −1 (left) to 1 (right) */
+    float right_y;       /**< −1 (up) to 1 (down) */
+    float left_trigger;  /**< 0 to 1 */
+    float right_trigger; /**< 0 to 1 */
+} tsp_gamepad;
+
+/** The mouse pointer. */
+typedef struct tsp_mouse {
+    float x;       /**< points from the left edge */
+    float y;       /**< points from the top edge */
+    float moved_x; /**< points, in the last poll */
+    float moved_y; /**< points, in the last poll */
+    float wheel;   /**< notches away from the player, in the last poll */
+} tsp_mouse;
+
+/** The default settings. */
+tsp_window_def tsp_default_window_def(void);
+
+/** Opens a window. Fails with TSP_UNAVAILABLE without a display or without OpenGL 3.3. */
+tsp_result tsp_window_create(const tsp_window_def *def, tsp_window **window, tsp_error *error);
+
+/** Closes a window; destroy its renderers first. Does nothing for NULL. */
+void tsp_window_destroy(tsp_window *window);
+
+/** Takes in the input since the last poll. Returns false once the window is asked to close. */
+bool tsp_window_poll(tsp_window *window);
+
+/** Shows the frame that was last ended. */
+void tsp_window_swap(tsp_window *window);
+
+/** Makes the next poll return false. */
+void tsp_window_close(tsp_window *window);
+
+/** The size as of the last poll. */
+tsp_extent tsp_window_extent(const tsp_window *window);
+
+/** Asks for another size, in points. It holds from a later poll on; offscreen, at once. */
+tsp_result tsp_window_resize(tsp_window *window, int width, int height);
+
+/** Changes the title. */
+void tsp_window_set_title(tsp_window *window, const char *title);
+
+/** Fills the main display, or goes back to a window. */
+void tsp_window_set_fullscreen(tsp_window *window, bool fullscreen);
+
+/** Whether it is offscreen. */
+bool tsp_window_is_offscreen(const tsp_window *window);
+
+/** Whether OpenGL runs on the processor, as llvmpipe does: then fewer samples are wise. */
+bool tsp_window_is_software(const tsp_window *window);
+
+/** Seconds of real time since the window was made. */
+double tsp_window_time(const tsp_window *window);
+
+/** Whether a tsp_key is held now. */
+bool tsp_key_down(const tsp_window *window, int key);
+
+/** How many times a tsp_key went down in the last poll: for menus and other frame logic. */
+int tsp_key_presses(const tsp_window *window, int key);
+
+/** Whether a tsp_key is held, or was pressed since this call last asked about it: for tick logic,
+ *  which then sees a short press in exactly one tick. */
+bool tsp_key_take(tsp_window *window, int key);
+
+/** Presses or releases a tsp_key as the player would; the next poll reports it. For tests. */
+void tsp_key_inject(tsp_window *window, int key, bool down);
+
+/** The pointer as of the last poll. */
+tsp_mouse tsp_window_mouse(const tsp_window *window);
+
+/** The gamepad as of the last poll. */
+tsp_gamepad tsp_window_gamepad(const tsp_window *window);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

@@ -1,0 +1,16 @@
+# Declares a sample from SOURCES (by default <name>.c, or the folder <name>), if all the targets
+# of ours in LINKS are being built.
+function(tsp_add_sample name)
+    cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LINKS")
+    foreach(link IN LISTS arg_LINKS)
+        if(link MATCHES "^(truespin::|sample_)" AND NOT TARGET ${link})
+            return()
+        endif()
+    endforeach()
+    if(NOT arg_SOURCES)
+        file(GLOB arg_SOURCES CONFIGURE_DEPENDS ${name}.c ${name}/*.c)
+    endif()
+    tsp_add_program(${name} SOURCES ${arg_SOURCES} LINKS ${arg_LINKS})
+endfunction()
+
+# One line a sample.
