@@ -1,0 +1,34 @@
+/** @file
+ *  The ODE objects behind a world, for what truespin does not wrap. Include <ode/ode.h> and link
+ *  ODE to use them.
+ *
+ *  Between ticks you may read them, change a body's pose or velocity, add forces (which last one
+ *  step), and attach joints of your own. Never destroy or step them. ODE aborts on bad input, and
+ *  what you make yourself is in no snapshot. There are no geoms: truespin finds the contacts. */
+#ifndef TRUESPIN_ODE_H
+#define TRUESPIN_ODE_H
+
+#include <truespin/joint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+struct dxWorld;
+struct dxBody;
+struct dxJoint;
+
+/** The dWorldID. */
+struct dxWorld *tsp_ode_world(tsp_world *world);
+
+/** The dBodyID, whose origin is the centre of mass. NULL for a static body or a stale id. From
+ *  then on the body never sleeps. */
+struct dxBody *tsp_ode_body(tsp_world *world, tsp_body_id body);
+
+/** The dJointID, whose first body is `b`. NULL for a rope or a stale id. */
+struct dxJoint *tsp_ode_joint(tsp_world *world, tsp_joint_id joint);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

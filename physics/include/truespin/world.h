@@ -1,0 +1,126 @@
+/** @file
+ *  A world of rigid bodies, simulated on ODE in fixed steps.
+ *
+ *  A tick of any length is split into equal steps, so a world behaves the same at any tick rate.
+ *  Only the ends of ticks reach the scene. Worlds share nothing: each may run on its own thread. */
+#ifndef TRUESPIN_WORLD_H
+#define TRUESPIN_WORLD_H
+
+#include <truespin/scene.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/** The most bodies in a world, grounds included. */
+#define TSP_MAX_BODIES 1000000
+/** The most steps in one tick. */
+#define TSP_MAX_STEPS 100000
+/** How far from the origin a body may be put, in m along each axis. */
+#define TSP_MAX_DISTANCE 1e7
+/** The speed, in m/s, to which bodies are held. */
+#define TSP_MAX_SPEED 2000.0
+/** The angular speed, in rad/s, to which bodies are held. */
+#define TSP_MAX_SPIN 2000.0
+
+/** A world. */
+typedef struct tsp_world tsp_world;
+
+/** Names a body or a ground until it is destroyed. All zeros names none. */
+typedef struct tsp_body_id {
+    uint32_t index;      /**< its place in the world */
+    uint32_t generation; /**< tells it from earlier bodies in that place */
+} tsp_body_id;
+
+/** The id that names no body. */
+static const tsp_body_id TSP_NO_BODY = {0, 0};
+
+/** Whether two ids are the same. */
+static inline bool tsp_body_same(tsp_body_id a, tsp_body_id b) {
+    return a.index == b.index && a.generation == b.generation;
+}
+
+/** The settings of a world. */
+typedef struct tsp_world_def {
+    tsp_host host;         /**< memory, warnings, threads and the instruction set */
+    tsp_scene *scene;      /**< where bodies get their nodes, or NULL; it must outlive the world */
+    tsp_vec3 gravity;      /**< m/s²; 9.81 down by default */
+    double step_hz;        /**< the least number of steps a second, 1 to 10,000; 60 by default */
+    int solver_iterations; /**< over contacts and joints, 1 to 1000; more steadies tall stacks */
+    float impact_speed;    /**< m/s: slower meetings neither bounce nor count as impacts; 1 */
+} tsp_world_def;
+
+/** What happened between two bodies. */
+typedef enum tsp_contact_kind {
+    TSP_CONTACT_BEGIN,  /**< they began to touch */
+    TSP_CONTACT_IMPACT, /**< they struck each other, whether or not they were touching before */
+    TSP_CONTACT_END,    /**< they parted */
+    TSP_CONTACT_ENTER,  /**< `b` entered the trigger `a` */
+    TSP_CONTACT_LEAVE   /**< `b` left the trigger `a` */
+} tsp_contact_kind;
+
+/** An event of the last tick. The last four fields are set for beginnings and impacts. */
+typedef struct tsp_contact_event {
+    tsp_contact_kind kind; /**< what happened */
+    tsp_body_id a;         /**< one body */
+    tsp_body_id b;         /**< the other */
+    double time;           /**< s, on the clock of tsp_world_time() */
+    float fraction;        /**< the same as a part of the tick, 0 to 1: the alpha that shows it */
+    tsp_dvec3 point;       /**< m, where they met */
+    tsp_vec3 normal;       /**< the way in which `a` is pushed */
+    float speed;           /**< m/s at which they closed */
+    float impulse;         /**< N·s that it takes to stop that, and to bounce */
+} tsp_contact_event;
+
+/** The default settings: no scene, Earth's gravity, 60 steps a second. */
+tsp_world_def tsp_default_world_def(void);
+
+/** Makes an empty world. `def` may be NULL, for the defaults. */
+tsp_result tsp_world_create(const tsp_world_def *def, tsp_world **world, tsp_error *error);
+
+/** Frees a world, all that is in it, and its nodes. Does nothing for NULL. */
+void tsp_world_destroy(tsp_world *world);
+
+/** The settings in force. */
+const tsp_world_def *tsp_world_settings(const tsp_world *world);
+
+/** Changes gravity, and wakes every body. */
+tsp_result tsp_world_set_gravity(tsp_world *world, tsp_vec3 gravity);
+
+/** Simulates `seconds` in ceil(seconds · step_hz) equal steps, then writes what moved to its
+ *  nodes. With a scene, call it once between tsp_scene_begin_tick() and tsp_scene_end_tick().
+ *
+ *  After TSP_NO_MEMORY the tick has still run, but some contacts or events may be missing. */
+tsp_result tsp_world_tick(tsp_world *world, double seconds);
+
+/** The seconds simulated so far. Inside a step, the time at its start. */
+double tsp_world_time(const tsp_world *world);
+
+/** The last tick's events, earliest first. The array holds until the next tick. */
+const tsp_contact_event *tsp_world_events(const tsp_world *world, size_t *count);
+
+/** @name Snapshots
+ *  A snapshot holds the state of bodies, joints and vehicles, and none of their settings. It fits
+ *  the world that it came from while nothing is made or destroyed, and any world built by the
+ *  same calls. It is for rewinding, not for files: its layout changes between releases.
+ *  @{ */
+
+/** The bytes that a snapshot would take now. It varies with how many bodies touch. */
+size_t tsp_world_snapshot_size(const tsp_world *world);
+
+/** Writes a snapshot. Fails with TSP_LIMIT if `capacity` is too small. */
+tsp_result tsp_world_save(const tsp_world *world, void *snapshot, size_t capacity);
+
+/** Goes back to a snapshot, bit for bit. Nodes arrive there as by a teleport. `size` may be more
+ *  than the snapshot's. Fails with TSP_INVALID if it is damaged or does not fit this world. */
+tsp_result tsp_world_restore(tsp_world *world, const void *snapshot, size_t size, tsp_error *error);
+
+/** A hash of all that a snapshot holds. Worlds with the same hash go on alike. */
+uint64_t tsp_world_hash(const tsp_world *world);
+
+/** @} */
+
+#ifdef __cplusplus
+}
+#endif
+#endif
