@@ -1,0 +1,234 @@
+#include "app/app.h"
+
+#include "base/memory.h"
+#include "trace/number.h"
+#include "trace/text.h"
+
+#include <getopt.h>
+#include <libgen.h>
+#include <limits.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+enum {
+    MOST_OPTIONS = 64,
+    FIRST_CODE = 256, /* getopt's code for an option is this plus its index */
+    HELP_COLUMN = 28
+};
+
+static const char *label_of(const app_option *option, char *label, size_t size) {
+    snprintf(label, size, "%s%s%s%s", option->name ? "--" : "", option->name ? option->name : "",
+             option->name && option->value ? " " : "", option->value ? option->value : "");
+    return label;
+}
+
+static bool in_range(const app_option *option, double number) {
+    return number >= option->low && number <= option->high;
+}
+
+static void print_default(const app_option *option) {
+    const char *const *text = option->target;
+    const double *number = option->target;
+    const int *whole = option->target;
+    bool is_text = option->kind == APP_TEXT || option->kind == APP_INPUT;
+    if (is_text && *text) {
+        printf(" (default: %s)", *text);
+    } else if (option->kind == APP_NUMBER && in_range(option, *number)) {
+        printf(" (default: %g)", *number);
+    } else if (option->kind == APP_INTEGER && in_range(option, *whole)) {
+        printf(" (default: %d)", *whole);
+    } else if (option->kind == APP_SIZE && in_range(option, *whole)) {
+        printf(" (default: %dx%d)", whole[0], whole[1]);
+    } else if (option->kind == APP_METHOD) {
+        printf(" (default: %s)", tsp_method_name(*(const tsp_method *)option->target));
+    }
+}
+
+static void print_help(const app_usage *usage) {
+    printf("Usage: %s", usage->name);
+    for (const app_option *option = usage->options; option->target; option++) {
+        if (!option->name) {
+            printf(" %s", option->value);
+        }
+    }
+    printf(" [options]\n\n%s\n\n", usage->about);
+    for (const app_option *option = usage->options; option->target; option++) {
+        char label[64];
+        printf("  %-*s %s", HELP_COLUMN, label_of(option, label, sizeof label), option->help);
+        print_default(option);
+        putchar('\n');
+    }
+    printf("  %-*s show this, or the version\n\nExamples:\n%s", HELP_COLUMN, "--help, --version",
+           usage->examples);
+}
+
+/* Reads `count` numbers with one of `separators` between them, each within the option's range. */
+static void read_numbers(const app_usage *usage, const app_option *option, const char *text,
+                         const char *separators, double *numbers, size_t count) {
+    bool whole = option->kind == APP_INTEGER || option->kind == APP_SIZE;
+    const char *rest = text;
+    for (size_t i = 0; i < count; i++) {
+        rest += strspn(rest, " ");
+        size_t length = strcspn(rest, separators);
+        char part[64];
+        snprintf(part, sizeof part, "%.*s", (int)length, rest);
+        rest += length;
+        /* 1,000 could be one or a thousand. */
+        if (length >= sizeof part || strchr(part, ',') ||
+            !tsp_parse_number(part, &numbers[i], NULL) || !in_range(option, numbers[i]) ||
+            (whole && numbers[i] != floor(numbers[i])) || (*rest != '\0') != (i + 1 < count)) {
+            app_fail("%s: --%s is \"%s\"; it must be %s%s %snumber from %g to %g", usage->name,
+                     option->name, text, count > 1 ? option->value : "",
+                     count > 1 ? ", each a" : "a", whole ? "whole " : "", option->low,
+                     option->high);
+        }
+        rest++;
+    }
+}
+
+static void set_option(const app_usage *usage, const app_option *option, const char *text) {
+    double numbers[2];
+    int *whole = option->target;
+    app_list *list = option->target;
+    switch (option->kind) {
+    case APP_FLAG:
+        *(bool *)option->target = true;
+        break;
+    case APP_TEXT:
+    case APP_INPUT:
+    case APP_OUTPUT:
+        *(const char **)option->target = text;
+        break;
+    case APP_NUMBER:
+        read_numbers(usage, option, text, "", option->target, 1);
+        break;
+    case APP_POINT:
+        read_numbers(usage, option, text, ",", option->target, 3);
+        break;
+    case APP_INTEGER:
+        read_numbers(usage, option, text, "", numbers, 1);
+        whole[0] = (int)numbers[0];
+        break;
+    case APP_SIZE:
+        read_numbers(usage, option, text, "xX", numbers, 2);
+        whole[0] = (int)numbers[0];
+        whole[1] = (int)numbers[1];
+        break;
+    case APP_METHOD:
+        if (tsp_method_from_name(text, option->target) != TSP_OK) {
+            app_fail("%s: --%s is \"%s\"; it must be spin, linear, slerp or step", usage->name,
+                     option->name, text);
+        }
+        break;
+    case APP_LIST:
+        if (list->count == COUNT_OF(list->items)) {
+            app_fail("%s: --%s may be given %zu times at most", usage->name, option->name,
+                     list->count);
+        }
+        list->items[list->count++] = text;
+        break;
+    }
+}
+
+static void refuse_option(const app_usage *usage, const char *typed) {
+    tsp_hint hint = {.wrong = typed};
+    for (const app_option *option = usage->options; option->target; option++) {
+        if (option->name) {
+            char known[64];
+            snprintf(known, sizeof known, "--%s", option->name);
+            tsp_hint_offer(&hint, known);
+        }
+    }
+    app_fail("%s: %s is not an option%s", usage->name, typed,
+             *hint.text ? hint.text : "; see --help");
+}
+
+static void set_operands(const app_usage *usage, char **rest) {
+    for (const app_option *option = usage->options; option->target; option++) {
+        if (!option->name && *rest) {
+            set_option(usage, option, *rest++);
+        } else if (!option->name && option->value[0] != '[') {
+            app_fail("%s: %s is missing; see --help", usage->name, option->value);
+        }
+    }
+    if (*rest) {
+        app_fail("%s: \"%s\" is one argument too many; see --help", usage->name, *rest);
+    }
+}
+
+/* Which file an option names: its inode, or for a new one its folder's inode and its own name. */
+typedef struct file_identity {
+    bool known;
+    struct stat facts;
+    char name[PATH_MAX];
+} file_identity;
+
+static file_identity identify(const app_option *option) {
+    file_identity file = {0};
+    bool is_file = option->kind == APP_INPUT || option->kind == APP_OUTPUT;
+    const char *path = is_file ? *(const char **)option->target : NULL;
+    if (path && stat(path, &file.facts) == 0) {
+        file.known = S_ISREG(file.facts.st_mode);
+    } else if (path && option->kind == APP_OUTPUT) {
+        const char *slash = strrchr(path, '/');
+        char copy[PATH_MAX];
+        snprintf(copy, sizeof copy, "%s", path);
+        snprintf(file.name, sizeof file.name, "%s", slash ? slash + 1 : path);
+        file.known = stat(dirname(copy), &file.facts) == 0;
+    }
+    return file;
+}
+
+static void refuse_overwriting(const app_usage *usage, const app_option *output) {
+    file_identity written = identify(output);
+    for (const app_option *other = usage->options; other->target && written.known; other++) {
+        file_identity file = identify(other);
+        if (other != output && file.known && file.facts.st_dev == written.facts.st_dev &&
+            file.facts.st_ino == written.facts.st_ino && strcmp(file.name, written.name) == 0) {
+            char label[64];
+            app_fail("%s: --%s would overwrite %s, which is also %s", usage->name, output->name,
+                     *(const char **)output->target, label_of(other, label, sizeof label));
+        }
+    }
+}
+
+void app_parse(const app_usage *usage, int argc, char **argv) {
+    /* So that a file past the size limit is a failed write with a message. */
+    signal(SIGXFSZ, SIG_IGN);
+    struct option known[MOST_OPTIONS] = {{"help", no_argument, NULL, 'h'},
+                                         {"version", no_argument, NULL, 'V'}};
+    size_t count = 2;
+    for (int i = 0; usage->options[i].target && count + 1 < MOST_OPTIONS; i++) {
+        const app_option *option = &usage->options[i];
+        if (option->name) {
+            known[count++] = (struct option){
+                option->name, option->kind == APP_FLAG ? no_argument : required_argument, NULL,
+                FIRST_CODE + i};
+        }
+    }
+    for (int code; (code = getopt_long(argc, argv, ":h", known, NULL)) != -1;) {
+        if (code >= FIRST_CODE) {
+            set_option(usage, &usage->options[code - FIRST_CODE], optarg);
+        } else if (code == 'h') {
+            print_help(usage);
+            exit(app_finish(APP_SUCCESS));
+        } else if (code == 'V') {
+            printf("%.*s %s\n", (int)strcspn(usage->name, " "), usage->name, tsp_version());
+            exit(app_finish(APP_SUCCESS));
+        } else if (optopt >= FIRST_CODE) {
+            app_fail("%s: --%s %s", usage->name, usage->options[optopt - FIRST_CODE].name,
+                     code == ':' ? "needs a value" : "takes no value");
+        } else {
+            char letter[] = {'-', (char)optopt, '\0'};
+            refuse_option(usage, optopt ? letter : argv[optind - 1]);
+        }
+    }
+    set_operands(usage, argv + optind);
+    for (const app_option *option = usage->options; option->target; option++) {
+        if (option->kind == APP_OUTPUT) {
+            refuse_overwriting(usage, option);
+        }
+    }
+}

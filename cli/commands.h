@@ -1,0 +1,14 @@
+/* The subcommands. Each is a file of its own, takes its arguments as main() does, and returns the
+ * exit code. To add one, add its line here. */
+#ifndef CLI_COMMANDS_H
+#define CLI_COMMANDS_H
+
+/* clang-format off */
+#define COMMANDS(COMMAND) \
+    /* end */
+/* clang-format on */
+
+#define DECLARE_COMMAND(name, about) int command_##name(int argc, char **argv);
+COMMANDS(DECLARE_COMMAND)
+
+#endif

@@ -1,0 +1,49 @@
+/** @file
+ *  Car files: a whole vehicle, and the model that draws it, as INI text. */
+#ifndef TRUESPIN_CAR_FILE_H
+#define TRUESPIN_CAR_FILE_H
+
+#include <truespin/car_model.h>
+#include <truespin/vehicle_def.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/** The format that is written. Every earlier one is read too. */
+#define TSP_CAR_FORMAT 1
+/** The most keys in a car file. */
+#define TSP_MAX_CAR_KEYS 4096
+/** The longest path of a model, with its final zero. */
+#define TSP_MAX_MODEL_PATH 4096
+
+/** What a car file holds. It is plain data. */
+typedef struct tsp_car {
+    tsp_vehicle_def vehicle;        /**< for tsp_vehicle_create(), with any .tir file read in */
+    char model[TSP_MAX_MODEL_PATH]; /**< the full path of the model that draws it, or "" */
+    tsp_car_hints hints;            /**< for tsp_car_model_create() on that model */
+} tsp_car;
+
+/** How a car is read. */
+typedef struct tsp_car_def {
+    tsp_host host;                /**< memory, and the warning "unused-key" */
+    const char *const *overrides; /**< such as "chassis.mass=900"; they win over the file */
+    size_t override_count;        /**< the length of `overrides` */
+} tsp_car_def;
+
+/** No overrides. */
+tsp_car_def tsp_default_car_def(void);
+
+/** Gets a car from a built-in vehicle's name, a model whose wheels are found, or a car file ("-"
+ *  for standard input). `def` may be NULL. The result has passed tsp_vehicle_def_check(). */
+tsp_result tsp_car_load(const char *source, const tsp_car_def *def, tsp_car *car, tsp_error *error);
+
+/** Writes a car file, whole or not at all, or to standard output for "-". Reading it gives the same
+ *  numbers, bit for bit. Fails for what a file cannot hold: a tyre hook, a Magic Formula that came
+ *  from no file, or a chassis' own shapes. */
+tsp_result tsp_car_save(const tsp_car *car, const char *path, tsp_error *error);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

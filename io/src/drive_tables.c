@@ -1,0 +1,210 @@
+/* Controls and cycles: tables over time that are read whole. */
+#include <truespin/drive_files.h>
+
+#include "base/memory.h"
+#include "trace/number.h"
+#include "trace/table.h"
+#include "trace/text.h"
+
+#include <string.h>
+
+/* What a loaded script or cycle really is. */
+typedef struct timeline {
+    union {
+        tsp_script script;
+        tsp_cycle cycle;
+    } shown; /* first, so that its address is the timeline's */
+    tsp_host host;
+    char *rows;
+    size_t count;
+    size_t capacity;
+} timeline;
+
+/* One kind of timeline. Its first column is the time. */
+typedef struct timeline_form {
+    const tsp_column *columns;
+    size_t column_count;
+    size_t row_size;
+    /* `row` holds a copy of the row before it, or zeros. */
+    tsp_result (*read_row)(const struct timeline_form *form, const tsp_cell *cells, void *row,
+                           tsp_error *error);
+    int gear_count;
+} timeline_form;
+
+static void destroy(timeline *line) {
+    if (line) {
+        tsp_host host = line->host;
+        tsp_release(&host, line->rows);
+        tsp_release(&host, line);
+    }
+}
+
+static tsp_result add_row(timeline *line, const timeline_form *form, const tsp_cell *cells,
+                          double last_time, tsp_error *error) {
+    TRY(tsp_require_range(error, "time", cells[0].number, -1e12, 1e12));
+    if (cells[0].number < last_time) {
+        return FAIL(error, TSP_BAD_FORMAT,
+                    "time goes back from %.15g to %.15g; sort the rows by time", last_time,
+                    cells[0].number);
+    }
+    if (line->count == TSP_MAX_DRIVE_ROWS) {
+        return FAIL(error, TSP_LIMIT, "there are more than the limit of %d rows",
+                    TSP_MAX_DRIVE_ROWS);
+    }
+    if (!tsp_grow(&line->host, &line->rows, &line->capacity, line->count + 1, form->row_size)) {
+        return FAIL_NO_MEMORY(error);
+    }
+    char *row = line->rows + line->count * form->row_size;
+    if (line->count++ > 0) {
+        memcpy(row, row - form->row_size, form->row_size);
+    }
+    return form->read_row(form, cells, row, error);
+}
+
+static tsp_result read_rows(timeline *line, const timeline_form *form, tsp_table *table,
+                            tsp_error *error) {
+    for (double last_time = -INFINITY;;) {
+        const tsp_cell *cells;
+        TRY(tsp_table_next(table, &cells, error));
+        if (!cells) {
+            return TSP_OK;
+        }
+        TRY(tsp_blame_row(table, add_row(line, form, cells, last_time, error), error));
+        last_time = cells[0].number;
+    }
+}
+
+static tsp_result load(const char *path, const tsp_host *host, const timeline_form *form,
+                       timeline **line, tsp_error *error) {
+    tsp_table_def def = {host ? *host : tsp_default_host(), form->columns, form->column_count,
+                         NULL};
+    tsp_table *table;
+    TRY(tsp_table_open(&def, path, &table, error));
+    timeline *made = tsp_allocate(&def.host, 1, sizeof *made);
+    if (made) {
+        made->host = def.host;
+    }
+    tsp_result result = made ? read_rows(made, form, table, error) : FAIL_NO_MEMORY(error);
+    tsp_table_close(table);
+    if (result != TSP_OK) {
+        destroy(made);
+        return result;
+    }
+    *line = made;
+    return TSP_OK;
+}
+
+enum {
+    THROTTLE = 1,
+    BRAKE,
+    HANDBRAKE,
+    CLUTCH,
+    BOOST,
+    STEER,
+    GEAR
+};
+
+static const tsp_column SCRIPT_COLUMNS[] = {
+    {"time", "s|sec|seconds", COLUMN_REQUIRED},
+    [THROTTLE] = {"throttle", NULL, 0},
+    [BRAKE] = {"brake|brakes", NULL, 0},
+    [HANDBRAKE] = {"handbrake", NULL, 0},
+    [CLUTCH] = {"clutch", NULL, 0},
+    [BOOST] = {"boost", NULL, 0},
+    [STEER] = {"steer|steering", NULL, 0},
+    [GEAR] = {"gear", NULL, COLUMN_TEXT},
+};
+
+static tsp_result read_gear(const char *text, int gear_count, tsp_controls *controls,
+                            tsp_error *error) {
+    double gear = tsp_same_word(text, "R") ? -1 : 0;
+    controls->manual = *text && !tsp_same_word(text, "D") && !tsp_same_word(text, "auto");
+    if (controls->manual && gear == 0 && !tsp_same_word(text, "N") &&
+        (!tsp_parse_number(text, &gear, NULL) || gear != floor(gear) || gear < -1 ||
+         gear > gear_count)) {
+        return FAIL(error, TSP_BAD_FORMAT,
+                    "gear is \"%.40s\"; it must be from -1 to %d, or R, N, D or empty", text,
+                    gear_count);
+    }
+    controls->gear = (int)gear;
+    return TSP_OK;
+}
+
+static tsp_result read_controls(const timeline_form *form, const tsp_cell *cells, void *row,
+                                tsp_error *error) {
+    tsp_script_row *made = row;
+    tsp_controls *set = &made->controls;
+    float *const values[] = {
+        [THROTTLE] = &set->throttle, [BRAKE] = &set->brake, [HANDBRAKE] = &set->handbrake,
+        [CLUTCH] = &set->clutch,     [BOOST] = &set->boost, [STEER] = &set->steer};
+    made->time = cells[0].number;
+    for (size_t column = THROTTLE; column <= STEER; column++) {
+        if (!isnan(cells[column].number)) {
+            TRY(tsp_require_range(error, cells[column].name, cells[column].number,
+                                  column == STEER ? -1 : 0, 1));
+            *values[column] = (float)cells[column].number;
+        }
+    }
+    return read_gear(cells[GEAR].text, form->gear_count, set, error);
+}
+
+tsp_result tsp_script_load(const char *path, const tsp_host *host, int gear_count,
+                           tsp_script **script, tsp_error *error) {
+    timeline_form form = {SCRIPT_COLUMNS, COUNT_OF(SCRIPT_COLUMNS), sizeof(tsp_script_row),
+                          read_controls, gear_count};
+    timeline *line;
+    TRY(load(path, host, &form, &line, error));
+    line->shown.script = (tsp_script){(const void *)line->rows, line->count};
+    *script = &line->shown.script;
+    return TSP_OK;
+}
+
+void tsp_script_destroy(tsp_script *script) {
+    destroy((timeline *)script);
+}
+
+tsp_controls tsp_script_driver(void *script, const tsp_vehicle *vehicle, double time,
+                               double seconds) {
+    (void)vehicle;
+    const tsp_script *played = script;
+    /* A row meant for this step must not miss it because either time was rounded. */
+    double now = time + 0.05 * seconds;
+    size_t due = 0;
+    for (size_t end = played->count; due < end;) {
+        size_t middle = due + (end - due) / 2;
+        if (played->rows[middle].time <= now) {
+            due = middle + 1;
+        } else {
+            end = middle;
+        }
+    }
+    return due > 0 ? played->rows[due - 1].controls : (tsp_controls){0};
+}
+
+static const tsp_column CYCLE_COLUMNS[] = {
+    {"time|cycSecs|time_s|time_seconds", "s|sec|seconds", COLUMN_REQUIRED},
+    {"speed|cycMps|mps|speed_meters_per_second", "m/s", COLUMN_REQUIRED},
+};
+
+static tsp_result read_point(const timeline_form *form, const tsp_cell *cells, void *row,
+                             tsp_error *error) {
+    (void)form;
+    TRY(tsp_require_range(error, "speed", cells[1].number, 0, TSP_MAX_SPEED));
+    *(tsp_cycle_point *)row = (tsp_cycle_point){cells[0].number, (float)cells[1].number};
+    return TSP_OK;
+}
+
+tsp_result tsp_cycle_load(const char *path, const tsp_host *host, tsp_cycle **cycle,
+                          tsp_error *error) {
+    timeline_form form = {CYCLE_COLUMNS, COUNT_OF(CYCLE_COLUMNS), sizeof(tsp_cycle_point),
+                          read_point, 0};
+    timeline *line;
+    TRY(load(path, host, &form, &line, error));
+    line->shown.cycle = (tsp_cycle){(const void *)line->rows, line->count};
+    *cycle = &line->shown.cycle;
+    return TSP_OK;
+}
+
+void tsp_cycle_destroy(tsp_cycle *cycle) {
+    destroy((timeline *)cycle);
+}

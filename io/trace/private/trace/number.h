@@ -1,0 +1,23 @@
+/* Numbers as text. Unlike strtod and printf, these do not depend on the host's locale. */
+#ifndef TRACE_NUMBER_H
+#define TRACE_NUMBER_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+typedef struct tsp_number_text {
+    char text[32];
+    size_t length;
+} tsp_number_text;
+
+/* Reads all of `text` as a finite decimal number, with a point or a comma as its decimal mark.
+ * `mark`, which may be NULL, receives the one that it has, or 0. */
+bool tsp_parse_number(const char *text, double *number, char *mark);
+
+/* At most `digits` (1 to 15) significant digits. What is not finite gives "". */
+tsp_number_text tsp_format_number(double number, int digits);
+
+/* No more digits than it takes to read back the same float. */
+tsp_number_text tsp_format_float(float number);
+
+#endif

@@ -1,0 +1,234 @@
+#include "table_internal.h"
+
+#include "base/memory.h"
+#include "trace/number.h"
+#include "trace/table_writer.h"
+#include "trace/text.h"
+
+#include <string.h>
+
+static void on_field(void *field, size_t length, void *user) {
+    tsp_table *table = user;
+    if (table->field_count < TSP_MAX_COLUMNS) {
+        char *copy = memcpy(table->text + table->text_length, field, length);
+        copy[length] = '\0';
+        table->text_length += length + 1;
+        table->fields[table->field_count] = copy;
+    }
+    table->field_count++;
+}
+
+static void on_record_end(int terminator, void *user) {
+    (void)terminator;
+    ((tsp_table *)user)->record_ended = true;
+}
+
+static void feed(tsp_table *table, const char *bytes, size_t count) {
+    csv_parse(&table->parser, bytes, count, on_field, on_record_end, table);
+}
+
+static void begin_record(tsp_table *table) {
+    table->field_count = table->text_length = 0;
+    table->record_ended = false;
+}
+
+void tspi_split_line(tsp_table *table, const char *line) {
+    begin_record(table);
+    feed(table, line, strlen(line));
+    csv_fini(&table->parser, on_field, on_record_end, table);
+}
+
+/* Splits the record that starts with `line`. A quoted cell may take it over more lines. */
+static tsp_result split_record(tsp_table *table, char *line, tsp_error *error) {
+    tsp_lines *lines = &table->lines;
+    begin_record(table);
+    size_t bytes = lines->length;
+    while (line && bytes <= TSP_MAX_LINE_BYTES) {
+        const char *ending = *lines->ending ? lines->ending : "\n";
+        feed(table, line, lines->length);
+        feed(table, ending, 1);
+        if (table->record_ended) {
+            return TSP_OK;
+        }
+        feed(table, ending + 1, strlen(ending + 1));
+        TRY(tsp_lines_next(lines, &line, error));
+        bytes += strlen(ending) + lines->length;
+    }
+    return FAIL_ROW(error, table, "a quote is opened and not closed");
+}
+
+/* A line that starts with # is a comment, unless it is a whole row that starts with a name, or
+ * with a spreadsheet's #N/A or ###, which must not be lost in silence. */
+static bool is_comment(tsp_table *table, const char *line) {
+    line += strspn(line, " ");
+    if (*line != '#') {
+        return false;
+    }
+    bool may_be_cell = line[1] == '#' || (line[1] >= 'A' && line[1] <= 'Z');
+    for (size_t i = 0; i < table->column_count; i++) {
+        may_be_cell |= table->places[i].field == 0 && (table->columns[i].flags & COLUMN_TEXT) &&
+                       line[1] != ' ';
+    }
+    tspi_split_line(table, line);
+    return !may_be_cell || table->field_count != table->header_fields;
+}
+
+/* The number of fields, less the empty ones at the end. */
+static size_t filled_fields(const tsp_table *table) {
+    size_t count = table->field_count;
+    while (count > 0 && count <= TSP_MAX_COLUMNS && !*table->fields[count - 1]) {
+        count--;
+    }
+    return count;
+}
+
+static tsp_result check_width(tsp_table *table, tsp_error *error) {
+    size_t filled = filled_fields(table);
+    if (filled > table->header_fields) {
+        return FAIL_ROW(error, table, "the row has %zu cells, but the header has %zu%s", filled,
+                        table->header_fields,
+                        csv_get_delim(&table->parser) == ','
+                            ? "; with decimal commas, separate cells with semicolons"
+                            : "");
+    }
+    if (table->field_count < table->header_fields) {
+        if (!*table->lines.ending && !table->ragged && table->rows > 0) {
+            return FAIL_ROW(error, table,
+                            "the file ends after %zu of the row's %zu cells; was it cut short?",
+                            table->field_count, table->header_fields);
+        }
+        table->ragged = true;
+    }
+    return TSP_OK;
+}
+
+static tsp_result read_number(tsp_table *table, size_t column, tsp_error *error) {
+    tsp_cell *cell = &table->cells[column];
+    char mark;
+    if (!tsp_parse_number(cell->text, &cell->number, &mark)) {
+        return FAIL_ROW(error, table, "%s is \"%.40s\", which is not a finite number%s", cell->name,
+                        cell->text,
+                        table->rows == 0 ? "; the row under the header must hold values" : "");
+    }
+    if (mark && !table->mark) {
+        table->mark = mark;
+        table->mark_line = table->line;
+    }
+    if (mark && mark != table->mark) {
+        return FAIL_ROW(error, table,
+                        "%s is \"%.40s\", but line %zu has \"%c\" as its decimal mark; use one "
+                        "mark throughout, and no thousands separators",
+                        cell->name, cell->text, table->mark_line, table->mark);
+    }
+    return TSP_OK;
+}
+
+static tsp_result read_cell(tsp_table *table, size_t column, tsp_error *error) {
+    tsp_cell *cell = &table->cells[column];
+    unsigned flags = table->columns[column].flags;
+    *cell = (tsp_cell){table->places[column].name, field_of(table, column), NAN};
+    if (!*cell->text) {
+        return flags & COLUMN_REQUIRED ? FAIL_ROW(error, table, "%s is empty", cell->name) : TSP_OK;
+    }
+    if (!(flags & COLUMN_TEXT)) {
+        return read_number(table, column, error);
+    }
+    if (!tsp_is_utf8(cell->text)) {
+        return FAIL_ROW(error, table, "%s is not UTF-8 text; save the file as UTF-8", cell->name);
+    }
+    cell->text += *cell->text == '\'' && tspi_needs_apostrophe(cell->text);
+    return TSP_OK;
+}
+
+static tsp_result read_row(tsp_table *table, tsp_error *error) {
+    TRY(check_width(table, error));
+    for (size_t column = 0; column < table->column_count; column++) {
+        TRY(read_cell(table, column, error));
+    }
+    table->rows++;
+    return TSP_OK;
+}
+
+tsp_result tsp_table_next(tsp_table *table, const tsp_cell **cells, tsp_error *error) {
+    *cells = NULL;
+    for (;;) {
+        char *line;
+        TRY(tsp_lines_next(&table->lines, &line, error));
+        if (!line) {
+            return table->rows ? TSP_OK : FAIL_ROW(error, table, "no rows follow the header");
+        }
+        if (strcmp(line, "```") == 0 || is_comment(table, line)) {
+            continue;
+        }
+        table->line = table->lines.number;
+        TRY(split_record(table, line, error));
+        if (table->field_count > TSP_MAX_COLUMNS) {
+            return FAIL_AT(error, table->lines.path, table->line, TSP_LIMIT,
+                           "the row has more than the limit of %d cells", TSP_MAX_COLUMNS);
+        }
+        if (filled_fields(table) > 0 && !tspi_is_heading(table)) {
+            TRY(read_row(table, error));
+            *cells = table->cells;
+            return TSP_OK;
+        }
+    }
+}
+
+static tsp_result start(tsp_table *table, const tsp_table_def *def, const char *path,
+                        tsp_error *error) {
+    TRY(tsp_lines_open(&table->lines, &def->host, path, error));
+    table->columns = def->columns;
+    table->column_count = def->column_count;
+    table->places = tsp_allocate(&def->host, def->column_count, sizeof *table->places);
+    table->cells = tsp_allocate(&def->host, def->column_count, sizeof *table->cells);
+    if (!table->places || !table->cells) {
+        return FAIL_NO_MEMORY(error);
+    }
+    /* libcsv's allocator hooks have no user pointer. With room for any record, it calls none. */
+    csv_init(&table->parser, CSV_REPALL_NL);
+    table->parser.entry_buf = table->parser_buffer;
+    table->parser.entry_size = sizeof table->parser_buffer;
+    return tspi_find_header(table, def->renames, error);
+}
+
+tsp_result tsp_table_open(const tsp_table_def *def, const char *path, tsp_table **table,
+                          tsp_error *error) {
+    TRY(tsp_require_host(error, &def->host));
+    tsp_table *made = tsp_allocate(&def->host, 1, sizeof *made);
+    if (!made) {
+        return FAIL_NO_MEMORY(error);
+    }
+    tsp_result result = start(made, def, path, error);
+    if (result != TSP_OK) {
+        tsp_table_close(made);
+        return result;
+    }
+    *table = made;
+    return TSP_OK;
+}
+
+void tsp_table_close(tsp_table *table) {
+    if (table) {
+        tsp_host host = table->lines.host;
+        tsp_lines_close(&table->lines);
+        tsp_release(&host, table->places);
+        tsp_release(&host, table->cells);
+        tsp_release(&host, table);
+    }
+}
+
+bool tsp_table_has(const tsp_table *table, size_t column) {
+    return table->places[column].field != ABSENT;
+}
+
+const tsp_lines *tsp_table_file(const tsp_table *table) {
+    return &table->lines;
+}
+
+size_t tsp_table_line(const tsp_table *table) {
+    return table->line;
+}
+
+tsp_result tsp_blame_row(const tsp_table *table, tsp_result result, tsp_error *error) {
+    return tsp_blame_line(table->lines.path, table->line, result, error);
+}

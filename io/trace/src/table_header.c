@@ -1,0 +1,243 @@
+#include "table_internal.h"
+
+#include "trace/text.h"
+
+#include <string.h>
+
+static const char SEPARATORS[] = ",;\t|";
+
+/* A header cell such as "# speed (m/s)", taken apart. */
+typedef struct heading {
+    char name[64];
+    char unit[32];
+} heading;
+
+/* Copies `text` up to the first of `stops`, and returns what follows that. */
+static const char *take(const char *text, const char *stops, char *copy, size_t size) {
+    size_t length = strcspn(text, stops);
+    size_t kept = length < size ? length : size - 1;
+    memcpy(copy, text, kept);
+    copy[kept] = '\0';
+    return text + length + (text[length] != '\0');
+}
+
+static heading read_heading(const char *cell) {
+    heading parts;
+    cell = take(cell + strspn(cell, "# "), "([", parts.name, sizeof parts.name);
+    take(cell, ")]", parts.unit, sizeof parts.unit);
+    return parts;
+}
+
+/* Which of "a|b|c" the word is, from 0, or ABSENT. */
+static size_t rank_among(const char *words, const char *word) {
+    for (size_t rank = 0; *words; rank++) {
+        char one[64];
+        words = take(words, "|", one, sizeof one);
+        if (tsp_same_word(one, word)) {
+            return rank;
+        }
+    }
+    return ABSENT;
+}
+
+static size_t rank_of(const tsp_table *table, size_t column, const char *name) {
+    const column_place *place = &table->places[column];
+    return rank_among(place->renamed ? place->name : table->columns[column].names, name);
+}
+
+static bool is_unit_of(const tsp_column *column, const char *unit) {
+    return tsp_same_word(unit, "") || (column->unit && rank_among(column->unit, unit) != ABSENT);
+}
+
+bool tspi_is_heading(const tsp_table *table) {
+    for (size_t column = 0; column < table->column_count; column++) {
+        const char *cell = field_of(table, column);
+        if (*cell >= '0' && *cell <= '9') {
+            return false;
+        }
+    }
+    bool any = false;
+    for (size_t column = 0; column < table->column_count; column++) {
+        const char *cell = field_of(table, column);
+        heading parts = read_heading(cell);
+        const char *unit = *parts.name ? parts.name : parts.unit;
+        if (rank_of(table, column, parts.name) == ABSENT &&
+            (table->rows > 0 ? *cell != '\0' : !is_unit_of(&table->columns[column], unit))) {
+            return false;
+        }
+        any |= *cell != '\0';
+    }
+    return any;
+}
+
+static tsp_result name_columns(tsp_table *table, const char *renames, tsp_error *error) {
+    for (size_t column = 0; column < table->column_count; column++) {
+        column_place *place = &table->places[column];
+        take(table->columns[column].names, "|", place->name, sizeof place->name);
+    }
+    while (renames && *renames) {
+        char pair[160];
+        char ours[64];
+        renames = take(renames, ",", pair, sizeof pair);
+        heading theirs = read_heading(take(pair, "=", ours, sizeof ours));
+        size_t column = 0;
+        while (column < table->column_count && rank_among(table->columns[column].names, ours)) {
+            column++;
+        }
+        if (column == table->column_count || !*theirs.name) {
+            return FAIL(error, TSP_INVALID,
+                        "\"%s\" does not rename a column; give ours, then the file's, as in %s=t",
+                        pair, table->places[0].name);
+        }
+        memcpy(table->places[column].name, theirs.name, sizeof theirs.name);
+        table->places[column].renamed = true;
+    }
+    return TSP_OK;
+}
+
+/* Sets `places` from the last record, and returns how many columns it has. */
+static size_t place_columns(tsp_table *table) {
+    size_t found = 0;
+    for (size_t column = 0; column < table->column_count; column++) {
+        table->places[column].field = ABSENT;
+    }
+    for (size_t field = 0; field < table->field_count && field < TSP_MAX_COLUMNS; field++) {
+        heading parts = read_heading(table->fields[field]);
+        /* Titles and rows of numbers are long; it is quick to see that they name nothing. */
+        if (!parts.name[strspn(parts.name, "0123456789+-.,;e \t")]) {
+            continue;
+        }
+        for (size_t column = 0; column < table->column_count; column++) {
+            size_t rank = rank_of(table, column, parts.name);
+            if (rank != ABSENT &&
+                rank < rank_of(table, column, read_heading(field_of(table, column)).name)) {
+                found += !tsp_table_has(table, column);
+                table->places[column].field = field;
+            }
+        }
+    }
+    return found;
+}
+
+/* Splits the line with the separator that finds the most columns, and returns how many. */
+static size_t try_as_header(tsp_table *table, const char *line) {
+    size_t most = 0;
+    char best = SEPARATORS[0];
+    for (const char *separator = SEPARATORS; *separator; separator++) {
+        if (strchr(line, *separator)) {
+            csv_set_delim(&table->parser, (unsigned char)*separator);
+            tspi_split_line(table, line);
+            size_t found = place_columns(table);
+            best = found > most ? *separator : best;
+            most = found > most ? found : most;
+        }
+    }
+    csv_set_delim(&table->parser, (unsigned char)best);
+    tspi_split_line(table, line);
+    return place_columns(table);
+}
+
+static tsp_hint hint_for(const tsp_table *table, size_t column) {
+    tsp_hint hint = {.wrong = table->places[column].name};
+    for (size_t field = 0; field < table->field_count && field < TSP_MAX_COLUMNS; field++) {
+        heading parts = read_heading(table->fields[field]);
+        bool known = false;
+        for (size_t other = 0; other < table->column_count; other++) {
+            known |= table->places[other].field == field;
+        }
+        if (!known) {
+            tsp_hint_offer(&hint, parts.name);
+        }
+    }
+    return hint;
+}
+
+/* The wanted columns, for a message. */
+static void list_columns(const tsp_table *table, char *list, size_t size) {
+    size_t length = 0;
+    for (size_t column = 0; column < table->column_count && length < size; column++) {
+        length += (size_t)snprintf(list + length, size - length, "%s%s", column ? ", " : "",
+                                   table->places[column].name);
+    }
+}
+
+static tsp_result require_columns(const tsp_table *table, size_t found, tsp_error *error) {
+    for (size_t column = 0; column < table->column_count && found > 0; column++) {
+        const column_place *place = &table->places[column];
+        if (place->field == ABSENT && (table->columns[column].flags & COLUMN_REQUIRED)) {
+            return FAIL_ROW(error, table, "the header has no column \"%s\"", place->name);
+        }
+    }
+    if (found < 2) {
+        char list[400];
+        list_columns(table, list, sizeof list);
+        return FAIL_ROW(error, table,
+                        "no header row was found; it names columns among %s, with commas, "
+                        "semicolons or tabs between them",
+                        list);
+    }
+    return TSP_OK;
+}
+
+static tsp_result check_column(const tsp_table *table, size_t column, tsp_error *error) {
+    const column_place *place = &table->places[column];
+    if (place->field == ABSENT) {
+        if (*hint_for(table, column).text) {
+            tsp_warn(&table->lines.host, "misspelt-column",
+                     "%s:%zu: a column that is ignored has a name much like \"%s\"",
+                     table->lines.path, table->line, place->name);
+        }
+        return TSP_OK;
+    }
+    heading parts = read_heading(table->fields[place->field]);
+    if (!place->renamed && !is_unit_of(&table->columns[column], parts.unit)) {
+        char unit[32];
+        const char *units = table->columns[column].unit;
+        take(units ? units : "plain numbers", "|", unit, sizeof unit);
+        return FAIL_ROW(error, table, "%s is given in \"%s\"; it must be in %s", place->name,
+                        parts.unit, unit);
+    }
+    for (size_t field = place->field + 1; field < table->field_count; field++) {
+        if (tsp_same_word(read_heading(table->fields[field]).name, parts.name)) {
+            return FAIL_ROW(error, table, "columns %zu and %zu are both \"%s\"", place->field + 1,
+                            field + 1, parts.name);
+        }
+    }
+    return TSP_OK;
+}
+
+static tsp_result adopt_header(tsp_table *table, tsp_error *error) {
+    if (table->field_count > TSP_MAX_COLUMNS) {
+        return FAIL_AT(error, table->lines.path, table->line, TSP_LIMIT,
+                       "the header has more than the limit of %d columns", TSP_MAX_COLUMNS);
+    }
+    table->header_fields = table->field_count;
+    for (size_t column = 0; column < table->column_count; column++) {
+        TRY(check_column(table, column, error));
+    }
+    return TSP_OK;
+}
+
+tsp_result tspi_find_header(tsp_table *table, const char *renames, tsp_error *error) {
+    TRY(name_columns(table, renames, error));
+    tsp_lines *lines = &table->lines;
+    /* If no line will do, the one that came nearest says why. */
+    tsp_error why;
+    (void)FAIL_AT(&why, lines->path, 1, TSP_BAD_FORMAT, "the file is empty");
+    size_t nearest = 0;
+    while (lines->number <= TSP_MAX_TITLE_LINES && lines->passed <= 4 * TSP_MAX_LINE_BYTES) {
+        char *line;
+        TRY(tsp_lines_next(lines, &line, error));
+        if (!line) {
+            break;
+        }
+        table->line = lines->number;
+        size_t found = try_as_header(table, line);
+        size_t nearness = *line ? found + 1 : 0;
+        if (require_columns(table, found, nearness > nearest ? &why : NULL) == TSP_OK) {
+            return adopt_header(table, error);
+        }
+        nearest = nearness > nearest ? nearness : nearest;
+    }
+    return FAIL(error, TSP_BAD_FORMAT, "%s", why.message);
+}

@@ -1,0 +1,58 @@
+/* What the two halves of the table reader share: table.c reads rows, table_header.c the header. */
+#ifndef TABLE_INTERNAL_H
+#define TABLE_INTERNAL_H
+
+#include "trace/table.h"
+
+#include <csv.h>
+#include <stdint.h>
+
+#define ABSENT SIZE_MAX
+
+/* A wanted column in this file. */
+typedef struct column_place {
+    size_t field;  /* its place in a record, or ABSENT */
+    char name[64]; /* the first of its names, or what it was renamed to */
+    bool renamed;
+} column_place;
+
+struct tsp_table {
+    tsp_lines lines;
+    const tsp_column *columns;
+    size_t column_count;
+    column_place *places;
+    tsp_cell *cells;
+
+    size_t line;
+    size_t header_fields;
+    size_t rows;
+    bool ragged;      /* a row so far had fewer cells than the header */
+    char mark;        /* the decimal mark, once a number has had one */
+    size_t mark_line; /* where that was */
+
+    /* The last record, as libcsv split it. */
+    struct csv_parser parser;
+    bool record_ended;
+    size_t field_count; /* it may be past the limit; those fields are not kept */
+    size_t text_length;
+    char *fields[TSP_MAX_COLUMNS];
+    char text[TSP_MAX_LINE_BYTES + 8];
+    unsigned char parser_buffer[TSP_MAX_LINE_BYTES + 8];
+};
+
+/* Splits one line into `fields`, closing any quote that it leaves open. */
+void tspi_split_line(tsp_table *table, const char *line);
+
+/* Reads up to the header, and sets the separator and `places`. */
+tsp_result tspi_find_header(tsp_table *table, const char *renames, tsp_error *error);
+
+/* Whether the record repeats the header, or gives the units that the columns have anyway. */
+bool tspi_is_heading(const tsp_table *table);
+
+/* The column's cell in the last record, or "". */
+static inline const char *field_of(const tsp_table *table, size_t column) {
+    size_t field = table->places[column].field;
+    return field < table->field_count ? table->fields[field] : "";
+}
+
+#endif

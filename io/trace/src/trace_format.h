@@ -1,0 +1,44 @@
+/* What the reader, the writer and the player of traces share. */
+#ifndef TRACE_FORMAT_H
+#define TRACE_FORMAT_H
+
+#include <truespin/trace.h>
+
+#include "trace/output.h"
+#include "trace/table.h"
+#include "trace/table_writer.h"
+
+/* A frame has the columns before PARENT. */
+enum {
+    TIME,
+    NODE,
+    POSITION,
+    ROTATION = POSITION + 3,
+    SCALE = ROTATION + 4,
+    PARENT = SCALE + 3,
+    VELOCITY,
+    ANGULAR_VELOCITY = VELOCITY + 3,
+    AXLE = ANGULAR_VELOCITY + 3,
+    SPIN = AXLE + 3,
+    EVENT,
+    TRACE_COLUMNS
+};
+
+/* By tsp_tick_event. */
+static const char *const EVENT_NAMES[] = {"", "teleport", "off", "hidden", "remove"};
+
+struct tsp_trace_writer {
+    tsp_host host;
+    tsp_trace_kind kind;
+    double first_time; /* NaN before the first row */
+    double last_time;
+    tsp_output output;
+    tsp_table_writer table;
+};
+
+/* Fails, with the cause, unless the row can be in a file. */
+tsp_result tspi_check_row(const tsp_tick_row *row, tsp_error *error);
+
+const tsp_table *tspi_trace_table(const tsp_trace_reader *reader);
+
+#endif
