@@ -5,6 +5,7 @@
 #define TRUESPIN_CAR_MODEL_H
 
 #include <truespin/model.h>
+#include <truespin/vehicle_def.h>
 
 #ifdef __cplusplus
 extern "C" {
@@ -88,6 +89,11 @@ tsp_result tsp_car_model_create(const tsp_model *model, const tsp_car_hints *hin
 
 /** Frees what was found. Does nothing for NULL. */
 void tsp_car_model_destroy(tsp_car_model *car);
+
+/** A vehicle in the car's frame that drives well at its size: a motorcycle if its wheels are in
+ *  line. With fewer than two axles it fails with TSP_NOT_FOUND, and says how to place the wheels.
+ */
+tsp_result tsp_car_model_derive(const tsp_car_model *car, tsp_vehicle_def *def, tsp_error *error);
 
 #ifdef __cplusplus
 }

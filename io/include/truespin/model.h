@@ -70,6 +70,7 @@ typedef struct tsp_model {
     const tsp_image *images;      /**< each once, however many materials use it */
     size_t missing_images;        /**< textures that could not be found or decoded */
     size_t triangle_count;        /**< of all parts */
+    size_t vertex_count;          /**< of all parts */
     size_t joint_count;           /**< nodes that move a skin */
     tsp_bounds bounds;            /**< of all parts */
 } tsp_model;

@@ -1,0 +1,22 @@
+/** @file
+ *  A model as a world to drive on. */
+#ifndef TRUESPIN_MODEL_GROUND_H
+#define TRUESPIN_MODEL_GROUND_H
+
+#include <truespin/ground.h>
+#include <truespin/model.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/** Makes one ground of all the triangles that a model draws, in the order of its parts. `def` gives
+ *  the ground's place, surfaces and filter, and may be NULL, as may `ground`. The model may then be
+ *  destroyed. */
+tsp_result tsp_model_add_ground(const tsp_model *model, tsp_world *world, const tsp_ground_def *def,
+                                tsp_body_id *ground, tsp_error *error);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

@@ -1,0 +1,144 @@
+/* Which end is the front. Each clue gives a vote, positive if `forward` is right as it is, and the
+ * first that has anything to say decides. */
+#include "search.h"
+
+#include "base/memory.h"
+
+typedef struct car_ends {
+    const car_search *search;
+    float middle; /* along `forward` */
+    float half_length;
+} car_ends;
+
+/* −1 at the tail to 1 at the nose. */
+static float station(const car_ends *ends, tsp_vec3 point) {
+    return (tsp_vec3_dot(point, ends->search->forward) - ends->middle) / ends->half_length;
+}
+
+static float unless_within(float vote, float doubt) {
+    return fabsf(vote) > doubt ? vote : 0;
+}
+
+static float wheel_vote(const car_search *search, tsp_vec3 direction, const char *this_way,
+                        const char *that_way) {
+    float middle = 0;
+    for (int i = 0; i < search->wheel_count; i++) {
+        middle += tsp_vec3_dot(search->wheels[i].center, direction) / (float)search->wheel_count;
+    }
+    float vote = 0;
+    for (int i = 0; i < search->wheel_count; i++) {
+        const disc *wheel = &search->wheels[i];
+        int says = tspi_branch_has(search->all.model, wheel->node, this_way) -
+                   tspi_branch_has(search->all.model, wheel->node, that_way);
+        vote += (float)says * (tsp_vec3_dot(wheel->center, direction) - middle) / wheel->radius;
+    }
+    return unless_within(vote, 0.5F);
+}
+
+static float by_wheel_names(const car_ends *ends) {
+    const car_search *search = ends->search;
+    float vote = wheel_vote(search, search->forward, "front| f | fl | fr | lf | rf |vorn|avant",
+                            "rear|back| b | rl | rr | lr | bl | br | lb | rb |hinten");
+    return vote != 0 ? vote
+                     : wheel_vote(search, tsp_vec3_cross(search->up, search->forward), "left| l ",
+                                  "right");
+}
+
+static bool part_has(const tsp_model *model, const tsp_model_part *part, const char *words) {
+    const tsp_model_mesh *mesh = &model->meshes[part->mesh];
+    return tspi_name_has(model->nodes[part->node].name, words) ||
+           tspi_name_has(mesh->name, words) || tspi_name_has(mesh->material_name, words);
+}
+
+static float by_part_names(const car_ends *ends) {
+    const tsp_model *model = ends->search->all.model;
+    float vote = 0;
+    for (size_t i = 0; i < model->part_count; i++) {
+        const tsp_model_part *part = &model->parts[i];
+        int says =
+            part_has(model, part,
+                     "front|headl|head l|grill|bonnet| hood|windscreen|windshield|"
+                     "steering wheel|handlebar") -
+            part_has(model, part,
+                     " rear|taill|tail l|tailgate|brakel|brake l|exhaust| boot |trunk|spoiler");
+        if (says != 0) {
+            tsp_bounds bounds = tsp_mesh_bounds(&model->meshes[part->mesh].mesh, &part->transform);
+            vote += (float)says * station(ends, tsp_bounds_center(bounds));
+        }
+    }
+    return unless_within(vote, 0.1F);
+}
+
+/* A windscreen is larger than a rear window. */
+static float by_glass(const car_ends *ends) {
+    const soup *all = &ends->search->all;
+    float facing[2] = {0, 0};
+    bool glass = false;
+    float side = 1;
+    for (uint32_t i = 0; i < all->model->triangle_count; i++) {
+        const tsp_model_part *part = &all->model->parts[all->triangles[i].part];
+        if (i == 0 || all->triangles[i].part != all->triangles[i - 1].part) {
+            glass = tspi_name_has(all->model->meshes[part->mesh].material_name, "glas|window");
+            side = is_mirrored(&part->transform) ? -1 : 1;
+        }
+        tsp_vec3 a = soup_corner(all, i, 0);
+        tsp_vec3 area = tsp_vec3_cross(tsp_vec3_sub(soup_corner(all, i, 1), a),
+                                       tsp_vec3_sub(soup_corner(all, i, 2), a));
+        float ahead = glass ? side * tsp_vec3_dot(area, ends->search->forward) : 0;
+        facing[ahead > 0] += fabsf(ahead);
+    }
+    float sum = facing[0] + facing[1];
+    return sum > 0 ? unless_within((facing[1] - facing[0]) / sum, 0.25F) : 0;
+}
+
+/* glTF says that a model faces +Z. */
+static float by_gltf(const car_ends *ends) {
+    bool gltf = tspi_model_store(ends->search->all.model)->gltf != NULL;
+    return gltf ? unless_within(ends->search->forward.z, 0.9F) : 0;
+}
+
+/* A bonnet is lower than a boot. */
+static float by_outline(const car_ends *ends) {
+    const soup *all = &ends->search->all;
+    float top[2] = {-INFINITY, -INFINITY};
+    for (uint32_t i = 0; i < all->model->triangle_count; i++) {
+        for (int corner = 0; corner < 3; corner++) {
+            tsp_vec3 point = soup_corner(all, i, corner);
+            float along = station(ends, point);
+            if (fabsf(along) > 0.7F) {
+                top[along > 0] = fmaxf(top[along > 0], tsp_vec3_dot(point, ends->search->up));
+            }
+        }
+    }
+    float vote = (top[0] - top[1]) / ends->half_length;
+    return ends->search->wheel_count > 1 && isfinite(vote) ? unless_within(vote, 0.08F) : 0;
+}
+
+const char *tspi_find_nose(car_search *search) {
+    static const struct {
+        float (*vote)(const car_ends *ends);
+        const char *name;
+    } clues[] = {{by_wheel_names, "the wheels' names"},
+                 {by_part_names, "the names of lamps and panels"},
+                 {by_glass, "the windscreen"},
+                 {by_gltf, "glTF's convention"},
+                 {by_outline, "the lower end"}};
+    float low = INFINITY;
+    float high = -INFINITY;
+    for (uint32_t i = 0; i < 3 * search->all.model->triangle_count; i++) {
+        float along = tsp_vec3_dot(soup_corner(&search->all, i / 3, (int)(i % 3)), search->forward);
+        low = fminf(low, along);
+        high = fmaxf(high, along);
+    }
+    car_ends ends = {search, (low + high) / 2, (high - low) / 2};
+    for (size_t i = 0; i < COUNT_OF(clues) && high > low; i++) {
+        float vote = clues[i].vote(&ends);
+        if (vote != 0) {
+            search->forward = tsp_vec3_scale(search->forward, copysignf(1, vote));
+            return clues[i].name;
+        }
+    }
+    float usual = tsp_vec3_dot(search->forward, tsp_v3(0.5F, -0.75F, 1));
+    search->forward = tsp_vec3_scale(search->forward, copysignf(1, usual));
+    return "no clue";
+}

@@ -1,0 +1,115 @@
+/* Sorts a model's triangles into islands. Vertices are joined by position, as files split them
+ * wherever a normal or a material changes. */
+#include "search.h"
+
+#include "base/hash.h"
+
+#include <string.h>
+
+static uint32_t root_of(uint32_t *links, uint32_t point) {
+    while (links[point] != point) {
+        point = links[point] = links[links[point]];
+    }
+    return point;
+}
+
+static void join(uint32_t *links, uint32_t a, uint32_t b) {
+    a = root_of(links, a);
+    links[root_of(links, b)] = a;
+}
+
+typedef struct welder {
+    uint32_t *slots; /* open addressing: a point + 1, or 0 */
+    size_t slot_count;
+    uint32_t *links;
+    uint32_t node_start; /* the points before this one belong to other nodes */
+} welder;
+
+static void weld(welder *work, const tsp_vec3 *points, uint32_t point) {
+    tsp_vec3 place = tsp_vec3_add(points[point], tsp_v3(0, 0, 0)); /* −0 becomes 0 */
+    size_t slot = tsp_hash_bytes(0, &place, sizeof place) % work->slot_count;
+    work->links[point] = point;
+    for (; work->slots[slot] > work->node_start; slot = (slot + 1) % work->slot_count) {
+        tsp_vec3 other = points[work->slots[slot] - 1];
+        if (other.x == place.x && other.y == place.y && other.z == place.z) {
+            work->links[point] = work->slots[slot] - 1;
+            return;
+        }
+    }
+    work->slots[slot] = point + 1;
+}
+
+static void gather(soup *all, welder *work, triangle *triangles) {
+    const tsp_model *model = all->model;
+    uint32_t base = 0;
+    for (uint32_t p = 0; p < model->part_count; p++) {
+        const tsp_model_part *part = &model->parts[p];
+        const tsp_mesh *mesh = &model->meshes[part->mesh].mesh;
+        if (p > 0 && part->node != part[-1].node) {
+            work->node_start = base;
+        }
+        for (uint32_t i = 0; i < mesh->vertex_count; i++) {
+            all->points[base + i] = tsp_mat4_point(&part->transform, mesh->positions[i]);
+            weld(work, all->points, base + i);
+        }
+        for (uint32_t i = 0; i < mesh->triangle_count; i++) {
+            const uint32_t *at = &mesh->indices[3 * i];
+            *triangles++ = (triangle){{base + at[0], base + at[1], base + at[2]}, p, i};
+            join(work->links, base + at[0], base + at[1]);
+            join(work->links, base + at[0], base + at[2]);
+        }
+        base += (uint32_t)mesh->vertex_count;
+    }
+}
+
+/* A counting sort, with islands numbered as they first appear. */
+static void sort_by_island(soup *all, welder *work, const triangle *unsorted) {
+    uint32_t *numbers = memset(work->slots, 0, work->slot_count * sizeof *numbers); /* each + 1 */
+    size_t count = all->model->triangle_count;
+    for (size_t i = 0; i < count; i++) {
+        uint32_t *number = &numbers[root_of(work->links, unsorted[i].corners[0])];
+        *number = *number ? *number : (uint32_t)++all->island_count;
+        all->islands[*number - 1].end++;
+    }
+    uint32_t first = 0;
+    for (size_t i = 0; i < all->island_count; i++) {
+        uint32_t size = all->islands[i].end;
+        all->islands[i] = (span){first, first};
+        first += size;
+    }
+    for (size_t i = 0; i < count; i++) {
+        span *island = &all->islands[numbers[root_of(work->links, unsorted[i].corners[0])] - 1];
+        all->triangles[island->end++] = unsorted[i];
+    }
+}
+
+static void widen(span *outer, span inner) {
+    if (inner.end > 0) {
+        outer->first = outer->end == 0 || inner.first < outer->first ? inner.first : outer->first;
+        outer->end = inner.end > outer->end ? inner.end : outer->end;
+    }
+}
+
+bool tspi_make_soup(pool *memory, const tsp_model *model, soup *all) {
+    size_t point_count = model->vertex_count;
+    *all = (soup){.model = model};
+    welder work = {.slot_count = 2 * point_count + 1};
+    triangle *unsorted;
+    if (!TAKE(memory, all->points, point_count) || !TAKE(memory, work.links, point_count) ||
+        !TAKE(memory, work.slots, work.slot_count) ||
+        !TAKE(memory, unsorted, model->triangle_count) ||
+        !TAKE(memory, all->triangles, model->triangle_count) ||
+        !TAKE(memory, all->islands, model->triangle_count) ||
+        !TAKE(memory, all->subtrees, model->node_count)) {
+        return false;
+    }
+    gather(all, &work, unsorted);
+    sort_by_island(all, &work, unsorted);
+    for (size_t i = 0; i < all->island_count; i++) {
+        widen(&all->subtrees[soup_node(all, all->islands[i].first)], all->islands[i]);
+    }
+    for (size_t node = model->node_count - 1; node > 0; node--) {
+        widen(&all->subtrees[model->nodes[node].parent], all->subtrees[node]);
+    }
+    return true;
+}

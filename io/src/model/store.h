@@ -1,0 +1,85 @@
+/* What stands behind a tsp_model, and the steps that fill it. */
+#ifndef MODEL_STORE_H
+#define MODEL_STORE_H
+
+#include <truespin/model.h>
+
+#include "interp/names.h"
+#include "pool.h"
+
+#include <assimp/scene.h>
+#include <jansson.h>
+
+#define PATH_SIZE 4096
+
+typedef struct model_store {
+    tsp_model model; /* first, so that a model's address is its store's */
+    pool memory;
+    const struct aiScene *scene; /* positions, normals, colours and names point into it */
+    json_t *gltf;                /* the document of a glTF file, or NULL */
+    tsp_names node_names;
+    uint32_t *first_named; /* the first node of each name in `node_names` */
+} model_store;
+
+static inline const model_store *tspi_model_store(const tsp_model *model) {
+    return (const model_store *)model;
+}
+
+/* Assimp's matrices are row-major. */
+static inline tsp_mat4 mat4_from_assimp(const struct aiMatrix4x4 *m) {
+    return (tsp_mat4){{m->a1, m->b1, m->c1, m->d1, m->a2, m->b2, m->c2, m->d2, m->a3, m->b3, m->c3,
+                       m->d3, m->a4, m->b4, m->c4, m->d4}};
+}
+
+/* Whether a matrix turns triangles inside out. */
+static inline bool is_mirrored(const tsp_mat4 *matrix) {
+    tsp_vec3 z = tsp_vec3_cross(tsp_mat4_column(matrix, 0), tsp_mat4_column(matrix, 1));
+    return tsp_vec3_dot(z, tsp_mat4_column(matrix, 2)) < 0;
+}
+
+/* A file's content, to be freed with tsp_release(). */
+typedef struct file_bytes {
+    uint8_t *data;
+    size_t size;
+} file_bytes;
+
+/* source.c: reads a whole file. */
+tsp_result tspi_read_model_file(const tsp_host *host, const char *path, file_bytes *bytes,
+                                tsp_error *error);
+
+/* source.c: finds the file that a model names, which may be written as on its author's machine. */
+bool tspi_find_beside(const char *model_path, const char *name, char found[PATH_SIZE]);
+
+/* source.c: fills `scene` and `gltf`. */
+tsp_result tspi_import_scene(model_store *store, tsp_error *error);
+
+/* What Assimp reads from memory; the files that it names are read from beside the model. */
+typedef struct model_source {
+    model_store *store;
+    char name[PATH_SIZE + 8]; /* what Assimp is told that the model is called */
+    file_bytes bytes;
+    file_bytes body; /* the file GLTF1_BODY, in the store's memory */
+} model_source;
+
+#define GLTF1_BODY "binary_glTF"
+
+/* gltf.c: if the source is glTF, fills `gltf`, checks what Assimp would not survive, and rewrites
+ * what it would not understand. */
+tsp_result tspi_prepare_gltf(model_source *from, tsp_error *error);
+
+/* A material, and how its texture lies on a mesh. */
+typedef struct model_surface {
+    const char *name;
+    tsp_material material;
+    unsigned uv_channel;
+    float uv_matrix[2][3]; /* from Assimp's (u, v, 1) to ours */
+} model_surface;
+
+/* materials.c: fills the model's images, and a surface for each of the scene's materials. */
+tsp_result tspi_read_surfaces(model_store *store, bool textures, model_surface **surfaces,
+                              tsp_error *error);
+
+/* meshes.c: fills the model's meshes, once it has its nodes. */
+tsp_result tspi_read_meshes(model_store *store, const model_surface *surfaces, tsp_error *error);
+
+#endif
