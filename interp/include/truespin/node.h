@@ -172,8 +172,8 @@ tsp_sweep tsp_node_sweep(const tsp_scene *scene, tsp_node_id node);
 tsp_result tsp_node_matrix_at(const tsp_scene *scene, tsp_node_id node, float fraction,
                               tsp_mat4 *matrix);
 
-/** Whether the node was teleported, shown or made in the last tick or since, or rides a node
- *  that was. Trails, springs and chase cameras restart on it. */
+/** Whether the node, or one that it rides, was teleported, shown or made since the last frame.
+ *  Trails, springs and chase cameras restart on it. */
 bool tsp_node_was_cut(const tsp_scene *scene, tsp_node_id node);
 
 /** @} */

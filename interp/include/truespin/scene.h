@@ -67,11 +67,24 @@ tsp_result tsp_scene_end_tick(tsp_scene *scene);
 /** Whether a tick has begun and not ended. */
 bool tsp_scene_in_tick(const tsp_scene *scene);
 
-/** Draws every node at `alpha` (clamped to 0 to 1) of the last tick. */
+/** Starts a frame, and draws every node at `alpha` (clamped to 0 to 1) of the last tick. */
 tsp_result tsp_scene_update(tsp_scene *scene, float alpha);
 
 /** Redraws what was written since tsp_scene_update(), and returns the frame. */
 tsp_frame tsp_scene_finish_frame(tsp_scene *scene);
+
+/** The fraction of the last tick that is being drawn: 1 while interpolation is off, and from a
+ *  tick's end until the next update. */
+float tsp_scene_alpha(const tsp_scene *scene);
+
+/** How many ticks have begun. */
+uint64_t tsp_scene_tick_count(const tsp_scene *scene);
+
+/** The length of the tick last begun, in seconds. */
+float tsp_scene_tick_seconds(const tsp_scene *scene);
+
+/** The scene's copy of its host. */
+const tsp_host *tsp_scene_host(const tsp_scene *scene);
 
 /** Changes the method, from the next tick's end on. */
 tsp_result tsp_scene_set_method(tsp_scene *scene, tsp_method method);

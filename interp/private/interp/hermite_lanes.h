@@ -1,0 +1,58 @@
+/* Hermite curves with a kink, across lanes. curve.h explains chord, lead and trail.
+ *
+ * A cubic overshoots when the rate changed abruptly within the tick: a lock-up, a bounce, a wall.
+ * One change from slope m0 to m1 that covers the distance d is centred at (d − m1) / (m0 − m1).
+ * The kinked curve holds m0, changes evenly around that point over the widest span that fits the
+ * tick, and holds m1. Centred at ½ it is the cubic itself, so the two can be faded. */
+#ifndef INTERP_HERMITE_LANES_H
+#define INTERP_HERMITE_LANES_H
+
+#include "base/lanes3d.h"
+
+typedef struct kink {
+    lanes at, weight;
+} kink;
+
+/* The weights of chord, lead and trail at s. */
+typedef struct hermite_basis {
+    float chord, lead, trail;
+} hermite_basis;
+
+LANES_INLINE hermite_basis hermite_at(float s) {
+    return (hermite_basis){s, s * (1 - s) * (1 - s), s * s * (1 - s)};
+}
+
+LANES_INLINE lanes hermite(hermite_basis basis, lanes chord, lanes lead, lanes trail) {
+    return chord * basis.chord + (lead * basis.lead + trail * basis.trail);
+}
+
+/* The kink of a curve. The three arguments may share any factor. The weight is continuous in
+ * them: contacts leave rates like −0.001, on which a test of signs would fail. */
+LANES_INLINE kink kink_solve(lanes chord, lanes lead, lanes trail) {
+    lanes change = lead + trail;
+    lanes fastest = lanes_max(lanes_abs(chord + lead), lanes_abs(chord - trail));
+    /* None while the rates differ by under 35% of the larger, and all from a half. */
+    lanes abrupt = lanes_abs(change) / lanes_max(fastest, splat(1e-30F)) * (1 / 0.15F) - 7.0F / 3;
+    lanes at = lanes_clamp(trail / change, 0, 1);
+    /* Smooth motion keeps within 0.015 of the middle, where the cubic is the better curve. */
+    lanes off_centre = lanes_abs(at - 0.5F) * (1 / 0.045F) - 1.0F / 3;
+    return (kink){at, lanes_clamp(abrupt, 0, 1) * lanes_clamp(off_centre, 0, 1)};
+}
+
+/* What the kink adds to the cubic, in units of lead + trail. */
+LANES_INLINE lanes kink_offset(kink k, hermite_basis basis) {
+    float s = basis.chord;
+    lanes half_span = lanes_min(k.at, 1 - k.at);
+    lanes into = lanes_min(lanes_max(s - (k.at - half_span), splat(0)), half_span + half_span);
+    lanes lost = into * into / lanes_max(4 * half_span, splat(1e-30F)) +
+                 lanes_max(s - (k.at + half_span), splat(0));
+    return k.weight * ((s - lost) - hermite(basis, k.at, 1 - k.at, k.at));
+}
+
+/* `angle`, which is known only modulo a turn, with the whole turns that bring it nearest to the
+ * angle really turned. */
+LANES_INLINE lanes wind(lanes angle, lanes turned) {
+    return angle + 6.283185307F * lanes_round((turned - angle) * 0.159154943F);
+}
+
+#endif

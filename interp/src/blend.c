@@ -1,0 +1,83 @@
+#include "base/report.h"
+#include "interp/curve.h"
+
+#include <strings.h>
+
+const char *tsp_method_name(tsp_method method) {
+    static const char *const names[] = {"spin", "linear", "slerp", "step"};
+    return (unsigned)method <= TSP_METHOD_STEP ? names[method] : "unknown";
+}
+
+tsp_result tsp_method_from_name(const char *name, tsp_method *method) {
+    for (tsp_method each = TSP_METHOD_SPIN; each <= TSP_METHOD_STEP; each++) {
+        if (strcasecmp(name, tsp_method_name(each)) == 0) {
+            *method = each;
+            return TSP_OK;
+        }
+    }
+    return TSP_NOT_FOUND;
+}
+
+tsp_result tspi_check_tick(tsp_method method, double tick_seconds) {
+    if (!isfinite(tick_seconds)) {
+        return TSP_NOT_FINITE;
+    }
+    if ((unsigned)method > TSP_METHOD_STEP || tick_seconds <= 0) {
+        return TSP_INVALID;
+    }
+    bool within = tick_seconds >= TSP_MIN_TICK_SECONDS && tick_seconds <= TSP_MAX_TICK_SECONDS;
+    return within ? TSP_OK : TSP_LIMIT;
+}
+
+static void blend_block(tsp_simd simd, tsp_method method, curve_ends *ends, float tick_seconds,
+                        float fraction, tsp_pose *poses) {
+    curve_block block;
+    scale_block scales;
+    curve_needs needs;
+    curve_set set = {&block, &scales, &needs};
+    KERNEL_PICK(tspi_curves_solve, simd)(&set, 0, ends, method, tick_seconds);
+    float s = curve_fraction(method, fraction);
+    KERNEL_PICK(tspi_curves_poses, simd)(&set, 0, ends->count, s, poses);
+}
+
+tsp_pose tspi_blend_knots(tsp_method method, const knot *from, const knot *to,
+                          const spin_hint *hint, float tick_seconds, float fraction) {
+    curve_ends ends;
+    ends.count = 0;
+    curve_ends_add(&ends, from, to, hint);
+    tsp_pose pose;
+    blend_block(TSP_SIMD_BASELINE, method, &ends, tick_seconds, fraction, &pose);
+    return pose;
+}
+
+tsp_result tsp_blend_many(tsp_method method, const tsp_sample *from, const tsp_sample *to,
+                          size_t count, double tick_seconds, float fraction, tsp_pose *poses) {
+    TRY(tspi_check_tick(method, tick_seconds));
+    if (!isfinite(fraction)) {
+        return TSP_NOT_FINITE;
+    }
+    for (size_t i = 0; i < count; i++) {
+        TRY(tsp_sample_check(&from[i]));
+        TRY(tsp_sample_check(&to[i]));
+    }
+    /* Narrow vectors are the quicker for a few pairs. */
+    tsp_simd simd = count <= 4 ? TSP_SIMD_BASELINE : tsp_simd_resolve(tsp_default_host().simd);
+    for (size_t first = 0; first < count; first += BLOCK) {
+        knot knots[BLOCK][2];
+        spin_hint hints[BLOCK];
+        curve_ends ends;
+        ends.count = 0;
+        for (size_t i = 0; i < BLOCK && first + i < count; i++) {
+            knot_from_sample(&from[first + i], &knots[i][0], &hints[i]);
+            knot_from_sample(&to[first + i], &knots[i][1], &hints[i]);
+            curve_ends_add(&ends, &knots[i][0], &knots[i][1], &hints[i]);
+        }
+        blend_block(simd, method, &ends, (float)tick_seconds, fraction, poses + first);
+    }
+    return TSP_OK;
+}
+
+tsp_result tsp_blend(tsp_method method, const tsp_sample *from, const tsp_sample *to,
+                     double tick_seconds, float fraction, tsp_pose *pose) {
+    return tsp_blend_many(method, from, to, 1, tick_seconds, fraction, pose);
+}

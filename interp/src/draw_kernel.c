@@ -1,0 +1,175 @@
+/* From curves to poses and matrices. */
+#include "base/quads.h"
+#include "interp/curve.h"
+#include "interp/hermite_lanes.h"
+
+LANES_INLINE lanes3 hermite3(hermite_basis basis, lanes3 chord, lanes3 lead, lanes3 trail) {
+    return (lanes3){hermite(basis, chord.x, lead.x, trail.x),
+                    hermite(basis, chord.y, lead.y, trail.y),
+                    hermite(basis, chord.z, lead.z, trail.z)};
+}
+
+LANES_INLINE lanes kink_at(const kink_rows *rows, int lane, hermite_basis basis) {
+    return kink_offset((kink){lanes_load(rows->at + lane), lanes_load(rows->weight + lane)}, basis);
+}
+
+LANES_INLINE lanes3 position_at(const curve_block *block, curve_needs needs, int lane,
+                                hermite_basis basis) {
+    lanes3 start = l3_load(block->position, lane);
+    if (!(needs & NEEDS_PATH)) {
+        return start;
+    }
+    lanes3 chord = l3_load(block->path, lane);
+    if (!(needs & NEEDS_PATH_BEND)) {
+        return l3_add_scaled(start, chord, splat(basis.chord));
+    }
+    lanes3 lead = l3_load(block->path_lead, lane);
+    lanes3 trail = l3_load(block->path_trail, lane);
+    lanes3 path = hermite3(basis, chord, lead, trail);
+    if (needs & NEEDS_PATH_KINK) {
+        path = l3_add_scaled(path, l3_add(lead, trail), kink_at(&block->path_kink, lane, basis));
+    }
+    return l3_add(start, path);
+}
+
+LANES_INLINE lanes angle_at(const curve_block *block, curve_needs needs, int lane,
+                            hermite_basis basis) {
+    lanes lead = lanes_load(block->angle_lead + lane);
+    lanes trail = lanes_load(block->angle_trail + lane);
+    lanes angle = hermite(basis, lanes_load(block->angle + lane), lead, trail);
+    if (needs & NEEDS_ANGLE_KINK) {
+        angle += (lead + trail) * kink_at(&block->angle_kink, lane, basis);
+    }
+    return angle;
+}
+
+LANES_INLINE lanes_quat rotation_at(const curve_block *block, curve_needs needs, int lane,
+                                    hermite_basis basis) {
+    lanes_quat rotation = lq_load(block->rotation, lane);
+    if (needs & NEEDS_SWING) {
+        hermite_basis half = {basis.chord / 2, basis.lead / 2, basis.trail / 2};
+        lanes3 turn = hermite3(half, l3_load(block->swing, lane), l3_load(block->swing_lead, lane),
+                               l3_load(block->swing_trail, lane));
+        lanes square = l3_dot(turn, turn);
+        lanes_quat swing = {l3_scale(turn, sinc_of_square(square)), cos_of_square(square)};
+        rotation = lq_mul(rotation, swing);
+    }
+    if (needs & NEEDS_ANGLE) {
+        lanes angle = angle_at(block, needs, lane, basis);
+        rotation = lq_mul(rotation, lq_about(l3_load(block->axle, lane), angle));
+    }
+    return rotation;
+}
+
+LANES_INLINE lanes3 scale_at(const scale_block *block, int lane, float s) {
+    return l3_add_scaled(l3_load(block->start, lane), l3_load(block->change, lane), splat(s));
+}
+
+/* The local matrices of the LANES curves from `first`. */
+LANES_INLINE void matrices_at(const curve_set *set, size_t first, hermite_basis basis,
+                              affine_table *table) {
+    const curve_block *block = &set->blocks[first / BLOCK];
+    curve_needs needs = set->needs[first / BLOCK];
+    int lane = (int)(first % BLOCK);
+    lanes3 axes[3];
+    lq_axes(rotation_at(block, needs, lane, basis), axes);
+    if (needs & NEEDS_SCALE) {
+        lanes3 scale = scale_at(&set->scales[first / BLOCK], lane, basis.chord);
+        axes[0] = l3_scale(axes[0], scale.x);
+        axes[1] = l3_scale(axes[1], scale.y);
+        axes[2] = l3_scale(axes[2], scale.z);
+    }
+    affine_table_fill(table, axes, position_at(block, needs, lane, basis));
+}
+
+void KERNEL(tspi_curves_poses)(const curve_set *set, size_t first, int count, float s,
+                               tsp_pose *poses) {
+    const curve_block *block = &set->blocks[first / BLOCK];
+    curve_needs needs = set->needs[first / BLOCK];
+    hermite_basis basis = hermite_at(s);
+    int end = (int)(first % BLOCK) + count;
+    for (int at = (int)(first % BLOCK); at < end;) {
+        int lane = at - at % LANES;
+        lanes3 p = position_at(block, needs, lane, basis);
+        lanes_quat q = rotation_at(block, needs, lane, basis);
+        lanes3 scale = needs & NEEDS_SCALE ? scale_at(&set->scales[first / BLOCK], lane, s)
+                                           : l3_splat(1, 1, 1);
+        for (int i = at - lane; i < LANES && at < end; i++, at++) {
+            *poses++ = (tsp_pose){{p.x[i], p.y[i], p.z[i]},
+                                  {q.v.x[i], q.v.y[i], q.v.z[i], q.w[i]},
+                                  {scale.x[i], scale.y[i], scale.z[i]}};
+        }
+    }
+}
+
+float KERNEL(tspi_curves_angle)(const curve_set *set, size_t curve, float s) {
+    int lane = (int)(curve % BLOCK);
+    return angle_at(&set->blocks[curve / BLOCK], set->needs[curve / BLOCK], lane - lane % LANES,
+                    hermite_at(s))[lane % LANES];
+}
+
+void KERNEL(tspi_curves_draw)(const curve_set *set, size_t count, float s, const uint32_t *nodes,
+                              const uint32_t *parents, tsp_mat4 *matrices) {
+    hermite_basis basis = hermite_at(s);
+    for (size_t first = 0; first < count; first += LANES) {
+        affine_table local;
+        matrices_at(set, first, basis, &local);
+        int last = count - first < LANES ? (int)(count - first) : LANES;
+#pragma GCC unroll 16
+        for (int i = 0; i < LANES; i++) {
+            if (i < last) {
+                affine_concatenate(matrices[nodes[first + i]].m, matrices[parents[first + i]].m,
+                                   &local, i);
+            }
+        }
+    }
+}
+
+void KERNEL(tspi_curves_draw_flat)(const curve_set *set, size_t count, float s,
+                                   matrix_target target) {
+    _Alignas(64) static const float identity[16] = {1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1};
+    hermite_basis basis = hermite_at(s);
+    for (size_t first = 0; first < count; first += LANES) {
+        affine_table local;
+        matrices_at(set, first, basis, &local);
+        int last = count - first < LANES ? (int)(count - first) : LANES;
+#pragma GCC unroll 16
+        for (int i = 0; i < LANES; i++) {
+            if (i >= last) {
+                continue;
+            }
+            char *matrix = target.first + (first + i) * target.stride;
+            if (!target.rows) {
+                affine_concatenate((float *)matrix, identity, &local, i);
+                continue;
+            }
+            for (int row = 0; row < 3; row++) {
+                memcpy(matrix + row * sizeof(quad), quad_of(&local.rows[row], i), sizeof(quad));
+            }
+        }
+    }
+}
+
+void KERNEL(tspi_placements_draw)(const placement *items, int count, tsp_mat4 *matrices) {
+    for (int first = 0; first < count; first += LANES) {
+        const float *rows[LANES];
+        for (int i = 0; i < LANES; i++) {
+            rows[i] = (const float *)&items[first + i < count ? first + i : first];
+        }
+        lanes f[16];
+        for (int part = 0; part < 16; part += 4) {
+            lanes_gather4(rows, part, f + part);
+        }
+        lanes3 unit[3];
+        lq_axes((lanes_quat){{f[3], f[4], f[5]}, f[6]}, unit);
+        lanes3 axes[3] = {
+            l3_scale(unit[0], f[7]), l3_add_scaled(l3_scale(unit[1], f[8]), unit[0], f[10]),
+            l3_add_scaled(l3_add_scaled(l3_scale(unit[2], f[9]), unit[0], f[11]), unit[1], f[12])};
+        affine_table local;
+        affine_table_fill(&local, axes, (lanes3){f[0], f[1], f[2]});
+        for (int i = 0; i < LANES && first + i < count; i++) {
+            const placement *item = &items[first + i];
+            affine_concatenate(matrices[item->node].m, matrices[item->parent].m, &local, i);
+        }
+    }
+}

@@ -1,0 +1,90 @@
+#include "interp/knot.h"
+
+tsp_sample tsp_sample_at(tsp_pose pose) {
+    return (tsp_sample){.pose = pose};
+}
+
+tsp_sample tsp_sample_moving(tsp_pose pose, tsp_vec3 velocity, tsp_vec3 angular_velocity) {
+    return (tsp_sample){.pose = pose,
+                        .velocity = velocity,
+                        .angular_velocity = angular_velocity,
+                        .known = TSP_KNOWN_VELOCITY | TSP_KNOWN_ANGULAR_VELOCITY};
+}
+
+tsp_result tsp_sample_check(const tsp_sample *sample) {
+    if (sample_usable(sample)) {
+        return TSP_OK;
+    }
+    uint32_t known = sample->known;
+    if (!tsp_pose_is_finite(sample->pose) ||
+        (known & TSP_KNOWN_VELOCITY && !tsp_vec3_is_finite(sample->velocity)) ||
+        (known & TSP_KNOWN_ANGULAR_VELOCITY && !tsp_vec3_is_finite(sample->angular_velocity)) ||
+        (known & TSP_KNOWN_AXLE && !tsp_vec3_is_finite(sample->axle)) ||
+        (known & TSP_KNOWN_TURNED && !isfinite(sample->turned))) {
+        return TSP_NOT_FINITE;
+    }
+    return rotation_square(sample->pose.rotation) < 1e-10F ? TSP_INVALID : TSP_LIMIT;
+}
+
+tsp_sample tspi_sample_from_knot(const knot *end, const spin_hint *hint) {
+    tsp_sample sample = tsp_sample_at(end->pose);
+    if (rate_known(end->velocity)) {
+        sample.velocity = end->velocity;
+        sample.known |= TSP_KNOWN_VELOCITY;
+    }
+    if (rate_known(end->angular_velocity)) {
+        sample.angular_velocity = end->angular_velocity;
+        sample.known |= TSP_KNOWN_ANGULAR_VELOCITY;
+    }
+    if (tsp_vec3_dot(hint->axle, hint->axle) > 0) {
+        sample.axle = hint->axle;
+        sample.known |= TSP_KNOWN_AXLE;
+    }
+    if (!isnan(hint->turned)) {
+        sample.turned = hint->turned;
+        sample.known |= TSP_KNOWN_TURNED;
+    }
+    return sample;
+}
+
+knot tspi_knot_advance(const knot *end, const spin_hint *hint, double seconds) {
+    knot later = *end;
+    float span = (float)seconds;
+    if (rate_known(end->velocity)) {
+        later.pose.position = tsp_vec3_add_scaled(end->pose.position, end->velocity, span);
+    }
+    if (rate_known(end->angular_velocity)) {
+        /* The spin stays on the axle while the rest of the rate carries the axle round. */
+        tsp_vec3 axle = tsp_vec3_normalize(tsp_quat_rotate(end->pose.rotation, hint->axle));
+        tsp_vec3 spin = tsp_vec3_scale(axle, tsp_vec3_dot(end->angular_velocity, axle));
+        tsp_vec3 rest = tsp_vec3_sub(end->angular_velocity, spin);
+        tsp_quat carried = tsp_quat_from_turn(tsp_vec3_scale(rest, span));
+        tsp_quat turn = tsp_quat_mul(carried, tsp_quat_from_turn(tsp_vec3_scale(spin, span)));
+        later.pose.rotation = tsp_quat_normalize(tsp_quat_mul(turn, end->pose.rotation));
+        later.angular_velocity = tsp_vec3_add(rest, tsp_quat_rotate(carried, spin));
+    }
+    return later;
+}
+
+void tspi_knot_infer_rates(const knot *from, knot *to, const spin_hint *hint, double seconds) {
+    float rate = (float)(1 / seconds);
+    if (!rate_known(to->velocity)) {
+        to->velocity = tsp_vec3_scale(tsp_vec3_sub(to->pose.position, from->pose.position), rate);
+    }
+    if (!rate_known(to->angular_velocity)) {
+        tsp_vec3 axle = tsp_vec3_normalize(tsp_quat_rotate(to->pose.rotation, hint->axle));
+        tsp_vec3 spin = tsp_vec3_scale(axle, isnan(hint->turned) ? 0 : hint->turned);
+        tsp_quat whole = tsp_quat_mul(to->pose.rotation, tsp_quat_inverse(from->pose.rotation));
+        tsp_quat rest = tsp_quat_mul(tsp_quat_inverse(tsp_quat_from_turn(spin)), whole);
+        to->angular_velocity = tsp_vec3_scale(tsp_vec3_add(spin, tsp_quat_to_turn(rest)), rate);
+    }
+}
+
+tsp_sample tsp_sample_advance(const tsp_sample *sample, double seconds) {
+    knot end;
+    spin_hint hint;
+    knot_from_sample(sample, &end, &hint);
+    knot later = tspi_knot_advance(&end, &hint, seconds);
+    hint.turned = NAN;
+    return tspi_sample_from_knot(&later, &hint);
+}

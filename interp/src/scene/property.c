@@ -1,0 +1,183 @@
+/* A property is blended when it is read, so one that is not read costs nothing. */
+#include <truespin/property.h>
+
+#include "store.h"
+
+/* Index 0 is not used, so that it can end a chain. */
+struct property {
+    tsp_value from, to;
+    uint64_t set_tick, cut_tick;
+    uint32_t generation; /* odd while in use */
+    uint32_t node;
+    uint32_t next; /* of the node, or free */
+    tsp_property_kind kind;
+};
+
+static property *find(const tsp_scene *scene, tsp_property_id id) {
+    bool exists = id.index < scene->property_count && id.generation % 2 == 1 &&
+                  scene->properties[id.index].generation == id.generation;
+    return exists ? &scene->properties[id.index] : NULL;
+}
+
+static tsp_result check_value(tsp_property_kind kind, tsp_value value) {
+    static const int floats[] = {[TSP_PROPERTY_FLOAT] = 1,
+                                 [TSP_PROPERTY_VECTOR] = 3,
+                                 [TSP_PROPERTY_COLOR] = 4,
+                                 [TSP_PROPERTY_ANGLE] = 1,
+                                 [TSP_PROPERTY_STEPPED] = 0};
+    float parts[4];
+    memcpy(parts, &value, sizeof parts);
+    for (int i = 0; i < floats[kind]; i++) {
+        if (!(fabsf(parts[i]) <= TSP_MAX_VALUE)) {
+            return isfinite(parts[i]) ? TSP_LIMIT : TSP_NOT_FINITE;
+        }
+    }
+    return TSP_OK;
+}
+
+tsp_result tsp_property_create(tsp_scene *scene, tsp_node_id node, tsp_property_kind kind,
+                               tsp_value value, tsp_property_id *id) {
+    if (!is_node_or_world(scene, node)) {
+        return TSP_STALE_ID;
+    }
+    if ((unsigned)kind > TSP_PROPERTY_STEPPED) {
+        return TSP_INVALID;
+    }
+    TRY(check_value(kind, value));
+    TRY(require_columns(scene, node.index ? HAS_PROPERTIES : 0));
+    uint32_t index = scene->free_property;
+    if (index) {
+        scene->free_property = scene->properties[index].next;
+    } else {
+        index = scene->property_count ? scene->property_count : 1;
+        if (!RESERVE(&scene->host, scene->properties, scene->property_capacity, index + 1)) {
+            return TSP_NO_MEMORY;
+        }
+        scene->property_count = index + 1;
+    }
+    property *made = &scene->properties[index];
+    *made = (property){value,      value, scene->ticks, scene->ticks, made->generation + 1,
+                       node.index, 0,     kind};
+    if (node.index) {
+        made->next = scene->at.first_property[node.index];
+        scene->at.first_property[node.index] = index;
+    }
+    *id = (tsp_property_id){index, made->generation};
+    return TSP_OK;
+}
+
+/* Frees the property that a link of a chain names, and closes the chain. */
+static void free_property(tsp_scene *scene, uint32_t *link) {
+    uint32_t index = *link;
+    property *freed = &scene->properties[index];
+    *link = freed->next;
+    freed->generation++;
+    freed->next = scene->free_property;
+    scene->free_property = index;
+}
+
+tsp_result tsp_property_destroy(tsp_scene *scene, tsp_property_id id) {
+    const property *found = find(scene, id);
+    if (!found) {
+        return TSP_STALE_ID;
+    }
+    uint32_t alone = id.index;
+    uint32_t *link = found->node ? &scene->at.first_property[found->node] : &alone;
+    while (*link != id.index) {
+        link = &scene->properties[*link].next;
+    }
+    free_property(scene, link);
+    return TSP_OK;
+}
+
+void tspi_properties_destroy(tsp_scene *scene, uint32_t slot) {
+    while (scene->at.first_property && scene->at.first_property[slot]) {
+        free_property(scene, &scene->at.first_property[slot]);
+    }
+}
+
+void tspi_properties_cut(tsp_scene *scene, uint32_t slot) {
+    for (uint32_t index = scene->at.first_property ? scene->at.first_property[slot] : 0; index;
+         index = scene->properties[index].next) {
+        scene->properties[index].cut_tick = scene->ticks;
+    }
+}
+
+tsp_result tspi_properties_copy(tsp_scene *copy, const tsp_scene *scene) {
+    if (!RESERVE(&copy->host, copy->properties, copy->property_capacity, scene->property_count)) {
+        return TSP_NO_MEMORY;
+    }
+    if (scene->property_count) {
+        memcpy(copy->properties, scene->properties, scene->property_count * sizeof(property));
+    }
+    return TSP_OK;
+}
+
+tsp_result tsp_property_set(tsp_scene *scene, tsp_property_id id, tsp_value value) {
+    property *found = find(scene, id);
+    if (!found) {
+        return TSP_STALE_ID;
+    }
+    TRY(check_value(found->kind, value));
+    if (!scene->in_tick) {
+        found->cut_tick = scene->ticks;
+    } else if (found->set_tick != scene->ticks) {
+        found->from = found->to;
+        found->set_tick = scene->ticks;
+    }
+    found->to = value;
+    return TSP_OK;
+}
+
+tsp_result tsp_property_cut(tsp_scene *scene, tsp_property_id id) {
+    property *found = find(scene, id);
+    if (!found) {
+        return TSP_STALE_ID;
+    }
+    found->cut_tick = scene->ticks;
+    return TSP_OK;
+}
+
+tsp_value tsp_property_latest(const tsp_scene *scene, tsp_property_id id) {
+    const property *found = find(scene, id);
+    return found ? found->to : (tsp_value){.color = {0, 0, 0, 0}};
+}
+
+static float mix(float from, float to, float s) {
+    return from * (1 - s) + to * s;
+}
+
+static tsp_value blend(tsp_property_kind kind, tsp_value from, tsp_value to, float s) {
+    const float turn = (float)TSP_TAU;
+    switch (kind) {
+    case TSP_PROPERTY_FLOAT:
+        return (tsp_value){.number = mix(from.number, to.number, s)};
+    case TSP_PROPERTY_VECTOR:
+        return (tsp_value){.vector = tsp_vec3_lerp(from.vector, to.vector, s)};
+    case TSP_PROPERTY_ANGLE: {
+        float left = remainderf(to.number - from.number, turn) * (1 - s);
+        return (tsp_value){.number = remainderf(to.number - left, turn)};
+    }
+    case TSP_PROPERTY_COLOR: {
+        tsp_color a = from.color;
+        tsp_color b = to.color;
+        float opacity = mix(a.a, b.a, s);
+        float share = opacity > 0 ? fminf(fmaxf(b.a * s / opacity, 0), 1) : s;
+        return (tsp_value){
+            .color = {mix(a.r, b.r, share), mix(a.g, b.g, share), mix(a.b, b.b, share), opacity}};
+    }
+    default:
+        return s < 1 ? from : to;
+    }
+}
+
+tsp_value tsp_property_drawn(const tsp_scene *scene, tsp_property_id id) {
+    const property *found = find(scene, id);
+    if (!found) {
+        return tsp_property_latest(scene, id);
+    }
+    bool blended = found->set_tick == scene->ticks && found->cut_tick != scene->ticks &&
+                   mode_of(scene, found->node) != TSP_MODE_OFF;
+    return blend(found->kind, blended ? found->from : found->to, found->to,
+                 blended ? scene->fraction : 1);
+}

@@ -1,0 +1,222 @@
+/* Changes of the frame that a pose is relative to: another parent, or another origin. */
+#include "store.h"
+
+static const unsigned REPARENT_COLUMNS = HAS_SCALES | HAS_SHEARS | HAS_DETOURS;
+
+/* Where a node was drawn as the last tick ended. */
+static placement last_tick_end(const tsp_scene *scene, uint32_t slot, float fraction) {
+    const scene_columns *at = &scene->at;
+    placement local = tspi_latest_local(scene, slot, fraction);
+    node_flags flags = at->flags[slot];
+    if (flags & REPARENTED) {
+        return (placement){at->detours[slot].from.pose, at->detours[slot].shear, slot, 0, 0};
+    }
+    if (flags & FORESEEN) {
+        local.pose = at->ahead[slot].pose;
+    } else if (flags & WRITTEN && !(flags & NEW)) {
+        local.pose = stash_at(scene, at->place[slot], 0)->pose;
+        local.shear = shear_of(scene, slot).from;
+    }
+    return local;
+}
+
+/* Where it will be drawn as this tick starts. The entries have just been ordered. */
+static placement this_tick_start(const tsp_scene *scene, uint32_t slot, float fraction) {
+    placement local = tspi_latest_local(scene, slot, fraction);
+    node_flags flags = scene->at.flags[slot];
+    if (flags & WRITTEN) {
+        local.pose = tspi_curve_start(scene, slot, stash_at(scene, scene->at.place[slot], 1)).pose;
+        if (!(flags & (NEW | CUT)) && mode_of(scene, slot) != TSP_MODE_OFF) {
+            local.shear = shear_of(scene, slot).from;
+        }
+    }
+    return local;
+}
+
+/* This waits for the tick's end because the new parent may be written, or cut, after the change. */
+void tspi_rebase_reparented(tsp_scene *scene) {
+    const scene_columns *at = &scene->at;
+    for (uint32_t place = 0; place < scene->entry_count; place++) {
+        uint32_t slot = at->listed[place];
+        if (!(at->flags[slot] & REPARENTED)) {
+            continue;
+        }
+        tsp_mat4 parent = tspi_world_of(scene, at->parents[place], this_tick_start, 0);
+        tsp_mat4 world = tsp_mat4_compose(at->detours[slot].from.pose, at->detours[slot].shear);
+        placement start;
+        if (tspi_localise(&parent, &world, &at->latest[slot].pose, &start) == TSP_OK) {
+            *stash_at(scene, place, 1) = knot_at(start.pose);
+            tspi_set_shear(scene, slot, (node_shear){start.shear, shear_of(scene, slot).to});
+        } else {
+            at->flags[slot] |= CUT;
+        }
+    }
+}
+
+/* The latest sample in the frame of another node. Only a spin still means something there. */
+static tsp_result rebase_latest(const tsp_scene *scene, uint32_t slot, uint32_t carrier, knot *end,
+                                tsp_vec3 *shear) {
+    const knot *latest = &scene->at.latest[slot];
+    tsp_mat4 parent = latest_world(scene, carrier);
+    tsp_mat4 world = latest_world(scene, slot);
+    placement local;
+    TRY(tspi_localise(&parent, &world, &latest->pose, &local));
+    *end = knot_at(local.pose);
+    *shear = local.shear;
+    if (rate_known(latest->angular_velocity)) {
+        tsp_quat turn = tsp_quat_mul(local.pose.rotation, tsp_quat_inverse(latest->pose.rotation));
+        end->angular_velocity = tsp_quat_rotate(turn, latest->angular_velocity);
+    }
+    return TSP_OK;
+}
+
+static void relink(tsp_scene *scene, uint32_t slot, uint32_t parent, node_traits top_level) {
+    if (parent != scene->at.links[slot].parent) {
+        tspi_unlink(scene, slot);
+        tspi_link(scene, slot, parent);
+    }
+    scene->at.traits[slot] = (scene->at.traits[slot] & ~TOP_LEVEL) | top_level;
+    scene->must_order = true;
+    tspi_mark_stale(scene, slot);
+    if (scene->at.flags[carrier_of(scene, slot)] & JUMPED) {
+        tspi_mark_jumped(scene, slot);
+    }
+}
+
+/* Between ticks the node leaves its curve where it is drawn, and heads for its latest pose. */
+static void leave_curve(tsp_scene *scene, uint32_t slot, const tsp_mat4 *drawn, float fraction) {
+    const knot *latest = &scene->at.latest[slot];
+    tsp_mat4 parent = tspi_world_of(scene, carrier_of(scene, slot), tspi_local_at, fraction);
+    placement start;
+    if (fraction < 1 && mode_of(scene, slot) != TSP_MODE_OFF &&
+        tspi_localise(&parent, drawn, &latest->pose, &start) == TSP_OK) {
+        tspi_set_shear(scene, slot, (node_shear){start.shear, shear_of(scene, slot).to});
+        tspi_detour(scene, slot, knot_at(start.pose), fraction);
+    }
+}
+
+static tsp_result move_under(tsp_scene *scene, uint32_t slot, uint32_t parent,
+                             node_traits top_level, tsp_keep keep) {
+    TRY(require_columns(scene, REPARENT_COLUMNS));
+    knot end = scene->at.latest[slot];
+    tsp_vec3 shear = shear_of(scene, slot).to;
+    if (keep == TSP_KEEP_WORLD) {
+        TRY(rebase_latest(scene, slot, top_level ? 0 : parent, &end, &shear));
+    }
+    tspi_scene_edit(scene);
+
+    float fraction = scene->updated_tick == scene->ticks ? scene->fraction : 0;
+    tsp_mat4 drawn =
+        tspi_world_of(scene, slot, scene->in_tick ? last_tick_end : tspi_local_at, fraction);
+    if (scene->in_tick) {
+        if (!(scene->at.flags[slot] & WRITTEN)) {
+            end = knot_at(end.pose);
+        }
+        stash(scene, slot);
+        placement start = tspi_split(&drawn, &end.pose);
+        scene->at.detours[slot] = (detour){.from = knot_at(start.pose), .shear = start.shear};
+        scene->at.flags[slot] |= REPARENTED;
+        scene->any_reparented = true;
+    }
+    relink(scene, slot, parent, top_level);
+    scene->at.latest[slot] = end;
+    tspi_set_shear(scene, slot, (node_shear){shear, shear});
+    tspi_override(scene, slot);
+    tspi_inherit(scene, slot);
+    if (!scene->in_tick) {
+        scene->at.flags[slot] &= ~FORESEEN;
+        if (keep == TSP_KEEP_WORLD) {
+            leave_curve(scene, slot, &drawn, fraction);
+        }
+    }
+    return TSP_OK;
+}
+
+tsp_result tsp_node_set_parent(tsp_scene *scene, tsp_node_id node, tsp_node_id parent,
+                               tsp_keep keep) {
+    if (!is_node(scene, node) || !is_node_or_world(scene, parent)) {
+        return TSP_STALE_ID;
+    }
+    for (uint32_t above = parent.index; above; above = scene->at.links[above].parent) {
+        if (above == node.index) {
+            return TSP_INVALID;
+        }
+    }
+    if (scene->at.links[node.index].parent == parent.index) {
+        return TSP_OK;
+    }
+    return move_under(scene, node.index, parent.index, scene->at.traits[node.index] & TOP_LEVEL,
+                      keep);
+}
+
+tsp_result tsp_node_set_top_level(tsp_scene *scene, tsp_node_id node, bool top_level) {
+    if (!is_node(scene, node)) {
+        return TSP_STALE_ID;
+    }
+    node_traits wanted = top_level ? TOP_LEVEL : 0;
+    if ((scene->at.traits[node.index] & TOP_LEVEL) == wanted) {
+        return TSP_OK;
+    }
+    return move_under(scene, node.index, scene->at.links[node.index].parent, wanted,
+                      TSP_KEEP_WORLD);
+}
+
+static void shift(tsp_vec3 *position, tsp_vec3 offset) {
+    *position = tsp_vec3_sub(*position, offset);
+}
+
+static void shift_matrix(tsp_mat4 *matrix, tsp_vec3 offset) {
+    matrix->m[12] -= offset.x;
+    matrix->m[13] -= offset.y;
+    matrix->m[14] -= offset.z;
+}
+
+/* Shifts all that is kept of a node whose pose is relative to the world. */
+static void shift_root(tsp_scene *scene, uint32_t slot, tsp_vec3 offset) {
+    const scene_columns *at = &scene->at;
+    uint32_t place = at->place[slot];
+    shift(&at->latest[slot].pose.position, offset);
+    if (at->flags[slot] & FORESEEN) {
+        shift(&at->ahead[slot].pose.position, offset);
+    }
+    if (at->flags[slot] & WRITTEN) {
+        shift(&stash_at(scene, place, 0)->pose.position, offset);
+    } else if (is_entry(scene, slot) && !scene->in_tick) {
+        float(*start)[BLOCK] = at->blocks[place / BLOCK].curves.position;
+        start[0][place % BLOCK] -= offset.x;
+        start[1][place % BLOCK] -= offset.y;
+        start[2][place % BLOCK] -= offset.z;
+    }
+}
+
+tsp_result tsp_scene_shift_origin(tsp_scene *scene, tsp_vec3 offset) {
+    tsp_sample as_position = tsp_sample_at(tsp_pose_make(offset, tsp_quat_identity()));
+    TRY(tsp_sample_check(&as_position));
+    tspi_scene_edit(scene);
+    const scene_columns *at = &scene->at;
+    for (uint32_t slot = 1; slot < scene->slot_count; slot++) {
+        if (at->generation[slot] % 2 == 0) {
+            continue;
+        }
+        bool root = !carrier_of(scene, slot);
+        if (root) {
+            shift_root(scene, slot, offset);
+        }
+        if (at->flags[slot] & REPARENTED || (root && at->flags[slot] & DETOURED)) {
+            shift(&at->detours[slot].from.pose.position, offset);
+        }
+        shift_matrix(&at->matrices[slot], offset);
+        if (at->previous && !(at->flags[slot] & NEW)) {
+            shift_matrix(&at->previous[slot], offset);
+        }
+        mark(scene, slot, STALE);
+    }
+    scene->origin.x += offset.x;
+    scene->origin.y += offset.y;
+    scene->origin.z += offset.z;
+    return TSP_OK;
+}
+
+tsp_dvec3 tsp_scene_origin(const tsp_scene *scene) {
+    return scene->origin;
+}

@@ -1,0 +1,196 @@
+/* From the two ends of a tick to its curves. */
+#include "base/quads.h"
+#include "interp/curve.h"
+#include "interp/hermite_lanes.h"
+
+/* A knot across lanes. Rates are for the whole tick, and zero where unknown. */
+typedef struct end {
+    lanes3 position, scale, velocity, angular_velocity;
+    lanes_quat rotation;
+    lane_mask has_velocity, has_angular_velocity;
+} end;
+
+/* Which ends of a curve have a slope. */
+typedef struct slopes_known {
+    lane_mask first, last;
+} slopes_known;
+
+LANES_INLINE lane_mask is_number(lanes value) {
+    return lanes_abs(value) < INFINITY;
+}
+
+LANES_INLINE end load_end(const float *const *knots, float seconds, bool with_rates) {
+    lanes f[16];
+    lanes_gather4(knots, 0, f);
+    lanes_gather4(knots, 4, f + 4);
+    lanes_gather4(knots, 8, f + 8);
+    lanes_gather4(knots, 12, f + 12);
+    end e = {.position = {f[0], f[1], f[2]},
+             .rotation = {{f[3], f[4], f[5]}, f[6]},
+             .scale = {f[7], f[8], f[9]},
+             .has_velocity = is_number(f[10]) & -(int)with_rates,
+             .has_angular_velocity = is_number(f[13]) & -(int)with_rates};
+    e.velocity = l3_keep(e.has_velocity, l3_scale((lanes3){f[10], f[11], f[12]}, splat(seconds)));
+    e.angular_velocity =
+        l3_keep(e.has_angular_velocity, l3_scale((lanes3){f[13], f[14], f[15]}, splat(seconds)));
+    return e;
+}
+
+/* With one slope missing the curve is a parabola (lead = trail), and with both a line. */
+LANES_INLINE void bend(slopes_known known, lanes chord, lanes first, lanes last, lanes *lead,
+                       lanes *trail) {
+    lanes own_lead = keep(known.first, first - chord);
+    *trail = choose(known.last, chord - last, own_lead);
+    *lead = choose(known.first, own_lead, *trail);
+}
+
+LANES_INLINE void bend3(slopes_known known, lanes3 chord, lanes3 first, lanes3 last, lanes3 *lead,
+                        lanes3 *trail) {
+    bend(known, chord.x, first.x, last.x, &lead->x, &trail->x);
+    bend(known, chord.y, first.y, last.y, &lead->y, &trail->y);
+    bend(known, chord.z, first.z, last.z, &lead->z, &trail->z);
+}
+
+LANES_INLINE curve_needs need_if(lane_mask condition, curve_needs need) {
+    return mask_bits(condition) ? need : 0;
+}
+
+LANES_INLINE lanes taxicab(lanes3 v) {
+    return lanes_abs(v.x) + lanes_abs(v.y) + lanes_abs(v.z);
+}
+
+LANES_INLINE curve_needs store_kink(kink_rows *rows, int lane, kink k, curve_needs need) {
+    lanes_store(rows->at + lane, k.at);
+    lanes_store(rows->weight + lane, k.weight);
+    return need_if(k.weight > 0, need);
+}
+
+LANES_INLINE curve_needs solve_path(curve_block *block, int lane, const end *from, const end *to,
+                                    bool curved) {
+    lanes3 chord = l3_sub(to->position, from->position);
+    slopes_known known = {from->has_velocity & -(int)curved, to->has_velocity & -(int)curved};
+    lanes3 lead;
+    lanes3 trail;
+    bend3(known, chord, from->velocity, to->velocity, &lead, &trail);
+    /* The kink lies along the change of velocity, which for a glancing blow is the wall's normal
+     * and not the chord. */
+    lanes3 change = l3_add(lead, trail);
+    kink k = kink_solve(l3_dot(chord, change), l3_dot(lead, change), l3_dot(trail, change));
+    l3_store(block->position, lane, from->position);
+    l3_store(block->path, lane, chord);
+    l3_store(block->path_lead, lane, lead);
+    l3_store(block->path_trail, lane, trail);
+    return need_if(taxicab(chord) > 0, NEEDS_PATH) |
+           need_if(taxicab(lead) + taxicab(trail) > 0, NEEDS_PATH | NEEDS_PATH_BEND) |
+           store_kink(&block->path_kink, lane, k, NEEDS_PATH_KINK);
+}
+
+LANES_INLINE lanes3 clamp_bend(lanes3 v) {
+    /* This keeps the swing within the range of the series that draws it. */
+    const float most = 3.5F;
+    return (lanes3){lanes_clamp(v.x, -most, most), lanes_clamp(v.y, -most, most),
+                    lanes_clamp(v.z, -most, most)};
+}
+
+/* The swing is what the spin leaves of the rotation: always a short arc. `first` and `last` are
+ * what it leaves of the angular velocities, in the swinging frame. */
+LANES_INLINE curve_needs solve_swing(curve_block *block, int lane, lanes_quat swing,
+                                     slopes_known known, lanes3 first, lanes3 last, lanes noise) {
+    lanes sine = lanes_sqrt(l3_dot(swing.v, swing.v));
+    lanes angle = 2 * lanes_atan2(sine, lanes_abs(swing.w));
+    lanes3 chord = l3_scale(swing.v, times_sign(angle / lanes_max(sine, splat(1e-30F)), swing.w));
+
+    /* From an angular velocity to the slope of a rotation vector: the inverse right Jacobian. */
+    lanes square = angle * angle;
+    lanes3 once = l3_cross(chord, last);
+    last = l3_add_scaled(l3_add_scaled(last, once, splat(0.5F)), l3_cross(chord, once),
+                         1.0F / 12 + square * (1.0F / 720 + square * (1.0F / 24000)));
+    lanes3 lead;
+    lanes3 trail;
+    bend3(known, chord, first, last, &lead, &trail);
+
+    /* Rounding leaves a trace of swing in a pure spin. Dropping it spares each frame the work. */
+    lane_mask real = taxicab(chord) + 0.125F * (taxicab(lead) + taxicab(trail)) > noise;
+    l3_store(block->swing, lane, l3_keep(real, chord));
+    l3_store(block->swing_lead, lane, l3_keep(real, clamp_bend(lead)));
+    l3_store(block->swing_trail, lane, l3_keep(real, clamp_bend(trail)));
+    return need_if(real, NEEDS_SWING);
+}
+
+LANES_INLINE curve_needs solve_rotation(curve_block *block, int lane, const end *from,
+                                        const end *to, const lanes hint[4], bool curved) {
+    lanes_quat whole = lq_mul(lq_inverse(from->rotation), to->rotation);
+    lanes3 first = lq_rotate(lq_inverse(from->rotation), from->angular_velocity);
+    lanes3 last = lq_rotate(lq_inverse(to->rotation), to->angular_velocity);
+    slopes_known known = {from->has_angular_velocity, to->has_angular_velocity};
+
+    /* The axle is the given one, or else that of the two rates, which may oppose each other. With
+     * nothing to go by it is that of the shortest arc, which makes the curve a slerp. */
+    lanes3 given = {hint[0], hint[1], hint[2]};
+    lane_mask has_turned = is_number(hint[3]);
+    lane_mask use_given = (l3_dot(given, given) > 1e-30F) & (has_turned | known.first | known.last);
+    lanes3 rates = l3_add_scaled(first, last, times_sign(splat(1), l3_dot(first, last)));
+    lane_mask use_rates = l3_dot(rates, rates) > 1e-20F;
+    lanes3 axle = l3_normalize(l3_choose(use_given, given, l3_choose(use_rates, rates, whole.v)));
+
+    lanes m0 = l3_dot(first, axle);
+    lanes m1 = l3_dot(last, axle);
+    lanes mean = (m0 + m1) * choose(known.first & known.last, splat(0.5F), splat(1));
+    /* An axle of our own choosing has no sign that the host could have meant. */
+    lanes told = choose(use_given, hint[3], times_sign(lanes_abs(hint[3]), mean));
+    lanes turned = choose(has_turned & (use_given | use_rates), told, mean);
+    lanes twist = 2 * lanes_atan2(times_sign(l3_dot(whole.v, axle), whole.w), lanes_abs(whole.w));
+    lanes angle = wind(twist, turned);
+
+    known = (slopes_known){known.first & -(int)curved, known.last & -(int)curved};
+    lanes lead;
+    lanes trail;
+    bend(known, angle, m0, m1, &lead, &trail);
+    lq_store(block->rotation, lane, from->rotation);
+    l3_store(block->axle, lane, axle);
+    lanes_store(block->angle + lane, angle);
+    lanes_store(block->angle_lead + lane, lead);
+    lanes_store(block->angle_trail + lane, trail);
+    curve_needs needs =
+        need_if(taxicab((lanes3){angle, lead, trail}) > 0, NEEDS_ANGLE) |
+        store_kink(&block->angle_kink, lane, kink_solve(angle, lead, trail), NEEDS_ANGLE_KINK);
+
+    lanes_quat spin = lq_about(axle, twist);
+    return needs | solve_swing(block, lane, lq_mul(whole, lq_inverse(spin)), known,
+                               l3_add_scaled(first, axle, -m0),
+                               lq_rotate(spin, l3_add_scaled(last, axle, -m1)),
+                               2e-6F + 2e-7F * lanes_abs(angle));
+}
+
+LANES_INLINE curve_needs solve_scale(scale_block *block, int lane, lanes3 from, lanes3 to) {
+    lanes3 change = l3_sub(to, from);
+    l3_store(block->start, lane, from);
+    l3_store(block->change, lane, change);
+    return need_if(taxicab(l3_sub(from, l3_splat(1, 1, 1))) + taxicab(change) > 0, NEEDS_SCALE);
+}
+
+void KERNEL(tspi_curves_solve)(const curve_set *set, size_t index, curve_ends *ends,
+                               tsp_method method, float tick_seconds) {
+    int count = ends->count;
+    for (int lane = count; lane % LANES != 0; lane++) {
+        ends->from[lane] = ends->from[0];
+        ends->to[lane] = ends->to[0];
+        ends->hint[lane] = ends->hint[0];
+    }
+    bool curved = method == TSP_METHOD_SPIN;
+    bool with_rates = curved || method == TSP_METHOD_LINEAR;
+    curve_needs needs = 0;
+    for (int lane = 0; lane < count; lane += LANES) {
+        end from = load_end(ends->from + lane, tick_seconds, with_rates);
+        end to = load_end(ends->to + lane, tick_seconds, with_rates);
+        lanes hint[4];
+        lanes_gather4(ends->hint + lane, 0, hint);
+        hint[3] = with_rates ? hint[3] : splat(NAN);
+        needs |= solve_path(&set->blocks[index], lane, &from, &to, curved);
+        needs |= solve_rotation(&set->blocks[index], lane, &from, &to, hint, curved);
+        if (set->scales) {
+            needs |= solve_scale(&set->scales[index], lane, from.scale, to.scale);
+        }
+    }
+    set->needs[index] = needs;
+}
