@@ -101,7 +101,8 @@ typedef struct tsp_tyre_def {
     void *user;                      /**< passed to the hook */
 } tsp_tyre_def;
 
-/** Scale factors of 1 and coefficients of 0: what a .tir file means by leaving them out. */
+/** Scale factors of 1 and coefficients of 0, which is what a .tir file means by leaving them out,
+ *  and a nominal load of 4 kN. */
 tsp_magic_formula tsp_default_magic_formula(void);
 
 /** The force of a left tyre in steady slip. */

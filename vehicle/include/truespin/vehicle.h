@@ -19,7 +19,7 @@ extern "C" {
 /** The most events that a vehicle keeps in one tick. */
 #define TSP_MAX_VEHICLE_EVENTS 16
 /** How many link nodes draw a tow chain. */
-#define TSP_CHAIN_LINKS 12
+#define TSP_CHAIN_LINKS 5
 
 /** A vehicle. It belongs to its world, which frees it at the latest. */
 typedef struct tsp_vehicle tsp_vehicle;

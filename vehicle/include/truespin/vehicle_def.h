@@ -294,10 +294,10 @@ typedef struct tsp_field {
 
 /** Describes a field of tsp_vehicle_def, from 0, section by section. Returns false past the last.
  *  Only `used` depends on `def`. */
-bool tsp_vehicle_field(const tsp_vehicle_def *def, size_t index, tsp_field *field);
+bool tsp_vehicle_field(const tsp_vehicle_def *def, size_t index, tsp_field *found);
 
 /** The same for tsp_magic_formula. The keys are those of a .tir file, in lower case. */
-bool tsp_magic_formula_field(size_t index, tsp_field *field);
+bool tsp_magic_formula_field(size_t index, tsp_field *found);
 
 /** @} */
 

@@ -1,0 +1,448 @@
+/* The one table of a definition's fields, and the checks that go by it. */
+#include "def.h"
+
+#include "base/memory.h"
+#include "base/report.h"
+
+#include <stdio.h>
+#include <string.h>
+
+typedef struct field {
+    const char *key;
+    size_t offset;
+    tsp_field_type type;
+    float low, high;
+    const char *comment;
+    const char *const *choices;
+} field;
+
+/* Each table below defines PART as the type that it describes. */
+#define FIELD(key, type, low, high, comment)                                                       \
+    { #key, offsetof(PART, key), TSP_FIELD_##type, low, high, comment, NULL }
+#define NUMBER(key, low, high, comment) FIELD(key, FLOAT, low, high, comment)
+#define SWITCH(key, comment) FIELD(key, BOOL, 0, 1, comment)
+#define PLACE(key, comment) FIELD(key, VEC3, -100, 100, comment)
+#define CHOICE(key, names, comment)                                                                \
+    { #key, offsetof(PART, key), TSP_FIELD_CHOICE, 0, COUNT_OF(names) - 2, comment, names }
+
+static const char *const tyre_models[] = {"simple", "magic_formula", "hook", NULL};
+static const char *const engine_kinds[] = {"none", "combustion", "electric", NULL};
+static const char *const differentials[] = {"open", "limited_slip", "locked", NULL};
+static const char *const hitch_kinds[] = {"none", "ball", "chain", NULL};
+
+#define PART tsp_chassis_def
+static const field chassis[] = {
+    NUMBER(mass, 0.01F, 1e6F, "kg, wheels included"),
+    FIELD(inertia, VEC3, 1e-7F, 1e9F, "kg·m², in pitch, yaw and roll"),
+    PLACE(centre_of_mass, "m: left, up, forward"),
+    NUMBER(friction, 0, 10, "of the bodywork, when it scrapes"),
+    NUMBER(restitution, 0, 1, "the share of a crash's speed that comes back"),
+    FIELD(axle_count, INT, 1, TSP_MAX_AXLES, "how many axle sections count"),
+    FIELD(box_count, INT, 1, TSP_MAX_CHASSIS_BOXES, "how many box sections count"),
+};
+#undef PART
+
+#define PART tsp_chassis_box
+static const field box[] = {
+    FIELD(size, VEC3, 1e-3F, 100, "m: width, height, length"),
+    PLACE(centre, "m: left, up, forward"),
+};
+#undef PART
+
+#define PART tsp_axle_def
+static const field axle[] = {
+    NUMBER(position, -100, 100, "m forward"),
+    NUMBER(height, -100, 100, "m up, of the hubs at full droop"),
+    NUMBER(track, 0, 100, "m between the wheels; 0 for a single wheel"),
+    NUMBER(steer, -1, 1, "share of the steering"),
+    NUMBER(drive, 0, 100, "share of the drive"),
+    SWITCH(handbrake, "whether the handbrake acts here"),
+    NUMBER(anti_roll, 0, 1e9F, "N/m of difference in travel"),
+    NUMBER(camber_deg, -30, 30, "degrees; negative with the tops leaning in"),
+    NUMBER(toe_deg, -10, 10, "degrees; positive with the fronts pointing in"),
+    NUMBER(spring_scale, 0.01F, 100, "factor on the suspension's rates"),
+    NUMBER(radius_scale, 0.1F, 10, "factor on wheel.radius"),
+    NUMBER(grip_scale, 0.01F, 10, "factor on the tyres' friction"),
+};
+#undef PART
+
+#define PART tsp_wheel_def
+static const field wheel[] = {
+    NUMBER(radius, 0.005F, 10, "m"),
+    NUMBER(width, 0.002F, 10, "m"),
+    NUMBER(inertia, 1e-9F, 1e6F, "kg·m²"),
+};
+#undef PART
+
+#define PART tsp_suspension_def
+static const field suspension[] = {
+    NUMBER(stiffness, 0.01F, 1e9F, "N/m at each wheel"),
+    NUMBER(bump_damping, 0, 1e8F, "N·s/m, while compressing"),
+    NUMBER(rebound_damping, 0, 1e8F, "N·s/m, while extending"),
+    NUMBER(travel, 0.001F, 10, "m from full droop to the bump stop"),
+    NUMBER(bump_stop_stiffness, 0.01F, 1e11F, "N/m past the travel"),
+};
+#undef PART
+
+#define PART tsp_tyre_def
+static const field tyre[] = {
+    CHOICE(model, tyre_models, "where the forces come from"),
+    NUMBER(mu, 0, 10, "peak force ÷ load"),
+    NUMBER(sliding_grip, 0.1F, 1, "share of the peak left in a full slide"),
+    NUMBER(slip_stiffness, 0.1F, 1000, "force ÷ load for each unit of slip ratio"),
+    NUMBER(cornering_stiffness, 0.1F, 1000, "force ÷ load for each radian of slip angle"),
+    NUMBER(roundness, 0, 1, "0 for a sharp limit, 1 for a gradual one"),
+    NUMBER(load_sensitivity, 0, 0.5F, "share of mu lost when the load doubles"),
+    NUMBER(camber_stiffness, 0, 10, "force ÷ load for each radian of camber"),
+    NUMBER(rolling_resistance, 0, 1, "drag ÷ load"),
+    FIELD(file, TEXT, 0, 0, "a PAC2002 .tir file, for the Magic Formula"),
+};
+#undef PART
+
+#define PART tsp_magic_formula
+#define SCALING(key) NUMBER(key, -100, 100, "scale factor")
+#define TERM(name, n)                                                                              \
+    {                                                                                              \
+#name #n, offsetof(PART, name) + ((n)-1) * sizeof(float), TSP_FIELD_FLOAT, -1e5F, 1e5F,    \
+            "PAC2002 coefficient", NULL                                                            \
+    }
+#define SERIES_1(name) TERM(name, 1)
+#define SERIES_2(name) SERIES_1(name), TERM(name, 2)
+#define SERIES_3(name) SERIES_2(name), TERM(name, 3)
+#define SERIES_4(name) SERIES_3(name), TERM(name, 4)
+#define SERIES_6(name) SERIES_4(name), TERM(name, 5), TERM(name, 6)
+static const field magic_formula[] = {
+    NUMBER(fnomin, 1e-3F, 1e8F, "N"),
+    SCALING(lfzo),
+    SCALING(lcx),
+    SCALING(lmux),
+    SCALING(lex),
+    SCALING(lkx),
+    SCALING(lhx),
+    SCALING(lvx),
+    SCALING(lgax),
+    SCALING(lcy),
+    SCALING(lmuy),
+    SCALING(ley),
+    SCALING(lky),
+    SCALING(lhy),
+    SCALING(lvy),
+    SCALING(lgay),
+    SCALING(lxal),
+    SCALING(lyka),
+    SCALING(lvyka),
+    SERIES_1(pcx),
+    SERIES_3(pdx),
+    SERIES_4(pex),
+    SERIES_3(pkx),
+    SERIES_2(phx),
+    SERIES_2(pvx),
+    SERIES_2(rbx),
+    SERIES_1(rcx),
+    SERIES_2(rex),
+    SERIES_1(rhx),
+    SERIES_1(pcy),
+    SERIES_3(pdy),
+    SERIES_4(pey),
+    SERIES_3(pky),
+    SERIES_3(phy),
+    SERIES_4(pvy),
+    SERIES_3(rby),
+    SERIES_1(rcy),
+    SERIES_2(rey),
+    SERIES_2(rhy),
+    SERIES_6(rvy),
+};
+#undef PART
+
+#define PART tsp_engine_def
+static const field engine[] = {
+    CHOICE(kind, engine_kinds, "what drives it"),
+    NUMBER(max_torque, 1e-6F, 1e7F, "N·m"),
+    NUMBER(max_power, 1e-3F, 1e9F, "W"),
+    FIELD(torque_curve, LIST, 0, 1, "shares of max_torque, evenly from 0 to max_rpm"),
+    NUMBER(inertia, 0, 1e4F, "kg·m²"),
+    NUMBER(idle_rpm, 0, 1e5F, "rpm"),
+    NUMBER(max_rpm, 10, 2e5F, "rpm, at the limiter"),
+    NUMBER(braking_torque, 0, 1e7F, "N·m at max_rpm with the throttle shut"),
+};
+#undef PART
+
+#define PART tsp_clutch_def
+static const field clutch[] = {
+    NUMBER(max_torque, 1e-6F, 1e8F, "N·m before it slips"),
+    NUMBER(launch_rpm, 0, 2e5F, "rpm when moving off at full throttle"),
+};
+#undef PART
+
+#define PART tsp_gearbox_def
+static const field gearbox[] = {
+    FIELD(ratios, LIST, 0.01F, 100, "first gear first"),
+    NUMBER(reverse_ratio, 0.01F, 100, "ratio"),
+    NUMBER(final_drive, 0.01F, 1000, "ratio"),
+    NUMBER(shift_time, 0, 10, "s without drive"),
+    NUMBER(shift_up_rpm, 1, 2e5F, "rpm, at full throttle"),
+    NUMBER(shift_down_rpm, 0, 2e5F, "rpm, with the throttle shut"),
+};
+#undef PART
+
+#define PART tsp_differential_def
+static const field differential[] = {
+    CHOICE(axle, differentials, "between the wheels of a driven axle"),
+    CHOICE(centre, differentials, "between driven axles"),
+    NUMBER(preload, 0, 1e7F, "N·m that a limited-slip one always resists"),
+    NUMBER(locking, 0, 1, "share of its input that it resists besides"),
+};
+#undef PART
+
+#define PART tsp_brakes_def
+static const field brakes[] = {
+    NUMBER(torque, 0, 1e8F, "N·m, of all wheels together"),
+    NUMBER(bias, 0, 1, "share of the axles ahead of the centre of mass"),
+    NUMBER(handbrake_torque, 0, 1e8F, "N·m at each wheel that has it"),
+};
+#undef PART
+
+#define PART tsp_steering_def
+static const field steering[] = {
+    NUMBER(lock_deg, 0, 80, "degrees"),
+    NUMBER(ackermann, -1, 1, "1 aims all wheels round one centre, 0 keeps them parallel"),
+    NUMBER(time, 0, 100, "s from straight to full lock"),
+    NUMBER(limit_g, 0, 100, "g of cornering that full lock asks for at speed; 0 for off"),
+    NUMBER(trail, 0, 10, "m, for force feedback"),
+};
+#undef PART
+
+#define PART tsp_assist_def
+static const field assist[] = {
+    SWITCH(abs, "keeps braked wheels turning"),
+    SWITCH(traction, "keeps driven wheels from spinning"),
+    SWITCH(stability, "keeps the vehicle from spinning"),
+    NUMBER(slip, 0.01F, 0.9F, "slip ratio that abs and traction allow"),
+};
+#undef PART
+
+#define PART tsp_aero_def
+static const field aero[] = {
+    NUMBER(drag_area, 0, 1e4F, "m², drag coefficient × frontal area"),
+    NUMBER(downforce_area, -1e4F, 1e4F, "m², the same for downforce"),
+    NUMBER(centre, -100, 100, "m forward, where the downforce acts"),
+    NUMBER(air_density, 0, 2000, "kg/m³"),
+};
+#undef PART
+
+#define PART tsp_boost_def
+static const field boost[] = {
+    NUMBER(force, 0, 1e8F, "N"),
+    NUMBER(duration, 0.01F, 1e6F, "s that a full charge lasts"),
+    NUMBER(recharge, 0.01F, 1e6F, "s from empty to full"),
+};
+#undef PART
+
+#define PART tsp_lean_def
+static const field lean[] = {
+    SWITCH(enabled, "whether a rider balances it"),
+    NUMBER(max_deg, 1, 65, "degrees"),
+    NUMBER(time, 0.01F, 10, "s that leaning lags the turn"),
+};
+#undef PART
+
+#define PART tsp_tracks_def
+static const field tracks[] = {
+    SWITCH(enabled, "whether it runs on tracks"),
+    NUMBER(turn_rate, 0, 50, "rad/s of yaw at full lock"),
+    NUMBER(steer_torque, 0, 1e8F, "N·m moved from one track to the other"),
+};
+#undef PART
+
+#define PART tsp_hitch_def
+static const field hitch[] = {
+    CHOICE(kind, hitch_kinds, "how the trailer is towed"),
+    PLACE(point, "m, on the vehicle"),
+    PLACE(trailer_point, "m, on the trailer"),
+    NUMBER(yaw_limit_deg, 0, 180, "degrees each way"),
+    NUMBER(pitch_limit_deg, 0, 80, "degrees each way"),
+    NUMBER(roll_limit_deg, 0, 180, "degrees each way"),
+    NUMBER(length, 0.01F, 100, "m, of a chain"),
+};
+#undef PART
+
+/* A section, or a numbered run of them. It is used while the int at `selector` is over its
+ * number or, if `selected` is not 0, equal to that. */
+typedef struct section {
+    const char *name;
+    const field *fields;
+    size_t field_count;
+    size_t offset;
+    int repeats;
+    size_t stride;
+    size_t selector;
+    int selected;
+} section;
+
+#define AT(member) offsetof(tsp_vehicle_def, member)
+#define ALWAYS SIZE_MAX
+#define ONE(name, fields, member)                                                                  \
+    { name, fields, COUNT_OF(fields), AT(member), 1, 0, ALWAYS, 0 }
+/* NOLINTBEGIN(bugprone-macro-parentheses): `in` is the start of a member's path. */
+#define BODY(prefix, in)                                                                           \
+    ONE(prefix "chassis", chassis, in chassis),                                                    \
+        {prefix "box",                                                                             \
+         box,                                                                                      \
+         COUNT_OF(box),                                                                            \
+         AT(in chassis.boxes),                                                                     \
+         TSP_MAX_CHASSIS_BOXES,                                                                    \
+         sizeof(tsp_chassis_box),                                                                  \
+         AT(in chassis.box_count),                                                                 \
+         0},                                                                                       \
+        {prefix "axle",                                                                            \
+         axle,                                                                                     \
+         COUNT_OF(axle),                                                                           \
+         AT(in axles),                                                                             \
+         TSP_MAX_AXLES,                                                                            \
+         sizeof(tsp_axle_def),                                                                     \
+         AT(in chassis.axle_count),                                                                \
+         0},                                                                                       \
+        ONE(prefix "wheel", wheel, in wheel), ONE(prefix "suspension", suspension, in suspension), \
+        ONE(prefix "tyre", tyre, in tyre),                                                         \
+        {prefix "magic_formula",                                                                   \
+         magic_formula,                                                                            \
+         COUNT_OF(magic_formula),                                                                  \
+         AT(in tyre.magic_formula),                                                                \
+         1,                                                                                        \
+         0,                                                                                        \
+         AT(in tyre.model),                                                                        \
+         TSP_TYRE_MAGIC_FORMULA},                                                                  \
+        ONE(prefix "brakes", brakes, in brakes), ONE(prefix "steering", steering, in steering),    \
+        ONE(prefix "aero", aero, in aero)
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+static const section sections[] = {
+    BODY("", ),
+    ONE("engine", engine, engine),
+    ONE("clutch", clutch, clutch),
+    ONE("gearbox", gearbox, gearbox),
+    ONE("differential", differential, differential),
+    ONE("assist", assist, assist),
+    ONE("boost", boost, boost),
+    ONE("lean", lean, lean),
+    ONE("tracks", tracks, tracks),
+    ONE("hitch", hitch, hitch),
+    BODY("trailer_", trailer.),
+};
+
+static int int_at(const void *base, size_t offset) {
+    int value;
+    memcpy(&value, (const char *)base + offset, sizeof value);
+    return value;
+}
+
+static bool is_used(const tsp_vehicle_def *def, const section *in, int number) {
+    if (in->offset >= AT(trailer) && def->hitch.kind == TSP_HITCH_NONE) {
+        return false;
+    }
+    if (in->selector == ALWAYS) {
+        return true;
+    }
+    int value = int_at(def, in->selector);
+    return in->selected ? value == in->selected : value > number;
+}
+
+static tsp_field describe(const section *in, int number, size_t index) {
+    const field *row = &in->fields[index];
+    tsp_field described = {.key = row->key,
+                           .comment = row->comment,
+                           .type = row->type,
+                           .offset = in->offset + (size_t)number * in->stride + row->offset,
+                           .low = row->low,
+                           .high = row->high,
+                           .choices = row->choices,
+                           .used = true};
+    /* A precision of 0 prints nothing for 0. */
+    snprintf(described.section, sizeof described.section, "%s%.*d", in->name, in->repeats > 1,
+             number);
+    return described;
+}
+
+bool tsp_vehicle_field(const tsp_vehicle_def *def, size_t index, tsp_field *found) {
+    for (const section *in = sections; in < sections + COUNT_OF(sections); in++) {
+        if (index < in->field_count * (size_t)in->repeats) {
+            int number = (int)(index / in->field_count);
+            *found = describe(in, number, index % in->field_count);
+            found->used = is_used(def, in, number);
+            return true;
+        }
+        index -= in->field_count * (size_t)in->repeats;
+    }
+    return false;
+}
+
+#define ALONE(fields) (&(section){#fields, fields, COUNT_OF(fields), 0, 1, 0, ALWAYS, 0})
+
+bool tsp_magic_formula_field(size_t index, tsp_field *found) {
+    if (index >= COUNT_OF(magic_formula)) {
+        return false;
+    }
+    *found = describe(ALONE(magic_formula), 0, index);
+    return true;
+}
+
+/* Finds a number of the field that is out of its range. */
+static bool find_stray(const field *row, const char *at, double *stray) {
+    int count = row->type == TSP_FIELD_VEC3 ? 3 : row->type == TSP_FIELD_FLOAT;
+    if (row->type == TSP_FIELD_INT || row->type == TSP_FIELD_CHOICE) {
+        *stray = int_at(at, 0);
+        return *stray < row->low || *stray > row->high;
+    }
+    if (row->type == TSP_FIELD_LIST) {
+        count = int_at(at, offsetof(tsp_list, count));
+        at += offsetof(tsp_list, values);
+    }
+    for (int i = 0; i < count; i++) {
+        float value;
+        memcpy(&value, at + i * sizeof value, sizeof value);
+        *stray = value;
+        if (!(value >= row->low && value <= row->high)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static tsp_result check_section(const void *base, const section *in, int number, tsp_error *error) {
+    for (size_t i = 0; i < in->field_count; i++) {
+        const field *row = &in->fields[i];
+        const char *at =
+            (const char *)base + in->offset + (size_t)number * in->stride + row->offset;
+        int length = row->type == TSP_FIELD_LIST ? int_at(at, offsetof(tsp_list, count)) : 1;
+        if (length < 1 || length > TSP_MAX_LIST) {
+            return FAIL(error, TSP_INVALID, "%s.%s has %d numbers; it must have from 1 to %d",
+                        in->name, row->key, length, TSP_MAX_LIST);
+        }
+        double stray;
+        if (find_stray(row, at, &stray)) {
+            tsp_field named = describe(in, number, i);
+            char name[64];
+            snprintf(name, sizeof name, "%s.%s", named.section, row->key);
+            return tsp_require_range(error, name, stray, row->low, row->high);
+        }
+    }
+    return TSP_OK;
+}
+
+tsp_result tspi_fields_check(const tsp_vehicle_def *def, tsp_error *error) {
+    for (const section *in = sections; in < sections + COUNT_OF(sections); in++) {
+        for (int number = 0; number < in->repeats && is_used(def, in, number); number++) {
+            TRY(check_section(def, in, number, error));
+        }
+    }
+    return TSP_OK;
+}
+
+tsp_result tspi_hitch_check(const tsp_hitch_def *def, tsp_error *error) {
+    return check_section(def, ALONE(hitch), 0, error);
+}
+
+tsp_result tspi_assist_check(const tsp_assist_def *def, tsp_error *error) {
+    return check_section(def, ALONE(assist), 0, error);
+}
