@@ -56,6 +56,9 @@ void tsp_overlay_rect(tsp_renderer *renderer, tsp_rect rect, float radius, tsp_c
 /** Queues a filled circle. */
 void tsp_overlay_circle(tsp_renderer *renderer, float x, float y, float radius, tsp_color color);
 
+/** Queues a filled triangle. */
+void tsp_overlay_triangle(tsp_renderer *renderer, const float x[3], const float y[3], tsp_color color);
+
 /** Queues a line with round ends. */
 void tsp_overlay_line(tsp_renderer *renderer, float from_x, float from_y, float to_x, float to_y,
                       float width, tsp_color color);

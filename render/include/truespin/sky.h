@@ -36,7 +36,7 @@ typedef struct tsp_sky {
 tsp_sky tsp_sky_at(tsp_daytime daytime);
 
 /** A backdrop of one colour, with even light and no sun or fog: a matt surface shows its own
- *  colour. For diagrams and for pixel tests. */
+ *  colour, up to 0.8, where highlights begin to roll off. For diagrams and for pixel tests. */
 tsp_sky tsp_sky_plain(tsp_color backdrop);
 
 /** The sky the fraction `t` of the way from a to b. */

@@ -127,6 +127,9 @@ tsp_result tsp_window_resize(tsp_window *window, int width, int height);
 /** Changes the title. */
 void tsp_window_set_title(tsp_window *window, const char *title);
 
+/** Makes swaps wait for the display, or not. */
+void tsp_window_set_vsync(tsp_window *window, bool vsync);
+
 /** Fills the main display, or goes back to a window. */
 void tsp_window_set_fullscreen(tsp_window *window, bool fullscreen);
 

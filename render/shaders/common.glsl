@@ -1,0 +1,77 @@
+// Comes before every shader. Each file holds both stages; programs.c defines VERTEX for the first.
+#ifdef VERTEX
+#define VARYING out
+#else
+#define VARYING in
+#endif
+
+struct Light {
+    vec4 place;  // w: 1 / range^2
+    vec4 aim;    // w: the cosine of the cone
+    vec4 colour; // w: 1 / the width of the cone's soft edge, as a cosine
+};
+
+// Mirrors pass_block in state.h.
+layout(std140) uniform Pass {
+    mat4 to_clip;
+    mat4 previous_to_clip;
+    mat4 clip_to_ray;
+    mat4 to_sun_space;
+    vec4 cascades[3];  // the middle in sun space, and 1 / the width
+    vec4 cascade_ends; // w: the width of a shadow map, in texels
+    vec4 eye;          // w: exposure
+    vec4 eye_right;
+    vec4 eye_up;
+    vec4 eye_forward;
+    vec4 to_sun;
+    vec4 sun;
+    vec4 zenith;       // w: clouds
+    vec4 horizon;      // w: fog
+    vec4 from_above;   // w: stars
+    vec4 from_below;
+    vec4 viewport;     // width, height, pixels a point, the number of lights
+    Light lights[16];
+};
+
+// The corner of a quad drawn as a strip, -1 to 1.
+#define CORNER (vec2(gl_VertexID & 1, gl_VertexID >> 1) * 2.0 - 1.0)
+
+float saturate(float x) {
+    return clamp(x, 0.0, 1.0);
+}
+
+// The horizon's colour in a direction: brighter towards the sun.
+vec3 haze(vec3 direction) {
+    float glow = max(dot(direction, to_sun.xyz), 0.0);
+    glow *= glow;
+    glow *= glow;
+    return horizon.rgb + sun.rgb * (glow * glow * 0.22);
+}
+
+vec3 sky_gradient(vec3 low, float height) {
+    float t = 1.0 - max(height, 0.0);
+    t *= t;
+    return mix(zenith.rgb, low, t * t);
+}
+
+// The fraction of a surface that shows through the fog.
+float clearness(float range) {
+    return exp(-horizon.w * range);
+}
+
+// Light up to 0.8 is kept as it is; the rest rolls off towards 1.
+vec3 develop(vec3 light) {
+    light *= eye.w;
+    vec3 excess = max(light - 0.8, 0.0);
+    return min(light, 0.8) + 0.2 * excess / (excess + 0.2);
+}
+
+// What a light brings to a point, and from where.
+vec3 shine(Light light, vec3 point, out vec3 to_light) {
+    to_light = light.place.xyz - point;
+    float square = dot(to_light, to_light) + 1e-6;
+    to_light *= inversesqrt(square);
+    float fade = saturate(1.0 - sqrt(square * light.place.w));
+    float edge = saturate((-dot(to_light, light.aim.xyz) - light.aim.w) * light.colour.w);
+    return light.colour.rgb * (fade * fade * edge * edge);
+}

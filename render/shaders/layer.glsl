@@ -1,0 +1,14 @@
+// Lays a picture of the target's size over it.
+#ifdef VERTEX
+void main() {
+    gl_Position = vec4(CORNER, 0, 1);
+}
+
+#else
+uniform sampler2D picture;
+out vec4 result;
+
+void main() {
+    result = texelFetch(picture, ivec2(gl_FragCoord.xy), 0);
+}
+#endif

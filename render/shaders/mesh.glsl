@@ -1,0 +1,237 @@
+// Meshes. LIT, DATA or CASTER says what is written; with none of them, only depth.
+
+// The colour; the emission and 1 if opacity counts; roughness and metallic.
+uniform vec4 surface[3];
+// One copy of a blurred item: its place in the blur (-0.5 to 0.5), its weight, a shift in pixels.
+uniform vec4 copy;
+// The cascade, or the depth sample; the copy's number.
+uniform ivec2 index;
+
+VARYING vec4 colour;
+#ifdef MASKED
+flat VARYING float opacity;
+#endif
+#ifdef TEXTURED
+VARYING vec2 uv;
+#endif
+#if defined(LIT) || defined(DATA)
+VARYING vec3 point;
+#endif
+#ifdef LIT
+VARYING vec4 normal_and_glow;
+#endif
+#if defined(DATA) || defined(BLURRED)
+VARYING vec4 clip;
+#endif
+#ifdef DATA
+VARYING vec4 previous_clip;
+flat VARYING uint id;
+#endif
+
+#ifdef VERTEX
+layout(location = 0) in vec3 vertex_position;
+layout(location = 1) in vec3 vertex_normal;
+layout(location = 2) in vec2 vertex_uv;
+layout(location = 3) in vec4 vertex_colour;
+layout(location = 4) in uvec4 vertex_joints;
+layout(location = 5) in vec4 vertex_weights;
+layout(location = 6) in mat3x4 rows;
+layout(location = 9) in vec4 tint;
+layout(location = 10) in vec4 axle;  // w: the blur's width
+layout(location = 11) in vec4 pivot; // w: glow
+layout(location = 12) in mat3x4 previous_rows;
+layout(location = 15) in uvec4 tags; // the id, the first joint, last frame's first joint
+
+uniform samplerBuffer joints;
+// A depth-only draw and the lit one that follows it must agree to the bit.
+invariant gl_Position;
+
+mat3x4 joint(uint at) {
+    int texel = int(at) * 3;
+    return mat3x4(texelFetch(joints, texel), texelFetch(joints, texel + 1),
+                  texelFetch(joints, texel + 2));
+}
+
+mat3x4 skin(uint first) {
+    return joint(first + vertex_joints.x) * vertex_weights.x +
+           joint(first + vertex_joints.y) * vertex_weights.y +
+           joint(first + vertex_joints.z) * vertex_weights.z +
+           joint(first + vertex_joints.w) * vertex_weights.w;
+}
+
+// By the cofactors, which hold under any stretch; their sign turns with a mirror.
+vec3 carry_normal(mat3x4 m, vec3 n) {
+    mat3 cofactors = mat3(cross(m[1].xyz, m[2].xyz), cross(m[2].xyz, m[0].xyz),
+                          cross(m[0].xyz, m[1].xyz));
+    vec3 carried = n * cofactors * (dot(m[0].xyz, cofactors[0]) < 0.0 ? -1.0 : 1.0);
+    return carried * inversesqrt(dot(carried, carried) + 1e-36);
+}
+
+vec3 turn(vec3 v, float angle) {
+    return mix(axle.xyz * dot(axle.xyz, v), v, cos(angle)) + cross(axle.xyz, v) * sin(angle);
+}
+
+void main() {
+    vec3 p = vertex_position, n = vertex_normal, before = p;
+#ifdef SKINNED
+    mat3x4 bent = skin(tags.y);
+    before = vec4(p, 1) * skin(tags.z);
+    p = vec4(p, 1) * bent;
+    n = carry_normal(bent, n);
+#endif
+    p = vec4(p, 1) * rows;
+    n = carry_normal(rows, n);
+#ifdef BLURRED
+    p = pivot.xyz + turn(p - pivot.xyz, axle.w * copy.x);
+    n = turn(n, axle.w * copy.x);
+#endif
+
+#ifdef CASTER
+    vec4 cascade = cascades[index.x];
+    vec4 place = vec4((mat3(to_sun_space) * p - cascade.xyz) * cascade.w * 2.0, 1);
+#else
+    vec4 place = to_clip * vec4(p, 1);
+#ifdef BLURRED
+    place.xy += copy.zw * 2.0 / viewport.xy * place.w;
+#endif
+#endif
+    gl_Position = place;
+
+    colour = vertex_colour * tint * surface[0];
+    colour.a = surface[1].w > 0.0 ? colour.a : tint.a;
+#ifdef TEXTURED
+    uv = vertex_uv;
+#endif
+#if defined(LIT) || defined(DATA)
+    point = p;
+#endif
+#ifdef LIT
+    normal_and_glow = vec4(n, pivot.w);
+#endif
+#if defined(DATA) || defined(BLURRED)
+    clip = place;
+#endif
+#ifdef DATA
+    previous_clip = previous_to_clip * vec4(vec4(before, 1) * previous_rows, 1);
+    id = tags.x;
+#endif
+#ifdef MASKED
+    // A ghost's opacity must not move the edges of its holes.
+    colour.a = vertex_colour.a * surface[0].a;
+    opacity = tint.a;
+#endif
+}
+
+#else
+uniform sampler2D picture;
+uniform sampler2DArrayShadow shadow_maps;
+#ifdef MULTISAMPLED
+uniform sampler2DMS scene_depth;
+#define SAMPLE index.x
+#else
+uniform sampler2D scene_depth;
+#define SAMPLE 0
+#endif
+
+#ifdef LIT
+out vec4 result;
+
+float sunlit(vec3 n) {
+#ifdef SHADOWS
+    float depth = dot(point - eye.xyz, eye_forward.xyz);
+    vec2 past = step(cascade_ends.xy, vec2(depth));
+    vec4 cascade = mix(mix(cascades[0], cascades[1], past.x), cascades[2], past.y);
+    float texel = 1.0 / cascade_ends.w;
+    // Standing off the surface by a texel or two keeps it from shading itself.
+    vec3 lifted = point + n * (1.6 * texel / cascade.w);
+    vec3 at = (mat3(to_sun_space) * lifted - cascade.xyz) * cascade.w + 0.5;
+    vec4 probe = vec4(at.xy, past.x + past.y, at.z - 0.5 * texel);
+#ifdef SOFT_SHADOWS
+    vec4 a = vec4(0.85, 0.35, 0, 0) * texel, b = vec4(-0.35, 0.85, 0, 0) * texel;
+    float lit = 0.25 * (texture(shadow_maps, probe + a) + texture(shadow_maps, probe - a) +
+                        texture(shadow_maps, probe + b) + texture(shadow_maps, probe - b));
+#else
+    float lit = texture(shadow_maps, probe);
+#endif
+    return mix(lit, 1.0, saturate(depth / cascade_ends.z * 5.0 - 4.0));
+#else
+    return 1.0;
+#endif
+}
+
+// Lambert, and a GGX highlight with Kelemen's visibility term.
+vec3 reflected(vec3 n, vec3 to_eye, vec3 to_light, vec3 diffuse, vec3 specular) {
+    vec3 halfway = to_eye + to_light;
+    float square = dot(halfway, halfway) + 1e-6, along = dot(n, halfway);
+    float a = max(surface[2].x * surface[2].x, 0.02);
+    float d = a / (along * along / square * (a * a - 1.0) + 1.0);
+    return (diffuse + specular * (d * d / max(square, 0.4))) * max(dot(n, to_light), 0.0);
+}
+
+vec4 shade(vec4 albedo) {
+    vec3 n = normal_and_glow.xyz * inversesqrt(dot(normal_and_glow.xyz, normal_and_glow.xyz) + 1e-12);
+    n = gl_FrontFacing ? n : -n;
+    vec3 to_eye = eye.xyz - point;
+    float range = length(to_eye) + 1e-6;
+    to_eye /= range;
+
+    float gloss = 1.0 - surface[2].x, metallic = surface[2].y;
+    vec3 diffuse = albedo.rgb * (1.0 - metallic);
+    vec3 specular = mix(vec3(0.05 * gloss), albedo.rgb, metallic);
+    vec3 ambient = mix(from_below.rgb, from_above.rgb, n.y * 0.5 + 0.5);
+    vec3 light = diffuse * ambient + albedo.rgb * normal_and_glow.w + surface[1].rgb;
+    light += sun.rgb * reflected(n, to_eye, to_sun.xyz, diffuse, specular) * sunlit(n);
+
+    float facing = dot(n, to_eye), grazing = 1.0 - saturate(facing);
+    float height = 2.0 * facing * n.y - to_eye.y;
+    vec3 mirrored = mix(from_below.rgb, sky_gradient(horizon.rgb, height), saturate(height * 6.0 + 0.5));
+    grazing *= grazing;
+    light += mix(ambient, mirrored, gloss) * (specular + 0.6 * gloss * gloss * grazing * grazing);
+#ifdef LIGHTS
+    for (int i = 0; i < int(viewport.w); i++) {
+        vec3 to_light, arriving = shine(lights[i], point, to_light);
+        // The wrap lets headlights show on a road that they only graze.
+        light += arriving * (reflected(n, to_eye, to_light, diffuse, specular) * 0.8 +
+                             diffuse * (0.2 * saturate(dot(n, to_light) * 20.0)));
+    }
+#endif
+    return vec4(develop(mix(haze(-to_eye), light, clearness(range))), 1) * albedo.a;
+}
+#endif
+
+#ifdef DATA
+out uvec4 result;
+#endif
+
+void main() {
+    vec4 albedo = colour;
+#ifdef TEXTURED
+    vec4 texel = texture(picture, uv);
+    albedo *= vec4(texel.rgb, surface[1].w > 0.0 ? texel.a : 1.0);
+#endif
+#ifdef MASKED
+    if (albedo.a < 0.5) {
+        discard;
+    }
+    albedo.a = opacity;
+#endif
+#if defined(CASTER) && defined(BLURRED)
+    // Each texel takes one of the seven copies, and filtering averages them.
+    if ((int(gl_FragCoord.x) + 3 * int(gl_FragCoord.y)) % 7 != index.y) {
+        discard;
+    }
+#endif
+#ifdef LIT
+    result = shade(albedo);
+#ifdef BLURRED
+    float hider = texelFetch(scene_depth, ivec2(gl_FragCoord.xy), SAMPLE).r;
+    result *= copy.y * step(clip.z / clip.w * 0.5 + 0.5, hider);
+#endif
+#endif
+#ifdef DATA
+    vec2 moved = (clip.xy / clip.w - previous_clip.xy / max(previous_clip.w, 1e-6)) * viewport.xy;
+    float depth = dot(point - eye.xyz, eye_forward.xyz);
+    result = uvec4(floatBitsToUint(vec3(moved * vec2(0.5, -0.5), depth)), id);
+#endif
+}
+#endif

@@ -1,0 +1,36 @@
+// Particles. Light and fog are worked out at the corners.
+VARYING vec4 colour;
+VARYING vec4 corner_and_uv;
+
+#ifdef VERTEX
+layout(location = 0) in vec4 place; // w: the radius
+layout(location = 1) in vec4 look;  // the angle, the glow
+layout(location = 3) in vec4 tint;
+
+void main() {
+    vec3 point = place.xyz + (eye_right.xyz * CORNER.x + eye_up.xyz * CORNER.y) * place.w;
+    vec3 light = mix(from_below.rgb, from_above.rgb, 0.7 + 0.3 * CORNER.y) + sun.rgb * 0.55;
+    for (int i = 0; i < int(viewport.w); i++) {
+        vec3 to_light;
+        light += shine(lights[i], point, to_light) * 0.25;
+    }
+    float range = distance(eye.xyz, place.xyz);
+    // One that the eye is about to pass through fades, instead of filling the picture.
+    float opacity = tint.a * clearness(range) * saturate(range / (place.w + 1e-6) - 1.0);
+    colour = vec4(develop(tint.rgb * mix(light, vec3(1), look.y)), 1.0 - look.y) * opacity;
+
+    float c = cos(look.x), s = sin(look.x);
+    corner_and_uv = vec4(CORNER, mat2(c, s, -s, c) * CORNER * 0.13 * (1.0 - look.y));
+    gl_Position = to_clip * vec4(point, 1);
+}
+
+#else
+uniform sampler2D noise;
+out vec4 result;
+
+void main() {
+    float body = saturate(1.0 - dot(corner_and_uv.xy, corner_and_uv.xy));
+    float uneven = textureLod(noise, corner_and_uv.zw, 0.0).r * 2.0;
+    result = colour * (body * body * mix(uneven, 1.0, body * body));
+}
+#endif

@@ -1,0 +1,146 @@
+/* Spin blur: the average of several copies of an item, each turned a little further.
+ *
+ * Every copy hides its own far side and is hidden by the rest of the scene, as in a real
+ * exposure. So a caliper shows through the spokes, and an arch covers the tyre. */
+#include "state.h"
+
+/* The numbers of copies are primes, so that copies spread evenly over whole pitches also fall
+ * evenly within one pitch. */
+static const int copy_counts[] = {3, 5, 7, 11, 17, 29};
+#define LEAST_WIDENED_COPIES 11
+#define PIXELS_A_COPY 2.5F
+
+/* The sweeps, in pitches, at which the blur spans one whole pitch, and the whole turn. */
+#define SWEEP_FOR_A_PITCH 0.4F
+#define SWEEP_FOR_A_TURN 0.5F
+
+/* Spokes seem to run backwards once they turn half a pitch a frame, and a blur over that sweep
+ * alone keeps 2/π of their contrast. A blur over whole pitches keeps none. So the width grows to
+ * a pitch before then, and on, a pitch at a time, to the whole turn, which evens out marks too. */
+float tspi_blur_width(float sweep, int spokes, bool *widened) {
+    float pitch = (float)TSP_TAU / (float)spokes;
+    float ramp = sweep / pitch / SWEEP_FOR_A_PITCH;
+    if (!(ramp >= 1)) {
+        return sweep + pitch * (1 - SWEEP_FOR_A_PITCH) * ramp * ramp;
+    }
+    float growth = clamp_unit((sweep / pitch - SWEEP_FOR_A_PITCH) / (SWEEP_FOR_A_TURN - SWEEP_FOR_A_PITCH) + 1e-4F);
+    int pitches = 1 + (int)(growth * (float)(spokes - 1));
+    while (pitches % 11 == 0 || pitches % 17 == 0 || pitches % 29 == 0) {
+        pitches--;
+    }
+    *widened = true;
+    return pitch * (float)pitches;
+}
+
+/* The W of clip space: the depth, or 1 for an orthographic lens. */
+static float clip_w(const pass_state *pass, float depth) {
+    return pass->eye.projection.m[15] - pass->eye.projection.m[11] * depth;
+}
+
+float tspi_blur_length(const pass_state *pass, const instance *item, sphere bound) {
+    float w = fmaxf(clip_w(pass, fabsf(depth_of(pass, bound.center))), 1e-3F);
+    float radius = bound.radius * fabsf(pass->eye.projection.m[5]) / w * (float)pass->box.height / 2;
+    /* However far it turns, a wheel of a pixel or two shows no spokes. */
+    return radius * fminf(item->axle.w, radius / 4);
+}
+
+/* Widens `low` and `high`, in pixels, to hold a sphere. */
+static void include_sphere(const pass_state *pass, sphere bound, float low[2], float high[2]) {
+    tsp_rect view = {0, 0, (float)pass->box.width, (float)pass->box.height};
+    for (int i = 0; i < 8; i++) {
+        tsp_vec3 side = tsp_v3(i & 1 ? 1 : -1, i & 2 ? 1 : -1, i & 4 ? 1 : -1);
+        float at[2];
+        if (!tsp_eye_project(&pass->eye, view, tsp_vec3_add_scaled(bound.center, side, bound.radius), &at[0], &at[1])) {
+            low[0] = low[1] = 0;
+            high[0] = view.width;
+            high[1] = view.height;
+            return;
+        }
+        for (int axis = 0; axis < 2; axis++) {
+            low[axis] = fminf(low[axis], fmaxf(at[axis] - 1, 0));
+            high[axis] = fmaxf(high[axis], fminf(at[axis] + 1, axis ? view.height : view.width));
+        }
+    }
+}
+
+/* How many copies the longest blur needs, or 0 if there is none; and the pixels that all cover. */
+static int plan_blur(const tsp_renderer *renderer, const pass_state *pass, pixel_box *box) {
+    float wanted = 0;
+    float low[2] = {TSP_MAX_PICTURE_SIDE, TSP_MAX_PICTURE_SIDE};
+    float high[2] = {0, 0};
+    for (size_t r = 0; r < renderer->runs.count; r++) {
+        const run *items = &renderer->runs.items[r];
+        for (size_t i = items->first; items->stage == STAGE_BLURRED && i < items->first + items->count; i++) {
+            const instance *item = &renderer->visible.items[i];
+            sphere bound = renderer->markers.items[renderer->visible_markers.items[i]].bound;
+            wanted = fmaxf(wanted, tspi_blur_length(pass, item, bound) / PIXELS_A_COPY);
+            wanted = fmaxf(wanted, item->widened ? LEAST_WIDENED_COPIES : 1);
+            include_sphere(pass, bound, low, high);
+        }
+    }
+    if (high[0] <= low[0] || high[1] <= low[1]) {
+        return 0;
+    }
+    int bottom = (int)ceilf(high[1]);
+    *box = (pixel_box){pass->box.x + (int)low[0], pass->box.y + pass->box.height - bottom,
+                       (int)ceilf(high[0]) - (int)low[0], bottom - (int)low[1]};
+    size_t at = 0;
+    while (at + 1 < COUNT_OF(copy_counts) && (float)copy_counts[at] < wanted &&
+           copy_counts[at + 1] <= renderer->def.blur_copies) {
+        at++;
+    }
+    return copy_counts[at];
+}
+
+static void sum_copies(tsp_renderer *renderer, const pass_state *pass, int copies, float positions[][2]) {
+    const GladGLContext *gl = renderer->gl;
+    int samples = renderer->def.samples;
+    unsigned features = pass->lighting | WITH_BLURRED | (samples > 1 ? WITH_MULTISAMPLED : 0);
+    gl->DepthMask(GL_TRUE);
+    gl->ClearColor(0, 0, 0, 0);
+    gl->Clear(GL_COLOR_BUFFER_BIT | GL_DEPTH_BUFFER_BIT);
+    gl->BlendFunc(GL_ONE, GL_ONE);
+    bind_texture(gl, UNIT_SCENE_DEPTH, tspi_scene_texture_kind(renderer), pass->target->scene.depth);
+    for (int k = 0; k < copies; k++) {
+        /* Each copy stands for one MSAA sample, which smooths the edges of the sum. */
+        int sample = k % samples;
+        float share = 1 / (float)copies;
+        copy uniforms = {{((float)k + 0.5F) * share - 0.5F, share, 0.5F - positions[sample][0],
+                          0.5F - positions[sample][1]}, {sample, k}};
+        /* Each has a nearer band of depths than the last, so nothing needs clearing between. */
+        gl->DepthRange(1 - (k + 1.0) / copies, 1 - (double)k / copies);
+        tspi_draw_depth(renderer, STAGE_BLURRED, WITH_BLURRED, &uniforms);
+        gl->DepthFunc(GL_EQUAL);
+        tspi_draw_runs(renderer, STAGE_BLURRED, features, &uniforms);
+        gl->DepthFunc(GL_LEQUAL);
+    }
+    gl->DepthRange(0, 1);
+    gl->BlendFunc(GL_ONE, GL_ONE_MINUS_SRC_ALPHA);
+    bind_texture(gl, UNIT_SCENE_DEPTH, tspi_scene_texture_kind(renderer), 0);
+}
+
+void tspi_draw_blurred(tsp_renderer *renderer, const pass_state *pass) {
+    const GladGLContext *gl = renderer->gl;
+    pixel_box box;
+    int copies = plan_blur(renderer, pass, &box);
+    if (!copies) {
+        return;
+    }
+    float positions[16][2] = {{0.5F, 0.5F}};
+    for (int i = 0; renderer->def.samples > 1 && i < renderer->def.samples; i++) {
+        gl->GetMultisamplefv(GL_SAMPLE_POSITION, (GLuint)i, positions[i]);
+    }
+    gl->Scissor(box.x, box.y, box.width, box.height);
+    if (tspi_bind_blur(pass->target)) {
+        sum_copies(renderer, pass, copies, positions);
+    }
+    tspi_bind_scene(pass->target);
+    gl->Disable(GL_DEPTH_TEST);
+    bind_texture(gl, UNIT_PICTURE, GL_TEXTURE_2D, pass->target->blur.color);
+    tspi_draw_quads(renderer, SHADER_LAYER, 0, (float4){0}, 1);
+    bind_texture(gl, UNIT_PICTURE, GL_TEXTURE_2D, 0);
+    gl->Enable(GL_DEPTH_TEST);
+    gl->Scissor(pass->box.x, pass->box.y, pass->box.width, pass->box.height);
+    /* So that they hide the smoke behind them. */
+    tspi_draw_depth(renderer, STAGE_BLURRED, 0, NULL);
+}

@@ -1,0 +1,94 @@
+/* Reads pictures back, and writes them as PNG. */
+#include <truespin/capture.h>
+
+#include "base/output.h"
+#include "state.h"
+
+#include <stb_image_write.h>
+#include <string.h>
+
+/* The pixels follow in the same block. */
+typedef struct owned_capture {
+    tsp_capture capture;
+    tsp_host host;
+    tsp_pixel_data data[];
+} owned_capture;
+
+/* OpenGL gives the bottom row first. `pixels` has room for one row more. */
+static void read_rows(const tsp_target *target, const layer *from, GLenum layout, GLenum type,
+                      size_t pixel_size, void *pixels) {
+    const GladGLContext *gl = target->renderer->gl;
+    size_t height = (size_t)target->extent.height;
+    size_t row = (size_t)target->extent.width * pixel_size;
+    char *bytes = pixels;
+    char *spare = bytes + height * row;
+    gl->BindFramebuffer(GL_READ_FRAMEBUFFER, from->framebuffer);
+    gl->ReadPixels(0, 0, target->extent.width, target->extent.height, layout, type, pixels);
+    for (size_t top = 0, bottom = height - 1; top < bottom; top++, bottom--) {
+        memcpy(spare, bytes + top * row, row);
+        memcpy(bytes + top * row, bytes + bottom * row, row);
+        memcpy(bytes + bottom * row, spare, row);
+    }
+}
+
+tsp_result tsp_capture_create(tsp_renderer *renderer, tsp_target *target, tsp_capture **capture, tsp_error *error) {
+    target = target ? target : renderer->screen;
+    if (!target->complete) {
+        return FAIL(error, TSP_WRONG_STATE, "no picture has been completed: end the frame, or finish the target, first");
+    }
+    size_t count = (size_t)target->extent.width * (size_t)(target->extent.height + 1);
+    size_t data_count = target->has_data ? count : 0;
+    owned_capture *made = tsp_allocate_raw(&renderer->def.host, 1, sizeof *made + data_count * sizeof(tsp_pixel_data) + count * 4);
+    if (!made) {
+        return FAIL_NO_MEMORY(error);
+    }
+    uint8_t *pixels = (uint8_t *)(made->data + data_count);
+    made->host = renderer->def.host;
+    made->capture = (tsp_capture){{target->extent.width, target->extent.height, pixels},
+                                  target->has_data ? made->data : NULL, target->eye, target->viewport};
+    tspi_enter(target->renderer)->Disable(GL_FRAMEBUFFER_SRGB);
+    read_rows(target, &target->finished, GL_RGBA, GL_UNSIGNED_BYTE, 4, pixels);
+    if (target->has_data) {
+        read_rows(target, &target->data, GL_RGBA_INTEGER, GL_UNSIGNED_INT, sizeof(tsp_pixel_data), made->data);
+    }
+    /* Blending can round the opacity of a picture that is opaque. */
+    for (size_t i = 0; i < count; i++) {
+        pixels[4 * i + 3] = 255;
+    }
+    *capture = &made->capture;
+    return TSP_OK;
+}
+
+void tsp_capture_destroy(tsp_capture *capture) {
+    if (capture) {
+        tsp_host host = ((owned_capture *)capture)->host;
+        tsp_release(&host, capture);
+    }
+}
+
+static void write_bytes(void *stream, void *bytes, int size) {
+    fwrite(bytes, 1, (size_t)size, stream);
+}
+
+tsp_result tspi_write_png(const tsp_image *image, const char *path, tsp_error *error) {
+    tsp_output output;
+    TRY(tsp_output_open(&output, path, error));
+    if (!stbi_write_png_to_func(write_bytes, output.stream, image->width, image->height, 4, image->pixels, 0)) {
+        tsp_output_discard(&output);
+        return FAIL_NO_MEMORY(error);
+    }
+    return tsp_output_commit(&output, error);
+}
+
+tsp_result tsp_image_save_png(const tsp_image *image, const char *path, tsp_error *error) {
+    TRY(tspi_require_image(image, error));
+    return tspi_write_png(image, path, error);
+}
+
+tsp_result tsp_renderer_save_png(tsp_renderer *renderer, tsp_target *target, const char *path, tsp_error *error) {
+    tsp_capture *capture = NULL;
+    TRY(tsp_capture_create(renderer, target, &capture, error));
+    tsp_result result = tsp_image_save_png(&capture->image, path, error);
+    tsp_capture_destroy(capture);
+    return result;
+}

@@ -1,0 +1,30 @@
+/* Checks of what users hand in. */
+#ifndef RENDER_CHECKS_H
+#define RENDER_CHECKS_H
+
+#include <truespin/mesh.h>
+#include <truespin/result.h>
+
+static inline bool all_finite(const float *values, size_t count) {
+    float zero = 0;
+    for (size_t i = 0; i < count; i++) {
+        zero += values[i] * 0;
+    }
+    return zero == 0;
+}
+
+/* For a struct that holds nothing but floats. */
+#define IS_FINITE(floats) all_finite((const float *)&(floats), sizeof(floats) / (sizeof(float)))
+
+static inline size_t pixel_count(const tsp_image *image) {
+    return (size_t)image->width * (size_t)image->height;
+}
+
+tsp_result tspi_require_size(tsp_error *error, int width, int height);
+tsp_result tspi_require_image(const tsp_image *image, tsp_error *error);
+tsp_result tspi_require_mesh(const tsp_mesh *mesh, tsp_error *error);
+
+/* tsp_image_save_png(), without the limit on a side. */
+tsp_result tspi_write_png(const tsp_image *image, const char *path, tsp_error *error);
+
+#endif

@@ -1,0 +1,224 @@
+/* Geometry and light, read from a capture. */
+#include <truespin/draw.h>
+#include <truespin/pixels.h>
+
+#include "base/memory.h"
+#include "base/report.h"
+#include "checks.h"
+#include "colors.h"
+
+#define RING_SAMPLES 720
+
+/* A blob being summed. */
+typedef struct tally {
+    size_t area;
+    double x, y, light;
+    int left, top, right, bottom;
+    float motion;
+} tally;
+
+static size_t pixel_at(const tsp_capture *capture, int x, int y) {
+    return (size_t)y * (size_t)capture->image.width + (size_t)x;
+}
+
+/* Luminance, by the primaries of sRGB. */
+static float light_at(const tsp_capture *capture, int x, int y) {
+    const uint8_t *pixel = &capture->image.pixels[4 * pixel_at(capture, x, y)];
+    return 0.2126F * srgb_to_linear((float)pixel[0] / 255) + 0.7152F * srgb_to_linear((float)pixel[1] / 255) +
+           0.0722F * srgb_to_linear((float)pixel[2] / 255);
+}
+
+static void count_pixel(tally *sum, const tsp_capture *capture, int x, int y) {
+    bool first = sum->area++ == 0;
+    sum->left = first || x < sum->left ? x : sum->left;
+    sum->top = first || y < sum->top ? y : sum->top;
+    sum->right = x > sum->right ? x : sum->right;
+    sum->bottom = y > sum->bottom ? y : sum->bottom;
+    sum->x += x + 0.5;
+    sum->y += y + 0.5;
+    sum->light += light_at(capture, x, y);
+    if (capture->data) {
+        const tsp_pixel_data *data = &capture->data[pixel_at(capture, x, y)];
+        sum->motion = fmaxf(sum->motion, hypotf(data->motion_x, data->motion_y));
+    }
+}
+
+static tsp_blob blob_of(const tally *sum) {
+    double area = (double)sum->area;
+    return (tsp_blob){sum->area, (float)(sum->x / area), (float)(sum->y / area),
+                      {(float)sum->left, (float)sum->top, (float)(sum->right + 1 - sum->left), (float)(sum->bottom + 1 - sum->top)},
+                      (float)(sum->light / area), sum->motion};
+}
+
+tsp_result tsp_measure_node(const tsp_capture *capture, uint32_t id, tsp_blob *blob, tsp_error *error) {
+    if (!capture->data) {
+        return FAIL(error, TSP_WRONG_STATE, "the capture has no ids; set `data` in its pass");
+    }
+    tally sum = {0};
+    for (int y = 0; y < capture->image.height; y++) {
+        for (int x = 0; x < capture->image.width; x++) {
+            if (capture->data[pixel_at(capture, x, y)].id == id) {
+                count_pixel(&sum, capture, x, y);
+            }
+        }
+    }
+    if (!sum.area) {
+        return FAIL(error, TSP_NOT_FOUND, "no pixel has the id %u", id);
+    }
+    *blob = blob_of(&sum);
+    return TSP_OK;
+}
+
+static float blob_distance(tsp_blob a, tsp_blob b) {
+    return hypotf(a.x - b.x, a.y - b.y);
+}
+
+tsp_result tsp_measure_gap(const tsp_capture *capture, uint32_t id, uint32_t other_id, float *pixels, tsp_error *error) {
+    tsp_blob one;
+    tsp_blob other;
+    TRY(tsp_measure_node(capture, id, &one, error));
+    TRY(tsp_measure_node(capture, other_id, &other, error));
+    *pixels = blob_distance(one, other);
+    return TSP_OK;
+}
+
+tsp_result tsp_measure_streak(const tsp_capture *before, const tsp_capture *drawn, const tsp_capture *after,
+                              uint32_t id, float *pixels, tsp_error *error) {
+    tsp_blob start;
+    tsp_blob shown;
+    tsp_blob end;
+    TRY(tsp_measure_node(before, id, &start, error));
+    TRY(tsp_measure_node(drawn, id, &shown, error));
+    TRY(tsp_measure_node(after, id, &end, error));
+    *pixels = fminf(blob_distance(shown, start), blob_distance(shown, end));
+    return TSP_OK;
+}
+
+tsp_result tsp_measure_fov(const tsp_capture *capture, uint32_t id, float height, float *fov, tsp_error *error) {
+    tsp_blob blob;
+    TRY(tsp_require_range(error, "the height", height, 1e-6, 1e9));
+    TRY(tsp_measure_node(capture, id, &blob, error));
+    tsp_rect view = capture->viewport;
+    if (blob.bounds.y <= view.y || blob.bounds.y + blob.bounds.height >= view.y + view.height) {
+        return FAIL(error, TSP_NOT_FOUND, "the id %u is cut off by the picture's top or bottom", id);
+    }
+    float nearest = INFINITY;
+    for (size_t i = 0; i < pixel_count(&capture->image); i++) {
+        nearest = capture->data[i].id == id ? fminf(nearest, capture->data[i].depth) : nearest;
+    }
+    *fov = 2 * atanf(height / nearest * view.height / blob.bounds.height / 2);
+    return TSP_OK;
+}
+
+tsp_result tsp_measure_light(const tsp_capture *capture, tsp_rect area, float *light, tsp_error *error) {
+    TRY(tsp_require_range(error, "the area's x", area.x, 0, capture->image.width - 1));
+    TRY(tsp_require_range(error, "the area's y", area.y, 0, capture->image.height - 1));
+    TRY(tsp_require_range(error, "the area's width", area.width, 1, (float)capture->image.width - area.x));
+    TRY(tsp_require_range(error, "the area's height", area.height, 1, (float)capture->image.height - area.y));
+    tally sum = {0};
+    for (int y = (int)area.y; y < (int)(area.y + area.height); y++) {
+        for (int x = (int)area.x; x < (int)(area.x + area.width); x++) {
+            count_pixel(&sum, capture, x, y);
+        }
+    }
+    *light = blob_of(&sum).light;
+    return TSP_OK;
+}
+
+/* Between the four nearest pixels; false if there are not four. */
+static bool light_of_point(const tsp_capture *capture, tsp_vec3 point, double *light) {
+    float x = 0;
+    float y = 0;
+    tsp_rect view = capture->viewport;
+    if (!tsp_eye_project(&capture->eye, view, point, &x, &y) ||
+        !(x >= view.x + 1 && y >= view.y + 1 && x <= view.x + view.width - 1 && y <= view.y + view.height - 1)) {
+        return false;
+    }
+    int left = (int)(x - 0.5F);
+    int top = (int)(y - 0.5F);
+    float across = x - 0.5F - (float)left;
+    float down = y - 0.5F - (float)top;
+    *light = 0;
+    for (int i = 0; i < 4; i++) {
+        *light += light_at(capture, left + i % 2, top + i / 2) * (i % 2 ? across : 1 - across) * (i / 2 ? down : 1 - down);
+    }
+    return true;
+}
+
+/* The Fourier coefficient that repeats `count` times a turn. */
+tsp_result tsp_measure_spokes(const tsp_capture *capture, const tsp_ring *ring, int count, tsp_spokes *spokes, tsp_error *error) {
+    TRY(tsp_require_range(error, "the number of spokes", count, 1, TSP_MAX_SPOKES));
+    TRY(tsp_require_range(error, "the ring's radius", ring->radius, 1e-6, 1e9));
+    tsp_vec3 quarter = tsp_vec3_normalize(tsp_vec3_cross(ring->axle, ring->zero));
+    tsp_vec3 zero = tsp_vec3_normalize(tsp_vec3_cross(quarter, ring->axle));
+    if (!(tsp_vec3_length(zero) > 0)) {
+        return FAIL(error, TSP_INVALID, "the ring's axle and its zero must point different ways");
+    }
+    double real = 0;
+    double imaginary = 0;
+    double mean = 0;
+    double mean_square = 0;
+    for (int i = 0; i < RING_SAMPLES; i++) {
+        double angle = TSP_TAU * i / RING_SAMPLES;
+        tsp_vec3 out = tsp_vec3_add_scaled(tsp_vec3_scale(zero, (float)cos(angle)), quarter, (float)sin(angle));
+        double light = 0;
+        if (!light_of_point(capture, tsp_vec3_add_scaled(ring->center, out, ring->radius), &light)) {
+            return FAIL(error, TSP_NOT_FOUND, "part of the ring is out of the picture");
+        }
+        real += light * cos(count * angle) / RING_SAMPLES;
+        imaginary += light * sin(count * angle) / RING_SAMPLES;
+        mean += light / RING_SAMPLES;
+        mean_square += light * light / RING_SAMPLES;
+    }
+    *spokes = (tsp_spokes){(float)(atan2(imaginary, real) / count), (float)(2 * hypot(real, imaginary)),
+                           (float)sqrt(fmax(mean_square - mean * mean, 0))};
+    return TSP_OK;
+}
+
+/* The bright pixels that touch one, corners included. `seen` marks those already judged. */
+static tally flood(const tsp_capture *capture, float threshold, int x, int y, bool *seen, uint32_t *stack) {
+    int width = capture->image.width;
+    tally sum = {0};
+    size_t depth = 0;
+    seen[pixel_at(capture, x, y)] = true;
+    stack[depth++] = (uint32_t)pixel_at(capture, x, y);
+    while (depth) {
+        int at = (int)stack[--depth];
+        if (!(light_at(capture, at % width, at / width) > threshold)) {
+            continue;
+        }
+        count_pixel(&sum, capture, at % width, at / width);
+        for (int i = 0; i < 9; i++) {
+            int next_x = at % width + i % 3 - 1;
+            int next_y = at / width + i / 3 - 1;
+            if (next_x >= 0 && next_y >= 0 && next_x < width && next_y < capture->image.height && !seen[pixel_at(capture, next_x, next_y)]) {
+                seen[pixel_at(capture, next_x, next_y)] = true;
+                stack[depth++] = (uint32_t)pixel_at(capture, next_x, next_y);
+            }
+        }
+    }
+    return sum;
+}
+
+tsp_result tsp_measure_spots(const tsp_capture *capture, float threshold, tsp_blob *spots, size_t capacity,
+                             size_t *count, tsp_error *error) {
+    TRY(tsp_require_range(error, "the threshold", threshold, 0, 1));
+    tsp_host host = tsp_default_host();
+    size_t pixels = pixel_count(&capture->image);
+    uint32_t *stack = tsp_allocate(&host, pixels, sizeof(uint32_t) + sizeof(bool));
+    if (!stack) {
+        return FAIL_NO_MEMORY(error);
+    }
+    bool *seen = (bool *)(stack + pixels);
+    *count = 0;
+    for (int x = 0; x < capture->image.width; x++) {
+        for (int y = 0; y < capture->image.height; y++) {
+            tally sum = seen[pixel_at(capture, x, y)] ? (tally){0} : flood(capture, threshold, x, y, seen, stack);
+            if (sum.area && ++*count <= capacity) {
+                spots[*count - 1] = blob_of(&sum);
+            }
+        }
+    }
+    tsp_release(&host, stack);
+    return TSP_OK;
+}

@@ -1,0 +1,48 @@
+/* A context with no display, through EGL's surfaceless platform. */
+#include "window_state.h"
+
+#include "base/report.h"
+
+#define EGL_NO_X11
+#include <EGL/egl.h>
+#include <EGL/eglext.h>
+
+/* The display is shared by the whole process, so it is never terminated. */
+tsp_result tspi_offscreen_open(tsp_window *window, tsp_error *error) {
+    static const EGLint wanted[] = {EGL_CONTEXT_MAJOR_VERSION, 3, EGL_CONTEXT_MINOR_VERSION, 3,
+        EGL_CONTEXT_OPENGL_PROFILE_MASK, EGL_CONTEXT_OPENGL_CORE_PROFILE_BIT, EGL_NONE};
+    window->egl_display = eglGetPlatformDisplay(EGL_PLATFORM_SURFACELESS_MESA, NULL, NULL);
+    if (eglInitialize(window->egl_display, NULL, NULL) && eglBindAPI(EGL_OPENGL_API)) {
+        window->egl_context =
+            eglCreateContext(window->egl_display, EGL_NO_CONFIG_KHR, EGL_NO_CONTEXT, wanted);
+    }
+    if (!window->egl_context) {
+        return FAIL(error, TSP_UNAVAILABLE,
+                    "EGL gives no offscreen OpenGL 3.3 context (error 0x%x); is Mesa installed?",
+                    (unsigned)eglGetError());
+    }
+    return TSP_OK;
+}
+
+void tspi_offscreen_close(tsp_window *window) {
+    if (eglGetCurrentContext() == window->egl_context) {
+        tspi_offscreen_release();
+    }
+    eglDestroyContext(window->egl_display, window->egl_context);
+}
+
+void tspi_offscreen_make_current(tsp_window *window) {
+    if (eglGetCurrentContext() != window->egl_context) {
+        eglMakeCurrent(window->egl_display, EGL_NO_SURFACE, EGL_NO_SURFACE, window->egl_context);
+    }
+}
+
+void tspi_offscreen_release(void) {
+    if (eglGetCurrentContext()) {
+        eglMakeCurrent(eglGetCurrentDisplay(), EGL_NO_SURFACE, EGL_NO_SURFACE, EGL_NO_CONTEXT);
+    }
+}
+
+GLADapiproc tspi_offscreen_function(const char *name) {
+    return eglGetProcAddress(name);
+}

@@ -1,0 +1,183 @@
+/* A renderer's life, and the start and end of a frame. */
+#include "state.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+tsp_renderer_def tsp_default_renderer_def(void) {
+    return (tsp_renderer_def){.host = tsp_default_host(), .samples = 4, .shadow_size = 2048,
+        .blur_copies = 29, .soft_shadows = true, .instancing = true,
+        .fonts = {FONT_FOLDER "/DejaVuSans.ttf", FONT_FOLDER "/DejaVuSans-Bold.ttf",
+                  FONT_FOLDER "/DejaVuSansMono.ttf"}};
+}
+
+const GladGLContext *tspi_enter(tsp_renderer *renderer) {
+    tsp_window_make_current(renderer->window);
+    return renderer->gl;
+}
+
+tsp_result tspi_check_gl(tsp_renderer *renderer, const char *doing, tsp_error *error) {
+    GLenum code = renderer->gl->GetError();
+    if (code == GL_OUT_OF_MEMORY) {
+        return FAIL(error, TSP_NO_MEMORY, "the graphics device ran out of memory %s", doing);
+    }
+    return code ? FAIL(error, TSP_UNAVAILABLE, "OpenGL gave error 0x%x %s", code, doing) : TSP_OK;
+}
+
+bool tspi_make_room(tsp_renderer *renderer, void *items_address, size_t *capacity, size_t count,
+                    size_t more, size_t item_size) {
+    if (more > TSP_MAX_QUEUED || count + more > TSP_MAX_QUEUED) {
+        REFUSE(renderer, TSP_LIMIT, "more than %d things of one kind are queued", TSP_MAX_QUEUED);
+        return false;
+    }
+    if (!tsp_grow(&renderer->def.host, items_address, capacity, count + more, item_size)) {
+        REFUSE(renderer, TSP_NO_MEMORY, "out of memory");
+        return false;
+    }
+    return true;
+}
+
+static int by_rank(const void *left, const void *right) {
+    const ranked *a = left;
+    const ranked *b = right;
+    if (a->rank != b->rank) {
+        return a->rank < b->rank ? -1 : 1;
+    }
+    return a->index < b->index ? -1 : 1;
+}
+
+void tspi_sort_order(tsp_renderer *renderer) {
+    if (renderer->order.count > 1) {
+        qsort(renderer->order.items, renderer->order.count, sizeof(ranked), by_rank);
+    }
+}
+
+static void make_buffers(tsp_renderer *renderer) {
+    const GladGLContext *gl = renderer->gl;
+    gl->GenBuffers(1, &renderer->pass_buffer);
+    gl->GenBuffers(1, &renderer->instance_buffer);
+    gl->GenBuffers(1, &renderer->joint_buffer);
+    gl->GenFramebuffers(1, &renderer->shadow_framebuffer);
+    gl->GenTextures(1, &renderer->joint_texture);
+    gl->BindBuffer(GL_TEXTURE_BUFFER, renderer->joint_buffer);
+    bind_texture(gl, UNIT_JOINTS, GL_TEXTURE_BUFFER, renderer->joint_texture);
+    gl->TexBuffer(GL_TEXTURE_BUFFER, GL_RGBA32F, renderer->joint_buffer);
+
+    GLint limit = 0;
+    gl->GetIntegerv(GL_MAX_TEXTURE_BUFFER_SIZE, &limit);
+    renderer->max_joints = (size_t)limit / 3;
+    gl->GetIntegerv(GL_MAX_DEPTH_TEXTURE_SAMPLES, &limit);
+    renderer->def.samples = limit < renderer->def.samples ? limit : renderer->def.samples;
+}
+
+static tsp_result start(tsp_renderer *renderer, const tsp_renderer_def *def, tsp_error *error) {
+    tspi_enter(renderer);
+    tspi_resources_start(renderer);
+    make_buffers(renderer);
+    tspi_quads_start(renderer);
+    for (int font = 0; font < TSP_FONT_COUNT; font++) {
+        renderer->def.fonts[font] = tsp_copy_text(&def->host, def->fonts[font] ? def->fonts[font] : "");
+        if (!renderer->def.fonts[font]) {
+            return FAIL_NO_MEMORY(error);
+        }
+    }
+    return tsp_target_create(renderer, renderer->window->extent, &renderer->screen, error);
+}
+
+tsp_result tsp_renderer_create(tsp_window *window, const tsp_renderer_def *def,
+                               tsp_renderer **renderer, tsp_error *error) {
+    tsp_renderer_def settings = def ? *def : tsp_default_renderer_def();
+    TRY(tsp_require_host(error, &settings.host));
+    TRY(tsp_require_range(error, "samples", settings.samples, 1, 16));
+    TRY(tsp_require_range(error, "shadow_size", settings.shadow_size, 64, TSP_MAX_PICTURE_SIDE));
+    TRY(tsp_require_range(error, "blur_copies", settings.blur_copies, 11, 29));
+    tsp_renderer *made = tsp_allocate(&settings.host, 1, sizeof *made);
+    if (!made) {
+        return FAIL_NO_MEMORY(error);
+    }
+    made->def = settings;
+    memset(made->def.fonts, 0, sizeof made->def.fonts);
+    made->window = window;
+    made->gl = &window->gl;
+    made->frame = 1;
+    tsp_result result = start(made, &settings, error);
+    if (result != TSP_OK) {
+        tsp_renderer_destroy(made);
+        return result;
+    }
+    *renderer = made;
+    return TSP_OK;
+}
+
+void tsp_renderer_destroy(tsp_renderer *renderer) {
+    if (!renderer) {
+        return;
+    }
+    const GladGLContext *gl = tspi_enter(renderer);
+    while (renderer->targets) {
+        tsp_target_destroy(renderer->targets);
+    }
+    tspi_resources_free(renderer);
+    tspi_glyphs_free(renderer);
+    gl->UseProgram(0);
+    for (size_t i = 0; i < renderer->programs.count; i++) {
+        gl->DeleteProgram(renderer->programs.items[i].name);
+    }
+    GLuint buffers[] = {renderer->pass_buffer, renderer->instance_buffer, renderer->joint_buffer,
+                        renderer->quad_buffer};
+    GLuint textures[] = {renderer->joint_texture, renderer->noise, renderer->shadow_maps};
+    gl->DeleteBuffers(COUNT_OF(buffers), buffers);
+    gl->DeleteTextures(COUNT_OF(textures), textures);
+    gl->DeleteVertexArrays(1, &renderer->quad_array);
+    gl->DeleteFramebuffers(1, &renderer->shadow_framebuffer);
+
+    tsp_host host = renderer->def.host;
+    void *arrays[] = {renderer->programs.items, renderer->instances.items, renderer->markers.items,
+        renderer->batches.items, renderer->joints.items, renderer->lights.items,
+        renderer->sprites.items, renderer->skids.items, renderer->lines.items,
+        renderer->overlay.items, renderer->runs.items, renderer->visible.items,
+        renderer->visible_markers.items, renderer->order.items, renderer->sorted.items};
+    for (size_t i = 0; i < COUNT_OF(arrays); i++) {
+        tsp_release(&host, arrays[i]);
+    }
+    for (int font = 0; font < TSP_FONT_COUNT; font++) {
+        tsp_release(&host, (char *)renderer->def.fonts[font]);
+    }
+    tsp_release(&host, renderer);
+}
+
+void tsp_renderer_clear_queue(tsp_renderer *renderer) {
+    renderer->instances.count = renderer->markers.count = renderer->batches.count = 0;
+    renderer->joints.count = renderer->lights.count = 0;
+    renderer->sprites.count = renderer->skids.count = renderer->lines.count = 0;
+    memset(renderer->buckets, 0, sizeof renderer->buckets);
+}
+
+void tsp_renderer_begin_frame(tsp_renderer *renderer) {
+    tspi_enter(renderer);
+    renderer->frame++;
+    renderer->error.result = TSP_OK;
+    renderer->stats = (tsp_render_stats){0};
+    renderer->overlay.count = 0;
+    tsp_renderer_clear_queue(renderer);
+    tspi_glyphs_begin_frame(renderer);
+    tspi_target_resize(renderer->screen, renderer->window->extent);
+}
+
+tsp_result tsp_renderer_end_frame(tsp_renderer *renderer, tsp_error *error) {
+    tsp_target *screen = renderer->screen;
+    tsp_target_finish(screen, true);
+    if (renderer->window->glfw) {
+        renderer->gl->BindFramebuffer(GL_DRAW_FRAMEBUFFER, 0);
+        tspi_copy_finished(screen, screen->extent.width, screen->extent.height);
+    }
+    tspi_check_gl(renderer, "in this frame", first_error(renderer));
+    if (error && renderer->error.result != TSP_OK) {
+        *error = renderer->error;
+    }
+    return renderer->error.result;
+}
+
+tsp_render_stats tsp_renderer_stats(const tsp_renderer *renderer) {
+    return renderer->stats;
+}

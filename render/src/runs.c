@@ -1,0 +1,160 @@
+/* Culls the queued instances, and draws those that are left, a call for each batch. */
+#include "state.h"
+
+#include "base/glm.h"
+
+#include <stdlib.h>
+
+/* Pixels of blur under which an item is drawn sharp. */
+#define LEAST_BLUR 1.5F
+
+frustum tspi_frustum(const tsp_mat4 *to_clip) {
+    vec4s planes[6];
+    glms_frustum_planes(mat4_to_glm(to_clip), planes);
+    /* The near plane comes last, so that a shadow pass can drop it. */
+    static const int order[6] = {GLM_LEFT, GLM_RIGHT, GLM_BOTTOM, GLM_TOP, GLM_FAR, GLM_NEAR};
+    frustum view = {.count = 6};
+    for (int i = 0; i < 6; i++) {
+        memcpy(&view.planes[i], planes[order[i]].raw, sizeof(float4));
+    }
+    return view;
+}
+
+static stage stage_in_pass(const tsp_renderer *renderer, const pass_state *pass, const batch *group, uint32_t index) {
+    bool sharp = group->key.stage == STAGE_BLURRED &&
+                 (!pass->spin_blur || tspi_blur_length(pass, &renderer->instances.items[index],
+                                                       renderer->markers.items[index].bound) < LEAST_BLUR);
+    return sharp ? STAGE_SOLID : (stage)group->key.stage;
+}
+
+/* Makes a run of a batch's instances that are in view and in that stage. Glass is ordered from
+ * far to near. */
+static void gather_run(tsp_renderer *renderer, const pass_state *pass, const frustum *view,
+                       const batch *group, stage which) {
+    renderer->order.count = 0;
+    for (uint32_t at = group->first; at; at = renderer->markers.items[at - 1].next) {
+        sphere bound = renderer->markers.items[at - 1].bound;
+        if (in_frustum(view, bound) && stage_in_pass(renderer, pass, group, at - 1) == which) {
+            renderer->order.items[renderer->order.count++] = (ranked){-depth_of(pass, bound.center), at - 1};
+        }
+    }
+    if (!renderer->order.count) {
+        return;
+    }
+    if (which == STAGE_GLASS) {
+        tspi_sort_order(renderer);
+    }
+    renderer->runs.items[renderer->runs.count++] =
+        (run){group->key, which, (uint32_t)renderer->visible.count, (uint32_t)renderer->order.count,
+              -renderer->order.items[0].rank};
+    for (size_t i = 0; i < renderer->order.count; i++) {
+        uint32_t index = renderer->order.items[i].index;
+        renderer->visible_markers.items[renderer->visible.count] = index;
+        renderer->visible.items[renderer->visible.count++] = renderer->instances.items[index];
+    }
+}
+
+/* Glass goes from far to near; all else keeps the order in which it was queued. */
+static int by_drawing_order(const void *left, const void *right) {
+    const run *a = left;
+    const run *b = right;
+    if (a->stage != b->stage) {
+        return a->stage < b->stage ? -1 : 1;
+    }
+    if (a->stage == STAGE_GLASS && a->depth != b->depth) {
+        return a->depth > b->depth ? -1 : 1;
+    }
+    return a->first < b->first ? -1 : 1;
+}
+
+void tspi_gather(tsp_renderer *renderer, const pass_state *pass, const frustum *cascade) {
+    size_t count = renderer->instances.count;
+    renderer->runs.count = renderer->visible.count = renderer->order.count = 0;
+    if (!count || !ROOM(renderer, renderer->runs, 2 * renderer->batches.count) ||
+        !ROOM(renderer, renderer->visible, count) || !ROOM(renderer, renderer->visible_markers, count) ||
+        !ROOM(renderer, renderer->order, count)) {
+        return;
+    }
+    const frustum *view = cascade ? cascade : &pass->frustum;
+    for (size_t i = 0; i < renderer->batches.count; i++) {
+        const batch *group = &renderer->batches.items[i];
+        if (cascade && (!group->key.casts_shadow || group->key.stage > STAGE_BLURRED)) {
+            continue;
+        }
+        gather_run(renderer, pass, view, group, (stage)group->key.stage);
+        if (group->key.stage == STAGE_BLURRED) {
+            gather_run(renderer, pass, view, group, STAGE_SOLID);
+        }
+    }
+    qsort(renderer->runs.items, renderer->runs.count, sizeof(run), by_drawing_order);
+    renderer->gl->BindBuffer(GL_ARRAY_BUFFER, renderer->instance_buffer);
+    renderer->gl->BufferData(GL_ARRAY_BUFFER, (GLsizeiptr)(renderer->visible.count * sizeof(instance)),
+                             renderer->visible.items, GL_STREAM_DRAW);
+}
+
+/* OpenGL 3.3 cannot start a draw at a given instance, so the attributes are pointed there. */
+static void draw_instances(tsp_renderer *renderer, const gpu_mesh *mesh, size_t first, size_t count) {
+    const GladGLContext *gl = renderer->gl;
+    size_t offset = first * sizeof(instance);
+    for (GLuint i = ATTRIBUTE_INSTANCE; i < ATTRIBUTE_TAGS; i++, offset += sizeof(float4)) {
+        gl->VertexAttribPointer(i, 4, GL_FLOAT, GL_FALSE, sizeof(instance), buffer_offset(offset));
+    }
+    gl->VertexAttribIPointer(ATTRIBUTE_TAGS, 4, GL_UNSIGNED_INT, sizeof(instance), buffer_offset(offset));
+    gl->DrawElementsInstanced(GL_TRIANGLES, (GLsizei)(3 * mesh->triangles), GL_UNSIGNED_INT,
+                              buffer_offset(mesh->index_offset), (GLsizei)count);
+    renderer->stats.draw_calls++;
+    renderer->stats.triangles += mesh->triangles * count;
+}
+
+static void draw_run(tsp_renderer *renderer, const run *items, unsigned features, const copy *uniforms) {
+    const GladGLContext *gl = renderer->gl;
+    const gpu_mesh *mesh = tspi_find_mesh(renderer, items->key.mesh);
+    const gpu_material *material = tspi_find_material(renderer, items->key.material);
+    if (!mesh || !material) {
+        return;
+    }
+    features |= material->alpha_mode == TSP_ALPHA_MASK ? WITH_MASKED : 0;
+    features |= material->texture && features & (WITH_LIT | WITH_MASKED) ? WITH_TEXTURED : 0;
+    features |= items->key.skinned ? WITH_SKINNED : 0;
+    const program *used = tspi_use_program(renderer, SHADER_MESH, features);
+    if (!used) {
+        return;
+    }
+    gl->Uniform4fv(used->surface, 3, &material->surface[0].x);
+    if (uniforms) {
+        gl->Uniform4fv(used->copy, 1, &uniforms->values.x);
+        gl->Uniform2iv(used->index, 1, uniforms->index);
+    }
+    if (features & WITH_TEXTURED) {
+        bind_texture(gl, UNIT_PICTURE, GL_TEXTURE_2D, material->texture);
+    }
+    /* A one-sided surface still stops the sun from behind. */
+    (material->double_sided || features & WITH_CASTER ? gl->Disable : gl->Enable)(GL_CULL_FACE);
+    gl->FrontFace(items->key.mirrored ? GL_CW : GL_CCW);
+    gl->BindVertexArray(mesh->array);
+    if (!mesh->colored) {
+        gl->VertexAttrib4f(ATTRIBUTE_COLOR, 1, 1, 1, 1);
+    }
+    size_t at_once = renderer->def.instancing ? items->count : 1;
+    for (size_t done = 0; done < items->count; done += at_once) {
+        draw_instances(renderer, mesh, items->first + done, at_once);
+    }
+}
+
+void tspi_draw_runs(tsp_renderer *renderer, stage which, unsigned features, const copy *uniforms) {
+    renderer->gl->BindBuffer(GL_ARRAY_BUFFER, renderer->instance_buffer);
+    for (size_t i = 0; i < renderer->runs.count; i++) {
+        if (renderer->runs.items[i].stage == which) {
+            draw_run(renderer, &renderer->runs.items[i], features, uniforms);
+        }
+    }
+}
+
+void tspi_draw_depth(tsp_renderer *renderer, stage which, unsigned features, const copy *uniforms) {
+    const GladGLContext *gl = renderer->gl;
+    gl->ColorMask(GL_FALSE, GL_FALSE, GL_FALSE, GL_FALSE);
+    gl->DepthMask(GL_TRUE);
+    tspi_draw_runs(renderer, which, features, uniforms);
+    gl->DepthMask(GL_FALSE);
+    gl->ColorMask(GL_TRUE, GL_TRUE, GL_TRUE, GL_TRUE);
+}

@@ -1,0 +1,159 @@
+/* Tyre marks: a ring of finished pieces, and for each tyre the piece that it is laying. */
+#include "state.h"
+
+#include <string.h>
+
+/* m above the ground, to clear the bumps between two points. */
+#define LIFT 0.01F
+/* The oldest part of a full ring that is fading. */
+#define FADING 0.25F
+
+/* A cut across a mark. */
+typedef struct cut {
+    tsp_vec3 center;
+    tsp_vec3 side; /* half the width */
+    float opacity;
+} cut;
+
+typedef struct piece {
+    cut from, to;
+    float color; /* as skid.glsl has it */
+} piece;
+
+typedef struct trail_state {
+    piece head;
+    bool marking;
+    bool has_direction; /* false until the first piece is finished */
+} trail_state;
+
+struct tsp_skids {
+    tsp_skids_def def;
+    piece *pieces;
+    trail_state *trails;
+    size_t laid; /* pieces finished so far */
+};
+
+tsp_skids_def tsp_default_skids_def(void) {
+    return (tsp_skids_def){.host = tsp_default_host(), .trails = 64, .capacity = 4096,
+                           .spacing = 0.25F, .max_piece = 20};
+}
+
+tsp_result tsp_skids_create(const tsp_skids_def *def, tsp_skids **skids, tsp_error *error) {
+    tsp_skids_def settings = def ? *def : tsp_default_skids_def();
+    TRY(tsp_require_host(error, &settings.host));
+    TRY(tsp_require_range(error, "trails", settings.trails, 1, TSP_MAX_SKID_TRAILS));
+    TRY(tsp_require_range(error, "capacity", settings.capacity, 1, TSP_MAX_QUEUED));
+    TRY(tsp_require_range(error, "spacing", settings.spacing, 1e-3, 1e3));
+    TRY(tsp_require_range(error, "max_piece", settings.max_piece, settings.spacing, 1e6));
+    tsp_skids *made = tsp_allocate(&settings.host, 1, sizeof *made);
+    if (!made) {
+        return FAIL_NO_MEMORY(error);
+    }
+    made->def = settings;
+    made->pieces = tsp_allocate(&settings.host, (size_t)settings.capacity, sizeof(piece));
+    made->trails = tsp_allocate(&settings.host, (size_t)settings.trails, sizeof(trail_state));
+    if (!made->pieces || !made->trails) {
+        tsp_skids_destroy(made);
+        return FAIL_NO_MEMORY(error);
+    }
+    *skids = made;
+    return TSP_OK;
+}
+
+void tsp_skids_destroy(tsp_skids *skids) {
+    if (skids) {
+        tsp_host host = skids->def.host;
+        tsp_release(&host, skids->pieces);
+        tsp_release(&host, skids->trails);
+        tsp_release(&host, skids);
+    }
+}
+
+/* Square roots keep dark colours apart in 8 bits, and 24 bits are exact in a float. */
+static float pack_color(tsp_color color) {
+    float packed = 0;
+    const float channels[] = {color.r, color.g, color.b};
+    for (int i = 0; i < 3; i++) {
+        packed = packed * 256 + roundf(sqrtf(clamp_unit(channels[i])) * 255);
+    }
+    return packed;
+}
+
+static void finish_piece(tsp_skids *skids, trail_state *trail) {
+    skids->pieces[skids->laid++ % (size_t)skids->def.capacity] = trail->head;
+    trail->head.from = trail->head.to;
+    trail->has_direction = true;
+}
+
+tsp_result tsp_skids_add(tsp_skids *skids, int trail, const tsp_skid_point *point) {
+    TRY(tsp_require_range(NULL, "trail", trail, 0, skids->def.trails - 1));
+    if (!IS_FINITE(*point)) {
+        return TSP_NOT_FINITE;
+    }
+    trail_state *state = &skids->trails[trail];
+    piece *head = &state->head;
+    cut here = {.center = tsp_vec3_add_scaled(point->position, point->normal, LIFT),
+                .opacity = clamp_unit(point->color.a)};
+    tsp_vec3 along = tsp_vec3_sub(here.center, head->from.center);
+    float length = tsp_vec3_length(along);
+    if (state->marking && (here.opacity == 0 || length > skids->def.max_piece)) {
+        head->to.opacity = 0;
+        finish_piece(skids, state);
+        state->marking = false;
+    }
+    if (!state->marking) {
+        *state = (trail_state){.head = {.from = here, .to = here}, .marking = here.opacity > 0};
+        return TSP_OK;
+    }
+    here.side = tsp_vec3_scale(tsp_vec3_normalize(tsp_vec3_cross(point->normal, along)), point->width / 2);
+    /* A mark that doubles back must not twist. */
+    if (!state->has_direction || tsp_vec3_dot(here.side, head->from.side) < 0) {
+        head->from.side = here.side;
+    }
+    head->to = here;
+    head->color = pack_color(point->color);
+    if (length >= skids->def.spacing) {
+        finish_piece(skids, state);
+    }
+    return TSP_OK;
+}
+
+void tsp_skids_clear(tsp_skids *skids) {
+    skids->laid = 0;
+    memset(skids->trails, 0, (size_t)skids->def.trails * sizeof(trail_state));
+}
+
+static void shift_piece(piece *moved, tsp_vec3 offset) {
+    moved->from.center = tsp_vec3_sub(moved->from.center, offset);
+    moved->to.center = tsp_vec3_sub(moved->to.center, offset);
+}
+
+void tsp_skids_shift_origin(tsp_skids *skids, tsp_vec3 offset) {
+    for (int i = 0; i < skids->def.capacity; i++) {
+        shift_piece(&skids->pieces[i], offset);
+    }
+    for (int i = 0; i < skids->def.trails; i++) {
+        shift_piece(&skids->trails[i].head, offset);
+    }
+}
+
+static void queue_piece(tsp_renderer *renderer, const piece *mark, float fade) {
+    quad shape = {with_w(mark->from.center, mark->from.opacity * fade),
+                  with_w(mark->to.center, mark->to.opacity * fade),
+                  with_w(mark->from.side, mark->to.side.x),
+                  {mark->to.side.y, mark->to.side.z, mark->color, 0}};
+    tspi_queue_quad(renderer, &renderer->skids, shape, "a skid mark");
+}
+
+void tsp_draw_skids(tsp_renderer *renderer, const tsp_skids *skids) {
+    size_t capacity = (size_t)skids->def.capacity;
+    for (size_t age = skids->laid < capacity ? skids->laid : capacity; age > 0; age--) {
+        float life_left = (float)(capacity - age + 1) / (float)capacity;
+        queue_piece(renderer, &skids->pieces[(skids->laid - age) % capacity], fminf(life_left / FADING, 1));
+    }
+    for (int i = 0; i < skids->def.trails; i++) {
+        if (skids->trails[i].marking) {
+            queue_piece(renderer, &skids->trails[i].head, 1);
+        }
+    }
+}

@@ -1,0 +1,376 @@
+/* The inside of a renderer, and what its files ask of each other. */
+#ifndef RENDER_STATE_H
+#define RENDER_STATE_H
+
+#include <truespin/draw.h>
+
+#include "base/memory.h"
+#include "base/report.h"
+#include "colors.h"
+#include "window_state.h"
+
+#define CASCADES 3
+#define BATCH_BUCKETS 1024
+
+/* A growing array. */
+#define LIST(type) struct { type *items; size_t count, capacity; }
+
+/* Makes room for `more` items in a LIST of the frame, or refuses the call and gives false. */
+#define ROOM(renderer, list, more)                                                                 \
+    ((more) <= (list).capacity - (list).count ||                                                   \
+     tspi_make_room(renderer, &(list).items, &(list).capacity, (list).count, more, sizeof((list).items[0])))
+
+/* Keeps the first failure of a frame for tsp_renderer_end_frame(). */
+#define REFUSE(renderer, result, ...) tsp_error_write(first_error(renderer), result, __VA_ARGS__)
+
+typedef struct float4 {
+    float x, y, z, w;
+} float4;
+
+/* The first three rows of an affine matrix. */
+typedef struct affine {
+    float4 rows[3];
+} affine;
+
+typedef struct sphere {
+    tsp_vec3 center;
+    float radius;
+} sphere;
+
+/* --- Resources --- */
+
+/* The start of each thing in a pool. Its generation is odd while it lives. */
+typedef struct slot {
+    uint32_t generation, next_free;
+} slot;
+
+typedef struct pool {
+    char *items;
+    size_t count, capacity, item_size;
+    uint32_t first_free; /* an index plus 1, or 0 */
+} pool;
+
+typedef struct gpu_mesh {
+    slot slot;
+    GLuint array, buffer;
+    size_t index_offset, triangles;
+    size_t joints; /* how many it names; 0 if rigid */
+    bool colored;
+    sphere bound;
+} gpu_mesh;
+
+typedef struct gpu_texture {
+    uint64_t hash;
+    GLuint name;
+    size_t users;
+} gpu_texture;
+
+typedef struct gpu_material {
+    slot slot;
+    float4 surface[3]; /* as mesh.glsl has it */
+    GLuint texture;
+    tsp_alpha_mode alpha_mode;
+    bool double_sided;
+} gpu_material;
+
+/* A framebuffer and its textures. */
+typedef struct layer {
+    GLuint framebuffer, color, depth;
+} layer;
+
+struct tsp_target {
+    tsp_renderer *renderer;
+    tsp_target *next;
+    tsp_extent extent;
+    layer scene;    /* multisampled */
+    layer finished; /* resolved, with the overlay */
+    layer blur;     /* made at first use, as `data` is */
+    layer data;
+    uint64_t scene_frame, data_frame; /* the frames in which those were last cleared */
+    bool complete, has_data;
+    tsp_eye eye; /* of the last pass */
+    tsp_rect viewport;
+};
+
+/* --- Programs --- */
+
+typedef enum shader {
+    SHADER_MESH,
+    SHADER_SKY,
+    SHADER_SPRITE,
+    SHADER_SKID,
+    SHADER_LINE,
+    SHADER_LAYER,
+    SHADER_OVERLAY
+} shader;
+
+/* Each is a #define in the shaders. llvmpipe runs both sides of a branch, so whatever a draw does
+ * not need is compiled out. */
+enum {
+    WITH_LIT = 1 << 0,
+    WITH_DATA = 1 << 1,
+    WITH_CASTER = 1 << 2,
+    WITH_TEXTURED = 1 << 3,
+    WITH_MASKED = 1 << 4,
+    WITH_SKINNED = 1 << 5,
+    WITH_BLURRED = 1 << 6,
+    WITH_MULTISAMPLED = 1 << 7,
+    WITH_SHADOWS = 1 << 8,
+    WITH_SOFT_SHADOWS = 1 << 9,
+    WITH_LIGHTS = 1 << 10,
+    WITH_CLOUDS = 1 << 11,
+    WITH_STARS = 1 << 12
+};
+
+/* Texture units, named as the shaders name their samplers. */
+enum { UNIT_PICTURE, UNIT_SHADOW_MAPS, UNIT_JOINTS, UNIT_SCENE_DEPTH, UNIT_NOISE };
+
+/* Vertex attributes of mesh.glsl. */
+enum { ATTRIBUTE_COLOR = 3, ATTRIBUTE_JOINTS, ATTRIBUTE_WEIGHTS, ATTRIBUTE_INSTANCE, ATTRIBUTE_TAGS = 15 };
+
+typedef struct program {
+    shader shader;
+    unsigned features;
+    GLuint name; /* 0 if it did not compile */
+    GLint surface, copy, index;
+} program;
+
+typedef struct gpu_light {
+    float4 place, aim, color;
+} gpu_light;
+
+/* Mirrors Pass in common.glsl. */
+typedef struct pass_block {
+    tsp_mat4 to_clip, previous_to_clip, clip_to_ray, to_sun_space;
+    float4 cascades[CASCADES], cascade_ends;
+    float4 eye, eye_right, eye_up, eye_forward;
+    float4 to_sun, sun, zenith, horizon, from_above, from_below, viewport;
+    gpu_light lights[TSP_MAX_LIGHTS];
+} pass_block;
+
+/* --- The queue --- */
+
+/* Mirrors the attributes from 6 on in mesh.glsl. */
+typedef struct instance {
+    affine matrix;
+    tsp_color tint;
+    float4 axle, pivot;
+    affine previous;
+    uint32_t id, first_joint, previous_first_joint;
+    uint32_t widened; /* whether its blur spans more than a spoke; not read by the shader */
+} instance;
+
+/* What culling reads of an instance. */
+typedef struct marker {
+    sphere bound;
+    uint32_t next; /* the next of its batch, plus 1; or 0 */
+} marker;
+
+/* How an instance is drawn, in the order of drawing. */
+typedef enum stage { STAGE_SOLID, STAGE_BLURRED, STAGE_GLASS, STAGE_GHOST } stage;
+
+/* What instances must have in common to share a draw call. */
+typedef struct batch_key {
+    tsp_mesh_id mesh;
+    tsp_material_id material;
+    uint8_t stage, mirrored, skinned, casts_shadow;
+} batch_key;
+
+typedef struct batch {
+    batch_key key;
+    uint32_t first, last;    /* instances, plus 1 */
+    uint32_t next_in_bucket; /* a batch, plus 1 */
+} batch;
+
+/* The visible instances of a batch, side by side in the instance buffer. */
+typedef struct run {
+    batch_key key;
+    stage stage; /* the key's, but solid where a blur would not show */
+    uint32_t first, count;
+    float depth; /* of the furthest, for glass */
+} run;
+
+/* A sprite, a piece of skid mark, a line or an overlay shape: each shader names the parts. */
+typedef struct quad {
+    float4 a, b, c, d;
+} quad;
+
+typedef LIST(quad) quad_list;
+
+typedef struct ranked {
+    float rank;
+    uint32_t index;
+} ranked;
+
+/* --- A pass --- */
+
+typedef struct frustum {
+    float4 planes[6]; /* unit normals, inwards */
+    int count;
+} frustum;
+
+typedef struct pixel_box {
+    int x, y, width, height; /* from the bottom left, as OpenGL has it */
+} pixel_box;
+
+typedef struct pass_state {
+    tsp_target *target;
+    pixel_box box;
+    tsp_eye eye;
+    tsp_mat4 eye_to_world, clip_to_eye;
+    frustum frustum;
+    unsigned lighting; /* WITH_LIT and what it needs */
+    bool spin_blur;
+    pass_block block;
+} pass_state;
+
+/* The uniforms `copy` and `index` of mesh.glsl. */
+typedef struct copy {
+    float4 values;
+    GLint index[2];
+} copy;
+
+struct tsp_renderer {
+    tsp_renderer_def def; /* the font paths are our own copies */
+    tsp_window *window;
+    const GladGLContext *gl;
+    tsp_error error;
+    tsp_render_stats stats;
+    uint64_t frame;
+
+    pool meshes, materials;
+    gpu_material plain;
+    LIST(gpu_texture) textures;
+    LIST(program) programs;
+    tsp_target *screen, *targets;
+    struct glyph_cache *glyphs;
+
+    LIST(instance) instances;
+    LIST(marker) markers;
+    LIST(batch) batches;
+    uint32_t buckets[BATCH_BUCKETS];
+    LIST(affine) joints;
+    LIST(gpu_light) lights;
+    quad_list sprites, skids, lines, overlay;
+
+    LIST(run) runs;
+    LIST(instance) visible;
+    LIST(uint32_t) visible_markers;
+    LIST(ranked) order;
+    quad_list sorted;
+
+    GLuint pass_buffer, instance_buffer, joint_buffer, joint_texture, quad_buffer, quad_array;
+    GLuint noise, shadow_maps, shadow_framebuffer;
+    size_t max_joints;
+};
+
+static inline tsp_error *first_error(tsp_renderer *renderer) {
+    return renderer->error.result == TSP_OK ? &renderer->error : NULL;
+}
+
+static inline float4 with_w(tsp_vec3 v, float w) {
+    return (float4){v.x, v.y, v.z, w};
+}
+
+static inline tsp_vec3 xyz(float4 v) {
+    return tsp_v3(v.x, v.y, v.z);
+}
+
+static inline float4 rgb_with(tsp_color color, float w) {
+    return (float4){color.r, color.g, color.b, w};
+}
+
+/* OpenGL takes a place in a buffer as a pointer. */
+static inline const void *buffer_offset(size_t bytes) {
+    return (const void *)bytes; /* NOLINT(performance-no-int-to-ptr) */
+}
+
+static inline void bind_texture(const GladGLContext *gl, int unit, GLenum kind, GLuint name) {
+    gl->ActiveTexture(GL_TEXTURE0 + (GLenum)unit);
+    gl->BindTexture(kind, name);
+}
+
+static inline bool in_frustum(const frustum *view, sphere bound) {
+    for (int i = 0; i < view->count; i++) {
+        if (tsp_vec3_dot(xyz(view->planes[i]), bound.center) + view->planes[i].w < -bound.radius) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static inline float depth_of(const pass_state *pass, tsp_vec3 point) {
+    return tsp_vec3_dot(tsp_vec3_sub(point, xyz(pass->block.eye)), xyz(pass->block.eye_forward));
+}
+
+/* renderer.c */
+bool tspi_make_room(tsp_renderer *renderer, void *items_address, size_t *capacity, size_t count,
+                    size_t more, size_t item_size);
+/* Makes the context current, and returns its functions. */
+const GladGLContext *tspi_enter(tsp_renderer *renderer);
+/* Fails if OpenGL has noted an error since the last call. */
+tsp_result tspi_check_gl(tsp_renderer *renderer, const char *doing, tsp_error *error);
+/* Sorts the renderer's `order` by rising rank. */
+void tspi_sort_order(tsp_renderer *renderer);
+
+/* resources.c: NULL for a stale id. */
+const gpu_mesh *tspi_find_mesh(const tsp_renderer *renderer, tsp_mesh_id id);
+const gpu_material *tspi_find_material(const tsp_renderer *renderer, tsp_material_id id);
+void tspi_resources_start(tsp_renderer *renderer);
+void tspi_resources_free(tsp_renderer *renderer);
+
+/* target.c */
+void tspi_target_resize(tsp_target *target, tsp_extent extent);
+/* Binds the scene layer, and returns true if it cleared it: once a frame. */
+bool tspi_bind_scene(tsp_target *target);
+/* These return false if the layer cannot be made. The second clears the scissor box. */
+bool tspi_bind_blur(tsp_target *target);
+bool tspi_bind_data(tsp_target *target);
+GLenum tspi_scene_texture_kind(const tsp_renderer *renderer);
+/* Copies the finished picture to the bound draw framebuffer. */
+void tspi_copy_finished(tsp_target *target, int width, int height);
+
+/* programs.c: makes a program current, compiling it at first use. NULL if that fails. */
+const program *tspi_use_program(tsp_renderer *renderer, shader kind, unsigned features);
+
+/* runs.c */
+frustum tspi_frustum(const tsp_mat4 *to_clip);
+/* Fills `runs` and the instance buffer with what the eye sees or, given a cascade's frustum, with
+ * what casts shadows in it. */
+void tspi_gather(tsp_renderer *renderer, const pass_state *pass, const frustum *cascade);
+void tspi_draw_runs(tsp_renderer *renderer, stage which, unsigned features, const copy *uniforms);
+/* The same, into the depth buffer alone. */
+void tspi_draw_depth(tsp_renderer *renderer, stage which, unsigned features, const copy *uniforms);
+
+/* shadows.c */
+void tspi_fit_cascades(const tsp_renderer *renderer, pass_state *pass, float distance);
+void tspi_draw_shadows(tsp_renderer *renderer, const pass_state *pass);
+
+/* blur.c */
+/* The angle that the blur spans, for an item that turned by `sweep` in this frame. */
+float tspi_blur_width(float sweep, int spokes, bool *widened);
+/* Pixels that the edge of an instance travels across its blur. */
+float tspi_blur_length(const pass_state *pass, const instance *item, sphere bound);
+void tspi_draw_blurred(tsp_renderer *renderer, const pass_state *pass);
+
+/* quads.c */
+void tspi_quads_start(tsp_renderer *renderer);
+/* `what` names it if it is refused. */
+void tspi_queue_quad(tsp_renderer *renderer, quad_list *quads, quad shape, const char *what);
+void tspi_upload_quads(tsp_renderer *renderer, const quad_list *quads);
+/* Draws `count` of the uploaded quads; shaders that take none get 1. */
+void tspi_draw_quads(tsp_renderer *renderer, shader kind, unsigned features, float4 values, size_t count);
+void tspi_draw_sprites(tsp_renderer *renderer, const pass_state *pass);
+void tspi_draw_skids(tsp_renderer *renderer);
+void tspi_draw_lines(tsp_renderer *renderer);
+
+/* overlay.c and text.c */
+typedef enum overlay_kind { OVERLAY_ROUNDED, OVERLAY_GLYPH, OVERLAY_ARC, OVERLAY_TRIANGLE } overlay_kind;
+/* Queues a shape whose `d` is yet to be filled with `color`. */
+void tspi_overlay_add(tsp_renderer *renderer, quad shape, tsp_color color);
+void tspi_draw_overlay(tsp_renderer *renderer);
+GLuint tspi_glyph_atlas(const tsp_renderer *renderer);
+void tspi_glyphs_begin_frame(tsp_renderer *renderer);
+void tspi_glyphs_free(tsp_renderer *renderer);
+
+#endif

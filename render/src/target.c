@@ -1,0 +1,206 @@
+/* Framebuffers. */
+#include "state.h"
+
+typedef struct pixel_format {
+    GLenum internal, layout, type;
+} pixel_format;
+
+static const pixel_format srgb_pixels = {GL_SRGB8_ALPHA8, GL_RGBA, GL_UNSIGNED_BYTE};
+static const pixel_format summed_pixels = {GL_RGBA16F, GL_RGBA, GL_FLOAT};
+static const pixel_format data_pixels = {GL_RGBA32UI, GL_RGBA_INTEGER, GL_UNSIGNED_INT};
+static const pixel_format depth_pixels = {GL_DEPTH_COMPONENT24, GL_DEPTH_COMPONENT, GL_FLOAT};
+
+static GLenum texture_kind(int samples) {
+    return samples > 1 ? GL_TEXTURE_2D_MULTISAMPLE : GL_TEXTURE_2D;
+}
+
+GLenum tspi_scene_texture_kind(const tsp_renderer *renderer) {
+    return texture_kind(renderer->def.samples);
+}
+
+static GLuint attach(const tsp_target *target, GLenum attachment, pixel_format format, int samples) {
+    const GladGLContext *gl = target->renderer->gl;
+    GLenum kind = texture_kind(samples);
+    tsp_extent size = target->extent;
+    GLuint name = 0;
+    gl->GenTextures(1, &name);
+    bind_texture(gl, UNIT_PICTURE, kind, name);
+    if (samples > 1) {
+        gl->TexImage2DMultisample(kind, samples, format.internal, size.width, size.height, GL_TRUE);
+    } else {
+        gl->TexImage2D(kind, 0, (GLint)format.internal, size.width, size.height, 0, format.layout, format.type, NULL);
+        gl->TexParameteri(kind, GL_TEXTURE_MIN_FILTER, GL_NEAREST);
+    }
+    gl->BindTexture(kind, 0);
+    gl->FramebufferTexture2D(GL_FRAMEBUFFER, attachment, kind, name, 0);
+    return name;
+}
+
+static void free_layer(const GladGLContext *gl, layer *old) {
+    gl->DeleteFramebuffers(1, &old->framebuffer);
+    gl->DeleteTextures(1, &old->color);
+    gl->DeleteTextures(1, &old->depth);
+    *old = (layer){0};
+}
+
+static tsp_result make_layer(const tsp_target *target, pixel_format format, int samples, bool depth,
+                             layer *made, tsp_error *error) {
+    const GladGLContext *gl = target->renderer->gl;
+    gl->GenFramebuffers(1, &made->framebuffer);
+    gl->BindFramebuffer(GL_FRAMEBUFFER, made->framebuffer);
+    made->color = attach(target, GL_COLOR_ATTACHMENT0, format, samples);
+    made->depth = depth ? attach(target, GL_DEPTH_ATTACHMENT, depth_pixels, samples) : 0;
+    tsp_result result = tspi_check_gl(target->renderer, "while making a target", error);
+    if (result == TSP_OK && gl->CheckFramebufferStatus(GL_FRAMEBUFFER) != GL_FRAMEBUFFER_COMPLETE) {
+        result = FAIL(error, TSP_UNAVAILABLE, "the device cannot draw %d x %d pixels with %d samples",
+                      target->extent.width, target->extent.height, samples);
+    }
+    if (result != TSP_OK) {
+        free_layer(gl, made);
+    }
+    return result;
+}
+
+static void free_layers(tsp_target *target) {
+    layer *layers[] = {&target->scene, &target->finished, &target->blur, &target->data};
+    for (size_t i = 0; i < COUNT_OF(layers); i++) {
+        free_layer(target->renderer->gl, layers[i]);
+    }
+}
+
+static tsp_result make_layers(tsp_target *target, tsp_error *error) {
+    tsp_result result = make_layer(target, srgb_pixels, target->renderer->def.samples, true, &target->scene, error);
+    if (result == TSP_OK) {
+        result = make_layer(target, srgb_pixels, 1, false, &target->finished, error);
+    }
+    if (result != TSP_OK) {
+        free_layers(target);
+    }
+    return result;
+}
+
+tsp_result tsp_target_create(tsp_renderer *renderer, tsp_extent extent, tsp_target **target,
+                             tsp_error *error) {
+    TRY(tspi_require_size(error, extent.width, extent.height));
+    TRY(tsp_require_range(error, "the scale", extent.scale, 0.1, 16));
+    tsp_target fresh = {.renderer = renderer, .next = renderer->targets, .extent = extent};
+    tspi_enter(renderer);
+    TRY(make_layers(&fresh, error));
+    tsp_target *made = tsp_allocate(&renderer->def.host, 1, sizeof *made);
+    if (!made) {
+        free_layers(&fresh);
+        return FAIL_NO_MEMORY(error);
+    }
+    *made = fresh;
+    *target = renderer->targets = made;
+    return TSP_OK;
+}
+
+void tsp_target_destroy(tsp_target *target) {
+    if (!target) {
+        return;
+    }
+    tsp_renderer *renderer = target->renderer;
+    tsp_target **place = &renderer->targets;
+    while (*place != target) {
+        place = &(*place)->next;
+    }
+    *place = target->next;
+    tspi_enter(renderer);
+    free_layers(target);
+    tsp_release(&renderer->def.host, target);
+}
+
+void tspi_target_resize(tsp_target *target, tsp_extent extent) {
+    target->extent.scale = extent.scale;
+    if (extent.width == target->extent.width && extent.height == target->extent.height) {
+        return;
+    }
+    tsp_target fresh = {.renderer = target->renderer, .next = target->next, .extent = extent};
+    if (make_layers(&fresh, first_error(target->renderer)) == TSP_OK) {
+        free_layers(target);
+        *target = fresh;
+    }
+}
+
+bool tspi_bind_scene(tsp_target *target) {
+    const GladGLContext *gl = target->renderer->gl;
+    gl->BindFramebuffer(GL_FRAMEBUFFER, target->scene.framebuffer);
+    if (target->scene_frame == target->renderer->frame) {
+        return false;
+    }
+    target->scene_frame = target->renderer->frame;
+    gl->Disable(GL_SCISSOR_TEST);
+    gl->DepthMask(GL_TRUE);
+    gl->ClearColor(0, 0, 0, 1);
+    gl->Clear(GL_COLOR_BUFFER_BIT | GL_DEPTH_BUFFER_BIT);
+    return true;
+}
+
+static bool bind_extra(tsp_target *target, layer *extra, pixel_format format) {
+    if (!extra->framebuffer && make_layer(target, format, 1, true, extra, first_error(target->renderer)) != TSP_OK) {
+        return false;
+    }
+    target->renderer->gl->BindFramebuffer(GL_FRAMEBUFFER, extra->framebuffer);
+    return true;
+}
+
+bool tspi_bind_blur(tsp_target *target) {
+    return bind_extra(target, &target->blur, summed_pixels);
+}
+
+bool tspi_bind_data(tsp_target *target) {
+    if (!bind_extra(target, &target->data, data_pixels)) {
+        return false;
+    }
+    const GladGLContext *gl = target->renderer->gl;
+    if (target->data_frame != target->renderer->frame) {
+        target->data_frame = target->renderer->frame;
+        gl->Disable(GL_SCISSOR_TEST);
+    }
+    gl->DepthMask(GL_TRUE);
+    gl->ClearBufferuiv(GL_COLOR, 0, (const GLuint[4]){0});
+    gl->Clear(GL_DEPTH_BUFFER_BIT);
+    gl->Enable(GL_SCISSOR_TEST);
+    return true;
+}
+
+void tsp_target_finish(tsp_target *target, bool overlay) {
+    const GladGLContext *gl = tspi_enter(target->renderer);
+    int width = target->extent.width;
+    int height = target->extent.height;
+    tspi_bind_scene(target);
+    gl->Disable(GL_SCISSOR_TEST);
+    gl->BindFramebuffer(GL_DRAW_FRAMEBUFFER, target->finished.framebuffer);
+    /* Samples are averaged as light; the overlay is blended as sRGB, which suits text. */
+    gl->Enable(GL_FRAMEBUFFER_SRGB);
+    gl->BlitFramebuffer(0, 0, width, height, 0, 0, width, height, GL_COLOR_BUFFER_BIT, GL_NEAREST);
+    gl->Disable(GL_FRAMEBUFFER_SRGB);
+    if (overlay) {
+        gl->Viewport(0, 0, width, height);
+        tspi_draw_overlay(target->renderer);
+    }
+    target->complete = true;
+    target->has_data = target->data_frame == target->renderer->frame;
+}
+
+void tspi_copy_finished(tsp_target *target, int width, int height) {
+    const GladGLContext *gl = target->renderer->gl;
+    bool same = width == target->extent.width && height == target->extent.height;
+    gl->Disable(GL_SCISSOR_TEST);
+    gl->Disable(GL_FRAMEBUFFER_SRGB);
+    gl->BindFramebuffer(GL_READ_FRAMEBUFFER, target->finished.framebuffer);
+    gl->BlitFramebuffer(0, 0, target->extent.width, target->extent.height, 0, 0, width, height,
+                        GL_COLOR_BUFFER_BIT, same ? GL_NEAREST : GL_LINEAR);
+}
+
+void tsp_renderer_copy_to_texture(tsp_renderer *renderer, tsp_target *target, unsigned texture,
+                                  int width, int height) {
+    const GladGLContext *gl = tspi_enter(renderer);
+    GLuint framebuffer = 0;
+    gl->GenFramebuffers(1, &framebuffer);
+    gl->BindFramebuffer(GL_DRAW_FRAMEBUFFER, framebuffer);
+    gl->FramebufferTexture2D(GL_DRAW_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_TEXTURE_2D, texture, 0);
+    tspi_copy_finished(target ? target : renderer->screen, width, height);
+    gl->DeleteFramebuffers(1, &framebuffer);
+}

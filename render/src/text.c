@@ -1,0 +1,295 @@
+/* Text. Each glyph is rasterised at the very size at which it shows, so that it is crisp. */
+#include <truespin/overlay.h>
+
+#include "base/hash.h"
+#include "state.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stb_truetype.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define ATLAS_SIDE 2048
+#define GLYPH_SLOTS 8192
+/* Small glyphs are kept at this many places within a pixel, for even spacing. */
+#define PHASES 3
+#define LARGEST_PHASED 32
+#define LINE_SPACING 1.2F
+
+typedef struct face {
+    stbtt_fontinfo info;
+    void *file;
+    size_t size;
+} face;
+
+typedef struct glyph {
+    uint64_t key; /* 0 for an empty slot */
+    int x, y, width, height; /* in the atlas */
+    int left, top;           /* from the pen */
+} glyph;
+
+typedef struct glyph_cache {
+    face faces[TSP_FONT_COUNT];
+    GLuint atlas;
+    glyph slots[GLYPH_SLOTS];
+    int used;
+    int shelf_x, shelf_y, shelf_height;
+    LIST(uint8_t) bitmap;
+} glyph_cache;
+
+/* A typeface at a size. */
+typedef struct typesetter {
+    const stbtt_fontinfo *info;
+    tsp_font font;
+    int pixels;
+    float scale; /* pixels a font unit */
+} typesetter;
+
+tsp_text_style tsp_text_style_of(float size, tsp_color color) {
+    return (tsp_text_style){.size = size, .color = color};
+}
+
+static bool make_cache(tsp_renderer *renderer) {
+    glyph_cache *cache = tsp_allocate(&renderer->def.host, 1, sizeof *cache);
+    if (!cache) {
+        REFUSE(renderer, TSP_NO_MEMORY, "out of memory");
+        return false;
+    }
+    const GladGLContext *gl = tspi_enter(renderer);
+    gl->GenTextures(1, &cache->atlas);
+    bind_texture(gl, UNIT_PICTURE, GL_TEXTURE_2D, cache->atlas);
+    gl->TexImage2D(GL_TEXTURE_2D, 0, GL_R8, ATLAS_SIDE, ATLAS_SIDE, 0, GL_RED, GL_UNSIGNED_BYTE, NULL);
+    gl->TexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_NEAREST);
+    renderer->glyphs = cache;
+    return true;
+}
+
+static bool open_face(tsp_renderer *renderer, const char *path, face *opened) {
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0) {
+        REFUSE(renderer, TSP_FILE_ERROR, "%s: the font cannot be opened: %s", path, strerror(errno));
+        return false;
+    }
+    struct stat status;
+    size_t size = fstat(descriptor, &status) == 0 ? (size_t)status.st_size : 0;
+    void *file = mmap(NULL, size, PROT_READ, MAP_PRIVATE, descriptor, 0);
+    close(descriptor);
+    if (file != MAP_FAILED) {
+        int offset = stbtt_GetFontOffsetForIndex(file, 0);
+        if (offset >= 0 && stbtt_InitFont(&opened->info, file, offset)) {
+            opened->file = file;
+            opened->size = size;
+            return true;
+        }
+        munmap(file, size);
+    }
+    REFUSE(renderer, TSP_BAD_FORMAT, "%s: not a TrueType font", path);
+    return false;
+}
+
+static bool start_typesetter(tsp_renderer *renderer, tsp_text_style style, typesetter *type) {
+    float pixels = roundf(style.size * renderer->screen->extent.scale);
+    if (tsp_require_range(first_error(renderer), "the text's size in pixels", pixels, 0, TSP_MAX_TEXT_SIZE) ||
+        tsp_require_range(first_error(renderer), "the font", style.font, 0, TSP_FONT_COUNT - 1) ||
+        pixels == 0 || (!renderer->glyphs && !make_cache(renderer))) {
+        return false;
+    }
+    face *chosen = &renderer->glyphs->faces[style.font];
+    if (!chosen->file && !open_face(renderer, renderer->def.fonts[style.font], chosen)) {
+        return false;
+    }
+    *type = (typesetter){&chosen->info, style.font, (int)pixels, stbtt_ScaleForPixelHeight(&chosen->info, pixels)};
+    return true;
+}
+
+static bool place_in_atlas(glyph_cache *cache, glyph *made) {
+    if (cache->shelf_x + made->width > ATLAS_SIDE) {
+        cache->shelf_y += cache->shelf_height;
+        cache->shelf_x = cache->shelf_height = 0;
+    }
+    if (made->width > ATLAS_SIDE || cache->shelf_y + made->height > ATLAS_SIDE || cache->used >= GLYPH_SLOTS * 7 / 8) {
+        return false;
+    }
+    made->x = cache->shelf_x;
+    made->y = cache->shelf_y;
+    cache->shelf_x += made->width;
+    cache->shelf_height = made->height > cache->shelf_height ? made->height : cache->shelf_height;
+    cache->used++;
+    return true;
+}
+
+static bool rasterise(tsp_renderer *renderer, const typesetter *type, int index, float shift, glyph *made) {
+    glyph_cache *cache = renderer->glyphs;
+    int right = 0;
+    int bottom = 0;
+    stbtt_GetGlyphBitmapBoxSubpixel(type->info, index, type->scale, type->scale, shift, 0, &made->left,
+                                    &made->top, &right, &bottom);
+    made->width = right - made->left;
+    made->height = bottom - made->top;
+    /* Rows are padded to OpenGL's default alignment. */
+    int stride = (made->width + 3) / 4 * 4;
+    if (!ROOM(renderer, cache->bitmap, (size_t)(stride * made->height) + 1)) {
+        return false;
+    }
+    if (!place_in_atlas(cache, made)) {
+        REFUSE(renderer, TSP_LIMIT, "this frame has more different glyphs than the atlas holds");
+        return false;
+    }
+    stbtt_MakeGlyphBitmapSubpixel(type->info, cache->bitmap.items, made->width, made->height, stride,
+                                  type->scale, type->scale, shift, 0, index);
+    const GladGLContext *gl = tspi_enter(renderer);
+    bind_texture(gl, UNIT_PICTURE, GL_TEXTURE_2D, cache->atlas);
+    gl->TexSubImage2D(GL_TEXTURE_2D, 0, made->x, made->y, made->width, made->height, GL_RED,
+                      GL_UNSIGNED_BYTE, cache->bitmap.items);
+    return true;
+}
+
+static const glyph *find_glyph(tsp_renderer *renderer, const typesetter *type, int index, int phase) {
+    uint64_t key = (uint64_t)index << 32 | (uint64_t)(type->pixels << 8 | phase << 4) | type->font;
+    glyph *slots = renderer->glyphs->slots;
+    size_t at = hash_mix(key) % GLYPH_SLOTS;
+    while (slots[at].key && slots[at].key != key) {
+        at = (at + 1) % GLYPH_SLOTS;
+    }
+    if (!slots[at].key && !rasterise(renderer, type, index, (float)phase / PHASES, &slots[at])) {
+        return NULL;
+    }
+    slots[at].key = key;
+    return &slots[at];
+}
+
+/* Bytes that are not UTF-8 give the replacement character. */
+static int next_code_point(const char **text) {
+    unsigned lead = (unsigned char)*(*text)++;
+    if (lead < 0x80) {
+        return (int)lead;
+    }
+    int more = (lead >= 0xc0) + (lead >= 0xe0) + (lead >= 0xf0);
+    unsigned code = more ? lead & (0x3fU >> more) : 0xfffd;
+    for (; more > 0; more--) {
+        if (((unsigned char)**text & 0xc0) != 0x80) {
+            return 0xfffd;
+        }
+        code = code << 6 | ((unsigned char)*(*text)++ & 0x3fU);
+    }
+    return (int)code;
+}
+
+static void queue_glyph(tsp_renderer *renderer, const typesetter *type, int index, float x,
+                        float baseline, tsp_color color) {
+    float phases = type->pixels <= LARGEST_PHASED ? PHASES : 1;
+    float steps = roundf(x * phases);
+    float whole = floorf(steps / phases);
+    const glyph *found = find_glyph(renderer, type, index, (int)fminf(fmaxf(steps - whole * phases, 0), PHASES - 1));
+    if (!found || !found->width || !found->height) {
+        return;
+    }
+    float half_width = (float)found->width / 2;
+    float half_height = (float)found->height / 2;
+    quad shape = {.a = {whole + (float)found->left + half_width, baseline + (float)found->top + half_height, half_width, half_height},
+                  .b = {1, 0, 0, OVERLAY_GLYPH},
+                  .c = {(float)found->x + half_width, (float)found->y + half_height, 0, 0}};
+    tspi_overlay_add(renderer, shape, color);
+}
+
+/* Returns the width of the line at `text`, in pixels, and queues it if there is a colour. */
+static float set_line(tsp_renderer *renderer, const typesetter *type, const char *text, float x,
+                      float baseline, const tsp_color *color) {
+    float pen = 0;
+    int previous = 0;
+    while (*text && *text != '\n') {
+        int index = stbtt_FindGlyphIndex(type->info, next_code_point(&text));
+        int advance = 0;
+        stbtt_GetGlyphHMetrics(type->info, index, &advance, NULL);
+        pen += previous ? (float)stbtt_GetGlyphKernAdvance(type->info, previous, index) * type->scale : 0;
+        if (color) {
+            queue_glyph(renderer, type, index, x + pen, baseline, *color);
+        }
+        pen += (float)advance * type->scale;
+        previous = index;
+    }
+    return pen;
+}
+
+static const char *next_line(const char *text) {
+    const char *end = strchr(text, '\n');
+    return end ? end + 1 : NULL;
+}
+
+void tsp_overlay_text(tsp_renderer *renderer, float x, float y, tsp_text_style style, const char *text) {
+    typesetter type;
+    if (!start_typesetter(renderer, style, &type)) {
+        return;
+    }
+    float scale = renderer->screen->extent.scale;
+    float drop = fmaxf(roundf((float)type.pixels / 20), 1);
+    tsp_color dark = {0, 0, 0, style.color.a * 0.7F};
+    int ascent = 0;
+    stbtt_GetFontVMetrics(type.info, &ascent, NULL, NULL);
+    for (int line = 0; text; text = next_line(text), line++) {
+        float left = x * scale;
+        if (style.align != TSP_ALIGN_LEFT) {
+            left -= set_line(renderer, &type, text, 0, 0, NULL) * (style.align == TSP_ALIGN_CENTER ? 0.5F : 1);
+        }
+        float baseline = roundf((y + (float)line * LINE_SPACING * style.size) * scale + (float)ascent * type.scale);
+        if (style.shadow) {
+            set_line(renderer, &type, text, left + drop, baseline + drop, &dark);
+        }
+        set_line(renderer, &type, text, left, baseline, &style.color);
+    }
+}
+
+void tsp_overlay_print(tsp_renderer *renderer, float x, float y, tsp_text_style style, const char *format, ...) {
+    char text[TSP_MAX_PRINT + 1];
+    va_list arguments;
+    va_start(arguments, format);
+    int length = vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    if (tsp_require_range(first_error(renderer), "the length of a printed text", length, 0, TSP_MAX_PRINT) == TSP_OK) {
+        tsp_overlay_text(renderer, x, y, style, text);
+    }
+}
+
+float tsp_overlay_text_width(tsp_renderer *renderer, tsp_text_style style, const char *text) {
+    typesetter type;
+    float widest = 0;
+    if (start_typesetter(renderer, style, &type)) {
+        for (; text; text = next_line(text)) {
+            widest = fmaxf(widest, set_line(renderer, &type, text, 0, 0, NULL));
+        }
+    }
+    return widest / renderer->screen->extent.scale;
+}
+
+GLuint tspi_glyph_atlas(const tsp_renderer *renderer) {
+    return renderer->glyphs ? renderer->glyphs->atlas : 0;
+}
+
+/* Starting afresh at half full leaves every frame at least half of the atlas. */
+void tspi_glyphs_begin_frame(tsp_renderer *renderer) {
+    glyph_cache *cache = renderer->glyphs;
+    if (cache && (cache->shelf_y + cache->shelf_height > ATLAS_SIDE / 2 || cache->used > GLYPH_SLOTS / 2)) {
+        memset(cache->slots, 0, sizeof cache->slots);
+        cache->used = cache->shelf_x = cache->shelf_y = cache->shelf_height = 0;
+    }
+}
+
+void tspi_glyphs_free(tsp_renderer *renderer) {
+    glyph_cache *cache = renderer->glyphs;
+    if (!cache) {
+        return;
+    }
+    for (int font = 0; font < TSP_FONT_COUNT; font++) {
+        if (cache->faces[font].file) {
+            munmap(cache->faces[font].file, cache->faces[font].size);
+        }
+    }
+    renderer->gl->DeleteTextures(1, &cache->atlas);
+    tsp_release(&renderer->def.host, cache->bitmap.items);
+    tsp_release(&renderer->def.host, cache);
+}

@@ -1,0 +1,204 @@
+#include "window_state.h"
+
+#include "base/memory.h"
+#include "base/report.h"
+
+#include <GLFW/glfw3.h>
+#include <string.h>
+#include <time.h>
+
+static double seconds_now(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
+}
+
+tsp_window_def tsp_default_window_def(void) {
+    return (tsp_window_def){
+        .host = tsp_default_host(), .title = "truespin", .width = 1280, .height = 720, .vsync = true};
+}
+
+static tsp_result glfw_failure(tsp_error *error) {
+    const char *cause = NULL;
+    glfwGetError(&cause);
+    return FAIL(error, TSP_UNAVAILABLE, "no window can be opened: %s", cause ? cause : "no cause");
+}
+
+/* GLFW is shared by the whole process, so it is never terminated. */
+static tsp_result open_on_display(tsp_window *window, const tsp_window_def *def, tsp_error *error) {
+    if (!glfwInit()) {
+        return glfw_failure(error);
+    }
+    tspi_offscreen_release();
+    glfwDefaultWindowHints();
+    glfwWindowHint(GLFW_CONTEXT_VERSION_MAJOR, 3);
+    glfwWindowHint(GLFW_CONTEXT_VERSION_MINOR, 3);
+    glfwWindowHint(GLFW_OPENGL_PROFILE, GLFW_OPENGL_CORE_PROFILE);
+    glfwWindowHint(GLFW_OPENGL_FORWARD_COMPAT, GLFW_TRUE);
+    glfwWindowHint(GLFW_SCALE_TO_MONITOR, GLFW_TRUE);
+    glfwWindowHint(GLFW_DEPTH_BITS, 0);
+    glfwWindowHint(GLFW_STENCIL_BITS, 0);
+    window->glfw = glfwCreateWindow(def->width, def->height, def->title ? def->title : "", NULL, NULL);
+    if (!window->glfw) {
+        return glfw_failure(error);
+    }
+    tspi_input_listen(window);
+    tsp_window_set_vsync(window, def->vsync);
+    return TSP_OK;
+}
+
+/* A minimised window has no size, and keeps its last. */
+static void read_extent(tsp_window *window) {
+    int width = 0;
+    int height = 0;
+    glfwGetFramebufferSize(window->glfw, &width, &height);
+    if (tspi_require_size(NULL, width, height) == TSP_OK) {
+        window->extent.width = width;
+        window->extent.height = height;
+        glfwGetWindowContentScale(window->glfw, &window->extent.scale, NULL);
+    }
+}
+
+static tsp_result open_context(tsp_window *window, const tsp_window_def *def, tsp_error *error) {
+    TRY(def->offscreen ? tspi_offscreen_open(window, error) : open_on_display(window, def, error));
+    tsp_window_make_current(window);
+    if (!gladLoadGLContext(&window->gl, window->glfw ? glfwGetProcAddress : tspi_offscreen_function)) {
+        return FAIL(error, TSP_UNAVAILABLE, "the functions of OpenGL 3.3 cannot be loaded");
+    }
+    const char *device = (const char *)window->gl.GetString(GL_RENDERER);
+    window->software = strstr(device, "llvmpipe") || strstr(device, "softpipe");
+    if (window->glfw) {
+        read_extent(window);
+    }
+    return TSP_OK;
+}
+
+tsp_result tsp_window_create(const tsp_window_def *def, tsp_window **window, tsp_error *error) {
+    tsp_window_def settings = def ? *def : tsp_default_window_def();
+    TRY(tsp_require_host(error, &settings.host));
+    TRY(tspi_require_size(error, settings.width, settings.height));
+    tsp_window *made = tsp_allocate(&settings.host, 1, sizeof *made);
+    if (!made) {
+        return FAIL_NO_MEMORY(error);
+    }
+    made->host = settings.host;
+    made->extent = (tsp_extent){settings.width, settings.height, 1};
+    tsp_result result = open_context(made, &settings, error);
+    if (result != TSP_OK) {
+        tsp_window_destroy(made);
+        return result;
+    }
+    made->opened_at = seconds_now();
+    *window = made;
+    return TSP_OK;
+}
+
+void tsp_window_destroy(tsp_window *window) {
+    if (!window) {
+        return;
+    }
+    if (window->glfw) {
+        glfwDestroyWindow(window->glfw);
+    } else if (window->egl_context) {
+        tspi_offscreen_close(window);
+    }
+    tsp_host host = window->host;
+    tsp_release(&host, window);
+}
+
+void tsp_window_make_current(tsp_window *window) {
+    if (glfwGetCurrentContext() != window->glfw) {
+        tspi_offscreen_release();
+        glfwMakeContextCurrent(window->glfw);
+    }
+    if (!window->glfw) {
+        tspi_offscreen_make_current(window);
+    }
+}
+
+struct GLFWwindow *tsp_window_glfw(const tsp_window *window) {
+    return window->glfw;
+}
+
+bool tsp_window_poll(tsp_window *window) {
+    if (window->glfw) {
+        glfwPollEvents();
+        read_extent(window);
+        window->closing |= glfwWindowShouldClose(window->glfw) != 0;
+    }
+    tspi_input_poll(window);
+    return !window->closing;
+}
+
+void tsp_window_swap(tsp_window *window) {
+    tsp_window_make_current(window);
+    if (window->glfw) {
+        glfwSwapBuffers(window->glfw);
+    } else {
+        window->gl.Finish();
+    }
+}
+
+void tsp_window_close(tsp_window *window) {
+    window->closing = true;
+}
+
+tsp_extent tsp_window_extent(const tsp_window *window) {
+    return window->extent;
+}
+
+tsp_result tsp_window_resize(tsp_window *window, int width, int height) {
+    TRY(tspi_require_size(NULL, width, height));
+    if (!window->glfw) {
+        window->extent = (tsp_extent){width, height, 1};
+        return TSP_OK;
+    }
+    /* GLFW's own unit is the pixel on some systems and the point on others. */
+    int units = 1;
+    glfwGetWindowSize(window->glfw, &units, NULL);
+    float units_a_point = window->extent.scale * (float)units / (float)window->extent.width;
+    glfwSetWindowSize(window->glfw, (int)ceilf((float)width * units_a_point),
+                      (int)ceilf((float)height * units_a_point));
+    return TSP_OK;
+}
+
+void tsp_window_set_title(tsp_window *window, const char *title) {
+    if (window->glfw) {
+        glfwSetWindowTitle(window->glfw, title);
+    }
+}
+
+void tsp_window_set_vsync(tsp_window *window, bool vsync) {
+    if (window->glfw) {
+        tsp_window_make_current(window);
+        glfwSwapInterval(vsync);
+    }
+}
+
+void tsp_window_set_fullscreen(tsp_window *window, bool fullscreen) {
+    if (!window->glfw || fullscreen == (glfwGetWindowMonitor(window->glfw) != NULL)) {
+        return;
+    }
+    int *place = window->windowed;
+    GLFWmonitor *monitor = glfwGetPrimaryMonitor();
+    if (!fullscreen) {
+        glfwSetWindowMonitor(window->glfw, NULL, place[0], place[1], place[2], place[3], 0);
+    } else if (monitor) {
+        glfwGetWindowPos(window->glfw, &place[0], &place[1]);
+        glfwGetWindowSize(window->glfw, &place[2], &place[3]);
+        const GLFWvidmode *mode = glfwGetVideoMode(monitor);
+        glfwSetWindowMonitor(window->glfw, monitor, 0, 0, mode->width, mode->height, GLFW_DONT_CARE);
+    }
+}
+
+bool tsp_window_is_offscreen(const tsp_window *window) {
+    return !window->glfw;
+}
+
+bool tsp_window_is_software(const tsp_window *window) {
+    return window->software;
+}
+
+double tsp_window_time(const tsp_window *window) {
+    return seconds_now() - window->opened_at;
+}

@@ -1,0 +1,45 @@
+/* The inside of a window. */
+#ifndef RENDER_WINDOW_STATE_H
+#define RENDER_WINDOW_STATE_H
+
+#include "checks.h"
+#include "render/native.h"
+
+#include <glad/gl.h>
+
+typedef struct key_state {
+    bool down;
+    bool untaken; /* pressed since tsp_key_take() last asked */
+    int arriving; /* presses since the last poll */
+    int presses;  /* presses in the last poll */
+} key_state;
+
+struct tsp_window {
+    tsp_host host;
+    GladGLContext gl;
+    struct GLFWwindow *glfw; /* NULL offscreen */
+    void *egl_display, *egl_context;
+    tsp_extent extent;
+    bool closing, software;
+    int windowed[4]; /* x, y, width and height, while it fills the display */
+    double opened_at;
+
+    key_state keys[TSP_KEY_COUNT];
+    bool pad_buttons[TSP_KEY_COUNT - TSP_PAD_A]; /* as last read from the device */
+    tsp_gamepad gamepad;
+    tsp_mouse mouse;
+    bool mouse_known;
+    float wheel_arriving;
+};
+
+tsp_result tspi_offscreen_open(tsp_window *window, tsp_error *error);
+void tspi_offscreen_close(tsp_window *window);
+void tspi_offscreen_make_current(tsp_window *window);
+/* Releases whatever EGL context is current: a thread cannot hold one of GLX beside it. */
+void tspi_offscreen_release(void);
+GLADapiproc tspi_offscreen_function(const char *name);
+
+void tspi_input_listen(tsp_window *window);
+void tspi_input_poll(tsp_window *window);
+
+#endif
