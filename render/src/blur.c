@@ -23,7 +23,8 @@ float tspi_blur_width(float sweep, int spokes, bool *widened) {
     if (!(ramp >= 1)) {
         return sweep + pitch * (1 - SWEEP_FOR_A_PITCH) * ramp * ramp;
     }
-    float growth = clamp_unit((sweep / pitch - SWEEP_FOR_A_PITCH) / (SWEEP_FOR_A_TURN - SWEEP_FOR_A_PITCH) + 1e-4F);
+    float growth = clamp_unit(
+        (sweep / pitch - SWEEP_FOR_A_PITCH) / (SWEEP_FOR_A_TURN - SWEEP_FOR_A_PITCH) + 1e-4F);
     int pitches = 1 + (int)(growth * (float)(spokes - 1));
     while (pitches % 11 == 0 || pitches % 17 == 0 || pitches % 29 == 0) {
         pitches--;
@@ -39,7 +40,8 @@ static float clip_w(const pass_state *pass, float depth) {
 
 float tspi_blur_length(const pass_state *pass, const instance *item, sphere bound) {
     float w = fmaxf(clip_w(pass, fabsf(depth_of(pass, bound.center))), 1e-3F);
-    float radius = bound.radius * fabsf(pass->eye.projection.m[5]) / w * (float)pass->box.height / 2;
+    float radius =
+        bound.radius * fabsf(pass->eye.projection.m[5]) / w * (float)pass->box.height / 2;
     /* However far it turns, a wheel of a pixel or two shows no spokes. */
     return radius * fminf(item->axle.w, radius / 4);
 }
@@ -50,7 +52,9 @@ static void include_sphere(const pass_state *pass, sphere bound, float low[2], f
     for (int i = 0; i < 8; i++) {
         tsp_vec3 side = tsp_v3(i & 1 ? 1 : -1, i & 2 ? 1 : -1, i & 4 ? 1 : -1);
         float at[2];
-        if (!tsp_eye_project(&pass->eye, view, tsp_vec3_add_scaled(bound.center, side, bound.radius), &at[0], &at[1])) {
+        if (!tsp_eye_project(&pass->eye, view,
+                             tsp_vec3_add_scaled(bound.center, side, bound.radius), &at[0],
+                             &at[1])) {
             low[0] = low[1] = 0;
             high[0] = view.width;
             high[1] = view.height;
@@ -70,7 +74,8 @@ static int plan_blur(const tsp_renderer *renderer, const pass_state *pass, pixel
     float high[2] = {0, 0};
     for (size_t r = 0; r < renderer->runs.count; r++) {
         const run *items = &renderer->runs.items[r];
-        for (size_t i = items->first; items->stage == STAGE_BLURRED && i < items->first + items->count; i++) {
+        for (size_t i = items->first;
+             items->stage == STAGE_BLURRED && i < items->first + items->count; i++) {
             const instance *item = &renderer->visible.items[i];
             sphere bound = renderer->markers.items[renderer->visible_markers.items[i]].bound;
             wanted = fmaxf(wanted, tspi_blur_length(pass, item, bound) / PIXELS_A_COPY);
@@ -92,7 +97,8 @@ static int plan_blur(const tsp_renderer *renderer, const pass_state *pass, pixel
     return copy_counts[at];
 }
 
-static void sum_copies(tsp_renderer *renderer, const pass_state *pass, int copies, float positions[][2]) {
+static void sum_copies(tsp_renderer *renderer, const pass_state *pass, int copies,
+                       float positions[][2]) {
     const GladGLContext *gl = renderer->gl;
     int samples = renderer->def.samples;
     unsigned features = pass->lighting | WITH_BLURRED | (samples > 1 ? WITH_MULTISAMPLED : 0);
@@ -100,13 +106,15 @@ static void sum_copies(tsp_renderer *renderer, const pass_state *pass, int copie
     gl->ClearColor(0, 0, 0, 0);
     gl->Clear(GL_COLOR_BUFFER_BIT | GL_DEPTH_BUFFER_BIT);
     gl->BlendFunc(GL_ONE, GL_ONE);
-    bind_texture(gl, UNIT_SCENE_DEPTH, tspi_scene_texture_kind(renderer), pass->target->scene.depth);
+    bind_texture(gl, UNIT_SCENE_DEPTH, tspi_scene_texture_kind(renderer),
+                 pass->target->scene.depth);
     for (int k = 0; k < copies; k++) {
         /* Each copy stands for one MSAA sample, which smooths the edges of the sum. */
         int sample = k % samples;
         float share = 1 / (float)copies;
         copy uniforms = {{((float)k + 0.5F) * share - 0.5F, share, 0.5F - positions[sample][0],
-                          0.5F - positions[sample][1]}, {sample, k}};
+                          0.5F - positions[sample][1]},
+                         {sample, k}};
         /* Each has a nearer band of depths than the last, so nothing needs clearing between. */
         gl->DepthRange(1 - (k + 1.0) / copies, 1 - (double)k / copies);
         tspi_draw_depth(renderer, STAGE_BLURRED, WITH_BLURRED, &uniforms);

@@ -22,7 +22,8 @@ void tsp_builder_destroy(tsp_builder *builder) {
         return;
     }
     tsp_host host = builder->host;
-    void *blocks[] = {builder->positions, builder->normals, builder->uvs, builder->colors, builder->indices, builder};
+    void *blocks[] = {builder->positions, builder->normals, builder->uvs,
+                      builder->colors,    builder->indices, builder};
     for (size_t i = 0; i < COUNT_OF(blocks); i++) {
         tsp_release(&host, blocks[i]);
     }
@@ -37,7 +38,8 @@ void tsp_builder_clear(tsp_builder *builder) {
 void tsp_builder_place(tsp_builder *builder, const tsp_mat4 *matrix) {
     builder->place = *matrix;
     for (int i = 0; i < 3; i++) {
-        builder->normal_axes[i] = tsp_vec3_cross(tsp_mat4_column(matrix, (i + 1) % 3), tsp_mat4_column(matrix, (i + 2) % 3));
+        builder->normal_axes[i] = tsp_vec3_cross(tsp_mat4_column(matrix, (i + 1) % 3),
+                                                 tsp_mat4_column(matrix, (i + 2) % 3));
     }
     builder->mirrored = tsp_vec3_dot(tsp_mat4_column(matrix, 0), builder->normal_axes[0]) < 0;
 }
@@ -54,11 +56,14 @@ void tsp_builder_color(tsp_builder *builder, tsp_color color) {
 
 bool tspi_builder_reserve(tsp_builder *builder, size_t vertices, size_t triangles) {
     if (!IS_FINITE(builder->place) || !IS_FINITE(builder->color)) {
-        tsp_error_write(builder_error(builder), TSP_NOT_FINITE, "a shape's place or colour is not finite");
+        tsp_error_write(builder_error(builder), TSP_NOT_FINITE,
+                        "a shape's place or colour is not finite");
         return false;
     }
-    if (vertices > TSP_MAX_MESH_SIZE - builder->vertex_count || triangles > TSP_MAX_MESH_SIZE - builder->index_count / 3) {
-        tsp_error_write(builder_error(builder), TSP_LIMIT, "the mesh would pass %d vertices or triangles", TSP_MAX_MESH_SIZE);
+    if (vertices > TSP_MAX_MESH_SIZE - builder->vertex_count ||
+        triangles > TSP_MAX_MESH_SIZE - builder->index_count / 3) {
+        tsp_error_write(builder_error(builder), TSP_LIMIT,
+                        "the mesh would pass %d vertices or triangles", TSP_MAX_MESH_SIZE);
         return false;
     }
     const tsp_host *host = &builder->host;
@@ -67,7 +72,8 @@ bool tspi_builder_reserve(tsp_builder *builder, size_t vertices, size_t triangle
         RESERVE(host, builder->normals, builder->normal_room, count) &&
         RESERVE(host, builder->uvs, builder->uv_room, count) &&
         RESERVE(host, builder->colors, builder->color_room, count) &&
-        RESERVE(host, builder->indices, builder->index_room, builder->index_count + 3 * triangles)) {
+        RESERVE(host, builder->indices, builder->index_room,
+                builder->index_count + 3 * triangles)) {
         return true;
     }
     tsp_error_write(builder_error(builder), TSP_NO_MEMORY, "out of memory");
@@ -76,7 +82,9 @@ bool tspi_builder_reserve(tsp_builder *builder, size_t vertices, size_t triangle
 
 uint32_t tspi_builder_vertex(tsp_builder *builder, tsp_vec3 position, tsp_vec3 normal, tsp_uv uv) {
     const tsp_vec3 *axes = builder->normal_axes;
-    tsp_vec3 turned = tsp_vec3_add_scaled(tsp_vec3_add_scaled(tsp_vec3_scale(axes[0], normal.x), axes[1], normal.y), axes[2], normal.z);
+    tsp_vec3 turned = tsp_vec3_add_scaled(
+        tsp_vec3_add_scaled(tsp_vec3_scale(axes[0], normal.x), axes[1], normal.y), axes[2],
+        normal.z);
     size_t at = builder->vertex_count++;
     builder->positions[at] = tsp_mat4_point(&builder->place, position);
     builder->normals[at] = tsp_vec3_scale(tsp_vec3_normalize(turned), builder->mirrored ? -1 : 1);
@@ -88,7 +96,8 @@ uint32_t tspi_builder_vertex(tsp_builder *builder, tsp_vec3 position, tsp_vec3 n
 /* One with two corners in one place, as at a pole, is left out. */
 void tspi_builder_triangle(tsp_builder *builder, uint32_t a, uint32_t b, uint32_t c) {
     const tsp_vec3 *at = builder->positions;
-    if (tsp_vec3_distance(at[a], at[b]) == 0 || tsp_vec3_distance(at[b], at[c]) == 0 || tsp_vec3_distance(at[c], at[a]) == 0) {
+    if (tsp_vec3_distance(at[a], at[b]) == 0 || tsp_vec3_distance(at[b], at[c]) == 0 ||
+        tsp_vec3_distance(at[c], at[a]) == 0) {
         return;
     }
     builder->indices[builder->index_count++] = a;
@@ -103,7 +112,8 @@ void tsp_builder_add(tsp_builder *builder, const tsp_mesh *mesh) {
     }
     uint32_t first = (uint32_t)builder->vertex_count;
     for (size_t i = 0; i < mesh->vertex_count; i++) {
-        uint32_t at = tspi_builder_vertex(builder, mesh->positions[i], mesh->normals[i], mesh->uvs ? mesh->uvs[i] : (tsp_uv){0});
+        uint32_t at = tspi_builder_vertex(builder, mesh->positions[i], mesh->normals[i],
+                                          mesh->uvs ? mesh->uvs[i] : (tsp_uv){0});
         if (mesh->colors) {
             builder->colors[at] = color_product(builder->color, mesh->colors[i]);
         }
@@ -118,13 +128,18 @@ tsp_result tsp_builder_mesh(const tsp_builder *builder, tsp_mesh *mesh, tsp_erro
     if (builder->error.result != TSP_OK) {
         return FAIL(error, builder->error.result, "%s", builder->error.message);
     }
-    *mesh = (tsp_mesh){.vertex_count = builder->vertex_count, .positions = builder->positions,
-                       .normals = builder->normals, .uvs = builder->uvs, .colors = builder->colors,
-                       .triangle_count = builder->index_count / 3, .indices = builder->indices};
+    *mesh = (tsp_mesh){.vertex_count = builder->vertex_count,
+                       .positions = builder->positions,
+                       .normals = builder->normals,
+                       .uvs = builder->uvs,
+                       .colors = builder->colors,
+                       .triangle_count = builder->index_count / 3,
+                       .indices = builder->indices};
     return TSP_OK;
 }
 
-tsp_result tsp_builder_upload(tsp_builder *builder, tsp_renderer *renderer, tsp_mesh_id *id, tsp_error *error) {
+tsp_result tsp_builder_upload(tsp_builder *builder, tsp_renderer *renderer, tsp_mesh_id *id,
+                              tsp_error *error) {
     tsp_mesh mesh;
     TRY(tsp_builder_mesh(builder, &mesh, error));
     TRY(tsp_mesh_create(renderer, &mesh, id, error));

@@ -31,25 +31,31 @@ static void read_rows(const tsp_target *target, const layer *from, GLenum layout
     }
 }
 
-tsp_result tsp_capture_create(tsp_renderer *renderer, tsp_target *target, tsp_capture **capture, tsp_error *error) {
+tsp_result tsp_capture_create(tsp_renderer *renderer, tsp_target *target, tsp_capture **capture,
+                              tsp_error *error) {
     target = target ? target : renderer->screen;
     if (!target->complete) {
-        return FAIL(error, TSP_WRONG_STATE, "no picture has been completed: end the frame, or finish the target, first");
+        return FAIL(error, TSP_WRONG_STATE,
+                    "no picture has been completed: end the frame, or finish the target, first");
     }
     size_t count = (size_t)target->extent.width * (size_t)(target->extent.height + 1);
     size_t data_count = target->has_data ? count : 0;
-    owned_capture *made = tsp_allocate_raw(&renderer->def.host, 1, sizeof *made + data_count * sizeof(tsp_pixel_data) + count * 4);
+    owned_capture *made = tsp_allocate_raw(
+        &renderer->def.host, 1, sizeof *made + data_count * sizeof(tsp_pixel_data) + count * 4);
     if (!made) {
         return FAIL_NO_MEMORY(error);
     }
     uint8_t *pixels = (uint8_t *)(made->data + data_count);
     made->host = renderer->def.host;
     made->capture = (tsp_capture){{target->extent.width, target->extent.height, pixels},
-                                  target->has_data ? made->data : NULL, target->eye, target->viewport};
+                                  target->has_data ? made->data : NULL,
+                                  target->eye,
+                                  target->viewport};
     tspi_enter(target->renderer)->Disable(GL_FRAMEBUFFER_SRGB);
     read_rows(target, &target->finished, GL_RGBA, GL_UNSIGNED_BYTE, 4, pixels);
     if (target->has_data) {
-        read_rows(target, &target->data, GL_RGBA_INTEGER, GL_UNSIGNED_INT, sizeof(tsp_pixel_data), made->data);
+        read_rows(target, &target->data, GL_RGBA_INTEGER, GL_UNSIGNED_INT, sizeof(tsp_pixel_data),
+                  made->data);
     }
     /* Blending can round the opacity of a picture that is opaque. */
     for (size_t i = 0; i < count; i++) {
@@ -73,7 +79,8 @@ static void write_bytes(void *stream, void *bytes, int size) {
 tsp_result tspi_write_png(const tsp_image *image, const char *path, tsp_error *error) {
     tsp_output output;
     TRY(tsp_output_open(&output, path, error));
-    if (!stbi_write_png_to_func(write_bytes, output.stream, image->width, image->height, 4, image->pixels, 0)) {
+    if (!stbi_write_png_to_func(write_bytes, output.stream, image->width, image->height, 4,
+                                image->pixels, 0)) {
         tsp_output_discard(&output);
         return FAIL_NO_MEMORY(error);
     }
@@ -85,7 +92,8 @@ tsp_result tsp_image_save_png(const tsp_image *image, const char *path, tsp_erro
     return tspi_write_png(image, path, error);
 }
 
-tsp_result tsp_renderer_save_png(tsp_renderer *renderer, tsp_target *target, const char *path, tsp_error *error) {
+tsp_result tsp_renderer_save_png(tsp_renderer *renderer, tsp_target *target, const char *path,
+                                 tsp_error *error) {
     tsp_capture *capture = NULL;
     TRY(tsp_capture_create(renderer, target, &capture, error));
     tsp_result result = tsp_image_save_png(&capture->image, path, error);

@@ -16,14 +16,17 @@ tsp_result tspi_require_image(const tsp_image *image, tsp_error *error) {
 
 tsp_result tspi_require_mesh(const tsp_mesh *mesh, tsp_error *error) {
     if (mesh->vertex_count > TSP_MAX_MESH_SIZE || mesh->triangle_count > TSP_MAX_MESH_SIZE) {
-        return FAIL(error, TSP_LIMIT, "a mesh has more than %d vertices or triangles", TSP_MAX_MESH_SIZE);
+        return FAIL(error, TSP_LIMIT, "a mesh has more than %d vertices or triangles",
+                    TSP_MAX_MESH_SIZE);
     }
     if (!mesh->triangle_count || !mesh->positions || !mesh->normals || !mesh->indices) {
-        return FAIL(error, TSP_INVALID, "a mesh needs positions, normals and at least one triangle");
+        return FAIL(error, TSP_INVALID,
+                    "a mesh needs positions, normals and at least one triangle");
     }
     for (size_t i = 0; i < mesh->vertex_count; i++) {
         if (!IS_FINITE(mesh->positions[i]) || !IS_FINITE(mesh->normals[i]) ||
-            (mesh->uvs && !IS_FINITE(mesh->uvs[i])) || (mesh->colors && !IS_FINITE(mesh->colors[i])) ||
+            (mesh->uvs && !IS_FINITE(mesh->uvs[i])) ||
+            (mesh->colors && !IS_FINITE(mesh->colors[i])) ||
             (mesh->skins && !all_finite(mesh->skins[i].weights, 4))) {
             return FAIL(error, TSP_NOT_FINITE, "vertex %zu holds a number that is not finite", i);
         }

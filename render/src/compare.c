@@ -25,14 +25,18 @@ static int clamp_to(int value, int count) {
 
 /* Whether a colour lies within the range of those near a place. A range, and not a single
  * neighbour, lets a smoothed edge move by part of a pixel. */
-static bool is_found_near(const uint8_t *color, const tsp_image *image, int x, int y, tsp_tolerance tolerance) {
+static bool is_found_near(const uint8_t *color, const tsp_image *image, int x, int y,
+                          tsp_tolerance tolerance) {
     int slack = (int)(tolerance.color * 255);
     unsigned bounded = 0; /* two bits a channel: from above, and from below */
     for (int dy = -tolerance.reach; dy <= tolerance.reach; dy++) {
         for (int dx = -tolerance.reach; dx <= tolerance.reach && bounded != 63; dx++) {
-            const uint8_t *other = pixel_of(image, clamp_to(x + dx, image->width), clamp_to(y + dy, image->height));
+            const uint8_t *other =
+                pixel_of(image, clamp_to(x + dx, image->width), clamp_to(y + dy, image->height));
             for (int c = 0; c < 3; c++) {
-                bounded |= (unsigned)((color[c] <= other[c] + slack) | (color[c] >= other[c] - slack) << 1) << 2 * c;
+                bounded |=
+                    (unsigned)((color[c] <= other[c] + slack) | (color[c] >= other[c] - slack) << 1)
+                    << 2 * c;
             }
         }
     }
@@ -40,23 +44,25 @@ static bool is_found_near(const uint8_t *color, const tsp_image *image, int x, i
 }
 
 static bool differs(const tsp_image *a, const tsp_image *b, int x, int y, tsp_tolerance tolerance) {
-    return !is_found_near(pixel_of(a, x, y), b, x, y, tolerance) || !is_found_near(pixel_of(b, x, y), a, x, y, tolerance);
+    return !is_found_near(pixel_of(a, x, y), b, x, y, tolerance) ||
+           !is_found_near(pixel_of(b, x, y), a, x, y, tolerance);
 }
 
-static tsp_result require_comparable(const tsp_image *expected, const tsp_image *drawn, tsp_tolerance tolerance, tsp_error *error) {
+static tsp_result require_comparable(const tsp_image *expected, const tsp_image *drawn,
+                                     tsp_tolerance tolerance, tsp_error *error) {
     TRY(tspi_require_image(expected, error));
     TRY(tspi_require_image(drawn, error));
     if (expected->width != drawn->width || expected->height != drawn->height) {
-        return FAIL(error, TSP_INVALID, "the picture is %d x %d, but %d x %d was expected", drawn->width,
-                    drawn->height, expected->width, expected->height);
+        return FAIL(error, TSP_INVALID, "the picture is %d x %d, but %d x %d was expected",
+                    drawn->width, drawn->height, expected->width, expected->height);
     }
     TRY(tsp_require_range(error, "tolerance.color", tolerance.color, 0, 1));
     TRY(tsp_require_range(error, "tolerance.reach", tolerance.reach, 0, 8));
     return tsp_require_range(error, "tolerance.fraction", tolerance.fraction, 0, 1);
 }
 
-tsp_result tsp_measure_difference(const tsp_image *expected, const tsp_image *drawn, tsp_tolerance tolerance,
-                                  float *fraction, tsp_error *error) {
+tsp_result tsp_measure_difference(const tsp_image *expected, const tsp_image *drawn,
+                                  tsp_tolerance tolerance, float *fraction, tsp_error *error) {
     TRY(require_comparable(expected, drawn, tolerance, error));
     size_t count = 0;
     for (int y = 0; y < drawn->height; y++) {
@@ -68,8 +74,8 @@ tsp_result tsp_measure_difference(const tsp_image *expected, const tsp_image *dr
     return TSP_OK;
 }
 
-tsp_result tsp_save_contact_sheet(const tsp_image *expected, const tsp_image *drawn, tsp_tolerance tolerance,
-                                  const char *path, tsp_error *error) {
+tsp_result tsp_save_contact_sheet(const tsp_image *expected, const tsp_image *drawn,
+                                  tsp_tolerance tolerance, const char *path, tsp_error *error) {
     TRY(require_comparable(expected, drawn, tolerance, error));
     tsp_host host = tsp_default_host();
     tsp_image sheet = {.width = 3 * drawn->width + 2 * GUTTER, .height = drawn->height};
@@ -85,7 +91,10 @@ tsp_result tsp_save_contact_sheet(const tsp_image *expected, const tsp_image *dr
             uint8_t grey = pixel_of(drawn, x, y)[1] / 3;
             memcpy(out, pixel_of(expected, x, y), 3);
             memcpy(out + panel, pixel_of(drawn, x, y), 3);
-            memcpy(out + 2 * panel, differs(expected, drawn, x, y, tolerance) ? (uint8_t[]){255, 0, 0} : (uint8_t[]){grey, grey, grey}, 3);
+            memcpy(out + 2 * panel,
+                   differs(expected, drawn, x, y, tolerance) ? (uint8_t[]){255, 0, 0}
+                                                             : (uint8_t[]){grey, grey, grey},
+                   3);
         }
     }
     tsp_result result = tspi_write_png(&sheet, path, error);
@@ -93,15 +102,17 @@ tsp_result tsp_save_contact_sheet(const tsp_image *expected, const tsp_image *dr
     return result;
 }
 
-tsp_result tsp_expect_image(const tsp_image *expected, const tsp_image *drawn, tsp_tolerance tolerance,
-                            const char *sheet_path, tsp_error *error) {
+tsp_result tsp_expect_image(const tsp_image *expected, const tsp_image *drawn,
+                            tsp_tolerance tolerance, const char *sheet_path, tsp_error *error) {
     float fraction = 0;
     TRY(tsp_measure_difference(expected, drawn, tolerance, &fraction, error));
     if (fraction <= tolerance.fraction) {
         return TSP_OK;
     }
     tsp_error sheet = {0};
-    bool saved = sheet_path && tsp_save_contact_sheet(expected, drawn, tolerance, sheet_path, &sheet) == TSP_OK;
-    return FAIL(error, TSP_INVALID, "%.3g%% of the pixels differ, and %.3g%% may%s%s%s", 100.0 * fraction,
-                100.0 * tolerance.fraction, sheet_path ? "; " : "", saved ? "see " : "", saved ? sheet_path : sheet.message);
+    bool saved = sheet_path &&
+                 tsp_save_contact_sheet(expected, drawn, tolerance, sheet_path, &sheet) == TSP_OK;
+    return FAIL(error, TSP_INVALID, "%.3g%% of the pixels differ, and %.3g%% may%s%s%s",
+                100.0 * fraction, 100.0 * tolerance.fraction, sheet_path ? "; " : "",
+                saved ? "see " : "", saved ? sheet_path : sheet.message);
 }

@@ -55,7 +55,8 @@ static void poll_mouse(tsp_window *window) {
     glfwGetCursorPos(window->glfw, &x, &y);
     glfwGetWindowSize(window->glfw, &units, NULL);
     double points_a_unit = (float)window->extent.width / window->extent.scale / fmax(units, 1);
-    tsp_mouse now = {.x = (float)(x * points_a_unit), .y = (float)(y * points_a_unit),
+    tsp_mouse now = {.x = (float)(x * points_a_unit),
+                     .y = (float)(y * points_a_unit),
                      .wheel = window->wheel_arriving};
     if (window->mouse_known) {
         now.moved_x = now.x - window->mouse.x;

@@ -24,7 +24,8 @@ static size_t pixel_at(const tsp_capture *capture, int x, int y) {
 /* Luminance, by the primaries of sRGB. */
 static float light_at(const tsp_capture *capture, int x, int y) {
     const uint8_t *pixel = &capture->image.pixels[4 * pixel_at(capture, x, y)];
-    return 0.2126F * srgb_to_linear((float)pixel[0] / 255) + 0.7152F * srgb_to_linear((float)pixel[1] / 255) +
+    return 0.2126F * srgb_to_linear((float)pixel[0] / 255) +
+           0.7152F * srgb_to_linear((float)pixel[1] / 255) +
            0.0722F * srgb_to_linear((float)pixel[2] / 255);
 }
 
@@ -45,12 +46,17 @@ static void count_pixel(tally *sum, const tsp_capture *capture, int x, int y) {
 
 static tsp_blob blob_of(const tally *sum) {
     double area = (double)sum->area;
-    return (tsp_blob){sum->area, (float)(sum->x / area), (float)(sum->y / area),
-                      {(float)sum->left, (float)sum->top, (float)(sum->right + 1 - sum->left), (float)(sum->bottom + 1 - sum->top)},
-                      (float)(sum->light / area), sum->motion};
+    return (tsp_blob){sum->area,
+                      (float)(sum->x / area),
+                      (float)(sum->y / area),
+                      {(float)sum->left, (float)sum->top, (float)(sum->right + 1 - sum->left),
+                       (float)(sum->bottom + 1 - sum->top)},
+                      (float)(sum->light / area),
+                      sum->motion};
 }
 
-tsp_result tsp_measure_node(const tsp_capture *capture, uint32_t id, tsp_blob *blob, tsp_error *error) {
+tsp_result tsp_measure_node(const tsp_capture *capture, uint32_t id, tsp_blob *blob,
+                            tsp_error *error) {
     if (!capture->data) {
         return FAIL(error, TSP_WRONG_STATE, "the capture has no ids; set `data` in its pass");
     }
@@ -73,7 +79,8 @@ static float blob_distance(tsp_blob a, tsp_blob b) {
     return hypotf(a.x - b.x, a.y - b.y);
 }
 
-tsp_result tsp_measure_gap(const tsp_capture *capture, uint32_t id, uint32_t other_id, float *pixels, tsp_error *error) {
+tsp_result tsp_measure_gap(const tsp_capture *capture, uint32_t id, uint32_t other_id,
+                           float *pixels, tsp_error *error) {
     tsp_blob one;
     tsp_blob other;
     TRY(tsp_measure_node(capture, id, &one, error));
@@ -82,8 +89,9 @@ tsp_result tsp_measure_gap(const tsp_capture *capture, uint32_t id, uint32_t oth
     return TSP_OK;
 }
 
-tsp_result tsp_measure_streak(const tsp_capture *before, const tsp_capture *drawn, const tsp_capture *after,
-                              uint32_t id, float *pixels, tsp_error *error) {
+tsp_result tsp_measure_streak(const tsp_capture *before, const tsp_capture *drawn,
+                              const tsp_capture *after, uint32_t id, float *pixels,
+                              tsp_error *error) {
     tsp_blob start;
     tsp_blob shown;
     tsp_blob end;
@@ -94,13 +102,15 @@ tsp_result tsp_measure_streak(const tsp_capture *before, const tsp_capture *draw
     return TSP_OK;
 }
 
-tsp_result tsp_measure_fov(const tsp_capture *capture, uint32_t id, float height, float *fov, tsp_error *error) {
+tsp_result tsp_measure_fov(const tsp_capture *capture, uint32_t id, float height, float *fov,
+                           tsp_error *error) {
     tsp_blob blob;
     TRY(tsp_require_range(error, "the height", height, 1e-6, 1e9));
     TRY(tsp_measure_node(capture, id, &blob, error));
     tsp_rect view = capture->viewport;
     if (blob.bounds.y <= view.y || blob.bounds.y + blob.bounds.height >= view.y + view.height) {
-        return FAIL(error, TSP_NOT_FOUND, "the id %u is cut off by the picture's top or bottom", id);
+        return FAIL(error, TSP_NOT_FOUND, "the id %u is cut off by the picture's top or bottom",
+                    id);
     }
     float nearest = INFINITY;
     for (size_t i = 0; i < pixel_count(&capture->image); i++) {
@@ -110,11 +120,14 @@ tsp_result tsp_measure_fov(const tsp_capture *capture, uint32_t id, float height
     return TSP_OK;
 }
 
-tsp_result tsp_measure_light(const tsp_capture *capture, tsp_rect area, float *light, tsp_error *error) {
+tsp_result tsp_measure_light(const tsp_capture *capture, tsp_rect area, float *light,
+                             tsp_error *error) {
     TRY(tsp_require_range(error, "the area's x", area.x, 0, capture->image.width - 1));
     TRY(tsp_require_range(error, "the area's y", area.y, 0, capture->image.height - 1));
-    TRY(tsp_require_range(error, "the area's width", area.width, 1, (float)capture->image.width - area.x));
-    TRY(tsp_require_range(error, "the area's height", area.height, 1, (float)capture->image.height - area.y));
+    TRY(tsp_require_range(error, "the area's width", area.width, 1,
+                          (float)capture->image.width - area.x));
+    TRY(tsp_require_range(error, "the area's height", area.height, 1,
+                          (float)capture->image.height - area.y));
     tally sum = {0};
     for (int y = (int)area.y; y < (int)(area.y + area.height); y++) {
         for (int x = (int)area.x; x < (int)(area.x + area.width); x++) {
@@ -131,7 +144,8 @@ static bool light_of_point(const tsp_capture *capture, tsp_vec3 point, double *l
     float y = 0;
     tsp_rect view = capture->viewport;
     if (!tsp_eye_project(&capture->eye, view, point, &x, &y) ||
-        !(x >= view.x + 1 && y >= view.y + 1 && x <= view.x + view.width - 1 && y <= view.y + view.height - 1)) {
+        !(x >= view.x + 1 && y >= view.y + 1 && x <= view.x + view.width - 1 &&
+          y <= view.y + view.height - 1)) {
         return false;
     }
     int left = (int)(x - 0.5F);
@@ -140,13 +154,15 @@ static bool light_of_point(const tsp_capture *capture, tsp_vec3 point, double *l
     float down = y - 0.5F - (float)top;
     *light = 0;
     for (int i = 0; i < 4; i++) {
-        *light += light_at(capture, left + i % 2, top + i / 2) * (i % 2 ? across : 1 - across) * (i / 2 ? down : 1 - down);
+        *light += light_at(capture, left + i % 2, top + i / 2) * (i % 2 ? across : 1 - across) *
+                  (i / 2 ? down : 1 - down);
     }
     return true;
 }
 
 /* The Fourier coefficient that repeats `count` times a turn. */
-tsp_result tsp_measure_spokes(const tsp_capture *capture, const tsp_ring *ring, int count, tsp_spokes *spokes, tsp_error *error) {
+tsp_result tsp_measure_spokes(const tsp_capture *capture, const tsp_ring *ring, int count,
+                              tsp_spokes *spokes, tsp_error *error) {
     TRY(tsp_require_range(error, "the number of spokes", count, 1, TSP_MAX_SPOKES));
     TRY(tsp_require_range(error, "the ring's radius", ring->radius, 1e-6, 1e9));
     tsp_vec3 quarter = tsp_vec3_normalize(tsp_vec3_cross(ring->axle, ring->zero));
@@ -160,9 +176,11 @@ tsp_result tsp_measure_spokes(const tsp_capture *capture, const tsp_ring *ring, 
     double mean_square = 0;
     for (int i = 0; i < RING_SAMPLES; i++) {
         double angle = TSP_TAU * i / RING_SAMPLES;
-        tsp_vec3 out = tsp_vec3_add_scaled(tsp_vec3_scale(zero, (float)cos(angle)), quarter, (float)sin(angle));
+        tsp_vec3 out = tsp_vec3_add_scaled(tsp_vec3_scale(zero, (float)cos(angle)), quarter,
+                                           (float)sin(angle));
         double light = 0;
-        if (!light_of_point(capture, tsp_vec3_add_scaled(ring->center, out, ring->radius), &light)) {
+        if (!light_of_point(capture, tsp_vec3_add_scaled(ring->center, out, ring->radius),
+                            &light)) {
             return FAIL(error, TSP_NOT_FOUND, "part of the ring is out of the picture");
         }
         real += light * cos(count * angle) / RING_SAMPLES;
@@ -170,13 +188,15 @@ tsp_result tsp_measure_spokes(const tsp_capture *capture, const tsp_ring *ring, 
         mean += light / RING_SAMPLES;
         mean_square += light * light / RING_SAMPLES;
     }
-    *spokes = (tsp_spokes){(float)(atan2(imaginary, real) / count), (float)(2 * hypot(real, imaginary)),
-                           (float)sqrt(fmax(mean_square - mean * mean, 0))};
+    *spokes =
+        (tsp_spokes){(float)(atan2(imaginary, real) / count), (float)(2 * hypot(real, imaginary)),
+                     (float)sqrt(fmax(mean_square - mean * mean, 0))};
     return TSP_OK;
 }
 
 /* The bright pixels that touch one, corners included. `seen` marks those already judged. */
-static tally flood(const tsp_capture *capture, float threshold, int x, int y, bool *seen, uint32_t *stack) {
+static tally flood(const tsp_capture *capture, float threshold, int x, int y, bool *seen,
+                   uint32_t *stack) {
     int width = capture->image.width;
     tally sum = {0};
     size_t depth = 0;
@@ -191,7 +211,8 @@ static tally flood(const tsp_capture *capture, float threshold, int x, int y, bo
         for (int i = 0; i < 9; i++) {
             int next_x = at % width + i % 3 - 1;
             int next_y = at / width + i / 3 - 1;
-            if (next_x >= 0 && next_y >= 0 && next_x < width && next_y < capture->image.height && !seen[pixel_at(capture, next_x, next_y)]) {
+            if (next_x >= 0 && next_y >= 0 && next_x < width && next_y < capture->image.height &&
+                !seen[pixel_at(capture, next_x, next_y)]) {
                 seen[pixel_at(capture, next_x, next_y)] = true;
                 stack[depth++] = (uint32_t)pixel_at(capture, next_x, next_y);
             }
@@ -200,8 +221,8 @@ static tally flood(const tsp_capture *capture, float threshold, int x, int y, bo
     return sum;
 }
 
-tsp_result tsp_measure_spots(const tsp_capture *capture, float threshold, tsp_blob *spots, size_t capacity,
-                             size_t *count, tsp_error *error) {
+tsp_result tsp_measure_spots(const tsp_capture *capture, float threshold, tsp_blob *spots,
+                             size_t capacity, size_t *count, tsp_error *error) {
     TRY(tsp_require_range(error, "the threshold", threshold, 0, 1));
     tsp_host host = tsp_default_host();
     size_t pixels = pixel_count(&capture->image);
@@ -213,7 +234,9 @@ tsp_result tsp_measure_spots(const tsp_capture *capture, float threshold, tsp_bl
     *count = 0;
     for (int x = 0; x < capture->image.width; x++) {
         for (int y = 0; y < capture->image.height; y++) {
-            tally sum = seen[pixel_at(capture, x, y)] ? (tally){0} : flood(capture, threshold, x, y, seen, stack);
+            tally sum = seen[pixel_at(capture, x, y)]
+                            ? (tally){0}
+                            : flood(capture, threshold, x, y, seen, stack);
             if (sum.area && ++*count <= capacity) {
                 spots[*count - 1] = blob_of(&sum);
             }

@@ -5,11 +5,13 @@
 
 tsp_rect tsp_overlay_area(const tsp_renderer *renderer) {
     tsp_extent extent = renderer->screen->extent;
-    return (tsp_rect){0, 0, (float)extent.width / extent.scale, (float)extent.height / extent.scale};
+    return (tsp_rect){0, 0, (float)extent.width / extent.scale,
+                      (float)extent.height / extent.scale};
 }
 
 void tspi_overlay_add(tsp_renderer *renderer, quad shape, tsp_color color) {
-    shape.d = (float4){linear_to_srgb(color.r), linear_to_srgb(color.g), linear_to_srgb(color.b), clamp_unit(color.a)};
+    shape.d = (float4){linear_to_srgb(color.r), linear_to_srgb(color.g), linear_to_srgb(color.b),
+                       clamp_unit(color.a)};
     tspi_queue_quad(renderer, &renderer->overlay, shape, "an overlay shape");
 }
 
@@ -26,13 +28,15 @@ void tsp_overlay_rect(tsp_renderer *renderer, tsp_rect rect, float radius, tsp_c
     if (rect.width == 0 || rect.height == 0) {
         return;
     }
-    float4 box = {rect.x + rect.width / 2, rect.y + rect.height / 2, fabsf(rect.width) / 2, fabsf(rect.height) / 2};
+    float4 box = {rect.x + rect.width / 2, rect.y + rect.height / 2, fabsf(rect.width) / 2,
+                  fabsf(rect.height) / 2};
     radius = fminf(fmaxf(radius, 0), fminf(box.z, box.w));
     add_in_points(renderer, (quad){.a = box, .b = {1, 0, radius, OVERLAY_ROUNDED}}, color);
 }
 
 void tsp_overlay_circle(tsp_renderer *renderer, float x, float y, float radius, tsp_color color) {
-    tsp_overlay_rect(renderer, (tsp_rect){x - radius, y - radius, 2 * radius, 2 * radius}, radius, color);
+    tsp_overlay_rect(renderer, (tsp_rect){x - radius, y - radius, 2 * radius, 2 * radius}, radius,
+                     color);
 }
 
 void tsp_overlay_line(tsp_renderer *renderer, float from_x, float from_y, float to_x, float to_y,
@@ -54,7 +58,8 @@ void tsp_overlay_arc(tsp_renderer *renderer, float x, float y, float radius, flo
     add_in_points(renderer, shape, color);
 }
 
-void tsp_overlay_triangle(tsp_renderer *renderer, const float x[3], const float y[3], tsp_color color) {
+void tsp_overlay_triangle(tsp_renderer *renderer, const float x[3], const float y[3],
+                          tsp_color color) {
     float4 box = {(x[0] + x[1] + x[2]) / 3, (y[0] + y[1] + y[2]) / 3, 0, 0};
     float area = (x[1] - x[0]) * (y[2] - y[0]) - (x[2] - x[0]) * (y[1] - y[0]);
     if (area == 0) {
@@ -65,7 +70,8 @@ void tsp_overlay_triangle(tsp_renderer *renderer, const float x[3], const float 
         box.w = fmaxf(box.w, fabsf(y[i] - box.y));
     }
     int second = area > 0 ? 1 : 2;
-    quad shape = {.a = box, .b = {1, 0, 0, OVERLAY_TRIANGLE},
+    quad shape = {.a = box,
+                  .b = {1, 0, 0, OVERLAY_TRIANGLE},
                   .c = {x[0] - box.x, y[0] - box.y, x[second] - box.x, y[second] - box.y}};
     add_in_points(renderer, shape, color);
 }
@@ -77,6 +83,7 @@ void tspi_draw_overlay(tsp_renderer *renderer) {
     gl->BlendFunc(GL_ONE, GL_ONE_MINUS_SRC_ALPHA);
     bind_texture(gl, UNIT_PICTURE, GL_TEXTURE_2D, tspi_glyph_atlas(renderer));
     tspi_upload_quads(renderer, &renderer->overlay);
-    tspi_draw_quads(renderer, SHADER_OVERLAY, 0, (float4){0, 0, (float)extent.width, (float)extent.height},
+    tspi_draw_quads(renderer, SHADER_OVERLAY, 0,
+                    (float4){0, 0, (float)extent.width, (float)extent.height},
                     renderer->overlay.count);
 }

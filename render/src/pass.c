@@ -6,7 +6,9 @@
 tsp_pass tsp_default_pass(void) {
     return (tsp_pass){.viewport = {0, 0, 1, 1},
                       .view = tsp_view_look_at(tsp_v3(0, 2, -5), tsp_v3(0, 0, 0)),
-                      .sky = tsp_sky_at(TSP_DAYTIME_NOON), .shadow_distance = 120, .spin_blur = true};
+                      .sky = tsp_sky_at(TSP_DAYTIME_NOON),
+                      .shadow_distance = 120,
+                      .spin_blur = true};
 }
 
 static int edge_pixel(float fraction, int pixels) {
@@ -17,7 +19,8 @@ static int edge_pixel(float fraction, int pixels) {
 static pixel_box box_of(tsp_rect viewport, tsp_extent extent) {
     int left = edge_pixel(viewport.x, extent.width);
     int bottom = edge_pixel(viewport.y + viewport.height, extent.height);
-    return (pixel_box){left, extent.height - bottom, edge_pixel(viewport.x + viewport.width, extent.width) - left,
+    return (pixel_box){left, extent.height - bottom,
+                       edge_pixel(viewport.x + viewport.width, extent.width) - left,
                        bottom - edge_pixel(viewport.y, extent.height)};
 }
 
@@ -25,7 +28,8 @@ tsp_eye tsp_renderer_eye(const tsp_renderer *renderer, const tsp_pass *pass) {
     if (pass->eye) {
         return *pass->eye;
     }
-    pixel_box box = box_of(pass->viewport, (pass->target ? pass->target : renderer->screen)->extent);
+    pixel_box box =
+        box_of(pass->viewport, (pass->target ? pass->target : renderer->screen)->extent);
     float aspect = fmaxf((float)box.width, 1) / fmaxf((float)box.height, 1);
     return (tsp_eye){tsp_view_matrix(&pass->view), tsp_lens_matrix(&pass->view.lens, aspect)};
 }
@@ -102,8 +106,10 @@ static bool prepare(tsp_renderer *renderer, const tsp_pass *pass, pass_state *st
         REFUSE(renderer, TSP_NOT_FINITE, "a pass's viewport, sky or shadow distance is not finite");
         return false;
     }
-    *state = (pass_state){.target = target, .box = box_of(pass->viewport, target->extent),
-                          .eye = tsp_renderer_eye(renderer, pass), .spin_blur = pass->spin_blur};
+    *state = (pass_state){.target = target,
+                          .box = box_of(pass->viewport, target->extent),
+                          .eye = tsp_renderer_eye(renderer, pass),
+                          .spin_blur = pass->spin_blur};
     if (!set_camera(state, pass->previous_eye ? pass->previous_eye : &state->eye)) {
         REFUSE(renderer, TSP_INVALID, "a pass's camera is not finite, or its lens shows nothing");
         return false;
@@ -144,8 +150,10 @@ static void draw_colors(tsp_renderer *renderer, const pass_state *state) {
     const GladGLContext *gl = renderer->gl;
     tspi_draw_runs(renderer, STAGE_SOLID, state->lighting, NULL);
     gl->DepthMask(GL_FALSE);
-    tspi_draw_quads(renderer, SHADER_SKY, (state->block.zenith.w > 0 ? WITH_CLOUDS : 0) |
-                    (state->block.from_above.w > 0 ? WITH_STARS : 0), (float4){0}, 1);
+    tspi_draw_quads(renderer, SHADER_SKY,
+                    (state->block.zenith.w > 0 ? WITH_CLOUDS : 0) |
+                        (state->block.from_above.w > 0 ? WITH_STARS : 0),
+                    (float4){0}, 1);
     gl->Enable(GL_BLEND);
     tspi_draw_skids(renderer);
     tspi_draw_blurred(renderer, state);

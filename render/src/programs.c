@@ -4,15 +4,16 @@
 #include <shaders.h>
 
 static const char *const sources[] = {
-    [SHADER_MESH] = mesh_glsl, [SHADER_SKY] = sky_glsl, [SHADER_SPRITE] = sprite_glsl,
-    [SHADER_SKID] = skid_glsl, [SHADER_LINE] = line_glsl, [SHADER_LAYER] = layer_glsl,
+    [SHADER_MESH] = mesh_glsl,      [SHADER_SKY] = sky_glsl,   [SHADER_SPRITE] = sprite_glsl,
+    [SHADER_SKID] = skid_glsl,      [SHADER_LINE] = line_glsl, [SHADER_LAYER] = layer_glsl,
     [SHADER_OVERLAY] = overlay_glsl};
 
 /* In the order of the WITH_ bits. */
 static const char *const defines[] = {
-    "#define LIT\n", "#define DATA\n", "#define CASTER\n", "#define TEXTURED\n", "#define MASKED\n",
-    "#define SKINNED\n", "#define BLURRED\n", "#define MULTISAMPLED\n", "#define SHADOWS\n",
-    "#define SOFT_SHADOWS\n", "#define LIGHTS\n", "#define CLOUDS\n", "#define STARS\n"};
+    "#define LIT\n",     "#define DATA\n",         "#define CASTER\n",  "#define TEXTURED\n",
+    "#define MASKED\n",  "#define SKINNED\n",      "#define BLURRED\n", "#define MULTISAMPLED\n",
+    "#define SHADOWS\n", "#define SOFT_SHADOWS\n", "#define LIGHTS\n",  "#define CLOUDS\n",
+    "#define STARS\n"};
 
 /* In the order of the UNIT_ numbers. */
 static const char *const samplers[] = {"picture", "shadow_maps", "joints", "scene_depth", "noise"};
@@ -79,7 +80,8 @@ const program *tspi_use_program(tsp_renderer *renderer, shader kind, unsigned fe
     }
     const program *found = &renderer->programs.items[at];
     if (!found->name) {
-        REFUSE(renderer, TSP_UNAVAILABLE, "the driver cannot link shader %d with features 0x%x", kind, features);
+        REFUSE(renderer, TSP_UNAVAILABLE, "the driver cannot link shader %d with features 0x%x",
+               kind, features);
         return NULL;
     }
     renderer->gl->UseProgram(found->name);

@@ -40,7 +40,8 @@ static void make_noise(tsp_renderer *renderer) {
     }
     gl->GenTextures(1, &renderer->noise);
     bind_texture(gl, UNIT_NOISE, GL_TEXTURE_2D, renderer->noise);
-    gl->TexImage2D(GL_TEXTURE_2D, 0, GL_R8, NOISE_SIDE, NOISE_SIDE, 0, GL_RED, GL_UNSIGNED_BYTE, texels);
+    gl->TexImage2D(GL_TEXTURE_2D, 0, GL_R8, NOISE_SIDE, NOISE_SIDE, 0, GL_RED, GL_UNSIGNED_BYTE,
+                   texels);
     gl->TexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_LINEAR);
 }
 
@@ -49,22 +50,25 @@ void tspi_quads_start(tsp_renderer *renderer) {
     gl->GenBuffers(1, &renderer->quad_buffer);
     gl->GenVertexArrays(1, &renderer->quad_array);
     gl->BindVertexArray(renderer->quad_array);
-    tspi_upload_quads(renderer, &(quad_list){.items = &(quad){0}, .count = 1});
+    tspi_upload_quads(renderer, &(quad_list){.items = &(quad){.a.x = 0}, .count = 1});
     for (GLuint i = 0; i < 4; i++) {
         gl->EnableVertexAttribArray(i);
         gl->VertexAttribDivisor(i, 1);
-        gl->VertexAttribPointer(i, 4, GL_FLOAT, GL_FALSE, sizeof(quad), buffer_offset(i * sizeof(float4)));
+        gl->VertexAttribPointer(i, 4, GL_FLOAT, GL_FALSE, sizeof(quad),
+                                buffer_offset(i * sizeof(float4)));
     }
 }
 
 void tspi_upload_quads(tsp_renderer *renderer, const quad_list *quads) {
     if (quads->count) {
         renderer->gl->BindBuffer(GL_ARRAY_BUFFER, renderer->quad_buffer);
-        renderer->gl->BufferData(GL_ARRAY_BUFFER, (GLsizeiptr)(quads->count * sizeof(quad)), quads->items, GL_STREAM_DRAW);
+        renderer->gl->BufferData(GL_ARRAY_BUFFER, (GLsizeiptr)(quads->count * sizeof(quad)),
+                                 quads->items, GL_STREAM_DRAW);
     }
 }
 
-void tspi_draw_quads(tsp_renderer *renderer, shader kind, unsigned features, float4 values, size_t count) {
+void tspi_draw_quads(tsp_renderer *renderer, shader kind, unsigned features, float4 values,
+                     size_t count) {
     const GladGLContext *gl = renderer->gl;
     const program *used = count ? tspi_use_program(renderer, kind, features) : NULL;
     if (!used) {
@@ -109,12 +113,14 @@ void tspi_draw_sprites(tsp_renderer *renderer, const pass_state *pass) {
     for (uint32_t i = 0; i < count; i++) {
         float4 place = renderer->sprites.items[i].a;
         if (in_frustum(&pass->frustum, (sphere){xyz(place), place.w})) {
-            renderer->order.items[renderer->order.count++] = (ranked){-depth_of(pass, xyz(place)), i};
+            renderer->order.items[renderer->order.count++] =
+                (ranked){-depth_of(pass, xyz(place)), i};
         }
     }
     tspi_sort_order(renderer);
     for (size_t i = 0; i < renderer->order.count; i++) {
-        renderer->sorted.items[renderer->sorted.count++] = renderer->sprites.items[renderer->order.items[i].index];
+        renderer->sorted.items[renderer->sorted.count++] =
+            renderer->sprites.items[renderer->order.items[i].index];
     }
     tspi_upload_quads(renderer, &renderer->sorted);
     tspi_draw_quads(renderer, SHADER_SPRITE, 0, (float4){0}, renderer->sorted.count);
@@ -130,7 +136,8 @@ void tspi_draw_skids(tsp_renderer *renderer) {
 }
 
 void tsp_draw_line(tsp_renderer *renderer, tsp_vec3 from, tsp_vec3 to, tsp_color color) {
-    quad shape = {.a = with_w(from, 0), .b = with_w(to, 0), .d = rgb_with(color, clamp_unit(color.a))};
+    quad shape = {
+        .a = with_w(from, 0), .b = with_w(to, 0), .d = rgb_with(color, clamp_unit(color.a))};
     tspi_queue_quad(renderer, &renderer->lines, shape, "a line");
 }
 
@@ -141,7 +148,8 @@ void tsp_draw_arrow(tsp_renderer *renderer, tsp_vec3 from, tsp_vec3 to, tsp_colo
     tsp_draw_line(renderer, from, to, color);
     static const tsp_vec3 barbs[] = {{0.4F, 0, -1}, {-0.4F, 0, -1}, {0, 0.4F, -1}, {0, -0.4F, -1}};
     for (size_t i = 0; i < COUNT_OF(barbs); i++) {
-        tsp_draw_line(renderer, to, tsp_vec3_add_scaled(to, tsp_quat_rotate(aim, barbs[i]), head), color);
+        tsp_draw_line(renderer, to, tsp_vec3_add_scaled(to, tsp_quat_rotate(aim, barbs[i]), head),
+                      color);
     }
 }
 

@@ -6,8 +6,11 @@
 #include <string.h>
 
 tsp_item tsp_item_of(tsp_mesh_id mesh, tsp_material_id material) {
-    return (tsp_item){.mesh = mesh, .material = material, .matrix = tsp_mat4_identity(),
-                      .tint = {1, 1, 1, 1}, .casts_shadow = true};
+    return (tsp_item){.mesh = mesh,
+                      .material = material,
+                      .matrix = tsp_mat4_identity(),
+                      .tint = {1, 1, 1, 1},
+                      .casts_shadow = true};
 }
 
 bool tsp_item_follow(tsp_item *item, const tsp_scene *scene, const tsp_frame *frame,
@@ -24,7 +27,8 @@ bool tsp_item_follow(tsp_item *item, const tsp_scene *scene, const tsp_frame *fr
 
 static affine rows_of(const tsp_mat4 *matrix) {
     const float *m = matrix->m;
-    return (affine){{{m[0], m[4], m[8], m[12]}, {m[1], m[5], m[9], m[13]}, {m[2], m[6], m[10], m[14]}}};
+    return (affine){
+        {{m[0], m[4], m[8], m[12]}, {m[1], m[5], m[9], m[13]}, {m[2], m[6], m[10], m[14]}}};
 }
 
 static bool is_mirrored(const affine *matrix) {
@@ -39,7 +43,8 @@ static sphere moved_sphere(const tsp_mat4 *matrix, sphere bound) {
     tsp_vec3 y = {m[4], m[5], m[6]};
     tsp_vec3 z = {m[8], m[9], m[10]};
     float square = fmaxf(tsp_vec3_dot(x, x), fmaxf(tsp_vec3_dot(y, y), tsp_vec3_dot(z, z))) +
-                   fabsf(tsp_vec3_dot(x, y)) + fabsf(tsp_vec3_dot(y, z)) + fabsf(tsp_vec3_dot(z, x));
+                   fabsf(tsp_vec3_dot(x, y)) + fabsf(tsp_vec3_dot(y, z)) +
+                   fabsf(tsp_vec3_dot(z, x));
     return (sphere){tsp_mat4_point(matrix, bound.center), bound.radius * sqrtf(square)};
 }
 
@@ -77,26 +82,31 @@ static bool queue_skin(tsp_renderer *renderer, const tsp_item *item, const gpu_m
                        instance *shared, sphere *bound) {
     size_t count = mesh->joints;
     if (item->joint_count < count) {
-        REFUSE(renderer, TSP_INVALID, "an item has %zu joints, but its mesh names %zu", item->joint_count, count);
+        REFUSE(renderer, TSP_INVALID, "an item has %zu joints, but its mesh names %zu",
+               item->joint_count, count);
         return false;
     }
     if (!all_finite(item->joints->m, 16 * count)) {
-        REFUSE(renderer, TSP_NOT_FINITE, "a joint matrix of the item with id %u is not finite", item->id);
+        REFUSE(renderer, TSP_NOT_FINITE, "a joint matrix of the item with id %u is not finite",
+               item->id);
         return false;
     }
     if (renderer->joints.count + 2 * count > renderer->max_joints) {
-        REFUSE(renderer, TSP_LIMIT, "the device takes only %zu joints at once", renderer->max_joints);
+        REFUSE(renderer, TSP_LIMIT, "the device takes only %zu joints at once",
+               renderer->max_joints);
         return false;
     }
     if (!ROOM(renderer, renderer->joints, 2 * count)) {
         return false;
     }
     shared->first_joint = queue_joints(renderer, item->joints, count);
-    shared->previous_first_joint = item->previous_joints ? queue_joints(renderer, item->previous_joints, count)
-                                                         : shared->first_joint;
+    shared->previous_first_joint = item->previous_joints
+                                       ? queue_joints(renderer, item->previous_joints, count)
+                                       : shared->first_joint;
     *bound = moved_sphere(&item->joints[0], mesh->bound);
     for (size_t i = 1; i < count; i++) {
-        bound->radius = fmaxf(bound->radius, reach_from(bound->center, moved_sphere(&item->joints[i], mesh->bound)));
+        bound->radius = fmaxf(
+            bound->radius, reach_from(bound->center, moved_sphere(&item->joints[i], mesh->bound)));
     }
     return true;
 }
@@ -106,7 +116,8 @@ static void queue_instance(tsp_renderer *renderer, const tsp_item *item, const t
     tsp_mat4 matrix = item->offset ? tsp_mat4_mul(node, item->offset) : *node;
     made->matrix = made->previous = rows_of(&matrix);
     if (item->previous && node == &item->matrix) {
-        tsp_mat4 before = item->offset ? tsp_mat4_mul(item->previous, item->offset) : *item->previous;
+        tsp_mat4 before =
+            item->offset ? tsp_mat4_mul(item->previous, item->offset) : *item->previous;
         made->previous = rows_of(&before);
     }
     bound = moved_sphere(&matrix, bound);
@@ -115,11 +126,13 @@ static void queue_instance(tsp_renderer *renderer, const tsp_item *item, const t
     if (made->tint.a < 1) {
         key.stage = key.stage == STAGE_GLASS ? STAGE_GLASS : STAGE_GHOST;
     } else if (key.stage == STAGE_BLURRED) {
-        made->axle = with_w(tsp_vec3_normalize(tsp_mat4_direction(node, item->sweep.axle)), made->axle.w);
+        made->axle =
+            with_w(tsp_vec3_normalize(tsp_mat4_direction(node, item->sweep.axle)), made->axle.w);
         bound = (sphere){xyz(made->pivot), reach_from(xyz(made->pivot), bound)};
     }
     if (!all_finite(&made->matrix.rows[0].x, offsetof(instance, id) / sizeof(float))) {
-        REFUSE(renderer, TSP_NOT_FINITE, "the item with id %u holds a number that is not finite", item->id);
+        REFUSE(renderer, TSP_NOT_FINITE, "the item with id %u holds a number that is not finite",
+               item->id);
         return;
     }
     made->tint.a = clamp_unit(made->tint.a);
@@ -139,16 +152,20 @@ void tsp_draw_many(tsp_renderer *renderer, const tsp_item *item, const tsp_mat4 
     const gpu_mesh *mesh = tspi_find_mesh(renderer, item->mesh);
     const gpu_material *material = tspi_find_material(renderer, item->material);
     if (!mesh || !material) {
-        REFUSE(renderer, TSP_STALE_ID, "the item with id %u names a %s that does not exist", item->id,
-               mesh ? "material" : "mesh");
+        REFUSE(renderer, TSP_STALE_ID, "the item with id %u names a %s that does not exist",
+               item->id, mesh ? "material" : "mesh");
         return;
     }
     if (item->spokes < 0 || item->spokes > TSP_MAX_SPOKES) {
-        REFUSE(renderer, TSP_LIMIT, "an item has %d spokes; it may have 0 to %d", item->spokes, TSP_MAX_SPOKES);
+        REFUSE(renderer, TSP_LIMIT, "an item has %d spokes; it may have 0 to %d", item->spokes,
+               TSP_MAX_SPOKES);
         return;
     }
-    batch_key key = {.mesh = item->mesh, .material = item->material, .stage = STAGE_SOLID,
-                     .skinned = mesh->joints && item->joints, .casts_shadow = item->casts_shadow};
+    batch_key key = {.mesh = item->mesh,
+                     .material = item->material,
+                     .stage = STAGE_SOLID,
+                     .skinned = mesh->joints && item->joints,
+                     .casts_shadow = item->casts_shadow};
     instance shared = {.id = item->id};
     sphere bound = mesh->bound;
     if (!ROOM(renderer, renderer->instances, count) || !ROOM(renderer, renderer->markers, count) ||
@@ -157,7 +174,8 @@ void tsp_draw_many(tsp_renderer *renderer, const tsp_item *item, const tsp_mat4 
     }
     if (material->alpha_mode == TSP_ALPHA_BLEND) {
         key.stage = STAGE_GLASS;
-    } else if (item->spokes && !key.skinned && item->sweep.angle != 0 && tsp_vec3_length(item->sweep.axle) != 0) {
+    } else if (item->spokes && !key.skinned && item->sweep.angle != 0 &&
+               tsp_vec3_length(item->sweep.axle) != 0) {
         bool widened = false;
         key.stage = STAGE_BLURRED;
         shared.axle.w = tspi_blur_width(fabsf(item->sweep.angle), item->spokes, &widened);
@@ -185,7 +203,8 @@ void tsp_draw_light(tsp_renderer *renderer, const tsp_beam *beam, const tsp_mat4
         REFUSE(renderer, TSP_NOT_FINITE, "a light holds a number that is not finite");
         return;
     }
-    if (beam->energy <= 0 || beam->range <= 0 || beam->cone <= 0 || !ROOM(renderer, renderer->lights, 1)) {
+    if (beam->energy <= 0 || beam->range <= 0 || beam->cone <= 0 ||
+        !ROOM(renderer, renderer->lights, 1)) {
         return;
     }
     /* The outer half of the cone fades. A light that shines all round has no edge. */
@@ -193,8 +212,7 @@ void tsp_draw_light(tsp_renderer *renderer, const tsp_beam *beam, const tsp_mat4
     float edge = all_round ? -2 : cosf(beam->cone);
     float softness = all_round ? 1 : fmaxf(cosf(beam->cone / 2) - edge, 1e-6F);
     tsp_vec3 color = tsp_vec3_scale(xyz(rgb_with(beam->color, 0)), beam->energy);
-    renderer->lights.items[renderer->lights.count++] =
-        (gpu_light){with_w(tsp_mat4_column(matrix, 3), 1 / (beam->range * beam->range)),
-                    with_w(tsp_vec3_normalize(tsp_mat4_column(matrix, 2)), edge),
-                    with_w(color, 1 / softness)};
+    renderer->lights.items[renderer->lights.count++] = (gpu_light){
+        with_w(tsp_mat4_column(matrix, 3), 1 / (beam->range * beam->range)),
+        with_w(tsp_vec3_normalize(tsp_mat4_column(matrix, 2)), edge), with_w(color, 1 / softness)};
 }

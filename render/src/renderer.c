@@ -5,10 +5,15 @@
 #include <string.h>
 
 tsp_renderer_def tsp_default_renderer_def(void) {
-    return (tsp_renderer_def){.host = tsp_default_host(), .samples = 4, .shadow_size = 2048,
-        .blur_copies = 29, .soft_shadows = true, .instancing = true,
-        .fonts = {FONT_FOLDER "/DejaVuSans.ttf", FONT_FOLDER "/DejaVuSans-Bold.ttf",
-                  FONT_FOLDER "/DejaVuSansMono.ttf"}};
+    return (tsp_renderer_def){.host = tsp_default_host(),
+                              .samples = 4,
+                              .shadow_size = 2048,
+                              .blur_copies = 29,
+                              .soft_shadows = true,
+                              .instancing = true,
+                              .fonts = {FONT_FOLDER "/DejaVuSans.ttf",
+                                        FONT_FOLDER "/DejaVuSans-Bold.ttf",
+                                        FONT_FOLDER "/DejaVuSansMono.ttf"}};
 }
 
 const GladGLContext *tspi_enter(tsp_renderer *renderer) {
@@ -76,7 +81,8 @@ static tsp_result start(tsp_renderer *renderer, const tsp_renderer_def *def, tsp
     make_buffers(renderer);
     tspi_quads_start(renderer);
     for (int font = 0; font < TSP_FONT_COUNT; font++) {
-        renderer->def.fonts[font] = tsp_copy_text(&def->host, def->fonts[font] ? def->fonts[font] : "");
+        renderer->def.fonts[font] =
+            tsp_copy_text(&def->host, def->fonts[font] ? def->fonts[font] : "");
         if (!renderer->def.fonts[font]) {
             return FAIL_NO_MEMORY(error);
         }
@@ -132,11 +138,12 @@ void tsp_renderer_destroy(tsp_renderer *renderer) {
     gl->DeleteFramebuffers(1, &renderer->shadow_framebuffer);
 
     tsp_host host = renderer->def.host;
-    void *arrays[] = {renderer->programs.items, renderer->instances.items, renderer->markers.items,
-        renderer->batches.items, renderer->joints.items, renderer->lights.items,
-        renderer->sprites.items, renderer->skids.items, renderer->lines.items,
-        renderer->overlay.items, renderer->runs.items, renderer->visible.items,
-        renderer->visible_markers.items, renderer->order.items, renderer->sorted.items};
+    void *arrays[] = {
+        renderer->programs.items,        renderer->instances.items, renderer->markers.items,
+        renderer->batches.items,         renderer->joints.items,    renderer->lights.items,
+        renderer->sprites.items,         renderer->skids.items,     renderer->lines.items,
+        renderer->overlay.items,         renderer->runs.items,      renderer->visible.items,
+        renderer->visible_markers.items, renderer->order.items,     renderer->sorted.items};
     for (size_t i = 0; i < COUNT_OF(arrays); i++) {
         tsp_release(&host, arrays[i]);
     }

@@ -45,10 +45,12 @@ const gpu_material *tspi_find_material(const tsp_renderer *renderer, tsp_materia
 }
 
 static gpu_mesh measure_mesh(const tsp_mesh *mesh) {
-    gpu_mesh made = {.triangles = mesh->triangle_count, .colored = mesh->colors != NULL,
+    gpu_mesh made = {.triangles = mesh->triangle_count,
+                     .colored = mesh->colors != NULL,
                      .bound.center = tsp_bounds_center(tsp_mesh_bounds(mesh, NULL))};
     for (size_t i = 0; i < mesh->vertex_count; i++) {
-        made.bound.radius = fmaxf(made.bound.radius, tsp_vec3_distance(made.bound.center, mesh->positions[i]));
+        made.bound.radius =
+            fmaxf(made.bound.radius, tsp_vec3_distance(made.bound.center, mesh->positions[i]));
         for (int k = 0; mesh->skins && k < 4; k++) {
             size_t needed = mesh->skins[i].joints[k] + 1U;
             made.joints = needed > made.joints ? needed : made.joints;
@@ -62,8 +64,10 @@ static void upload_mesh(const GladGLContext *gl, const tsp_mesh *mesh, gpu_mesh 
     const struct {
         const void *data;
         size_t stride;
-    } arrays[] = {{mesh->positions, sizeof(tsp_vec3)}, {mesh->normals, sizeof(tsp_vec3)},
-                  {mesh->uvs, sizeof(tsp_uv)}, {mesh->colors, sizeof(tsp_color)},
+    } arrays[] = {{mesh->positions, sizeof(tsp_vec3)},
+                  {mesh->normals, sizeof(tsp_vec3)},
+                  {mesh->uvs, sizeof(tsp_uv)},
+                  {mesh->colors, sizeof(tsp_color)},
                   {mesh->skins, sizeof(tsp_vertex_skin)}};
     for (size_t i = 0; i < COUNT_OF(arrays); i++) {
         made->index_offset += arrays[i].data ? arrays[i].stride * mesh->vertex_count : 0;
@@ -74,8 +78,10 @@ static void upload_mesh(const GladGLContext *gl, const tsp_mesh *mesh, gpu_mesh 
     gl->BindVertexArray(made->array);
     gl->BindBuffer(GL_ARRAY_BUFFER, made->buffer);
     gl->BindBuffer(GL_ELEMENT_ARRAY_BUFFER, made->buffer);
-    gl->BufferData(GL_ARRAY_BUFFER, (GLsizeiptr)(made->index_offset + index_bytes), NULL, GL_STATIC_DRAW);
-    gl->BufferSubData(GL_ARRAY_BUFFER, (GLintptr)made->index_offset, (GLsizeiptr)index_bytes, mesh->indices);
+    gl->BufferData(GL_ARRAY_BUFFER, (GLsizeiptr)(made->index_offset + index_bytes), NULL,
+                   GL_STATIC_DRAW);
+    gl->BufferSubData(GL_ARRAY_BUFFER, (GLintptr)made->index_offset, (GLsizeiptr)index_bytes,
+                      mesh->indices);
 
     size_t offset = 0;
     for (GLuint i = 0; i < COUNT_OF(arrays); i++) {
@@ -92,7 +98,8 @@ static void upload_mesh(const GladGLContext *gl, const tsp_mesh *mesh, gpu_mesh 
             gl->VertexAttribPointer(ATTRIBUTE_WEIGHTS, 4, GL_FLOAT, GL_FALSE, stride,
                                     buffer_offset(offset + offsetof(tsp_vertex_skin, weights)));
         } else {
-            gl->VertexAttribPointer(i, stride / 4, GL_FLOAT, GL_FALSE, stride, buffer_offset(offset));
+            gl->VertexAttribPointer(i, stride / 4, GL_FLOAT, GL_FALSE, stride,
+                                    buffer_offset(offset));
         }
         offset += bytes;
     }
@@ -150,7 +157,8 @@ static GLuint upload_texture(const tsp_renderer *renderer, const tsp_image *imag
     return name;
 }
 
-static tsp_result take_texture(tsp_renderer *renderer, const tsp_image *image, GLuint *name, tsp_error *error) {
+static tsp_result take_texture(tsp_renderer *renderer, const tsp_image *image, GLuint *name,
+                               tsp_error *error) {
     TRY(tspi_require_image(image, error));
     uint64_t hash = tsp_hash_bytes((uint64_t)image->width, image->pixels, pixel_count(image) * 4);
     for (size_t i = 0; i < renderer->textures.count; i++) {
@@ -191,7 +199,8 @@ static gpu_material pack_material(const tsp_material *material) {
         .surface = {rgb_with(material->color, clamp_unit(material->color.a)),
                     rgb_with(material->emission, material->alpha_mode != TSP_ALPHA_OPAQUE),
                     {material->roughness, material->metallic, 0, 0}},
-        .alpha_mode = material->alpha_mode, .double_sided = material->double_sided};
+        .alpha_mode = material->alpha_mode,
+        .double_sided = material->double_sided};
 }
 
 tsp_result tsp_material_create(tsp_renderer *renderer, const tsp_material *material,

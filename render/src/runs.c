@@ -20,10 +20,12 @@ frustum tspi_frustum(const tsp_mat4 *to_clip) {
     return view;
 }
 
-static stage stage_in_pass(const tsp_renderer *renderer, const pass_state *pass, const batch *group, uint32_t index) {
-    bool sharp = group->key.stage == STAGE_BLURRED &&
-                 (!pass->spin_blur || tspi_blur_length(pass, &renderer->instances.items[index],
-                                                       renderer->markers.items[index].bound) < LEAST_BLUR);
+static stage stage_in_pass(const tsp_renderer *renderer, const pass_state *pass, const batch *group,
+                           uint32_t index) {
+    bool sharp =
+        group->key.stage == STAGE_BLURRED &&
+        (!pass->spin_blur || tspi_blur_length(pass, &renderer->instances.items[index],
+                                              renderer->markers.items[index].bound) < LEAST_BLUR);
     return sharp ? STAGE_SOLID : (stage)group->key.stage;
 }
 
@@ -35,7 +37,8 @@ static void gather_run(tsp_renderer *renderer, const pass_state *pass, const fru
     for (uint32_t at = group->first; at; at = renderer->markers.items[at - 1].next) {
         sphere bound = renderer->markers.items[at - 1].bound;
         if (in_frustum(view, bound) && stage_in_pass(renderer, pass, group, at - 1) == which) {
-            renderer->order.items[renderer->order.count++] = (ranked){-depth_of(pass, bound.center), at - 1};
+            renderer->order.items[renderer->order.count++] =
+                (ranked){-depth_of(pass, bound.center), at - 1};
         }
     }
     if (!renderer->order.count) {
@@ -71,7 +74,8 @@ void tspi_gather(tsp_renderer *renderer, const pass_state *pass, const frustum *
     size_t count = renderer->instances.count;
     renderer->runs.count = renderer->visible.count = renderer->order.count = 0;
     if (!count || !ROOM(renderer, renderer->runs, 2 * renderer->batches.count) ||
-        !ROOM(renderer, renderer->visible, count) || !ROOM(renderer, renderer->visible_markers, count) ||
+        !ROOM(renderer, renderer->visible, count) ||
+        !ROOM(renderer, renderer->visible_markers, count) ||
         !ROOM(renderer, renderer->order, count)) {
         return;
     }
@@ -88,25 +92,29 @@ void tspi_gather(tsp_renderer *renderer, const pass_state *pass, const frustum *
     }
     qsort(renderer->runs.items, renderer->runs.count, sizeof(run), by_drawing_order);
     renderer->gl->BindBuffer(GL_ARRAY_BUFFER, renderer->instance_buffer);
-    renderer->gl->BufferData(GL_ARRAY_BUFFER, (GLsizeiptr)(renderer->visible.count * sizeof(instance)),
+    renderer->gl->BufferData(GL_ARRAY_BUFFER,
+                             (GLsizeiptr)(renderer->visible.count * sizeof(instance)),
                              renderer->visible.items, GL_STREAM_DRAW);
 }
 
 /* OpenGL 3.3 cannot start a draw at a given instance, so the attributes are pointed there. */
-static void draw_instances(tsp_renderer *renderer, const gpu_mesh *mesh, size_t first, size_t count) {
+static void draw_instances(tsp_renderer *renderer, const gpu_mesh *mesh, size_t first,
+                           size_t count) {
     const GladGLContext *gl = renderer->gl;
     size_t offset = first * sizeof(instance);
     for (GLuint i = ATTRIBUTE_INSTANCE; i < ATTRIBUTE_TAGS; i++, offset += sizeof(float4)) {
         gl->VertexAttribPointer(i, 4, GL_FLOAT, GL_FALSE, sizeof(instance), buffer_offset(offset));
     }
-    gl->VertexAttribIPointer(ATTRIBUTE_TAGS, 4, GL_UNSIGNED_INT, sizeof(instance), buffer_offset(offset));
+    gl->VertexAttribIPointer(ATTRIBUTE_TAGS, 4, GL_UNSIGNED_INT, sizeof(instance),
+                             buffer_offset(offset));
     gl->DrawElementsInstanced(GL_TRIANGLES, (GLsizei)(3 * mesh->triangles), GL_UNSIGNED_INT,
                               buffer_offset(mesh->index_offset), (GLsizei)count);
     renderer->stats.draw_calls++;
     renderer->stats.triangles += mesh->triangles * count;
 }
 
-static void draw_run(tsp_renderer *renderer, const run *items, unsigned features, const copy *uniforms) {
+static void draw_run(tsp_renderer *renderer, const run *items, unsigned features,
+                     const copy *uniforms) {
     const GladGLContext *gl = renderer->gl;
     const gpu_mesh *mesh = tspi_find_mesh(renderer, items->key.mesh);
     const gpu_material *material = tspi_find_material(renderer, items->key.material);

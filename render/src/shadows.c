@@ -39,14 +39,19 @@ void tspi_fit_cascades(const tsp_renderer *renderer, pass_state *pass, float dis
     float size = (float)renderer->def.shadow_size;
     tsp_quat away = tsp_quat_look(tsp_vec3_scale(xyz(block->to_sun), -1), tsp_v3(0, 1, 0));
     block->to_sun_space = tsp_pose_matrix(tsp_pose_make(tsp_v3(0, 0, 0), tsp_quat_inverse(away)));
-    block->cascade_ends = (float4){slice_ends[0] * distance, slice_ends[1] * distance, distance, size};
+    block->cascade_ends =
+        (float4){slice_ends[0] * distance, slice_ends[1] * distance, distance, size};
     for (int i = 0; i < CASCADES; i++) {
-        sphere bound = slice_bound(pass, i ? slice_ends[i - 1] * distance : 0, slice_ends[i] * distance);
-        tsp_vec3 center = tsp_mat4_point(&block->to_sun_space, tsp_mat4_point(&pass->eye_to_world, bound.center));
-        /* Moving by whole texels keeps edges from crawling. The margin is for that and the filter. */
+        sphere bound =
+            slice_bound(pass, i ? slice_ends[i - 1] * distance : 0, slice_ends[i] * distance);
+        tsp_vec3 center =
+            tsp_mat4_point(&block->to_sun_space, tsp_mat4_point(&pass->eye_to_world, bound.center));
+        /* Moving by whole texels keeps edges from crawling. The margin is for that and the filter.
+         */
         float width = 2 * bound.radius * (1 + 8 / size);
         float texel = width / size;
-        block->cascades[i] = (float4){roundf(center.x / texel) * texel, roundf(center.y / texel) * texel, center.z, 1 / width};
+        block->cascades[i] = (float4){roundf(center.x / texel) * texel,
+                                      roundf(center.y / texel) * texel, center.z, 1 / width};
     }
 }
 
@@ -56,7 +61,8 @@ static void make_maps(tsp_renderer *renderer) {
     int size = renderer->def.shadow_size;
     gl->GenTextures(1, &renderer->shadow_maps);
     bind_texture(gl, UNIT_SHADOW_MAPS, kind, renderer->shadow_maps);
-    gl->TexImage3D(kind, 0, GL_DEPTH_COMPONENT16, size, size, CASCADES, 0, GL_DEPTH_COMPONENT, GL_FLOAT, NULL);
+    gl->TexImage3D(kind, 0, GL_DEPTH_COMPONENT16, size, size, CASCADES, 0, GL_DEPTH_COMPONENT,
+                   GL_FLOAT, NULL);
     gl->TexParameteri(kind, GL_TEXTURE_MIN_FILTER, GL_LINEAR);
     gl->TexParameteri(kind, GL_TEXTURE_WRAP_S, GL_CLAMP_TO_EDGE);
     gl->TexParameteri(kind, GL_TEXTURE_WRAP_T, GL_CLAMP_TO_EDGE);
@@ -70,8 +76,8 @@ static void make_maps(tsp_renderer *renderer) {
 static frustum cascade_frustum(const pass_block *block, int index) {
     float4 cascade = block->cascades[index];
     float scale = 2 * cascade.w;
-    tsp_mat4 fit = tsp_pose_matrix((tsp_pose){tsp_vec3_scale(xyz(cascade), -scale), tsp_quat_identity(),
-                                              tsp_v3(scale, scale, scale)});
+    tsp_mat4 fit = tsp_pose_matrix((tsp_pose){tsp_vec3_scale(xyz(cascade), -scale),
+                                              tsp_quat_identity(), tsp_v3(scale, scale, scale)});
     tsp_mat4 to_clip = tsp_mat4_mul(&fit, &block->to_sun_space);
     frustum view = tspi_frustum(&to_clip);
     view.count = 5;
@@ -88,15 +94,18 @@ void tspi_draw_shadows(tsp_renderer *renderer, const pass_state *pass) {
     gl->Enable(GL_DEPTH_CLAMP);
     for (int i = 0; i < CASCADES; i++) {
         frustum view = cascade_frustum(&pass->block, i);
-        gl->FramebufferTextureLayer(GL_FRAMEBUFFER, GL_DEPTH_ATTACHMENT, renderer->shadow_maps, 0, i);
+        gl->FramebufferTextureLayer(GL_FRAMEBUFFER, GL_DEPTH_ATTACHMENT, renderer->shadow_maps, 0,
+                                    i);
         gl->Clear(GL_DEPTH_BUFFER_BIT);
         tspi_gather(renderer, pass, &view);
         tspi_draw_runs(renderer, STAGE_SOLID, WITH_CASTER, &(copy){.index = {i, 0}});
         /* The last map is too coarse to show a spoke. */
         bool coarse = i == CASCADES - 1;
         for (int k = 0; k < (coarse ? 1 : BLURRED_COPIES); k++) {
-            copy uniforms = {.values.x = ((float)k + 0.5F) / BLURRED_COPIES - 0.5F, .index = {i, k}};
-            tspi_draw_runs(renderer, STAGE_BLURRED, WITH_CASTER | (coarse ? 0 : WITH_BLURRED), &uniforms);
+            copy uniforms = {.values.x = ((float)k + 0.5F) / BLURRED_COPIES - 0.5F,
+                             .index = {i, k}};
+            tspi_draw_runs(renderer, STAGE_BLURRED, WITH_CASTER | (coarse ? 0 : WITH_BLURRED),
+                           &uniforms);
         }
     }
     gl->Disable(GL_DEPTH_CLAMP);

@@ -9,7 +9,8 @@
 /* The cosine of the sharpest bend that a lathe smooths. */
 #define SMOOTH_BEND 0.766F
 
-static bool in_range(tsp_builder *builder, const char *what, double value, double low, double high) {
+static bool in_range(tsp_builder *builder, const char *what, double value, double low,
+                     double high) {
     return tsp_require_range(builder_error(builder), what, value, low, high) == TSP_OK;
 }
 
@@ -18,7 +19,8 @@ static bool is_length(tsp_builder *builder, const char *what, float value) {
 }
 
 static bool is_size(tsp_builder *builder, tsp_vec3 size) {
-    return is_length(builder, "a box's X size", size.x) && is_length(builder, "a box's Y size", size.y) &&
+    return is_length(builder, "a box's X size", size.x) &&
+           is_length(builder, "a box's Y size", size.y) &&
            is_length(builder, "a box's Z size", size.z);
 }
 
@@ -40,13 +42,15 @@ static bool is_polygon(tsp_builder *builder, const tsp_vec3 *corners, size_t cou
 static tsp_vec3 polygon_normal(const tsp_vec3 *corners, size_t count) {
     tsp_vec3 sum = {0};
     for (size_t i = 2; i < count; i++) {
-        sum = tsp_vec3_add(sum, tsp_vec3_cross(tsp_vec3_sub(corners[i - 1], corners[0]), tsp_vec3_sub(corners[i], corners[0])));
+        sum = tsp_vec3_add(sum, tsp_vec3_cross(tsp_vec3_sub(corners[i - 1], corners[0]),
+                                               tsp_vec3_sub(corners[i], corners[0])));
     }
     return tsp_vec3_normalize(sum);
 }
 
 /* The texture stands upright, as seen from the front. */
-static void add_face(tsp_builder *builder, const tsp_vec3 *corners, size_t count, tsp_vec3 shift, bool reversed) {
+static void add_face(tsp_builder *builder, const tsp_vec3 *corners, size_t count, tsp_vec3 shift,
+                     bool reversed) {
     tsp_vec3 normal = tsp_vec3_scale(polygon_normal(corners, count), reversed ? -1 : 1);
     if (tsp_vec3_length(normal) == 0 || !tspi_builder_reserve(builder, count, count - 2)) {
         return;
@@ -73,12 +77,15 @@ void tsp_builder_plane(tsp_builder *builder, float size_x, float size_z) {
     float x = size_x / 2;
     float z = size_z / 2;
     if (is_size(builder, tsp_v3(size_x, 0, size_z))) {
-        tsp_builder_polygon(builder, (tsp_vec3[]){{-x, 0, -z}, {-x, 0, z}, {x, 0, z}, {x, 0, -z}}, 4);
+        tsp_builder_polygon(builder, (tsp_vec3[]){{-x, 0, -z}, {-x, 0, z}, {x, 0, z}, {x, 0, -z}},
+                            4);
     }
 }
 
-void tsp_builder_prism(tsp_builder *builder, const tsp_vec3 *corners, size_t count, tsp_vec3 reach) {
-    if (!is_polygon(builder, corners, count) || !is_length(builder, "a prism's reach", tsp_vec3_length(reach))) {
+void tsp_builder_prism(tsp_builder *builder, const tsp_vec3 *corners, size_t count,
+                       tsp_vec3 reach) {
+    if (!is_polygon(builder, corners, count) ||
+        !is_length(builder, "a prism's reach", tsp_vec3_length(reach))) {
         return;
     }
     bool faces_reach = tsp_vec3_dot(polygon_normal(corners, count), reach) > 0;
@@ -87,7 +94,8 @@ void tsp_builder_prism(tsp_builder *builder, const tsp_vec3 *corners, size_t cou
     for (size_t i = 0; i < count; i++) {
         tsp_vec3 a = corners[i];
         tsp_vec3 b = corners[(i + 1) % count];
-        add_face(builder, (tsp_vec3[]){a, b, tsp_vec3_add(b, reach), tsp_vec3_add(a, reach)}, 4, tsp_v3(0, 0, 0), !faces_reach);
+        add_face(builder, (tsp_vec3[]){a, b, tsp_vec3_add(b, reach), tsp_vec3_add(a, reach)}, 4,
+                 tsp_v3(0, 0, 0), !faces_reach);
     }
 }
 
@@ -111,9 +119,14 @@ static void join_rows(tsp_builder *builder, uint32_t columns) {
 
 /* A sphere cut into octants, which are moved out to the corners. */
 void tsp_builder_rounded_box(tsp_builder *builder, tsp_vec3 size, float radius) {
-    enum { STEPS = 3, ROWS = 2 * (STEPS + 1), COLUMNS = 4 * (STEPS + 1) + 1 };
+    enum {
+        STEPS = 3,
+        ROWS = 2 * (STEPS + 1),
+        COLUMNS = 4 * (STEPS + 1) + 1
+    };
     if (!is_size(builder, size) || !is_length(builder, "a box's rounding", radius) ||
-        !tspi_builder_reserve(builder, (size_t)(ROWS + 2) * COLUMNS, (size_t)2 * (ROWS + 1) * COLUMNS)) {
+        !tspi_builder_reserve(builder, (size_t)(ROWS + 2) * COLUMNS,
+                              (size_t)2 * (ROWS + 1) * COLUMNS)) {
         return;
     }
     radius = fminf(radius, fminf(size.x, fminf(size.y, size.z)) / 2);
@@ -129,8 +142,10 @@ void tsp_builder_rounded_box(tsp_builder *builder, tsp_vec3 size, float radius) 
             float longitude = (float)(quarter * STEPS + column % (STEPS + 1)) * step;
             float out = fabsf(sinf(latitude)) == 1 ? 0 : cosf(latitude);
             tsp_vec3 normal = {out * sinf(longitude), sinf(latitude), out * cosf(longitude)};
-            tsp_vec3 corner = {quarter < 2 ? core.x : -core.x, top ? core.y : -core.y, quarter % 3 ? -core.z : core.z};
-            tsp_vec3 at = tsp_vec3_add_scaled(middle ? tsp_v3(0, corner.y, 0) : corner, normal, radius);
+            tsp_vec3 corner = {quarter < 2 ? core.x : -core.x, top ? core.y : -core.y,
+                               quarter % 3 ? -core.z : core.z};
+            tsp_vec3 at =
+                tsp_vec3_add_scaled(middle ? tsp_v3(0, corner.y, 0) : corner, normal, radius);
             tspi_builder_vertex(builder, at, normal, (tsp_uv){at.x + at.z, -at.y});
         }
         if (row >= 0) {
@@ -148,13 +163,15 @@ static bool is_smooth(tsp_vec3 normal, tsp_vec3 next) {
     return tsp_vec3_dot(normal, next) >= SMOOTH_BEND;
 }
 
-static void add_ring(tsp_builder *builder, tsp_profile_point point, tsp_vec3 normal, float v, int sides) {
+static void add_ring(tsp_builder *builder, tsp_profile_point point, tsp_vec3 normal, float v,
+                     int sides) {
     for (int i = 0; i <= sides; i++) {
         float angle = (float)TSP_TAU * (float)(i % sides) / (float)sides;
         float s = sinf(angle);
         float c = cosf(angle);
         tspi_builder_vertex(builder, tsp_v3(point.radius * s, point.y, point.radius * c),
-                            tsp_v3(normal.x * s, normal.y, normal.x * c), (tsp_uv){(float)i / (float)sides, v});
+                            tsp_v3(normal.x * s, normal.y, normal.x * c),
+                            (tsp_uv){(float)i / (float)sides, v});
     }
 }
 
@@ -165,17 +182,20 @@ static tsp_vec3 end_normal(tsp_vec3 own, tsp_vec3 beyond, tsp_profile_point end)
     return is_smooth(own, beyond) ? tsp_vec3_add(own, beyond) : own;
 }
 
-void tsp_builder_lathe(tsp_builder *builder, const tsp_profile_point *profile, size_t count, int sides) {
-    if (!is_side_count(builder, sides) ||
-        !in_range(builder, "the number of points in an outline", (double)count, 2, TSP_MAX_SIDES + 2)) {
+void tsp_builder_lathe(tsp_builder *builder, const tsp_profile_point *profile, size_t count,
+                       int sides) {
+    if (!is_side_count(builder, sides) || !in_range(builder, "the number of points in an outline",
+                                                    (double)count, 2, TSP_MAX_SIDES + 2)) {
         return;
     }
     for (size_t i = 0; i < count; i++) {
-        if (!is_length(builder, "a radius", profile[i].radius) || !in_range(builder, "a height", profile[i].y, -LARGEST, LARGEST)) {
+        if (!is_length(builder, "a radius", profile[i].radius) ||
+            !in_range(builder, "a height", profile[i].y, -LARGEST, LARGEST)) {
             return;
         }
     }
-    if (!tspi_builder_reserve(builder, 2 * count * (size_t)(sides + 1), 2 * count * (size_t)sides)) {
+    if (!tspi_builder_reserve(builder, 2 * count * (size_t)(sides + 1),
+                              2 * count * (size_t)sides)) {
         return;
     }
     size_t last = count - 1;
@@ -184,19 +204,23 @@ void tsp_builder_lathe(tsp_builder *builder, const tsp_profile_point *profile, s
     for (size_t i = 0; i < last; i++) {
         tsp_vec3 own = edge_normal(profile[i], profile[i + 1]);
         size_t next = (i + 1) % last;
-        tsp_vec3 after = next || closed ? edge_normal(profile[next], profile[next + 1]) : tsp_v3(0, 0, 0);
+        tsp_vec3 after =
+            next || closed ? edge_normal(profile[next], profile[next + 1]) : tsp_v3(0, 0, 0);
         if (tsp_vec3_length(own) > 0) {
             if (i == 0 || !is_smooth(before, own)) {
-                add_ring(builder, profile[i], end_normal(own, before, profile[i]), 1 - (float)i / (float)last, sides);
+                add_ring(builder, profile[i], end_normal(own, before, profile[i]),
+                         1 - (float)i / (float)last, sides);
             }
-            add_ring(builder, profile[i + 1], end_normal(own, after, profile[i + 1]), 1 - (float)(i + 1) / (float)last, sides);
+            add_ring(builder, profile[i + 1], end_normal(own, after, profile[i + 1]),
+                     1 - (float)(i + 1) / (float)last, sides);
             join_rows(builder, (uint32_t)sides + 1);
         }
         before = own;
     }
 }
 
-void tsp_builder_cylinder(tsp_builder *builder, float bottom_radius, float top_radius, float height, int sides) {
+void tsp_builder_cylinder(tsp_builder *builder, float bottom_radius, float top_radius, float height,
+                          int sides) {
     float y = height / 2;
     tsp_profile_point profile[] = {{0, -y}, {bottom_radius, -y}, {top_radius, y}, {0, y}};
     if (is_length(builder, "a height", height)) {
@@ -225,7 +249,9 @@ void tsp_builder_sphere(tsp_builder *builder, float radius, int sides) {
 }
 
 void tsp_builder_torus(tsp_builder *builder, float radius, float thickness, int sides) {
-    enum { STEPS = 12 };
+    enum {
+        STEPS = 12
+    };
     tsp_profile_point profile[STEPS + 1];
     for (int i = 0; i <= STEPS; i++) {
         float angle = (float)TSP_TAU * (float)(i % STEPS) / STEPS;
@@ -238,11 +264,19 @@ void tsp_builder_torus(tsp_builder *builder, float radius, float thickness, int 
 
 tsp_wheel_shape tsp_wheel_shape_of(float radius, float width) {
     tsp_color silver = tsp_rgb(0xd5d9de);
-    return (tsp_wheel_shape){.radius = radius, .width = width, .rim = 0.68F, .spokes = 5, .sides = 30,
-                             .tyre = tsp_rgb(0x2a2a2d), .metal = silver, .mark = silver, .backed = true};
+    return (tsp_wheel_shape){.radius = radius,
+                             .width = width,
+                             .rim = 0.68F,
+                             .spokes = 5,
+                             .sides = 30,
+                             .tyre = tsp_rgb(0x2a2a2d),
+                             .metal = silver,
+                             .mark = silver,
+                             .backed = true};
 }
 
-static void place_within(tsp_builder *builder, const tsp_mat4 *outer, tsp_quat turn, tsp_color color) {
+static void place_within(tsp_builder *builder, const tsp_mat4 *outer, tsp_quat turn,
+                         tsp_color color) {
     tsp_mat4 inner = tsp_pose_matrix(tsp_pose_make(tsp_v3(0, 0, 0), turn));
     tsp_mat4 both = tsp_mat4_mul(outer, &inner);
     tsp_builder_place(builder, &both);
@@ -254,8 +288,10 @@ static void add_round_parts(tsp_builder *builder, const tsp_wheel_shape *shape) 
     float w = shape->width / 2;
     float rim = r * shape->rim;
     float wall = r - rim;
-    tsp_profile_point tyre[] = {{rim, -0.9F * w}, {rim + 0.6F * wall, -w}, {r - 0.1F * wall, -0.86F * w}, {r, -0.55F * w},
-                                {r, 0.55F * w}, {r - 0.1F * wall, 0.86F * w}, {rim + 0.6F * wall, w}, {rim, 0.9F * w}};
+    tsp_profile_point tyre[] = {
+        {rim, -0.9F * w},       {rim + 0.6F * wall, -w}, {r - 0.1F * wall, -0.86F * w},
+        {r, -0.55F * w},        {r, 0.55F * w},          {r - 0.1F * wall, 0.86F * w},
+        {rim + 0.6F * wall, w}, {rim, 0.9F * w}};
     tsp_builder_lathe(builder, tyre, COUNT_OF(tyre), shape->sides);
     tsp_profile_point barrel[] = {{0.9F * rim, 0.8F * w}, {0.9F * rim, -0.8F * w}};
     tsp_builder_lathe(builder, barrel, COUNT_OF(barrel), shape->sides);
@@ -263,14 +299,19 @@ static void add_round_parts(tsp_builder *builder, const tsp_wheel_shape *shape) 
         tsp_builder_cylinder(builder, 0.91F * rim, 0.91F * rim, 0.2F * w, shape->sides);
     }
     builder->color = shape->metal;
-    tsp_builder_lathe(builder, (tsp_profile_point[]){{rim, 0.9F * w}, {0.9F * rim, 0.8F * w}}, 2, shape->sides);
-    tsp_builder_lathe(builder, (tsp_profile_point[]){{0.9F * rim, -0.8F * w}, {rim, -0.9F * w}}, 2, shape->sides);
-    tsp_builder_cylinder(builder, 0.25F * rim, 0.25F * rim, 1.8F * w, shape->spokes * (1 + 12 / shape->spokes));
+    tsp_builder_lathe(builder, (tsp_profile_point[]){{rim, 0.9F * w}, {0.9F * rim, 0.8F * w}}, 2,
+                      shape->sides);
+    tsp_builder_lathe(builder, (tsp_profile_point[]){{0.9F * rim, -0.8F * w}, {rim, -0.9F * w}}, 2,
+                      shape->sides);
+    tsp_builder_cylinder(builder, 0.25F * rim, 0.25F * rim, 1.8F * w,
+                         shape->spokes * (1 + 12 / shape->spokes));
 }
 
 void tsp_builder_wheel(tsp_builder *builder, const tsp_wheel_shape *shape) {
-    if (!is_length(builder, "a wheel's radius", shape->radius) || !is_length(builder, "a wheel's width", shape->width) ||
-        !in_range(builder, "a wheel's rim", shape->rim, 0.1, 1) || !is_side_count(builder, shape->sides) ||
+    if (!is_length(builder, "a wheel's radius", shape->radius) ||
+        !is_length(builder, "a wheel's width", shape->width) ||
+        !in_range(builder, "a wheel's rim", shape->rim, 0.1, 1) ||
+        !is_side_count(builder, shape->sides) ||
         !in_range(builder, "a wheel's spokes", shape->spokes, 1, TSP_MAX_SPOKES)) {
         return;
     }
@@ -287,8 +328,10 @@ void tsp_builder_wheel(tsp_builder *builder, const tsp_wheel_shape *shape) {
         int spoke = i / 2;
         float x = (i % 2 ? 0.8F : -0.8F) * w;
         float angle = (float)TSP_TAU * (float)spoke / (float)shape->spokes;
-        place_within(builder, &outer, tsp_quat_about(tsp_v3(1, 0, 0), angle), spoke ? shape->metal : shape->mark);
-        tsp_vec3 face[] = {{x, 0.2F * rim, -half}, {x, rim, -half}, {x, rim, half}, {x, 0.2F * rim, half}};
+        place_within(builder, &outer, tsp_quat_about(tsp_v3(1, 0, 0), angle),
+                     spoke ? shape->metal : shape->mark);
+        tsp_vec3 face[] = {
+            {x, 0.2F * rim, -half}, {x, rim, -half}, {x, rim, half}, {x, 0.2F * rim, half}};
         tsp_builder_prism(builder, face, COUNT_OF(face), tsp_v3(-0.22F * x, 0, 0));
     }
     place_within(builder, &outer, tsp_quat_identity(), color);

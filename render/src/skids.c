@@ -34,8 +34,11 @@ struct tsp_skids {
 };
 
 tsp_skids_def tsp_default_skids_def(void) {
-    return (tsp_skids_def){.host = tsp_default_host(), .trails = 64, .capacity = 4096,
-                           .spacing = 0.25F, .max_piece = 20};
+    return (tsp_skids_def){.host = tsp_default_host(),
+                           .trails = 64,
+                           .capacity = 4096,
+                           .spacing = 0.25F,
+                           .max_piece = 20};
 }
 
 tsp_result tsp_skids_create(const tsp_skids_def *def, tsp_skids **skids, tsp_error *error) {
@@ -105,7 +108,8 @@ tsp_result tsp_skids_add(tsp_skids *skids, int trail, const tsp_skid_point *poin
         *state = (trail_state){.head = {.from = here, .to = here}, .marking = here.opacity > 0};
         return TSP_OK;
     }
-    here.side = tsp_vec3_scale(tsp_vec3_normalize(tsp_vec3_cross(point->normal, along)), point->width / 2);
+    here.side =
+        tsp_vec3_scale(tsp_vec3_normalize(tsp_vec3_cross(point->normal, along)), point->width / 2);
     /* A mark that doubles back must not twist. */
     if (!state->has_direction || tsp_vec3_dot(here.side, head->from.side) < 0) {
         head->from.side = here.side;
@@ -149,7 +153,8 @@ void tsp_draw_skids(tsp_renderer *renderer, const tsp_skids *skids) {
     size_t capacity = (size_t)skids->def.capacity;
     for (size_t age = skids->laid < capacity ? skids->laid : capacity; age > 0; age--) {
         float life_left = (float)(capacity - age + 1) / (float)capacity;
-        queue_piece(renderer, &skids->pieces[(skids->laid - age) % capacity], fminf(life_left / FADING, 1));
+        queue_piece(renderer, &skids->pieces[(skids->laid - age) % capacity],
+                    fminf(life_left / FADING, 1));
     }
     for (int i = 0; i < skids->def.trails; i++) {
         if (skids->trails[i].marking) {

@@ -5,23 +5,47 @@
 static const struct {
     const char *name;
     tsp_sky sky;
-} daytimes[TSP_DAYTIME_COUNT] = {
-    {"morning", {.to_sun = {0.8F, 0.33F, 0.45F}, .sun = {1.15F, 0.92F, 0.66F, 1},
-      .zenith = {0.16F, 0.33F, 0.68F, 1}, .horizon = {0.74F, 0.72F, 0.72F, 1},
-      .from_above = {0.34F, 0.40F, 0.52F, 1}, .from_below = {0.19F, 0.18F, 0.15F, 1},
-      .fog = 0.003F, .clouds = 0.3F, .exposure = 1}},
-    {"noon", {.to_sun = {0.5F, 0.8F, 0.33F}, .sun = {1.0F, 0.93F, 0.8F, 1},
-      .zenith = {0.07F, 0.23F, 0.68F, 1}, .horizon = {0.56F, 0.70F, 0.86F, 1},
-      .from_above = {0.32F, 0.39F, 0.52F, 1}, .from_below = {0.22F, 0.21F, 0.17F, 1},
-      .fog = 0.0012F, .clouds = 0.38F, .exposure = 1}},
-    {"sunset", {.to_sun = {-0.85F, 0.19F, 0.45F}, .sun = {1.55F, 0.68F, 0.26F, 1},
-      .zenith = {0.07F, 0.11F, 0.32F, 1}, .horizon = {0.72F, 0.36F, 0.24F, 1},
-      .from_above = {0.27F, 0.24F, 0.36F, 1}, .from_below = {0.14F, 0.09F, 0.08F, 1},
-      .fog = 0.0016F, .clouds = 0.42F, .exposure = 1}},
-    {"night", {.to_sun = {-0.4F, 0.55F, 0.7F}, .sun = {0.075F, 0.1F, 0.17F, 1},
-      .zenith = {0.002F, 0.004F, 0.016F, 1}, .horizon = {0.014F, 0.023F, 0.052F, 1},
-      .from_above = {0.035F, 0.048F, 0.095F, 1}, .from_below = {0.014F, 0.016F, 0.026F, 1},
-      .fog = 0.002F, .clouds = 0.2F, .stars = 1, .exposure = 1}}};
+} daytimes[TSP_DAYTIME_COUNT] = {{"morning",
+                                  {.to_sun = {0.8F, 0.33F, 0.45F},
+                                   .sun = {1.15F, 0.92F, 0.66F, 1},
+                                   .zenith = {0.16F, 0.33F, 0.68F, 1},
+                                   .horizon = {0.74F, 0.72F, 0.72F, 1},
+                                   .from_above = {0.34F, 0.40F, 0.52F, 1},
+                                   .from_below = {0.19F, 0.18F, 0.15F, 1},
+                                   .fog = 0.003F,
+                                   .clouds = 0.3F,
+                                   .exposure = 1}},
+                                 {"noon",
+                                  {.to_sun = {0.5F, 0.8F, 0.33F},
+                                   .sun = {1.0F, 0.93F, 0.8F, 1},
+                                   .zenith = {0.07F, 0.23F, 0.68F, 1},
+                                   .horizon = {0.56F, 0.70F, 0.86F, 1},
+                                   .from_above = {0.32F, 0.39F, 0.52F, 1},
+                                   .from_below = {0.22F, 0.21F, 0.17F, 1},
+                                   .fog = 0.0012F,
+                                   .clouds = 0.38F,
+                                   .exposure = 1}},
+                                 {"sunset",
+                                  {.to_sun = {-0.85F, 0.19F, 0.45F},
+                                   .sun = {1.55F, 0.68F, 0.26F, 1},
+                                   .zenith = {0.07F, 0.11F, 0.32F, 1},
+                                   .horizon = {0.72F, 0.36F, 0.24F, 1},
+                                   .from_above = {0.27F, 0.24F, 0.36F, 1},
+                                   .from_below = {0.14F, 0.09F, 0.08F, 1},
+                                   .fog = 0.0016F,
+                                   .clouds = 0.42F,
+                                   .exposure = 1}},
+                                 {"night",
+                                  {.to_sun = {-0.4F, 0.55F, 0.7F},
+                                   .sun = {0.075F, 0.1F, 0.17F, 1},
+                                   .zenith = {0.002F, 0.004F, 0.016F, 1},
+                                   .horizon = {0.014F, 0.023F, 0.052F, 1},
+                                   .from_above = {0.035F, 0.048F, 0.095F, 1},
+                                   .from_below = {0.014F, 0.016F, 0.026F, 1},
+                                   .fog = 0.002F,
+                                   .clouds = 0.2F,
+                                   .stars = 1,
+                                   .exposure = 1}}};
 
 static tsp_daytime known_daytime(tsp_daytime daytime) {
     return (unsigned)daytime < TSP_DAYTIME_COUNT ? daytime : TSP_DAYTIME_NOON;
@@ -37,8 +61,12 @@ const char *tsp_daytime_name(tsp_daytime daytime) {
 
 tsp_sky tsp_sky_plain(tsp_color backdrop) {
     tsp_color white = {1, 1, 1, 1};
-    return (tsp_sky){.to_sun = {0, 1, 0}, .zenith = backdrop, .horizon = backdrop,
-                     .from_above = white, .from_below = white, .exposure = 1};
+    return (tsp_sky){.to_sun = {0, 1, 0},
+                     .zenith = backdrop,
+                     .horizon = backdrop,
+                     .from_above = white,
+                     .from_below = white,
+                     .exposure = 1};
 }
 
 static float blend(float a, float b, float t) {

@@ -13,12 +13,17 @@
 #define BATCH_BUCKETS 1024
 
 /* A growing array. */
-#define LIST(type) struct { type *items; size_t count, capacity; }
+#define LIST(type)                                                                                 \
+    struct {                                                                                       \
+        type *items;                                                                               \
+        size_t count, capacity;                                                                    \
+    }
 
 /* Makes room for `more` items in a LIST of the frame, or refuses the call and gives false. */
 #define ROOM(renderer, list, more)                                                                 \
     ((more) <= (list).capacity - (list).count ||                                                   \
-     tspi_make_room(renderer, &(list).items, &(list).capacity, (list).count, more, sizeof((list).items[0])))
+     tspi_make_room(renderer, &(list).items, &(list).capacity, (list).count, more,                 \
+                    sizeof((list).items[0])))
 
 /* Keeps the first failure of a frame for tsp_renderer_end_frame(). */
 #define REFUSE(renderer, result, ...) tsp_error_write(first_error(renderer), result, __VA_ARGS__)
@@ -123,10 +128,22 @@ enum {
 };
 
 /* Texture units, named as the shaders name their samplers. */
-enum { UNIT_PICTURE, UNIT_SHADOW_MAPS, UNIT_JOINTS, UNIT_SCENE_DEPTH, UNIT_NOISE };
+enum {
+    UNIT_PICTURE,
+    UNIT_SHADOW_MAPS,
+    UNIT_JOINTS,
+    UNIT_SCENE_DEPTH,
+    UNIT_NOISE
+};
 
 /* Vertex attributes of mesh.glsl. */
-enum { ATTRIBUTE_COLOR = 3, ATTRIBUTE_JOINTS, ATTRIBUTE_WEIGHTS, ATTRIBUTE_INSTANCE, ATTRIBUTE_TAGS = 15 };
+enum {
+    ATTRIBUTE_COLOR = 3,
+    ATTRIBUTE_JOINTS,
+    ATTRIBUTE_WEIGHTS,
+    ATTRIBUTE_INSTANCE,
+    ATTRIBUTE_TAGS = 15
+};
 
 typedef struct program {
     shader shader;
@@ -167,7 +184,12 @@ typedef struct marker {
 } marker;
 
 /* How an instance is drawn, in the order of drawing. */
-typedef enum stage { STAGE_SOLID, STAGE_BLURRED, STAGE_GLASS, STAGE_GHOST } stage;
+typedef enum stage {
+    STAGE_SOLID,
+    STAGE_BLURRED,
+    STAGE_GLASS,
+    STAGE_GHOST
+} stage;
 
 /* What instances must have in common to share a draw call. */
 typedef struct batch_key {
@@ -359,13 +381,19 @@ void tspi_quads_start(tsp_renderer *renderer);
 void tspi_queue_quad(tsp_renderer *renderer, quad_list *quads, quad shape, const char *what);
 void tspi_upload_quads(tsp_renderer *renderer, const quad_list *quads);
 /* Draws `count` of the uploaded quads; shaders that take none get 1. */
-void tspi_draw_quads(tsp_renderer *renderer, shader kind, unsigned features, float4 values, size_t count);
+void tspi_draw_quads(tsp_renderer *renderer, shader kind, unsigned features, float4 values,
+                     size_t count);
 void tspi_draw_sprites(tsp_renderer *renderer, const pass_state *pass);
 void tspi_draw_skids(tsp_renderer *renderer);
 void tspi_draw_lines(tsp_renderer *renderer);
 
 /* overlay.c and text.c */
-typedef enum overlay_kind { OVERLAY_ROUNDED, OVERLAY_GLYPH, OVERLAY_ARC, OVERLAY_TRIANGLE } overlay_kind;
+typedef enum overlay_kind {
+    OVERLAY_ROUNDED,
+    OVERLAY_GLYPH,
+    OVERLAY_ARC,
+    OVERLAY_TRIANGLE
+} overlay_kind;
 /* Queues a shape whose `d` is yet to be filled with `color`. */
 void tspi_overlay_add(tsp_renderer *renderer, quad shape, tsp_color color);
 void tspi_draw_overlay(tsp_renderer *renderer);

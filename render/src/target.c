@@ -18,7 +18,8 @@ GLenum tspi_scene_texture_kind(const tsp_renderer *renderer) {
     return texture_kind(renderer->def.samples);
 }
 
-static GLuint attach(const tsp_target *target, GLenum attachment, pixel_format format, int samples) {
+static GLuint attach(const tsp_target *target, GLenum attachment, pixel_format format,
+                     int samples) {
     const GladGLContext *gl = target->renderer->gl;
     GLenum kind = texture_kind(samples);
     tsp_extent size = target->extent;
@@ -28,7 +29,8 @@ static GLuint attach(const tsp_target *target, GLenum attachment, pixel_format f
     if (samples > 1) {
         gl->TexImage2DMultisample(kind, samples, format.internal, size.width, size.height, GL_TRUE);
     } else {
-        gl->TexImage2D(kind, 0, (GLint)format.internal, size.width, size.height, 0, format.layout, format.type, NULL);
+        gl->TexImage2D(kind, 0, (GLint)format.internal, size.width, size.height, 0, format.layout,
+                       format.type, NULL);
         gl->TexParameteri(kind, GL_TEXTURE_MIN_FILTER, GL_NEAREST);
     }
     gl->BindTexture(kind, 0);
@@ -52,8 +54,9 @@ static tsp_result make_layer(const tsp_target *target, pixel_format format, int 
     made->depth = depth ? attach(target, GL_DEPTH_ATTACHMENT, depth_pixels, samples) : 0;
     tsp_result result = tspi_check_gl(target->renderer, "while making a target", error);
     if (result == TSP_OK && gl->CheckFramebufferStatus(GL_FRAMEBUFFER) != GL_FRAMEBUFFER_COMPLETE) {
-        result = FAIL(error, TSP_UNAVAILABLE, "the device cannot draw %d x %d pixels with %d samples",
-                      target->extent.width, target->extent.height, samples);
+        result =
+            FAIL(error, TSP_UNAVAILABLE, "the device cannot draw %d x %d pixels with %d samples",
+                 target->extent.width, target->extent.height, samples);
     }
     if (result != TSP_OK) {
         free_layer(gl, made);
@@ -69,7 +72,8 @@ static void free_layers(tsp_target *target) {
 }
 
 static tsp_result make_layers(tsp_target *target, tsp_error *error) {
-    tsp_result result = make_layer(target, srgb_pixels, target->renderer->def.samples, true, &target->scene, error);
+    tsp_result result =
+        make_layer(target, srgb_pixels, target->renderer->def.samples, true, &target->scene, error);
     if (result == TSP_OK) {
         result = make_layer(target, srgb_pixels, 1, false, &target->finished, error);
     }
@@ -138,7 +142,8 @@ bool tspi_bind_scene(tsp_target *target) {
 }
 
 static bool bind_extra(tsp_target *target, layer *extra, pixel_format format) {
-    if (!extra->framebuffer && make_layer(target, format, 1, true, extra, first_error(target->renderer)) != TSP_OK) {
+    if (!extra->framebuffer &&
+        make_layer(target, format, 1, true, extra, first_error(target->renderer)) != TSP_OK) {
         return false;
     }
     target->renderer->gl->BindFramebuffer(GL_FRAMEBUFFER, extra->framebuffer);

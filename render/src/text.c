@@ -28,7 +28,7 @@ typedef struct face {
 } face;
 
 typedef struct glyph {
-    uint64_t key; /* 0 for an empty slot */
+    uint64_t key;            /* 0 for an empty slot */
     int x, y, width, height; /* in the atlas */
     int left, top;           /* from the pen */
 } glyph;
@@ -63,7 +63,8 @@ static bool make_cache(tsp_renderer *renderer) {
     const GladGLContext *gl = tspi_enter(renderer);
     gl->GenTextures(1, &cache->atlas);
     bind_texture(gl, UNIT_PICTURE, GL_TEXTURE_2D, cache->atlas);
-    gl->TexImage2D(GL_TEXTURE_2D, 0, GL_R8, ATLAS_SIDE, ATLAS_SIDE, 0, GL_RED, GL_UNSIGNED_BYTE, NULL);
+    gl->TexImage2D(GL_TEXTURE_2D, 0, GL_R8, ATLAS_SIDE, ATLAS_SIDE, 0, GL_RED, GL_UNSIGNED_BYTE,
+                   NULL);
     gl->TexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_NEAREST);
     renderer->glyphs = cache;
     return true;
@@ -72,7 +73,8 @@ static bool make_cache(tsp_renderer *renderer) {
 static bool open_face(tsp_renderer *renderer, const char *path, face *opened) {
     int descriptor = open(path, O_RDONLY | O_CLOEXEC);
     if (descriptor < 0) {
-        REFUSE(renderer, TSP_FILE_ERROR, "%s: the font cannot be opened: %s", path, strerror(errno));
+        REFUSE(renderer, TSP_FILE_ERROR, "%s: the font cannot be opened: %s", path,
+               strerror(errno));
         return false;
     }
     struct stat status;
@@ -94,7 +96,8 @@ static bool open_face(tsp_renderer *renderer, const char *path, face *opened) {
 
 static bool start_typesetter(tsp_renderer *renderer, tsp_text_style style, typesetter *type) {
     float pixels = roundf(style.size * renderer->screen->extent.scale);
-    if (tsp_require_range(first_error(renderer), "the text's size in pixels", pixels, 0, TSP_MAX_TEXT_SIZE) ||
+    if (tsp_require_range(first_error(renderer), "the text's size in pixels", pixels, 0,
+                          TSP_MAX_TEXT_SIZE) ||
         tsp_require_range(first_error(renderer), "the font", style.font, 0, TSP_FONT_COUNT - 1) ||
         pixels == 0 || (!renderer->glyphs && !make_cache(renderer))) {
         return false;
@@ -103,7 +106,8 @@ static bool start_typesetter(tsp_renderer *renderer, tsp_text_style style, types
     if (!chosen->file && !open_face(renderer, renderer->def.fonts[style.font], chosen)) {
         return false;
     }
-    *type = (typesetter){&chosen->info, style.font, (int)pixels, stbtt_ScaleForPixelHeight(&chosen->info, pixels)};
+    *type = (typesetter){&chosen->info, style.font, (int)pixels,
+                         stbtt_ScaleForPixelHeight(&chosen->info, pixels)};
     return true;
 }
 
@@ -112,7 +116,8 @@ static bool place_in_atlas(glyph_cache *cache, glyph *made) {
         cache->shelf_y += cache->shelf_height;
         cache->shelf_x = cache->shelf_height = 0;
     }
-    if (made->width > ATLAS_SIDE || cache->shelf_y + made->height > ATLAS_SIDE || cache->used >= GLYPH_SLOTS * 7 / 8) {
+    if (made->width > ATLAS_SIDE || cache->shelf_y + made->height > ATLAS_SIDE ||
+        cache->used >= GLYPH_SLOTS * 7 / 8) {
         return false;
     }
     made->x = cache->shelf_x;
@@ -123,12 +128,13 @@ static bool place_in_atlas(glyph_cache *cache, glyph *made) {
     return true;
 }
 
-static bool rasterise(tsp_renderer *renderer, const typesetter *type, int index, float shift, glyph *made) {
+static bool rasterise(tsp_renderer *renderer, const typesetter *type, int index, float shift,
+                      glyph *made) {
     glyph_cache *cache = renderer->glyphs;
     int right = 0;
     int bottom = 0;
-    stbtt_GetGlyphBitmapBoxSubpixel(type->info, index, type->scale, type->scale, shift, 0, &made->left,
-                                    &made->top, &right, &bottom);
+    stbtt_GetGlyphBitmapBoxSubpixel(type->info, index, type->scale, type->scale, shift, 0,
+                                    &made->left, &made->top, &right, &bottom);
     made->width = right - made->left;
     made->height = bottom - made->top;
     /* Rows are padded to OpenGL's default alignment. */
@@ -140,8 +146,8 @@ static bool rasterise(tsp_renderer *renderer, const typesetter *type, int index,
         REFUSE(renderer, TSP_LIMIT, "this frame has more different glyphs than the atlas holds");
         return false;
     }
-    stbtt_MakeGlyphBitmapSubpixel(type->info, cache->bitmap.items, made->width, made->height, stride,
-                                  type->scale, type->scale, shift, 0, index);
+    stbtt_MakeGlyphBitmapSubpixel(type->info, cache->bitmap.items, made->width, made->height,
+                                  stride, type->scale, type->scale, shift, 0, index);
     const GladGLContext *gl = tspi_enter(renderer);
     bind_texture(gl, UNIT_PICTURE, GL_TEXTURE_2D, cache->atlas);
     gl->TexSubImage2D(GL_TEXTURE_2D, 0, made->x, made->y, made->width, made->height, GL_RED,
@@ -149,7 +155,8 @@ static bool rasterise(tsp_renderer *renderer, const typesetter *type, int index,
     return true;
 }
 
-static const glyph *find_glyph(tsp_renderer *renderer, const typesetter *type, int index, int phase) {
+static const glyph *find_glyph(tsp_renderer *renderer, const typesetter *type, int index,
+                               int phase) {
     uint64_t key = (uint64_t)index << 32 | (uint64_t)(type->pixels << 8 | phase << 4) | type->font;
     glyph *slots = renderer->glyphs->slots;
     size_t at = hash_mix(key) % GLYPH_SLOTS;
@@ -185,13 +192,15 @@ static void queue_glyph(tsp_renderer *renderer, const typesetter *type, int inde
     float phases = type->pixels <= LARGEST_PHASED ? PHASES : 1;
     float steps = roundf(x * phases);
     float whole = floorf(steps / phases);
-    const glyph *found = find_glyph(renderer, type, index, (int)fminf(fmaxf(steps - whole * phases, 0), PHASES - 1));
+    const glyph *found =
+        find_glyph(renderer, type, index, (int)fminf(fmaxf(steps - whole * phases, 0), PHASES - 1));
     if (!found || !found->width || !found->height) {
         return;
     }
     float half_width = (float)found->width / 2;
     float half_height = (float)found->height / 2;
-    quad shape = {.a = {whole + (float)found->left + half_width, baseline + (float)found->top + half_height, half_width, half_height},
+    quad shape = {.a = {whole + (float)found->left + half_width,
+                        baseline + (float)found->top + half_height, half_width, half_height},
                   .b = {1, 0, 0, OVERLAY_GLYPH},
                   .c = {(float)found->x + half_width, (float)found->y + half_height, 0, 0}};
     tspi_overlay_add(renderer, shape, color);
@@ -206,7 +215,9 @@ static float set_line(tsp_renderer *renderer, const typesetter *type, const char
         int index = stbtt_FindGlyphIndex(type->info, next_code_point(&text));
         int advance = 0;
         stbtt_GetGlyphHMetrics(type->info, index, &advance, NULL);
-        pen += previous ? (float)stbtt_GetGlyphKernAdvance(type->info, previous, index) * type->scale : 0;
+        pen += previous
+                   ? (float)stbtt_GetGlyphKernAdvance(type->info, previous, index) * type->scale
+                   : 0;
         if (color) {
             queue_glyph(renderer, type, index, x + pen, baseline, *color);
         }
@@ -221,7 +232,8 @@ static const char *next_line(const char *text) {
     return end ? end + 1 : NULL;
 }
 
-void tsp_overlay_text(tsp_renderer *renderer, float x, float y, tsp_text_style style, const char *text) {
+void tsp_overlay_text(tsp_renderer *renderer, float x, float y, tsp_text_style style,
+                      const char *text) {
     typesetter type;
     if (!start_typesetter(renderer, style, &type)) {
         return;
@@ -234,9 +246,11 @@ void tsp_overlay_text(tsp_renderer *renderer, float x, float y, tsp_text_style s
     for (int line = 0; text; text = next_line(text), line++) {
         float left = x * scale;
         if (style.align != TSP_ALIGN_LEFT) {
-            left -= set_line(renderer, &type, text, 0, 0, NULL) * (style.align == TSP_ALIGN_CENTER ? 0.5F : 1);
+            left -= set_line(renderer, &type, text, 0, 0, NULL) *
+                    (style.align == TSP_ALIGN_CENTER ? 0.5F : 1);
         }
-        float baseline = roundf((y + (float)line * LINE_SPACING * style.size) * scale + (float)ascent * type.scale);
+        float baseline = roundf((y + (float)line * LINE_SPACING * style.size) * scale +
+                                (float)ascent * type.scale);
         if (style.shadow) {
             set_line(renderer, &type, text, left + drop, baseline + drop, &dark);
         }
@@ -244,13 +258,15 @@ void tsp_overlay_text(tsp_renderer *renderer, float x, float y, tsp_text_style s
     }
 }
 
-void tsp_overlay_print(tsp_renderer *renderer, float x, float y, tsp_text_style style, const char *format, ...) {
+void tsp_overlay_print(tsp_renderer *renderer, float x, float y, tsp_text_style style,
+                       const char *format, ...) {
     char text[TSP_MAX_PRINT + 1];
     va_list arguments;
     va_start(arguments, format);
     int length = vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
-    if (tsp_require_range(first_error(renderer), "the length of a printed text", length, 0, TSP_MAX_PRINT) == TSP_OK) {
+    if (tsp_require_range(first_error(renderer), "the length of a printed text", length, 0,
+                          TSP_MAX_PRINT) == TSP_OK) {
         tsp_overlay_text(renderer, x, y, style, text);
     }
 }
@@ -273,7 +289,8 @@ GLuint tspi_glyph_atlas(const tsp_renderer *renderer) {
 /* Starting afresh at half full leaves every frame at least half of the atlas. */
 void tspi_glyphs_begin_frame(tsp_renderer *renderer) {
     glyph_cache *cache = renderer->glyphs;
-    if (cache && (cache->shelf_y + cache->shelf_height > ATLAS_SIDE / 2 || cache->used > GLYPH_SLOTS / 2)) {
+    if (cache &&
+        (cache->shelf_y + cache->shelf_height > ATLAS_SIDE / 2 || cache->used > GLYPH_SLOTS / 2)) {
         memset(cache->slots, 0, sizeof cache->slots);
         cache->used = cache->shelf_x = cache->shelf_y = cache->shelf_height = 0;
     }

@@ -14,8 +14,11 @@ static double seconds_now(void) {
 }
 
 tsp_window_def tsp_default_window_def(void) {
-    return (tsp_window_def){
-        .host = tsp_default_host(), .title = "truespin", .width = 1280, .height = 720, .vsync = true};
+    return (tsp_window_def){.host = tsp_default_host(),
+                            .title = "truespin",
+                            .width = 1280,
+                            .height = 720,
+                            .vsync = true};
 }
 
 static tsp_result glfw_failure(tsp_error *error) {
@@ -38,7 +41,8 @@ static tsp_result open_on_display(tsp_window *window, const tsp_window_def *def,
     glfwWindowHint(GLFW_SCALE_TO_MONITOR, GLFW_TRUE);
     glfwWindowHint(GLFW_DEPTH_BITS, 0);
     glfwWindowHint(GLFW_STENCIL_BITS, 0);
-    window->glfw = glfwCreateWindow(def->width, def->height, def->title ? def->title : "", NULL, NULL);
+    window->glfw =
+        glfwCreateWindow(def->width, def->height, def->title ? def->title : "", NULL, NULL);
     if (!window->glfw) {
         return glfw_failure(error);
     }
@@ -62,7 +66,8 @@ static void read_extent(tsp_window *window) {
 static tsp_result open_context(tsp_window *window, const tsp_window_def *def, tsp_error *error) {
     TRY(def->offscreen ? tspi_offscreen_open(window, error) : open_on_display(window, def, error));
     tsp_window_make_current(window);
-    if (!gladLoadGLContext(&window->gl, window->glfw ? glfwGetProcAddress : tspi_offscreen_function)) {
+    if (!gladLoadGLContext(&window->gl,
+                           window->glfw ? glfwGetProcAddress : tspi_offscreen_function)) {
         return FAIL(error, TSP_UNAVAILABLE, "the functions of OpenGL 3.3 cannot be loaded");
     }
     const char *device = (const char *)window->gl.GetString(GL_RENDERER);
@@ -187,7 +192,8 @@ void tsp_window_set_fullscreen(tsp_window *window, bool fullscreen) {
         glfwGetWindowPos(window->glfw, &place[0], &place[1]);
         glfwGetWindowSize(window->glfw, &place[2], &place[3]);
         const GLFWvidmode *mode = glfwGetVideoMode(monitor);
-        glfwSetWindowMonitor(window->glfw, monitor, 0, 0, mode->width, mode->height, GLFW_DONT_CARE);
+        glfwSetWindowMonitor(window->glfw, monitor, 0, 0, mode->width, mode->height,
+                             GLFW_DONT_CARE);
     }
 }
 

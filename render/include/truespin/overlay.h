@@ -57,7 +57,8 @@ void tsp_overlay_rect(tsp_renderer *renderer, tsp_rect rect, float radius, tsp_c
 void tsp_overlay_circle(tsp_renderer *renderer, float x, float y, float radius, tsp_color color);
 
 /** Queues a filled triangle. */
-void tsp_overlay_triangle(tsp_renderer *renderer, const float x[3], const float y[3], tsp_color color);
+void tsp_overlay_triangle(tsp_renderer *renderer, const float x[3], const float y[3],
+                          tsp_color color);
 
 /** Queues a line with round ends. */
 void tsp_overlay_line(tsp_renderer *renderer, float from_x, float from_y, float to_x, float to_y,

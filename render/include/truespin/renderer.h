@@ -55,7 +55,7 @@ typedef struct tsp_renderer_def {
     tsp_host host;     /**< memory and warnings */
     int samples;       /**< MSAA samples a pixel, 1 to 16, as far as the device goes; 4 */
     int shadow_size;   /**< pixels along each of the three shadow maps, 64 to 8192; 2048 */
-    int blur_copies; /**< the most copies that spin blur averages, 11 to 29; 29 */
+    int blur_copies;   /**< the most copies that spin blur averages, 11 to 29; 29 */
     bool soft_shadows; /**< four shadow look-ups a pixel instead of one; on by default */
     bool instancing;   /**< on by default; off spends a draw call on each item, for comparison */
     const char *fonts[TSP_FONT_COUNT]; /**< paths of trusted TrueType files, read at first use */
