@@ -13,4 +13,6 @@ function(tsp_add_sample name)
     tsp_add_program(${name} SOURCES ${arg_SOURCES} LINKS ${arg_LINKS})
 endfunction()
 
+add_subdirectory(common)
+
 # One line a sample.

@@ -16,7 +16,7 @@ float starlight(vec3 direction) {
     vec3 cell = floor(direction * 110.0);
     vec3 random = fract(sin(cell * mat3(127.1, 311.7, 74.7, 269.5, 183.3, 246.1, 113.5, 271.9, 124.6)) * 43758.55);
     float gap = distance(direction * 110.0, cell + 0.25 + 0.5 * random);
-    return saturate(1.0 - gap * 4.5) * saturate(fract(random.x * 37.0) * 9.0 - 7.5) * 2.5;
+    return saturate(1.0 - gap * 5.5) * saturate(fract(random.x * 37.0) * 9.0 - 8.1);
 }
 
 void main() {

@@ -295,6 +295,8 @@ static void add_round_parts(tsp_builder *builder, const tsp_wheel_shape *shape) 
     tsp_builder_lathe(builder, tyre, COUNT_OF(tyre), shape->sides);
     tsp_profile_point barrel[] = {{0.9F * rim, 0.8F * w}, {0.9F * rim, -0.8F * w}};
     tsp_builder_lathe(builder, barrel, COUNT_OF(barrel), shape->sides);
+    int hub_sides = shape->spokes * (1 + 12 / shape->spokes);
+    tsp_builder_cylinder(builder, 0.27F * rim, 0.27F * rim, 1.2F * w, hub_sides);
     if (shape->backed) {
         tsp_builder_cylinder(builder, 0.91F * rim, 0.91F * rim, 0.2F * w, shape->sides);
     }
@@ -303,8 +305,11 @@ static void add_round_parts(tsp_builder *builder, const tsp_wheel_shape *shape) 
                       shape->sides);
     tsp_builder_lathe(builder, (tsp_profile_point[]){{0.9F * rim, -0.8F * w}, {rim, -0.9F * w}}, 2,
                       shape->sides);
-    tsp_builder_cylinder(builder, 0.25F * rim, 0.25F * rim, 1.8F * w,
-                         shape->spokes * (1 + 12 / shape->spokes));
+    tsp_profile_point cap[] = {{0.27F * rim, 0.6F * w}, {0.25F * rim, 0.86F * w}, {0, 0.9F * w}};
+    tsp_profile_point other_cap[] = {
+        {0, -0.9F * w}, {0.25F * rim, -0.86F * w}, {0.27F * rim, -0.6F * w}};
+    tsp_builder_lathe(builder, cap, COUNT_OF(cap), hub_sides);
+    tsp_builder_lathe(builder, other_cap, COUNT_OF(other_cap), hub_sides);
 }
 
 void tsp_builder_wheel(tsp_builder *builder, const tsp_wheel_shape *shape) {

@@ -1,0 +1,167 @@
+#include "sample.h"
+
+#include "base/memory.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#define MOST_OPTIONS 48
+#define HEADLESS_SECONDS 5
+
+sample_options sample_default_options(void) {
+    return (sample_options){
+        .tps = 10, .method = TSP_METHOD_SPIN, .size = {1280, 720}, .seconds = NAN, .fps = 60};
+}
+
+sample_options sample_parse(const app_usage *usage, sample_options defaults, int argc,
+                            char **argv) {
+    sample_options options = defaults;
+    const app_option shared[] = {
+        APP_OPTION("car", "NAME|FILE", APP_INPUT, &options.car,
+                   "a built-in car, a car file or a model"),
+        APP_RANGE("tps", "N", APP_NUMBER, &options.tps, 1, 240, "ticks a second"),
+        APP_METHOD_OPTION(&options.method),
+        APP_RANGE("size", "WxH", APP_SIZE, options.size, 16, TSP_MAX_PICTURE_SIDE,
+                  "the picture's size"),
+        APP_OPTION("headless", NULL, APP_FLAG, &options.headless,
+                   "open no window; 5 s unless --seconds is given"),
+        APP_RANGE("seconds", "S", APP_NUMBER, &options.seconds, 0, 86400, "stop after this long"),
+        APP_RANGE("fps", "N", APP_NUMBER, &options.fps, 1, 1000, "frames a second when headless"),
+        APP_OPTION("shot", "FILE.png", APP_OUTPUT, &options.shot, "write the last frame"),
+        APP_OPTION("clip", "FOLDER", APP_TEXT, &options.clip,
+                   "write every frame there, as 00001.png and on")};
+
+    app_option all[MOST_OPTIONS + 1] = {0};
+    size_t count = 0;
+    for (const app_option *own = usage->options; own && own->target; own++) {
+        if (count + COUNT_OF(shared) == MOST_OPTIONS) {
+            app_fail("%s has more than %d options", usage->name, MOST_OPTIONS);
+        }
+        all[count++] = *own;
+    }
+    for (size_t i = defaults.car ? 0 : 1; i < COUNT_OF(shared); i++) {
+        all[count++] = shared[i];
+    }
+    app_usage whole = *usage;
+    whole.options = all;
+    app_parse(&whole, argc, argv);
+    if (options.headless && isnan(options.seconds)) {
+        options.seconds = HEADLESS_SECONDS;
+    }
+    return options;
+}
+
+/* Somebody is waiting for each frame of a window that the processor draws. */
+static tsp_renderer_def renderer_settings(const tsp_window *window) {
+    tsp_renderer_def def = tsp_default_renderer_def();
+    def.host = app_host();
+    if (tsp_window_is_software(window) && !tsp_window_is_offscreen(window)) {
+        def.samples = 1;
+        def.shadow_size = 1024;
+        def.soft_shadows = false;
+        def.blur_copies = 11;
+    }
+    return def;
+}
+
+void sample_open(sample *app, const char *title, const sample_options *options) {
+    *app = (sample){.options = *options};
+    if (options->clip && mkdir(options->clip, 0777) != 0 && errno != EEXIST) {
+        app_fail("%s: cannot be made: %s", options->clip, strerror(errno));
+    }
+    tsp_error error;
+    tsp_window_def window = tsp_default_window_def();
+    window.host = app_host();
+    window.title = title;
+    window.width = options->size[0];
+    window.height = options->size[1];
+    window.offscreen = options->headless;
+    if (tsp_window_create(&window, &app->window, &error) != TSP_OK) {
+        app_fail("%s%s", error.message,
+                 options->headless ? "" : "; try --headless --shot FILE.png");
+    }
+    tsp_renderer_def renderer = renderer_settings(app->window);
+    app_require(tsp_renderer_create(app->window, &renderer, &app->renderer, &error), &error);
+    app_require(tsp_builder_create(&window.host, &app->builder, &error), &error);
+    app_require(tsp_clock_init(&app->clock, options->tps), NULL);
+    app->clock.smoothing = !options->headless;
+    /* A headless run has no deadline, so it drops no time. */
+    app->clock.max_ticks = options->headless ? INT_MAX : 0;
+}
+
+/* The first frame is at time 0, however long the sample took to set up. */
+static double seconds_elapsed(sample *app) {
+    if (app->options.headless) {
+        return fmin((double)app->frames / app->options.fps, app->options.seconds);
+    }
+    double now = tsp_window_time(app->window);
+    app->started_at = app->frames ? app->started_at : now;
+    return now - app->started_at;
+}
+
+bool sample_next_frame(sample *app) {
+    if (app->last_frame || !tsp_window_poll(app->window)) {
+        return false;
+    }
+    double elapsed = seconds_elapsed(app);
+    app->frame_seconds = elapsed - app->elapsed;
+    app->elapsed = elapsed;
+    app->frames++;
+    app->last_frame = elapsed >= app->options.seconds;
+    app->ticks_due = tsp_clock_advance(&app->clock, app->frame_seconds);
+    if (app->options.headless) {
+        app_progress("running", app->last_frame ? 1 : elapsed / app->options.seconds);
+    }
+    return true;
+}
+
+bool sample_begin_picture(sample *app) {
+    const sample_options *options = &app->options;
+    if (options->headless && !options->clip && !app->last_frame) {
+        return false;
+    }
+    tsp_renderer_begin_frame(app->renderer);
+    return true;
+}
+
+void sample_end_picture(sample *app) {
+    tsp_error error;
+    app_require(tsp_renderer_end_frame(app->renderer, &error), &error);
+    if (app->options.clip) {
+        char path[PATH_MAX + 32];
+        snprintf(path, sizeof path, "%s/%05llu.png", app->options.clip,
+                 (unsigned long long)app->frames);
+        app_require(tsp_renderer_save_png(app->renderer, NULL, path, &error), &error);
+    }
+    tsp_window_swap(app->window);
+}
+
+tsp_mesh_id sample_mesh(sample *app) {
+    tsp_error error;
+    tsp_mesh_id mesh = {0};
+    app_require(tsp_builder_upload(app->builder, app->renderer, &mesh, &error), &error);
+    return mesh;
+}
+
+tsp_material_id sample_material(sample *app, float roughness, float metallic) {
+    tsp_error error;
+    tsp_material material = tsp_default_material();
+    material.roughness = roughness;
+    material.metallic = metallic;
+    tsp_material_id id = {0};
+    app_require(tsp_material_create(app->renderer, &material, &id, &error), &error);
+    return id;
+}
+
+int sample_close(sample *app) {
+    tsp_error error;
+    if (app->options.shot) {
+        app_require(tsp_renderer_save_png(app->renderer, NULL, app->options.shot, &error), &error);
+    }
+    tsp_builder_destroy(app->builder);
+    tsp_renderer_destroy(app->renderer);
+    tsp_window_destroy(app->window);
+    return app_finish(APP_SUCCESS);
+}

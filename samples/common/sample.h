@@ -1,0 +1,74 @@
+/* What all windowed samples do alike: their options, and a frame loop that runs in a window or
+ * without one. Like app.h, it ends the program on a failure.
+ *
+ *     while (sample_next_frame(&app)) {
+ *         for (int i = 0; i < app.ticks_due; i++) { tick(app.clock.tick_seconds); }
+ *         frame_logic(tsp_clock_alpha(&app.clock));
+ *         if (sample_begin_picture(&app)) { draw(app.renderer); sample_end_picture(&app); }
+ *     }
+ *     return sample_close(&app); */
+#ifndef COMMON_SAMPLE_H
+#define COMMON_SAMPLE_H
+
+#include <truespin/builder.h>
+#include <truespin/clock.h>
+#include <truespin/draw.h>
+#include <truespin/overlay.h>
+
+#include "app/app.h"
+
+typedef struct sample_options {
+    double tps;
+    tsp_method method;
+    const char *car; /* left NULL, the sample has no --car */
+    int size[2];
+    bool headless;
+    double seconds; /* of real time; NaN runs until the window closes */
+    double fps;     /* of a headless run */
+    const char *shot;
+    const char *clip;
+} sample_options;
+
+typedef struct sample {
+    sample_options options;
+    tsp_window *window;
+    tsp_renderer *renderer;
+    tsp_builder *builder; /* for the sample's meshes */
+    tsp_clock clock;
+    int ticks_due;        /* in this frame */
+    double frame_seconds; /* of real time, since the last frame */
+    double elapsed;       /* s of real time */
+    uint64_t frames;      /* so far, this one included */
+    bool last_frame;
+    double started_at; /* on the window's clock */
+} sample;
+
+/* 10 ticks a second, `spin`, 1280 x 720, and no car. */
+sample_options sample_default_options(void);
+
+/* Reads the shared options over `defaults`, and those of `usage`, which may have none. */
+sample_options sample_parse(const app_usage *usage, sample_options defaults, int argc, char **argv);
+
+/* Opens the window, or the offscreen context, and starts the clock. */
+void sample_open(sample *app, const char *title, const sample_options *options);
+
+/* Polls the input and advances the clock. Returns false when the run is over. */
+bool sample_next_frame(sample *app);
+
+/* Begins the frame's picture, and returns true, if anybody will see it: a headless run without
+ * --clip draws only its last frame. */
+bool sample_begin_picture(sample *app);
+
+/* Ends the picture, and shows it. */
+void sample_end_picture(sample *app);
+
+/* Uploads what `builder` holds, and clears it. */
+tsp_mesh_id sample_mesh(sample *app);
+
+/* White paint: tints and vertex colours give it its colour. */
+tsp_material_id sample_material(sample *app, float roughness, float metallic);
+
+/* Writes --shot, frees all, and returns the exit status. */
+int sample_close(sample *app);
+
+#endif
