@@ -5,6 +5,7 @@
 
 /* clang-format off */
 #define COMMANDS(COMMAND) \
+    COMMAND(resample, "write the frames between the ticks of a trace") \
     /* end */
 /* clang-format on */
 

@@ -53,6 +53,7 @@ typedef struct app_option {
     { name, value, help, kind, target, low, high }
 #define APP_JSON_OPTION(flag)                                                                      \
     APP_OPTION("json", NULL, APP_FLAG, flag, "print the summary as one JSON value")
+#define APP_FPS_OPTION(fps) APP_RANGE("fps", "N", APP_NUMBER, fps, 0.001, 100000, "frames a second")
 #define APP_METHOD_OPTION(method)                                                                  \
     APP_OPTION("method", "NAME", APP_METHOD, method, "spin, linear, slerp or step")
 

@@ -4,7 +4,7 @@
 
 #include <truespin/trace.h>
 
-#include "trace/output.h"
+#include "base/output.h"
 #include "trace/table.h"
 #include "trace/table_writer.h"
 
@@ -38,6 +38,23 @@ struct tsp_trace_writer {
 
 /* Fails, with the cause, unless the row can be in a file. */
 tsp_result tspi_check_row(const tsp_tick_row *row, tsp_error *error);
+
+/* A row whose empty cells are not yet filled from the node's last pose. */
+typedef struct bare_row {
+    tsp_tick_row row;
+    bool no_position;
+    bool no_rotation;
+} bare_row;
+
+static inline void fill_pose(bare_row *bare, tsp_pose last) {
+    tsp_pose *pose = &bare->row.sample.pose;
+    pose->position = bare->no_position ? last.position : pose->position;
+    pose->rotation = bare->no_rotation ? last.rotation : pose->rotation;
+}
+
+/* For a caller that knows the last poses itself: the reader then keeps nothing for a name. */
+tsp_result tspi_trace_read_bare(tsp_trace_reader *reader, tsp_trace_kind kind, const bare_row **row,
+                                tsp_error *error);
 
 const tsp_table *tspi_trace_table(const tsp_trace_reader *reader);
 

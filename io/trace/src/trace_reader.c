@@ -39,7 +39,7 @@ struct tsp_trace_reader {
     tsp_column columns[TRACE_COLUMNS];
     tsp_table *table;
     roster poses;
-    tsp_tick_row tick;
+    bare_row last;
     tsp_frame_row frame;
 };
 
@@ -153,74 +153,76 @@ static tsp_result read_event(const tsp_table *table, const char *text, tsp_tick_
                     "event is \"%.40s\"; it must be teleport, off, hidden, remove or empty", text);
 }
 
-/* A rotation that is a unit one already keeps its bits. */
-static tsp_quat unit_rotation(tsp_quat q) {
-    float square = q.x * q.x + q.y * q.y + q.z * q.z + q.w * q.w;
-    return fabsf(square - 1) < 5e-7F ? q : tsp_quat_normalize(q);
-}
-
-static bool is_alive(const void *record, const void *context) {
-    (void)context;
-    return ((const last_pose *)record)->alive;
-}
-
 static tsp_result read_row(tsp_trace_reader *reader, const tsp_cell *cells, tsp_error *error) {
     const tsp_trace_def *def = &reader->def;
     TRY(check_groups(reader->table, cells, error));
-    tsp_tick_row row = {.time = cells[TIME].number * def->seconds,
-                        .node = cells[NODE].text,
-                        .parent = cells[PARENT].text};
+    bare_row bare = {.row = {.time = cells[TIME].number * def->seconds,
+                             .node = cells[NODE].text,
+                             .parent = cells[PARENT].text,
+                             .sample.pose = tsp_pose_identity()},
+                     .no_position = isnan(cells[POSITION].number),
+                     .no_rotation = isnan(cells[ROTATION].number)};
+    tsp_tick_row *row = &bare.row;
     if (reader->kind == TSP_TRACE_TICKS) {
-        if (row.time < reader->tick.time) {
+        if (row->time < reader->last.row.time) {
             return FAIL_ROW(error, reader->table,
                             "time goes back from %.15g to %.15g; sort the rows by time",
-                            reader->tick.time, row.time);
+                            reader->last.row.time, row->time);
         }
-        TRY(read_event(reader->table, cells[EVENT].text, &row.event, error));
-        read_rates(def, cells, &row.sample);
+        TRY(read_event(reader->table, cells[EVENT].text, &row->event, error));
+        read_rates(def, cells, &row->sample);
     }
-    uint32_t number = tspi_roster_sweep(&reader->poses, &def->host, is_alive, NULL)
-                          ? tspi_roster_add(&reader->poses, &def->host, row.node)
-                          : NO_NAME;
-    if (number == NO_NAME) {
-        return FAIL_NO_MEMORY(error);
-    }
-    last_pose *last = roster_record(&reader->poses, number);
-    row.sample.pose = last->alive ? last->pose : tsp_pose_identity();
-    read_pose(def, cells, &row.sample.pose);
-    TRY(tsp_trace_blame(reader, tspi_check_row(&row, error), error));
-    row.sample.pose.rotation = unit_rotation(row.sample.pose.rotation);
-    *last = (last_pose){row.sample.pose, row.event != TSP_TICK_REMOVE};
-    reader->tick = row;
+    read_pose(def, cells, &row->sample.pose);
+    TRY(tsp_trace_blame(reader, tspi_check_row(row, error), error));
+    reader->last = bare;
     return TSP_OK;
 }
 
-static tsp_result read_next(tsp_trace_reader *reader, tsp_trace_kind kind, bool *found,
-                            tsp_error *error) {
+tsp_result tspi_trace_read_bare(tsp_trace_reader *reader, tsp_trace_kind kind, const bare_row **row,
+                                tsp_error *error) {
     if (reader->kind != kind) {
         return FAIL(error, TSP_WRONG_STATE, "the trace was opened for the other kind of row");
     }
     const tsp_cell *cells;
     TRY(tsp_table_next(reader->table, &cells, error));
-    *found = cells != NULL;
+    *row = cells ? &reader->last : NULL;
     return cells ? read_row(reader, cells, error) : TSP_OK;
+}
+
+static tsp_result read_filled(tsp_trace_reader *reader, tsp_trace_kind kind,
+                              const tsp_tick_row **row, tsp_error *error) {
+    const bare_row *bare;
+    TRY(tspi_trace_read_bare(reader, kind, &bare, error));
+    *row = NULL;
+    if (!bare) {
+        return TSP_OK;
+    }
+    uint32_t number = tspi_roster_add(&reader->poses, &reader->def.host, bare->row.node);
+    if (number == NO_NAME) {
+        return FAIL_NO_MEMORY(error);
+    }
+    last_pose *last = roster_record(&reader->poses, number);
+    if (last->alive) {
+        fill_pose(&reader->last, last->pose);
+    }
+    *last = (last_pose){bare->row.sample.pose, bare->row.event != TSP_TICK_REMOVE};
+    *row = &bare->row;
+    return TSP_OK;
 }
 
 tsp_result tsp_trace_read_tick(tsp_trace_reader *reader, const tsp_tick_row **row,
                                tsp_error *error) {
-    bool found;
-    TRY(read_next(reader, TSP_TRACE_TICKS, &found, error));
-    *row = found ? &reader->tick : NULL;
-    return TSP_OK;
+    return read_filled(reader, TSP_TRACE_TICKS, row, error);
 }
 
 tsp_result tsp_trace_read_frame(tsp_trace_reader *reader, const tsp_frame_row **row,
                                 tsp_error *error) {
-    bool found;
-    TRY(read_next(reader, TSP_TRACE_FRAMES, &found, error));
-    const tsp_tick_row *read = &reader->tick;
-    reader->frame = (tsp_frame_row){read->time, read->node, read->sample.pose};
-    *row = found ? &reader->frame : NULL;
+    const tsp_tick_row *read;
+    TRY(read_filled(reader, TSP_TRACE_FRAMES, &read, error));
+    if (read) {
+        reader->frame = (tsp_frame_row){read->time, read->node, read->sample.pose};
+    }
+    *row = read ? &reader->frame : NULL;
     return TSP_OK;
 }
 
@@ -269,7 +271,7 @@ tsp_result tsp_trace_reader_create(const tsp_trace_def *def, tsp_trace_kind kind
     *made = (tsp_trace_reader){.def = chosen,
                                .kind = kind,
                                .poses = {.record_size = sizeof(last_pose)},
-                               .tick = {.time = -INFINITY}};
+                               .last.row.time = -INFINITY};
     tsp_result result = open_table(made, path, error);
     if (result != TSP_OK) {
         tsp_trace_reader_destroy(made);

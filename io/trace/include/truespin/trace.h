@@ -49,8 +49,8 @@ tsp_result tsp_trace_reader_create(const tsp_trace_def *def, tsp_trace_kind kind
 void tsp_trace_reader_destroy(tsp_trace_reader *reader);
 
 /** Gives the next row of a tick trace, or NULL after the last. It holds until the next call. Its
- *  time is never before the last row's, its rotation has unit length, and its parent is not NULL.
- *  A position or rotation that the file leaves empty is the node's last. */
+ *  time is never before the last row's, and its parent is not NULL. Its rotation is as rounded in
+ *  the file, not normalised. A position or rotation left empty is the node's last. */
 tsp_result tsp_trace_read_tick(tsp_trace_reader *reader, const tsp_tick_row **row,
                                tsp_error *error);
 

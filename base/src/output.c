@@ -1,8 +1,10 @@
 #define _GNU_SOURCE /* O_TMPFILE */
 
-#include "trace/output.h"
+#include "base/output.h"
 
 #include "base/report.h"
+
+#ifndef _WIN32
 
 #include <errno.h>
 #include <fcntl.h>
@@ -155,3 +157,5 @@ void tsp_output_discard(tsp_output *output) {
     }
     output->stream = NULL;
 }
+
+#endif

@@ -1,9 +1,9 @@
 /* An output file that appears whole or not at all.
  *
  * It has no name until it is committed, so a crash or Ctrl-C leaves nothing behind, and needs no
- * signal handler. Pipes and devices are written to directly. */
-#ifndef TRACE_OUTPUT_H
-#define TRACE_OUTPUT_H
+ * signal handler. Pipes and devices are written to directly. POSIX only. */
+#ifndef BASE_OUTPUT_H
+#define BASE_OUTPUT_H
 
 #include <truespin/result.h>
 

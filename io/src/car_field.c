@@ -1,0 +1,154 @@
+#include "car_field.h"
+
+#include "base/memory.h"
+#include "settings.h"
+#include "trace/text.h"
+
+#include <string.h>
+
+field_name tspi_field_name(const char *section, const char *key) {
+    field_name name;
+    snprintf(name.text, sizeof name.text, "%.40s%s%.50s", section, *section ? "." : "", key);
+    return name;
+}
+
+tsp_result tspi_read_choice(const char *name, const char *text, const char *const *choices,
+                            int *choice, tsp_error *error) {
+    char list[256] = "";
+    for (int i = 0; choices[i]; i++) {
+        if (tsp_same_word(text, choices[i])) {
+            *choice = i;
+            return TSP_OK;
+        }
+        size_t length = strlen(list);
+        snprintf(list + length, sizeof list - length, "%s%s",
+                 i == 0 ? "" : choices[i + 1] ? ", " : " or ", choices[i]);
+    }
+    return FAIL(error, TSP_BAD_FORMAT, "%s is \"%.40s\"; it must be %s", name, text, list);
+}
+
+static tsp_result read_switch(const char *name, const char *text, bool *on, tsp_error *error) {
+    static const char *const words[] = {"off", "on", "no", "yes", "false", "true", "0", "1", NULL};
+    int word;
+    if (*text == '-' || tspi_read_choice(name, text, words, &word, NULL) != TSP_OK) {
+        return FAIL(error, TSP_BAD_FORMAT, "%s is \"%.40s\"; it must be on or off", name, text);
+    }
+    *on = word % 2;
+    return TSP_OK;
+}
+
+static tsp_result read_float(const tsp_field *field, const char *name, const char *text,
+                             float *value, tsp_error *error) {
+    double number;
+    TRY(tspi_read_setting_number(name, text, &number, error));
+    /* Rounded first, since the limits are floats. */
+    TRY(tsp_require_range(error, name, fabs(number) < 1e30 ? (float)number : number, field->low,
+                          field->high));
+    *value = (float)number;
+    return TSP_OK;
+}
+
+/* Numbers have spaces or commas between them. Where there are spaces and no decimal points, a
+ * comma inside a number is its decimal mark. */
+static tsp_result read_list(const tsp_field *field, const char *name, const char *text,
+                            tsp_list *list, tsp_error *error) {
+    bool spaced = strpbrk(text, " \t") != NULL;
+    bool pointed = strchr(text, '.') != NULL;
+    const char *comma = strchr(text, ',');
+    if (!spaced && !pointed && comma && comma == strrchr(text, ',')) {
+        return FAIL(error, TSP_BAD_FORMAT,
+                    "%s is \"%.40s\", which could be one number or two; use a point or a space",
+                    name, text);
+    }
+    const char *gaps = spaced && !pointed ? " \t;()[]" : " \t;()[],";
+    *list = (tsp_list){0};
+    for (const char *at = text + strspn(text, gaps); *at; at += strspn(at, " \t;()[],")) {
+        if (list->count == TSP_MAX_LIST) {
+            return FAIL(error, TSP_LIMIT, "%s has more than the limit of %d numbers", name,
+                        TSP_MAX_LIST);
+        }
+        size_t length = strcspn(at, gaps);
+        char number[TSP_MAX_TYRE_FILE];
+        snprintf(number, sizeof number, "%.*s", (int)length - (length && at[length - 1] == ','), at);
+        TRY(read_float(field, name, number, &list->values[list->count++], error));
+        at += length;
+    }
+    return list->count > 0 ? TSP_OK : FAIL(error, TSP_BAD_FORMAT, "%s has no numbers", name);
+}
+
+tsp_result tspi_read_field(const tsp_field *field, const char *text, tsp_vehicle_def *def,
+                           tsp_error *error) {
+    field_name full = tspi_field_name(field->section, field->key);
+    const char *name = full.text;
+    void *value = (char *)def + field->offset;
+    tsp_list list;
+    switch (field->type) {
+    case TSP_FIELD_FLOAT:
+        return read_float(field, name, text, value, error);
+    case TSP_FIELD_INT:
+        TRY(read_float(field, name, text, list.values, error));
+        *(int *)value = (int)list.values[0];
+        return list.values[0] == floorf(list.values[0])
+                   ? TSP_OK
+                   : FAIL(error, TSP_BAD_FORMAT, "%s is %s; it must be a whole number", name, text);
+    case TSP_FIELD_BOOL:
+        return read_switch(name, text, value, error);
+    case TSP_FIELD_CHOICE:
+        return tspi_read_choice(name, text, field->choices, value, error);
+    case TSP_FIELD_VEC3:
+        TRY(read_list(field, name, text, &list, error));
+        *(tsp_vec3 *)value = tsp_v3(list.values[0], list.values[1], list.values[2]);
+        return list.count == 3 ? TSP_OK
+                               : FAIL(error, TSP_BAD_FORMAT, "%s has %d numbers; it must have 3",
+                                      name, list.count);
+    case TSP_FIELD_LIST:
+        return read_list(field, name, text, value, error);
+    case TSP_FIELD_TEXT:
+        break;
+    }
+    if (strlen(text) >= TSP_MAX_TYRE_FILE) {
+        return FAIL(error, TSP_LIMIT, "%s is longer than the limit of %d bytes: %s", name,
+                    TSP_MAX_TYRE_FILE - 1, text);
+    }
+    memset(value, 0, TSP_MAX_TYRE_FILE);
+    memcpy(value, text, strlen(text));
+    return TSP_OK;
+}
+
+static field_text spell_numbers(const float *numbers, int count) {
+    field_text out = {""};
+    for (int i = 0; i < count; i++) {
+        size_t length = strlen(out.text);
+        snprintf(out.text + length, sizeof out.text - length, "%s%s", i ? ", " : "",
+                 tsp_format_float(numbers[i]).text);
+    }
+    return out;
+}
+
+field_text tspi_spell_field(const tsp_field *field, const tsp_vehicle_def *def) {
+    const void *value = (const char *)def + field->offset;
+    const tsp_vec3 *vector = value;
+    const tsp_list *list = value;
+    const char *word = value;
+    switch (field->type) {
+    case TSP_FIELD_FLOAT:
+        return spell_numbers(value, 1);
+    case TSP_FIELD_INT:
+        return spell_numbers(&(float){(float)*(const int *)value}, 1);
+    case TSP_FIELD_VEC3:
+        return spell_numbers((float[]){vector->x, vector->y, vector->z}, 3);
+    case TSP_FIELD_LIST:
+        return spell_numbers(list->values, list->count);
+    case TSP_FIELD_BOOL:
+        word = *(const bool *)value ? "on" : "off";
+        break;
+    case TSP_FIELD_CHOICE:
+        word = field->choices[*(const int *)value];
+        break;
+    case TSP_FIELD_TEXT:
+        break;
+    }
+    field_text out;
+    snprintf(out.text, sizeof out.text, "%.*s", TSP_MAX_TYRE_FILE, word);
+    return out;
+}

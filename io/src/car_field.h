@@ -1,0 +1,31 @@
+/* One field of a vehicle's definition, from text and to text. */
+#ifndef CAR_FIELD_H
+#define CAR_FIELD_H
+
+#include <truespin/car_file.h>
+
+#include "trace/number.h"
+
+typedef struct field_name {
+    char text[96];
+} field_name;
+
+/* Holds a list of numbers, or a tyre's path. */
+typedef struct field_text {
+    char text[TSP_MAX_LIST * sizeof(tsp_number_text)];
+} field_text;
+
+/* "section.key", or the key alone if the section is empty. */
+field_name tspi_field_name(const char *section, const char *key);
+
+/* Which of `choices`, up to their NULL, the text is. A failure lists them. */
+tsp_result tspi_read_choice(const char *name, const char *text, const char *const *choices,
+                            int *choice, tsp_error *error);
+
+/* A failure's message begins with the field's name. */
+tsp_result tspi_read_field(const tsp_field *field, const char *text, tsp_vehicle_def *def,
+                           tsp_error *error);
+
+field_text tspi_spell_field(const tsp_field *field, const tsp_vehicle_def *def);
+
+#endif
