@@ -1,0 +1,4 @@
+if(TARGET truespin)
+    set(programs truespin)
+endif()
+tsp_add_tests(LABELS record LINKS truespin::interp PROGRAMS ${programs})
