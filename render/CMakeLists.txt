@@ -1,5 +1,15 @@
+# OpenXR needs its headers alone: the loader is opened when a headset is asked for.
+cmake_dependent_option(TRUESPIN_XR "Build OpenXR support (needs its headers, and GLX)" ON
+                       "CMAKE_SYSTEM_NAME STREQUAL Linux" OFF)
+set(xr SOURCES src xr_absent)
+if(TRUESPIN_XR)
+    pkg_check_modules(TSP_OPENXR REQUIRED openxr)
+    set(xr SOURCES src xr PACKAGES gl x11 LINKS -ldl)
+endif()
+
 tsp_add_library(render DESCRIPTION "Window, OpenGL renderer and pixel-test harness of truespin"
-                USES interp PACKAGES glfw3 egl stb)
+                ${xr} USES interp PACKAGES glfw3 egl stb)
+target_include_directories(truespin_render SYSTEM PRIVATE ${TSP_OPENXR_INCLUDE_DIRS})
 set(generated ${CMAKE_CURRENT_BINARY_DIR}/generated)
 
 # The loader keeps its functions in a struct (--mx) and takes our prefix, so that it has no globals

@@ -31,7 +31,12 @@ sample_options sample_parse(const app_usage *usage, sample_options defaults, int
         APP_RANGE("fps", "N", APP_NUMBER, &options.fps, 1, 1000, "frames a second when headless"),
         APP_OPTION("shot", "FILE.png", APP_OUTPUT, &options.shot, "write the last frame"),
         APP_OPTION("clip", "FOLDER", APP_TEXT, &options.clip,
-                   "write every frame there, as 00001.png and on")};
+                   "write every frame there, as 00001.png and on"),
+        APP_OPTION("multiplier", "N|display", APP_TEXT, &options.multiplier,
+                   "frames a tick, 1 to 8; TRUESPIN_INTERP_MULT, or else display"),
+        APP_OPTION("xr", NULL, APP_FLAG, &options.xr, "show it in a headset too, as TRUESPIN_XR=1"),
+        APP_OPTION("xr-mode", "MODE", APP_TEXT, &options.xr_mode,
+                   "cinema, as --xr gives, stereo or off")};
 
     app_option all[MOST_OPTIONS + 1] = {0};
     size_t count = 0;
@@ -66,8 +71,38 @@ static tsp_renderer_def renderer_settings(const tsp_window *window) {
     return def;
 }
 
+void sample_set_xr(sample *app, tsp_xr_mode mode) {
+    tsp_error error;
+    if (tsp_presenter_set_xr(app->presenter, mode, &error) != TSP_OK) {
+        fprintf(stderr, "%s; going on without a headset\n", error.message);
+    }
+}
+
+/* Starts the pacer, and returns the headset's mode. */
+static tsp_xr_mode read_presentation(sample *app) {
+    const sample_options *options = &app->options;
+    tsp_error error;
+    app_require(tsp_pacer_init(&app->pacer, &error), &error);
+    int multiplier = app->pacer.multiplier;
+    if (options->multiplier &&
+        tsp_multiplier_from_text(options->multiplier, &multiplier, &error) != TSP_OK) {
+        app_fail("--multiplier: %s", error.message);
+    }
+    app_require(tsp_pacer_set_multiplier(&app->pacer, multiplier), NULL);
+    tsp_xr_mode mode;
+    if (!options->xr_mode) {
+        app_require(tsp_xr_mode_from_environment(&mode, &error), &error);
+        return mode == TSP_XR_OFF && options->xr ? TSP_XR_CINEMA : mode;
+    }
+    if (tsp_xr_mode_from_text(options->xr_mode, &mode, &error) != TSP_OK) {
+        app_fail("--xr-mode: %s", error.message);
+    }
+    return mode;
+}
+
 void sample_open(sample *app, const char *title, const sample_options *options) {
     *app = (sample){.options = *options};
+    tsp_xr_mode xr_mode = read_presentation(app);
     if (options->clip && mkdir(options->clip, 0777) != 0 && errno != EEXIST) {
         app_fail("%s: cannot be made: %s", options->clip, strerror(errno));
     }
@@ -85,32 +120,34 @@ void sample_open(sample *app, const char *title, const sample_options *options) 
     tsp_renderer_def renderer = renderer_settings(app->window);
     app_require(tsp_renderer_create(app->window, &renderer, &app->renderer, &error), &error);
     app_require(tsp_builder_create(&window.host, &app->builder, &error), &error);
+    tsp_presenter_def presenter = tsp_default_presenter_def();
+    presenter.host = window.host;
+    presenter.xr.name = title;
+    app_require(
+        tsp_presenter_create(app->window, app->renderer, &presenter, &app->presenter, &error),
+        &error);
+    sample_set_xr(app, xr_mode);
     app_require(tsp_clock_init(&app->clock, options->tps), NULL);
-    app->clock.smoothing = !options->headless;
     /* A headless run has no deadline, so it drops no time. */
     app->clock.max_ticks = options->headless ? INT_MAX : 0;
 }
 
-/* The first frame is at time 0, however long the sample took to set up. */
-static double seconds_elapsed(sample *app) {
-    if (app->options.headless) {
-        return fmin((double)app->frames / app->options.fps, app->options.seconds);
-    }
-    double now = tsp_window_time(app->window);
-    app->started_at = app->frames ? app->started_at : now;
-    return now - app->started_at;
-}
-
 bool sample_next_frame(sample *app) {
-    if (app->last_frame || !tsp_window_poll(app->window)) {
+    tsp_frame_time time;
+    if (app->last_frame || !tsp_presenter_wait(app->presenter, &app->pacer, &time)) {
         return false;
     }
-    double elapsed = seconds_elapsed(app);
+    double elapsed = app->options.headless
+                         ? fmin((double)app->frames / app->options.fps, app->options.seconds)
+                         : app->elapsed + time.seconds;
     app->frame_seconds = elapsed - app->elapsed;
     app->elapsed = elapsed;
     app->frames++;
     app->last_frame = elapsed >= app->options.seconds;
-    app->ticks_due = tsp_clock_advance(&app->clock, app->frame_seconds);
+    app->clock.smoothing = time.noisy;
+    tsp_pace pace = tsp_pacer_advance(&app->pacer, &app->clock, app->frame_seconds);
+    app->ticks_due = pace.ticks;
+    app->alpha = pace.t;
     if (app->options.headless) {
         app_progress("running", app->last_frame ? 1 : elapsed / app->options.seconds);
     }
@@ -135,7 +172,7 @@ void sample_end_picture(sample *app) {
                  (unsigned long long)app->frames);
         app_require(tsp_renderer_save_png(app->renderer, NULL, path, &error), &error);
     }
-    tsp_window_swap(app->window);
+    tsp_presenter_show(app->presenter);
 }
 
 tsp_mesh_id sample_mesh(sample *app) {
@@ -160,6 +197,7 @@ int sample_close(sample *app) {
     if (app->options.shot) {
         app_require(tsp_renderer_save_png(app->renderer, NULL, app->options.shot, &error), &error);
     }
+    tsp_presenter_destroy(app->presenter);
     tsp_builder_destroy(app->builder);
     tsp_renderer_destroy(app->renderer);
     tsp_window_destroy(app->window);

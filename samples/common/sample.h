@@ -3,10 +3,12 @@
  *
  *     while (sample_next_frame(&app)) {
  *         for (int i = 0; i < app.ticks_due; i++) { tick(app.clock.tick_seconds); }
- *         frame_logic(tsp_clock_alpha(&app.clock));
+ *         frame_logic(app.alpha);
  *         if (sample_begin_picture(&app)) { draw(app.renderer); sample_end_picture(&app); }
  *     }
- *     return sample_close(&app); */
+ *     return sample_close(&app);
+ *
+ * The main camera goes through tsp_presenter_render(), which also draws a headset's eyes. */
 #ifndef COMMON_SAMPLE_H
 #define COMMON_SAMPLE_H
 
@@ -14,6 +16,7 @@
 #include <truespin/clock.h>
 #include <truespin/draw.h>
 #include <truespin/overlay.h>
+#include <truespin/presenter.h>
 
 #include "app/app.h"
 
@@ -27,6 +30,9 @@ typedef struct sample_options {
     double fps;     /* of a headless run */
     const char *shot;
     const char *clip;
+    const char *multiplier; /* left NULL, as the environment says */
+    bool xr;
+    const char *xr_mode;
 } sample_options;
 
 typedef struct sample {
@@ -34,13 +40,15 @@ typedef struct sample {
     tsp_window *window;
     tsp_renderer *renderer;
     tsp_builder *builder; /* for the sample's meshes */
+    tsp_presenter *presenter;
     tsp_clock clock;
+    tsp_pacer pacer;
+    float alpha;          /* the fraction of the last tick to draw */
     int ticks_due;        /* in this frame */
     double frame_seconds; /* of real time, since the last frame */
     double elapsed;       /* s of real time */
     uint64_t frames;      /* so far, this one included */
     bool last_frame;
-    double started_at; /* on the window's clock */
 } sample;
 
 /* 10 ticks a second, `spin`, 1280 x 720, and no car. */
@@ -61,6 +69,9 @@ bool sample_begin_picture(sample *app);
 
 /* Ends the picture, and shows it. */
 void sample_end_picture(sample *app);
+
+/* Starts, changes or stops the headset's picture. Without a headset it says so, and goes on. */
+void sample_set_xr(sample *app, tsp_xr_mode mode);
 
 /* Uploads what `builder` holds, and clears it. */
 tsp_mesh_id sample_mesh(sample *app);

@@ -1,0 +1,26 @@
+/* What a build without OpenXR has in place of xr/. No session can be made, so none can be used. */
+#include <truespin/xr.h>
+
+#include "base/report.h"
+
+#define UNUSED __attribute__((unused))
+
+static tsp_result absent(tsp_error *error) {
+    return FAIL(error, TSP_UNAVAILABLE, "truespin was built without the option TRUESPIN_XR");
+}
+
+tsp_result tsp_xr_create(UNUSED const tsp_xr_def *def, UNUSED tsp_xr **xr, tsp_error *error) {
+    return absent(error);
+}
+
+void tsp_xr_destroy(UNUSED tsp_xr *xr) {
+}
+
+tsp_result tsp_xr_begin_frame(UNUSED tsp_xr *xr, UNUSED tsp_xr_mode mode, UNUSED int width,
+                              UNUSED int height, UNUSED tsp_xr_frame *frame, tsp_error *error) {
+    return absent(error);
+}
+
+tsp_result tsp_xr_end_frame(UNUSED tsp_xr *xr, tsp_error *error) {
+    return absent(error);
+}
