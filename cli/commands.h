@@ -6,6 +6,7 @@
 /* clang-format off */
 #define COMMANDS(COMMAND) \
     COMMAND(resample, "write the frames between the ticks of a trace") \
+    COMMAND(check, "find interpolation faults in the frames that any engine drew") \
     /* end */
 /* clang-format on */
 

@@ -1,0 +1,291 @@
+/* Marks each draw of a frame that is off its leg, with the signs that tell the causes apart.
+ * Streaks and broken ties have only one cause, so they are reported at once. */
+#include "watch.h"
+
+#include "base/memory.h"
+
+/* The part of their distance by which tied nodes may close up in a straight blend. */
+#define TIE_PLAY 0.005F
+/* rad from which the short arc is plainly not the likeliest motion. */
+#define PLAINLY_APART 0.5F
+#define MOST_LOST_TURNS 16
+
+static float in_units(const sight *seen, channel c, float local) {
+    return c == POSITION ? local * seen->metres : local;
+}
+
+/* Whether a node above this one jumps or arrives in the tick, which may cut this one too. */
+static bool rides_a_cut(const study *work, const sight *seen) {
+    for (const key *at = seen->to; at && at->parent != NONE;) {
+        at = tspi_key_at(work, at->parent, seen->tick);
+        if (at && (leg_of(work, at)->kind == LEG_JUMP || leg_of(work, at)->kind == LEG_ARRIVAL)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void judge_unblended(study *work, const sight *seen) {
+    const leg *way = seen->leg;
+    const tsp_pose *to = &seen->to->sample.pose;
+    symptom found = {TSP_FAULT_STREAK, seen->row->node, NONE, POSITION, seen->row->frame, 0};
+    if (tspi_astray(work, seen, POSITION) > 0) {
+        tsp_vec3 start = way->kind == LEG_JUMP ? way->from.position : seen->local.position;
+        found.size = seen->metres * tsp_vec3_distance(start, to->position);
+    } else if (tspi_astray(work, seen, ROTATION) > 0) {
+        found.channel = ROTATION;
+        found.size = tsp_quat_angle_between(way->from.rotation, to->rotation);
+    }
+    /* A node that is not blended may be written in each frame: it need only ride its parent. */
+    if (way->kind == LEG_OFF) {
+        found.kind = TSP_FAULT_DETACHED;
+        found.other = seen->to->parent;
+    }
+    if (found.size > 0 && (way->kind != LEG_OFF || found.other != NONE)) {
+        tspi_report(work, found);
+    }
+}
+
+/* By how much the channel's offset has changed along its chord since the last draw, if it has
+ * changed faster than the leg can bend. */
+static bool lurches(const study *work, const memory *node, channel c, float *along) {
+    const sight *seen = &node->now;
+    if (!node->good || node->last_tick != seen->tick) {
+        return false;
+    }
+    const gap *found = &seen->gaps[c];
+    const path *way = &seen->leg->paths[c];
+    float passed =
+        fabsf(seen->fraction - node->last_fraction) + (float)(work->time_rounding / seen->span);
+    float blur = found->speed * (float)(work->time_rounding / seen->span);
+    *along = found->along - node->last_along[c];
+    *along = c == ROTATION ? remainderf(*along, (float)TSP_TAU) : *along;
+    if (fabsf(found->across - node->last_across[c]) >
+        way->across * passed + found->slack_across + found->noise) {
+        *along = 0;
+        return true;
+    }
+    return fabsf(*along) > way->along * passed + found->slack_along + found->noise + blur;
+}
+
+static bool on_short_arc(const study *work, const sight *seen) {
+    float arc = tsp_quat_angle_between(seen->leg->from.rotation, seen->to->sample.pose.rotation);
+    float late = (float)((work->def->time + work->time_rounding) / seen->span);
+    /* A normalised lerp is up to 0.005·arc³ from a slerp. */
+    float room =
+        (float)work->def->angle + seen->gaps[ROTATION].noise + arc * (late + 0.005F * arc * arc);
+    return room < 2 && tspi_angle_to_short_arc(seen) <= room;
+}
+
+static bool is_miscounted(const study *work, const sight *seen) {
+    const gap *found = &seen->gaps[ROTATION];
+    float late = (float)(work->def->time / seen->span) * found->speed;
+    float room = tspi_room_along(seen, ROTATION) - 0.75F * late + (float)work->def->angle;
+    int most = (int)fminf(found->speed / (float)TSP_TAU + 1.5F, MOST_LOST_TURNS);
+    for (int lost = -1; lost <= most; lost++) {
+        if (lost != 0 &&
+            fabs(remainder(found->along + TSP_TAU * lost * seen->fraction, TSP_TAU)) < room) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void add_mark(study *work, memory *node, channel c, mark made) {
+    if (!RESERVE(&work->def->host, work->marks, work->mark_capacity, work->mark_count + 1)) {
+        work->out_of_memory = true;
+        return;
+    }
+    uint32_t *first = &work->tracks[node->row->node].first_mark[c];
+    uint32_t index = (uint32_t)work->mark_count++;
+    *(*first == NONE ? first : &work->marks[node->last_mark[c]].next) = index;
+    node->last_mark[c] = index;
+    work->marks[index] = made;
+}
+
+static mark mark_of(const study *work, const memory *node, channel c) {
+    const sight *seen = &node->now;
+    const gap *found = &seen->gaps[c];
+    const path *way = &seen->leg->paths[c];
+    float miss = tspi_miss(seen, c);
+    bool rides = seen->to->parent != NONE && !seen->leg->reparented;
+    bool held = tspi_is_held(work, seen, c, false);
+    float ticks = (float)(tspi_slip_limit(work, seen) / seen->span);
+    return (mark){
+        .next = NONE,
+        .frame = seen->row->frame,
+        .tick = (uint32_t)seen->tick,
+        .leg = seen->leg,
+        .size = c == SCALE ? largest(found->offset) : in_units(seen, c, miss),
+        .step = in_units(seen, c, found->speed),
+        .held = held,
+        .left = rides && !held && c != SCALE && tspi_is_held(work, seen, c, true),
+        .frozen = node->frozen,
+        .miscounted = c == ROTATION && is_miscounted(work, seen),
+        .in_reach = node->frozen || miss <= ticks * (found->speed + way->along + way->across),
+        .after_good = node->good,
+        .attached = rides && (track_moves(&work->tracks[seen->to->parent]) || !node->moving ||
+                              work->keys[work->tracks[seen->to->parent].first].parent != NONE)};
+}
+
+/* Returns whether the draw is right. */
+static bool judge_blended(study *work, memory *node) {
+    const sight *seen = &node->now;
+    leg *way = &work->legs[seen->leg - work->legs];
+    bool wrong[CHANNELS];
+    bool outside = false;
+    bool any = false;
+    float slip = 0;
+    for (channel c = 0; c < CHANNELS; c++) {
+        float along = 0;
+        bool fits = tspi_channel_fits(seen, c);
+        wrong[c] = !fits || lurches(work, node, c, &along);
+        slip = fits && wrong[c] && seen->gaps[c].speed > 0
+                   ? along / seen->gaps[c].speed * seen->span
+                   : slip;
+        outside |= !fits;
+        any |= wrong[c];
+    }
+    if (any && (node->appeared == seen->tick || rides_a_cut(work, seen))) {
+        judge_unblended(work, seen);
+        return false;
+    }
+    bool short_arc = way->aliases && on_short_arc(work, seen);
+    way->seen++;
+    way->seen_on_short_arc += short_arc;
+    /* A spin that changes much in a tick leaves room even for the short arc. */
+    bool tentative = short_arc && !wrong[ROTATION] && tspi_miss(seen, ROTATION) > PLAINLY_APART;
+    if (outside) {
+        slip = tspi_find_slip(work, seen, work->moments[seen->row->frame].instant);
+    }
+    /* The rotation of a matrix that has lost its shape is no fault of its own. */
+    wrong[ROTATION] = (wrong[ROTATION] || tentative) && (!wrong[SCALE] || slip != 0);
+    for (channel c = 0; c < CHANNELS; c++) {
+        if (wrong[c]) {
+            mark made = mark_of(work, node, c);
+            made.short_arc = c == ROTATION && short_arc;
+            made.tentative = c == ROTATION && tentative;
+            made.slip = slip;
+            add_mark(work, node, c, made);
+        }
+    }
+    return !any;
+}
+
+static void judge_ties(study *work, const memory *nodes, const memory *node) {
+    const sight *seen = &node->now;
+    const tie *ties = work->tracks[node->row->node].ties;
+    for (int i = 0; i < 2; i++) {
+        const memory *other = ties[i].other == NONE ? NULL : &nodes[ties[i].other];
+        if (!other || !other->judged || other->row->frame != node->row->frame ||
+            other->now.leg->kind != LEG_BLEND || other->now.tick != seen->tick ||
+            other->now.to->parent != seen->to->parent || seen->to->rests || other->now.to->rests ||
+            node->appeared == seen->tick || other->appeared == seen->tick) {
+            continue;
+        }
+        float distance = tsp_vec3_distance(seen->local.position, other->now.local.position);
+        float apart = fabsf(distance - ties[i].distance);
+        float room = fmaxf((float)work->def->distance / seen->metres, TIE_PLAY * distance) +
+                     ties[i].play + seen->gaps[POSITION].noise + other->now.gaps[POSITION].noise;
+        if (apart > room) {
+            tspi_report(work, (symptom){TSP_FAULT_DETACHED, node->row->node, ties[i].other,
+                                        POSITION, node->row->frame, apart * seen->metres});
+        }
+    }
+}
+
+/* The node's mark on that channel in this frame, or NULL. */
+static mark *mark_now(const study *work, const memory *node, channel c) {
+    if (work->tracks[node->row->node].first_mark[c] == NONE) {
+        return NULL;
+    }
+    mark *last = &work->marks[node->last_mark[c]];
+    return last->frame == node->row->frame ? last : NULL;
+}
+
+/* A step is as large as it looks, which is more on what the node carries further out. */
+static void measure_carried_step(const study *work, const memory *nodes, const memory *node) {
+    const sight *seen = &node->now;
+    mark *above = seen->to->parent == NONE || seen->tick == 0
+                      ? NULL
+                      : mark_now(work, &nodes[seen->to->parent], POSITION);
+    if (above && above->held && !node->moving) {
+        tsp_mat4 from = tspi_world_at(work, node->row->node, seen->tick - 1);
+        tsp_mat4 to = tspi_world_at(work, node->row->node, seen->tick);
+        above->step = fmaxf(above->step,
+                            tsp_vec3_distance(tsp_mat4_column(&from, 3), tsp_mat4_column(&to, 3)));
+    }
+}
+
+/* The picture is off its time if more of what moves says so than says otherwise. Spins repeat, and
+ * a car has four, so they alone outvote nothing. */
+static void take_vote(study *work, const memory *nodes, size_t frame) {
+    moment *now = &work->moments[frame];
+    size_t ayes[CHANNELS] = {0};
+    size_t count = 0;
+    double sum = 0;
+    for (size_t i = now->first; i < now[1].first; i++) {
+        for (channel c = 0; c < CHANNELS; c++) {
+            const mark *made = mark_now(work, &nodes[work->draws[i]->node], c);
+            if (made &&
+                (made->frozen || (made->slip != 0 && !made->short_arc && !made->miscounted))) {
+                ayes[c]++;
+                count++;
+                sum += made->slip != 0 ? made->slip : -work->frame_seconds;
+            }
+        }
+    }
+    float slip = count ? (float)(sum / (double)count) : 0;
+    size_t noes = 0;
+    for (size_t i = now->first; i < now[1].first && count; i++) {
+        const memory *node = &nodes[work->draws[i]->node];
+        bool sharp = false;
+        for (channel c = 0; c < CHANNELS && node->moving && node->good; c++) {
+            float shift = node->now.gaps[c].speed * fabsf(slip) / node->now.span;
+            sharp |= shift > 2 * tspi_room_along(&node->now, c) && (c != ROTATION || shift < 3);
+        }
+        noes += sharp;
+    }
+    if (count && (noes == 0 || ayes[POSITION] > noes)) {
+        now->slip = slip;
+        now->witnesses = (uint32_t)count;
+    }
+}
+
+void tspi_mark_frame(study *work, memory *nodes, size_t frame) {
+    size_t first = work->moments[frame].first;
+    size_t end = work->moments[frame + 1].first;
+    size_t marks_before = work->mark_count;
+    for (size_t i = first; i < end; i++) {
+        memory *node = &nodes[work->draws[i]->node];
+        const sight *seen = &node->now;
+        bool blended = node->judged && seen->leg->kind == LEG_BLEND;
+        work->tracks[node->row->node].judged += node->judged;
+        work->tracks[node->row->node].judged_moving += node->moving;
+        if (blended) {
+            node->good = judge_blended(work, node);
+            judge_ties(work, nodes, node);
+            node->last_tick = seen->tick;
+            node->last_fraction = seen->fraction;
+            for (channel c = 0; c < CHANNELS; c++) {
+                node->last_along[c] = seen->gaps[c].along;
+                node->last_across[c] = seen->gaps[c].across;
+            }
+        } else {
+            node->good = false;
+            if (node->judged) {
+                judge_unblended(work, seen);
+            }
+        }
+    }
+    if (work->mark_count == marks_before) {
+        return;
+    }
+    take_vote(work, nodes, frame);
+    for (size_t i = first; i < end; i++) {
+        const memory *node = &nodes[work->draws[i]->node];
+        if (node->judged && node->good) {
+            measure_carried_step(work, nodes, node);
+        }
+    }
+}

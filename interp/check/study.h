@@ -1,0 +1,287 @@
+/* One judging of the traces. Its steps, in order:
+ *
+ *   rounding.c  how coarsely the numbers were logged
+ *   tracks.c    each node's keys, relative to the nearest node above it that is drawn
+ *   legs.c      for each key, the ways there that an honest blend may take
+ *   pairs.c     nodes that keep their distance at every tick
+ *   delay.c     which instant a frame shows
+ *   watch.c     follows that from frame to frame, while sight.c measures each draw
+ *   marks.c     marks each draw that is off its leg
+ *   diagnose.c  gives each run of marks its cause
+ *   findings.c  the faults and notes, in words; curves.c makes the plots
+ *
+ * None of it uses our interpolator, so that it can judge that too. */
+#ifndef CHECK_STUDY_H
+#define CHECK_STUDY_H
+
+#include "rows.h"
+
+/* The parts of a pose, in the order of the units that measure them. */
+typedef enum channel {
+    POSITION = TSP_CHECK_METRES,
+    ROTATION = TSP_CHECK_RADIANS,
+    SCALE = TSP_CHECK_FRACTION,
+    CHANNELS
+} channel;
+
+/* A channel's way through one tick: a straight blend, and how far it may bend. Its offset from
+ * the straight blend is 0 at both ticks, and changes by no more than `along` and `across` a tick.
+ */
+typedef struct path {
+    tsp_vec3 chord; /* in the parent's frame: a shift, a turn, or a relative change of scale */
+    tsp_vec3 lead;  /* the likeliest offset is s(1 − s)·((1 − s)·lead + s·trail) */
+    tsp_vec3 trail;
+    float along;
+    float across;
+} path;
+
+typedef enum leg_kind {
+    LEG_BLEND,
+    LEG_JUMP,    /* a teleport, announced or not */
+    LEG_ARRIVAL, /* the node is new, or shown again */
+    LEG_OFF,
+    LEG_GONE /* hidden or removed */
+} leg_kind;
+
+/* The way to a key from the tick before. Rotation is exp(carrier·s) · from · about(axle, turned·s),
+ * which is a slerp when `turned` is 0. */
+typedef struct leg {
+    leg_kind kind;
+    tsp_pose from; /* in the frame of the key's parent */
+    path paths[CHANNELS];
+    tsp_vec3 carrier;
+    tsp_vec3 axle;
+    float turned;
+    tsp_vec3 leaving; /* m a tick at its two ends, for a leg that is not blended */
+    tsp_vec3 arriving;
+    bool rated;      /* the key says how fast it turns */
+    bool aliases;    /* the short arc is surely the wrong way round */
+    bool reparented; /* the key before has another parent */
+    uint32_t seen;   /* draws that were judged against it */
+    uint32_t seen_on_short_arc;
+} leg;
+
+/* A node that keeps its distance from another. */
+typedef struct tie {
+    uint32_t other; /* or NONE */
+    float distance; /* in their parent's units */
+    float play;     /* how much that varies over the ticks */
+} tie;
+
+typedef enum note_kind {
+    NOTE_NO_MOTION,
+    NOTE_ON_TICKS,
+    NOTE_OUTSIDE_TICKS,
+    NOTE_UNEVEN_DELAY,
+    NOTE_WHOLE_TURNS,
+    NOTE_RATES_DISAGREE,
+    NOTE_OWN_DELAY,
+    NOTE_STRETCHED_PARENT,
+    NOTE_NOT_TICKED,
+    NOTE_NOT_DRAWN,
+    NOTE_KINDS
+} note_kind;
+
+/* All that is known of one node. */
+typedef struct track {
+    size_t first; /* its keys and legs */
+    size_t count;
+    size_t draws;
+    size_t judged;        /* of its draws */
+    size_t judged_moving; /* of those, the ones in a leg that moves */
+    float skew;           /* ln(longest ÷ shortest axis), summed over the nodes above it */
+    float travel[CHANNELS];
+    bool spins_fast;
+    tie ties[2];                      /* to the nearest such node, and to the calmest */
+    uint32_t first_mark[CHANNELS];    /* or NONE */
+    uint32_t faults[TSP_FAULT_KINDS]; /* indices of the study's, or NONE */
+    unsigned notes;                   /* a bit for each note_kind */
+} track;
+
+/* A logged number x is off by at most max(step, relative·|x|). */
+typedef struct rounding {
+    float step;
+    float relative;
+} rounding;
+
+/* Which instant the frames show. */
+typedef struct lag {
+    bool one_tick; /* one tick earlier, however long that tick was, and then... */
+    double delay;  /* ...this many seconds earlier */
+} lag;
+
+/* One channel of one draw that is off its leg. */
+typedef struct mark {
+    uint32_t next; /* of that node and channel, or NONE */
+    uint32_t frame;
+    uint32_t tick;
+    const leg *leg;
+    float size;
+    float step;      /* how far a whole tick moves it, or what it carries */
+    float slip;      /* s by which it is ahead on its own way; 0 if it is off that way */
+    bool held;       /* it is at a tick's pose */
+    bool left;       /* it is at a tick's pose in the world, but not on its parent */
+    bool frozen;     /* it is just as in the frame before */
+    bool short_arc;  /* it is on the short arc of a leg that aliases */
+    bool miscounted; /* it is where another number of whole turns would put it */
+    bool tentative;  /* only that speaks against it */
+    bool in_reach;   /* a wrong drawn time could have put it there */
+    bool after_good; /* the frame before had it right */
+    bool attached;   /* it rides a parent */
+} mark;
+
+/* What is known of one frame. */
+typedef struct moment {
+    size_t first; /* its draws, in order of node */
+    double instant;
+    float slip;         /* s by which the whole picture is ahead of that, or 0 */
+    uint32_t witnesses; /* the channels that say so */
+} moment;
+
+/* A fault in one frame. */
+typedef struct symptom {
+    tsp_fault_kind kind;
+    uint32_t node;
+    uint32_t other; /* or NONE */
+    channel channel;
+    uint32_t frame;
+    float size; /* in the channel's unit; in seconds for jitter */
+} symptom;
+
+/* A fault in all frames. */
+typedef struct finding {
+    symptom worst;
+    uint32_t first_frame;
+    uint32_t last_frame;
+    size_t frames;
+} finding;
+
+typedef struct study {
+    const tsp_checker *checker;
+    const tsp_checker_def *def;
+    const double *ticks;
+    size_t tick_count;
+    const double *frames;
+    size_t frame_count;
+    size_t node_count;
+    double tick_seconds;
+    double frame_seconds;
+
+    rounding tick_rounding[CHANNELS];
+    rounding frame_rounding[CHANNELS];
+    double time_rounding;
+
+    track *tracks;
+    key *keys;
+    size_t key_count;
+    size_t key_capacity;
+    leg *legs;
+    const draw **draws;
+    moment *moments; /* one more than there are frames */
+
+    mark *marks;
+    size_t mark_count;
+    size_t mark_capacity;
+    finding *found;
+    size_t found_count;
+    size_t found_capacity;
+    uint32_t jitter_node; /* stands for the whole picture, or NONE */
+    unsigned notes;
+    bool out_of_memory;
+} study;
+
+static inline tsp_vec3 rejection(tsp_vec3 v, tsp_vec3 axis) {
+    return tsp_vec3_add_scaled(v, axis, -tsp_vec3_dot(v, axis));
+}
+
+static inline float largest(tsp_vec3 v) {
+    return fmaxf(fabsf(v.x), fmaxf(fabsf(v.y), fabsf(v.z)));
+}
+
+static inline float smallest(tsp_vec3 v) {
+    return fminf(fabsf(v.x), fminf(fabsf(v.y), fabsf(v.z)));
+}
+
+static inline bool same_pose(const tsp_pose *a, const tsp_pose *b) {
+    tsp_quat p = a->rotation;
+    tsp_quat q = b->rotation;
+    return largest(tsp_vec3_sub(a->position, b->position)) == 0 && p.x == q.x && p.y == q.y &&
+           p.z == q.z && p.w == q.w && largest(tsp_vec3_sub(a->scale, b->scale)) == 0;
+}
+
+static inline float error_of(rounding logged, float magnitude) {
+    return fmaxf(logged.step, logged.relative * magnitude);
+}
+
+/* The short arc from a to b, in their parent's frame. */
+static inline tsp_vec3 turn_between(tsp_quat a, tsp_quat b) {
+    return tsp_quat_to_turn(tsp_quat_mul(b, tsp_quat_inverse(a)));
+}
+
+/* Picks one of `count` rows, by the golden ratio: evenly, and never in step with the nodes. */
+static inline size_t spread_over(int turn, size_t count) {
+    return (size_t)(fmod(turn * 0.6180339887, 1) * (double)count);
+}
+
+/* The length of the tick that ends at `tick`. */
+static inline double span_of(const study *work, size_t tick) {
+    return tick ? work->ticks[tick] - work->ticks[tick - 1] : work->ticks[1] - work->ticks[0];
+}
+
+static inline const leg *leg_of(const study *work, const key *at) {
+    return &work->legs[at - work->keys];
+}
+
+static inline bool track_moves(const track *node) {
+    return node->travel[POSITION] + node->travel[ROTATION] + node->travel[SCALE] > 0;
+}
+
+/* rounding.c */
+void tspi_find_rounding(study *work);
+
+/* tracks.c */
+tsp_result tspi_build_tracks(study *work, tsp_error *error);
+/* The node's latest key at that tick, or NULL. */
+const key *tspi_key_at(const study *work, uint32_t node, size_t tick);
+/* The identity for NONE. */
+tsp_mat4 tspi_world_at(const study *work, uint32_t node, size_t tick);
+/* The node's row in that frame, or NULL. */
+const draw *tspi_draw_of(const study *work, uint32_t node, size_t frame);
+
+/* legs.c */
+void tspi_build_legs(study *work);
+/* The straight blend. */
+tsp_pose tspi_leg_pose(const leg *way, const key *to, float fraction);
+/* How far `scale` is from `base`, as parts of the size that the leg has on each axis. */
+tsp_vec3 tspi_scale_change(const leg *way, const key *to, tsp_vec3 base, tsp_vec3 scale);
+
+/* pairs.c */
+tsp_result tspi_find_ties(study *work, tsp_error *error);
+
+/* delay.c */
+double tspi_instant(const study *work, lag by, size_t frame);
+lag tspi_find_lag(const study *work);
+/* Finds another delay that the frames from `first` on hold to, if there is one. `stood` is the last
+ * instant that the picture moved on to. */
+bool tspi_find_new_lag(const study *work, size_t first, double stood, lag *by);
+/* How many frames that takes. */
+size_t tspi_lag_window(const study *work);
+
+/* watch.c */
+tsp_result tspi_watch(study *work, lag by, tsp_error *error);
+
+/* diagnose.c */
+void tspi_diagnose(study *work);
+
+/* findings.c */
+void tspi_report(study *work, symptom seen);
+/* For the whole picture, which is listed under the first node that it is reported with. */
+void tspi_report_jitter(study *work, uint32_t node, size_t frame, double seconds);
+/* Fills the verdict's faults and notes, and sorts the study's findings to match. */
+tsp_result tspi_list_findings(study *work, findings *found, tsp_verdict *verdict, tsp_error *error);
+
+/* curves.c */
+tsp_result tspi_plot_findings(const study *work, findings *found, tsp_verdict *verdict,
+                              tsp_error *error);
+
+#endif

@@ -1,0 +1,311 @@
+/* Sorts the rows by node, and finds them again.
+ *
+ * A node is judged against its parent as drawn, so that a fault is laid on the node that has it.
+ * Frames often leave out the nodes that have no mesh. Those are folded into their children. */
+#include "study.h"
+
+#include "base/memory.h"
+#include "base/report.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define BOTH_RATES (TSP_KNOWN_VELOCITY | TSP_KNOWN_ANGULAR_VELOCITY)
+
+const key *tspi_key_at(const study *work, uint32_t node, size_t tick) {
+    const track *of = &work->tracks[node];
+    const key *keys = &work->keys[of->first];
+    if (of->count == 0 || tick < keys[0].tick) {
+        return NULL;
+    }
+    size_t low = tick - keys[0].tick;
+    if (low < of->count && keys[low].tick == tick) {
+        return &keys[low];
+    }
+    low = 0;
+    for (size_t high = of->count; high - low > 1;) {
+        size_t middle = (low + high) / 2;
+        *(keys[middle].tick <= tick ? &low : &high) = middle;
+    }
+    return &keys[low];
+}
+
+static const key *parent_key(const study *work, const key *at, size_t tick) {
+    return at->parent == NONE ? NULL : tspi_key_at(work, at->parent, tick);
+}
+
+tsp_mat4 tspi_world_at(const study *work, uint32_t node, size_t tick) {
+    tsp_mat4 world = tsp_mat4_identity();
+    const key *at = node == NONE ? NULL : tspi_key_at(work, node, tick);
+    for (; at; at = parent_key(work, at, tick)) {
+        tsp_mat4 local = tsp_pose_matrix(at->sample.pose);
+        world = tsp_mat4_mul(&local, &world);
+    }
+    return world;
+}
+
+const draw *tspi_draw_of(const study *work, uint32_t node, size_t frame) {
+    size_t low = work->moments[frame].first;
+    size_t high = work->moments[frame + 1].first;
+    if (low + node < high && work->draws[low + node]->node == node) {
+        return work->draws[low + node];
+    }
+    while (high - low > 1) {
+        size_t middle = (low + high) / 2;
+        *(work->draws[middle]->node <= node ? &low : &high) = middle;
+    }
+    return work->draws[low]->node == node ? work->draws[low] : NULL;
+}
+
+static int by_node(const void *a, const void *b) {
+    uint32_t first = (*(const draw *const *)a)->node;
+    uint32_t second = (*(const draw *const *)b)->node;
+    return (first > second) - (first < second);
+}
+
+static void sort_draws(study *work) {
+    const tsp_checker *checker = work->checker;
+    size_t next = 0;
+    for (size_t frame = 0; frame < work->frame_count; frame++) {
+        size_t first = next;
+        bool sorted = true;
+        for (; next < checker->draw_count && checker->draws[next].frame == frame; next++) {
+            const draw *row = &checker->draws[next];
+            work->draws[next] = row;
+            work->tracks[row->node].draws++;
+            sorted = sorted && (next == first || row[-1].node < row->node);
+        }
+        if (!sorted) {
+            qsort(&work->draws[first], next - first, sizeof(const draw *), by_node);
+        }
+        work->moments[frame + 1].first = next;
+    }
+}
+
+/* The key for the ticks after `last` in which its node has no row. */
+static key rest_after(const key *last) {
+    key rest = *last;
+    tsp_vec3 zero = {0, 0, 0};
+    rest.tick++;
+    rest.rests = true;
+    rest.sample = tsp_sample_moving(last->sample.pose, zero, zero);
+    if (rest.event == TSP_TICK_TELEPORT || rest.event == TSP_TICK_OFF) {
+        rest.event = TSP_TICK_PLAIN;
+    }
+    return rest;
+}
+
+/* A row as the study uses it: a unit rotation, and zeros for what is not known. */
+static key tidied(const study *work, key row) {
+    tsp_sample *sample = &row.sample;
+    tsp_vec3 zero = {0, 0, 0};
+    sample->pose.rotation = tsp_quat_normalize(sample->pose.rotation);
+    sample->velocity = sample->known & TSP_KNOWN_VELOCITY ? sample->velocity : zero;
+    sample->angular_velocity =
+        sample->known & TSP_KNOWN_ANGULAR_VELOCITY ? sample->angular_velocity : zero;
+    sample->axle = sample->known & TSP_KNOWN_AXLE ? tsp_vec3_normalize(sample->axle) : zero;
+    sample->turned = sample->known & TSP_KNOWN_TURNED ? sample->turned : 0;
+    row.parent = work->def->world_ticks ? NONE : row.parent;
+    return row;
+}
+
+static tsp_result sort_keys(study *work, tsp_error *error) {
+    const tsp_checker *checker = work->checker;
+    /* First count each node's keys, with `first` one past the tick of its latest row. */
+    for (size_t i = 0; i < checker->key_count; i++) {
+        const key *row = &checker->keys[i];
+        track *node = &work->tracks[row->node];
+        node->count += 1 + (node->count && node->first < row->tick);
+        node->first = row->tick + 1;
+    }
+    for (track *node = work->tracks; node < work->tracks + work->node_count; node++) {
+        size_t room = node->count + (node->count && node->first < work->tick_count);
+        node->first = work->key_count;
+        node->count = 0;
+        work->key_count += room;
+    }
+    work->keys = tsp_allocate_raw(&work->def->host, work->key_count, sizeof *work->keys);
+    if (!work->keys) {
+        return FAIL_NO_MEMORY(error);
+    }
+    work->key_capacity = work->key_count;
+    for (size_t i = 0; i < checker->key_count; i++) {
+        const key *row = &checker->keys[i];
+        track *node = &work->tracks[row->node];
+        key *keys = &work->keys[node->first];
+        if (node->count && keys[node->count - 1].tick + 1 < row->tick) {
+            keys[node->count] = rest_after(&keys[node->count - 1]);
+            node->count++;
+        }
+        keys[node->count++] = tidied(work, *row);
+    }
+    for (track *node = work->tracks; node < work->tracks + work->node_count; node++) {
+        key *end = &work->keys[node->first + node->count];
+        if (node->count && end[-1].tick + 1 < work->tick_count) {
+            *end = rest_after(end - 1);
+            node->count++;
+        }
+    }
+    return TSP_OK;
+}
+
+static float own_skew(const study *work, const track *node) {
+    float ratio = 1;
+    for (const key *at = &work->keys[node->first]; at < &work->keys[node->first + node->count];
+         at++) {
+        tsp_vec3 scale = at->sample.pose.scale;
+        ratio = fmaxf(ratio, largest(scale) / fmaxf(smallest(scale), 1e-3F * largest(scale)));
+    }
+    return logf(ratio);
+}
+
+/* Wherever a node gets a parent: refuses a loop, and sums the skew above it. */
+static tsp_result climb_tree(study *work, const float *skews, tsp_error *error) {
+    for (const key *at = work->keys; at < work->keys + work->key_count; at++) {
+        if (at > work->keys && at[-1].node == at->node && at[-1].parent == at->parent) {
+            continue;
+        }
+        const char *name = work->checker->names.texts[at->node];
+        float skew = 0;
+        int depth = 0;
+        for (const key *above = parent_key(work, at, at->tick); above;
+             above = parent_key(work, above, at->tick)) {
+            if (above->node == at->node) {
+                return FAIL(error, TSP_INVALID, "%s is its own ancestor at time %.9g", name,
+                            work->ticks[at->tick]);
+            }
+            if (++depth > TSP_MAX_CHECK_DEPTH) {
+                return FAIL(error, TSP_LIMIT,
+                            "at time %.9g, %s hangs from a parent loop or from more than %d nodes",
+                            work->ticks[at->tick], name, TSP_MAX_CHECK_DEPTH);
+            }
+            skew += skews[above->node];
+        }
+        work->tracks[at->node].skew = fmaxf(work->tracks[at->node].skew, skew);
+    }
+    return TSP_OK;
+}
+
+static tsp_result study_tree(study *work, tsp_error *error) {
+    float *skews = tsp_allocate_raw(&work->def->host, work->node_count, sizeof *skews);
+    if (!skews) {
+        return FAIL_NO_MEMORY(error);
+    }
+    for (size_t node = 0; node < work->node_count; node++) {
+        skews[node] = own_skew(work, &work->tracks[node]);
+    }
+    tsp_result result = climb_tree(work, skews, error);
+    tsp_release(&work->def->host, skews);
+    return result;
+}
+
+/* Restates a key in the frame of its grandparent. */
+static void fold_into(key *child, const key *parent) {
+    const tsp_sample *outer = &parent->sample;
+    tsp_sample *inner = &child->sample;
+    tsp_mat4 frame = tsp_pose_matrix(outer->pose);
+    tsp_mat4 local = tsp_pose_matrix(inner->pose);
+    tsp_mat4 both = tsp_mat4_mul(&frame, &local);
+    tsp_vec3 arm = tsp_mat4_direction(&frame, inner->pose.position);
+    inner->velocity = tsp_vec3_add(tsp_mat4_direction(&frame, inner->velocity),
+                                   tsp_vec3_cross(outer->angular_velocity, arm));
+    inner->velocity = tsp_vec3_add(inner->velocity, outer->velocity);
+
+    /* Turns are axial vectors: a mirror reflects them, and then reverses them. */
+    tsp_vec3 s = outer->pose.scale;
+    tsp_vec3 w = inner->angular_velocity;
+    w = tsp_v3(w.x * copysignf(1, s.y * s.z), w.y * copysignf(1, s.x * s.z),
+               w.z * copysignf(1, s.x * s.y));
+    inner->angular_velocity =
+        tsp_vec3_add(outer->angular_velocity, tsp_quat_rotate(outer->pose.rotation, w));
+    tsp_pose signs = inner->pose;
+    signs.scale = tsp_v3(s.x * signs.scale.x, s.y * signs.scale.y, s.z * signs.scale.z);
+    inner->pose = tsp_mat4_decompose(&both, &signs, NULL);
+
+    /* The spin that counts is the faster one, unless a mirror has made its sense uncertain. */
+    if (fabsf(outer->turned) > fabsf(inner->turned)) {
+        tsp_vec3 axle = tsp_quat_rotate(outer->pose.rotation, outer->axle);
+        inner->axle = tsp_quat_rotate(tsp_quat_inverse(inner->pose.rotation), axle);
+        inner->turned = outer->turned;
+        inner->known |= TSP_KNOWN_TURNED;
+    } else if (s.x < 0 || s.y < 0 || s.z < 0) {
+        inner->axle = tsp_v3(0, 0, 0);
+    }
+    if (!parent->rests) {
+        inner->known &= child->rests ? ~(uint32_t)BOTH_RATES : ~0U;
+        inner->known |= outer->known & BOTH_RATES;
+    }
+    child->event = parent->event > child->event ? parent->event : child->event;
+    child->rests = child->rests && parent->rests;
+    child->parent = parent->parent;
+}
+
+static bool is_undrawn(const study *work, uint32_t node) {
+    return node != NONE && work->tracks[node].draws == 0;
+}
+
+/* The tick of the node's first key after `tick`, or `limit` if that is sooner. */
+static size_t next_change(const study *work, uint32_t node, size_t tick, size_t limit) {
+    const track *of = &work->tracks[node];
+    const key *at = tspi_key_at(work, node, tick);
+    const key *next = at ? at + 1 : &work->keys[of->first];
+    return next < &work->keys[of->first + of->count] && next->tick < limit ? next->tick : limit;
+}
+
+static tsp_result fold_track(study *work, uint32_t node, tsp_error *error) {
+    size_t first = work->key_count;
+    for (size_t tick = work->keys[work->tracks[node].first].tick; tick < work->tick_count;) {
+        key made = *tspi_key_at(work, node, tick);
+        size_t next = next_change(work, node, tick, work->tick_count);
+        made.tick = (uint32_t)tick;
+        while (made.event != TSP_TICK_REMOVE && is_undrawn(work, made.parent)) {
+            const key *parent = tspi_key_at(work, made.parent, tick);
+            next = next_change(work, made.parent, tick, next);
+            if (parent) {
+                fold_into(&made, parent);
+            } else {
+                made.parent = NONE;
+            }
+        }
+        if (work->key_count >= TSP_MAX_CHECK_ROWS) {
+            return FAIL(error, TSP_LIMIT,
+                        "the nodes under undrawn parents have more than %d poses between them; "
+                        "log those parents in the frames too",
+                        TSP_MAX_CHECK_ROWS);
+        }
+        if (!RESERVE(&work->def->host, work->keys, work->key_capacity, work->key_count + 1)) {
+            return FAIL_NO_MEMORY(error);
+        }
+        work->keys[work->key_count++] = made;
+        tick = next;
+    }
+    work->tracks[node].first = first;
+    work->tracks[node].count = work->key_count - first;
+    return TSP_OK;
+}
+
+static bool has_undrawn_parent(const study *work, const track *node) {
+    for (size_t i = node->first; i < node->first + node->count; i++) {
+        if (is_undrawn(work, work->keys[i].parent)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+tsp_result tspi_build_tracks(study *work, tsp_error *error) {
+    for (track *node = work->tracks; node < work->tracks + work->node_count; node++) {
+        node->ties[0].other = node->ties[1].other = NONE;
+        memset(node->first_mark, 0xff, sizeof node->first_mark);
+        memset(node->faults, 0xff, sizeof node->faults);
+    }
+    sort_draws(work);
+    TRY(sort_keys(work, error));
+    TRY(study_tree(work, error));
+    for (uint32_t node = 0; node < work->node_count; node++) {
+        if (work->tracks[node].draws && has_undrawn_parent(work, &work->tracks[node])) {
+            TRY(fold_track(work, node, error));
+        }
+    }
+    return TSP_OK;
+}

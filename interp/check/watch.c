@@ -1,0 +1,183 @@
+/* Goes through the frames in order, and follows the delay where it drifts or leaps. */
+#include "watch.h"
+
+#include "base/memory.h"
+#include "base/report.h"
+
+/* The drawn time may run this much fast or slow, as when a buffer adapts, without a fault. */
+#define DRIFT 0.02
+
+typedef struct watcher {
+    study *work;
+    memory *nodes;
+    lag by;
+    double stood;       /* the last instant that the picture moved on to */
+    size_t next_search; /* the first frame in which a new delay may be sought */
+    size_t patience;    /* frames to wait after a search that fails */
+    size_t in_time;     /* frames so far in which what moves has fitted the delay */
+    size_t moving;      /* frames in which something should move */
+    size_t between_ticks;
+    size_t outside_ticks;
+} watcher;
+
+/* How the draws of one frame stand to its instant. */
+typedef struct tally {
+    size_t fitting;
+    size_t lost;
+    size_t moved;
+    uint32_t first_mover;
+    bool outside;
+    bool between_ticks;
+} tally;
+
+/* An instant within the tolerance of a tick may be on either side of it. */
+static bool look_on_either_side(const study *work, const draw *row, double instant, sight *seen) {
+    if (!tspi_look(work, row, instant, seen)) {
+        return false;
+    }
+    size_t tick = seen->fraction < 0.5F ? seen->tick - 1 : seen->tick;
+    if (fabs(instant - work->ticks[tick]) > work->def->time + work->time_rounding ||
+        tspi_fits(work, seen)) {
+        return true;
+    }
+    double across = tick < seen->tick ? work->ticks[tick] : nextafter(work->ticks[tick], INFINITY);
+    sight other;
+    if (!tspi_look(work, row, across, &other)) {
+        return false;
+    }
+    if (tspi_fits(work, &other)) {
+        *seen = other;
+    }
+    return true;
+}
+
+static bool leg_moves(const sight *seen) {
+    for (channel c = 0; c < CHANNELS; c++) {
+        if (seen->leg->kind == LEG_BLEND && seen->gaps[c].speed > seen->gaps[c].noise) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void take_rows(watcher *watch, size_t frame) {
+    const study *work = watch->work;
+    size_t tick = tspi_tick_at(work, tspi_instant(work, watch->by, frame));
+    for (size_t i = work->moments[frame].first; i < work->moments[frame + 1].first; i++) {
+        const draw *row = work->draws[i];
+        memory *node = &watch->nodes[row->node];
+        bool stayed = node->row && node->row->frame + 1 == frame;
+        node->frozen = stayed && same_pose(&node->row->pose, &row->pose);
+        node->good &= stayed;
+        node->appeared = stayed || frame == 0 ? node->appeared : tick;
+        node->row = row;
+    }
+}
+
+static tally look_at_frame(watcher *watch, size_t frame) {
+    study *work = watch->work;
+    double instant = work->moments[frame].instant = tspi_instant(work, watch->by, frame);
+    double margin = work->def->time + work->time_rounding;
+    tally sum = {.first_mover = NONE,
+                 .outside = instant < work->ticks[0] - margin ||
+                            instant > work->ticks[work->tick_count - 1] + margin};
+    for (size_t i = work->moments[frame].first; i < work->moments[frame + 1].first; i++) {
+        memory *node = &watch->nodes[work->draws[i]->node];
+        const sight *seen = &node->now;
+        node->judged = !sum.outside && look_on_either_side(work, node->row, instant, &node->now);
+        node->moving = node->judged && leg_moves(seen);
+        sum.moved += !node->frozen;
+        if (node->moving) {
+            /* A fast spin that is wrong says little about the time. */
+            bool fits = tspi_fits(work, seen);
+            bool vague = seen->leg->turned != 0 && tspi_channel_fits(seen, POSITION);
+            sum.fitting += fits;
+            sum.lost += !fits && !vague;
+            sum.first_mover = sum.first_mover == NONE ? node->row->node : sum.first_mover;
+            sum.between_ticks |= fminf(seen->fraction, 1 - seen->fraction) * seen->span > margin;
+        }
+    }
+    return sum;
+}
+
+static bool is_lost(const watcher *watch, const tally *sum) {
+    return sum->moved && (sum->lost > sum->fitting || (sum->outside && watch->in_time));
+}
+
+/* Looks for another delay when the picture has left this one. */
+static void follow_leap(watcher *watch, size_t frame, tally *sum) {
+    study *work = watch->work;
+    size_t window = tspi_lag_window(work);
+    if (!is_lost(watch, sum) || frame < watch->next_search) {
+        return;
+    }
+    double before = tspi_instant(work, watch->by, frame);
+    bool again = watch->patience && frame < watch->next_search + window;
+    if (!tspi_find_new_lag(work, frame, watch->stood, &watch->by)) {
+        watch->patience = again ? 2 * watch->patience : window / 4;
+        watch->next_search = frame + watch->patience;
+        return;
+    }
+    *sum = look_at_frame(watch, frame);
+    /* The first delay is the whole trace's, and need not hold at its start. */
+    if (watch->in_time > 2 && sum->first_mover != NONE) {
+        tspi_report_jitter(work, sum->first_mover, frame, work->moments[frame].instant - before);
+    }
+}
+
+/* The seconds by which the right draws lean ahead, beyond what their legs' bends explain. */
+static double lean_of(const watcher *watch, size_t frame) {
+    const study *work = watch->work;
+    double sum = 0;
+    double weights = 0;
+    for (size_t i = work->moments[frame].first; i < work->moments[frame + 1].first; i++) {
+        const memory *node = &watch->nodes[work->draws[i]->node];
+        for (channel c = 0; c < CHANNELS && node->moving && node->good; c++) {
+            const gap *found = &node->now.gaps[c];
+            float room = tspi_room_along(&node->now, c);
+            float excess = fabsf(found->along) - (room - found->slack_along) - found->noise;
+            double weight = found->speed / (room * room);
+            sum += weight * copysignf(fmaxf(excess, 0), found->along) * node->now.span;
+            weights += weight * found->speed;
+        }
+    }
+    return weights > 0 ? sum / weights : 0;
+}
+
+static void watch_frame(watcher *watch, size_t frame) {
+    study *work = watch->work;
+    take_rows(watch, frame);
+    tally sum = look_at_frame(watch, frame);
+    follow_leap(watch, frame, &sum);
+    tspi_mark_frame(work, watch->nodes, frame);
+
+    double length = frame ? work->frames[frame] - work->frames[frame - 1] : 0;
+    if (length < -work->def->time && sum.first_mover != NONE) {
+        tspi_report_jitter(work, sum.first_mover, frame, length);
+    }
+    double most = DRIFT * fmin(fabs(length), 2 * work->frame_seconds);
+    watch->by.delay -= fmax(-most, fmin(lean_of(watch, frame), most));
+    watch->stood = sum.moved ? work->moments[frame].instant : watch->stood;
+    watch->in_time += sum.fitting > sum.lost;
+    watch->moving += sum.first_mover != NONE;
+    watch->between_ticks += sum.between_ticks;
+    watch->outside_ticks += sum.outside;
+}
+
+tsp_result tspi_watch(study *work, lag by, tsp_error *error) {
+    watcher watch = {.work = work,
+                     .nodes = tsp_allocate(&work->def->host, work->node_count, sizeof(memory)),
+                     .by = by};
+    if (!watch.nodes) {
+        return FAIL_NO_MEMORY(error);
+    }
+    for (size_t frame = 0; frame < work->frame_count; frame++) {
+        watch_frame(&watch, frame);
+    }
+    tsp_release(&work->def->host, watch.nodes);
+    work->notes |= (unsigned)(watch.moving == 0) << NOTE_NO_MOTION |
+                   (unsigned)(watch.moving && !watch.between_ticks) << NOTE_ON_TICKS |
+                   (unsigned)(4 * watch.outside_ticks > work->frame_count) << NOTE_OUTSIDE_TICKS |
+                   (unsigned)watch.by.one_tick << NOTE_UNEVEN_DELAY;
+    return TSP_OK;
+}
