@@ -12,25 +12,34 @@ field_name tspi_field_name(const char *section, const char *key) {
     return name;
 }
 
-tsp_result tspi_read_choice(const char *name, const char *text, const char *const *choices,
-                            int *choice, tsp_error *error) {
-    char list[256] = "";
+field_text tspi_list_choices(const char *const *choices) {
+    field_text list = {""};
     for (int i = 0; choices[i]; i++) {
-        if (tsp_same_word(text, choices[i])) {
-            *choice = i;
+        size_t length = strlen(list.text);
+        snprintf(list.text + length, sizeof list.text - length, "%s%s",
+                 i == 0           ? ""
+                 : choices[i + 1] ? ", "
+                                  : " or ",
+                 choices[i]);
+    }
+    return list;
+}
+
+static tsp_result read_choice(const char *name, const char *text, const char *const *choices,
+                              int *choice, tsp_error *error) {
+    for (*choice = 0; choices[*choice]; ++*choice) {
+        if (tsp_same_word(text, choices[*choice])) {
             return TSP_OK;
         }
-        size_t length = strlen(list);
-        snprintf(list + length, sizeof list - length, "%s%s",
-                 i == 0 ? "" : choices[i + 1] ? ", " : " or ", choices[i]);
     }
-    return FAIL(error, TSP_BAD_FORMAT, "%s is \"%.40s\"; it must be %s", name, text, list);
+    return FAIL(error, TSP_BAD_FORMAT, "%s is \"%.40s\"; it must be %s", name, text,
+                tspi_list_choices(choices).text);
 }
 
 static tsp_result read_switch(const char *name, const char *text, bool *on, tsp_error *error) {
     static const char *const words[] = {"off", "on", "no", "yes", "false", "true", "0", "1", NULL};
     int word;
-    if (*text == '-' || tspi_read_choice(name, text, words, &word, NULL) != TSP_OK) {
+    if (*text == '-' || read_choice(name, text, words, &word, NULL) != TSP_OK) {
         return FAIL(error, TSP_BAD_FORMAT, "%s is \"%.40s\"; it must be on or off", name, text);
     }
     *on = word % 2;
@@ -69,7 +78,8 @@ static tsp_result read_list(const tsp_field *field, const char *name, const char
         }
         size_t length = strcspn(at, gaps);
         char number[TSP_MAX_TYRE_FILE];
-        snprintf(number, sizeof number, "%.*s", (int)length - (length && at[length - 1] == ','), at);
+        snprintf(number, sizeof number, "%.*s", (int)length - (length && at[length - 1] == ','),
+                 at);
         TRY(read_float(field, name, number, &list->values[list->count++], error));
         at += length;
     }
@@ -94,7 +104,7 @@ tsp_result tspi_read_field(const tsp_field *field, const char *text, tsp_vehicle
     case TSP_FIELD_BOOL:
         return read_switch(name, text, value, error);
     case TSP_FIELD_CHOICE:
-        return tspi_read_choice(name, text, field->choices, value, error);
+        return read_choice(name, text, field->choices, value, error);
     case TSP_FIELD_VEC3:
         TRY(read_list(field, name, text, &list, error));
         *(tsp_vec3 *)value = tsp_v3(list.values[0], list.values[1], list.values[2]);

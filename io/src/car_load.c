@@ -185,6 +185,8 @@ static tsp_result identify(const loading *load, entry *at, size_t from, tsp_erro
     return refuse_key(load, at->name.text, error);
 }
 
+_Static_assert(TSP_MAX_MODEL_PATH >= PATH_MAX, "realpath() may fill PATH_MAX bytes");
+
 /* The full path of a file that an entry names. One in a car file starts from that file's folder. */
 static tsp_result resolve(const loading *load, const entry *at, char full[PATH_MAX],
                           tsp_error *error) {
@@ -226,7 +228,7 @@ static tsp_result read_own_key(loading *load, int key, const entry *at, tsp_erro
     case BASE:
         return tsp_builtin_vehicle(at->value, &car->vehicle, error);
     case MODEL_FILE:
-        _Static_assert(sizeof car->model >= PATH_MAX, "realpath() may fill PATH_MAX bytes");
+
         return *at->value ? resolve(load, at, car->model, error) : TSP_OK;
     case MODEL_FORWARD:
         return read_axis(at, &car->hints.forward, error);
@@ -271,36 +273,50 @@ static tsp_result derive_from_model(loading *load, tsp_error *error) {
     return result;
 }
 
-/* Naming a .tir file is all it takes to use it, and naming none goes back to the simple model. */
+/* Naming a .tir file is all it takes to use it. */
 static tsp_result read_tyre_file(loading *load, const entry *at, tsp_error *error) {
     tsp_vehicle_def *vehicle = &load->car.vehicle;
-    bool towed = at->field.offset >= offsetof(tsp_vehicle_def, trailer);
-    tsp_tyre_def *tyre = towed ? &vehicle->trailer.tyre : &vehicle->tyre;
+    tsp_tyre_def *tyre = (tsp_tyre_def *)((char *)vehicle + tspi_tyre_offset(&at->field));
     char path[PATH_MAX] = "";
-    tsp_tyre_file measured = {.formula = tyre->magic_formula};
     if (*at->value) {
+        tsp_tyre_file measured;
         TRY(resolve(load, at, path, error));
         TRY(tsp_tyre_file_load(path, &load->host, &measured, error));
+        tyre->magic_formula = measured.formula;
+        tyre->model = TSP_TYRE_MAGIC_FORMULA;
     }
-    tyre->magic_formula = measured.formula;
-    tyre->model = *path ? TSP_TYRE_MAGIC_FORMULA : TSP_TYRE_SIMPLE;
     return tspi_read_field(&at->field, path, vehicle, error);
 }
 
-static tsp_result read_fields(loading *load, tsp_error *error) {
-    tsp_vehicle_def *vehicle = &load->car.vehicle;
-    for (int files = 0; files < 2; files++) {
+/* A layer's .tir files come before its other keys, which may tune what those hold. */
+static tsp_result read_layer(loading *load, bool overrides, tsp_error *error) {
+    for (int files = 1; files >= 0; files--) {
         for (const entry *at = load->entries; at < load->entries + load->count; at++) {
-            if (at->field.key && (at->field.type == TSP_FIELD_TEXT) == files &&
-                find(load, at->name.text) == at) {
+            if (!at->field.key || (at->line == 0) != overrides ||
+                (at->field.type == TSP_FIELD_TEXT) != files) {
+                continue;
+            }
+            if (!files) {
                 TRY(blame(load, at,
-                          files ? read_tyre_file(load, at, error)
-                                : tspi_read_field(&at->field, at->value, vehicle, error),
+                          tspi_read_field(&at->field, at->value, &load->car.vehicle, error),
                           error));
+            } else if (find(load, at->name.text) == at) {
+                TRY(blame(load, at, read_tyre_file(load, at, error), error));
             }
         }
     }
     return TSP_OK;
+}
+
+static bool has_effect(const tsp_vehicle_def *vehicle, const entry *at) {
+    size_t tyre = tspi_tyre_offset(&at->field);
+    size_t inside = at->field.offset - tyre;
+    bool of_simple_tyre =
+        inside >= offsetof(tsp_tyre_def, mu) && inside <= offsetof(tsp_tyre_def, camber_stiffness);
+    tsp_tyre_model model = ((const tsp_tyre_def *)((const char *)vehicle + tyre))->model;
+    tsp_field field;
+    return tsp_vehicle_field(vehicle, at->index, &field) && field.used &&
+           (!of_simple_tyre || model == TSP_TYRE_SIMPLE);
 }
 
 static tsp_result check(const loading *load, tsp_error *error) {
@@ -312,9 +328,7 @@ static tsp_result check(const loading *load, tsp_error *error) {
         return blame(load, find(load, name.text), FAIL(error, result, "%s", why.message), error);
     }
     for (const entry *at = load->entries; at < load->entries + load->count; at++) {
-        tsp_field field;
-        if (!at->line && at->field.key &&
-            tsp_vehicle_field(&load->car.vehicle, at->index, &field) && !field.used) {
+        if (!at->line && at->field.key && !has_effect(&load->car.vehicle, at)) {
             tsp_warn(&load->host, "unused-key", "%s has no effect on this car", at->name.text);
         }
     }
@@ -335,7 +349,8 @@ static tsp_result build(loading *load, const tsp_car_def *def, tsp_error *error)
     if (*load->car.model) {
         TRY(derive_from_model(load, error));
     }
-    TRY(read_fields(load, error));
+    TRY(read_layer(load, false, error));
+    TRY(read_layer(load, true, error));
     return check(load, error);
 }
 
@@ -346,9 +361,10 @@ tsp_result tsp_car_load(const char *source, const tsp_car_def *def, tsp_car *car
     if (!source || !*source) {
         return FAIL(error, TSP_INVALID, "the car's name is empty");
     }
-    loading load = {.host = chosen.host,
-                    .source = source,
-                    .car = {.vehicle = tsp_default_vehicle_def(), .hints = tsp_default_car_hints()}};
+    loading load = {
+        .host = chosen.host,
+        .source = source,
+        .car = {.vehicle = tsp_default_vehicle_def(), .hints = tsp_default_car_hints()}};
     tsp_result result = build(&load, &chosen, error);
     if (result == TSP_OK) {
         *car = load.car;

@@ -1,7 +1,9 @@
 #include "car_field.h"
 
-#include "base/report.h"
+#include <truespin/tyre_file.h>
+
 #include "base/output.h"
+#include "base/report.h"
 
 #include <libgen.h>
 #include <stdlib.h>
@@ -41,37 +43,61 @@ static void write_model(const saving *file, const tsp_car *car) {
     if (!*car->model) {
         return;
     }
-    write_key(file, "forward", tsp_axis_name(hints->forward), "its nose: +X, -Z and so on, or auto");
+    write_key(file, "forward", tsp_axis_name(hints->forward),
+              "its nose: +X, -Z and so on, or auto");
     write_key(file, "up", tsp_axis_name(hints->up), "its roof, likewise");
     write_key(file, "scale", isnan(hints->scale) ? "auto" : tsp_format_float(hints->scale).text,
               "m in a unit of the model, or auto");
     write_key(file, "wheels", hints->wheels, "its wheels' nodes; empty to look for them, or none");
 }
 
-static void write_fields(const saving *file, const tsp_vehicle_def *vehicle) {
+/* A tyre's model and coefficients are left out where they follow from its `file`, so that naming
+ * another .tir file, or none, is enough. `implied` is the vehicle with what would follow. */
+static bool is_implied(const tsp_field *field, const tsp_vehicle_def *vehicle,
+                       const tsp_vehicle_def *implied) {
+    size_t tyre = tspi_tyre_offset(field);
+    size_t inside = field->offset - tyre;
+    bool from_file = *((const tsp_tyre_def *)((const char *)vehicle + tyre))->file &&
+                     inside - offsetof(tsp_tyre_def, magic_formula) < sizeof(tsp_magic_formula);
+    return (from_file || inside == offsetof(tsp_tyre_def, model)) &&
+           strcmp(tspi_spell_field(field, vehicle).text, tspi_spell_field(field, implied).text) ==
+               0;
+}
+
+static void write_fields(const saving *file, const tsp_vehicle_def *vehicle,
+                         const tsp_vehicle_def *implied) {
     tsp_field field;
     tsp_field last = {.section = ""};
     for (size_t i = 0; tsp_vehicle_field(vehicle, i, &field); i++) {
-        if (!field.used) {
+        if (!field.used || is_implied(&field, vehicle, implied)) {
             continue;
         }
         if (strcmp(field.section, last.section) != 0) {
             fprintf(file->output.stream, "\n[%s]\n", field.section);
         }
-        field_text value = tspi_spell_field(&field, vehicle);
-        write_key(file, field.key, shortened(file, value.text), field.comment);
+        char comment[256];
+        snprintf(comment, sizeof comment, "%s%s%.100s", field.comment,
+                 field.choices || field.type == TSP_FIELD_BOOL ? ": " : "",
+                 field.choices                  ? tspi_list_choices(field.choices).text
+                 : field.type == TSP_FIELD_BOOL ? "on or off"
+                                                : "");
+        write_key(file, field.key, shortened(file, tspi_spell_field(&field, vehicle).text),
+                  comment);
         last = field;
     }
 }
 
-static tsp_result require_storable(const tsp_chassis_def *chassis, const tsp_tyre_def *tyre,
-                                   tsp_error *error) {
-    if (chassis->shapes) {
-        return FAIL(error, TSP_INVALID, "a car file holds a chassis' boxes, not its own shapes");
-    }
-    if (tyre->model != (*tyre->file ? TSP_TYRE_MAGIC_FORMULA : TSP_TYRE_SIMPLE)) {
+/* Makes `tyre` what its `file` alone would give, or fails if a car file cannot hold this body. */
+static tsp_result imply(const tsp_chassis_def *chassis, tsp_tyre_def *tyre, tsp_error *error) {
+    if (chassis->shapes || tyre->model == TSP_TYRE_HOOK) {
         return FAIL(error, TSP_INVALID,
-                    "a car file holds a simple tyre with no file, or a Magic Formula with one");
+                    "a car file cannot hold a chassis' own shapes or a tyre hook");
+    }
+    tyre->model = *tyre->file ? TSP_TYRE_MAGIC_FORMULA : TSP_TYRE_SIMPLE;
+    if (*tyre->file) {
+        tsp_tyre_file measured;
+        TRY(tsp_tyre_file_load(tyre->file, NULL, &measured, error));
+        tyre->magic_formula = measured.formula;
     }
     return TSP_OK;
 }
@@ -79,9 +105,10 @@ static tsp_result require_storable(const tsp_chassis_def *chassis, const tsp_tyr
 tsp_result tsp_car_save(const tsp_car *car, const char *path, tsp_error *error) {
     const tsp_vehicle_def *vehicle = &car->vehicle;
     TRY(tsp_vehicle_def_check(vehicle, error));
-    TRY(require_storable(&vehicle->chassis, &vehicle->tyre, error));
+    tsp_vehicle_def implied = *vehicle;
+    TRY(imply(&implied.chassis, &implied.tyre, error));
     if (vehicle->hitch.kind != TSP_HITCH_NONE) {
-        TRY(require_storable(&vehicle->trailer.chassis, &vehicle->trailer.tyre, error));
+        TRY(imply(&implied.trailer.chassis, &implied.trailer.tyre, error));
     }
     saving file;
     TRY(tsp_output_open(&file.output, path, error));
@@ -91,8 +118,9 @@ tsp_result tsp_car_save(const tsp_car *car, const char *path, tsp_error *error) 
         *file.folder = '\0';
     }
     fputs("; A truespin car. +X is left, +Y up and +Z forward.\n\n[car]\n", file.output.stream);
-    write_key(&file, "format", tsp_format_number(TSP_CAR_FORMAT, 9).text, "the version of this file");
+    write_key(&file, "format", tsp_format_number(TSP_CAR_FORMAT, 9).text,
+              "the version of this file");
     write_model(&file, car);
-    write_fields(&file, vehicle);
+    write_fields(&file, vehicle, &implied);
     return tsp_output_commit(&file.output, error);
 }

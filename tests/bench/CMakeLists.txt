@@ -22,6 +22,10 @@ function(tsp_bench_group name)
 endfunction()
 
 # Groups, in the order of the output.
+if(TARGET truespin)
+    tsp_bench_group(cli LINKS truespin::trace)
+    add_dependencies(truespin_bench truespin)
+endif()
 
 # groups.h declares each group's function, and BENCH_RUN_GROUPS calls them all.
 file(CONFIGURE OUTPUT groups.h

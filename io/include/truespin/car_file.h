@@ -13,7 +13,7 @@ extern "C" {
 /** The format that is written. Every earlier one is read too. */
 #define TSP_CAR_FORMAT 1
 /** The most keys in a car file. */
-#define TSP_MAX_CAR_KEYS 4096
+#define TSP_MAX_CAR_KEYS 2000
 /** The longest path of a model, with its final zero. */
 #define TSP_MAX_MODEL_PATH 4096
 
@@ -39,8 +39,8 @@ tsp_car_def tsp_default_car_def(void);
 tsp_result tsp_car_load(const char *source, const tsp_car_def *def, tsp_car *car, tsp_error *error);
 
 /** Writes a car file, whole or not at all, or to standard output for "-". Reading it gives the same
- *  numbers, bit for bit. Fails for what a file cannot hold: a tyre hook, a Magic Formula that came
- *  from no file, or a chassis' own shapes. */
+ *  numbers, bit for bit. Fails for what a file cannot hold: a tyre hook, or a chassis' own shapes.
+ */
 tsp_result tsp_car_save(const tsp_car *car, const char *path, tsp_error *error);
 
 #ifdef __cplusplus

@@ -94,78 +94,126 @@ bool tsp_parse_number(const char *text, double *number, char *mark) {
     return true;
 }
 
-/* The power of ten of the first digit, or one less. */
+/* The power of ten of the first digit, or one less: log10(2) is 78913 ÷ 2^18. */
 static int magnitude(double size) {
-    return (int)floor(ilogb(size) * 0.30102999566398120);
+    uint64_t bits;
+    memcpy(&bits, &size, sizeof bits);
+    return ((int)(bits >> 52) - 1023) * 78913 >> 18;
 }
 
-static decimal rounded(double size, int exponent) {
-    return (decimal){(uint64_t)(int64_t)(times_power_of_ten(size, -exponent) + 0.5), exponent};
+static uint64_t nearest_whole(double size) {
+    return (uint64_t)(int64_t)(size + 0.5);
 }
 
-static tsp_number_text spell(bool negative, decimal number) {
-    for (; number.digits % 10 == 0; number.digits /= 10) {
-        number.exponent++;
+_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "eight_digits() orders its bytes so");
+
+/* The digits of a number under 10^8, one a byte, the first lowest. Each step splits every part at
+ * once, by multiplying with a reciprocal. */
+static uint64_t eight_digits(uint64_t number) {
+    uint64_t fours = number / 10000 | number % 10000 << 32;
+    uint64_t high = fours * 10486 >> 20 & 0x0000007f0000007fU;
+    uint64_t twos = high | (fours - 100 * high) << 16;
+    high = twos * 103 >> 10 & 0x000f000f000f000fU;
+    return high | (twos - 10 * high) << 8;
+}
+
+static size_t spell_power(char *text, int power) {
+    size_t length = power < 0 ? 2 : 1;
+    memcpy(text, "e-", 3);
+    for (int unit = 100; unit > 0; unit /= 10) {
+        text[length] = (char)('0' + abs(power) / unit % 10);
+        length += abs(power) >= unit;
     }
-    char digits[20];
-    int count = 0;
-    for (; number.digits; number.digits /= 10) {
-        digits[count++] = (char)('0' + number.digits % 10);
-    }
-    int whole = count + number.exponent; /* digits before the point */
+    text[length] = '\0';
+    return length;
+}
+
+__extension__ typedef unsigned __int128 sixteen_bytes;
+
+static void put_digits(char *text, sixteen_bytes digits) {
+    digits |= (sixteen_bytes)0x3030303030303030U << 64 | 0x3030303030303030U;
+    memcpy(text, &digits, sizeof digits);
+}
+
+/* Most of the time that a table takes to write is spent here. A loop over the digits would branch
+ * unforeseeably, so they are made and stored sixteen at a time. */
+static size_t spell(char *text, bool negative, decimal number) {
+    uint64_t high = eight_digits(number.digits / 100000000);
+    uint64_t low = eight_digits(number.digits % 100000000);
+    int leading = high ? __builtin_ctzll(high) / 8 : 8 + __builtin_ctzll(low) / 8;
+    int trailing = low ? __builtin_clzll(low) / 8 : 8 + __builtin_clzll(high) / 8;
+    sixteen_bytes digits = ((sixteen_bytes)low << 64 | high) >> 8 * leading;
+    int count = 16 - leading - trailing;
+    int whole = 16 - leading + number.exponent; /* digits before the point */
     int power = whole < -4 || whole > 15 ? whole - 1 : 0;
     whole -= power;
 
-    tsp_number_text out = {"-", 0};
-    char *at = out.text + negative;
-    for (int place = whole > 0 ? 0 : whole - 1; place < count || place < whole; place++) {
-        if (place == whole) {
-            *at++ = '.';
-        }
-        *at++ = place >= 0 && place < count ? digits[count - 1 - place] : '0';
+    text[0] = '-';
+    char *at = text + negative;
+    if (whole > 0) {
+        put_digits(at, digits);
+        at[whole] = '.';
+        put_digits(at + whole + 1, digits >> 8 * whole);
+        at += count > whole ? count + 1 : whole;
+    } else {
+        memcpy(at, "0.00000", 8);
+        put_digits(at + 2 - whole, digits);
+        at += 2 - whole + count;
     }
-    if (power) {
-        *at++ = 'e';
-        if (power < 0) {
-            *at++ = '-';
-        }
-        for (int unit = 100; unit > 0; unit /= 10) {
-            if (abs(power) >= unit) {
-                *at++ = (char)('0' + abs(power) / unit % 10);
-            }
-        }
-    }
-    out.length = (size_t)(at - out.text);
-    return out;
+    *at = '\0';
+    return (size_t)(at - text) + (power ? spell_power(at, power) : 0);
 }
 
-static tsp_number_text spell_special(double number) {
-    return number == 0 ? (tsp_number_text){"0", 1} : (tsp_number_text){"", 0};
+static size_t spell_special(char *text, double number) {
+    memcpy(text, isfinite(number) ? "0" : "\0", 2);
+    return isfinite(number) ? 1 : 0;
+}
+
+size_t tspi_spell_number(char *text, double number, int digits) {
+    if (!isnormal(number)) {
+        return spell_special(text, number);
+    }
+    int exponent = magnitude(fabs(number)) + 1 - digits;
+    double scaled = times_power_of_ten(fabs(number), -exponent);
+    bool one_too_many = scaled >= POWERS[digits];
+    return spell(
+        text, number < 0,
+        (decimal){nearest_whole(one_too_many ? scaled / 10 : scaled), exponent + one_too_many});
+}
+
+size_t tspi_spell_float(char *text, float number) {
+    if (number == 0 || !isfinite(number)) {
+        return spell_special(text, number);
+    }
+    float size = fabsf(number);
+    int exponent = magnitude(size) - 8; /* 9 digits are always enough */
+    double scale = times_power_of_ten(1, -exponent);
+    double scaled = size * scale;
+    /* Whatever is nearer than half the way to the next float down reads back as this one. */
+    uint32_t bits;
+    memcpy(&bits, &size, sizeof bits);
+    bits--;
+    float below;
+    memcpy(&below, &bits, sizeof below);
+    double reach = 0.4999 * ((double)size - below) * scale;
+    uint64_t digits = nearest_whole(scaled);
+    for (int dropped = 1; dropped <= 4; dropped++) {
+        uint64_t shorter =
+            nearest_whole(scaled * (1 / POWERS[dropped])) * (uint64_t)POWERS[dropped];
+        uint64_t fits = -(uint64_t)(fabs((double)(int64_t)shorter - scaled) < reach);
+        digits = (shorter & fits) | (digits & ~fits); /* a branch here could not be foreseen */
+    }
+    return spell(text, number < 0, (decimal){digits, exponent});
 }
 
 tsp_number_text tsp_format_number(double number, int digits) {
-    if (number == 0 || !isfinite(number)) {
-        return spell_special(number);
-    }
-    int exponent = magnitude(fabs(number)) + 1 - digits;
-    decimal near = rounded(fabs(number), exponent);
-    if ((double)near.digits > POWERS[digits]) {
-        near = rounded(fabs(number), exponent + 1);
-    }
-    return spell(number < 0, near);
+    tsp_number_text out;
+    tspi_spell_number(out.text, number, digits);
+    return out;
 }
 
 tsp_number_text tsp_format_float(float number) {
-    if (number == 0 || !isfinite(number)) {
-        return spell_special(number);
-    }
-    float size = fabsf(number);
-    int first = magnitude(size);
-    /* Whatever has 6 digits or fewer shows in the first try; 9 are always enough. */
-    decimal near = rounded(size, first - 5);
-    while (near.exponent > first - 8 &&
-           (float)times_power_of_ten((double)near.digits, near.exponent) != size) {
-        near = rounded(size, near.exponent - 1);
-    }
-    return spell(number < 0, near);
+    tsp_number_text out;
+    tspi_spell_float(out.text, number);
+    return out;
 }

@@ -10,9 +10,9 @@ static void spill(tsp_table_writer *writer) {
     writer->length = 0;
 }
 
-/* Writes the separator, and leaves room for a number and the line's end. */
+/* Writes the separator, and leaves room for a number. */
 static void begin_cell(tsp_table_writer *writer) {
-    if (writer->length + sizeof(tsp_number_text) > sizeof writer->row) {
+    if (writer->length + sizeof(tsp_number_text) >= sizeof writer->row) {
         spill(writer);
     }
     writer->row[writer->length] = ',';
@@ -63,18 +63,14 @@ void tsp_put_text(tsp_table_writer *writer, const char *text) {
     }
 }
 
-static void put_number(tsp_table_writer *writer, tsp_number_text number) {
-    begin_cell(writer);
-    memcpy(writer->row + writer->length, number.text, sizeof number.text);
-    writer->length += number.length;
-}
-
 void tsp_put_float(tsp_table_writer *writer, float number) {
-    put_number(writer, tsp_format_float(number));
+    begin_cell(writer);
+    writer->length += tspi_spell_float(writer->row + writer->length, number);
 }
 
 void tsp_put_double(tsp_table_writer *writer, double number) {
-    put_number(writer, tsp_format_number(number, 15));
+    begin_cell(writer);
+    writer->length += tspi_spell_number(writer->row + writer->length, number, 15);
 }
 
 void tsp_end_row(tsp_table_writer *writer) {

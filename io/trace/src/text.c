@@ -40,11 +40,17 @@ static int lower(char c) {
     return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c;
 }
 
+static const char *after_filler(const char *text) {
+    while (*text == ' ' || *text == '\t' || *text == '_' || *text == '-' || *text == '.') {
+        text++;
+    }
+    return text;
+}
+
 bool tsp_same_word(const char *a, const char *b) {
-    static const char filler[] = " \t_-.";
     for (;; a++, b++) {
-        a += strspn(a, filler);
-        b += strspn(b, filler);
+        a = after_filler(a);
+        b = after_filler(b);
         if (!*a || lower(*a) != lower(*b)) {
             return !*a && !*b;
         }
