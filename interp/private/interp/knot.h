@@ -100,6 +100,13 @@ tsp_sample tspi_sample_from_knot(const knot *end, const spin_hint *hint);
 /* tsp_sample_advance() for a knot. */
 knot tspi_knot_advance(const knot *end, const spin_hint *hint, double seconds);
 
+/* Where a teleported thing starts its tick, so as to arrive at its rates. */
+static inline knot knot_arrival(tsp_method method, const knot *end, const spin_hint *hint,
+                                double tick_seconds) {
+    bool follows_rates = method == TSP_METHOD_SPIN || method == TSP_METHOD_LINEAR;
+    return follows_rates ? tspi_knot_advance(end, hint, -tick_seconds) : *end;
+}
+
 /* Fills in the rates that `to` lacks, from the way it came in `seconds`. */
 void tspi_knot_infer_rates(const knot *from, knot *to, const spin_hint *hint, double seconds);
 

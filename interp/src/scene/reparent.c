@@ -165,12 +165,6 @@ static void shift(tsp_vec3 *position, tsp_vec3 offset) {
     *position = tsp_vec3_sub(*position, offset);
 }
 
-static void shift_matrix(tsp_mat4 *matrix, tsp_vec3 offset) {
-    matrix->m[12] -= offset.x;
-    matrix->m[13] -= offset.y;
-    matrix->m[14] -= offset.z;
-}
-
 /* Shifts all that is kept of a node whose pose is relative to the world. */
 static void shift_root(tsp_scene *scene, uint32_t slot, tsp_vec3 offset) {
     const scene_columns *at = &scene->at;

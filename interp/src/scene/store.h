@@ -261,6 +261,12 @@ static inline void stash(tsp_scene *scene, uint32_t slot) {
     }
 }
 
+static inline void shift_matrix(tsp_mat4 *matrix, tsp_vec3 offset) {
+    matrix->m[12] -= offset.x;
+    matrix->m[13] -= offset.y;
+    matrix->m[14] -= offset.z;
+}
+
 /* store.c */
 tsp_result tspi_scene_reserve(tsp_scene *scene, uint32_t capacity, unsigned optional);
 tsp_result tspi_scene_copy(tsp_scene *copy, const tsp_scene *scene);

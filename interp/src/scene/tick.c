@@ -72,10 +72,9 @@ knot tspi_curve_start(const tsp_scene *scene, uint32_t slot, const knot *stashed
     if (!(flags & CUT)) {
         return (flags & (FORESEEN | REPARENTED)) == FORESEEN ? scene->at.ahead[slot] : *stashed;
     }
-    bool follows_rates = scene->method == TSP_METHOD_SPIN || scene->method == TSP_METHOD_LINEAR;
-    bool arrives = follows_rates && !extrapolates(scene, slot);
-    return arrives ? tspi_knot_advance(latest, &scene->at.hints[slot], -scene->tick_seconds)
-                   : *latest;
+    return extrapolates(scene, slot)
+               ? *latest
+               : knot_arrival(scene->method, latest, &scene->at.hints[slot], scene->tick_seconds);
 }
 
 /* The ends of a block's curves, copied out of the memory that the curves will take. */

@@ -261,8 +261,10 @@ void tspi_cut(tsp_scene *scene, uint32_t slot, bool at_rest) {
     store_shear(scene, slot, shear_of(scene, slot).to);
     if (scene->at.flags[slot] & MOVED && mode_of(scene, slot) == TSP_MODE_ON && scene->at.detours &&
         (rate_known(latest->velocity) || rate_known(latest->angular_velocity))) {
-        tspi_detour(scene, slot,
-                    tspi_knot_advance(latest, &scene->at.hints[slot], -scene->tick_seconds), 0);
+        tspi_detour(
+            scene, slot,
+            knot_arrival(scene->solved_method, latest, &scene->at.hints[slot], scene->tick_seconds),
+            0);
     }
     scene->at.flags[slot] &= ~FORESEEN;
 }

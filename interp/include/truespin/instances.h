@@ -1,0 +1,84 @@
+/** @file
+ *  Flat sets of instances, for hosts that keep their own arrays: crowds, debris, an ECS.
+ *
+ *  Instance i is item i of the arrays that the host passes each tick. */
+#ifndef TRUESPIN_INSTANCES_H
+#define TRUESPIN_INSTANCES_H
+
+#include <truespin/spin.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/** The most instances in a set. */
+#define TSP_MAX_INSTANCES 16000000
+
+/** A set of instances. */
+typedef struct tsp_instances tsp_instances;
+
+/** The settings of a set. */
+typedef struct tsp_instances_def {
+    tsp_host host;     /**< memory and the instruction set */
+    tsp_method method; /**< TSP_METHOD_SPIN by default */
+} tsp_instances_def;
+
+/** One field of the host's items. */
+typedef struct tsp_strided {
+    const void *first; /**< the first item's floats, or NULL if there is no such field */
+    size_t stride;     /**< bytes from one item's to the next; 0 gives all the same value */
+} tsp_strided;
+
+/** The host's items at the end of a tick. The fields are those of tsp_sample; all are optional. */
+typedef struct tsp_instance_arrays {
+    size_t count;         /**< items past the last tick's count are new, and do not streak */
+    tsp_strided position; /**< 3 floats */
+    tsp_strided rotation; /**< 4 floats: x, y, z, w */
+    tsp_strided scale;    /**< 3 floats */
+    tsp_strided velocity; /**< 3 floats */
+    tsp_strided angular_velocity; /**< 3 floats */
+    tsp_strided axle;             /**< 3 floats */
+    tsp_strided turned;           /**< 1 float */
+} tsp_instance_arrays;
+
+/** How a drawn matrix is laid out. */
+typedef enum tsp_matrix_layout {
+    TSP_LAYOUT_COLUMNS, /**< 16 floats, as tsp_mat4 */
+    TSP_LAYOUT_ROWS     /**< 12 floats: the top three rows */
+} tsp_matrix_layout;
+
+/** The default settings. */
+tsp_instances_def tsp_default_instances_def(void);
+
+/** Makes an empty set. `def` may be NULL, for the defaults. */
+tsp_result tsp_instances_create(const tsp_instances_def *def, tsp_instances **instances,
+                                tsp_error *error);
+
+/** Frees a set. Does nothing for NULL. */
+void tsp_instances_destroy(tsp_instances *instances);
+
+/** Takes a tick's items, and solves their curves. It allocates only when the set outgrows its
+ *  memory. If any item is refused, as by tsp_sample_check(), nothing changes. */
+tsp_result tsp_instances_tick(tsp_instances *instances, const tsp_instance_arrays *items,
+                              double tick_seconds, tsp_error *error);
+
+/** Says that an item of the next tick was teleported, or is another thing altogether. It arrives
+ *  at its rates, or rests. Fails with TSP_NOT_FOUND for an index that the last tick did not have.
+ */
+tsp_result tsp_instances_cut(tsp_instances *instances, size_t index);
+
+/** Says that, before the next tick, the host removed an item by moving its last one there. */
+tsp_result tsp_instances_swap_remove(tsp_instances *instances, size_t index);
+
+/** How many matrices tsp_instances_draw() writes: the count of the last tick. */
+size_t tsp_instances_count(const tsp_instances *instances);
+
+/** Writes each instance's matrix at `alpha` of the last tick, `stride` bytes apart. Fails with
+ *  TSP_INVALID if the stride is less than a matrix, or not a multiple of 4. */
+tsp_result tsp_instances_draw(const tsp_instances *instances, float alpha, tsp_matrix_layout layout,
+                              void *matrices, size_t stride);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

@@ -1,0 +1,73 @@
+/** @file
+ *  A snapshot buffer: draws a networked object smoothly from samples that come late, out of order
+ *  or not at all.
+ *
+ *  It plays a little behind the newest snapshot, by a delay that adapts to the jitter. The two
+ *  machines' clocks need not agree. */
+#ifndef TRUESPIN_REMOTE_H
+#define TRUESPIN_REMOTE_H
+
+#include <truespin/spin.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/** The most parts in an object. */
+#define TSP_MAX_REMOTE_PARTS 4096
+
+/** The buffer of one object. */
+typedef struct tsp_remote tsp_remote;
+
+/** The settings of a buffer. */
+typedef struct tsp_remote_def {
+    tsp_host host;     /**< memory */
+    uint32_t parts;    /**< poses in a snapshot, which share one time: chassis, wheels; 1 */
+    uint32_t capacity; /**< snapshots that can wait, 2 to 65536; 128 */
+    float max_delay;   /**< s, the most that is held back against jitter and loss; 0.5 */
+    float
+        max_extrapolation; /**< s past the newest snapshot by which it has eased to a halt; 0.25 */
+    float max_lag;         /**< s behind at which it cuts ahead instead of catching up; 3 */
+} tsp_remote_def;
+
+/** What the sender says of an object at one time. */
+typedef struct tsp_remote_snapshot {
+    double time;             /**< s, by the sender's clock */
+    const tsp_sample *parts; /**< one a part; `turned` is ignored, as the last may have been lost */
+    const double *angles;    /**< rad that each part has turned about its axle in all, or NULL.
+                                  With them, whole turns survive any loss; without, the rates decide */
+    uint32_t teleports;      /**< how often it has been teleported in all */
+} tsp_remote_snapshot;
+
+/** Where playback is. */
+typedef struct tsp_remote_status {
+    double time;        /**< s, by the sender's clock, that is being drawn; it never runs back */
+    double delay;       /**< s that playback aims to stay behind the usual arrival */
+    bool extrapolating; /**< it is past the newest snapshot */
+    bool cut;           /**< the last advance jumped: the start, a teleport, or a long outage */
+} tsp_remote_status;
+
+/** The default settings. */
+tsp_remote_def tsp_default_remote_def(void);
+
+/** Makes an empty buffer. `def` may be NULL, for the defaults. It never allocates again. */
+tsp_result tsp_remote_create(const tsp_remote_def *def, tsp_remote **remote, tsp_error *error);
+
+/** Frees a buffer. Does nothing for NULL. */
+void tsp_remote_destroy(tsp_remote *remote);
+
+/** Takes a snapshot as it arrives. A repeat, or one too late to use, is dropped without an error.
+ *  Fails as tsp_sample_check() does, or with TSP_LIMIT for a time past 10¹² s. */
+tsp_result tsp_remote_receive(tsp_remote *remote, const tsp_remote_snapshot *received);
+
+/** Moves playback on by a frame, and writes each part's pose. Fails with TSP_NOT_FOUND until a
+ *  snapshot has come. */
+tsp_result tsp_remote_advance(tsp_remote *remote, double frame_seconds, tsp_pose *poses);
+
+/** Where playback is. */
+tsp_remote_status tsp_remote_get_status(const tsp_remote *remote);
+
+#ifdef __cplusplus
+}
+#endif
+#endif
