@@ -27,6 +27,8 @@ if(TARGET truespin)
     add_dependencies(truespin_bench truespin)
 endif()
 
+tsp_bench_group(skeleton LINKS truespin::interp)
+
 # groups.h declares each group's function, and BENCH_RUN_GROUPS calls them all.
 file(CONFIGURE OUTPUT groups.h
      CONTENT "${declarations}#define BENCH_RUN_GROUPS(run) (${calls}(void)0)\n")

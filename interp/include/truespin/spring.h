@@ -1,8 +1,8 @@
 /** @file
  *  Spring bones: a chain that lags, swings and sags, as an antenna, a mud flap or a ponytail does.
  *
- *  The far end of each bone is a bead on a spring. It moves alike at any frame rate. A teleport of
- *  the skeleton's node carries it along as it is. */
+ *  It moves alike at any frame rate, and with any number of bones. A teleport of the skeleton's node
+ *  carries it along as it is. Colliders meet the far end of each bone, its bead. */
 #ifndef TRUESPIN_SPRING_H
 #define TRUESPIN_SPRING_H
 
@@ -14,7 +14,7 @@ extern "C" {
 
 /** The most colliders of one chain. */
 #define TSP_MAX_SPRING_COLLIDERS 16
-/** The highest stiffness, in 1/s²: a bone that rings 25 times a second. */
+/** The highest stiffness, in 1/s²: a chain that rings 25 times a second. */
 #define TSP_MAX_SPRING_STIFFNESS 25000.0F
 
 /** The shape of a collider. */
@@ -32,12 +32,12 @@ typedef struct tsp_spring_collider {
     float radius;           /**< m, whatever the scale of that frame; for a plane, its thickness */
 } tsp_spring_collider;
 
-/** How a chain moves. All but the radius are for a unit of mass. */
+/** How a chain moves. */
 typedef struct tsp_spring_settings {
     tsp_vec3 gravity; /**< m/s² in the world, wind included; zero by default, so that a chain keeps
                            the shape that it was modelled with */
-    float stiffness;  /**< 1/s²: the pull for each metre out of line; 400 by default */
-    float damping;    /**< 1/s: resists bending and unbending; 20 by default */
+    float stiffness;  /**< 1/s²: the square of the rad/s at which it rings; 150 by default */
+    float damping;    /**< 1/s: calms it; 2·√stiffness ends all ringing; 4 by default */
     float drag;       /**< 1/s: resists motion through the air; 0.2 by default */
     float radius;     /**< m, of each bead; 0.01 by default */
 } tsp_spring_settings;

@@ -1,0 +1,200 @@
+#include "store.h"
+
+#include "base/glm.h"
+#include "base/memory.h"
+#include "base/report.h"
+
+/* The keys and the name follow the channels, in the same allocation. */
+struct tsp_clip {
+    tsp_host host;
+    tsp_clip_def def;
+    size_t bone_count;
+    double seconds;
+    tsp_channel channels[];
+};
+
+static size_t width_of(const tsp_channel *channel) {
+    return channel->part == TSP_CHANNEL_ROTATION ? 4 : 3;
+}
+
+static size_t floats_a_key(const tsp_channel *channel) {
+    return width_of(channel) * (channel->mode == TSP_KEYS_CUBIC ? 3 : 1);
+}
+
+/* `side` is 0 for the value, and −1 or 1 for a cubic key's slopes. */
+static vec4s key_value(const tsp_channel *channel, size_t key, int side) {
+    size_t place = channel->mode == TSP_KEYS_CUBIC ? 3 * key + (size_t)(1 + side) : key;
+    const float *v = &channel->values[place * width_of(channel)];
+    return (vec4s){{v[0], v[1], v[2], width_of(channel) == 4 ? v[3] : 0}};
+}
+
+static tsp_result check_key(const tsp_channel *channel, size_t key, tsp_error *error) {
+    float earliest = key > 0 ? channel->times[key - 1] : -TSP_MAX_VALUE;
+    TRY(tsp_require_range(error, "its time", channel->times[key], earliest, TSP_MAX_VALUE));
+    const float *values = &channel->values[key * floats_a_key(channel)];
+    for (size_t i = 0; i < floats_a_key(channel); i++) {
+        TRY(tsp_require_range(error, "its value", values[i], -TSP_MAX_VALUE, TSP_MAX_VALUE));
+    }
+    if (width_of(channel) == 4 && glms_vec4_norm2(key_value(channel, key, 0)) == 0) {
+        return FAIL(error, TSP_INVALID, "its rotation has no length");
+    }
+    return TSP_OK;
+}
+
+static tsp_result check_channel(const tsp_rig *rig, const tsp_channel *channel, size_t keys_left,
+                                tsp_error *error) {
+    TRY(tspi_require_bone(error, "bone", rig, channel->bone));
+    TRY(tsp_require_range(error, "part", channel->part, TSP_CHANNEL_POSITION, TSP_CHANNEL_SCALE));
+    TRY(tsp_require_range(error, "mode", channel->mode, TSP_KEYS_LINEAR, TSP_KEYS_CUBIC));
+    if (channel->key_count == 0 || !channel->times || !channel->values) {
+        return FAIL(error, TSP_INVALID, "it has no keys");
+    }
+    if (channel->key_count > keys_left) {
+        return FAIL(error, TSP_LIMIT, "it brings the keys past %d", TSP_MAX_CLIP_KEYS);
+    }
+    for (size_t key = 0; key < channel->key_count; key++) {
+        tsp_result result = check_key(channel, key, error);
+        if (result != TSP_OK) {
+            return FAIL(error, result, "key %zu: %s", key, error->message);
+        }
+    }
+    return TSP_OK;
+}
+
+static const float *copy_floats(float **cursor, const float *from, size_t count) {
+    float *copy = memcpy(*cursor, from, count * sizeof(float));
+    *cursor += count;
+    return copy;
+}
+
+tsp_result tsp_clip_create(const tsp_rig *rig, const tsp_clip_def *def, tsp_clip **clip,
+                           tsp_error *error) {
+    const char *name = def->name ? def->name : "";
+    if (!def->channels && def->channel_count > 0) {
+        return FAIL(error, TSP_INVALID, "clip \"%s\" has no array of its channels", name);
+    }
+    size_t keys = 0;
+    size_t size = sizeof(tsp_clip) + strlen(name) + 1;
+    for (size_t i = 0; i < def->channel_count; i++) {
+        const tsp_channel *channel = &def->channels[i];
+        tsp_error cause;
+        tsp_result result = check_channel(rig, channel, TSP_MAX_CLIP_KEYS - keys, &cause);
+        if (result != TSP_OK) {
+            return FAIL(error, result, "clip \"%s\", channel %zu: %s", name, i, cause.message);
+        }
+        keys += channel->key_count;
+        size += sizeof *channel + channel->key_count * (1 + floats_a_key(channel)) * sizeof(float);
+    }
+    tsp_clip *made = tsp_allocate(&rig->def.host, 1, size);
+    if (!made) {
+        return FAIL_NO_MEMORY(error);
+    }
+    made->host = rig->def.host;
+    made->bone_count = rig->def.bone_count;
+    float *cursor = (float *)&made->channels[def->channel_count];
+    for (size_t i = 0; i < def->channel_count; i++) {
+        tsp_channel *channel = &made->channels[i];
+        *channel = def->channels[i];
+        size_t count = channel->key_count;
+        channel->times = copy_floats(&cursor, channel->times, count);
+        channel->values = copy_floats(&cursor, channel->values, count * floats_a_key(channel));
+        made->seconds = fmax(made->seconds, channel->times[count - 1]);
+    }
+    made->def =
+        (tsp_clip_def){memcpy(cursor, name, strlen(name) + 1), made->channels, def->channel_count};
+    *clip = made;
+    return TSP_OK;
+}
+
+void tsp_clip_destroy(tsp_clip *clip) {
+    if (clip) {
+        tsp_release(&clip->host, clip);
+    }
+}
+
+const tsp_clip_def *tsp_clip_contents(const tsp_clip *clip) {
+    return &clip->def;
+}
+
+double tsp_clip_seconds(const tsp_clip *clip) {
+    return clip->seconds;
+}
+
+size_t tspi_clip_bone_count(const tsp_clip *clip) {
+    return clip->bone_count;
+}
+
+/* cglm's slerp is wrong for nearly parallel quaternions of opposite sign, so it never sees any. */
+tsp_quat tspi_slerp(tsp_quat from, tsp_quat to, float fraction) {
+    versors a = quat_to_glm(from);
+    versors b = quat_to_glm(to);
+    if (glms_quat_dot(a, b) < 0) {
+        glm_vec4_negate(b.raw);
+    }
+    versors between = glms_quat_dot(a, b) > 0.9999F ? glms_quat_lerp(a, b, fraction)
+                                                    : glms_quat_slerp(a, b, fraction);
+    return tsp_quat_normalize(quat_from_glm(between));
+}
+
+static tsp_quat rotation_of(vec4s v) {
+    return tsp_quat_normalize((tsp_quat){v.raw[0], v.raw[1], v.raw[2], v.raw[3]});
+}
+
+/* The last key at or before `time`, or the first. */
+static size_t key_before(const tsp_channel *channel, float time) {
+    size_t key = 0;
+    for (size_t span = channel->key_count; span > 1; span -= span / 2) {
+        key += channel->times[key + span / 2] <= time ? span / 2 : 0;
+    }
+    return key;
+}
+
+static vec4s value_at(const tsp_channel *channel, float time) {
+    size_t key = key_before(channel, time);
+    vec4s from = key_value(channel, key, 0);
+    bool between = key + 1 < channel->key_count && time > channel->times[key];
+    if (!between || channel->mode == TSP_KEYS_STEP) {
+        return from;
+    }
+    vec4s to = key_value(channel, key + 1, 0);
+    float span = channel->times[key + 1] - channel->times[key];
+    float s = (time - channel->times[key]) / span;
+    if (channel->mode == TSP_KEYS_CUBIC) {
+        vec4s leaving = key_value(channel, key, 1);
+        vec4s arriving = key_value(channel, key + 1, -1);
+        for (int i = 0; i < 4; i++) {
+            to.raw[i] = glm_hermite(s, from.raw[i], leaving.raw[i] * span, arriving.raw[i] * span,
+                                    to.raw[i]);
+        }
+        return to;
+    }
+    if (channel->part == TSP_CHANNEL_ROTATION) {
+        tsp_quat q = tspi_slerp(rotation_of(from), rotation_of(to), s);
+        return (vec4s){{q.x, q.y, q.z, q.w}};
+    }
+    return glms_vec4_lerp(from, to, s);
+}
+
+static void sample_channel(const tsp_channel *channel, double time, tsp_pose *pose) {
+    vec4s value = value_at(channel, (float)time);
+    if (channel->part == TSP_CHANNEL_ROTATION) {
+        pose->rotation = rotation_of(value);
+    } else {
+        tsp_vec3 *part = channel->part == TSP_CHANNEL_SCALE ? &pose->scale : &pose->position;
+        *part = vec3_from_glm(glms_vec3(value));
+    }
+}
+
+void tsp_clip_sample(const tsp_clip *clip, double time, tsp_pose *poses) {
+    for (size_t i = 0; i < clip->def.channel_count; i++) {
+        sample_channel(&clip->channels[i], time, &poses[clip->channels[i].bone]);
+    }
+}
+
+void tspi_clip_sample_bone(const tsp_clip *clip, double time, int32_t bone, tsp_pose *pose) {
+    for (size_t i = 0; i < clip->def.channel_count; i++) {
+        if (clip->channels[i].bone == bone) {
+            sample_channel(&clip->channels[i], time, pose);
+        }
+    }
+}

@@ -1,0 +1,226 @@
+#include "store.h"
+
+#include "base/memory.h"
+#include "base/report.h"
+
+#include <string.h>
+
+tsp_result tspi_require_bone(tsp_error *error, const char *field, const tsp_rig *rig,
+                             int32_t bone) {
+    if (!rig_has_bone(rig, bone)) {
+        return FAIL(error, TSP_INVALID, "%s is %d; the rig has bones 0 to %zu", field, (int)bone,
+                    rig->def.bone_count - 1);
+    }
+    return TSP_OK;
+}
+
+tsp_result tspi_require_vector(tsp_error *error, const char *field, tsp_vec3 vector) {
+    TRY(tsp_require_range(error, field, vector.x, -TSP_MAX_VALUE, TSP_MAX_VALUE));
+    TRY(tsp_require_range(error, field, vector.y, -TSP_MAX_VALUE, TSP_MAX_VALUE));
+    return tsp_require_range(error, field, vector.z, -TSP_MAX_VALUE, TSP_MAX_VALUE);
+}
+
+tsp_result tspi_pose_clean(tsp_pose *pose) {
+    tsp_sample sample = tsp_sample_at(*pose);
+    TRY(tsp_sample_check(&sample));
+    pose->rotation = tsp_quat_normalize(pose->rotation);
+    return TSP_OK;
+}
+
+tsp_rig_def tsp_default_rig_def(void) {
+    return (tsp_rig_def){.host = tsp_default_host()};
+}
+
+static const char *name_of(const tsp_bone *bone) {
+    return bone->name ? bone->name : "";
+}
+
+static tsp_result check_counts(const tsp_rig_def *def, tsp_error *error) {
+    TRY(tsp_require_host(error, &def->host));
+    if (!def->bones || def->bone_count == 0 || (!def->skins && def->skin_count > 0)) {
+        return FAIL(error, TSP_INVALID, "a rig needs at least one bone, and an array of any skins");
+    }
+    if (def->bone_count > TSP_MAX_BONES || def->skin_count > TSP_MAX_SKINS) {
+        return FAIL(error, TSP_LIMIT, "the rig has %zu bones and %zu skins; the most are %d and %d",
+                    def->bone_count, def->skin_count, TSP_MAX_BONES, TSP_MAX_SKINS);
+    }
+    for (size_t i = 0; i < def->skin_count; i++) {
+        const tsp_skin *skin = &def->skins[i];
+        if (skin->joint_count > TSP_MAX_BONES) {
+            return FAIL(error, TSP_LIMIT, "skin %zu has %zu joints; the most is %d", i,
+                        skin->joint_count, TSP_MAX_BONES);
+        }
+        if (!skin->bones && skin->joint_count > 0) {
+            return FAIL(error, TSP_INVALID, "skin %zu has joints, but no array of their bones", i);
+        }
+    }
+    return TSP_OK;
+}
+
+static bool allocate_arrays(tsp_rig *rig, const tsp_rig_def *def) {
+    size_t letters = 0;
+    for (size_t i = 0; i < def->bone_count; i++) {
+        letters += strlen(name_of(&def->bones[i])) + 1;
+    }
+    for (size_t i = 0; i < def->skin_count; i++) {
+        rig->joint_count += def->skins[i].joint_count;
+    }
+    const tsp_host *host = &def->host;
+    rig->def.bones = rig->bones = tsp_allocate(host, def->bone_count, sizeof(tsp_bone));
+    rig->def.skins = rig->skins = tsp_allocate(host, def->skin_count, sizeof(tsp_skin));
+    rig->order = tsp_allocate(host, def->bone_count, sizeof(int32_t));
+    rig->ranks = tsp_allocate(host, def->bone_count, sizeof(int32_t));
+    rig->rest = tsp_allocate(host, def->bone_count, sizeof(tsp_mat4));
+    rig->joints = tsp_allocate(host, rig->joint_count, sizeof(int32_t));
+    rig->binds = tsp_allocate(host, rig->joint_count, sizeof(tsp_mat4));
+    rig->names = tsp_allocate(host, letters, 1);
+    return rig->bones && rig->skins && rig->order && rig->ranks && rig->rest && rig->joints &&
+           rig->binds && rig->names;
+}
+
+static tsp_result copy_bones(tsp_rig *rig, const tsp_bone *bones, tsp_error *error) {
+    char *name = rig->names;
+    for (size_t i = 0; i < rig->def.bone_count; i++) {
+        tsp_bone *bone = &rig->bones[i];
+        size_t size = strlen(name_of(&bones[i])) + 1;
+        *bone = bones[i];
+        bone->name = memcpy(name, name_of(&bones[i]), size);
+        name += size;
+        if (bone->parent != TSP_NO_BONE && !rig_has_bone(rig, bone->parent)) {
+            return FAIL(error, TSP_INVALID, "bone %zu (\"%s\"): its parent, %d, is not in the rig",
+                        i, bone->name, (int)bone->parent);
+        }
+        tsp_result result = tspi_pose_clean(&bone->rest);
+        if (result != TSP_OK) {
+            return FAIL(error, result, "bone %zu (\"%s\"): its rest pose cannot be used: %s", i,
+                        bone->name, tsp_result_text(result));
+        }
+    }
+    return TSP_OK;
+}
+
+/* Each bone goes in after those above it that are not in yet. */
+static tsp_result sort_bones(tsp_rig *rig, tsp_error *error) {
+    enum {
+        WAITING = -1,
+        CLIMBED = -2
+    };
+    int32_t count = (int32_t)rig->def.bone_count;
+    for (int32_t i = 0; i < count; i++) {
+        rig->ranks[i] = WAITING;
+    }
+    int32_t sorted = 0;
+    for (int32_t i = 0; i < count; i++) {
+        int32_t top = i;
+        int32_t end = sorted;
+        for (; top != TSP_NO_BONE && rig->ranks[top] == WAITING; top = rig->bones[top].parent) {
+            rig->ranks[top] = CLIMBED;
+            end++;
+        }
+        if (top != TSP_NO_BONE && rig->ranks[top] == CLIMBED) {
+            return FAIL(error, TSP_INVALID, "bone %d (\"%s\") is in a loop: it is its own ancestor",
+                        (int)top, rig->bones[top].name);
+        }
+        for (int32_t bone = i, rank = end; rank > sorted; bone = rig->bones[bone].parent) {
+            rig->ranks[bone] = --rank;
+            rig->order[rank] = bone;
+        }
+        sorted = end;
+    }
+    return TSP_OK;
+}
+
+static void place_bones(tsp_rig *rig) {
+    for (size_t rank = 0; rank < rig->def.bone_count; rank++) {
+        int32_t bone = rig->order[rank];
+        tsp_mat4 above = tsp_rig_rest_matrix(rig, rig->bones[bone].parent);
+        tsp_mat4 local = tsp_pose_matrix(rig->bones[bone].rest);
+        rig->rest[bone] = tsp_mat4_mul(&above, &local);
+    }
+}
+
+static tsp_result copy_joint(tsp_rig *rig, const tsp_skin *skin, size_t joint, size_t place,
+                             tsp_error *error) {
+    int32_t bone = rig->joints[place] = skin->bones[joint];
+    TRY(tspi_require_bone(error, "its bone", rig, bone));
+    if (skin->binds) {
+        rig->binds[place] = skin->binds[joint];
+    } else if (!tsp_mat4_invert(&rig->rest[bone], &rig->binds[place])) {
+        return FAIL(error, TSP_INVALID, "its bone is flat at rest, so it needs a bind matrix");
+    }
+    for (int column = 0; column < 4; column++) {
+        TRY(tspi_require_vector(error, "its bind", tsp_mat4_column(&rig->binds[place], column)));
+    }
+    return TSP_OK;
+}
+
+static tsp_result copy_skins(tsp_rig *rig, const tsp_skin *skins, tsp_error *error) {
+    size_t place = 0;
+    for (size_t i = 0; i < rig->def.skin_count; i++) {
+        rig->skins[i] = (tsp_skin){skins[i].joint_count, &rig->joints[place], &rig->binds[place]};
+        for (size_t joint = 0; joint < skins[i].joint_count; joint++) {
+            tsp_error cause;
+            tsp_result result = copy_joint(rig, &skins[i], joint, place++, &cause);
+            if (result != TSP_OK) {
+                return FAIL(error, result, "skin %zu, joint %zu: %s", i, joint, cause.message);
+            }
+        }
+    }
+    return TSP_OK;
+}
+
+static tsp_result fill(tsp_rig *rig, const tsp_rig_def *def, tsp_error *error) {
+    if (!allocate_arrays(rig, def)) {
+        return FAIL_NO_MEMORY(error);
+    }
+    TRY(copy_bones(rig, def->bones, error));
+    TRY(sort_bones(rig, error));
+    place_bones(rig);
+    return copy_skins(rig, def->skins, error);
+}
+
+tsp_result tsp_rig_create(const tsp_rig_def *def, tsp_rig **rig, tsp_error *error) {
+    TRY(check_counts(def, error));
+    tsp_rig *made = tsp_allocate(&def->host, 1, sizeof *made);
+    if (!made) {
+        return FAIL_NO_MEMORY(error);
+    }
+    made->def = *def;
+    made->simd = tsp_simd_resolve(def->host.simd);
+    tsp_result result = fill(made, def, error);
+    if (result != TSP_OK) {
+        tsp_rig_destroy(made);
+        return result;
+    }
+    *rig = made;
+    return TSP_OK;
+}
+
+void tsp_rig_destroy(tsp_rig *rig) {
+    if (!rig) {
+        return;
+    }
+    tsp_host host = rig->def.host;
+    void *parts[] = {rig->bones,  rig->skins, rig->order, rig->ranks, rig->rest,
+                     rig->joints, rig->binds, rig->names, rig};
+    for (size_t i = 0; i < COUNT_OF(parts); i++) {
+        tsp_release(&host, parts[i]);
+    }
+}
+
+const tsp_rig_def *tsp_rig_contents(const tsp_rig *rig) {
+    return &rig->def;
+}
+
+int32_t tsp_rig_find_bone(const tsp_rig *rig, const char *name) {
+    for (size_t i = 0; i < rig->def.bone_count; i++) {
+        if (strcmp(rig->bones[i].name, name) == 0) {
+            return (int32_t)i;
+        }
+    }
+    return TSP_NO_BONE;
+}
+
+tsp_mat4 tsp_rig_rest_matrix(const tsp_rig *rig, int32_t bone) {
+    return rig_has_bone(rig, bone) ? rig->rest[bone] : tsp_mat4_identity();
+}

@@ -1,0 +1,107 @@
+/* Checking the definitions of spring bones. spring_kernel.c moves them. */
+#include "store.h"
+
+#include "base/report.h"
+
+tsp_spring_def tsp_default_spring_def(void) {
+    return (tsp_spring_def){
+        .root = TSP_NO_BONE,
+        .end = TSP_NO_BONE,
+        .settings = {.stiffness = 150, .damping = 4, .drag = 0.2F, .radius = 0.01F},
+        .mutable_axes = true};
+}
+
+static tsp_result check_settings(const tsp_spring_settings *settings, tsp_error *error) {
+    const double most_resistance = 1e4;
+    TRY(tspi_require_vector(error, "gravity", settings->gravity));
+    TRY(tsp_require_range(error, "stiffness", settings->stiffness, 0, TSP_MAX_SPRING_STIFFNESS));
+    TRY(tsp_require_range(error, "damping", settings->damping, 0, most_resistance));
+    TRY(tsp_require_range(error, "drag", settings->drag, 0, most_resistance));
+    return tsp_require_range(error, "radius", settings->radius, 0, TSP_MAX_VALUE);
+}
+
+/* The slowest mode of n equal bones, tied to the root and each other, rings at
+ * 2·sin(π / (4n + 2))·√tie. The fastest is under 2·√tie, and needs over π steps a period. Rates
+ * come in whole multiples, so that chains of about the same stiffness still share lanes. */
+static void tune(spring_shape *shape, float stiffness) {
+    const double least_rate = 180;
+    double slowest = 2 * sin(TSP_PI / (4 * shape->chain.turning + 2));
+    shape->tie = (float)(1 / (slowest * slowest));
+    shape->step_rate =
+        (float)(least_rate * (1 + floor(2 * sqrtf(stiffness * shape->tie) / least_rate)));
+}
+
+static tsp_result check_collider(const tsp_skeleton *skeleton, const tsp_spring_collider *collider,
+                                 tsp_error *error) {
+    TRY(tsp_require_range(error, "shape", collider->shape, TSP_SPRING_SPHERE, TSP_SPRING_PLANE));
+    TRY(tspi_require_anchor(error, "anchor", skeleton, collider->anchor));
+    TRY(tspi_require_vector(error, "axis", collider->axis));
+    if (collider->shape == TSP_SPRING_PLANE && is_zero(collider->axis)) {
+        return FAIL(error, TSP_INVALID, "axis is zero; a plane needs its normal there");
+    }
+    return tsp_require_range(error, "radius", collider->radius, 0, TSP_MAX_VALUE);
+}
+
+static tsp_result check_colliders(const tsp_skeleton *skeleton, const tsp_spring_def *def,
+                                  tsp_error *error) {
+    if (def->collider_count > TSP_MAX_SPRING_COLLIDERS) {
+        return FAIL(error, TSP_LIMIT, "the chain has %zu colliders; the most is %d",
+                    def->collider_count, TSP_MAX_SPRING_COLLIDERS);
+    }
+    if (!def->colliders && def->collider_count > 0) {
+        return FAIL(error, TSP_INVALID, "colliders is NULL, but collider_count is not 0");
+    }
+    for (size_t i = 0; i < def->collider_count; i++) {
+        tsp_error cause;
+        tsp_result result = check_collider(skeleton, &def->colliders[i], &cause);
+        if (result != TSP_OK) {
+            return FAIL(error, result, "collider %zu: %s", i, cause.message);
+        }
+    }
+    return TSP_OK;
+}
+
+tsp_result tsp_spring_create(tsp_skeleton *skeleton, const tsp_spring_def *def,
+                             tsp_modifier **modifier, tsp_error *error) {
+    TRY(check_settings(&def->settings, error));
+    TRY(check_colliders(skeleton, def, error));
+    spring_shape shape = {.centred = def->center.index != 0,
+                          .collider_count = (int32_t)def->collider_count};
+    TRY(tspi_chain_find(skeleton->def.rig, def->root, def->end, def->tip, def->mutable_axes,
+                        &shape.chain, error));
+    if (shape.chain.turning == 0) {
+        return FAIL(error, TSP_INVALID, "root is end, and there is no tip: nothing can swing");
+    }
+    for (size_t i = 0; i < def->collider_count; i++) {
+        shape.collider_shapes[i] = def->colliders[i].shape;
+    }
+    tune(&shape, def->settings.stiffness);
+    size_t floats = ROOT_FLOATS + (size_t)shape.chain.turning * BEAD_FLOATS +
+                    def->collider_count * COLLIDER_FLOATS;
+    size_t size = sizeof(spring_modifier) + floats * sizeof(float) +
+                  def->collider_count * sizeof(tsp_spring_collider);
+    tsp_modifier *made;
+    TRY(tspi_modifier_add(skeleton, MODIFIER_SPRING, size, &shape, sizeof shape,
+                          tsp_anchor_on_node(def->center, tsp_v3(0, 0, 0)), &made, error));
+    spring_modifier *spring = (spring_modifier *)made;
+    spring->settings = def->settings;
+    spring->shape = shape;
+    spring->colliders = (tsp_spring_collider *)&spring->state[floats];
+    for (size_t i = 0; i < def->collider_count; i++) {
+        spring->colliders[i] = def->colliders[i];
+    }
+    return hand_over(made, modifier);
+}
+
+tsp_result tsp_spring_set_settings(tsp_modifier *spring, const tsp_spring_settings *settings,
+                                   tsp_error *error) {
+    if (spring->kind != MODIFIER_SPRING) {
+        return FAIL(error, TSP_INVALID, "the modifier is not a spring");
+    }
+    TRY(check_settings(settings, error));
+    spring_modifier *chain = (spring_modifier *)spring;
+    chain->settings = *settings;
+    tune(&chain->shape, settings->stiffness);
+    tspi_modifier_reshape(spring, &chain->shape, sizeof chain->shape);
+    return TSP_OK;
+}

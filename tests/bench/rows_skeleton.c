@@ -1,0 +1,185 @@
+/* The skeleton/ rows: a frame of 1000 skinned skeletons of 5 joints. */
+#include "bench.h"
+
+#include <truespin/ik.h>
+#include <truespin/node.h>
+#include <truespin/spring.h>
+
+#include "base/hash.h"
+#include "base/memory.h"
+
+#include <stdlib.h>
+
+void bench_skeleton(bench *run);
+
+enum {
+    SKELETONS = 1000,
+    JOINTS = 5,
+    FRAMES_A_TICK = 6,
+    SPRING = -1 /* in place of a solver */
+};
+
+static const float BONE_LENGTH = 0.25F;
+static const double FRAME_SECONDS = 1.0 / 60;
+
+typedef struct crowd {
+    tsp_scene *scene;
+    tsp_rig *rig;
+    tsp_skeleton *skeletons[SKELETONS];
+    tsp_node_id targets[SKELETONS];
+    long frame;
+} crowd;
+
+static void add_modifier(crowd *c, int i, int solver, bool mutable_axes) {
+    if (solver == SPRING) {
+        tsp_spring_def def = tsp_default_spring_def();
+        def.root = 0;
+        def.end = JOINTS - 1;
+        def.settings.gravity = tsp_v3(0, -9.81F, 0);
+        BENCH_OK(tsp_spring_create(c->skeletons[i], &def, NULL, NULL));
+        return;
+    }
+    tsp_ik_def def = tsp_default_ik_def();
+    def.solver = (tsp_ik_solver)solver;
+    def.root = 0;
+    def.middle = JOINTS / 2;
+    def.end = JOINTS - 1;
+    def.target.node = c->targets[i];
+    def.use_pole = solver == TSP_IK_TWO_BONE;
+    def.pole = tsp_anchor_on_node(tsp_skeleton_node(c->skeletons[i]), tsp_v3(0, 0, -1));
+    def.iterations = 4;
+    def.mutable_axes = mutable_axes;
+    BENCH_OK(tsp_ik_create(c->skeletons[i], &def, NULL, NULL));
+}
+
+static crowd *crowd_create(int solver, bool mutable_axes) {
+    crowd *c = bench_allocate(1, sizeof *c);
+    tsp_bone bones[JOINTS];
+    int32_t joints[JOINTS];
+    for (int i = 0; i < JOINTS; i++) {
+        bones[i] = (tsp_bone){NULL, i - 1, tsp_pose_identity()};
+        bones[i].rest.position.y = i > 0 ? BONE_LENGTH : 0;
+        joints[i] = i;
+    }
+    tsp_skin skin = {JOINTS, joints, NULL};
+    BENCH_OK(
+        tsp_rig_create(&(tsp_rig_def){tsp_default_host(), bones, JOINTS, &skin, 1}, &c->rig, NULL));
+    BENCH_OK(tsp_scene_create(NULL, &c->scene, NULL));
+    tsp_skeleton_def def = tsp_default_skeleton_def();
+    def.rig = c->rig;
+    for (int i = 0; i < SKELETONS; i++) {
+        BENCH_OK(tsp_node_create(c->scene, TSP_NO_NODE, tsp_pose_identity(), &def.node));
+        BENCH_OK(tsp_node_create(c->scene, def.node, tsp_pose_identity(), &c->targets[i]));
+        BENCH_OK(tsp_skeleton_create(c->scene, &def, &c->skeletons[i], NULL));
+        add_modifier(c, i, solver, mutable_axes);
+    }
+    return c;
+}
+
+static void crowd_destroy(crowd *c) {
+    for (int i = 0; i < SKELETONS; i++) {
+        tsp_skeleton_destroy(c->skeletons[i]);
+    }
+    tsp_rig_destroy(c->rig);
+    tsp_scene_destroy(c->scene);
+    free(c);
+}
+
+/* Every skeleton sways on a circle, bends each bone, and has its target go round it. */
+static void tick(crowd *c) {
+    BENCH_OK(tsp_scene_begin_tick(c->scene, FRAMES_A_TICK * FRAME_SECONDS));
+    for (int i = 0; i < SKELETONS; i++) {
+        float phase = (float)fmod(3 * FRAME_SECONDS * (double)c->frame + i, TSP_TAU);
+        tsp_vec3 round = {0.5F * cosf(phase), 0, 0.5F * sinf(phase)};
+        tsp_quat sway = tsp_quat_about(round, 0.2F);
+        BENCH_OK(tsp_node_set_pose(c->scene, tsp_skeleton_node(c->skeletons[i]),
+                                   tsp_pose_make(round, sway)));
+        BENCH_OK(tsp_node_set_position(c->scene, c->targets[i],
+                                       tsp_v3(round.z, 0.6F, 0.3F + round.x / 2)));
+        tsp_pose poses[JOINTS];
+        for (int32_t bone = 0; bone < JOINTS; bone++) {
+            poses[bone] = tsp_pose_make(tsp_v3(0, bone > 0 ? BONE_LENGTH : 0, 0), sway);
+        }
+        BENCH_OK(tsp_skeleton_set_poses(c->skeletons[i], poses));
+    }
+    BENCH_OK(tsp_scene_end_tick(c->scene));
+}
+
+static void move_scene(void *context) {
+    crowd *c = context;
+    if (c->frame % FRAMES_A_TICK == 0) {
+        tick(c);
+    }
+    BENCH_OK(tsp_scene_update(c->scene, (float)(c->frame++ % FRAMES_A_TICK) / FRAMES_A_TICK));
+}
+
+static void update(void *context) {
+    crowd *c = context;
+    BENCH_OK(tsp_skeleton_update_many(c->skeletons, SKELETONS, FRAME_SECONDS));
+}
+
+static void update_singly(void *context) {
+    crowd *c = context;
+    for (int i = 0; i < SKELETONS; i++) {
+        BENCH_OK(tsp_skeleton_update(c->skeletons[i], FRAME_SECONDS));
+    }
+}
+
+static void require_work_done(const crowd *c, int solver) {
+    for (int i = 0; i < SKELETONS; i++) {
+        tsp_mat4 end = tsp_skeleton_drawn_matrix(c->skeletons[i], JOINTS - 1);
+        if (solver == SPRING) {
+            /* The pose alone would tilt the first bone by 0.2 rad or less. */
+            float upright = tsp_skeleton_bone_matrices(c->skeletons[i])[0].m[5];
+            bench_require(upright > 0.5F && fabsf(upright - cosf(0.2F)) > 1e-3F,
+                          "the springs swung");
+        } else {
+            tsp_vec3 target = tsp_node_drawn_pose(c->scene, c->targets[i]).position;
+            bench_require(tsp_vec3_distance(tsp_mat4_column(&end, 3), target) < 1e-3F,
+                          "the chains reached their targets");
+        }
+    }
+}
+
+static bench_side side_of(crowd *c, void (*run)(void *context), const char *label) {
+    return (bench_side){label, run, move_scene, c, SKELETONS};
+}
+
+void bench_skeleton(bench *run) {
+    /* `godot` is what a skeleton costs there, in nodes of the yardstick. */
+    const struct {
+        const char *name;
+        int solver;
+        double godot, target;
+        void (*run)(void *context);
+    } rows[] = {{"skeleton/spring", SPRING, 42, 10, update},
+                {"skeleton/ccd", TSP_IK_CCD, 270, 10, update},
+                {"skeleton/fabrik", TSP_IK_FABRIK, 90, 10, update},
+                {"skeleton/two-bone", TSP_IK_TWO_BONE, 41, 10, update},
+                {"skeleton/single/spring", SPRING, 42, 1, update_singly},
+                {"skeleton/single/two-bone", TSP_IK_TWO_BONE, 41, 1, update_singly}};
+    for (size_t i = 0; i < COUNT_OF(rows); i++) {
+        if (bench_wants(run, rows[i].name)) {
+            crowd *c = crowd_create(rows[i].solver, true);
+            yardstick *stick = yardstick_create(SKELETONS);
+            bench_side godot = yardstick_side(stick);
+            godot.label = "Godot, by yardstick";
+            godot.units /= rows[i].godot;
+            bench_compare(run, rows[i].name, rows[i].target, side_of(c, rows[i].run, NULL), &godot,
+                          1);
+            require_work_done(c, rows[i].solver);
+            yardstick_destroy(stick);
+            crowd_destroy(c);
+        }
+    }
+    if (bench_wants(run, "skeleton/mutable")) {
+        crowd *with = crowd_create(TSP_IK_CCD, true);
+        crowd *without = crowd_create(TSP_IK_CCD, false);
+        bench_side fixed = side_of(without, update, "CCD with rest axes");
+        bench_compare(run, "skeleton/mutable", 0.98, side_of(with, update, NULL), &fixed, 1);
+        require_work_done(with, TSP_IK_CCD);
+        require_work_done(without, TSP_IK_CCD);
+        crowd_destroy(with);
+        crowd_destroy(without);
+    }
+}
