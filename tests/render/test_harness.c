@@ -1,0 +1,100 @@
+/* The pixel-test harness reads right, and fails when it should. */
+#include "studio.h"
+
+#include <stb_image.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+static const tsp_capture *shoot_card(float x) {
+    begin();
+    draw_card(x, 0, 1, red, 1);
+    draw_card(0, 2, 1, blue, 2);
+    return shoot_flat();
+}
+
+TEST(gaps_and_streaks_are_distances_in_the_picture) {
+    const tsp_capture *before = shoot_card(-3);
+    const tsp_capture *between = shoot_card(1.5F);
+    const tsp_capture *after = shoot_card(3);
+    float pixels = NAN;
+    assert_ok(tsp_measure_gap(between, 1, 2, &pixels, NULL));
+    assert_near(pixels, 2.5 * PIXELS_A_METRE, 0.01);
+    assert_ok(tsp_measure_streak(before, between, after, 1, &pixels, NULL));
+    assert_near(pixels, 1.5 * PIXELS_A_METRE, 0.01);
+    assert_ok(tsp_measure_streak(before, after, after, 1, &pixels, NULL));
+    assert_near(pixels, 0, 0);
+}
+
+TEST(the_field_of_view_is_read_from_a_thing_of_known_height) {
+    begin();
+    draw_card(0, 0, 10, red, 1);
+    tsp_pass pass = flat_pass();
+    pass.view.lens = tsp_default_lens();
+    pass.view.lens.fov = (float)(75 * TSP_DEGREE);
+    const tsp_capture *shot = shoot(&pass);
+    float fov = NAN;
+    assert_ok(tsp_measure_fov(shot, 1, 10, &fov, NULL));
+    assert_near(fov / TSP_DEGREE, 75, 1);
+    pass.view.lens.fov /= 2;
+    assert_result(tsp_measure_fov(shoot(&pass), 1, 10, &fov, NULL), TSP_NOT_FOUND);
+}
+
+TEST(spots_come_from_left_to_right) {
+    tsp_renderer *renderer = begin()->renderer;
+    for (int i = 3; i >= -3; i -= 2) {
+        tsp_draw_sprites(renderer, &(tsp_sprite){{(float)i, (float)i / 2, 0}, 0.4F, white, 0, 1}, 1);
+    }
+    tsp_blob spots[3];
+    size_t count = 0;
+    assert_ok(tsp_measure_spots(shoot_flat(), 0.2F, spots, COUNT_OF(spots), &count, NULL));
+    assert_int_equal(count, 4);
+    assert_near(spots[1].x - spots[0].x, 2 * PIXELS_A_METRE, 0.2);
+    assert_near(spots[2].x - spots[1].x, 2 * PIXELS_A_METRE, 0.2);
+}
+
+TEST(what_cannot_be_measured_fails_and_says_why) {
+    begin();
+    tsp_pass pass = flat_pass();
+    pass.data = false;
+    const tsp_capture *shot = shoot(&pass);
+    tsp_error error;
+    assert_result(tsp_measure_node(shot, 1, &(tsp_blob){0}, &error), TSP_WRONG_STATE);
+    assert_contains(error.message, "`data`");
+    assert_result(tsp_measure_light(shot, (tsp_rect){150, 0, 20, 5}, &(float){0}, NULL), TSP_INVALID);
+    tsp_ring ring = {.axle = {0, 0, 1}, .zero = {1, 0, 0}, .radius = 3.5F};
+    assert_result(tsp_measure_spokes(shot, &ring, 5, &(tsp_spokes){0}, NULL), TSP_NOT_FOUND);
+}
+
+TEST(a_nudge_passes_and_a_real_difference_leaves_a_contact_sheet) {
+    char folder[] = "/tmp/truespin-XXXXXX";
+    char path[64];
+    assert_non_null(mkdtemp(folder));
+    snprintf(path, sizeof path, "%s/sheet.png", folder);
+    const tsp_image *expected = &shoot_card(0)->image;
+    tsp_tolerance tolerance = tsp_default_tolerance();
+    assert_ok(tsp_expect_image(expected, &shoot_card(0.6F / PIXELS_A_METRE)->image, tolerance, path, NULL));
+    assert_int_not_equal(access(path, F_OK), 0);
+
+    tsp_error error;
+    const tsp_image *moved = &shoot_card(2)->image;
+    assert_result(tsp_expect_image(expected, moved, tolerance, path, &error), TSP_INVALID);
+    assert_contains(error.message, "4.17% of the pixels differ");
+    assert_contains(error.message, path);
+    tsp_capture sheet = {0};
+    uint8_t *pixels = stbi_load(path, &sheet.image.width, &sheet.image.height, NULL, 4);
+    sheet.image.pixels = pixels;
+    assert_non_null(pixels);
+    int panel = (sheet.image.width - WIDTH) / 2;
+    assert_memory_equal(pixel(&sheet, 0, 60), expected->pixels + 4 * 60 * WIDTH, 4 * WIDTH);
+    assert_memory_equal(pixel(&sheet, panel, 60), moved->pixels + 4 * 60 * WIDTH, 4 * WIDTH);
+    assert_int_equal(pixel(&sheet, 2 * panel + 120, 60)[0], 255);
+    assert_int_equal(pixel(&sheet, 2 * panel + 80, 20)[0], 0);
+    stbi_image_free(pixels);
+
+    assert_int_equal(remove(path) | remove(folder), 0);
+    assert_result(tsp_image_save_png(moved, path, &error), TSP_FILE_ERROR);
+    assert_contains(error.message, path);
+}
+
+RUN_TESTS(cmocka_unit_test(gaps_and_streaks_are_distances_in_the_picture), cmocka_unit_test(the_field_of_view_is_read_from_a_thing_of_known_height), cmocka_unit_test(spots_come_from_left_to_right), cmocka_unit_test(what_cannot_be_measured_fails_and_says_why), cmocka_unit_test(a_nudge_passes_and_a_real_difference_leaves_a_contact_sheet))

@@ -1,0 +1,104 @@
+/* A real window under Xvfb. GLFW stays connected until the program ends, so the server is left to end with it. */
+#include "studio.h"
+#include "support/display.h"
+
+#include <X11/Xatom.h>
+#include <X11/Xlib.h>
+#include <poll.h>
+#include <stdlib.h>
+
+static tsp_window *open_window(bool offscreen) {
+    tsp_window_def def = tsp_default_window_def();
+    def.title = "window under test";
+    def.width = WIDTH;
+    def.height = HEIGHT;
+    def.offscreen = offscreen;
+    tsp_window *window = NULL;
+    assert_ok(tsp_window_create(&def, &window, NULL));
+    return window;
+}
+
+TEST(without_a_display_a_window_fails_with_the_cause) {
+    unsetenv("DISPLAY");
+    tsp_window *window = NULL;
+    tsp_error error;
+    assert_result(tsp_window_create(NULL, &window, &error), TSP_UNAVAILABLE);
+    assert_contains(error.message, "DISPLAY");
+}
+
+TEST(a_press_between_two_ticks_is_seen_by_one_frame_and_one_tick) {
+    tsp_window *window = open_window(true);
+    tsp_key_inject(window, TSP_PAD_A, true);
+    tsp_key_inject(window, TSP_PAD_A, false);
+    assert_true(tsp_window_poll(window));
+    assert_int_equal(tsp_key_presses(window, TSP_PAD_A), 1);
+    assert_true(tsp_window_poll(window));
+    assert_int_equal(tsp_key_presses(window, TSP_PAD_A), 0);
+    assert_true(tsp_key_take(window, TSP_PAD_A));
+    assert_false(tsp_key_take(window, TSP_PAD_A));
+    assert_false(tsp_key_take(window, TSP_KEY_COUNT));
+    tsp_window_close(window);
+    assert_false(tsp_window_poll(window));
+    tsp_window_destroy(window);
+}
+
+#define POLL_UNTIL(window, condition)                                                              \
+    for (int tries = 0; tsp_window_poll(window) && !(condition); tries++) {                        \
+        assert_below(tries, 3000);                                                                 \
+        poll(NULL, 0, 10);                                                                         \
+    }
+
+/* As a desktop's settings would. */
+static void double_the_dpi(void) {
+    static const unsigned char resources[] = "Xft.dpi: 192\n";
+    Display *server = XOpenDisplay(NULL);
+    assert_non_null(server);
+    XChangeProperty(server, DefaultRootWindow(server), XA_RESOURCE_MANAGER, XA_STRING, 8, PropModeReplace, resources, sizeof resources - 1);
+    XCloseDisplay(server);
+}
+
+static void check_input(display *screen, tsp_window *window) {
+    XDOTOOL(screen, "key", "--delay", "0", "w", "keydown", "Left");
+    POLL_UNTIL(window, tsp_key_down(window, TSP_KEY_LEFT));
+    assert_false(tsp_key_down(window, 'W'));
+    assert_true(tsp_key_take(window, 'W'));
+    assert_true(tsp_key_take(window, TSP_KEY_LEFT) && tsp_key_take(window, TSP_KEY_LEFT));
+    XDOTOOL(screen, "keyup", "Left", "mousemove", "--window", screen->window, "100", "60", "click", "3");
+    POLL_UNTIL(window, tsp_key_presses(window, TSP_MOUSE_RIGHT));
+    assert_false(tsp_key_down(window, TSP_KEY_LEFT));
+    assert_near(tsp_window_mouse(window).x, 50, 0);
+    XDOTOOL(screen, "click", "4");
+    POLL_UNTIL(window, tsp_window_mouse(window).wheel == 1);
+}
+
+TEST(a_high_dpi_window_takes_input_resizes_and_draws_beside_an_offscreen_one) {
+    display screen;
+    display_open(&screen);
+    double_the_dpi();
+    tsp_window *window = open_window(false);
+    display_find_window(&screen, "window under test");
+    assert_int_equal(tsp_window_extent(window).width, 2 * WIDTH);
+    check_input(&screen, window);
+
+    tsp_renderer *renderer = NULL;
+    assert_ok(tsp_renderer_create(window, NULL, &renderer, NULL));
+    assert_ok(tsp_window_resize(window, 100, 50));
+    POLL_UNTIL(window, tsp_window_extent(window).width == 200);
+    tsp_renderer_begin_frame(renderer);
+    assert_near(tsp_overlay_area(renderer).height, 50, 0);
+    tsp_overlay_rect(renderer, (tsp_rect){10, 10, 20, 20}, 0, white);
+    begin();
+    draw_card(0, 0, 1, white, 1);
+    assert_int_equal(blob(shoot_flat(), 1).area, 400);
+    assert_ok(tsp_renderer_end_frame(renderer, NULL));
+    tsp_window_swap(window);
+
+    tsp_capture *shot = NULL;
+    assert_ok(tsp_capture_create(renderer, NULL, &shot, NULL));
+    assert_int_equal(only_spot(shot, 0.5F).area, 40 * 40);
+    tsp_capture_destroy(shot);
+    tsp_renderer_destroy(renderer);
+    tsp_window_destroy(window);
+}
+
+RUN_TESTS(cmocka_unit_test(without_a_display_a_window_fails_with_the_cause), cmocka_unit_test(a_press_between_two_ticks_is_seen_by_one_frame_and_one_tick), cmocka_unit_test(a_high_dpi_window_takes_input_resizes_and_draws_beside_an_offscreen_one))

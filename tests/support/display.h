@@ -1,0 +1,37 @@
+/* A private X server, for tests that drive a real window as a user would. Whatever is started here
+ * ends with the test program, even if a check fails first. */
+#ifndef SUPPORT_DISPLAY_H
+#define SUPPORT_DISPLAY_H
+
+#include <stddef.h>
+#include <sys/types.h>
+
+typedef struct display {
+    pid_t server;
+    pid_t program;
+    int program_output;
+    char window[32]; /* the X id of the window under test */
+    char reply[4096];
+} display;
+
+/* Starts Xvfb on a free display, and names it in DISPLAY. Skips the test if Xvfb is missing. */
+void display_open(display *screen);
+void display_close(display *screen);
+
+/* Starts a program, given as its path and arguments up to a NULL, and finds its window. */
+void display_start(display *screen, const char *title, const char *const *command);
+
+/* Waits for a window whose title matches an extended regular expression, and gives it the focus. */
+void display_find_window(display *screen, const char *title);
+
+/* Runs xdotool, as in XDOTOOL(&screen, "key", "Escape"), and returns what it prints. */
+#define XDOTOOL(screen, ...) display_xdotool(screen, (const char *[]){"xdotool", __VA_ARGS__, NULL})
+const char *display_xdotool(display *screen, const char *const *command);
+
+/* Waits until the window's title holds `part`. */
+void display_await_title(display *screen, const char *part);
+
+/* Waits for the program to end, checks that it succeeded, and returns its standard output. */
+const char *display_await_exit(display *screen);
+
+#endif
