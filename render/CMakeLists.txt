@@ -41,10 +41,3 @@ find_path(TRUESPIN_FONTS DejaVuSans.ttf REQUIRED DOC "The folder of the default 
           PATHS /usr/share/fonts PATH_SUFFIXES truetype/dejavu dejavu dejavu-sans-fonts TTF)
 set_source_files_properties(src/renderer.c PROPERTIES
                             COMPILE_DEFINITIONS FONT_FOLDER="${TRUESPIN_FONTS}")
-
-# Until whole-or-nothing outputs are part of base.
-if(NOT EXISTS ${PROJECT_SOURCE_DIR}/base/src/output.c)
-    file(CONFIGURE OUTPUT ${generated}/include/base/output.h CONTENT "#include <trace/output.h>\n")
-    target_sources(truespin_render PRIVATE ../io/trace/src/output.c)
-    target_include_directories(truespin_render PRIVATE ../io/trace/private)
-endif()

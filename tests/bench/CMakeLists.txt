@@ -26,6 +26,7 @@ if(TARGET truespin)
     tsp_bench_group(cli LINKS truespin::trace)
     add_dependencies(truespin_bench truespin)
 endif()
+tsp_bench_group(render LINKS truespin::render)
 
 tsp_bench_group(skeleton LINKS truespin::interp)
 

@@ -2,7 +2,8 @@
 
 #include <stdlib.h>
 
-const tsp_color black = {0, 0, 0, 1}, white = {1, 1, 1, 1}, red = {0.6F, 0, 0, 1}, blue = {0, 0, 0.6F, 1};
+const tsp_color black = {0, 0, 0, 1}, white = {1, 1, 1, 1}, red = {0.6F, 0, 0, 1},
+                blue = {0, 0, 0.6F, 1};
 
 static studio shared;
 static tsp_capture *captures[4];

@@ -22,7 +22,7 @@ typedef struct studio {
     tsp_window *window;
     tsp_renderer *renderer;
     tsp_builder *builder;
-    host_log log; /* the renderer's */
+    host_log log;     /* the renderer's */
     tsp_mesh_id cube; /* 1 m */
     tsp_mesh_id card; /* 1 m square, facing +Z */
     tsp_material_id matt;

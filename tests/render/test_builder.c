@@ -17,7 +17,8 @@ static double volume(void) {
     for (size_t i = 0; i < mesh.triangle_count; i++) {
         const uint32_t *corners = &mesh.indices[3 * i];
         tsp_vec3 a = mesh.positions[corners[0]];
-        tsp_vec3 facing = tsp_vec3_cross(tsp_vec3_sub(mesh.positions[corners[1]], a), tsp_vec3_sub(mesh.positions[corners[2]], a));
+        tsp_vec3 facing = tsp_vec3_cross(tsp_vec3_sub(mesh.positions[corners[1]], a),
+                                         tsp_vec3_sub(mesh.positions[corners[2]], a));
         sum += tsp_vec3_dot(a, facing) / 6;
         for (int k = 0; k < 3; k++) {
             assert_above(tsp_vec3_dot(tsp_vec3_normalize(facing), mesh.normals[corners[k]]), 0.7);
@@ -36,11 +37,13 @@ TEST(each_shape_holds_its_volume_also_when_stretched_and_mirrored) {
         tsp_builder_box(builder, tsp_v3(1, 2, 3));
         assert_near(volume() / gain, 6, 1e-4);
         start(scale);
-        tsp_builder_prism(builder, (tsp_vec3[]){{0, 0, 0}, {2, 0, 0}, {0, 1, 0}}, 3, tsp_v3(1, 0, -3));
+        tsp_builder_prism(builder, (tsp_vec3[]){{0, 0, 0}, {2, 0, 0}, {0, 1, 0}}, 3,
+                          tsp_v3(1, 0, -3));
         assert_near(volume() / gain, 3, 1e-4);
         start(scale);
         tsp_builder_rounded_box(builder, tsp_v3(1.2F, 2.2F, 3.2F), 0.1F);
-        assert_near(volume() / gain, 6 + 22 * 0.1 + 6 * TSP_PI * 0.01 + 4 * TSP_PI / 3 * 0.001, 0.012);
+        assert_near(volume() / gain, 6 + 22 * 0.1 + 6 * TSP_PI * 0.01 + 4 * TSP_PI / 3 * 0.001,
+                    0.012);
         start(scale);
         tsp_builder_cylinder(builder, 1, 0, 3, 128);
         assert_near(volume() / gain, TSP_PI, 0.01);
@@ -87,4 +90,6 @@ TEST(the_first_bad_shape_is_named_until_the_builder_is_cleared) {
     assert_near(volume(), 1, 1e-6);
 }
 
-RUN_TESTS(cmocka_unit_test(each_shape_holds_its_volume_also_when_stretched_and_mirrored), cmocka_unit_test(a_wheel_has_its_size_and_a_copy_its_place), cmocka_unit_test(the_first_bad_shape_is_named_until_the_builder_is_cleared))
+RUN_TESTS(cmocka_unit_test(each_shape_holds_its_volume_also_when_stretched_and_mirrored),
+          cmocka_unit_test(a_wheel_has_its_size_and_a_copy_its_place),
+          cmocka_unit_test(the_first_bad_shape_is_named_until_the_builder_is_cleared))

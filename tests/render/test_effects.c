@@ -24,18 +24,19 @@ TEST(the_sun_lights_by_the_cosine_and_casts_shadows_from_out_of_view_in_every_ca
         tsp_pass pass = sunny_pass();
         pass.shadow_distance = distances[i];
         const tsp_capture *shot = shoot(&pass);
-        double lit = 0.1 + 0.6 * sqrt(0.5);
+        double lit = light_at(shot, tsp_v3(-1, -1, 0));
         assert_near(light_at(shot, tsp_v3(-1, 1, 0)), 0.1, 0.01);
-        assert_near(light_at(shot, tsp_v3(-1, -1, 0)), lit, 0.01);
+        assert_near(lit, 0.1 + 0.6 * sqrt(0.5), 0.01);
         double shaded = (lit * WIDTH * HEIGHT - total_light(shot)) / (lit - 0.1);
-        assert_near(shaded, PIXELS_A_METRE * PIXELS_A_METRE, 100);
+        assert_near(shaded, PIXELS_A_METRE * PIXELS_A_METRE, 40);
     }
 }
 
 TEST(normals_stay_square_to_a_stretched_surface) {
     studio *set = begin();
     tsp_item item = card_at(0, 0, 1, white, 1);
-    tsp_mat4 tilt = tsp_pose_matrix(tsp_pose_make(tsp_v3(0, 0, 0), tsp_quat_about(tsp_v3(0, 1, 0), (float)TSP_PI / 4)));
+    tsp_mat4 tilt = tsp_pose_matrix(
+        tsp_pose_make(tsp_v3(0, 0, 0), tsp_quat_about(tsp_v3(0, 1, 0), (float)TSP_PI / 4)));
     item.offset = &tilt;
     item.matrix = placed(tsp_v3(0, 0, 0), tsp_v3(4, 4, 1));
     tsp_draw(set->renderer, &item);
@@ -87,8 +88,10 @@ TEST(night_is_darker_than_noon_and_the_sun_is_where_it_is_said_to_be) {
 
 TEST(smoke_is_sorted_and_sparks_add_light) {
     tsp_color dim = {0.3F, 0.3F, 0.3F, 1};
-    tsp_sprite sprites[] = {{{-2, 0, 1}, 1, black, 0, 0}, {{-2, 0, 0}, 1, white, 0, 0},
-                            {{2, 0, 0}, 1, dim, 0, 1}, {{2, 0, 1}, 1, dim, 0, 1}};
+    tsp_sprite sprites[] = {{{-2, 0, 1}, 1, black, 0, 0},
+                            {{-2, 0, 0}, 1, white, 0, 0},
+                            {{2, 0, 0}, 1, dim, 0, 1},
+                            {{2, 0, 1}, 1, dim, 0, 1}};
     tsp_draw_sprites(begin()->renderer, sprites, COUNT_OF(sprites));
     const tsp_capture *shot = shoot_flat();
     assert_below(light_at(shot, tsp_v3(-2, 0, 0)), 0.02);
@@ -216,4 +219,17 @@ TEST(a_font_that_cannot_be_read_is_named) {
     tsp_renderer_destroy(renderer);
 }
 
-RUN_TESTS(cmocka_unit_test(the_sun_lights_by_the_cosine_and_casts_shadows_from_out_of_view_in_every_cascade), cmocka_unit_test(normals_stay_square_to_a_stretched_surface), cmocka_unit_test(a_spot_light_fills_its_cone_and_the_nearest_lights_are_kept), cmocka_unit_test(fog_fades_a_surface_exponentially_and_a_lamp_shines_in_the_dark), cmocka_unit_test(night_is_darker_than_noon_and_the_sun_is_where_it_is_said_to_be), cmocka_unit_test(smoke_is_sorted_and_sparks_add_light), cmocka_unit_test(a_skid_mark_ends_under_the_tyre_skips_a_jump_and_forgets_its_oldest_part), cmocka_unit_test(a_line_is_two_points_wide_faint_where_hidden_and_may_pass_the_eye), cmocka_unit_test(overlay_shapes_cover_their_areas), cmocka_unit_test(text_is_aligned_measured_and_read_as_utf_8), cmocka_unit_test(text_outlives_many_fillings_of_its_atlas), cmocka_unit_test(a_font_that_cannot_be_read_is_named))
+RUN_TESTS(
+    cmocka_unit_test(
+        the_sun_lights_by_the_cosine_and_casts_shadows_from_out_of_view_in_every_cascade),
+    cmocka_unit_test(normals_stay_square_to_a_stretched_surface),
+    cmocka_unit_test(a_spot_light_fills_its_cone_and_the_nearest_lights_are_kept),
+    cmocka_unit_test(fog_fades_a_surface_exponentially_and_a_lamp_shines_in_the_dark),
+    cmocka_unit_test(night_is_darker_than_noon_and_the_sun_is_where_it_is_said_to_be),
+    cmocka_unit_test(smoke_is_sorted_and_sparks_add_light),
+    cmocka_unit_test(a_skid_mark_ends_under_the_tyre_skips_a_jump_and_forgets_its_oldest_part),
+    cmocka_unit_test(a_line_is_two_points_wide_faint_where_hidden_and_may_pass_the_eye),
+    cmocka_unit_test(overlay_shapes_cover_their_areas),
+    cmocka_unit_test(text_is_aligned_measured_and_read_as_utf_8),
+    cmocka_unit_test(text_outlives_many_fillings_of_its_atlas),
+    cmocka_unit_test(a_font_that_cannot_be_read_is_named))

@@ -43,7 +43,8 @@ TEST(the_field_of_view_is_read_from_a_thing_of_known_height) {
 TEST(spots_come_from_left_to_right) {
     tsp_renderer *renderer = begin()->renderer;
     for (int i = 3; i >= -3; i -= 2) {
-        tsp_draw_sprites(renderer, &(tsp_sprite){{(float)i, (float)i / 2, 0}, 0.4F, white, 0, 1}, 1);
+        tsp_draw_sprites(renderer, &(tsp_sprite){{(float)i, (float)i / 2, 0}, 0.4F, white, 0, 1},
+                         1);
     }
     tsp_blob spots[3];
     size_t count = 0;
@@ -61,7 +62,8 @@ TEST(what_cannot_be_measured_fails_and_says_why) {
     tsp_error error;
     assert_result(tsp_measure_node(shot, 1, &(tsp_blob){0}, &error), TSP_WRONG_STATE);
     assert_contains(error.message, "`data`");
-    assert_result(tsp_measure_light(shot, (tsp_rect){150, 0, 20, 5}, &(float){0}, NULL), TSP_INVALID);
+    assert_result(tsp_measure_light(shot, (tsp_rect){150, 0, 20, 5}, &(float){0}, NULL),
+                  TSP_INVALID);
     tsp_ring ring = {.axle = {0, 0, 1}, .zero = {1, 0, 0}, .radius = 3.5F};
     assert_result(tsp_measure_spokes(shot, &ring, 5, &(tsp_spokes){0}, NULL), TSP_NOT_FOUND);
 }
@@ -73,7 +75,8 @@ TEST(a_nudge_passes_and_a_real_difference_leaves_a_contact_sheet) {
     snprintf(path, sizeof path, "%s/sheet.png", folder);
     const tsp_image *expected = &shoot_card(0)->image;
     tsp_tolerance tolerance = tsp_default_tolerance();
-    assert_ok(tsp_expect_image(expected, &shoot_card(0.6F / PIXELS_A_METRE)->image, tolerance, path, NULL));
+    assert_ok(tsp_expect_image(expected, &shoot_card(0.6F / PIXELS_A_METRE)->image, tolerance, path,
+                               NULL));
     assert_int_not_equal(access(path, F_OK), 0);
 
     tsp_error error;
@@ -97,4 +100,8 @@ TEST(a_nudge_passes_and_a_real_difference_leaves_a_contact_sheet) {
     assert_contains(error.message, path);
 }
 
-RUN_TESTS(cmocka_unit_test(gaps_and_streaks_are_distances_in_the_picture), cmocka_unit_test(the_field_of_view_is_read_from_a_thing_of_known_height), cmocka_unit_test(spots_come_from_left_to_right), cmocka_unit_test(what_cannot_be_measured_fails_and_says_why), cmocka_unit_test(a_nudge_passes_and_a_real_difference_leaves_a_contact_sheet))
+RUN_TESTS(cmocka_unit_test(gaps_and_streaks_are_distances_in_the_picture),
+          cmocka_unit_test(the_field_of_view_is_read_from_a_thing_of_known_height),
+          cmocka_unit_test(spots_come_from_left_to_right),
+          cmocka_unit_test(what_cannot_be_measured_fails_and_says_why),
+          cmocka_unit_test(a_nudge_passes_and_a_real_difference_leaves_a_contact_sheet))

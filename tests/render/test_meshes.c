@@ -26,7 +26,8 @@ TEST(edges_are_smoothed_in_linear_light) {
 static tsp_render_stats draw_crowd(size_t count) {
     studio *set = begin();
     for (size_t i = 0; i < count; i++) {
-        tsp_mat4 at = placed(tsp_v3((float)(i % 5) - 2, (float)(i % 3), -(float)(i % 7)), tsp_v3(0.1F, 0.1F, 0.1F));
+        tsp_mat4 at = placed(tsp_v3((float)(i % 5) - 2, (float)(i % 3), -(float)(i % 7)),
+                             tsp_v3(0.1F, 0.1F, 0.1F));
         tsp_draw_mesh(set->renderer, i % 2 ? set->cube : set->card, set->matt, &at);
     }
     shoot_flat();
@@ -98,7 +99,8 @@ TEST(a_texture_stands_upright_and_a_mask_cuts_holes) {
     material.roughness = 1;
     material.texture = &(tsp_image){16, 16, &texels[0][0][0]};
     material.alpha_mode = TSP_ALPHA_MASK;
-    tsp_builder_polygon(set->builder, (tsp_vec3[]){{0, -1, 0}, {1, -1, 0}, {1, 0, 0}, {0, 0, 0}}, 4);
+    tsp_builder_polygon(set->builder, (tsp_vec3[]){{0, -1, 0}, {1, -1, 0}, {1, 0, 0}, {0, 0, 0}},
+                        4);
     tsp_item item = card_at(-2, 2, 4, white, 1);
     item.mesh = upload();
     tsp_material_id twin = material_of(&material);
@@ -136,15 +138,18 @@ TEST(joints_bend_each_instance_by_its_own_weights_even_into_view) {
     studio *set = begin();
     tsp_vertex_skin foot = {{0}, {1}};
     tsp_vertex_skin head = {{0, 1}, {0.5F, 0.5F}};
-    tsp_mesh mesh = {.vertex_count = 4, .triangle_count = 2,
-        .positions = (tsp_vec3[]){{0, 0, 0}, {1, 0, 0}, {1, 1, 0}, {0, 1, 0}},
-        .normals = (tsp_vec3[]){{0, 0, 1}, {0, 0, 1}, {0, 0, 1}, {0, 0, 1}},
-        .skins = (tsp_vertex_skin[]){foot, foot, head, head}, .indices = (uint32_t[]){0, 1, 2, 0, 2, 3}};
+    tsp_mesh mesh = {.vertex_count = 4,
+                     .triangle_count = 2,
+                     .positions = (tsp_vec3[]){{0, 0, 0}, {1, 0, 0}, {1, 1, 0}, {0, 1, 0}},
+                     .normals = (tsp_vec3[]){{0, 0, 1}, {0, 0, 1}, {0, 0, 1}, {0, 0, 1}},
+                     .skins = (tsp_vertex_skin[]){foot, foot, head, head},
+                     .indices = (uint32_t[]){0, 1, 2, 0, 2, 3}};
     tsp_item item = card_at(100, 0, 1, grey, 0);
     assert_ok(tsp_mesh_create(set->renderer, &mesh, &item.mesh, NULL));
     for (item.id = 1; item.id <= 2; item.id++) {
         float x = (float)item.id - 101;
-        tsp_mat4 joints[] = {placed(tsp_v3(x, 0, 0), tsp_v3(1, 1, 1)), placed(tsp_v3(x, (float)item.id, 0), tsp_v3(1, 1, 1))};
+        tsp_mat4 joints[] = {placed(tsp_v3(x, 0, 0), tsp_v3(1, 1, 1)),
+                             placed(tsp_v3(x, (float)item.id, 0), tsp_v3(1, 1, 1))};
         item.joints = joints;
         item.joint_count = 2;
         tsp_draw(set->renderer, &item);
@@ -159,7 +164,8 @@ TEST(joints_bend_each_instance_by_its_own_weights_even_into_view) {
     assert_frame_fails(TSP_INVALID, "its mesh names 2");
 }
 
-static tsp_pixel_data draw_node(tsp_scene *scene, tsp_node_id node, float alpha, const tsp_eye *previous) {
+static tsp_pixel_data draw_node(tsp_scene *scene, tsp_node_id node, float alpha,
+                                const tsp_eye *previous) {
     studio *set = begin();
     assert_ok(tsp_scene_update(scene, alpha));
     tsp_frame frame = tsp_scene_finish_frame(scene);
@@ -319,4 +325,17 @@ TEST(running_out_of_memory_is_reported_and_leaks_nothing) {
     check_each_allocation_failing(whole_life);
 }
 
-RUN_TESTS(cmocka_unit_test(a_mesh_lands_where_its_matrix_puts_it_in_its_own_srgb_colour), cmocka_unit_test(edges_are_smoothed_in_linear_light), cmocka_unit_test(draw_calls_do_not_grow_with_the_items), cmocka_unit_test(culling_drops_what_is_out_of_view_and_nothing_that_shows), cmocka_unit_test(a_mirrored_mesh_keeps_its_front_and_a_back_shows_only_if_double_sided), cmocka_unit_test(a_texture_stands_upright_and_a_mask_cuts_holes), cmocka_unit_test(ghosts_show_one_layer_and_glass_blends_from_far_to_near), cmocka_unit_test(joints_bend_each_instance_by_its_own_weights_even_into_view), cmocka_unit_test(motion_vectors_follow_node_and_camera_and_a_teleport_resets_them), cmocka_unit_test(viewports_show_their_own_queues_and_a_resize_keeps_shapes), cmocka_unit_test(a_target_takes_any_view_and_projection), cmocka_unit_test(bad_input_is_named_and_the_rest_of_the_frame_is_drawn), cmocka_unit_test(a_steady_frame_allocates_nothing), cmocka_unit_test(running_out_of_memory_is_reported_and_leaks_nothing))
+RUN_TESTS(cmocka_unit_test(a_mesh_lands_where_its_matrix_puts_it_in_its_own_srgb_colour),
+          cmocka_unit_test(edges_are_smoothed_in_linear_light),
+          cmocka_unit_test(draw_calls_do_not_grow_with_the_items),
+          cmocka_unit_test(culling_drops_what_is_out_of_view_and_nothing_that_shows),
+          cmocka_unit_test(a_mirrored_mesh_keeps_its_front_and_a_back_shows_only_if_double_sided),
+          cmocka_unit_test(a_texture_stands_upright_and_a_mask_cuts_holes),
+          cmocka_unit_test(ghosts_show_one_layer_and_glass_blends_from_far_to_near),
+          cmocka_unit_test(joints_bend_each_instance_by_its_own_weights_even_into_view),
+          cmocka_unit_test(motion_vectors_follow_node_and_camera_and_a_teleport_resets_them),
+          cmocka_unit_test(viewports_show_their_own_queues_and_a_resize_keeps_shapes),
+          cmocka_unit_test(a_target_takes_any_view_and_projection),
+          cmocka_unit_test(bad_input_is_named_and_the_rest_of_the_frame_is_drawn),
+          cmocka_unit_test(a_steady_frame_allocates_nothing),
+          cmocka_unit_test(running_out_of_memory_is_reported_and_leaks_nothing))

@@ -1,4 +1,5 @@
-/* A real window under Xvfb. GLFW stays connected until the program ends, so the server is left to end with it. */
+/* A real window under Xvfb. GLFW stays connected until the program ends, so the server is left to
+ * end with it. */
 #include "studio.h"
 #include "support/display.h"
 
@@ -53,7 +54,8 @@ static void double_the_dpi(void) {
     static const unsigned char resources[] = "Xft.dpi: 192\n";
     Display *server = XOpenDisplay(NULL);
     assert_non_null(server);
-    XChangeProperty(server, DefaultRootWindow(server), XA_RESOURCE_MANAGER, XA_STRING, 8, PropModeReplace, resources, sizeof resources - 1);
+    XChangeProperty(server, DefaultRootWindow(server), XA_RESOURCE_MANAGER, XA_STRING, 8,
+                    PropModeReplace, resources, sizeof resources - 1);
     XCloseDisplay(server);
 }
 
@@ -63,7 +65,8 @@ static void check_input(display *screen, tsp_window *window) {
     assert_false(tsp_key_down(window, 'W'));
     assert_true(tsp_key_take(window, 'W'));
     assert_true(tsp_key_take(window, TSP_KEY_LEFT) && tsp_key_take(window, TSP_KEY_LEFT));
-    XDOTOOL(screen, "keyup", "Left", "mousemove", "--window", screen->window, "100", "60", "click", "3");
+    XDOTOOL(screen, "keyup", "Left", "mousemove", "--window", screen->window, "100", "60", "click",
+            "3");
     POLL_UNTIL(window, tsp_key_presses(window, TSP_MOUSE_RIGHT));
     assert_false(tsp_key_down(window, TSP_KEY_LEFT));
     assert_near(tsp_window_mouse(window).x, 50, 0);
@@ -101,4 +104,6 @@ TEST(a_high_dpi_window_takes_input_resizes_and_draws_beside_an_offscreen_one) {
     tsp_window_destroy(window);
 }
 
-RUN_TESTS(cmocka_unit_test(without_a_display_a_window_fails_with_the_cause), cmocka_unit_test(a_press_between_two_ticks_is_seen_by_one_frame_and_one_tick), cmocka_unit_test(a_high_dpi_window_takes_input_resizes_and_draws_beside_an_offscreen_one))
+RUN_TESTS(cmocka_unit_test(without_a_display_a_window_fails_with_the_cause),
+          cmocka_unit_test(a_press_between_two_ticks_is_seen_by_one_frame_and_one_tick),
+          cmocka_unit_test(a_high_dpi_window_takes_input_resizes_and_draws_beside_an_offscreen_one))

@@ -71,8 +71,9 @@ static int run(display *screen, const char *const *command) {
 void display_open(display *screen) {
     *screen = (display){0};
     int output = -1;
-    screen->server = start((const char *[]){"Xvfb", "-displayfd", "1", "-nolisten", "tcp", "-noreset",
-                                            "-screen", "0", "1280x800x24", NULL}, &output);
+    screen->server = start((const char *[]){"Xvfb", "-displayfd", "1", "-nolisten", "tcp",
+                                            "-noreset", "-screen", "0", "1280x800x24", NULL},
+                           &output);
     read_reply(screen, output, true);
     if (!screen->reply[0]) {
         assert_int_equal(exit_status(screen->server), NOT_INSTALLED);
@@ -95,16 +96,20 @@ const char *display_xdotool(display *screen, const char *const *command) {
 }
 
 static void await_reply(display *screen, const char *const *command, const char *part) {
-    for (int waited = 0; run(screen, command) != 0 || !strstr(screen->reply, part); waited += RETRY_MS) {
+    for (int waited = 0; run(screen, command) != 0 || !strstr(screen->reply, part);
+         waited += RETRY_MS) {
         if (waited > PATIENCE_MS || (screen->program && waitpid(screen->program, NULL, WNOHANG))) {
-            fail_msg("`xdotool %s` never gave \"%s\"; its last reply was \"%s\"", command[1], part, screen->reply);
+            fail_msg("`xdotool %s` never gave \"%s\"; its last reply was \"%s\"", command[1], part,
+                     screen->reply);
         }
         poll(NULL, 0, RETRY_MS);
     }
 }
 
 void display_find_window(display *screen, const char *title) {
-    await_reply(screen, (const char *[]){"xdotool", "search", "--onlyvisible", "--name", title, NULL}, "\n");
+    await_reply(screen,
+                (const char *[]){"xdotool", "search", "--onlyvisible", "--name", title, NULL},
+                "\n");
     snprintf(screen->window, sizeof screen->window, "%ld", strtol(screen->reply, NULL, 10));
     XDOTOOL(screen, "windowfocus", "--sync", screen->window);
 }
