@@ -1,10 +1,8 @@
 /* The pixel-test harness reads right, and fails when it should. */
 #include "studio.h"
+#include "support/files.h"
 
 #include <stb_image.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <unistd.h>
 
 static const tsp_capture *shoot_card(float x) {
     begin();
@@ -69,15 +67,12 @@ TEST(what_cannot_be_measured_fails_and_says_why) {
 }
 
 TEST(a_nudge_passes_and_a_real_difference_leaves_a_contact_sheet) {
-    char folder[] = "/tmp/truespin-XXXXXX";
-    char path[64];
-    assert_non_null(mkdtemp(folder));
-    snprintf(path, sizeof path, "%s/sheet.png", folder);
+    const char *path = scratch_path("sheet.png");
     const tsp_image *expected = &shoot_card(0)->image;
     tsp_tolerance tolerance = tsp_default_tolerance();
     assert_ok(tsp_expect_image(expected, &shoot_card(0.6F / PIXELS_A_METRE)->image, tolerance, path,
                                NULL));
-    assert_int_not_equal(access(path, F_OK), 0);
+    assert_false(file_exists(path));
 
     tsp_error error;
     const tsp_image *moved = &shoot_card(2)->image;
@@ -95,7 +90,7 @@ TEST(a_nudge_passes_and_a_real_difference_leaves_a_contact_sheet) {
     assert_int_equal(pixel(&sheet, 2 * panel + 80, 20)[0], 0);
     stbi_image_free(pixels);
 
-    assert_int_equal(remove(path) | remove(folder), 0);
+    path = scratch_path("missing/picture.png");
     assert_result(tsp_image_save_png(moved, path, &error), TSP_FILE_ERROR);
     assert_contains(error.message, path);
 }
