@@ -1,0 +1,80 @@
+#include "support/check.h"
+#include "support/files.h"
+
+#include <truespin/tyre_file.h>
+
+static tsp_tyre_file tyre;
+static tsp_error error;
+
+static const char COEFFICIENTS[] = "[COEFFICIENTS]\nPCX1 = 1.6\nPDX1 = 1.1\nPKX1 = 20\nPCY1 = 1.3\n"
+                                   "PDY1 = 1\nPKY1 = -20\nPKY2 = 2\n";
+
+static tsp_result load_text(const char *text) {
+    return tsp_tyre_file_load(scratch_file("a.tir", text_of("%s%s", text, COEFFICIENTS)), NULL,
+                              &tyre, &error);
+}
+
+static tsp_tyre_force force_of(float ratio, float angle, float camber, float load) {
+    return tsp_magic_formula_force(&tyre.formula, (tsp_tyre_slip){ratio, angle, camber, load, 1});
+}
+
+TEST(real_tyres_give_their_published_forces) {
+    static const struct {
+        const char *file;
+        float radius, load, fx, fy;
+    } tyres[] = {{"Sedan_Pac02Tire", 0.344F, 3928.5F, 3451.2F, -2768.7F},
+                 {"mf_185_80R14", 0.376F, 3800, 2911.7F, -1983.2F},
+                 {"335_65R22_5_G275MSA_60psi", 0.4987F, 21674, 8886.0F, -8856.6F}};
+    for (size_t i = 0; i < COUNT_OF(tyres); i++) {
+        const char *path = data_file(text_of("%s/tyres/%s.tir", TEST_DATA, tyres[i].file));
+        assert_ok(tsp_tyre_file_load(path, NULL, &tyre, &error));
+        assert_near(tyre.radius, tyres[i].radius, 1e-6);
+        assert_near(force_of(0.05F, 0, 0, tyres[i].load).forward / tyres[i].fx, 1, 0.005);
+        assert_near(force_of(0, 0.05F, 0, tyres[i].load).left / tyres[i].fy, 1, 0.005);
+    }
+}
+
+TEST(comments_tables_long_lines_and_other_units_are_taken) {
+    assert_ok(load_text(text_of("$%0400d\r\n! : COMMENT = x\r\n[units]\r\nLENGTH='mm'\r\n"
+                                "Force = 'kN'\r\nANGLE = 'radians'\r\n[SHAPE]\r\n{radial width}\r\n"
+                                " 1.0 0.0\r\n[DIMENSION]\r\n  unloaded_radius = 300$%0400d\r\n"
+                                "FNOMIN = 4,5e+000 ! nominal\r\n",
+                                0, 0)));
+    assert_near(tyre.radius, 0.3, 1e-6);
+    assert_near(tyre.formula.fnomin, 4500, 0);
+    assert_near(tyre.formula.lmux, 1, 0);
+}
+
+TEST(a_right_tyre_is_read_as_its_mirror_image) {
+    static const char lopsided[] =
+        "FNOMIN=4000\nPHY1=0.01\nPHY2=0.02\nPHY3=0.03\nPVY1=0.04\nPVY2=0.05\nPVY3=-0.3\nPEY1=-1\n"
+        "PEY3=0.2\nPEY4=-3\nRBX1=12\nRBX2=-10\nRCX1=1\nRHX1=0.02\nRBY1=7\nRBY2=9\nRBY3=0.03\n"
+        "RCY1=1\nRHY1=0.01\nRVY1=0.03\nRVY2=0.05\nRVY3=-0.3\nRVY4=12\nRVY5=1.9\nRVY6=-10\n";
+    assert_ok(load_text(lopsided));
+    tsp_tyre_force measured = force_of(0.04F, 0.06F, 0.05F, 5000);
+    assert_ok(load_text(text_of("TYRESIDE = 'RIGHT'\n%s", lopsided)));
+    tsp_tyre_force mirrored = force_of(0.04F, -0.06F, -0.05F, 5000);
+    assert_near(mirrored.forward, measured.forward, 0.01);
+    assert_near(mirrored.left, -measured.left, 0.01);
+}
+
+TEST(a_file_whose_forces_would_be_wrong_is_refused) {
+    static const char *const cases[][2] = {
+        {"", "a.tir: FNOMIN is missing"},
+        {"FNOMIN = -1\n", "a.tir:1: FNOMIN is -1"},
+        {"FNOMIN = heavy\n", "a.tir:1: FNOMIN is \"heavy\""},
+        {"FNOMIN = 1\nFNOMIN = 2\n", "a.tir:2: FNOMIN has another value on line 1"},
+        {"FITTYP = 61\n", "a.tir:1: FITTYP is 61; only PAC2002"},
+        {"PROPERTY_FILE_FORMAT = 'FIALA'\n", "is FIALA; only PAC2002"},
+        {"[UNITS]\nANGLE = 'degrees'\n", "a.tir:2: ANGLE is in \"degrees\""},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        assert_int_not_equal(load_text(cases[i][0]), TSP_OK);
+        assert_contains(error.message, cases[i][1]);
+    }
+}
+
+RUN_TESTS(cmocka_unit_test(real_tyres_give_their_published_forces),
+          cmocka_unit_test(comments_tables_long_lines_and_other_units_are_taken),
+          cmocka_unit_test(a_right_tyre_is_read_as_its_mirror_image),
+          cmocka_unit_test(a_file_whose_forces_would_be_wrong_is_refused))
