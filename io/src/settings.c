@@ -106,9 +106,7 @@ tsp_result tspi_read_setting_number(const char *name, const char *text, double *
         return FAIL(error, TSP_BAD_FORMAT, "%s is \"%.40s\"; it must be a number, without a unit",
                     name, text);
     }
-    const char *comma = strchr(text, ',');
-    if (comma && strspn(comma + 1, "0123456789") == 3 && !comma[4] && *number * *number >= 1 &&
-        *number * *number < 1e6) {
+    if (strchr(text, ',') && tsp_may_be_thousands(text)) {
         return FAIL(error, TSP_BAD_FORMAT,
                     "%s is \"%.40s\", which could be %g or %g; write one of those", name, text,
                     *number, 1000 * *number);

@@ -7,9 +7,8 @@
 
 #include <string.h>
 
-static const tsp_column COLUMNS[] = {{"time", "s", COLUMN_REQUIRED},
-                                     {"name", NULL, COLUMN_TEXT},
-                                     {"speed|mps", "m/s", 0}};
+static const tsp_column COLUMNS[] = {
+    {"time", "s", COLUMN_REQUIRED}, {"name", NULL, COLUMN_TEXT}, {"speed|mps", "m/s", 0}};
 
 /* The rows as "time name speed/…", or the message. */
 static const char *read_with(tsp_host host, const char *path) {
@@ -19,7 +18,8 @@ static const char *read_with(tsp_host host, const char *path) {
     const char *rows = "";
     const tsp_cell *cells = NULL;
     tsp_result result = tsp_table_open(&def, path, &table, &error);
-    while (result == TSP_OK && (result = tsp_table_next(table, &cells, &error)) == TSP_OK && cells) {
+    while (result == TSP_OK && (result = tsp_table_next(table, &cells, &error)) == TSP_OK &&
+           cells) {
         rows = text_of("%s%g %s %g/", rows, cells[0].number, cells[1].text, cells[2].number);
     }
     tsp_table_close(table);
@@ -70,7 +70,8 @@ TEST(a_bad_or_ambiguous_file_is_refused_with_its_line_and_cause) {
         {"time,speed\n1,2\n#N/A,3\n", "té.csv:3: time is \"#N/A\""},
         {"time,speed\n,2\n", "té.csv:2: time is empty"},
         {"time,speed\n0,5,2\n", "té.csv:2: the row has 3 cells, but the header has 2"},
-        {"time;speed\n0,5;1\n1;1.234\n", "té.csv:3: speed is \"1.234\", but line 2 has \",\""},
+        {"time;speed\n0,5;1\n1;1.234\n", "té.csv:3: numbers have both points and commas"},
+        {"time,speed\n0,\"1,234\"\n0.5,1\n", "so one on line 2 could be in thousands"},
         {"time,name,speed\n1,\"a,2\n2,b,3\n", "té.csv:2: a quote is opened and not closed"},
         {"time,name,speed\n1,\"a\nb\",2\nx,b,3\n", "té.csv:4: time is \"x\""},
         {"time,name,speed\n1,a,2\n2,b", "té.csv:3: the file ends after 2 of the row's 3 cells"},
@@ -94,8 +95,9 @@ TEST(a_misspelt_column_draws_a_warning) {
 
 TEST(lines_and_rows_are_read_up_to_the_limits_and_refused_past_them) {
     const char *longest = text_of("1,2%*s", TSP_MAX_LINE_BYTES - 3, "");
-    assert_string_equal(read_text(text_of("time,speed\r\n%s\r\n%s\r\n%s", longest, longest, longest)),
-                        "1  2/1  2/1  2/");
+    assert_string_equal(
+        read_text(text_of("time,speed\r\n%s\r\n%s\r\n%s", longest, longest, longest)),
+        "1  2/1  2/1  2/");
     assert_contains(read_text(text_of("time,speed\n%s \n", longest)), ":2: the line is longer");
     char *commas = text_of("%*s", TSP_MAX_COLUMNS, "");
     memset(commas, ',', TSP_MAX_COLUMNS);
@@ -144,10 +146,10 @@ TEST(any_name_reads_back_the_same) {
 }
 
 RUN_TESTS(cmocka_unit_test(files_as_people_save_them_give_the_clean_result),
-cmocka_unit_test(empty_and_missing_cells_are_not_known),
-cmocka_unit_test(a_bad_or_ambiguous_file_is_refused_with_its_line_and_cause),
-cmocka_unit_test(a_misspelt_column_draws_a_warning),
-cmocka_unit_test(lines_and_rows_are_read_up_to_the_limits_and_refused_past_them),
-cmocka_unit_test(a_line_end_that_straddles_two_reads_is_one_line_end),
-cmocka_unit_test(names_stay_text_in_a_spreadsheet),
-cmocka_unit_test(any_name_reads_back_the_same))
+          cmocka_unit_test(empty_and_missing_cells_are_not_known),
+          cmocka_unit_test(a_bad_or_ambiguous_file_is_refused_with_its_line_and_cause),
+          cmocka_unit_test(a_misspelt_column_draws_a_warning),
+          cmocka_unit_test(lines_and_rows_are_read_up_to_the_limits_and_refused_past_them),
+          cmocka_unit_test(a_line_end_that_straddles_two_reads_is_one_line_end),
+          cmocka_unit_test(names_stay_text_in_a_spreadsheet),
+          cmocka_unit_test(any_name_reads_back_the_same))

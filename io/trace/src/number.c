@@ -94,6 +94,17 @@ bool tsp_parse_number(const char *text, double *number, char *mark) {
     return true;
 }
 
+bool tsp_may_be_thousands(const char *text) {
+    read_minus(&text);
+    size_t whole = 0;
+    while (is_digit(text[whole])) {
+        whole++;
+    }
+    const char *mark = text + whole;
+    return whole >= 1 && whole <= 3 && *text != '0' && (*mark == ',' || *mark == '.') &&
+           is_digit(mark[1]) && is_digit(mark[2]) && is_digit(mark[3]) && !mark[4];
+}
+
 /* The power of ten of the first digit, or one less: log10(2) is 78913 ÷ 2^18. */
 static int magnitude(double size) {
     uint64_t bits;

@@ -110,15 +110,15 @@ static tsp_result read_number(tsp_table *table, size_t column, tsp_error *error)
                         cell->text,
                         table->rows == 0 ? "; the row under the header must hold values" : "");
     }
-    if (mark && !table->mark) {
-        table->mark = mark;
-        table->mark_line = table->line;
+    if (mark && !table->doubt_line && tsp_may_be_thousands(cell->text)) {
+        table->doubt_line = table->line;
     }
-    if (mark && mark != table->mark) {
+    table->marks[mark == ','] |= mark != 0;
+    if (table->doubt_line && table->marks[0] && table->marks[1]) {
         return FAIL_ROW(error, table,
-                        "%s is \"%.40s\", but line %zu has \"%c\" as its decimal mark; use one "
-                        "mark throughout, and no thousands separators",
-                        cell->name, cell->text, table->mark_line, table->mark);
+                        "numbers have both points and commas, so one on line %zu could be "
+                        "in thousands; use one decimal mark, and no thousands separators",
+                        table->doubt_line);
     }
     return TSP_OK;
 }

@@ -26,9 +26,9 @@ struct tsp_table {
     size_t line;
     size_t header_fields;
     size_t rows;
-    bool ragged;      /* a row so far had fewer cells than the header */
-    char mark;        /* the decimal mark, once a number has had one */
-    size_t mark_line; /* where that was */
+    bool ragged;       /* a row so far had fewer cells than the header */
+    bool marks[2];     /* a number has had a decimal point; a comma */
+    size_t doubt_line; /* the first with a number such as 1,234 or 1.234; or 0 */
 
     /* The last record, as libcsv split it. */
     struct csv_parser parser;

@@ -13,6 +13,9 @@ typedef struct tsp_number_text {
  * `mark`, which may be NULL, receives the one that it has, or 0. */
 bool tsp_parse_number(const char *text, double *number, char *mark);
 
+/* Whether a number's mark could be a thousands separator, as in 1,234 or 12.500. */
+bool tsp_may_be_thousands(const char *text);
+
 /* At most `digits` (1 to 15) significant digits. What is not finite gives "". */
 tsp_number_text tsp_format_number(double number, int digits);
 

@@ -1,0 +1,18 @@
+# Each fuzz_*.c is a libFuzzer target, which scripts/fuzz builds and runs. Other builds only compile
+# them, so that they keep up with the code.
+if(NOT TARGET truespin::io)
+    return()
+endif()
+option(TRUESPIN_FUZZ "Link the fuzz targets (needs clang, and -fsanitize=fuzzer-no-link)" OFF)
+file(GLOB sources CONFIGURE_DEPENDS fuzz_*.c)
+foreach(source IN LISTS sources)
+    cmake_path(GET source STEM name)
+    if(TRUESPIN_FUZZ)
+        add_executable(${name} ${source})
+        target_link_options(${name} PRIVATE -fsanitize=fuzzer)
+    else()
+        add_library(${name} OBJECT ${source})
+    endif()
+    tsp_compile_rules(${name})
+    target_link_libraries(${name} PRIVATE test_support truespin::io)
+endforeach()
