@@ -75,7 +75,7 @@ typedef struct tsp_body_mass {
 /** A dynamic body of 1 kg at the origin, with no shapes yet. */
 tsp_body_def tsp_default_body_def(void);
 
-/** Makes a body. */
+/** Makes a body. `body` may be NULL. */
 tsp_result tsp_body_create(tsp_world *world, const tsp_body_def *def, tsp_body_id *body,
                            tsp_error *error);
 
@@ -100,7 +100,7 @@ tsp_body_state tsp_body_get_state(const tsp_world *world, tsp_body_id body);
 tsp_body_mass tsp_body_get_mass(const tsp_world *world, tsp_body_id body);
 
 /** Puts a body's origin elsewhere, without touching or drawing the way there. Its velocities stay
- *  as they are in the world. Grounds cannot be moved. */
+ *  as they are in the world. Grounds, and static bodies with joints, cannot be moved. */
 tsp_result tsp_body_teleport(tsp_world *world, tsp_body_id body, tsp_dvec3 position,
                              tsp_quat rotation);
 

@@ -33,6 +33,10 @@ static inline dvec3 dv3(double x, double y, double z) {
     return (dvec3){x, y, z};
 }
 
+static inline dvec3 dv_splat(double value) {
+    return dv3(value, value, value);
+}
+
 static inline dvec3 dv_from(tsp_vec3 v) {
     return dv3(v.x, v.y, v.z);
 }
@@ -131,6 +135,18 @@ static inline dvec3 dm_unapply(const dmat3 *m, dvec3 v) {
 
 static inline dmat3 dm_mul(const dmat3 *a, const dmat3 *b) {
     return (dmat3){dm_apply(a, b->x), dm_apply(a, b->y), dm_apply(a, b->z)};
+}
+
+/* a + b · s */
+static inline dmat3 dm_add_scaled(const dmat3 *a, const dmat3 *b, double s) {
+    return (dmat3){dv_add_scaled(a->x, b->x, s), dv_add_scaled(a->y, b->y, s),
+                   dv_add_scaled(a->z, b->z, s)};
+}
+
+/* Adds weight · v · vᵀ. */
+static inline void dm_add_outer(dmat3 *sum, dvec3 v, double weight) {
+    *sum =
+        dm_add_scaled(sum, &(dmat3){dv_scale(v, v.x), dv_scale(v, v.y), dv_scale(v, v.z)}, weight);
 }
 
 static inline dmat3 dm_transpose(const dmat3 *m) {

@@ -86,6 +86,9 @@ bool tsp_world_in_tick(const tsp_world *world);
 /* A body outside a step, or NULL for a stale id. It holds until the next body is made. */
 const tsp_rigid *tsp_world_rigid(const tsp_world *world, tsp_body_id body);
 
+/* The id of the body with that index. */
+tsp_body_id tsp_world_body_at(const tsp_world *world, uint32_t body_index);
+
 /* In before_step: pushes a body at a point for this step, and wakes it. Does nothing unless the
  * body is dynamic. Call it from one thread, in an order that does not depend on the threads. */
 void tsp_world_push(tsp_world *world, uint32_t body_index, dvec3 force, dvec3 point);

@@ -34,8 +34,8 @@ typedef struct tsp_wheel_hit {
 /* The cosine of the steepest slope that carries a wheel. */
 #define WHEEL_LEAST_SLOPE 0.25
 
-/* Says that the body's wheels, all along their casts, stay within `reach` of its centre of mass.
- * Call it once, before any cast. */
+/* Says that the body's wheels, all along their casts, stay within `reach` of its centre of mass,
+ * now or as its velocity carries it through one step. Call it once, before any cast. */
 void tsp_world_set_wheel_reach(tsp_world *world, tsp_body_id body, double reach);
 
 /* Casts wheels of one body against all that its filter meets, but for triggers and bodies joined

@@ -1,0 +1,207 @@
+/* Making bodies and grounds. */
+#include "state.h"
+
+#include "require.h"
+
+#include <string.h>
+
+tsp_body_def tsp_default_body_def(void) {
+    return (tsp_body_def){.rotation = tsp_quat_identity(),
+                          .mass = 1,
+                          .gravity_scale = 1,
+                          .surface = tsp_default_surface(),
+                          .filter = tsp_default_filter(),
+                          .can_sleep = true,
+                          .has_node = true};
+}
+
+static tsp_result check_body(const tsp_body_def *def, tsp_error *error) {
+    TRY(tsp_require_range(error, "kind", def->kind, TSP_BODY_DYNAMIC, TSP_BODY_STATIC));
+    TRY(tsp_require_range(error, "shape_count", def->shapes ? (double)def->shape_count : 0, 1,
+                          TSP_MAX_BODY_SHAPES));
+    TRY(tspi_require_pose(error, def->position, TSP_MAX_DISTANCE, def->rotation));
+    TRY(tspi_require_vector(error, "velocity", dv_from(def->velocity), TSP_MAX_SPEED));
+    TRY(tspi_require_vector(error, "angular_velocity", dv_from(def->angular_velocity),
+                            TSP_MAX_SPIN));
+    TRY(tspi_require_surface(error, &def->surface));
+    if (def->kind != TSP_BODY_DYNAMIC) {
+        return TSP_OK;
+    }
+    if (def->trigger) {
+        return FAIL(error, TSP_INVALID, "trigger is set; its kind must be static or kinematic");
+    }
+    TRY(tsp_require_range(error, "mass", def->mass, TSP_MIN_MASS, TSP_MAX_MASS));
+    if (def->centre_given) {
+        TRY(tspi_require_vector(error, "centre_of_mass", dv_from(def->centre_of_mass),
+                                TSP_MAX_SHAPE_SIZE));
+    }
+    if (def->inertia_given) {
+        TRY(tspi_require_each(error, "inertia", dv_from(def->inertia), 1e-8 * def->mass,
+                              1e10 * def->mass));
+    }
+    TRY(tsp_require_range(error, "linear_damping", def->linear_damping, 0, 1e6));
+    TRY(tsp_require_range(error, "angular_damping", def->angular_damping, 0, 1e6));
+    return tsp_require_range(error, "gravity_scale", def->gravity_scale, -100, 100);
+}
+
+/* Makes the parts, and sums their volume and its spread about their common centre. */
+static tsp_result make_parts(const tsp_host *host, const tsp_body_def *def, body *made, bulk *sum,
+                             tsp_error *error) {
+    *sum = (bulk){0};
+    for (size_t i = 0; i < def->shape_count; i++) {
+        convex *part = &made->parts[made->part_count++];
+        bulk own;
+        TRY(tspi_fail_in(error, "shapes", i,
+                         tspi_convex_create(host, &def->shapes[i], part, &own, error)));
+        dmat3 back = dm_transpose(&part->axes);
+        dmat3 turned = dm_mul(&own.spread, &back);
+        turned = dm_mul(&part->axes, &turned);
+        double share = own.volume / (sum->volume + own.volume);
+        dvec3 offset = dv_sub(part->position, made->centre);
+        sum->spread = dm_add_scaled(&sum->spread, &turned, 1);
+        dm_add_outer(&sum->spread, offset, share * sum->volume);
+        made->centre = dv_add_scaled(made->centre, offset, share);
+        sum->volume += own.volume;
+    }
+    return TSP_OK;
+}
+
+static void set_mass(const tsp_body_def *def, const bulk *sum, tsp_rigid *rigid) {
+    double density = def->mass / sum->volume;
+    /* A hair more than the trace keeps the tensor of a needle positive through rounding. */
+    double trace = (sum->spread.x.x + sum->spread.y.y + sum->spread.z.z) * density * (1 + 1e-9);
+    dmat3 whole = dm_diagonal(dv_splat(trace));
+    dmat3 i = def->inertia_given ? dm_diagonal(dv_from(def->inertia))
+                                 : dm_add_scaled(&whole, &sum->spread, -density);
+    dmat3 adjugate = {dv_cross(i.y, i.z), dv_cross(i.z, i.x), dv_cross(i.x, i.y)};
+    rigid->mass = def->mass;
+    rigid->inverse_mass = 1 / rigid->mass;
+    rigid->inertia = i;
+    rigid->inverse_inertia = dm_add_scaled(&(dmat3){0}, &adjugate, 1 / dv_dot(i.x, adjugate.x));
+}
+
+/* Moves the parts so that they are given from the centre of mass. */
+static void measure(body *made) {
+    dvec3 low = dv_splat(INFINITY);
+    dvec3 high = dv_neg(low);
+    for (uint32_t i = 0; i < made->part_count; i++) {
+        convex *part = &made->parts[i];
+        part->position = dv_sub(part->position, made->centre);
+        dvec3 half = dv_add(turned_half(&part->axes, part->half), dv_splat(part->round));
+        low = dv_min(low, dv_sub(part->position, half));
+        high = dv_max(high, dv_add(part->position, half));
+        dvec3 corner = dv_add(dv_abs(dm_unapply(&part->axes, part->position)), part->half);
+        made->radius = dmax(made->radius, dv_length(corner) + part->round);
+    }
+    made->reach = made->radius;
+    made->bounds_centre = dv_lerp(low, high, 0.5);
+    made->bounds_half = dv_scale(dv_sub(high, low), 0.5);
+}
+
+static tsp_result build_body(tsp_world *world, const tsp_body_def *def, body *made,
+                             tsp_rigid *rigid, tsp_error *error) {
+    const tsp_host *host = &world->def.host;
+    made->parts = tsp_allocate(host, def->shape_count, sizeof(convex));
+    made->surfaces = tsp_allocate(host, 1, sizeof(tsp_surface));
+    if (!made->parts || !made->surfaces) {
+        return FAIL_NO_MEMORY(error);
+    }
+    *made->surfaces = def->surface;
+    bulk sum;
+    TRY(make_parts(host, def, made, &sum, error));
+    if (def->kind == TSP_BODY_DYNAMIC) {
+        set_mass(def, &sum, rigid);
+        made->centre = def->centre_given ? dv_from(def->centre_of_mass) : made->centre;
+        made->linear_damping = def->linear_damping;
+        made->angular_damping = def->angular_damping;
+        made->gravity_scale = def->gravity_scale;
+        made->can_sleep = def->can_sleep;
+        made->asleep = def->asleep && def->can_sleep;
+    } else {
+        made->centre = dv3(0, 0, 0);
+    }
+    measure(made);
+    rigid->rotation = dq_from(def->rotation);
+    rigid->axes = dq_matrix(rigid->rotation);
+    rigid->position = dv_add(def->position, dm_apply(&rigid->axes, made->centre));
+    if (def->kind != TSP_BODY_STATIC && !made->asleep) {
+        rigid->velocity = dv_from(def->velocity);
+        rigid->spin = dv_from(def->angular_velocity);
+    }
+    TRY(tspi_reserve_body(world, error));
+    tsp_result result = def->has_node && world->def.scene ? tspi_make_nodes(world, made) : TSP_OK;
+    return result ? FAIL(error, result, "the body's node: %s", tsp_result_text(result)) : TSP_OK;
+}
+
+tsp_result tsp_body_create(tsp_world *world, const tsp_body_def *def, tsp_body_id *id,
+                           tsp_error *error) {
+    TRY(require_between_ticks(world, error));
+    TRY(check_body(def, error));
+    body made = {
+        .kind = def->kind, .trigger = def->trigger, .filter = def->filter, .user = def->user};
+    tsp_rigid rigid = {0};
+    tsp_result result = build_body(world, def, &made, &rigid, error);
+    if (result != TSP_OK) {
+        tspi_free_shapes(&world->def.host, &made);
+        return result;
+    }
+    tsp_body_id added = tspi_add_body(world, &made, &rigid);
+    tspi_write_node(world, added.index, true);
+    if (def->kind != TSP_BODY_DYNAMIC) {
+        tspi_disturb(world, added.index);
+    }
+    if (id) {
+        *id = added;
+    }
+    return TSP_OK;
+}
+
+tsp_ground_def tsp_default_ground_def(void) {
+    return (tsp_ground_def){.rotation = tsp_quat_identity(),
+                            .heights = {.spacing_x = 1, .spacing_z = 1},
+                            .filter = tsp_default_filter()};
+}
+
+static tsp_result build_ground(tsp_world *world, const tsp_ground_def *def, body *made,
+                               tsp_error *error) {
+    TRY(tsp_require_range(error, "kind", def->kind, TSP_GROUND_PLANE, TSP_GROUND_HEIGHTS));
+    TRY(tspi_require_pose(error, def->position, TSP_MAX_DISTANCE, def->rotation));
+    tsp_surface asphalt = tsp_default_surface();
+    const tsp_surface *surfaces = def->surfaces ? def->surfaces : &asphalt;
+    size_t count = def->surfaces ? def->surface_count : 1;
+    TRY(tsp_require_range(error, "surface_count", (double)count, 1, TSP_MAX_SURFACES));
+    for (size_t i = 0; i < count; i++) {
+        TRY(tspi_fail_in(error, "surfaces", i, tspi_require_surface(error, &surfaces[i])));
+    }
+    made->surfaces = tsp_allocate(&world->def.host, count, sizeof *surfaces);
+    if (!made->surfaces) {
+        return FAIL_NO_MEMORY(error);
+    }
+    memcpy(made->surfaces, surfaces, count * sizeof *surfaces);
+    if (def->kind != TSP_GROUND_PLANE) {
+        TRY(tspi_mesh_create(&world->def.host, def, &made->mesh, error));
+    } else if (!ROOM_IN(world, world->planes)) {
+        return FAIL_NO_MEMORY(error);
+    }
+    return tspi_reserve_body(world, error);
+}
+
+tsp_result tsp_ground_create(tsp_world *world, const tsp_ground_def *def, tsp_body_id *ground,
+                             tsp_error *error) {
+    TRY(require_between_ticks(world, error));
+    tsp_ground_def settings = def ? *def : tsp_default_ground_def();
+    body made = {.kind = TSP_BODY_STATIC, .filter = settings.filter, .user = settings.user};
+    tsp_result result = build_ground(world, &settings, &made, error);
+    if (result != TSP_OK) {
+        tspi_free_shapes(&world->def.host, &made);
+        return result;
+    }
+    tsp_rigid rigid = {.position = settings.position, .rotation = dq_from(settings.rotation)};
+    rigid.axes = dq_matrix(rigid.rotation);
+    tsp_body_id added = tspi_add_body(world, &made, &rigid);
+    tspi_disturb(world, added.index);
+    if (ground) {
+        *ground = added;
+    }
+    return TSP_OK;
+}

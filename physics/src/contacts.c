@@ -1,0 +1,198 @@
+/* The contacts of each pair of bodies in a piece of a step.
+ *
+ * Contacts are foreseen: a shape is swept along its path, and where it would arrive it gets a
+ * contact with a gap, which lets it come that far and no further. So nothing is passed through,
+ * however long the step. */
+#include "contacts.h"
+
+/* m/s at which a point of `a` nears `b`, now and at the end of the piece. */
+typedef struct approach {
+    double now, next;
+} approach;
+
+static approach approach_at(const tsp_world *world, const contact *found, dvec3 point) {
+    approach sum = {0, 0};
+    for (int side = 0; side < 2; side++) {
+        uint32_t index = side ? found->b : found->a;
+        const tsp_rigid *rigid = &world->rigids[index];
+        const body *self = &world->bodies[index];
+        dvec3 normal = side ? found->patch.normal : dv_neg(found->patch.normal);
+        dvec3 arm = dv_cross(dv_sub(point, rigid->position), normal);
+        sum.now += dv_dot(rigid->velocity, normal) + dv_dot(rigid->spin, arm);
+        sum.next += dv_dot(self->next_velocity, normal) + dv_dot(self->next_spin, arm);
+    }
+    return sum;
+}
+
+/* Drops the points that cannot close, and finds when and how fast the first one does. */
+static void judge(const tsp_world *world, contact *found) {
+    patch *points = &found->patch;
+    double h = world->piece_seconds;
+    double furthest = 0;
+    double least_gap = INFINITY;
+    double first_gap = 0;
+    tspi_patch_reduce(points);
+    found->fraction = INFINITY;
+    for (uint32_t i = 0; i < points->count; i++) {
+        approach speed = approach_at(world, found, points->points[i]);
+        double gap = points->gaps[i];
+        double closed = dmax(speed.next * h, 0);
+        double fraction = dclamp(gap / closed, 0, 1);
+        double arrival = speed.now + (speed.next - speed.now) * fraction;
+        furthest = dmax(furthest, closed);
+        least_gap = dmin(least_gap, gap - closed);
+        if (gap - closed < RESTING_GAP && (!found->touches || arrival > found->speed)) {
+            found->touches = true;
+            found->fraction = fraction;
+            found->speed = arrival;
+            first_gap = gap;
+        }
+    }
+    uint32_t kept = 0;
+    double level = 0;
+    for (uint32_t i = 0; i < points->count && least_gap < CONTACT_SLACK; i++) {
+        if (fabs(points->gaps[i] - first_gap) < CONTACT_SLACK) {
+            found->point = dv_lerp(found->point, points->points[i], 1 / ++level);
+        }
+        if (points->gaps[i] < furthest + CONTACT_SLACK) {
+            points->points[kept] = points->points[i];
+            points->gaps[kept++] = points->gaps[i];
+        }
+    }
+    points->count = kept;
+}
+
+void tspi_add_patch(pairing *pair, const patch *found, const tsp_surface *surface) {
+    tsp_world *world = pair->world;
+    if (found->count == 0) {
+        return;
+    }
+    for (size_t i = pair->first_contact; i < world->contacts.count; i++) {
+        patch *known = &world->contacts.items[i].patch;
+        if (dv_dot(known->normal, found->normal) > SQUARE) {
+            for (uint32_t k = 0; k < found->count; k++) {
+                tspi_patch_add(known, found->points[k], found->gaps[k]);
+            }
+            return;
+        }
+    }
+    if (ROOM_IN(world, world->contacts)) {
+        world->contacts.items[world->contacts.count++] =
+            (contact){.a = pair->a, .b = pair->b, .surface = surface, .patch = *found};
+    }
+}
+
+static void meet_plane(pairing *pair, const convex *shape) {
+    const tsp_rigid *plane = &pair->world->rigids[pair->b];
+    double most_gap = dmax(-dv_dot(pair->travel, plane->axes.y), 0) + pair->margin;
+    patch found;
+    tspi_patch_on_plane(shape, plane->position, plane->axes.y, -INFINITY, most_gap, &found);
+    tspi_add_patch(pair, &found, pair->world->bodies[pair->b].surfaces);
+}
+
+/* Spares compounds most of their sweeps. */
+static bool too_far(const pairing *pair, const convex *shape, const convex *other) {
+    dvec3 middle = dv_add_scaled(dv_sub(shape->position, other->position), pair->travel, 0.5);
+    double reach = dv_length(convex_half(shape)) + 0.5 * dv_length(pair->travel) + pair->margin;
+    dvec3 beyond = dv_sub(dv_abs(dm_unapply(&other->axes, middle)), convex_half(other));
+    return dv_length2(dv_max(beyond, dv3(0, 0, 0))) > reach * reach;
+}
+
+/* A body in a trigger gets a contact with no points. */
+static void enter_trigger(pairing *pair, double fraction) {
+    tsp_world *world = pair->world;
+    if (ROOM_IN(world, world->contacts)) {
+        world->contacts.items[world->contacts.count++] =
+            (contact){.a = pair->a, .b = pair->b, .touches = true, .fraction = fraction};
+    }
+}
+
+static void meet_parts(pairing *pair, const convex *shape) {
+    const tsp_world *world = pair->world;
+    bool trigger = world->bodies[pair->a].trigger;
+    for (uint32_t i = 0; i < world->bodies[pair->b].part_count; i++) {
+        convex other = body_part(world, pair->b, i);
+        meeting met;
+        if (too_far(pair, shape, &other) ||
+            !tspi_sweep(shape, pair->travel, &other, pair->margin, &met)) {
+            continue;
+        }
+        if (!trigger) {
+            patch found;
+            tspi_patch_between(shape, pair->travel, &other, &met, pair->margin, &found);
+            tspi_add_patch(pair, &found, world->bodies[pair->b].surfaces);
+        } else if (met.touches) {
+            enter_trigger(pair, met.fraction);
+        }
+    }
+}
+
+/* `a` is the trigger, or else a dynamic body: the lighter, whose path the points are right for. */
+static bool leads(const tsp_world *world, uint32_t a, uint32_t b) {
+    return world->bodies[a].trigger ||
+           (!world->bodies[b].trigger &&
+            world->rigids[a].inverse_mass >= world->rigids[b].inverse_mass);
+}
+
+static void meet_bodies(tsp_world *world, uint32_t a, uint32_t b) {
+    const body *other = &world->bodies[b];
+    dvec3 velocity = dv_sub(world->rigids[a].velocity, world->rigids[b].velocity);
+    pairing pair = {world,
+                    a,
+                    b,
+                    dv_scale(velocity, world->piece_seconds),
+                    world->bodies[a].margin + other->margin + CONTACT_SLACK,
+                    world->contacts.count};
+    for (uint32_t i = 0; i < world->bodies[a].part_count; i++) {
+        convex shape = body_part(world, a, i);
+        if (other->parts) {
+            meet_parts(&pair, &shape);
+        } else if (other->mesh) {
+            tspi_meet_mesh(&pair, &shape);
+        } else {
+            meet_plane(&pair, &shape);
+        }
+    }
+    if (world->bodies[a].trigger) {
+        return;
+    }
+    size_t kept = pair.first_contact;
+    for (size_t i = kept; i < world->contacts.count; i++) {
+        contact *found = &world->contacts.items[i];
+        judge(world, found);
+        if (found->patch.count > 0 && kept++ != i) {
+            world->contacts.items[kept - 1] = *found;
+        }
+    }
+    world->contacts.count = kept;
+}
+
+static bool wake_the_touched(tsp_world *world) {
+    uint32_t awake = world->awake_count;
+    for (size_t i = 0; i < world->contacts.count; i++) {
+        const contact *found = &world->contacts.items[i];
+        for (int side = 0; side < 2 && found->patch.count > 0; side++) {
+            uint32_t index = side ? found->b : found->a;
+            if (world->bodies[index].asleep) {
+                tspi_wake(world, index);
+            }
+        }
+    }
+    return world->awake_count > awake;
+}
+
+void tspi_find_contacts(tsp_world *world) {
+    do {
+        tspi_find_pairs(world);
+        world->contacts.count = 0;
+        for (size_t i = 0; i < world->pairs.count; i++) {
+            uint64_t pair = world->pairs.items[i];
+            uint32_t low = (uint32_t)(pair >> 32);
+            uint32_t high = (uint32_t)pair;
+            if (i == 0 || pair != world->pairs.items[i - 1]) {
+                bool first = leads(world, low, high);
+                meet_bodies(world, first ? low : high, first ? high : low);
+            }
+        }
+    } while (wake_the_touched(world));
+}

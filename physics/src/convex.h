@@ -1,0 +1,138 @@
+/* Convex shapes, and the questions that collision asks of them. */
+#ifndef PHYSICS_CONVEX_H
+#define PHYSICS_CONVEX_H
+
+#include <truespin/host.h>
+#include <truespin/result.h>
+#include <truespin/shape.h>
+
+#include "physics/dmaths.h"
+
+#define HULL_FACES (2 * TSP_MAX_HULL_CORNERS - 4)
+
+/* Around its own centre of volume. */
+typedef struct hull {
+    uint32_t corner_count, face_count;
+    dvec3 corners[TSP_MAX_HULL_CORNERS];
+    dvec3 normals[HULL_FACES];
+    uint16_t face_start[HULL_FACES + 1];  /* in face_corners */
+    uint8_t face_corners[3 * HULL_FACES]; /* anticlockwise from outside */
+} hull;
+
+typedef enum convex_kind {
+    CONVEX_BOX,
+    CONVEX_ROUND, /* a segment along Y, or a point, swollen by `round` */
+    CONVEX_CYLINDER,
+    CONVEX_HULL,
+    CONVEX_TRIANGLE,
+    CONVEX_ELLIPSOID
+} convex_kind;
+
+typedef struct convex {
+    convex_kind kind;
+    dvec3 position;
+    dmat3 axes;
+    dvec3 half; /* of the box around it, without `round` */
+    double round;
+    /* Normals are found between cores, shrunk by this much, which stay apart while the shapes
+     * rest on each other. */
+    double skin;
+    hull *hull;
+    const dvec3 *triangle; /* three corners, from `position` */
+} convex;
+
+/* A face, an edge or a point. Clipping one by another can add a corner for each side. */
+typedef struct polygon {
+    uint32_t count;
+    dvec3 normal; /* outward; the corners go anticlockwise about it */
+    dvec3 corners[2 * TSP_MAX_HULL_CORNERS];
+} polygon;
+
+/* How mass of density 1 is spread. */
+typedef struct bulk {
+    double volume;
+    dmat3 spread; /* the integral of r·rᵀ about the centre */
+} bulk;
+
+static inline convex convex_ball(dvec3 centre, double radius) {
+    return (convex){.kind = CONVEX_ROUND,
+                    .position = centre,
+                    .axes = dm_diagonal(dv3(1, 1, 1)),
+                    .round = radius};
+}
+
+static inline convex convex_triangle(dvec3 origin, const dvec3 corners[3]) {
+    convex triangle = convex_ball(origin, 0);
+    triangle.kind = CONVEX_TRIANGLE;
+    triangle.triangle = corners;
+    return triangle;
+}
+
+/* A body's part, in the world. */
+static inline convex convex_placed(const convex *part, dvec3 position, const dmat3 *axes) {
+    convex placed = *part;
+    placed.position = dv_add(position, dm_apply(axes, part->position));
+    placed.axes = dm_mul(axes, &part->axes);
+    return placed;
+}
+
+static inline dvec3 convex_half(const convex *shape) {
+    return dv_add(shape->half, dv_splat(shape->round));
+}
+
+/* The half sizes of the upright box around a turned one. */
+static inline dvec3 turned_half(const dmat3 *axes, dvec3 half) {
+    return dm_apply(&(dmat3){dv_abs(axes->x), dv_abs(axes->y), dv_abs(axes->z)}, half);
+}
+
+/* Whether a point that goes from `from` by `travel` comes that near to the origin. */
+static inline bool passes_within(dvec3 from, dvec3 travel, double reach) {
+    double nearest = dclamp(-dv_dot(from, travel) / dv_length2(travel), 0, 1);
+    return dv_length2(dv_add_scaled(from, travel, nearest)) <= reach * reach;
+}
+
+static inline dvec3 triangle_normal(const dvec3 p[3]) {
+    return dv_unit_or(dv_cross(dv_sub(p[1], p[0]), dv_sub(p[2], p[0])), dv3(0, 1, 0));
+}
+
+/* For a point in the plane of a face whose corners go anticlockwise about `normal`: bit i is set
+ * if it is outside the edge that ends at corner i. None is if it is within `slack` of the face. */
+static inline uint64_t edges_outside(const dvec3 *corners, uint32_t count, dvec3 normal,
+                                     dvec3 point, double slack) {
+    uint64_t outside = 0;
+    for (uint32_t i = 0, last = count - 1; i < count; last = i++) {
+        dvec3 edge = dv_sub(corners[i], corners[last]);
+        dvec3 offset = dv_sub(point, corners[last]);
+        if (dv_dot(dv_cross(edge, offset), normal) < 0) {
+            if (passes_within(dv_neg(offset), edge, slack)) {
+                return 0;
+            }
+            outside |= (uint64_t)1 << i;
+        }
+    }
+    return outside;
+}
+
+/* Checks a shape, and makes it around its centre of volume. Release `hull` to free it. */
+tsp_result tspi_convex_create(const tsp_host *host, const tsp_shape *shape, convex *made,
+                              bulk *mass, tsp_error *error);
+
+/* Builds the hull of finite points, and says where among them its centre is. */
+tsp_result tspi_hull_build(const tsp_host *host, const tsp_vec3 *points, size_t count, hull *built,
+                           dvec3 *centre, bulk *mass, tsp_error *error);
+
+/* The point of the core that is furthest along a direction. */
+dvec3 tspi_convex_core_point(const convex *shape, dvec3 direction);
+
+/* The largest point · direction in the whole shape, for a unit direction. */
+double tspi_convex_reach(const convex *shape, dvec3 direction);
+
+/* The flat faces of a box or a hull; other shapes have none. */
+uint32_t tspi_convex_face_count(const convex *shape);
+dvec3 tspi_convex_face_normal(const convex *shape, uint32_t index);
+void tspi_convex_face(const convex *shape, uint32_t index, polygon *face);
+
+/* What the shape would rest on a plane with, if that plane lay along a unit direction from it. */
+void tspi_convex_feature(const convex *shape, dvec3 direction, polygon *feature);
+
+#endif

@@ -1,0 +1,332 @@
+#include <truespin/ode.h>
+
+#include "require.h"
+#include "state.h"
+
+static const double MOST_PITCH = 80 * TSP_DEGREE;
+
+tsp_joint_def tsp_default_joint_def(void) {
+    return (tsp_joint_def){.axis = {0, 1, 0},
+                           .yaw_limit = (float)(90 * TSP_DEGREE),
+                           .pitch_limit = (float)(30 * TSP_DEGREE),
+                           .roll_limit = (float)(20 * TSP_DEGREE),
+                           .length = 1,
+                           .break_force = INFINITY};
+}
+
+static bool has_axis(tsp_joint_kind kind) {
+    return kind == TSP_JOINT_HINGE || kind == TSP_JOINT_SLIDER;
+}
+
+static tsp_result check_settings(const tsp_joint_def *def, tsp_error *error) {
+    if (has_axis(def->kind)) {
+        TRY(tspi_require_vector(error, "axis", dv_from(def->axis), TSP_MAX_DISTANCE));
+        if (within(dv_from(def->axis), 1e-20)) {
+            return FAIL(error, TSP_INVALID, "axis is zero; it must give a direction");
+        }
+        double most = def->kind == TSP_JOINT_HINGE ? (float)TSP_PI : TSP_MAX_SHAPE_SIZE;
+        if (def->limited) {
+            TRY(tsp_require_range(error, "lower", def->lower, -most, most));
+            TRY(tsp_require_range(error, "upper", def->upper, def->lower, most));
+        }
+    } else if (def->kind == TSP_JOINT_HITCH) {
+        TRY(tsp_require_range(error, "yaw_limit", def->yaw_limit, 0, TSP_PI + 1e-6));
+        TRY(tsp_require_range(error, "pitch_limit", def->pitch_limit, 0, MOST_PITCH + 1e-6));
+        TRY(tsp_require_range(error, "roll_limit", def->roll_limit, 0, TSP_PI + 1e-6));
+    } else if (def->kind == TSP_JOINT_ROPE) {
+        TRY(tsp_require_range(error, "length", def->length, TSP_MIN_SHAPE_SIZE,
+                              TSP_MAX_SHAPE_SIZE));
+        TRY(tsp_require_range(error, "links", def->links, 0, TSP_MAX_ROPE_LINKS));
+    }
+    return def->break_force == INFINITY
+               ? TSP_OK
+               : tsp_require_range(error, "break_force", def->break_force, 0, INFINITY);
+}
+
+static tsp_result check_joint(const tsp_world *world, const tsp_joint_def *def, tsp_error *error) {
+    TRY(require_between_ticks(world, error));
+    TRY(tsp_require_range(error, "kind", def->kind, TSP_JOINT_BALL, TSP_JOINT_ROPE));
+    bool to_world = tsp_body_same(def->a, TSP_NO_BODY);
+    if (!find_body(world, def->b) || (!to_world && !find_body(world, def->a))) {
+        return FAIL(error, TSP_STALE_ID, "%s names no body", find_body(world, def->b) ? "a" : "b");
+    }
+    if (world->bodies[def->b.index].kind != TSP_BODY_DYNAMIC || def->a.index == def->b.index) {
+        return FAIL(error, TSP_INVALID, "b must be a dynamic body, and not the same as a");
+    }
+    if (world->live_joints == TSP_MAX_JOINTS) {
+        return FAIL(error, TSP_LIMIT, "a world holds at most %d joints", TSP_MAX_JOINTS);
+    }
+    TRY(tspi_require_vector(error, "anchor_a", dv_from(def->anchor_a),
+                            to_world ? TSP_MAX_DISTANCE : TSP_MAX_SHAPE_SIZE));
+    TRY(tspi_require_vector(error, "anchor_b", dv_from(def->anchor_b), TSP_MAX_SHAPE_SIZE));
+    return check_settings(def, error);
+}
+
+static dvec3 anchor_of(const tsp_world *world, const joint *self, int side) {
+    uint32_t index = side ? self->def.b.index : self->def.a.index;
+    return rigid_point(&world->rigids[index], self->anchors[side]);
+}
+
+static void set_parameter(const joint *self, int parameter, double value) {
+    (self->def.kind == TSP_JOINT_HINGE ? dJointSetHingeParam
+                                       : dJointSetSliderParam)(self->ode, parameter, value);
+}
+
+static dJointID attached(tsp_world *world, const joint *self, dJointID made) {
+    dJointAttach(made, world->bodies[self->def.b.index].ode.id,
+                 world->bodies[self->def.a.index].ode.id);
+    return made;
+}
+
+static void make_ode_joint(tsp_world *world, joint *self) {
+    tsp_joint_kind kind = self->def.kind;
+    dvec3 anchor = anchor_of(world, self, 0);
+    dvec3 axis = dm_apply(&world->rigids[self->def.a.index].axes,
+                          dv_unit_or(dv_from(self->def.axis), dv3(0, 1, 0)));
+    if (kind == TSP_JOINT_FIXED) {
+        self->ode = attached(world, self, dJointCreateFixed(world->ode, NULL));
+        dJointSetFixed(self->ode);
+    } else if (kind == TSP_JOINT_SLIDER) {
+        self->ode = attached(world, self, dJointCreateSlider(world->ode, NULL));
+        dJointSetSliderAxis(self->ode, axis.x, axis.y, axis.z);
+    } else if (kind != TSP_JOINT_ROPE) {
+        /* ODE takes one anchor for both, so for a moment `b` stands where they meet. */
+        dvec3 position = world->rigids[self->def.b.index].position;
+        store_vector(world->bodies[self->def.b.index].ode.position,
+                     dv_add(position, dv_sub(anchor, anchor_of(world, self, 1))));
+        if (kind == TSP_JOINT_HINGE) {
+            self->ode = attached(world, self, dJointCreateHinge(world->ode, NULL));
+            dJointSetHingeAnchor(self->ode, anchor.x, anchor.y, anchor.z);
+            dJointSetHingeAxis(self->ode, axis.x, axis.y, axis.z);
+        } else {
+            self->ode = attached(world, self, dJointCreateBall(world->ode, NULL));
+            dJointSetBallAnchor(self->ode, anchor.x, anchor.y, anchor.z);
+        }
+        tspi_write_to_ode(world, self->def.b.index);
+    }
+    if (has_axis(kind) && self->def.limited) {
+        set_parameter(self, dParamLoStop, self->def.lower);
+        set_parameter(self, dParamHiStop, self->def.upper);
+    }
+    if (kind == TSP_JOINT_HITCH) {
+        self->limits = attached(world, self, dJointCreateAMotor(world->ode, NULL));
+        dJointSetAMotorNumAxes(self->limits, 3);
+        for (int i = 0; i < 3; i++) {
+            dJointSetAMotorParam(self->limits, dParamLoStop + i * dParamGroup, 0);
+        }
+    }
+}
+
+tsp_result tsp_joint_create(tsp_world *world, const tsp_joint_def *def, tsp_joint_id *id,
+                            tsp_error *error) {
+    TRY(check_joint(world, def, error));
+    uint32_t index = world->free_joint;
+    index = index ? index : world->joints.count ? (uint32_t)world->joints.count : 1;
+    if (!RESERVE(&world->def.host, world->joints.items, world->joints.capacity, index + 1)) {
+        return FAIL_NO_MEMORY(error);
+    }
+    joint *self = &world->joints.items[index];
+    joint old = *self;
+    body *a = &world->bodies[def->a.index];
+    body *b = &world->bodies[def->b.index];
+    *self = (joint){.def = *def,
+                    .generation = old.generation + 1,
+                    .alive = true,
+                    .next = {a->first_joint, b->first_joint},
+                    .anchors = {dv_sub(dv_from(def->anchor_a), a->centre),
+                                dv_sub(dv_from(def->anchor_b), b->centre)}};
+    tsp_result result = tspi_make_joint_nodes(world, index);
+    if (result != TSP_OK) {
+        tspi_remove_joint_nodes(world, index);
+        *self = old;
+        return FAIL(error, result, "the joint's nodes: %s", tsp_result_text(result));
+    }
+    world->free_joint = old.next[0];
+    world->joints.count = index < world->joints.count ? world->joints.count : index + 1;
+    world->live_joints++;
+    a->first_joint = b->first_joint = index;
+    tspi_wake(world, def->a.index);
+    tspi_wake(world, def->b.index);
+    make_ode_joint(world, self);
+    if (id) {
+        *id = (tsp_joint_id){index, self->generation};
+    }
+    return TSP_OK;
+}
+
+static void unlink_from(tsp_world *world, uint32_t index, uint32_t of_body) {
+    uint32_t *link = &world->bodies[of_body].first_joint;
+    while (*link != index) {
+        joint *other = &world->joints.items[*link];
+        link = &other->next[other->def.b.index == of_body];
+    }
+    *link = next_joint(world, index, of_body);
+    tspi_wake(world, of_body);
+}
+
+void tspi_remove_joint(tsp_world *world, uint32_t index) {
+    joint *self = &world->joints.items[index];
+    tspi_remove_joint_nodes(world, index);
+    unlink_from(world, index, self->def.a.index);
+    unlink_from(world, index, self->def.b.index);
+    if (self->ode) {
+        dJointDestroy(self->ode);
+    }
+    if (self->limits) {
+        dJointDestroy(self->limits);
+    }
+    *self = (joint){.generation = self->generation, .next[0] = world->free_joint};
+    world->free_joint = index;
+    world->live_joints--;
+}
+
+static joint *find_joint(const tsp_world *world, tsp_joint_id id) {
+    joint *found = id.index < world->joints.count ? &world->joints.items[id.index] : NULL;
+    return found && found->alive && found->generation == id.generation ? found : NULL;
+}
+
+tsp_result tsp_joint_destroy(tsp_world *world, tsp_joint_id id) {
+    if (!find_joint(world, id)) {
+        return TSP_STALE_ID;
+    }
+    TRY(require_between_ticks(world, NULL));
+    tspi_remove_joint(world, id.index);
+    return TSP_OK;
+}
+
+bool tsp_joint_exists(const tsp_world *world, tsp_joint_id id) {
+    return find_joint(world, id) != NULL;
+}
+
+/* Yaw, pitch and roll of b against a, in that order. */
+static dvec3 angles_of(const tsp_world *world, const joint *self) {
+    dmat3 back = dm_transpose(&world->rigids[self->def.a.index].axes);
+    dmat3 m = dm_mul(&back, &world->rigids[self->def.b.index].axes);
+    return dv3(atan2(m.z.x, m.z.z), asin(dclamp(-m.z.y, -1, 1)), atan2(m.x.y, m.y.y));
+}
+
+tsp_joint_state tsp_joint_get_state(const tsp_world *world, tsp_joint_id id) {
+    const joint *self = find_joint(world, id);
+    if (!self) {
+        return (tsp_joint_state){0};
+    }
+    tsp_vec3 angles = dv_to_float(angles_of(world, self));
+    double position = self->def.kind == TSP_JOINT_HINGE    ? dJointGetHingeAngle(self->ode)
+                      : self->def.kind == TSP_JOINT_SLIDER ? dJointGetSliderPosition(self->ode)
+                                                           : 0;
+    return (tsp_joint_state){
+        .force = dv_to_float(self->state.force),
+        .gap = (float)dv_distance(anchor_of(world, self, 0), anchor_of(world, self, 1)),
+        .position = (float)position,
+        .yaw = angles.x,
+        .pitch = angles.y,
+        .roll = angles.z,
+        .broken = self->state.broken};
+}
+
+void tspi_joint_apply_state(joint *self) {
+    if (has_axis(self->def.kind)) {
+        set_parameter(self, dParamVel, self->state.motor_speed);
+        set_parameter(self, dParamFMax, self->state.motor_strength);
+        /* Against a stop ODE applies a motor's whole strength, which would fling a light body. */
+        set_parameter(self, dParamFudgeFactor, 0.01);
+    }
+    dJointID parts[] = {self->ode, self->limits};
+    for (size_t i = 0; i < COUNT_OF(parts) && parts[i]; i++) {
+        (self->state.broken ? dJointDisable : dJointEnable)(parts[i]);
+    }
+}
+
+tsp_result tsp_joint_set_motor(tsp_world *world, tsp_joint_id id, float speed, float strength) {
+    joint *self = find_joint(world, id);
+    if (!self) {
+        return TSP_STALE_ID;
+    }
+    TRY(tsp_require_range(NULL, "speed", speed, -TSP_MAX_SPEED, TSP_MAX_SPEED));
+    TRY(tsp_require_range(NULL, "strength", strength, 0, MOST_FORCE));
+    if (!has_axis(self->def.kind)) {
+        return TSP_INVALID;
+    }
+    self->state.motor_speed = speed;
+    self->state.motor_strength = strength;
+    tspi_joint_apply_state(self);
+    tspi_wake(world, self->def.b.index);
+    return TSP_OK;
+}
+
+tsp_node_id tsp_joint_link_node(const tsp_world *world, tsp_joint_id id, uint32_t link) {
+    const joint *self = find_joint(world, id);
+    return self && self->links && link < self->def.links ? self->links[link] : TSP_NO_NODE;
+}
+
+struct dxJoint *tsp_ode_joint(tsp_world *world, tsp_joint_id id) {
+    const joint *self = find_joint(world, id);
+    return self ? self->ode : NULL;
+}
+
+/* ODE's stops act only once they are passed. Ours are foreseen, as contacts are: each is shown to
+ * ODE as passed by 1 rad, with the error reduction that asks for just the speed that we want. */
+static void prepare_limits(tsp_world *world, const joint *self) {
+    const dmat3 *a = &world->rigids[self->def.a.index].axes;
+    const dmat3 *b = &world->rigids[self->def.b.index].axes;
+    dvec3 turned = angles_of(world, self);
+    dvec3 side = dv_unit_or(dv_cross(a->y, b->z), b->x);
+    const dvec3 axes[3] = {dv_cross(b->z, side), side, dv_cross(side, a->y)};
+    const double angles[3] = {turned.x, turned.y, turned.z};
+    const double limits[3] = {self->def.yaw_limit, self->def.pitch_limit, self->def.roll_limit};
+    dvec3 spin = dv_sub(world->bodies[self->def.b.index].next_spin,
+                        world->bodies[self->def.a.index].next_spin);
+    double h = world->piece_seconds;
+    for (int i = 0; i < 3; i++) {
+        double gap = (limits[i] - fabs(angles[i])) * (i == 1 ? 1 : cos(turned.y));
+        bool near = limits[i] < TSP_PI && gap < 0.1 + 2 * h * fabs(dv_dot(spin, axes[i]));
+        dJointSetAMotorAngle(self->limits, i, near ? -1 : 1);
+        if (near) {
+            dvec3 away = dv_unit_or(dv_scale(axes[i], angles[i] > 0 ? -1 : 1), side);
+            dJointSetAMotorAxis(self->limits, i, 0, away.x, away.y, away.z);
+            dJointSetAMotorParam(self->limits, dParamStopERP + i * dParamGroup,
+                                 h * tspi_parting_speed(world, gap));
+        }
+    }
+}
+
+/* A rope is a contact that pushes `b` back towards `a`. */
+static dJointID hold_rope(tsp_world *world, const joint *self) {
+    dvec3 end = anchor_of(world, self, 1);
+    dvec3 back = dv_sub(anchor_of(world, self, 0), end);
+    dContact row = {0};
+    store_vector(row.geom.pos, end);
+    store_vector(row.geom.normal, dv_unit_or(back, dv3(0, 1, 0)));
+    return tspi_hold_apart(world, self->def.b.index, self->def.a.index, &row,
+                           tspi_parting_speed(world, self->def.length - dv_length(back)));
+}
+
+static bool is_working(const tsp_world *world, const joint *self) {
+    return self->alive && !self->state.broken && !world->bodies[self->def.b.index].asleep;
+}
+
+void tspi_prepare_joints(tsp_world *world) {
+    for (size_t i = 1; i < world->joints.count; i++) {
+        joint *self = &world->joints.items[i];
+        if (is_working(world, self)) {
+            dJointSetFeedback(self->ode ? self->ode : hold_rope(world, self), &self->feedback);
+            if (self->limits) {
+                prepare_limits(world, self);
+            }
+        }
+    }
+}
+
+void tspi_finish_joints(tsp_world *world) {
+    for (size_t i = 1; i < world->joints.count; i++) {
+        joint *self = &world->joints.items[i];
+        if (is_working(world, self)) {
+            self->state.force = load_vector(self->feedback.f1);
+            if (dv_length(self->state.force) > self->def.break_force) {
+                self->state.broken = true;
+                self->state.force = dv3(0, 0, 0);
+                tspi_joint_apply_state(self);
+            }
+        }
+    }
+}

@@ -1,0 +1,167 @@
+#include "mesh.h"
+
+#include "base/memory.h"
+#include "base/report.h"
+#include "require.h"
+
+static tsp_result check_mesh(const tsp_ground_mesh *source, tsp_error *error) {
+    if (source->triangle_count > TSP_MAX_TRIANGLES) {
+        return FAIL(error, TSP_LIMIT, "mesh.triangle_count is %zu; the most is %d",
+                    source->triangle_count, TSP_MAX_TRIANGLES);
+    }
+    if (!source->vertices || source->triangle_count == 0) {
+        return FAIL(error, TSP_INVALID, "mesh has no triangles");
+    }
+    for (size_t i = 0; i < 3 * source->triangle_count; i++) {
+        size_t vertex = source->indices ? source->indices[i] : i;
+        if (vertex >= source->vertex_count) {
+            return FAIL(error, TSP_INVALID, "mesh: triangle %zu uses vertex %zu, of only %zu",
+                        i / 3, vertex, source->vertex_count);
+        }
+        dvec3 position = dv_from(source->vertices[vertex]);
+        if (!within(position, TSP_MAX_DISTANCE)) {
+            return tspi_fail_in(error, "mesh.vertices", vertex,
+                                tspi_require_vector(error, "", position, TSP_MAX_DISTANCE));
+        }
+    }
+    return TSP_OK;
+}
+
+static tsp_result check_heights(const tsp_ground_heights *source, tsp_error *error) {
+    if (!source->samples || source->columns < 2 || source->rows < 2) {
+        return FAIL(error, TSP_INVALID, "heights needs samples in at least 2 columns and 2 rows");
+    }
+    if (source->columns - 1 > TSP_MAX_TRIANGLES / 2 / (source->rows - 1)) {
+        return FAIL(error, TSP_LIMIT, "heights has %zu by %zu samples; the most is %d cells",
+                    source->columns, source->rows, TSP_MAX_TRIANGLES / 2);
+    }
+    TRY(tsp_require_range(error, "heights.spacing_x", source->spacing_x, TSP_MIN_SHAPE_SIZE,
+                          TSP_MAX_DISTANCE / (double)(source->columns - 1)));
+    TRY(tsp_require_range(error, "heights.spacing_z", source->spacing_z, TSP_MIN_SHAPE_SIZE,
+                          TSP_MAX_DISTANCE / (double)(source->rows - 1)));
+    for (size_t i = 0; i < source->columns * source->rows; i++) {
+        TRY(tspi_fail_in(
+            error, "heights.samples", i,
+            tsp_require_range(error, "", source->samples[i], -TSP_MAX_DISTANCE, TSP_MAX_DISTANCE)));
+    }
+    return TSP_OK;
+}
+
+/* Either kind of ground, as a list of triangles. */
+typedef struct source {
+    const tsp_ground_def *def;
+    dmat3 axes;
+    size_t count;
+} source;
+
+static uint32_t part_of(const source *from, size_t triangle) {
+    return (uint32_t)(from->def->kind == TSP_GROUND_HEIGHTS ? triangle / 2 : triangle);
+}
+
+static uint32_t surface_of(const source *from, size_t triangle) {
+    return from->def->surface_of ? from->def->surface_of[part_of(from, triangle)] : 0;
+}
+
+static dvec3 corner_of(const source *from, size_t triangle, size_t corner) {
+    if (from->def->kind == TSP_GROUND_MESH) {
+        const tsp_ground_mesh *list = &from->def->mesh;
+        size_t i = 3 * triangle + corner;
+        return dm_apply(&from->axes, dv_from(list->vertices[list->indices ? list->indices[i] : i]));
+    }
+    static const uint8_t steps[2][3][2] = {{{0, 0}, {0, 1}, {1, 1}}, {{0, 0}, {1, 1}, {1, 0}}};
+    const tsp_ground_heights *grid = &from->def->heights;
+    size_t column = triangle / 2 % (grid->columns - 1) + steps[triangle % 2][corner][0];
+    size_t row = triangle / 2 / (grid->columns - 1) + steps[triangle % 2][corner][1];
+    return dm_apply(&from->axes, dv3((double)column * grid->spacing_x,
+                                     grid->samples[row * grid->columns + column],
+                                     (double)row * grid->spacing_z));
+}
+
+/* Lists the triangles that are kept. */
+static tsp_result list_triangles(const source *from, bvh_item *items, size_t *count,
+                                 tsp_error *error) {
+    size_t surfaces = from->def->surfaces ? from->def->surface_count : 1;
+    for (size_t i = 0; i < from->count; i++) {
+        uint32_t surface = surface_of(from, i);
+        if (surface != TSP_HOLE && surface >= surfaces) {
+            return FAIL(error, TSP_INVALID, "surface_of[%u] is %u, but there are %zu surfaces",
+                        part_of(from, i), surface, surfaces);
+        }
+        dvec3 a = corner_of(from, i, 0);
+        dvec3 b = corner_of(from, i, 1);
+        dvec3 c = corner_of(from, i, 2);
+        if (surface != TSP_HOLE && dv_length2(dv_cross(dv_sub(b, a), dv_sub(c, a))) > 1e-24) {
+            tsp_vec3 centre = dv_to_float(dv_add(dv_min(a, dv_min(b, c)), dv_max(a, dv_max(b, c))));
+            items[(*count)++] = (bvh_item){{centre.x, centre.y, centre.z}, (uint32_t)i};
+        }
+    }
+    return TSP_OK;
+}
+
+static box3 fill_leaf(const source *from, const bvh_item *items, size_t count, leaf *filled) {
+    dvec3 low = dv_splat(INFINITY);
+    dvec3 high = dv_neg(low);
+    for (uint32_t lane = 0; lane < BLOCK; lane++) {
+        size_t triangle = items[lane < count ? lane : count - 1].id;
+        filled->parts[lane] = part_of(from, triangle) << 8 | surface_of(from, triangle);
+        for (size_t corner = 0; corner < 3; corner++) {
+            tsp_vec3 p = dv_to_float(corner_of(from, triangle, corner));
+            filled->corners[corner][0][lane] = p.x;
+            filled->corners[corner][1][lane] = p.y;
+            filled->corners[corner][2][lane] = p.z;
+            low = dv_min(low, dv_from(p));
+            high = dv_max(high, dv_from(p));
+        }
+    }
+    return box_between(dv_add(low, from->def->position), dv_add(high, from->def->position));
+}
+
+static tsp_result build(const tsp_host *host, const source *from, bvh_item *items, mesh *built,
+                        tsp_error *error) {
+    size_t count = 0;
+    TRY(list_triangles(from, items, &count, error));
+    if (count == 0) {
+        return FAIL(error, TSP_INVALID, "every triangle of the ground is a hole or has no area");
+    }
+    size_t leaves = (count + BLOCK - 1) / BLOCK;
+    built->leaves = tsp_allocate_raw(host, leaves, sizeof(leaf));
+    if (!built->leaves || !tspi_bvh_create(host, leaves, &built->tree)) {
+        return FAIL_NO_MEMORY(error);
+    }
+    tspi_bvh_order(items, count);
+    built->bounds = EMPTY_BOX;
+    for (size_t i = 0; i < leaves; i++) {
+        box3 box = fill_leaf(from, &items[i * BLOCK], count - i * BLOCK, &built->leaves[i]);
+        tspi_bvh_set(&built->tree, (uint32_t)i, &box);
+        built->bounds = box_union(built->bounds, &box);
+    }
+    return TSP_OK;
+}
+
+tsp_result tspi_mesh_create(const tsp_host *host, const tsp_ground_def *def, mesh **made,
+                            tsp_error *error) {
+    bool grid = def->kind == TSP_GROUND_HEIGHTS;
+    TRY(grid ? check_heights(&def->heights, error) : check_mesh(&def->mesh, error));
+    source from = {def, dq_matrix(dq_from(def->rotation)),
+                   grid ? 2 * (def->heights.columns - 1) * (def->heights.rows - 1)
+                        : def->mesh.triangle_count};
+    mesh *built = tsp_allocate(host, 1, sizeof *built);
+    bvh_item *items = tsp_allocate_raw(host, from.count, sizeof *items);
+    tsp_result result =
+        built && items ? build(host, &from, items, built, error) : FAIL_NO_MEMORY(error);
+    tsp_release(host, items);
+    if (result != TSP_OK) {
+        tspi_mesh_destroy(host, built);
+        return result;
+    }
+    *made = built;
+    return TSP_OK;
+}
+
+void tspi_mesh_destroy(const tsp_host *host, mesh *triangles) {
+    if (triangles) {
+        tsp_release(host, triangles->tree.blocks);
+        tsp_release(host, triangles->leaves);
+        tsp_release(host, triangles);
+    }
+}

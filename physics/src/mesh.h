@@ -1,0 +1,79 @@
+/* The triangles of a ground, in leaves of BLOCK that kernels test at once. */
+#ifndef PHYSICS_MESH_H
+#define PHYSICS_MESH_H
+
+#include <truespin/ground.h>
+
+#include "bvh.h"
+
+typedef struct leaf {
+    float corners[3][3][BLOCK]; /* by corner and axis: turned as the ground is, from its origin */
+    uint32_t parts[BLOCK];      /* the triangle's or cell's index above, its surface in 8 bits */
+} leaf;
+
+typedef struct mesh {
+    bvh tree; /* over the leaves, in the world's frame. The last leaf is filled up with copies */
+    leaf *leaves;
+    box3 bounds;
+} mesh;
+
+static inline void leaf_triangle(const leaf *from, uint32_t lane, dvec3 corners[3]) {
+    for (int i = 0; i < 3; i++) {
+        corners[i] =
+            dv3(from->corners[i][0][lane], from->corners[i][1][lane], from->corners[i][2][lane]);
+    }
+}
+
+static inline uint32_t leaf_surface(const leaf *from, uint32_t lane) {
+    return from->parts[lane] & 0xFF;
+}
+
+static inline uint32_t leaf_part(const leaf *from, uint32_t lane) {
+    return from->parts[lane] >> 8;
+}
+
+/* Takes a leaf's corners to where a test is simple: rows · (corner − origin). */
+typedef struct leaf_frame {
+    float origin[3], origin_rest[3]; /* the sum has a double's precision */
+    float rows[3][3];
+} leaf_frame;
+
+static inline void frame_set_origin(leaf_frame *frame, dvec3 origin) {
+    const double parts[3] = {origin.x, origin.y, origin.z};
+    for (int i = 0; i < 3; i++) {
+        frame->origin[i] = (float)parts[i];
+        frame->origin_rest[i] = (float)(parts[i] - frame->origin[i]);
+    }
+}
+
+/* The columns of `axes` become the rows. */
+static inline void frame_set_axes(leaf_frame *frame, const dmat3 *axes) {
+    const dvec3 rows[3] = {axes->x, axes->y, axes->z};
+    for (int i = 0; i < 3; i++) {
+        frame->rows[i][0] = (float)rows[i].x;
+        frame->rows[i][1] = (float)rows[i].y;
+        frame->rows[i][2] = (float)rows[i].z;
+    }
+}
+
+/* A box around the frame's origin that moves by `travel`. */
+typedef struct leaf_box {
+    leaf_frame frame;
+    tsp_vec3 half, travel;
+} leaf_box;
+
+/* Bit i is set unless the box's axes or triangle i's normal show that the two stay apart. */
+KERNEL_DECLARE(unsigned, tspi_leaf_meets_box, (const leaf *from, const leaf_box *box));
+
+/* For a unit ball that falls along the frame's Y axis: no triangle stops its centre above the
+ * height that it gets in `heights`. Bit i is set if triangle i's is above `least`. */
+KERNEL_DECLARE(unsigned, tspi_leaf_stops_ball,
+               (const leaf *from, const leaf_frame *frame, float least, float *heights));
+
+/* Checks the mesh or height field of `def`, and builds it. */
+tsp_result tspi_mesh_create(const tsp_host *host, const tsp_ground_def *def, mesh **made,
+                            tsp_error *error);
+
+void tspi_mesh_destroy(const tsp_host *host, mesh *triangles);
+
+#endif

@@ -1,0 +1,115 @@
+/* Contacts with triangles.
+ *
+ * A shape that slides over a mesh meets the edges between its triangles, with normals that would
+ * trip it. Such a normal gives itself away: other ground at that point stands in front of it.
+ * That test needs no adjacency, so it holds across T-junctions, cracks and separate meshes. */
+#include "contacts.h"
+
+#include "nearby.h"
+
+/* m: triangles this near a point meet there. */
+static const double CRACK = 0.005;
+
+typedef struct edge_check {
+    const tsp_world *world;
+    dvec3 point, normal;
+    dvec3 corners[3]; /* of the triangle that was met, from `point` */
+    dvec3 to_shape;
+    moving_box box;
+    bool hidden; /* another triangle stands in front of the normal */
+    bool buried; /* and the one that was met does not rise above that one */
+} edge_check;
+
+static bool rises_above(const dvec3 corners[3], dvec3 normal) {
+    bool rises = false;
+    for (int i = 0; i < 3; i++) {
+        rises |= dv_dot(corners[i], normal) > 0.4 * CRACK + 0.02 * dv_length(corners[i]);
+    }
+    return rises;
+}
+
+static void check_leaf(void *context, uint32_t ground, const leaf *found) {
+    edge_check *check = context;
+    dvec3 origin = dv_sub(check->world->rigids[ground].position, check->point);
+    for (unsigned bits = triangles_near(check->world, &check->box, ground, found); bits;) {
+        dvec3 corners[3];
+        leaf_triangle(found, take_bit(&bits), corners);
+        for (int i = 0; i < 3; i++) {
+            corners[i] = dv_add(corners[i], origin);
+        }
+        dvec3 normal = triangle_normal(corners);
+        dvec3 foot = dv_scale(normal, dv_dot(corners[0], normal));
+        if (rises_above(corners, check->normal) &&
+            !edges_outside(corners, 3, normal, foot, CRACK)) {
+            normal = dv_dot(normal, check->to_shape) < 0 ? dv_neg(normal) : normal;
+            check->hidden = true;
+            check->buried |= !rises_above(check->corners, normal);
+        }
+    }
+}
+
+typedef struct mesh_search {
+    pairing *pair;
+    const convex *shape;
+    moving_box box;
+} mesh_search;
+
+static edge_check check_edge(const mesh_search *search, const convex *triangle,
+                             const meeting *met) {
+    const pairing *pair = search->pair;
+    edge_check check = {.world = pair->world, .normal = met->normal};
+    check.point = dv_add_scaled(met->nearest, met->normal, -met->nearest_gap);
+    check.to_shape = dv_sub(search->shape->position, check.point);
+    for (int i = 0; i < 3; i++) {
+        check.corners[i] = dv_add(triangle->triangle[i], dv_sub(triangle->position, check.point));
+    }
+    check.box = make_moving_box(check.point, &triangle->axes, dv_splat(CRACK), dv3(0, 0, 0));
+    tspi_search_leaves(pair->world, &check.box.bounds, check_leaf, &check);
+    return check;
+}
+
+static void meet_triangle(const mesh_search *search, const convex *triangle,
+                          const tsp_surface *surface) {
+    pairing *pair = search->pair;
+    meeting met;
+    if (!tspi_sweep(search->shape, pair->travel, triangle, pair->margin, &met)) {
+        return;
+    }
+    patch found;
+    dvec3 face = triangle_normal(triangle->triangle);
+    edge_check edge;
+    edge.hidden = false;
+    if (fabs(dv_dot(face, met.normal)) < SQUARE) {
+        edge = check_edge(search, triangle, &met);
+    }
+    if (!edge.hidden) {
+        tspi_patch_between(search->shape, pair->travel, triangle, &met, pair->margin, &found);
+    } else if (!edge.buried) {
+        /* The foot of a ramp or a wall: its face is what the shape will meet. */
+        face = dv_dot(face, edge.to_shape) < 0 ? dv_neg(face) : face;
+        double most_gap = dmax(-dv_dot(pair->travel, face), 0) + pair->margin;
+        tspi_patch_on_plane(search->shape, edge.point, face, -CRACK, most_gap, &found);
+    } else {
+        return;
+    }
+    tspi_add_patch(pair, &found, surface);
+}
+
+void tspi_meet_mesh(pairing *pair, const convex *shape) {
+    const tsp_world *world = pair->world;
+    const body *ground = &world->bodies[pair->b];
+    dvec3 half = dv_add(convex_half(shape), dv_splat(pair->margin));
+    mesh_search search = {pair, shape,
+                          make_moving_box(shape->position, &shape->axes, half, pair->travel)};
+    bvh_walk walk = bvh_begin(&ground->mesh->tree, world->meets_box, &search.box.bounds);
+    for (uint32_t i; bvh_next(&walk, &i);) {
+        const leaf *found = &ground->mesh->leaves[i];
+        for (unsigned bits = triangles_near(world, &search.box, pair->b, found); bits;) {
+            uint32_t lane = take_bit(&bits);
+            dvec3 corners[3];
+            leaf_triangle(found, lane, corners);
+            convex triangle = convex_triangle(world->rigids[pair->b].position, corners);
+            meet_triangle(&search, &triangle, &ground->surfaces[leaf_surface(found, lane)]);
+        }
+    }
+}

@@ -1,0 +1,51 @@
+/* Going through the leaves of triangles near a moving body. */
+#ifndef PHYSICS_NEARBY_H
+#define PHYSICS_NEARBY_H
+
+#include "state.h"
+
+typedef void leaf_visitor(void *context, uint32_t ground, const leaf *found);
+
+/* Visits the leaves of all grounds that meet a box, searching the trees from their tops. */
+void tspi_search_leaves(const tsp_world *world, const box3 *box, leaf_visitor *visit,
+                        void *context);
+
+/* The same for a box within a body's roomy one. A ground's leaves come in the same order. */
+static inline void visit_leaves(const tsp_world *world, uint32_t index, const box3 *box,
+                                leaf_visitor *visit, void *context) {
+    uint32_t count = world->bodies[index].leaf_count;
+    if (count > BLOCK) {
+        tspi_search_leaves(world, box, visit, context);
+    } else if (count > 0) {
+        const nearby *near = &world->nearby[index];
+        for (unsigned bits = world->meets_box(&near->boxes, box) & ((1U << count) - 1); bits;) {
+            uint32_t i = take_bit(&bits);
+            visit(context, near->grounds[i], near->leaves[i]);
+        }
+    }
+}
+
+/* A box on its way, as both the tree and the leaves want it. */
+typedef struct moving_box {
+    dvec3 centre;
+    box3 bounds;
+    leaf_box turned;
+} moving_box;
+
+static inline moving_box make_moving_box(dvec3 centre, const dmat3 *axes, dvec3 half,
+                                         dvec3 travel) {
+    moving_box box = {centre,
+                      box_swept(centre, travel, turned_half(axes, half)),
+                      {.half = dv_to_float(half), .travel = dv_to_float(dm_unapply(axes, travel))}};
+    frame_set_axes(&box.turned.frame, axes);
+    return box;
+}
+
+/* The triangles of a leaf that the box may meet. */
+static inline unsigned triangles_near(const tsp_world *world, moving_box *box, uint32_t ground,
+                                      const leaf *found) {
+    frame_set_origin(&box->turned.frame, dv_sub(box->centre, world->rigids[ground].position));
+    return world->leaf_meets_box(found, &box->turned);
+}
+
+#endif

@@ -1,0 +1,209 @@
+/* Foreseeing each body's motion in a piece of a step, and listing the pairs that may meet. */
+#include "nearby.h"
+
+enum {
+    NEEDS_REFIT = 1,
+    NEEDS_PAIRS = 2
+};
+
+/* Hands the forces to ODE. Any that would pass the speed limits, or are not finite, are dropped. */
+static void foresee(tsp_world *world, uint32_t index) {
+    body *self = &world->bodies[index];
+    const tsp_rigid *rigid = &world->rigids[index];
+    double h = world->piece_seconds;
+    dvec3 force =
+        dv_add_scaled(rigid->force, world->step.gravity, rigid->mass * self->gravity_scale);
+    dvec3 torque = rigid->torque;
+    if (self->linear_damping > 0 || self->angular_damping > 0) {
+        /* Implicit, so that no rate of damping overshoots. */
+        dvec3 momentum = dm_apply(&rigid->inertia, dm_unapply(&rigid->axes, rigid->spin));
+        force = dv_add_scaled(force, rigid->velocity, -rigid->mass * self->linear_damping);
+        force = dv_scale(force, 1 / (1 + h * self->linear_damping));
+        torque = dv_add_scaled(torque, dm_apply(&rigid->axes, momentum), -self->angular_damping);
+        torque = dv_scale(torque, 1 / (1 + h * self->angular_damping));
+    }
+    dvec3 gained = dv_scale(force, h * rigid->inverse_mass);
+    self->next_velocity = dv_add(rigid->velocity, gained);
+    self->next_spin = dv_add_scaled(rigid->spin, rigid_spin_from(rigid, torque), h);
+    if (!(dv_length2(self->next_velocity) <= 4 * TSP_MAX_SPEED * TSP_MAX_SPEED &&
+          dv_length2(self->next_spin) <= 4 * TSP_MAX_SPIN * TSP_MAX_SPIN)) {
+        force = torque = gained = dv3(0, 0, 0);
+        self->next_velocity = rigid->velocity;
+        self->next_spin = rigid->spin;
+    }
+    store_vector(self->ode.force, force);
+    store_vector(self->ode.torque, torque);
+    self->margin = dv_length(gained) * h + dmin(dv_length(self->next_spin) * h, 1) * self->radius;
+    self->in_contact = self->pressed = self->struck = false;
+}
+
+static dvec3 travel_of(const tsp_world *world, uint32_t index) {
+    return dv_scale(world->rigids[index].velocity, world->piece_seconds);
+}
+
+/* Turning keeps a body within its radius, but forces can bend its path. */
+static double sphere_of(const tsp_world *world, uint32_t index) {
+    const body *self = &world->bodies[index];
+    return self->radius + self->margin + CONTACT_SLACK;
+}
+
+static box3 path_of(const tsp_world *world, uint32_t index) {
+    double radius = sphere_of(world, index);
+    return box_swept(world->rigids[index].position, travel_of(world, index), dv_splat(radius));
+}
+
+/* The half sizes that hold a body's bounds as it turns and is pushed in the piece. They grow only
+ * where the turn takes its corners, so a car that corners stays clear of the road. */
+static dvec3 swollen_half(const tsp_world *world, uint32_t index) {
+    const body *self = &world->bodies[index];
+    const tsp_rigid *rigid = &world->rigids[index];
+    double h = world->piece_seconds;
+    dvec3 turn = dv_abs(dv_scale(dm_unapply(&rigid->axes, self->next_spin), h));
+    dvec3 arm = dv_add(dv_abs(self->bounds_centre), self->bounds_half);
+    dvec3 moved = dv3(turn.y * arm.z + turn.z * arm.y, turn.z * arm.x + turn.x * arm.z,
+                      turn.x * arm.y + turn.y * arm.x);
+    dvec3 pushed = dm_unapply(&rigid->axes, dv_sub(self->next_velocity, rigid->velocity));
+    moved = dv_min(dv_add_scaled(moved, dv_abs(pushed), h), dv_splat(self->margin));
+    return dv_add(dv_add(self->bounds_half, moved), dv_splat(CONTACT_SLACK));
+}
+
+static void add_pair(tsp_world *world, uint32_t a, uint32_t b) {
+    if (may_meet(world, a, b) && ROOM_IN(world, world->pairs)) {
+        world->pairs.items[world->pairs.count++] = pair_of(a, b);
+    }
+}
+
+/* Looks for ground under one body. Unless it is `listing`, it writes nothing to the world. */
+typedef struct ground_search {
+    tsp_world *world;
+    uint32_t index;
+    bool listing;
+    uint32_t found;
+    moving_box box;
+} ground_search;
+
+static void found_ground(ground_search *search, uint32_t ground) {
+    search->found = ground;
+    if (search->listing) {
+        add_pair(search->world, search->index, ground);
+    }
+}
+
+static void search_leaf(void *context, uint32_t ground, const leaf *found) {
+    ground_search *search = context;
+    if (ground != search->found && triangles_near(search->world, &search->box, ground, found)) {
+        found_ground(search, ground);
+    }
+}
+
+static bool search_ground(tsp_world *world, uint32_t index, bool listing) {
+    const body *self = &world->bodies[index];
+    const tsp_rigid *rigid = &world->rigids[index];
+    ground_search search;
+    search.world = world;
+    search.index = index;
+    search.listing = listing;
+    search.found = 0;
+    dvec3 centre = rigid_point(rigid, self->bounds_centre);
+    dvec3 half = swollen_half(world, index);
+    dvec3 travel = travel_of(world, index);
+    for (size_t i = 0; i < world->planes.count; i++) {
+        const tsp_rigid *plane = &world->rigids[world->planes.items[i]];
+        dvec3 up = plane->axes.y;
+        double height = dv_dot(dv_sub(centre, plane->position), up) + dmin(dv_dot(travel, up), 0);
+        if (height < dv_dot(dv_abs(dm_unapply(&rigid->axes, up)), half)) {
+            found_ground(&search, world->planes.items[i]);
+        }
+    }
+    if (self->leaf_count > 0) {
+        search.box = make_moving_box(centre, &rigid->axes, half, travel);
+        box3 path = path_of(world, index);
+        box3 bounds = box_overlap(search.box.bounds, &path);
+        visit_leaves(world, index, &bounds, search_leaf, &search);
+    }
+    return search.found != 0;
+}
+
+static bool paths_meet(const tsp_world *world, uint32_t a, uint32_t b) {
+    dvec3 apart = dv_sub(world->rigids[a].position, world->rigids[b].position);
+    dvec3 travel = dv_sub(travel_of(world, a), travel_of(world, b));
+    return passes_within(apart, travel, sphere_of(world, a) + sphere_of(world, b));
+}
+
+static bool can_interact(const body *a, const body *b) {
+    if (a->trigger || b->trigger) {
+        return a->trigger != b->trigger && (a->trigger ? b : a)->kind != TSP_BODY_STATIC;
+    }
+    return a->kind == TSP_BODY_DYNAMIC || b->kind == TSP_BODY_DYNAMIC;
+}
+
+static void search_bodies(tsp_world *world, uint32_t index) {
+    const body *self = &world->bodies[index];
+    box3 path = path_of(world, index);
+    bvh_walk walk = bvh_begin(&world->tree, world->meets_box, &path);
+    for (uint32_t entry; bvh_next(&walk, &entry);) {
+        uint32_t other = world->entries[entry].id;
+        const body *near = &world->bodies[other];
+        if (other == index || near->mesh || !can_interact(self, near)) {
+            continue;
+        }
+        if (near->kind == TSP_BODY_STATIC ||
+            ((other > index || !is_active(world, other)) && paths_meet(world, index, other))) {
+            add_pair(world, index, other);
+        }
+    }
+}
+
+static void foresee_job(void *context, size_t first, size_t end) {
+    tsp_world *world = context;
+    for (size_t i = first; i < end; i++) {
+        uint32_t index = world->awake[i];
+        const body *self = &world->bodies[index];
+        foresee(world, index);
+        box3 path = path_of(world, index);
+        if (!box_holds(&self->roomy, &path)) {
+            world->needs[i] = NEEDS_REFIT | NEEDS_PAIRS;
+        } else {
+            bool grounded = self->kind == TSP_BODY_DYNAMIC && search_ground(world, index, false);
+            world->needs[i] = grounded ? NEEDS_PAIRS : 0;
+        }
+    }
+}
+
+/* A Shell sort: qsort may allocate. */
+static void sort_pairs(uint64_t *pairs, size_t count) {
+    size_t gap = 1;
+    while (gap < count / 9) {
+        gap = 3 * gap + 1;
+    }
+    for (; gap > 0; gap /= 3) {
+        for (size_t i = gap; i < count; i++) {
+            uint64_t pair = pairs[i];
+            size_t at = i;
+            for (; at >= gap && pairs[at - gap] > pair; at -= gap) {
+                pairs[at] = pairs[at - gap];
+            }
+            pairs[at] = pair;
+        }
+    }
+}
+
+void tspi_find_pairs(tsp_world *world) {
+    for_awake_bodies(world, foresee_job);
+    for (uint32_t i = 0; i < world->awake_count; i++) {
+        if (world->needs[i] & NEEDS_REFIT) {
+            tspi_refit(world, world->awake[i], travel_of(world, world->awake[i]));
+        }
+    }
+    world->pairs.count = 0;
+    for (uint32_t i = 0; i < world->awake_count; i++) {
+        uint32_t index = world->awake[i];
+        if (world->needs[i] && world->bodies[index].kind == TSP_BODY_DYNAMIC) {
+            search_ground(world, index, true);
+        }
+        if (world->bodies[index].crowded && is_active(world, index)) {
+            search_bodies(world, index);
+        }
+    }
+    sort_pairs(world->pairs.items, world->pairs.count);
+}

@@ -1,0 +1,160 @@
+/* Contact points, from clipping the two features that face each other. */
+#include "sweep.h"
+
+void tspi_patch_reduce(patch *contact) {
+    if (contact->count <= PATCH_POINTS) {
+        return;
+    }
+    const dvec3 *p = contact->points;
+    uint32_t chosen[PATCH_POINTS] = {0};
+    double scores[PATCH_POINTS] = {-INFINITY, -INFINITY, -INFINITY, -INFINITY};
+    dvec3 middle = dv3(0, 0, 0);
+    for (uint32_t i = 0; i < contact->count; i++) {
+        middle = dv_add_scaled(middle, p[i], 1.0 / contact->count);
+    }
+    for (int k = 0; k < PATCH_POINTS; k++) {
+        dvec3 across = dv_cross(contact->normal, dv_sub(p[chosen[1]], p[chosen[0]]));
+        for (uint32_t i = 0; i < contact->count; i++) {
+            dvec3 offset = dv_sub(p[i], p[chosen[0]]);
+            /* Among points about as deep, start from an outer one. */
+            double score = k == 0   ? 0.01 * dv_distance(p[i], middle) - contact->gaps[i]
+                           : k == 1 ? dv_length2(offset)
+                                    : dv_dot(offset, across) * (k == 2 ? 1 : -1);
+            if (score > scores[k]) {
+                scores[k] = score;
+                chosen[k] = i;
+            }
+        }
+    }
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < contact->count; i++) {
+        if (i == chosen[0] || i == chosen[1] || i == chosen[2] || i == chosen[3]) {
+            contact->points[kept] = contact->points[i];
+            contact->gaps[kept++] = contact->gaps[i];
+        }
+    }
+    contact->count = kept;
+}
+
+void tspi_patch_add(patch *contact, dvec3 point, double gap) {
+    for (uint32_t i = 0; i < contact->count; i++) {
+        if (dv_length2(dv_sub(point, contact->points[i])) < 1e-7) {
+            contact->gaps[i] = dmin(gap, contact->gaps[i]);
+            return;
+        }
+    }
+    if (contact->count == PATCH_ROOM) {
+        tspi_patch_reduce(contact);
+    }
+    contact->points[contact->count] = point;
+    contact->gaps[contact->count++] = gap;
+}
+
+/* Keeps what is on the side of a plane that `inward` points to. */
+static void clip(const polygon *from, dvec3 on_plane, dvec3 inward, polygon *to) {
+    const uint32_t room = sizeof to->corners / sizeof to->corners[0];
+    to->count = 0;
+    if (from->count == 0) {
+        return;
+    }
+    dvec3 last = from->corners[from->count - 1];
+    double last_side = dv_dot(dv_sub(last, on_plane), inward);
+    for (uint32_t i = 0; i < from->count && to->count + 2 <= room; i++) {
+        dvec3 corner = from->corners[i];
+        double side = dv_dot(dv_sub(corner, on_plane), inward);
+        /* A segment has one edge, not two. */
+        if ((side < 0) != (last_side < 0) && (i > 0 || from->count > 2)) {
+            to->corners[to->count++] = dv_lerp(last, corner, last_side / (last_side - side));
+        }
+        if (side >= 0) {
+            to->corners[to->count++] = corner;
+        }
+        last = corner;
+        last_side = side;
+    }
+}
+
+/* Cuts `shape` to what lies over `base`, seen along `up`, and returns it or `spare`. */
+static const polygon *clip_over(polygon *shape, const polygon *base, dvec3 up, polygon *spare) {
+    for (uint32_t i = 0, last = base->count - 1; i < base->count; last = i++) {
+        dvec3 edge = dv_sub(base->corners[i], base->corners[last]);
+        clip(shape, base->corners[last], base->count > 2 ? dv_cross(up, edge) : edge, spare);
+        polygon *clipped = spare;
+        spare = shape;
+        shape = clipped;
+    }
+    return shape;
+}
+
+/* How well a feature serves as the plane that the other's points are measured from. */
+static double fitness(const polygon *feature, const polygon *other, dvec3 up) {
+    if (feature->count > 2) {
+        return dv_dot(feature->normal, up);
+    }
+    if (feature->count < 2 || other->count != 2) {
+        return 0;
+    }
+    dvec3 own = dv_unit_or(dv_sub(feature->corners[1], feature->corners[0]), up);
+    dvec3 others = dv_unit_or(dv_sub(other->corners[1], other->corners[0]), up);
+    return fabs(dv_dot(own, others)) > SQUARE && fabs(dv_dot(own, up)) < 0.05 ? 0.5 : 0;
+}
+
+void tspi_patch_on_plane(const convex *a, dvec3 on_plane, dvec3 normal, double least_gap,
+                         double most_gap, patch *contact) {
+    polygon feature;
+    tspi_convex_feature(a, dv_neg(normal), &feature);
+    contact->normal = normal;
+    contact->count = 0;
+    for (uint32_t i = 0; i < feature.count; i++) {
+        double gap = dv_dot(dv_sub(feature.corners[i], on_plane), normal);
+        if (gap > least_gap && gap < most_gap) {
+            tspi_patch_add(contact, feature.corners[i], gap);
+        }
+    }
+    tspi_patch_reduce(contact);
+}
+
+void tspi_patch_between(const convex *a, dvec3 travel, const convex *b, const meeting *met,
+                        double margin, patch *contact) {
+    convex moved = *a;
+    dvec3 shift = dv_scale(travel, met->fraction);
+    moved.position = dv_add(a->position, shift);
+    dvec3 normal = met->normal;
+    polygon of_a;
+    polygon of_b;
+    polygon spare;
+    tspi_convex_feature(&moved, dv_neg(normal), &of_a);
+    tspi_convex_feature(b, normal, &of_b);
+    double fit_a = fitness(&of_a, &of_b, dv_neg(normal));
+    double fit_b = fitness(&of_b, &of_a, normal);
+    bool on_b = fit_b >= fit_a - 1e-6;
+    const polygon *base = on_b ? &of_b : &of_a;
+    double fit = on_b ? fit_b : fit_a;
+    double sign = on_b ? 1 : -1;
+    dvec3 up = fit > SQUARE ? base->normal : dv_scale(normal, sign);
+
+    contact->normal = dv_scale(up, sign);
+    contact->count = 0;
+    double travelled = dmax(-dv_dot(contact->normal, shift), 0);
+    double most_gap = dmax(-dv_dot(contact->normal, travel), 0) + margin;
+    double least = INFINITY;
+    if (fit > 0.2) {
+        const polygon *over = clip_over(on_b ? &of_a : &of_b, base, up, &spare);
+        double slant = 1 / dv_dot(base->normal, up);
+        for (uint32_t i = 0; i < over->count; i++) {
+            dvec3 point = over->corners[i];
+            double gap = dv_dot(dv_sub(point, base->corners[0]), base->normal) * slant;
+            least = dmin(least, gap);
+            if (gap + travelled < most_gap) {
+                point = on_b ? point : dv_add_scaled(point, up, -gap);
+                tspi_patch_add(contact, dv_sub(point, shift), gap + travelled);
+            }
+        }
+    }
+    /* Curved shapes, and corners that pass each other, may be nearest outside both features. */
+    if (met->nearest_gap < least - 1e-3 && met->nearest_gap + travelled < most_gap) {
+        contact->normal = contact->count > 0 ? contact->normal : normal;
+        tspi_patch_add(contact, dv_sub(met->nearest, shift), met->nearest_gap + travelled);
+    }
+    tspi_patch_reduce(contact);
+}

@@ -1,0 +1,42 @@
+#include "require.h"
+
+#include "base/report.h"
+
+#include <float.h>
+
+tsp_result tspi_require_each(tsp_error *error, const char *field, dvec3 v, double low,
+                             double high) {
+    TRY(tsp_require_range(error, field, v.x, low, high));
+    TRY(tsp_require_range(error, field, v.y, low, high));
+    return tsp_require_range(error, field, v.z, low, high);
+}
+
+tsp_result tspi_require_vector(tsp_error *error, const char *field, dvec3 v, double limit) {
+    return tspi_require_each(error, field, v, -limit, limit);
+}
+
+tsp_result tspi_require_pose(tsp_error *error, dvec3 position, double limit, tsp_quat rotation) {
+    TRY(tspi_require_vector(error, "position", position, limit));
+    dvec3 axis = dv3(rotation.x, rotation.y, rotation.z);
+    TRY(tspi_require_vector(error, "rotation", axis, FLT_MAX));
+    TRY(tsp_require_range(error, "rotation", rotation.w, -FLT_MAX, FLT_MAX));
+    if (within(axis, 0) && rotation.w == 0) {
+        return FAIL(error, TSP_INVALID, "rotation is all zeros; tsp_quat_identity() turns nothing");
+    }
+    return TSP_OK;
+}
+
+tsp_result tspi_require_surface(tsp_error *error, const tsp_surface *surface) {
+    TRY(tsp_require_range(error, "grip", surface->grip, 0, 100));
+    TRY(tsp_require_range(error, "rolling_resistance", surface->rolling_resistance, 0, 10));
+    TRY(tsp_require_range(error, "friction", surface->friction, 0, 100));
+    return tsp_require_range(error, "restitution", surface->restitution, 0, 1);
+}
+
+tsp_result tspi_fail_in(tsp_error *error, const char *array, size_t index, tsp_result result) {
+    if (result == TSP_OK || !error) {
+        return result;
+    }
+    const char *dot = error->message[0] == ' ' ? "" : ".";
+    return FAIL(error, result, "%s[%zu]%s%s", array, index, dot, error->message);
+}

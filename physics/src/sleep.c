@@ -1,0 +1,151 @@
+/* Sleep. Bodies that touch or are joined form an island, which sleeps and wakes as one. */
+#include "state.h"
+
+/* A body is at rest when no point of it has gone this fast, in m/s, for that long. */
+static const double STILL_SPEED = 0.02;
+static const float STILL_SECONDS = 0.5F;
+
+void tspi_list_awake(tsp_world *world, uint32_t index) {
+    world->bodies[index].awake_at = world->awake_count;
+    world->awake[world->awake_count++] = index;
+}
+
+void tspi_unlist_awake(tsp_world *world, uint32_t index) {
+    uint32_t at = world->bodies[index].awake_at;
+    world->awake[at] = world->awake[--world->awake_count];
+    world->bodies[world->awake[at]].awake_at = at;
+}
+
+void tspi_wake(tsp_world *world, uint32_t index) {
+    world->bodies[index].still_seconds = 0;
+    while (world->bodies[index].asleep) {
+        body *self = &world->bodies[index];
+        uint32_t next = self->next_sleeper;
+        self->asleep = false;
+        self->still_seconds = 0;
+        self->island = self->next_sleeper = index;
+        dBodyEnable(self->ode.id);
+        tspi_list_awake(world, index);
+        index = next;
+    }
+}
+
+static void join_ring(tsp_world *world, uint32_t index) {
+    body *self = &world->bodies[index];
+    if (self->island != index) {
+        self->next_sleeper = world->bodies[self->island].next_sleeper;
+        world->bodies[self->island].next_sleeper = index;
+    }
+}
+
+/* What a body that does not move shows to those that do. */
+static void halt(body *self) {
+    self->next_velocity = self->next_spin = self->turned = dv3(0, 0, 0);
+    self->margin = 0;
+    dBodyDisable(self->ode.id);
+}
+
+static void fall_asleep(tsp_world *world, uint32_t index) {
+    body *self = &world->bodies[index];
+    tsp_rigid *rigid = &world->rigids[index];
+    rigid->velocity = rigid->spin = rigid->force = rigid->torque = dv3(0, 0, 0);
+    self->applied_force = self->applied_torque = dv3(0, 0, 0);
+    self->asleep = true;
+    halt(self);
+    join_ring(world, index);
+    tspi_write_to_ode(world, index);
+    tspi_unlist_awake(world, index);
+    tspi_write_node(world, index, false);
+}
+
+static uint32_t island_of(tsp_world *world, uint32_t index) {
+    body *bodies = world->bodies;
+    while (bodies[index].island != index) {
+        index = bodies[index].island = bodies[bodies[index].island].island;
+    }
+    return index;
+}
+
+static void unite(tsp_world *world, uint32_t a, uint32_t b) {
+    if (world->bodies[a].kind == TSP_BODY_DYNAMIC && world->bodies[b].kind == TSP_BODY_DYNAMIC) {
+        a = island_of(world, a);
+        b = island_of(world, b);
+        world->bodies[a > b ? a : b].island = a > b ? b : a;
+    }
+}
+
+static bool is_drowsy(const body *self) {
+    return self->still_seconds >= STILL_SECONDS;
+}
+
+/* An island stays awake as a whole if its first body's `needs` is set. */
+static void find_islands(tsp_world *world) {
+    for (size_t i = 0; i < world->contacts.count; i++) {
+        unite(world, world->contacts.items[i].a, world->contacts.items[i].b);
+    }
+    for (size_t i = 1; i < world->joints.count; i++) {
+        const joint *link = &world->joints.items[i];
+        if (link->alive && !link->state.broken && !world->bodies[link->def.b.index].asleep) {
+            unite(world, link->def.a.index, link->def.b.index);
+            /* ODE would wake it behind our back. */
+            if (world->bodies[link->def.a.index].kind == TSP_BODY_KINEMATIC) {
+                world->bodies[link->def.b.index].still_seconds = 0;
+            }
+        }
+    }
+    for (uint32_t i = 0; i < world->awake_count; i++) {
+        world->needs[i] = false;
+    }
+    for (uint32_t i = 0; i < world->awake_count; i++) {
+        body *self = &world->bodies[world->awake[i]];
+        self->island = island_of(world, world->awake[i]);
+        world->needs[world->bodies[self->island].awake_at] |= !is_drowsy(self);
+    }
+    for (uint32_t i = 0; i < world->awake_count; i++) {
+        const body *self = &world->bodies[world->awake[i]];
+        world->needs[i] |= world->needs[world->bodies[self->island].awake_at];
+    }
+}
+
+void tspi_let_sleep(tsp_world *world) {
+    bool any = false;
+    for (uint32_t i = 0; i < world->awake_count; i++) {
+        body *self = &world->bodies[world->awake[i]];
+        tsp_rigid *rigid = &world->rigids[world->awake[i]];
+        rigid->force = self->applied_force;
+        rigid->torque = self->applied_torque;
+        if (self->can_sleep) {
+            double speed = dv_length(rigid->velocity) + dv_length(rigid->spin) * self->radius;
+            float still = self->still_seconds + (float)world->step.seconds;
+            self->still_seconds = speed < STILL_SPEED ? fminf(still, STILL_SECONDS) : 0;
+            any |= is_drowsy(self);
+        }
+    }
+    if (!any) {
+        return;
+    }
+    find_islands(world);
+    for (uint32_t i = world->awake_count; i-- > 0;) {
+        uint32_t index = world->awake[i];
+        if (world->needs[i]) {
+            world->bodies[index].island = index;
+        } else {
+            fall_asleep(world, index);
+        }
+    }
+}
+
+void tspi_relink_sleepers(tsp_world *world) {
+    world->awake_count = 0;
+    for (uint32_t i = 1; i < world->body_count; i++) {
+        body *self = &world->bodies[i];
+        self->next_sleeper = i;
+        if (self->asleep) {
+            halt(self);
+            join_ring(world, i);
+        } else if (self->ode.id) {
+            dBodyEnable(self->ode.id);
+            tspi_list_awake(world, i);
+        }
+    }
+}

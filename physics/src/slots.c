@@ -1,0 +1,141 @@
+/* The arrays that bodies live in. */
+#include "state.h"
+
+#include <string.h>
+
+/* Reordering the tree costs about as much as this many moves of each body. */
+enum {
+    WEAR_OF_NEW_BODY = 16
+};
+
+static bool grow_slots(tsp_world *world) {
+    const tsp_host *host = &world->def.host;
+    size_t old = world->body_capacity;
+    size_t capacity = old ? old + (old / 2 + BLOCK - 1) / BLOCK * BLOCK : BLOCK;
+    struct {
+        void *address;
+        size_t item_size;
+    } arrays[] = {{&world->bodies, sizeof(body)},    {&world->rigids, sizeof(tsp_rigid)},
+                  {&world->nearby, sizeof(nearby)},  {&world->entries, sizeof(bvh_item)},
+                  {&world->awake, sizeof(uint32_t)}, {&world->needs, sizeof(uint8_t)}};
+    for (size_t i = 0; i < COUNT_OF(arrays); i++) {
+        char *items;
+        char *grown = tsp_allocate(host, capacity, arrays[i].item_size);
+        if (!grown) {
+            return false;
+        }
+        memcpy(&items, arrays[i].address, sizeof items);
+        if (items) {
+            memcpy(grown, items, old * arrays[i].item_size);
+        }
+        tsp_release(host, items);
+        memcpy(arrays[i].address, &grown, sizeof grown);
+    }
+    bvh tree;
+    if (!tspi_bvh_create(host, capacity, &tree)) {
+        return false;
+    }
+    tsp_release(host, world->tree.blocks);
+    world->tree = tree;
+    world->body_capacity = (uint32_t)capacity;
+    tspi_reorder_tree(world);
+    return true;
+}
+
+tsp_result tspi_reserve_body(tsp_world *world, tsp_error *error) {
+    if (!world->free_body && world->body_count > TSP_MAX_BODIES) {
+        return FAIL(error, TSP_LIMIT, "a world holds at most %d bodies", TSP_MAX_BODIES);
+    }
+    bool room = world->free_body || world->body_count < world->body_capacity || grow_slots(world);
+    return room ? TSP_OK : FAIL_NO_MEMORY(error);
+}
+
+tsp_body_id tspi_add_body(tsp_world *world, const body *made, const tsp_rigid *rigid) {
+    uint32_t index = world->free_body ? world->free_body : world->body_count++;
+    body *self = &world->bodies[index];
+    body old = *self;
+    world->free_body = old.next_free;
+    *self = *made;
+    self->alive = true;
+    self->generation = old.generation + 1;
+    self->entry = old.entry;
+    self->island = self->next_sleeper = index;
+    self->roomy = EMPTY_BOX;
+    world->rigids[index] = *rigid;
+    if (self->kind != TSP_BODY_STATIC) {
+        tspi_solver_add_body(world, index);
+        if (!self->asleep) {
+            tspi_list_awake(world, index);
+        }
+    }
+    if (is_plane(self)) {
+        world->planes.items[world->planes.count++] = index;
+    } else {
+        tspi_refit(world, index, dv3(0, 0, 0));
+        world->tree_wear += WEAR_OF_NEW_BODY;
+    }
+    return body_id(world, index);
+}
+
+void tspi_free_shapes(const tsp_host *host, body *self) {
+    for (uint32_t i = 0; i < self->part_count; i++) {
+        tsp_release(host, self->parts[i].hull);
+    }
+    tsp_release(host, self->parts);
+    tsp_release(host, self->surfaces);
+    tspi_mesh_destroy(host, self->mesh);
+}
+
+static void unlist_plane(tsp_world *world, uint32_t index) {
+    size_t kept = 0;
+    for (size_t i = 0; i < world->planes.count; i++) {
+        world->planes.items[kept] = world->planes.items[i];
+        kept += world->planes.items[i] != index;
+    }
+    world->planes.count = kept;
+}
+
+tsp_result tsp_body_destroy(tsp_world *world, tsp_body_id id) {
+    body *self = find_body(world, id);
+    if (!self) {
+        return TSP_STALE_ID;
+    }
+    TRY(require_between_ticks(world, NULL));
+    while (self->first_joint) {
+        tspi_remove_joint(world, self->first_joint);
+    }
+    tspi_wake(world, id.index);
+    tspi_bvh_set(&world->tree, self->entry, &EMPTY_BOX);
+    tspi_disturb(world, id.index);
+    tspi_forget_touches(world, id.index);
+    unlist_plane(world, id.index);
+    if (self->ode.id) {
+        tspi_unlist_awake(world, id.index);
+        dBodyDestroy(self->ode.id);
+    }
+    if (self->mover.generation) {
+        tsp_node_destroy(world->def.scene, self->mover);
+    }
+    tspi_free_shapes(&world->def.host, self);
+    *self = (body){.kind = TSP_BODY_STATIC,
+                   .generation = self->generation,
+                   .entry = self->entry,
+                   .next_free = world->free_body};
+    world->free_body = id.index;
+    return TSP_OK;
+}
+
+void tspi_free_slots(tsp_world *world) {
+    const tsp_host *host = &world->def.host;
+    for (uint32_t i = 1; i < world->body_count; i++) {
+        if (world->bodies[i].mover.generation) {
+            tsp_node_destroy(world->def.scene, world->bodies[i].mover);
+        }
+        tspi_free_shapes(host, &world->bodies[i]);
+    }
+    void *arrays[] = {world->bodies, world->rigids, world->nearby,     world->entries,
+                      world->awake,  world->needs,  world->tree.blocks};
+    for (size_t i = 0; i < COUNT_OF(arrays); i++) {
+        tsp_release(host, arrays[i]);
+    }
+}

@@ -1,0 +1,241 @@
+/* ODE: it integrates every body, and solves every contact and joint. */
+#include "state.h"
+
+#include <pthread.h>
+
+/* ODE counts its users, and shuffles constraints with one random seed, for the whole process. */
+static pthread_mutex_t ode_lock = PTHREAD_MUTEX_INITIALIZER;
+
+/* The part of an overlap that is undone in a piece, and the most m/s that this may take. */
+static const double RECOVERY = 0.3;
+static const double RECOVERY_SPEED = 2;
+/* The part of a joint's error that is undone in a piece. */
+static const double JOINT_RECOVERY = 0.5;
+/* m/s: past this a contact surely slides, and needs friction along one direction only. */
+static const double SLIDING = 1;
+
+bool tspi_solver_create(tsp_world *world) {
+    pthread_mutex_lock(&ode_lock);
+    if (dInitODE2(0)) {
+        world->ode = dWorldCreate();
+        world->ode_contacts = dJointGroupCreate(0);
+        /* The default one is shared by all worlds, and aborts if two threads use it. */
+        world->ode_threading = dThreadingAllocateSelfThreadedImplementation();
+    }
+    pthread_mutex_unlock(&ode_lock);
+    if (!world->ode_threading) {
+        return false;
+    }
+    dWorldSetStepThreadingImplementation(world->ode,
+                                         dThreadingImplementationGetFunctions(world->ode_threading),
+                                         world->ode_threading);
+    dWorldSetQuickStepNumIterations(world->ode, world->def.solver_iterations);
+    dWorldSetERP(world->ode, JOINT_RECOVERY);
+    dWorldSetCFM(world->ode, 1e-14);
+    return true;
+}
+
+void tspi_solver_destroy(tsp_world *world) {
+    if (!world->ode) {
+        return;
+    }
+    pthread_mutex_lock(&ode_lock);
+    dJointGroupDestroy(world->ode_contacts);
+    dWorldDestroy(world->ode);
+    if (world->ode_threading) {
+        dThreadingFreeImplementation(world->ode_threading);
+    }
+    dCloseODE();
+    pthread_mutex_unlock(&ode_lock);
+}
+
+void tspi_solver_add_body(tsp_world *world, uint32_t index) {
+    body *self = &world->bodies[index];
+    const tsp_rigid *rigid = &world->rigids[index];
+    dBodyID id = dBodyCreate(world->ode);
+    self->ode = (ode_body){id,
+                           (dReal *)dBodyGetPosition(id),
+                           (dReal *)dBodyGetRotation(id),
+                           (dReal *)dBodyGetQuaternion(id),
+                           (dReal *)dBodyGetLinearVel(id),
+                           (dReal *)dBodyGetAngularVel(id),
+                           (dReal *)dBodyGetForce(id),
+                           (dReal *)dBodyGetTorque(id)};
+    /* The default integrator turns by 2·atan(ωh/2), which never reaches half a turn. */
+    dBodySetFiniteRotationMode(id, 1);
+    dBodySetGravityMode(id, 0);
+    if (self->kind == TSP_BODY_KINEMATIC) {
+        dBodySetKinematic(id);
+        dBodySetGyroscopicMode(id, 0);
+    } else {
+        const dmat3 *i = &rigid->inertia;
+        dMass mass;
+        dMassSetParameters(&mass, rigid->mass, 0, 0, 0, i->x.x, i->y.y, i->z.z, i->y.x, i->z.x,
+                           i->z.y);
+        dBodySetMass(id, &mass);
+    }
+    if (self->asleep) {
+        dBodyDisable(id);
+    }
+    tspi_write_to_ode(world, index);
+}
+
+void tspi_write_to_ode(tsp_world *world, uint32_t index) {
+    const ode_body *ode = &world->bodies[index].ode;
+    tsp_rigid *rigid = &world->rigids[index];
+    rigid->axes = dq_matrix(rigid->rotation);
+    if (!ode->id) {
+        return;
+    }
+    store_vector(ode->position, rigid->position);
+    store_vector(ode->velocity, rigid->velocity);
+    store_vector(ode->spin, rigid->spin);
+    ode->quaternion[0] = rigid->rotation.w;
+    store_vector(ode->quaternion + 1, dv3(rigid->rotation.x, rigid->rotation.y, rigid->rotation.z));
+    dRfromQ(ode->matrix, ode->quaternion);
+}
+
+static dvec3 held_under(dvec3 velocity, double limit, dReal *in_ode) {
+    if (dv_length2(velocity) > limit * limit) {
+        velocity = dv_scale(velocity, limit / dv_length(velocity));
+        store_vector(in_ode, velocity);
+    }
+    return velocity;
+}
+
+void tspi_read_from_ode(tsp_world *world, uint32_t index) {
+    const ode_body *ode = &world->bodies[index].ode;
+    tsp_rigid *rigid = &world->rigids[index];
+    const dReal *q = ode->quaternion;
+    rigid->position = load_vector(ode->position);
+    rigid->rotation = (dquat){q[1], q[2], q[3], q[0]};
+    rigid->axes = dq_matrix(rigid->rotation);
+    rigid->velocity = held_under(load_vector(ode->velocity), TSP_MAX_SPEED, ode->velocity);
+    rigid->spin = held_under(load_vector(ode->spin), TSP_MAX_SPIN, ode->spin);
+}
+
+double tspi_parting_speed(const tsp_world *world, double gap) {
+    double speed = -gap / world->piece_seconds;
+    return gap > 0 ? speed : dmin(RECOVERY * speed, RECOVERY_SPEED);
+}
+
+dJointID tspi_hold_apart(tsp_world *world, uint32_t a, uint32_t b, dContact *row, double speed) {
+    row->surface.mode |= dContactMotionN;
+    row->surface.motionN = speed;
+    dJointID made = dJointCreateContact(world->ode, world->ode_contacts, row);
+    dJointAttach(made, world->bodies[a].ode.id, world->bodies[b].ode.id);
+    return made;
+}
+
+/* ODE's friction is a pyramid, which is right only along its axes: lay one along the slip. */
+static void set_friction(const tsp_world *world, const contact *found, dvec3 point, double mu,
+                         dContact *row) {
+    dvec3 normal = found->patch.normal;
+    dvec3 slip = dv_reject(dv_sub(rigid_velocity_at(&world->rigids[found->a], point),
+                                  rigid_velocity_at(&world->rigids[found->b], point)),
+                           normal);
+    bool slides = dv_length2(slip) > SLIDING * SLIDING;
+    if (dv_length2(slip) < 1e-6) {
+        slip = dv_reject(world->bodies[found->a].next_velocity, normal);
+    }
+    dvec3 along = dv_length2(slip) > 1e-12 ? dv_unit_or(slip, slip) : dv_perpendicular(normal);
+    store_vector(row->fdir1, along);
+    row->surface.mode = dContactApprox1 | dContactFDir1 | dContactMu2;
+    row->surface.mu = mu;
+    row->surface.mu2 = slides ? 0 : mu;
+}
+
+static void add_contact(tsp_world *world, const contact *found) {
+    body *a = &world->bodies[found->a];
+    body *b = &world->bodies[found->b];
+    a->in_contact = b->in_contact = true;
+    a->pressed |= b->kind != TSP_BODY_STATIC;
+    b->pressed = true;
+    double mu = sqrt((double)a->surfaces->friction * found->surface->friction);
+    for (uint32_t i = 0; i < found->patch.count; i++) {
+        dContact row = {0};
+        double gap = found->patch.gaps[i];
+        double speed = tspi_parting_speed(world, gap);
+        store_vector(row.geom.pos, found->patch.points[i]);
+        store_vector(row.geom.normal, found->patch.normal);
+        set_friction(world, found, found->patch.points[i], mu, &row);
+        bool bounces = found->rebound > 0 && gap < CONTACT_SLACK;
+        tspi_hold_apart(world, found->a, found->b, &row,
+                        bounces ? dmax(found->rebound, speed) : speed);
+    }
+}
+
+/* Contacts are foreseen from a body's own motion. One that is struck or squeezed goes another
+ * way, and must not end up behind a wall: it waits in front for the next piece's contact. */
+static void keep_out_of_walls(tsp_world *world, uint32_t index, dvec3 from) {
+    const body *self = &world->bodies[index];
+    tsp_rigid *rigid = &world->rigids[index];
+    dvec3 path = dv_sub(rigid->position, from);
+    dvec3 half = self->bounds_half;
+    double clearance = 0.1 * dmin(half.x, dmin(half.y, half.z));
+    double length = dv_length(path);
+    if (length < 0.01 * clearance) {
+        return;
+    }
+    tsp_ray ray = tsp_ray_from(from, dv_to_float(path), (float)(length + clearance));
+    ray.static_only = true;
+    tsp_ray_hit hit;
+    if (tspi_cast_ray(world, &ray, index, &hit)) {
+        rigid->position = dv_add_scaled(from, path, dmax(hit.distance - clearance, 0) / length);
+        store_vector(self->ode.position, rigid->position);
+    }
+}
+
+static void read_job(void *context, size_t first, size_t end) {
+    tsp_world *world = context;
+    double h = world->piece_seconds;
+    bool tick_begins = world->piece_time == world->step.tick_time;
+    for (size_t i = first; i < end; i++) {
+        uint32_t index = world->awake[i];
+        body *self = &world->bodies[index];
+        tsp_rigid *rigid = &world->rigids[index];
+        dvec3 from = rigid->position;
+        tspi_read_from_ode(world, index);
+        if ((self->pressed || self->struck) && self->kind == TSP_BODY_DYNAMIC) {
+            keep_out_of_walls(world, index, from);
+        }
+        rigid->held_force = rigid->held_torque = dv3(0, 0, 0);
+        if ((self->in_contact || self->first_joint) && !self->struck) {
+            dvec3 gained = dm_unapply(&rigid->axes, dv_sub(rigid->spin, self->next_spin));
+            rigid->held_force =
+                dv_scale(dv_sub(rigid->velocity, self->next_velocity), rigid->mass / h);
+            rigid->held_torque =
+                dv_scale(dm_apply(&rigid->axes, dm_apply(&rigid->inertia, gained)), 1 / h);
+        }
+        self->turned = dv_add_scaled(tick_begins ? dv3(0, 0, 0) : self->turned,
+                                     dm_unapply(&rigid->axes, rigid->spin), h);
+        world->needs[i] = !has_room(world, index);
+    }
+}
+
+void tspi_solve(tsp_world *world) {
+    for (size_t i = 0; i < world->contacts.count; i++) {
+        if (world->contacts.items[i].patch.count > 0) {
+            add_contact(world, &world->contacts.items[i]);
+        }
+    }
+    tspi_prepare_joints(world);
+    /* Without constraints ODE draws no random numbers, and worlds need not take turns. */
+    bool constrained = world->contacts.count > 0 || world->live_joints > 0 || world->exposed;
+    if (constrained) {
+        pthread_mutex_lock(&ode_lock);
+        dRandSetSeed(1);
+    }
+    world->starved |= !dWorldQuickStep(world->ode, world->piece_seconds);
+    if (constrained) {
+        pthread_mutex_unlock(&ode_lock);
+        dJointGroupEmpty(world->ode_contacts);
+    }
+    for_awake_bodies(world, read_job);
+    for (uint32_t i = 0; i < world->awake_count; i++) {
+        if (world->needs[i]) {
+            tspi_refit(world, world->awake[i], dv3(0, 0, 0));
+        }
+    }
+    tspi_finish_joints(world);
+}

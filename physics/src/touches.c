@@ -1,0 +1,127 @@
+/* Which bodies touch, from piece to piece: the source of events and bounces. */
+#include "state.h"
+
+/* Keeps the events in order of time. */
+static void add_event(tsp_world *world, tsp_contact_event event, double fraction) {
+    if (!ROOM_IN(world, world->events)) {
+        return;
+    }
+    event.time = world->piece_time + fraction * world->piece_seconds;
+    event.fraction =
+        (float)dclamp((event.time - world->step.tick_time) / world->step.tick_seconds, 0, 1);
+    size_t at = world->events.count++;
+    for (; at > 0 && world->events.items[at - 1].time > event.time; at--) {
+        world->events.items[at] = world->events.items[at - 1];
+    }
+    world->events.items[at] = event;
+}
+
+static double restitution_of(const tsp_world *world, const contact *first) {
+    return dmax(world->bodies[first->a].surfaces->restitution, first->surface->restitution);
+}
+
+static void report(tsp_world *world, tsp_contact_kind kind, const contact *first) {
+    tsp_contact_event event = {
+        .kind = kind, .a = body_id(world, first->a), .b = body_id(world, first->b)};
+    if (kind != TSP_CONTACT_ENTER) {
+        const tsp_rigid *a = &world->rigids[first->a];
+        dvec3 normal = first->patch.normal;
+        double speed = dmax(first->speed, 0);
+        double bounce = speed > world->def.impact_speed ? restitution_of(world, first) : 0;
+        double mobility = rigid_mobility(a, first->point, normal) +
+                          rigid_mobility(&world->rigids[first->b], first->point, normal);
+        event.point = dv_add_scaled(first->point, world->bodies[first->a].next_velocity,
+                                    first->fraction * world->piece_seconds);
+        event.normal = dv_to_float(normal);
+        event.speed = (float)speed;
+        event.impulse = (float)((1 + bounce) * speed / mobility);
+    }
+    add_event(world, event, first->fraction);
+}
+
+static void keep(tsp_world *world, touch kept) {
+    if (ROOM_IN(world, world->next_touches)) {
+        world->next_touches.items[world->next_touches.count++] = kept;
+    }
+}
+
+/* A pair with no contacts now has parted, unless neither moves and it was not looked at. */
+static void lose(tsp_world *world, touch old) {
+    uint32_t a = (uint32_t)(old.pair >> 32);
+    uint32_t b = (uint32_t)old.pair;
+    if (!is_active(world, a) && !is_active(world, b)) {
+        keep(world, old);
+        return;
+    }
+    bool swap = world->bodies[b].trigger;
+    tsp_contact_event event = {.a = body_id(world, swap ? b : a),
+                               .b = body_id(world, swap ? a : b)};
+    event.kind = swap || world->bodies[a].trigger ? TSP_CONTACT_LEAVE : TSP_CONTACT_END;
+    add_event(world, event, 0);
+}
+
+/* A bounce waits for the piece after the one that closes the gap, so it starts at the surface. */
+static void track(tsp_world *world, contact *contacts, size_t count, const touch *old) {
+    bool trigger = world->bodies[contacts->a].trigger;
+    contact *first = NULL;
+    for (size_t i = 0; i < count; i++) {
+        contact *found = &contacts[i];
+        if (found->touches && (!first || (trigger ? found->fraction < first->fraction
+                                                  : found->speed > first->speed))) {
+            first = found;
+        }
+    }
+    touch now = {.pair = pair_of(contacts->a, contacts->b)};
+    if (first && !old) {
+        report(world, trigger ? TSP_CONTACT_ENTER : TSP_CONTACT_BEGIN, first);
+    }
+    now.struck = first && first->speed > world->def.impact_speed;
+    if (first && old && old->rebound > 0) {
+        first->rebound = old->rebound;
+    } else if (now.struck && !(old && old->struck)) {
+        report(world, TSP_CONTACT_IMPACT, first);
+        double rebound = restitution_of(world, first) * first->speed;
+        bool there = first->fraction * first->speed * world->piece_seconds < RESTING_GAP;
+        first->rebound = there ? rebound : 0;
+        now.rebound = there ? 0 : (float)rebound;
+    }
+    world->bodies[contacts->a].struck |= now.struck;
+    world->bodies[contacts->b].struck |= now.struck;
+    if (first || old) {
+        keep(world, now);
+    }
+}
+
+void tspi_track_touches(tsp_world *world) {
+    contact *contacts = world->contacts.items;
+    const touch *old = world->touches.items;
+    size_t at = 0;
+    world->next_touches.count = 0;
+    for (size_t first = 0, end = 0; first < world->contacts.count; first = end) {
+        uint64_t pair = pair_of(contacts[first].a, contacts[first].b);
+        while (end < world->contacts.count && pair_of(contacts[end].a, contacts[end].b) == pair) {
+            end++;
+        }
+        while (at < world->touches.count && old[at].pair < pair) {
+            lose(world, old[at++]);
+        }
+        bool known = at < world->touches.count && old[at].pair == pair;
+        track(world, &contacts[first], end - first, known ? &old[at++] : NULL);
+    }
+    while (at < world->touches.count) {
+        lose(world, old[at++]);
+    }
+    touch_list spare = world->touches;
+    world->touches = world->next_touches;
+    world->next_touches = spare;
+}
+
+void tspi_forget_touches(tsp_world *world, uint32_t index) {
+    size_t kept = 0;
+    for (size_t i = 0; i < world->touches.count; i++) {
+        touch old = world->touches.items[i];
+        world->touches.items[kept] = old;
+        kept += old.pair >> 32 != index && (uint32_t)old.pair != index;
+    }
+    world->touches.count = kept;
+}

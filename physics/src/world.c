@@ -1,0 +1,246 @@
+/* A world's life, and the order of a tick. */
+#include "state.h"
+
+#include "require.h"
+
+/* A crash is split into pieces in which the two bodies close by at most this part of the thinner
+ * one's half width, but into none shorter than the time below. */
+static const double CRASH_DEPTH = 0.5;
+static const double SHORTEST_PIECE = 1.0 / 240;
+
+static const double MOST_GRAVITY = 1e4;
+
+tsp_world_def tsp_default_world_def(void) {
+    return (tsp_world_def){.host = tsp_default_host(),
+                           .gravity = {0, -9.81F, 0},
+                           .step_hz = 60,
+                           .solver_iterations = 12,
+                           .impact_speed = 1};
+}
+
+static tsp_result check_def(const tsp_world_def *def, tsp_error *error) {
+    TRY(tsp_require_host(error, &def->host));
+    TRY(tspi_require_vector(error, "gravity", dv_from(def->gravity), MOST_GRAVITY));
+    TRY(tsp_require_range(error, "step_hz", def->step_hz, 1, 10000));
+    TRY(tsp_require_range(error, "solver_iterations", def->solver_iterations, 1, 1000));
+    return tsp_require_range(error, "impact_speed", def->impact_speed, 0, TSP_MAX_SPEED);
+}
+
+tsp_result tsp_world_create(const tsp_world_def *def, tsp_world **world, tsp_error *error) {
+    tsp_world_def settings = def ? *def : tsp_default_world_def();
+    TRY(check_def(&settings, error));
+    tsp_world *made = tsp_allocate(&settings.host, 1, sizeof *made);
+    if (!made) {
+        return FAIL_NO_MEMORY(error);
+    }
+    made->def = settings;
+    made->longest_step = 1 / settings.step_hz;
+    tsp_simd simd = tsp_simd_resolve(settings.host.simd);
+    made->meets_box = KERNEL_PICK(tspi_block_meets_box, simd);
+    made->meets_ray = KERNEL_PICK(tspi_block_meets_ray, simd);
+    made->leaf_meets_box = KERNEL_PICK(tspi_leaf_meets_box, simd);
+    made->leaf_stops_ball = KERNEL_PICK(tspi_leaf_stops_ball, simd);
+    if (tspi_reserve_body(made, error) != TSP_OK || !tspi_solver_create(made)) {
+        tsp_world_destroy(made);
+        return FAIL_NO_MEMORY(error);
+    }
+    made->body_count = 1;
+    made->bodies[0].kind = TSP_BODY_STATIC;
+    made->rigids[0].rotation.w = 1;
+    tspi_write_to_ode(made, 0);
+    tsp_world_set_gravity(made, settings.gravity);
+    *world = made;
+    return TSP_OK;
+}
+
+void tsp_world_destroy(tsp_world *world) {
+    if (!world) {
+        return;
+    }
+    for (size_t i = world->members.count; i-- > 0;) {
+        const tsp_participant *hooks = &world->members.items[i].hooks;
+        if (hooks->destroy) {
+            hooks->destroy(hooks->context);
+        }
+    }
+    for (uint32_t i = 1; i < world->joints.count; i++) {
+        if (world->joints.items[i].alive) {
+            tspi_remove_joint(world, i);
+        }
+    }
+    tspi_solver_destroy(world);
+    tspi_free_slots(world);
+    tsp_host host = world->def.host;
+    void *lists[] = {world->planes.items,   world->joints.items,  world->pairs.items,
+                     world->contacts.items, world->touches.items, world->next_touches.items,
+                     world->events.items,   world->members.items, world};
+    for (size_t i = 0; i < COUNT_OF(lists); i++) {
+        tsp_release(&host, lists[i]);
+    }
+}
+
+const tsp_world_def *tsp_world_settings(const tsp_world *world) {
+    return &world->def;
+}
+
+tsp_result tsp_world_set_gravity(tsp_world *world, tsp_vec3 gravity) {
+    TRY(tspi_require_vector(NULL, "gravity", dv_from(gravity), MOST_GRAVITY));
+    world->def.gravity = gravity;
+    world->step.gravity = dv_from(gravity);
+    dWorldSetGravity(world->ode, gravity.x, gravity.y, gravity.z);
+    for (uint32_t i = 1; i < world->body_count; i++) {
+        tspi_wake(world, i);
+    }
+    return TSP_OK;
+}
+
+static double half_width(const tsp_world *world, uint32_t index, dvec3 direction) {
+    const body *self = &world->bodies[index];
+    dvec3 local = dv_abs(dm_unapply(&world->rigids[index].axes, direction));
+    return self->kind == TSP_BODY_DYNAMIC ? dv_dot(local, self->bounds_half) : INFINITY;
+}
+
+/* A contact is a straight-line model. In a long piece of a crash, bodies turn out of it and are
+ * knocked into others unforeseen. */
+static double longest_safe_piece(const tsp_world *world) {
+    double longest = INFINITY;
+    for (size_t i = 0; i < world->contacts.count; i++) {
+        const contact *found = &world->contacts.items[i];
+        if (found->touches && found->speed > world->def.impact_speed) {
+            double width = dmin(half_width(world, found->a, found->patch.normal),
+                                half_width(world, found->b, found->patch.normal));
+            longest = dmin(longest, dmax(CRASH_DEPTH * width / found->speed,
+                                         found->fraction * world->piece_seconds));
+        }
+    }
+    return dmax(longest, SHORTEST_PIECE);
+}
+
+static void move_bodies(tsp_world *world) {
+    world->piece_time = world->time;
+    for (double left = world->step.seconds; left > 0; left -= world->piece_seconds) {
+        world->piece_seconds = left;
+        tspi_find_contacts(world);
+        double pieces = ceil(left / longest_safe_piece(world) - 1e-6);
+        if (pieces > 1) {
+            world->piece_seconds = left / pieces;
+            tspi_find_contacts(world);
+        }
+        tspi_track_touches(world);
+        tspi_solve(world);
+        world->piece_time += world->piece_seconds;
+    }
+}
+
+#define TELL_MEMBERS(world, hook)                                                                  \
+    for (size_t told = 0; told < (world)->members.count; told++) {                                 \
+        const tsp_participant *hooks = &(world)->members.items[told].hooks;                        \
+        if (hooks->hook) {                                                                         \
+            hooks->hook(hooks->context, &(world)->step);                                           \
+        }                                                                                          \
+    }
+
+static void run_step(tsp_world *world) {
+    if (world->tree_wear > 4 * (size_t)world->body_count + BLOCK) {
+        tspi_reorder_tree(world);
+    }
+    world->step.time = world->time;
+    TELL_MEMBERS(world, before_step)
+    move_bodies(world);
+    tspi_let_sleep(world);
+    TELL_MEMBERS(world, after_step)
+    world->time += world->step.seconds;
+}
+
+/* Takes in what the user did through ODE's handles. */
+static void read_exposed_bodies(tsp_world *world) {
+    for (uint32_t i = 0; i < world->awake_count; i++) {
+        uint32_t index = world->awake[i];
+        const body *self = &world->bodies[index];
+        tsp_rigid *rigid = &world->rigids[index];
+        if (self->exposed) {
+            tspi_read_from_ode(world, index);
+            tspi_refit(world, index, dv3(0, 0, 0));
+            rigid->force = dv_add(rigid->force, load_vector(self->ode.force));
+            rigid->torque = dv_add(rigid->torque, load_vector(self->ode.torque));
+        }
+    }
+}
+
+static void finish_bodies(tsp_world *world) {
+    for (uint32_t i = 0; i < world->awake_count; i++) {
+        body *self = &world->bodies[world->awake[i]];
+        tsp_rigid *rigid = &world->rigids[world->awake[i]];
+        self->applied_force = self->applied_torque = rigid->force = rigid->torque = dv3(0, 0, 0);
+        if (world->def.scene) {
+            tspi_write_node(world, world->awake[i], false);
+        }
+    }
+}
+
+tsp_result tsp_world_tick(tsp_world *world, double seconds) {
+    TRY(tsp_require_range(NULL, "seconds", seconds, TSP_MIN_TICK_SECONDS, TSP_MAX_TICK_SECONDS));
+    if (world->in_tick || (world->def.scene && !tsp_scene_in_tick(world->def.scene))) {
+        return TSP_WRONG_STATE;
+    }
+    /* Rounding must not add a step to a tick that is a whole number of them, nor change their
+     * length by a bit: ticks of 1/10 s and of 1/60 s then give the very same steps. */
+    double exact = seconds * world->def.step_hz;
+    double count = ceil(exact * (1 - 1e-6));
+    if (count > TSP_MAX_STEPS) {
+        return TSP_LIMIT;
+    }
+    tsp_step *step = &world->step;
+    step->seconds = count <= exact * (1 + 1e-6) ? world->longest_step : seconds / count;
+    step->time = step->tick_time = world->time;
+    step->tick_seconds = seconds;
+    step->index = 0;
+    step->count = (uint32_t)count;
+    step->rigids = world->rigids;
+    world->in_tick = true;
+    world->starved = false;
+    world->events.count = 0;
+    if (world->exposed) {
+        read_exposed_bodies(world);
+    }
+    TELL_MEMBERS(world, begin_tick)
+    for (uint32_t i = 0; i < step->count; i++) {
+        step->index = i;
+        run_step(world);
+    }
+    finish_bodies(world);
+    TELL_MEMBERS(world, end_tick)
+    world->in_tick = false;
+    return world->starved ? TSP_NO_MEMORY : TSP_OK;
+}
+
+double tsp_world_time(const tsp_world *world) {
+    return world->time;
+}
+
+const tsp_contact_event *tsp_world_events(const tsp_world *world, size_t *count) {
+    *count = world->events.count;
+    return world->events.items;
+}
+
+tsp_result tsp_world_join(tsp_world *world, const void *key, const tsp_participant *participant) {
+    TRY(require_between_ticks(world, NULL));
+    if (!ROOM_IN(world, world->members)) {
+        return TSP_NO_MEMORY;
+    }
+    world->members.items[world->members.count++] = (member){key, *participant};
+    return TSP_OK;
+}
+
+void *tsp_world_participant(const tsp_world *world, const void *key) {
+    for (size_t i = 0; i < world->members.count; i++) {
+        if (world->members.items[i].key == key) {
+            return world->members.items[i].hooks.context;
+        }
+    }
+    return NULL;
+}
+
+bool tsp_world_in_tick(const tsp_world *world) {
+    return world->in_tick;
+}
