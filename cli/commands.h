@@ -7,6 +7,7 @@
 #define COMMANDS(COMMAND) \
     COMMAND(resample, "write the frames between the ticks of a trace") \
     COMMAND(check, "find interpolation faults in the frames that any engine drew") \
+    COMMAND(selftest, "run the built-in checks of the interpolator and the recorder") \
     /* end */
 /* clang-format on */
 

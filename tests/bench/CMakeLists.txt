@@ -30,6 +30,8 @@ tsp_bench_group(render LINKS truespin::render)
 
 tsp_bench_group(skeleton LINKS truespin::interp)
 
+tsp_bench_group(record LINKS truespin::interp)
+
 # groups.h declares each group's function, and BENCH_RUN_GROUPS calls them all.
 file(CONFIGURE OUTPUT groups.h
      CONTENT "${declarations}#define BENCH_RUN_GROUPS(run) (${calls}(void)0)\n")

@@ -1,4 +1,1 @@
-if(TARGET truespin)
-    set(programs truespin)
-endif()
-tsp_add_tests(LABELS record LINKS truespin::interp PROGRAMS ${programs})
+tsp_add_tests(LABELS record LINKS truespin::interp)

@@ -1,0 +1,132 @@
+/* Cameras and 2D layers, rebuilt from blended inputs. */
+#include "state.h"
+
+#include "../src/orbit.h"
+#include "base/glm.h"
+
+tsp_recorded_camera tsp_recorded_camera_look_at(tsp_vec3 eye, tsp_vec3 target) {
+    tsp_lens lens = tsp_default_lens();
+    return (tsp_recorded_camera){.eye = eye,
+                                 .target = target,
+                                 .up = {0, 1, 0},
+                                 .fov = lens.fov,
+                                 .aspect = 16.0F / 9,
+                                 .near_plane = lens.near_plane,
+                                 .far_plane = lens.far_plane,
+                                 .scale = 1};
+}
+
+tsp_view tsp_recorded_camera_view(const tsp_recorded_camera *camera) {
+    return (tsp_view){
+        camera->eye,
+        tsp_quat_look(tsp_vec3_sub(camera->target, camera->eye), camera->up),
+        {.fov = camera->fov, .near_plane = camera->near_plane, .far_plane = camera->far_plane}};
+}
+
+static tsp_result require_value(tsp_error *error, const char *field, float value) {
+    return tsp_require_range(error, field, value, -TSP_MAX_VALUE, TSP_MAX_VALUE);
+}
+
+static tsp_result require_point(tsp_error *error, const char *field, tsp_vec3 point) {
+    TRY(require_value(error, field, point.x));
+    TRY(require_value(error, field, point.y));
+    return require_value(error, field, point.z);
+}
+
+tsp_result tspi_check_camera(const tsp_recorded_camera *camera, tsp_error *error) {
+    TRY(require_point(error, "a camera's eye", camera->eye));
+    TRY(require_point(error, "a camera's target", camera->target));
+    TRY(require_point(error, "a camera's up", camera->up));
+    TRY(tsp_require_range(error, "a camera's fov, in radians,", camera->fov, 1e-6, 3.14159));
+    TRY(tsp_require_range(error, "a camera's aspect", camera->aspect, 1e-6, 1e6));
+    TRY(tsp_require_range(error, "a camera's near_plane", camera->near_plane, 1e-9, TSP_MAX_VALUE));
+    TRY(tsp_require_range(error, "a camera's far_plane", camera->far_plane,
+                          camera->near_plane * 1.0001, TSP_MAX_VALUE));
+    return tsp_require_range(error, "a camera's scale", camera->scale, 1e-9, TSP_MAX_VALUE);
+}
+
+tsp_result tspi_check_ortho(const tsp_ortho *ortho, tsp_error *error) {
+    const char *field = "a side of a 2D layer";
+    TRY(require_point(error, field, tsp_v3(ortho->left, ortho->bottom, ortho->near_plane)));
+    TRY(require_point(error, field, tsp_v3(ortho->right, ortho->top, ortho->far_plane)));
+    if (ortho->left == ortho->right || ortho->bottom == ortho->top ||
+        ortho->near_plane == ortho->far_plane) {
+        return FAIL(error, TSP_INVALID, "opposite sides of a 2D layer are equal");
+    }
+    return tsp_require_range(error, "a 2D layer's scale", ortho->scale, 1e-9, TSP_MAX_VALUE);
+}
+
+/* How much of the way round its target an eye takes, 0 to 1. One that stands, and only turns to
+ * follow the target, must not be swung out and back within each tick. */
+static float orbiting(const tsp_recorded_camera *from, const tsp_recorded_camera *to) {
+    tsp_vec3 travel = tsp_vec3_sub(to->eye, from->eye);
+    float round_target = tsp_vec3_distance(travel, tsp_vec3_sub(to->target, from->target));
+    return round_target > 0 ? fminf(2 * tsp_vec3_length(travel) / round_target, 1) : 0;
+}
+
+static tsp_recorded_camera camera_at(const tsp_recorded_camera *from, const tsp_recorded_camera *to,
+                                     float t) {
+    tsp_pose circling = orbit_blend(orbit_of(from->eye, from->target, from->up),
+                                    orbit_of(to->eye, to->target, to->up), t);
+    tsp_vec3 straight = tsp_vec3_lerp(from->eye, to->eye, t);
+    /* An up that does not change keeps the horizon level. */
+    bool rolls = tsp_vec3_distance(from->up, to->up) > 0;
+    return (tsp_recorded_camera){
+        .eye = tsp_vec3_lerp(straight, circling.position, orbiting(from, to)),
+        .target = tsp_vec3_lerp(from->target, to->target, t),
+        .up = rolls ? tsp_quat_rotate(circling.rotation, tsp_v3(0, 1, 0)) : to->up,
+        .fov = glm_lerp(from->fov, to->fov, t),
+        .aspect = glm_lerp(from->aspect, to->aspect, t),
+        .near_plane = glm_lerp(from->near_plane, to->near_plane, t),
+        .far_plane = glm_lerp(from->far_plane, to->far_plane, t),
+        .scale = glm_lerp(from->scale, to->scale, t)};
+}
+
+static tsp_mat4 times(tsp_mat4 matrix, float scale) {
+    return mat4_from_glm(glms_mat4_scale(mat4_to_glm(&matrix), scale));
+}
+
+tsp_mat4 tspi_camera_matrix(const tsp_recorded_camera *from, const tsp_recorded_camera *to, float t,
+                            tsp_camera_part part, const tsp_stereo_eye *eye) {
+    tsp_recorded_camera camera = camera_at(from, to, t);
+    tsp_view view = tsp_recorded_camera_view(&camera);
+    if (eye) {
+        view = tsp_stereo_view(eye, &view);
+    }
+    tsp_mat4 look = tsp_view_matrix(&view);
+    tsp_mat4 projection =
+        times(tsp_lens_matrix(&view.lens, eye ? eye->aspect : camera.aspect), camera.scale);
+    return part == TSP_CAMERA_VIEW         ? look
+           : part == TSP_CAMERA_PROJECTION ? projection
+                                           : tsp_mat4_mul(&projection, &look);
+}
+
+/* A layer that is flipped over would pass through no size at all, so that is a cut. */
+static bool is_flipped(const tsp_ortho *a, const tsp_ortho *b) {
+    return (a->left < a->right) != (b->left < b->right) ||
+           (a->bottom < a->top) != (b->bottom < b->top) ||
+           (a->near_plane < a->far_plane) != (b->near_plane < b->far_plane);
+}
+
+tsp_mat4 tspi_ortho_matrix(const tsp_ortho *from, const tsp_ortho *to, float t) {
+    from = is_flipped(from, to) ? to : from;
+    mat4s matrix = glms_ortho(
+        glm_lerp(from->left, to->left, t), glm_lerp(from->right, to->right, t),
+        glm_lerp(from->bottom, to->bottom, t), glm_lerp(from->top, to->top, t),
+        glm_lerp(from->near_plane, to->near_plane, t), glm_lerp(from->far_plane, to->far_plane, t));
+    return times(mat4_from_glm(matrix), glm_lerp(from->scale, to->scale, t));
+}
+
+tsp_result tsp_recorder_camera(const tsp_recorder *recorder, size_t number, float t,
+                               tsp_recorded_camera *camera) {
+    for (size_t i = 0; recorder->solved && i < recorder->now.detail_count; i++) {
+        const detail *now = &recorder->now.details[i];
+        if (is_camera(recorder->now.kinds[now->step]) && number-- == 0) {
+            t = clamped_fraction(t);
+            *camera = t == 1 ? now->camera
+                             : camera_at(&earlier_detail(recorder, now)->camera, &now->camera, t);
+            return TSP_OK;
+        }
+    }
+    return TSP_NOT_FOUND;
+}

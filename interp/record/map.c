@@ -1,0 +1,70 @@
+/* The map from a game's matrices to their replacements. */
+#include "state.h"
+
+#include "base/glm.h"
+
+/* The bytes of a replacement that needs room of its own, or 0 if the drawn matrix will do. */
+static size_t replacement_size(const tsp_recorder_def *def) {
+    return def->convert ? def->converted_size : def->layout == TSP_ROW_MAJOR ? sizeof(tsp_mat4) : 0;
+}
+
+/* The slot that holds `destination`, or the empty one where it belongs. */
+static uint32_t *slot_of(const tsp_recorder *recorder, const void *destination) {
+    size_t mask = ((size_t)1 << recorder->table_bits) - 1;
+    /* Fibonacci hashing spreads the evenly spaced addresses of a pool evenly. */
+    size_t slot =
+        (uint64_t)(uintptr_t)destination * 0x9e3779b97f4a7c15U >> (64 - recorder->table_bits);
+    while (recorder->table[slot] &&
+           recorder->now.destinations[recorder->table[slot] - 1] != destination) {
+        slot = (slot + 1) & mask;
+    }
+    return &recorder->table[slot];
+}
+
+bool tspi_prepare_map(tsp_recorder *recorder) {
+    const tsp_host *host = &recorder->def.host;
+    const tape *now = &recorder->now;
+    size_t size = replacement_size(&recorder->def);
+    if (!RESERVE(host, recorder->replacements, recorder->replacement_capacity,
+                 now->output_capacity) ||
+        !RESERVE(host, recorder->converted, recorder->converted_capacity,
+                 now->output_capacity * size) ||
+        !RESERVE(host, recorder->table, recorder->table_capacity, 4 * now->output_capacity + 2)) {
+        return false;
+    }
+    recorder->table_bits = 1;
+    while (((size_t)1 << recorder->table_bits) < 2 * now->output_count) {
+        recorder->table_bits++;
+    }
+    memset(recorder->table, 0, sizeof(uint32_t) << recorder->table_bits);
+    for (size_t i = 0; i < now->output_count; i++) {
+        recorder->replacements[i] = size ? (const void *)(recorder->converted + i * size)
+                                         : &recorder->matrices[now->sources[i]];
+        *slot_of(recorder, now->destinations[i]) = (uint32_t)i + 1;
+    }
+    return true;
+}
+
+tsp_matrix_map tspi_fill_map(tsp_recorder *recorder) {
+    const tsp_recorder_def *def = &recorder->def;
+    const tape *now = &recorder->now;
+    size_t size = replacement_size(def);
+    for (size_t i = 0; size && i < now->output_count; i++) {
+        mat4s matrix = mat4_to_glm(&recorder->matrices[now->sources[i]]);
+        if (def->layout == TSP_ROW_MAJOR) {
+            glm_mat4_transpose(matrix.raw);
+        }
+        if (def->convert) {
+            def->convert(def->user, (const float *)matrix.raw, recorder->converted + i * size);
+        } else {
+            memcpy(recorder->converted + i * size, matrix.raw, sizeof matrix.raw);
+        }
+    }
+    recorder->mapped = true;
+    return (tsp_matrix_map){now->output_count, now->destinations, recorder->replacements};
+}
+
+const void *tsp_recorder_find(const tsp_recorder *recorder, const void *destination) {
+    uint32_t number = recorder->mapped ? *slot_of(recorder, destination) : 0;
+    return number ? recorder->replacements[number - 1] : destination;
+}

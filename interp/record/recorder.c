@@ -1,0 +1,181 @@
+/* A recorder's life: its ticks and its frames. */
+#include "state.h"
+
+#include <truespin/pacer.h>
+
+tsp_recorder_def tsp_default_recorder_def(void) {
+    return (tsp_recorder_def){.host = tsp_default_host(), .log_counts = tsp_telemetry_wanted()};
+}
+
+tsp_result tsp_recorder_create(const tsp_recorder_def *def, tsp_recorder **recorder,
+                               tsp_error *error) {
+    tsp_recorder_def settings = def ? *def : tsp_default_recorder_def();
+    TRY(tsp_require_host(error, &settings.host));
+    TRY(tsp_require_range(error, "layout", settings.layout, TSP_COLUMN_MAJOR, TSP_ROW_MAJOR));
+    if (settings.convert) {
+        TRY(tsp_require_range(error, "converted_size", (double)settings.converted_size, 1,
+                              TSP_MAX_CONVERTED_SIZE));
+    }
+    tsp_recorder *made = tsp_allocate(&settings.host, 1, sizeof *made);
+    if (!made) {
+        return FAIL_NO_MEMORY(error);
+    }
+    settings.host.simd = tsp_simd_resolve(settings.host.simd);
+    made->def = settings;
+    made->enabled = true;
+    *recorder = made;
+    return TSP_OK;
+}
+
+void tsp_recorder_destroy(tsp_recorder *recorder) {
+    if (!recorder) {
+        return;
+    }
+    tsp_host host = recorder->def.host;
+    tspi_tape_release(&host, &recorder->now);
+    tspi_tape_release(&host, &recorder->before);
+    void *arrays[] = {recorder->cuts,        recorder->items,        recorder->groups,
+                      recorder->group_table, recorder->pairs,        recorder->matches,
+                      recorder->blocks,      recorder->matrices,     recorder->spins.blocks,
+                      recorder->spins.needs, recorder->spin_targets, recorder->replacements,
+                      recorder->converted,   recorder->table,        recorder};
+    for (size_t i = 0; i < COUNT_OF(arrays); i++) {
+        tsp_release(&host, arrays[i]);
+    }
+}
+
+void tsp_recorder_set_enabled(tsp_recorder *recorder, bool enabled) {
+    recorder->enabled = enabled;
+    if (!enabled) {
+        recorder->live = recorder->recording = recorder->solved = recorder->mapped = false;
+    }
+}
+
+void tsp_recorder_cut_cameras(tsp_recorder *recorder) {
+    recorder->cameras_cut = true;
+}
+
+tsp_result tsp_recorder_begin_tick(tsp_recorder *recorder, double tick_seconds) {
+    if (recorder->in_tick) {
+        return TSP_WRONG_STATE;
+    }
+    TRY(tspi_check_tick(TSP_METHOD_SPIN, tick_seconds));
+    recorder->in_tick = true;
+    recorder->recording = recorder->enabled;
+    if (recorder->recording) {
+        tape spare = recorder->before;
+        recorder->before = recorder->now;
+        recorder->now = spare;
+        recorder->has_before = recorder->solved;
+        recorder->solved = recorder->mapped = false;
+        recorder->tick_seconds = tick_seconds;
+        tspi_tape_begin(recorder);
+    }
+    return TSP_OK;
+}
+
+/* The innermost scope that holds a step. */
+static const scope *scope_of(const tape *now, uint32_t step_index) {
+    const scope *holder = now->scopes;
+    const scope *child = holder + 1;
+    while (child < holder + holder->scopes) {
+        if (step_index - child->offset < child->steps) {
+            step_index -= child->offset;
+            holder = child++;
+        } else {
+            child += child->scopes;
+        }
+    }
+    return holder;
+}
+
+static tsp_result refuse_step(tsp_recorder *recorder, uint32_t index) {
+    const step *bad = &recorder->now.steps[index];
+    const scope *holder = scope_of(&recorder->now, index);
+    bool finite = tsp_pose_is_finite(step_pose(bad));
+    return FAIL(&recorder->fault, finite ? TSP_LIMIT : TSP_NOT_FINITE,
+                "scope (%p, %u): builder call %u of the tick has a number that is %s",
+                holder->label, holder->sub_id, index + 1,
+                finite ? "far past TSP_MAX_VALUE" : "not finite");
+}
+
+static tsp_result solve(tsp_recorder *recorder) {
+    TRY(tspi_tape_end(recorder));
+    const tsp_host *host = &recorder->def.host;
+    const tape *now = &recorder->now;
+    recorder->counts.operations = now->step_count;
+    recorder->counts.matrices = now->output_count;
+    if (!RESERVE(host, recorder->blocks, recorder->block_capacity,
+                 now->step_capacity / BLOCK + 1) ||
+        !RESERVE(host, recorder->matrices, recorder->matrix_capacity, now->step_capacity + 1) ||
+        !tspi_match(recorder)) {
+        return FAIL_NO_MEMORY(&recorder->fault);
+    }
+    recorder->matrices[0] = tsp_mat4_identity();
+    tspi_split_raw_matrices(recorder);
+    uint32_t unusable = KERNEL_PICK(tspi_solve_steps, host->simd)(
+        now, &recorder->before, recorder->matches, recorder->blocks);
+    if (unusable != NONE) {
+        return refuse_step(recorder, unusable);
+    }
+    tspi_mark_own_matrices(recorder);
+    if (!tspi_solve_spins(recorder) || !tspi_prepare_map(recorder)) {
+        return FAIL_NO_MEMORY(&recorder->fault);
+    }
+    return TSP_OK;
+}
+
+static void log_counts(tsp_recorder *recorder) {
+    recorder->unlogged_seconds += recorder->tick_seconds;
+    if (!recorder->def.log_counts || recorder->unlogged_seconds < 1 - recorder->tick_seconds / 2) {
+        return;
+    }
+    recorder->unlogged_seconds = 0;
+    const tsp_record_counts *c = &recorder->counts;
+    tsp_warn(&recorder->def.host, "telemetry",
+             "tick %llu: %zu operations (%zu unmatched), %zu matrices; scopes: %zu matched, "
+             "%zu unmatched, %zu vanished; %zu ambiguous; %llu failed ticks",
+             (unsigned long long)c->ticks, c->operations, c->unmatched_operations, c->matrices,
+             c->matched_scopes, c->unmatched_scopes, c->vanished_scopes, c->ambiguous,
+             (unsigned long long)c->failed_ticks);
+}
+
+tsp_result tsp_recorder_end_tick(tsp_recorder *recorder, tsp_error *error) {
+    if (!recorder->in_tick) {
+        return FAIL(error, TSP_WRONG_STATE, "no tick has begun");
+    }
+    tsp_result result = TSP_OK;
+    tsp_record_counts *counts = &recorder->counts;
+    *counts = (tsp_record_counts){.ticks = counts->ticks, .failed_ticks = counts->failed_ticks};
+    if (recorder->recording) {
+        result = solve(recorder);
+        recorder->solved = result == TSP_OK;
+        counts->ticks++;
+        counts->failed_ticks += result != TSP_OK;
+        log_counts(recorder);
+    }
+    recorder->in_tick = recorder->cameras_cut = false;
+    return result == TSP_OK ? TSP_OK : FAIL(error, result, "%s", recorder->fault.message);
+}
+
+tsp_matrix_map tsp_recorder_interpolate_eye(tsp_recorder *recorder, float t,
+                                            const tsp_stereo_eye *eye) {
+    t = clamped_fraction(t);
+    recorder->mapped = false;
+    if (!recorder->solved || (t == 1 && !eye)) {
+        return (tsp_matrix_map){0};
+    }
+    tspi_draw_spins(recorder, t);
+    tspi_draw_own_matrices(recorder, t, eye);
+    KERNEL_PICK(tspi_draw_steps, recorder->def.host.simd)
+    (&recorder->now, recorder->blocks, t, recorder->matrices);
+    return tspi_fill_map(recorder);
+}
+
+tsp_matrix_map tsp_recorder_interpolate(tsp_recorder *recorder, float t) {
+    return tsp_recorder_interpolate_eye(recorder, t, NULL);
+}
+
+tsp_record_counts tsp_recorder_counts(const tsp_recorder *recorder) {
+    return recorder->counts;
+}

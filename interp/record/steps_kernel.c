@@ -1,0 +1,184 @@
+/* Solves and draws the steps of a tape, a vector of them at a time. */
+#include "steps.h"
+
+#include "base/quads.h"
+
+#define HALF_TURN 3.141592654F
+#define TURN (2 * HALF_TURN)
+
+typedef struct step_lanes {
+    lanes3 position, scale;
+    lanes_quat rotation;
+} step_lanes;
+
+LANES_INLINE step_lanes gather_steps(const float *const *steps) {
+    lanes position[4];
+    lanes rotation[4];
+    lanes scale[4];
+    lanes_gather4(steps, 0, position);
+    lanes_gather4(steps, 4, rotation);
+    lanes_gather4(steps, 8, scale);
+    return (step_lanes){{position[0], position[1], position[2]},
+                        {scale[0], scale[1], scale[2]},
+                        {{rotation[0], rotation[1], rotation[2]}, rotation[3]}};
+}
+
+/* Sums, because a maximum would drop a NaN. */
+LANES_INLINE lane_mask is_usable(const step_lanes *s) {
+    lanes most = splat(3 * TSP_MAX_VALUE * TSP_MAX_VALUE);
+    return (l3_dot(s->position, s->position) <= most) & (l3_dot(s->scale, s->scale) <= most) &
+           (l3_dot(s->rotation.v, s->rotation.v) + s->rotation.w * s->rotation.w <= most);
+}
+
+/* The unit quaternion of a step. A zero axis or quaternion does not rotate. */
+LANES_INLINE lanes_quat unit_rotation(lanes_quat held, lane_mask about_axis) {
+    if (mask_bits(about_axis)) {
+        held = lq_choose(about_axis, lq_about(l3_normalize(held.v), held.w), held);
+    }
+    held.w = choose(l3_dot(held.v, held.v) + held.w * held.w > 1e-30F, held.w, splat(1));
+    return lq_normalize(held);
+}
+
+/* Half the rotation vector of the short arc. */
+LANES_INLINE lanes3 half_turn_between(lanes_quat from, lanes_quat to) {
+    lanes_quat turn = lq_mul(lq_inverse(from), to);
+    lanes sine = lanes_sqrt(l3_dot(turn.v, turn.v));
+    lanes ratio = keep(sine > 1e-15F, lanes_atan2(sine, lanes_abs(turn.w)) / sine);
+    return l3_scale(turn.v, times_sign(ratio, turn.w));
+}
+
+LANES_INLINE lanes3 short_arcs(lanes3 change) {
+    lanes3 turns = l3_scale(change, splat(1 / TURN));
+    turns = (lanes3){lanes_round(turns.x), lanes_round(turns.y), lanes_round(turns.z)};
+    return l3_add_scaled(change, turns, splat(-TURN));
+}
+
+/* Each rotation has two sets of Euler angles, and a game that takes them from a matrix jumps from
+ * one to the other. The jump is no motion: where the other set is far nearer, go to that. */
+LANES_INLINE lanes3 euler_change(lanes3 from, lanes3 to, lane_mask repeats_axis) {
+    lanes3 direct = short_arcs(l3_sub(to, from));
+    lanes3 twin = {to.x + HALF_TURN, keep(~repeats_axis, splat(HALF_TURN)) - to.y,
+                   to.z + HALF_TURN};
+    lanes3 other = short_arcs(l3_sub(twin, from));
+    return l3_choose(4 * l3_dot(other, other) < l3_dot(direct, direct), other, direct);
+}
+
+/* Returns a bit for each lane that is not usable. */
+LANES_INLINE unsigned solve_lanes(const float *const *before, const float *const *now,
+                                  lane_mask kind, step_block *block, int lane) {
+    step_lanes from = gather_steps(before);
+    step_lanes to = gather_steps(now);
+    l3_store(block->position, lane, from.position);
+    l3_store(block->travel, lane, l3_sub(to.position, from.position));
+    l3_store(block->scale, lane, from.scale);
+    l3_store(block->growth, lane, l3_sub(to.scale, from.scale));
+
+    lanes_quat rotation = unit_rotation(from.rotation, kind == STEP_AXIS);
+    lanes3 turn = half_turn_between(rotation, unit_rotation(to.rotation, kind == STEP_AXIS));
+    lane_mask euler = kind >= STEP_EULER;
+    if (mask_bits(euler)) {
+        lane_mask repeats_axis = kind >= STEP_EULER + TSP_EULER_XYX;
+        rotation = lq_choose(euler, from.rotation, rotation);
+        turn = l3_choose(euler, euler_change(from.rotation.v, to.rotation.v, repeats_axis), turn);
+        block->euler |= mask_bits(euler) << lane;
+    }
+    lq_store(block->rotation, lane, rotation);
+    l3_store(block->turn, lane, turn);
+    return mask_bits(~is_usable(&to));
+}
+
+uint32_t KERNEL(tspi_solve_steps)(const tape *now, const tape *before, const uint32_t *matches,
+                                  step_block *blocks) {
+    typedef uint8_t lane_bytes __attribute__((vector_size(LANES)));
+    for (size_t first = 0; first < now->step_count; first += LANES) {
+        const float *from[LANES];
+        const float *to[LANES];
+        /* Spare lanes repeat the last step; their kinds are stale, and their results unused. */
+        for (size_t i = 0; i < LANES; i++) {
+            size_t index = first + i < now->step_count ? first + i : now->step_count - 1;
+            to[i] = (const float *)&now->steps[index];
+            from[i] =
+                matches[index] == NONE ? to[i] : (const float *)&before->steps[matches[index]];
+        }
+        lane_bytes kinds;
+        memcpy(&kinds, now->kinds + first, sizeof kinds);
+        step_block *block = &blocks[first / BLOCK];
+        int lane = (int)(first % BLOCK);
+        if (lane == 0) {
+            block->euler = block->own_matrix = 0;
+        }
+        unsigned unusable =
+            solve_lanes(from, to, __builtin_convertvector(kinds, lane_mask), block, lane);
+        if (unusable) {
+            return (uint32_t)first + (uint32_t)__builtin_ctz(unusable);
+        }
+    }
+    return NONE;
+}
+
+/* The rotation about the axis whose number is the lowest base-4 digit. */
+LANES_INLINE lanes_quat about_numbered_axis(lane_mask digits, lanes angle) {
+    lane_mask axis = digits & 3;
+    lanes sine;
+    lanes cosine;
+    lanes_sincos(angle * 0.5F, &sine, &cosine);
+    return (lanes_quat){{keep(axis == 0, sine), keep(axis == 1, sine), keep(axis == 2, sine)},
+                        cosine};
+}
+
+LANES_INLINE lanes_quat rotation_at(const step_block *block, int lane, lanes t) {
+    lanes_quat start = lq_load(block->rotation, lane);
+    lanes3 turn = l3_scale(l3_load(block->turn, lane), t);
+    lanes square = l3_dot(turn, turn);
+    lanes_quat rotation =
+        lq_mul(start, (lanes_quat){l3_scale(turn, sinc_of_square(square)), cos_of_square(square)});
+    if (block->euler) {
+        lanes3 angles = l3_add(start.v, turn);
+        lane_mask digits = __builtin_convertvector(start.w, lane_mask);
+        lanes_quat product = lq_mul(lq_mul(about_numbered_axis(digits, angles.x),
+                                           about_numbered_axis(digits >> 2, angles.y)),
+                                    about_numbered_axis(digits >> 4, angles.z));
+        rotation = lq_choose(mask_from_bits(block->euler >> lane), product, rotation);
+    }
+    return rotation;
+}
+
+LANES_INLINE void fill_locals(affine_table *locals, const step_block *block, int lane, lanes t) {
+    lanes3 axes[3];
+    lq_axes(rotation_at(block, lane, t), axes);
+    lanes3 scale = l3_add_scaled(l3_load(block->scale, lane), l3_load(block->growth, lane), t);
+    axes[0] = l3_scale(axes[0], scale.x);
+    axes[1] = l3_scale(axes[1], scale.y);
+    axes[2] = l3_scale(axes[2], scale.z);
+    affine_table_fill(
+        locals, axes,
+        l3_add_scaled(l3_load(block->position, lane), l3_load(block->travel, lane), t));
+}
+
+void KERNEL(tspi_draw_steps)(const tape *now, const step_block *blocks, float t,
+                             tsp_mat4 *matrices) {
+    size_t count = now->step_count;
+    for (size_t first = 0; first < count; first += LANES) {
+        const step_block *block = &blocks[first / BLOCK];
+        affine_table locals;
+        fill_locals(&locals, block, (int)(first % BLOCK), splat(t));
+
+        const uint32_t *parents = now->parents + first;
+        tsp_mat4 *results = matrices + first + 1;
+        unsigned own = block->own_matrix >> first % BLOCK;
+        if (!own && first + LANES <= count) {
+#pragma GCC unroll 16
+            for (int i = 0; i < LANES; i++) {
+                affine_concatenate(results[i].m, matrices[parents[i]].m, &locals, i);
+            }
+            continue;
+        }
+        for (int i = 0; i < LANES && first + i < count; i++) {
+            if (own >> i & 1) {
+                results[i] = tsp_mat4_mul(&matrices[parents[i]], &results[i]);
+            } else {
+                affine_concatenate(results[i].m, matrices[parents[i]].m, &locals, i);
+            }
+        }
+    }
+}
