@@ -94,12 +94,22 @@ tsp_result tspi_xr_open_session(tsp_xr *xr, tsp_error *error) {
 }
 
 void tspi_xr_close_session(tsp_xr *xr) {
-    if (xr->session.handle) {
-        /* The swapchains' textures must not be in use when they go. */
-        glFinish();
-        xr->DestroySession(xr->session.handle);
+    session *s = &xr->session;
+    const swapchain *chains[] = {&s->screen, &s->eyes[0], &s->eyes[1]};
+    for (size_t i = 0; i < COUNT_OF(chains); i++) {
+        if (chains[i]->handle) {
+            /* Its textures must not be in use when they go. */
+            glFinish();
+            xr->DestroySwapchain(chains[i]->handle);
+        }
     }
-    xr->session = (session){0};
+    if (s->local_space) {
+        xr->DestroySpace(s->local_space);
+    }
+    if (s->handle) {
+        xr->DestroySession(s->handle);
+    }
+    *s = (session){0};
 }
 
 static tsp_result enter_state(tsp_xr *xr, XrSessionState state, tsp_error *error) {

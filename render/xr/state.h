@@ -17,15 +17,16 @@
 #define EYES 2
 #define MOST_IMAGES 16
 
-#define XR_FUNCTIONS(X)                                                                            \
-    X(DestroyInstance)                                                                             \
-    X(PollEvent) X(GetSystem) X(GetSystemProperties) X(GetOpenGLGraphicsRequirementsKHR)           \
-        X(EnumerateViewConfigurationViews) X(EnumerateEnvironmentBlendModes) X(CreateSession)      \
-            X(DestroySession) X(BeginSession) X(EndSession) X(RequestExitSession)                  \
-                X(CreateReferenceSpace) X(EnumerateSwapchainFormats) X(CreateSwapchain)            \
-                    X(DestroySwapchain) X(EnumerateSwapchainImages) X(AcquireSwapchainImage)       \
-                        X(WaitSwapchainImage) X(ReleaseSwapchainImage) X(WaitFrame) X(BeginFrame)  \
-                            X(EndFrame) X(LocateViews)
+/* clang-format off */
+#define XR_FUNCTIONS(X) \
+    X(DestroyInstance) X(PollEvent) X(GetSystem) X(GetSystemProperties) \
+    X(GetOpenGLGraphicsRequirementsKHR) X(EnumerateViewConfigurationViews) \
+    X(EnumerateEnvironmentBlendModes) X(CreateSession) X(DestroySession) X(BeginSession) \
+    X(EndSession) X(RequestExitSession) X(CreateReferenceSpace) X(DestroySpace) \
+    X(EnumerateSwapchainFormats) X(CreateSwapchain) X(DestroySwapchain) \
+    X(EnumerateSwapchainImages) X(AcquireSwapchainImage) X(WaitSwapchainImage) \
+    X(ReleaseSwapchainImage) X(WaitFrame) X(BeginFrame) X(EndFrame) X(LocateViews)
+/* clang-format on */
 
 typedef struct swapchain {
     XrSwapchain handle;
@@ -33,7 +34,7 @@ typedef struct swapchain {
     XrSwapchainImageOpenGLKHR images[MOST_IMAGES];
 } swapchain;
 
-/* All that goes when the headset is lost. Destroying the handle destroys the others. */
+/* All that goes when the headset is lost. */
 typedef struct session {
     XrSession handle;
     XrSessionState state;

@@ -1,0 +1,87 @@
+/* The samples in a headset, started as a user starts them. */
+#include "visit.h"
+
+#include <truespin/capture.h>
+
+#define SIZE "--size 160x90"
+
+static void require_program(const char *name) {
+    if (!file_exists(text_of("%s/%s", TEST_PROGRAMS, name))) {
+        skip_because("the sample is not built");
+    }
+}
+
+static const char *run_in_headset(const char *command) {
+    visit_begin("");
+    run_output run = run_shell("%s", command);
+    if (run.status != 0) {
+        fail_msg("%s", run.err);
+    }
+    const char *log = visit_log();
+    assert_contains(log, "session ended\nsession destroyed\ninstance destroyed\n");
+    return log;
+}
+
+static double channel_at(const tsp_image *image, double x, int y, int channel) {
+    const uint8_t *left = &image->pixels[4 * (y * image->width + (int)x) + channel];
+    return left[0] + (x - floor(x)) * (left[4] - left[0]);
+}
+
+/* 1 ÷ the depth of what a part of the left eye's picture shows, from how far it lies to the left in
+ * the right eye's. */
+static double inverse_depth(tsp_rect part) {
+    tsp_image left = handed_picture(0, EYE_WIDTH, EYE_HEIGHT);
+    tsp_image right = handed_picture(1, EYE_WIDTH, EYE_HEIGHT);
+    double focal = EYE_WIDTH / (TAN_INNER + TAN_OUTER);
+    double best = NAN;
+    double least = INFINITY;
+    for (int step = -100; step <= 100; step++) {
+        double shift = (TAN_OUTER - TAN_INNER + EYE_DISTANCE * step * 0.005) * focal;
+        double misfit = 0;
+        for (int y = (int)part.y; y < (int)(part.y + part.height); y++) {
+            for (int x = (int)part.x; x < (int)(part.x + part.width); x++) {
+                /* Both are read between pixels, so that neither is the sharper. */
+                for (int c = 0; c < 3; c++) {
+                    misfit += pow(channel_at(&left, x + shift / 2 - floor(shift / 2), y, c) -
+                                      channel_at(&right, x - shift / 2 - floor(shift / 2), y, c),
+                                  2);
+                }
+            }
+        }
+        best = misfit < least ? step * 0.005 : best;
+        least = fmin(misfit, least);
+    }
+    return best;
+}
+
+/* Round the point that the camera looks at, and along the top. */
+static const tsp_rect MIDDLE = {102, 64, 24, 24};
+static const tsp_rect TOP = {60, 0, 120, 8};
+
+TEST(the_recorders_cameras_give_each_eye_its_parallax) {
+    require_program("immediate_mode");
+    const char *log = run_in_headset("immediate_mode --xr-mode stereo --seconds 0.07 " SIZE);
+    assert_contains(log, "frame 6: stereo");
+    /* The camera is 4.5 m behind the kart's middle and 1.4 m above it. */
+    assert_between(1 / inverse_depth(MIDDLE), 4, 5.2);
+    /* The trees are some 30 m away. */
+    assert_between(1 / inverse_depth(TOP), 18, 60);
+}
+
+TEST(without_a_runtime_a_sample_says_so_and_goes_on_in_the_window) {
+    require_program("immediate_mode");
+    visit_begin("");
+    run_output run = run_shell("XR_RUNTIME_JSON=none.json immediate_mode --xr --seconds 0 "
+                               "--shot window.png " SIZE);
+    assert_int_equal(run.status, 0);
+    assert_contains(run.err, "no OpenXR runtime");
+    assert_contains(run.err, "going on without a headset");
+    assert_true(file_exists(scratch_path("window.png")));
+
+    run = run_shell("TRUESPIN_XR=yes immediate_mode");
+    assert_int_equal(run.status, 2);
+    assert_contains(run.err, "TRUESPIN_XR: \"yes\" is not an XR mode");
+}
+
+RUN_TESTS(cmocka_unit_test(the_recorders_cameras_give_each_eye_its_parallax),
+          cmocka_unit_test(without_a_runtime_a_sample_says_so_and_goes_on_in_the_window))
