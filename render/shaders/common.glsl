@@ -75,3 +75,16 @@ vec3 shine(Light light, vec3 point, out vec3 to_light) {
     float edge = saturate((-dot(to_light, light.aim.xyz) - light.aim.w) * light.colour.w);
     return light.colour.rgb * (fade * fade * edge * edge);
 }
+
+#ifndef VERTEX
+#ifdef MULTISAMPLED
+uniform sampler2DMS scene_depth;
+#else
+uniform sampler2D scene_depth;
+#endif
+
+// The depth buffer at this pixel, for draws that it is not attached to. Without MSAA, `which` is 0.
+float scene_depth_at(int which) {
+    return texelFetch(scene_depth, ivec2(gl_FragCoord.xy), which).r;
+}
+#endif

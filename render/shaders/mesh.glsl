@@ -125,13 +125,6 @@ void main() {
 #else
 uniform sampler2D picture;
 uniform sampler2DArrayShadow shadow_maps;
-#ifdef MULTISAMPLED
-uniform sampler2DMS scene_depth;
-#define SAMPLE index.x
-#else
-uniform sampler2D scene_depth;
-#define SAMPLE 0
-#endif
 
 #ifdef LIT
 out vec4 result;
@@ -224,7 +217,7 @@ void main() {
 #ifdef LIT
     result = shade(albedo);
 #ifdef BLURRED
-    float hider = texelFetch(scene_depth, ivec2(gl_FragCoord.xy), SAMPLE).r;
+    float hider = scene_depth_at(index.x);
     result *= copy.y * step(clip.z / clip.w * 0.5 + 0.5, hider);
 #endif
 #endif

@@ -1,4 +1,6 @@
 // Particles. Light and fog are worked out at the corners.
+uniform vec4 copy; // the projection's entries 10, 14, 11 and 15, which give depth
+flat VARYING vec2 depth_and_radius;
 VARYING vec4 colour;
 VARYING vec4 corner_and_uv;
 
@@ -21,6 +23,7 @@ void main() {
 
     float c = cos(look.x), s = sin(look.x);
     corner_and_uv = vec4(CORNER, mat2(c, s, -s, c) * CORNER * 0.13 * (1.0 - look.y));
+    depth_and_radius = vec2(dot(place.xyz - eye.xyz, eye_forward.xyz), place.w + 1e-6);
     gl_Position = to_clip * vec4(point, 1);
 }
 
@@ -31,6 +34,10 @@ out vec4 result;
 void main() {
     float body = saturate(1.0 - dot(corner_and_uv.xy, corner_and_uv.xy));
     float uneven = textureLod(noise, corner_and_uv.zw, 0.0).r * 2.0;
-    result = colour * (body * body * mix(uneven, 1.0, body * body));
+    // It has a thickness, so it fades into the ground instead of being cut by it.
+    float z = scene_depth_at(0) * 2.0 - 1.0;
+    float behind = (z * copy.w - copy.y) / (z * copy.z - copy.x) - depth_and_radius.x;
+    float clear = saturate(behind / depth_and_radius.y + 0.3);
+    result = colour * (body * body * mix(uneven, 1.0, body * body) * clear);
 }
 #endif

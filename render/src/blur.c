@@ -101,13 +101,12 @@ static void sum_copies(tsp_renderer *renderer, const pass_state *pass, int copie
                        float positions[][2]) {
     const GladGLContext *gl = renderer->gl;
     int samples = renderer->def.samples;
-    unsigned features = pass->lighting | WITH_BLURRED | (samples > 1 ? WITH_MULTISAMPLED : 0);
+    unsigned features =
+        pass->lighting | WITH_BLURRED | tspi_lend_depth(renderer, pass->target->scene.depth);
     gl->DepthMask(GL_TRUE);
     gl->ClearColor(0, 0, 0, 0);
     gl->Clear(GL_COLOR_BUFFER_BIT | GL_DEPTH_BUFFER_BIT);
     gl->BlendFunc(GL_ONE, GL_ONE);
-    bind_texture(gl, UNIT_SCENE_DEPTH, tspi_scene_texture_kind(renderer),
-                 pass->target->scene.depth);
     for (int k = 0; k < copies; k++) {
         /* Each copy stands for one MSAA sample, which smooths the edges of the sum. */
         int sample = k % samples;
@@ -124,7 +123,7 @@ static void sum_copies(tsp_renderer *renderer, const pass_state *pass, int copie
     }
     gl->DepthRange(0, 1);
     gl->BlendFunc(GL_ONE, GL_ONE_MINUS_SRC_ALPHA);
-    bind_texture(gl, UNIT_SCENE_DEPTH, tspi_scene_texture_kind(renderer), 0);
+    tspi_lend_depth(renderer, 0);
 }
 
 void tspi_draw_blurred(tsp_renderer *renderer, const pass_state *pass) {

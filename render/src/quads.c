@@ -122,8 +122,19 @@ void tspi_draw_sprites(tsp_renderer *renderer, const pass_state *pass) {
         renderer->sorted.items[renderer->sorted.count++] =
             renderer->sprites.items[renderer->order.items[i].index];
     }
+    if (!renderer->sorted.count) {
+        return;
+    }
+    /* The shader reads the depth buffer, so it must not be attached meanwhile. */
+    const GladGLContext *gl = renderer->gl;
+    const float *lens = pass->eye.projection.m;
+    gl->FramebufferTexture(GL_FRAMEBUFFER, GL_DEPTH_ATTACHMENT, 0, 0);
+    unsigned features = tspi_lend_depth(renderer, pass->target->scene.depth);
     tspi_upload_quads(renderer, &renderer->sorted);
-    tspi_draw_quads(renderer, SHADER_SPRITE, 0, (float4){0}, renderer->sorted.count);
+    tspi_draw_quads(renderer, SHADER_SPRITE, features,
+                    (float4){lens[10], lens[14], lens[11], lens[15]}, renderer->sorted.count);
+    tspi_lend_depth(renderer, 0);
+    gl->FramebufferTexture(GL_FRAMEBUFFER, GL_DEPTH_ATTACHMENT, pass->target->scene.depth, 0);
 }
 
 void tspi_draw_skids(tsp_renderer *renderer) {

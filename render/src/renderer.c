@@ -1,7 +1,6 @@
 /* A renderer's life, and the start and end of a frame. */
 #include "state.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 tsp_renderer_def tsp_default_renderer_def(void) {
@@ -42,18 +41,32 @@ bool tspi_make_room(tsp_renderer *renderer, void *items_address, size_t *capacit
     return true;
 }
 
-static int by_rank(const void *left, const void *right) {
-    const ranked *a = left;
-    const ranked *b = right;
-    if (a->rank != b->rank) {
-        return a->rank < b->rank ? -1 : 1;
-    }
-    return a->index < b->index ? -1 : 1;
+/* A byte of a number that orders as the rank does. */
+static unsigned rank_byte(ranked item, int shift) {
+    uint32_t bits = 0;
+    memcpy(&bits, &item.rank, sizeof bits);
+    return (bits >> 31 ? ~bits : bits | 0x80000000U) >> shift & 0xff;
 }
 
+/* A radix sort: unlike qsort(), it is stable and allocates nothing. */
 void tspi_sort_order(tsp_renderer *renderer) {
-    if (renderer->order.count > 1) {
-        qsort(renderer->order.items, renderer->order.count, sizeof(ranked), by_rank);
+    size_t count = renderer->order.count;
+    if (count < 2 || !ROOM(renderer, renderer->spare_order, count)) {
+        return;
+    }
+    ranked *arrays[] = {renderer->order.items, renderer->spare_order.items};
+    for (int byte = 0; byte < 4; byte++) {
+        const ranked *from = arrays[byte % 2];
+        uint32_t starts[257] = {0};
+        for (size_t i = 0; i < count; i++) {
+            starts[rank_byte(from[i], 8 * byte) + 1]++;
+        }
+        for (int i = 1; i < 256; i++) {
+            starts[i] += starts[i - 1];
+        }
+        for (size_t i = 0; i < count; i++) {
+            arrays[1 - byte % 2][starts[rank_byte(from[i], 8 * byte)]++] = from[i];
+        }
     }
 }
 
@@ -143,7 +156,8 @@ void tsp_renderer_destroy(tsp_renderer *renderer) {
         renderer->batches.items,         renderer->joints.items,    renderer->lights.items,
         renderer->sprites.items,         renderer->skids.items,     renderer->lines.items,
         renderer->overlay.items,         renderer->runs.items,      renderer->visible.items,
-        renderer->visible_markers.items, renderer->order.items,     renderer->sorted.items};
+        renderer->visible_markers.items, renderer->order.items,     renderer->spare_order.items,
+        renderer->sorted.items};
     for (size_t i = 0; i < COUNT_OF(arrays); i++) {
         tsp_release(&host, arrays[i]);
     }

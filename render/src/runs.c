@@ -3,8 +3,6 @@
 
 #include "base/glm.h"
 
-#include <stdlib.h>
-
 /* Pixels of blur under which an item is drawn sharp. */
 #define LEAST_BLUR 1.5F
 
@@ -44,30 +42,22 @@ static void gather_run(tsp_renderer *renderer, const pass_state *pass, const fru
     if (!renderer->order.count) {
         return;
     }
+    run made = {group->key, which, (uint32_t)renderer->visible.count,
+                (uint32_t)renderer->order.count, -INFINITY};
     if (which == STAGE_GLASS) {
         tspi_sort_order(renderer);
+        made.depth = -renderer->order.items[0].rank;
     }
-    renderer->runs.items[renderer->runs.count++] =
-        (run){group->key, which, (uint32_t)renderer->visible.count, (uint32_t)renderer->order.count,
-              -renderer->order.items[0].rank};
+    run *place = &renderer->runs.items[renderer->runs.count++];
+    for (; place > renderer->runs.items && place[-1].depth < made.depth; place--) {
+        place[0] = place[-1];
+    }
+    *place = made;
     for (size_t i = 0; i < renderer->order.count; i++) {
         uint32_t index = renderer->order.items[i].index;
         renderer->visible_markers.items[renderer->visible.count] = index;
         renderer->visible.items[renderer->visible.count++] = renderer->instances.items[index];
     }
-}
-
-/* Glass goes from far to near; all else keeps the order in which it was queued. */
-static int by_drawing_order(const void *left, const void *right) {
-    const run *a = left;
-    const run *b = right;
-    if (a->stage != b->stage) {
-        return a->stage < b->stage ? -1 : 1;
-    }
-    if (a->stage == STAGE_GLASS && a->depth != b->depth) {
-        return a->depth > b->depth ? -1 : 1;
-    }
-    return a->first < b->first ? -1 : 1;
 }
 
 void tspi_gather(tsp_renderer *renderer, const pass_state *pass, const frustum *cascade) {
@@ -90,7 +80,6 @@ void tspi_gather(tsp_renderer *renderer, const pass_state *pass, const frustum *
             gather_run(renderer, pass, view, group, STAGE_SOLID);
         }
     }
-    qsort(renderer->runs.items, renderer->runs.count, sizeof(run), by_drawing_order);
     renderer->gl->BindBuffer(GL_ARRAY_BUFFER, renderer->instance_buffer);
     renderer->gl->BufferData(GL_ARRAY_BUFFER,
                              (GLsizeiptr)(renderer->visible.count * sizeof(instance)),

@@ -232,7 +232,7 @@ void tsp_builder_capsule(tsp_builder *builder, float radius, float length, int s
     if (!is_side_count(builder, sides) || !is_length(builder, "a length", length)) {
         return;
     }
-    tsp_profile_point profile[TSP_MAX_SIDES / 2 + 2];
+    tsp_profile_point profile[TSP_MAX_SIDES / 2 + 2] = {0};
     int steps = (sides + 3) / 4;
     int last = 2 * steps + (length > 0);
     for (int i = 0; i <= steps; i++) {

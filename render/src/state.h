@@ -209,7 +209,7 @@ typedef struct run {
     batch_key key;
     stage stage; /* the key's, but solid where a blur would not show */
     uint32_t first, count;
-    float depth; /* of the furthest, for glass */
+    float depth; /* of the furthest if it is glass; otherwise −∞ */
 } run;
 
 /* A sprite, a piece of skid mark, a line or an overlay shape: each shader names the parts. */
@@ -278,7 +278,7 @@ struct tsp_renderer {
     LIST(run) runs;
     LIST(instance) visible;
     LIST(uint32_t) visible_markers;
-    LIST(ranked) order;
+    LIST(ranked) order, spare_order;
     quad_list sorted;
 
     GLuint pass_buffer, instance_buffer, joint_buffer, joint_texture, quad_buffer, quad_array;
@@ -348,7 +348,8 @@ bool tspi_bind_scene(tsp_target *target);
 /* These return false if the layer cannot be made. The second clears the scissor box. */
 bool tspi_bind_blur(tsp_target *target);
 bool tspi_bind_data(tsp_target *target);
-GLenum tspi_scene_texture_kind(const tsp_renderer *renderer);
+/* Lets shaders read a scene layer's depth, or none for 0. Returns the features that they need. */
+unsigned tspi_lend_depth(const tsp_renderer *renderer, GLuint depth);
 /* Copies the finished picture to the bound draw framebuffer. */
 void tspi_copy_finished(tsp_target *target, int width, int height);
 

@@ -14,8 +14,9 @@ static GLenum texture_kind(int samples) {
     return samples > 1 ? GL_TEXTURE_2D_MULTISAMPLE : GL_TEXTURE_2D;
 }
 
-GLenum tspi_scene_texture_kind(const tsp_renderer *renderer) {
-    return texture_kind(renderer->def.samples);
+unsigned tspi_lend_depth(const tsp_renderer *renderer, GLuint depth) {
+    bind_texture(renderer->gl, UNIT_SCENE_DEPTH, texture_kind(renderer->def.samples), depth);
+    return renderer->def.samples > 1 ? WITH_MULTISAMPLED : 0;
 }
 
 static GLuint attach(const tsp_target *target, GLenum attachment, pixel_format format,

@@ -98,6 +98,22 @@ TEST(smoke_is_sorted_and_sparks_add_light) {
     assert_near(light_at(shot, tsp_v3(2, 0, 0)), 0.6, 0.02);
 }
 
+TEST(a_particle_fades_into_a_surface_and_hides_behind_it) {
+    tsp_color dim = {0.5F, 0.5F, 0.5F, 1};
+    tsp_sprite sprites[] = {
+        {{-2, 0, 2}, 1, dim, 0, 1}, {{0, 0, 0}, 1, dim, 0, 1}, {{2, 0, -0.5F}, 1, dim, 0, 1}};
+    tsp_draw_sprites(begin()->renderer, sprites, COUNT_OF(sprites));
+    draw_card(0, 0, 20, black, 1);
+    tsp_pass pass = flat_pass();
+    for (int lens = 0; lens < 2; lens++) {
+        const tsp_capture *shot = shoot(&pass);
+        assert_near(light_at(shot, sprites[0].position), 0.5, 0.02);
+        assert_between(light_at(shot, sprites[1].position), 0.1, 0.3);
+        assert_near(light_at(shot, sprites[2].position), 0, 0);
+        pass.view.lens = tsp_default_lens();
+    }
+}
+
 static void slide(tsp_skids *skids, float from, float to, float y) {
     for (int i = 0; i <= 20; i++) {
         tsp_skid_point point = {{from + (to - from) * (float)i / 20, y, 0}, {0, 0, 1}, 0.5F, white};
@@ -227,6 +243,7 @@ RUN_TESTS(
     cmocka_unit_test(fog_fades_a_surface_exponentially_and_a_lamp_shines_in_the_dark),
     cmocka_unit_test(night_is_darker_than_noon_and_the_sun_is_where_it_is_said_to_be),
     cmocka_unit_test(smoke_is_sorted_and_sparks_add_light),
+    cmocka_unit_test(a_particle_fades_into_a_surface_and_hides_behind_it),
     cmocka_unit_test(a_skid_mark_ends_under_the_tyre_skips_a_jump_and_forgets_its_oldest_part),
     cmocka_unit_test(a_line_is_two_points_wide_faint_where_hidden_and_may_pass_the_eye),
     cmocka_unit_test(overlay_shapes_cover_their_areas),

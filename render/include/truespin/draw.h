@@ -41,7 +41,7 @@ typedef struct tsp_item {
     size_t joint_count;              /**< the length of both */
 } tsp_item;
 
-/** A soft round particle that faces the camera. */
+/** A soft round particle that faces the camera, and fades where it meets a surface. */
 typedef struct tsp_sprite {
     tsp_vec3 position; /**< m, in the world */
     float radius;      /**< m */
@@ -81,7 +81,8 @@ bool tsp_item_follow(tsp_item *item, const tsp_scene *scene, const tsp_frame *fr
 /** Queues an item. */
 void tsp_draw(tsp_renderer *renderer, const tsp_item *item);
 
-/** Queues an item at each of `count` matrices, in place of its own. `tints` may be NULL. */
+/** Queues an item at each of `count` matrices, in place of its own and with no motion vectors.
+ *  `tints` may be NULL. */
 void tsp_draw_many(tsp_renderer *renderer, const tsp_item *item, const tsp_mat4 *matrices,
                    const tsp_color *tints, size_t count);
 
