@@ -3,12 +3,16 @@
 
 #include <truespin/player.h>
 
-static void write_frames(tsp_trace_reader *ticks, tsp_player *player, double fps,
-                         const char *path) {
+#include <string.h>
+
+/* Returns how many. */
+static json_int_t write_frames(tsp_trace_reader *ticks, tsp_player *player, double fps,
+                               const char *path) {
     tsp_error error;
     tsp_trace_writer *frames;
     app_require(tsp_trace_writer_create(NULL, TSP_TRACE_FRAMES, path, &frames, &error), &error);
-    for (;;) {
+    json_int_t count = 0;
+    for (;; count++) {
         double time;
         bool playing;
         app_require(tsp_player_next_frame(player, fps, &time, &playing, &error), &error);
@@ -20,12 +24,14 @@ static void write_frames(tsp_trace_reader *ticks, tsp_player *player, double fps
     }
     app_require(tsp_trace_writer_finish(frames, &error), &error);
     tsp_trace_writer_destroy(frames);
+    return count;
 }
 
 int command_resample(int argc, char **argv) {
     const char *path = NULL;
     const char *out = "-";
     double fps = 60;
+    bool json = false;
     tsp_trace_def trace = tsp_default_trace_def();
     tsp_scene_def scene = tsp_default_scene_def();
     trace.host = scene.host = app_host();
@@ -35,6 +41,7 @@ int command_resample(int argc, char **argv) {
         APP_METHOD_OPTION(&scene.method),
         APP_OPTION("out", "FILE", APP_OUTPUT, &out, "write here, not to standard output"),
         APP_TRACE_OPTIONS(&trace),
+        APP_JSON_OPTION(&json),
         {0},
     };
     app_parse(&(app_usage){"truespin resample",
@@ -44,13 +51,21 @@ int command_resample(int argc, char **argv) {
                            "  truespin resample unity.csv --left-handed --columns time=t\n",
                            options},
               argc, argv);
+    if (json && strcmp(out, "-") == 0) {
+        app_fail("truespin resample: --json needs --out, as the frames go to standard output");
+    }
 
     tsp_error error;
     tsp_trace_reader *ticks;
     tsp_player *player;
     app_require(tsp_trace_reader_create(&trace, TSP_TRACE_TICKS, path, &ticks, &error), &error);
     app_require(tsp_player_create(ticks, &scene, &player, &error), &error);
-    write_frames(ticks, player, fps, out);
+    json_int_t count = write_frames(ticks, player, fps, out);
+    if (json) {
+        app_print_summary(json_pack("{sI so}", "frames", count, "seconds",
+                                    app_json_number((double)(count - 1) / fps)),
+                          true);
+    }
     tsp_player_destroy(player);
     tsp_trace_reader_destroy(ticks);
     return APP_SUCCESS;

@@ -1,8 +1,8 @@
 #include <truespin/drive_files.h>
 
 #include "base/memory.h"
-#include "base/report.h"
 #include "base/output.h"
+#include "base/report.h"
 #include "trace/table_writer.h"
 
 struct tsp_telemetry {
@@ -69,12 +69,9 @@ tsp_result tsp_telemetry_write(tsp_telemetry *telemetry, double time, tsp_error 
     for (int i = 0; i < tsp_vehicle_wheel_count(telemetry->vehicle); i++) {
         tsp_wheel_state wheel = tsp_vehicle_get_wheel(telemetry->vehicle, i);
         bool down = wheel.load > 0; /* in the air, nothing slips */
-        const float of_wheel[] = {wheel.omega,
-                                  wheel.load,
-                                  down ? wheel.slip_ratio : 0,
-                                  down ? wheel.slip_angle : 0,
-                                  wheel.steer,
-                                  wheel.travel};
+        const float of_wheel[] = {
+            wheel.omega, wheel.load,  down ? wheel.slip_ratio : 0, down ? wheel.slip_angle : 0,
+            wheel.steer, wheel.travel};
         put_floats(table, of_wheel, COUNT_OF(of_wheel));
     }
     tsp_end_row(table);

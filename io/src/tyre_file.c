@@ -24,11 +24,20 @@ static const struct {
     const char *name;
     double size;
 } UNITS[] = {
-    {"length", "meter", 1},       {"length", "metre", 1},         {"length", "m", 1},
-    {"length", "mm", 0.001},      {"length", "millimeter", 0.001}, {"length", "cm", 0.01},
-    {"length", "inch", 0.0254},   {"force", "newton", 1},         {"force", "N", 1},
-    {"force", "kN", 1000},        {"force", "knewton", 1000},     {"force", "pound_force", 4.44822},
-    {"angle", "radian", 1},       {"angle", "rad", 1},
+    {"length", "meter", 1},
+    {"length", "metre", 1},
+    {"length", "m", 1},
+    {"length", "mm", 0.001},
+    {"length", "millimeter", 0.001},
+    {"length", "cm", 0.01},
+    {"length", "inch", 0.0254},
+    {"force", "newton", 1},
+    {"force", "N", 1},
+    {"force", "kN", 1000},
+    {"force", "knewton", 1000},
+    {"force", "pound_force", 4.44822},
+    {"angle", "radian", 1},
+    {"angle", "rad", 1},
 };
 
 static tsp_result take_unit(reading *file, const setting *entry, tsp_error *error) {

@@ -15,7 +15,8 @@ void load_frames(const char *path, frame_table *frames) {
             break;
         }
         assert_true(frames->count < COUNT_OF(frames->rows));
-        frames->rows[frames->count] = (tsp_frame_row){row->time, text_of("%s", row->node), row->pose};
+        frames->rows[frames->count] =
+            (tsp_frame_row){row->time, text_of("%s", row->node), row->pose};
     }
     tsp_trace_reader_destroy(reader);
 }

@@ -140,9 +140,9 @@ TEST(a_dropped_item_goes_on_without_godots_jump) {
 }
 
 RUN_TESTS(cmocka_unit_test(where_godot_is_right_we_draw_the_same),
-cmocka_unit_test(a_fast_wheel_has_its_true_angle_where_godots_runs_backwards),
-cmocka_unit_test(a_teleport_that_nobody_announced_is_the_same_streak),
-cmocka_unit_test(motion_that_godot_steps_is_smooth),
-cmocka_unit_test(a_mirrored_node_keeps_its_size),
-cmocka_unit_test(wheels_given_in_world_space_leave_their_hubs_as_in_godot),
-cmocka_unit_test(a_dropped_item_goes_on_without_godots_jump))
+          cmocka_unit_test(a_fast_wheel_has_its_true_angle_where_godots_runs_backwards),
+          cmocka_unit_test(a_teleport_that_nobody_announced_is_the_same_streak),
+          cmocka_unit_test(motion_that_godot_steps_is_smooth),
+          cmocka_unit_test(a_mirrored_node_keeps_its_size),
+          cmocka_unit_test(wheels_given_in_world_space_leave_their_hubs_as_in_godot),
+          cmocka_unit_test(a_dropped_item_goes_on_without_godots_jump))

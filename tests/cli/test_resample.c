@@ -25,6 +25,11 @@ TEST(frames_run_from_the_first_tick_to_the_last_with_no_delay) {
     resample("0,a,,,0,0,0\n0.333333,a,,,1,0,0\n0.666667,a,,,2,0,0\n", "--fps 3 --method step");
     assert_near(x_at("a", 1 / 3.0), 1, 0);
     assert_near(x_at("a", 2 / 3.0), 2, 0);
+    resample("0,a,,,0,0,0\n0.3333,a,,,1,0,0\n", "--fps 3");
+    assert_int_equal(frames.count, 2);
+    assert_near(json_figure(output_of(run_shell("truespin resample ticks.csv --out a.csv --json")),
+                            "frames"),
+                21, 0);
     resample("2,a,,,7,0,0\n", "");
     assert_int_equal(frames.count, 1);
 }

@@ -7,6 +7,11 @@
 
 #include <float.h>
 
+/* Times in files are rounded. An instant this near a tick is that tick, as if to six decimals. The
+ * last frame is not lost to four, where the error can touch no other. */
+static const double TICK_SLACK = 6e-7;
+static const double END_SLACK = 5e-5;
+
 /* What is known of a name. */
 typedef struct actor {
     tsp_node_id node;
@@ -207,12 +212,12 @@ static tsp_result play_tick(tsp_player *player, tsp_error *error) {
 
 tsp_result tsp_player_advance(tsp_player *player, double time, bool *playing, tsp_error *error) {
     TRY(tsp_require_range(error, "time", time, -DBL_MAX, DBL_MAX));
-    /* An instant this near a tick is that tick, whose time was rounded in the file. */
-    double slack = 6e-7 + 4 * DBL_EPSILON * fabs(time);
+    double slack = TICK_SLACK + 4 * DBL_EPSILON * fabs(time);
     while (player->ahead && time > player->time + slack) {
         TRY(play_tick(player, error));
     }
-    *playing = time <= player->time + slack;
+    *playing = time <= player->time +
+                           fmax(slack, fmin(END_SLACK, 0.01 * (player->time - player->previous)));
     bool at_tick = player->ticks == 1 || time >= player->time - slack;
     double alpha = at_tick ? 1 : (time - player->previous) / (player->time - player->previous);
     return tsp_scene_update(player->scene, (float)fmax(alpha, 0));
@@ -237,7 +242,7 @@ static tsp_result begin(tsp_player *player, const tsp_scene_def *def, tsp_error 
     if (!player->ahead) {
         return FAIL(error, TSP_WRONG_STATE, "the trace has been read to its end already");
     }
-    player->start = player->ahead->row.time;
+    player->start = player->time = player->ahead->row.time;
     TRY(play_tick(player, error));
     return tsp_scene_update(player->scene, 1);
 }
