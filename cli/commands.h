@@ -8,6 +8,7 @@
     COMMAND(resample, "write the frames between the ticks of a trace") \
     COMMAND(check, "find interpolation faults in the frames that any engine drew") \
     COMMAND(selftest, "run the built-in checks of the interpolator and the recorder") \
+    COMMAND(car, "print a car file") \
     /* end */
 /* clang-format on */
 

@@ -1,0 +1,58 @@
+#include "sources.h"
+
+#include <truespin/ground.h>
+#include <truespin/model_ground.h>
+
+#include "base/memory.h"
+
+#include <string.h>
+#include <strings.h>
+
+source_kind source_kind_of(const char *path) {
+    static const struct {
+        const char *ending;
+        source_kind kind;
+    } endings[] = {{".tir", SOURCE_TYRE},
+                   {".csv", SOURCE_TABLE},
+                   {".tsv", SOURCE_TABLE},
+                   {".txt", SOURCE_TABLE}};
+    const char *dot = strrchr(path, '.');
+    for (size_t i = 0; dot && i < COUNT_OF(endings); i++) {
+        if (strcasecmp(dot, endings[i].ending) == 0) {
+            return endings[i].kind;
+        }
+    }
+    return tsp_is_model_path(path) ? SOURCE_MODEL : SOURCE_CAR;
+}
+
+tsp_car load_car(const char *source, const app_list *overrides) {
+    tsp_car_def def = {app_host(), overrides->items, overrides->count};
+    tsp_car car;
+    tsp_error error;
+    app_require(tsp_car_load(source, &def, &car, &error), &error);
+    return car;
+}
+
+tsp_model *load_model(const char *path) {
+    tsp_model_def def = tsp_default_model_def();
+    def.host = app_host();
+    def.textures = false;
+    tsp_model *model;
+    tsp_error error;
+    app_require(tsp_model_load(path, &def, &model, &error), &error);
+    return model;
+}
+
+tsp_placement add_ground(tsp_world *world, const char *source) {
+    tsp_error error;
+    if (strcasecmp(source, "flat") == 0) {
+        app_require(tsp_ground_create(world, NULL, NULL, &error), &error);
+    } else if (source_kind_of(source) == SOURCE_MODEL) {
+        tsp_model *model = load_model(source);
+        app_require(tsp_model_add_ground(model, world, NULL, NULL, &error), &error);
+        tsp_model_destroy(model);
+    } else {
+        app_fail("%s: is no ground; give flat, or a model such as a .obj or .gltf", source);
+    }
+    return (tsp_placement){0};
+}

@@ -1,0 +1,32 @@
+/* What the commands read: telling a file's kind, and making a car or ground of it. These end the
+ * program on bad input. */
+#ifndef CLI_SOURCES_H
+#define CLI_SOURCES_H
+
+#include "app/app.h"
+
+#include <truespin/car_file.h>
+#include <truespin/vehicle.h>
+
+typedef enum source_kind {
+    SOURCE_CAR, /* a car file, or a built-in car's name */
+    SOURCE_MODEL,
+    SOURCE_TYRE,
+    SOURCE_TABLE
+} source_kind;
+
+/* The one place where a file's kind is told, by the ending of its name. */
+source_kind source_kind_of(const char *path);
+
+#define SET_OPTION(list)                                                                           \
+    APP_OPTION("set", "SECTION.KEY=VALUE", APP_LIST, list, "override a key of the car; repeatable")
+
+tsp_car load_car(const char *source, const app_list *overrides);
+
+/* Without its textures. */
+tsp_model *load_model(const char *path);
+
+/* Adds "flat" or a file to the world, and returns where a car starts on it by default. */
+tsp_placement add_ground(tsp_world *world, const char *source);
+
+#endif
