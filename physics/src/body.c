@@ -59,6 +59,7 @@ tsp_result tsp_body_teleport(tsp_world *world, tsp_body_id id, tsp_dvec3 positio
     if (!self->parts || (self->kind == TSP_BODY_STATIC && self->first_joint)) {
         return TSP_INVALID;
     }
+    TRY(tspi_begin_jump(world, id.index));
     tspi_wake(world, id.index);
     tspi_disturb(world, id.index);
     tsp_rigid *rigid = &world->rigids[id.index];
@@ -69,7 +70,7 @@ tsp_result tsp_body_teleport(tsp_world *world, tsp_body_id id, tsp_dvec3 positio
     tspi_write_to_ode(world, id.index);
     tspi_refit(world, id.index, dv3(0, 0, 0));
     tspi_disturb(world, id.index);
-    tspi_write_node(world, id.index, true);
+    tspi_write_node(world, id.index, NODE_JUMPS);
     return TSP_OK;
 }
 
@@ -92,7 +93,7 @@ static tsp_result set_velocity(tsp_world *world, tsp_body_id id, dvec3 velocity,
         tspi_refit(world, id.index, dv3(0, 0, 0));
     }
     if (self->placed && !world->in_tick) {
-        tspi_write_node(world, id.index, true);
+        tspi_write_node(world, id.index, NODE_JUMPS);
     }
     return TSP_OK;
 }

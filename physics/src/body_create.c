@@ -146,7 +146,7 @@ tsp_result tsp_body_create(tsp_world *world, const tsp_body_def *def, tsp_body_i
         return result;
     }
     tsp_body_id added = tspi_add_body(world, &made, &rigid);
-    tspi_write_node(world, added.index, true);
+    tspi_write_node(world, added.index, NODE_IS_NEW);
     if (def->kind != TSP_BODY_DYNAMIC) {
         tspi_disturb(world, added.index);
     }

@@ -81,6 +81,8 @@ static void meet_triangle(const mesh_search *search, const convex *triangle,
     edge.hidden = false;
     if (fabs(dv_dot(face, met.normal)) < SQUARE) {
         edge = check_edge(search, triangle, &met);
+    } else {
+        met.normal = dv_dot(face, met.normal) < 0 ? dv_neg(face) : face;
     }
     if (!edge.hidden) {
         tspi_patch_between(search->shape, pair->travel, triangle, &met, pair->margin, &found);

@@ -73,15 +73,27 @@ static tsp_sample sample_of(const tsp_world *world, uint32_t index, uint32_t lea
     return sample;
 }
 
-static void write_sample(tsp_scene *scene, tsp_node_id node, const tsp_sample *sample, bool cut) {
-    if (cut) {
-        tsp_node_cut(scene, node, TSP_CUT_MOVING);
+static void write_sample(tsp_scene *scene, tsp_node_id node, const tsp_sample *sample,
+                         node_write how) {
+    if (how == NODE_IS_NEW || tsp_scene_in_tick(scene)) {
+        tsp_node_set_sample(scene, node, sample);
+        if (how == NODE_JUMPS) {
+            tsp_node_cut(scene, node, TSP_CUT_MOVING);
+        }
+        return;
     }
-    tsp_node_set_sample(scene, node, sample);
+    /* Between ticks a node keeps its rates. If they are no longer right, none is better. */
+    tsp_node_teleport(scene, node, sample->pose);
+    tsp_sample kept = tsp_node_sample(scene, node);
+    if (tsp_vec3_distance(kept.velocity, sample->velocity) +
+            tsp_vec3_distance(kept.angular_velocity, sample->angular_velocity) >
+        0.01F) {
+        tsp_node_cut(scene, node, TSP_CUT_AT_REST);
+    }
 }
 
 /* A slack rope hangs as a parabola, whose length is about span + 8·sag²/(3·span). */
-static void write_links(tsp_world *world, const joint *rope, bool cut) {
+static void write_links(tsp_world *world, const joint *rope, node_write how) {
     const tsp_rigid *a = &world->rigids[rope->def.a.index];
     const tsp_rigid *b = &world->rigids[rope->def.b.index];
     dvec3 from = rigid_point(a, rope->anchors[0]);
@@ -100,33 +112,41 @@ static void write_links(tsp_world *world, const joint *rope, bool cut) {
         sample.velocity =
             dv_to_float(dv_lerp(rigid_velocity_at(a, from), rigid_velocity_at(b, to), t));
         sample.known = TSP_KNOWN_VELOCITY;
-        write_sample(world->def.scene, rope->links[i], &sample, cut);
+        write_sample(world->def.scene, rope->links[i], &sample, how);
         tsp_node_set_visible(world->def.scene, rope->links[i], !rope->state.broken);
     }
 }
 
-static void write_mover(tsp_world *world, uint32_t index, bool cut) {
+static void write_mover(tsp_world *world, uint32_t index, node_write how) {
     body *self = &world->bodies[index];
-    self->placed = cut;
+    self->placed = how != NODE_MOVES;
     if (self->mover.generation) {
         uint32_t leader = leader_of(world, self);
         follow_leader(world, self, leader);
         tsp_sample sample = sample_of(world, index, leader);
-        write_sample(world->def.scene, self->mover, &sample, cut);
+        write_sample(world->def.scene, self->mover, &sample, how);
     }
 }
 
-void tspi_write_node(tsp_world *world, uint32_t index, bool cut) {
-    write_mover(world, index, cut);
+void tspi_write_node(tsp_world *world, uint32_t index, node_write how) {
+    write_mover(world, index, how);
     for (uint32_t i = world->bodies[index].first_joint; i; i = next_joint(world, i, index)) {
         const joint *link = &world->joints.items[i];
         uint32_t follower = link->def.b.index;
+        bool cut = how == NODE_JUMPS;
         if (link->links && (cut || follower == index)) {
-            write_links(world, link, cut);
+            write_links(world, link, how);
         } else if (cut && follower != index && world->bodies[follower].carrier == i) {
-            write_mover(world, follower, true);
+            write_mover(world, follower, NODE_JUMPS);
         }
     }
+}
+
+tsp_result tspi_begin_jump(tsp_world *world, uint32_t index) {
+    tsp_node_id mover = world->bodies[index].mover;
+    bool starved =
+        mover.generation && tsp_node_cut(world->def.scene, mover, TSP_CUT_MOVING) == TSP_NO_MEMORY;
+    return starved ? TSP_NO_MEMORY : TSP_OK;
 }
 
 static tsp_result make_links(tsp_world *world, joint *rope) {
@@ -137,7 +157,7 @@ static tsp_result make_links(tsp_world *world, joint *rope) {
     for (uint32_t i = 0; i < rope->def.links; i++) {
         TRY(tsp_node_create(world->def.scene, TSP_NO_NODE, tsp_pose_identity(), &rope->links[i]));
     }
-    write_links(world, rope, true);
+    write_links(world, rope, NODE_IS_NEW);
     return TSP_OK;
 }
 
@@ -163,6 +183,7 @@ tsp_result tspi_make_joint_nodes(tsp_world *world, uint32_t index) {
         return TSP_OK;
     }
     body *self = &world->bodies[link->def.b.index];
+    TRY(tspi_begin_jump(world, link->def.b.index));
     if (self->mover.index == self->node.index) {
         tsp_node_id mover;
         TRY(tsp_node_create(scene, TSP_NO_NODE, tsp_pose_identity(), &mover));
@@ -177,7 +198,7 @@ tsp_result tspi_make_joint_nodes(tsp_world *world, uint32_t index) {
     self->pivot = link->anchors[1];
     tsp_node_teleport(scene, self->node, pose_under_mover(self));
     tsp_node_cut(scene, self->node, TSP_CUT_AT_REST);
-    write_mover(world, link->def.b.index, true);
+    write_mover(world, link->def.b.index, NODE_JUMPS);
     return TSP_OK;
 }
 

@@ -55,7 +55,7 @@ static void fall_asleep(tsp_world *world, uint32_t index) {
     join_ring(world, index);
     tspi_write_to_ode(world, index);
     tspi_unlist_awake(world, index);
-    tspi_write_node(world, index, false);
+    tspi_write_node(world, index, NODE_MOVES);
 }
 
 static uint32_t island_of(tsp_world *world, uint32_t index) {

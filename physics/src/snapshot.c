@@ -143,7 +143,7 @@ static void rebuild(tsp_world *world) {
         tspi_joint_apply_state(&world->joints.items[i]);
     }
     for (uint32_t i = 1; i < world->body_count; i++) {
-        tspi_write_node(world, i, true);
+        tspi_write_node(world, i, NODE_JUMPS);
     }
     world->events.count = 0;
     for (size_t i = 0; i < world->members.count; i++) {
@@ -172,6 +172,11 @@ tsp_result tsp_world_restore(tsp_world *world, const void *snapshot, size_t size
     if (!RESERVE(&world->def.host, world->touches.items, world->touches.capacity,
                  head.touch_count)) {
         return FAIL_NO_MEMORY(error);
+    }
+    for (uint32_t i = 1; i < world->body_count; i++) {
+        if (tspi_begin_jump(world, i) != TSP_OK) {
+            return FAIL_NO_MEMORY(error);
+        }
     }
     world->touches.count = head.touch_count;
     tsp_state_walk walk = {.from = snapshot, .size = sizeof head};

@@ -1,6 +1,8 @@
 /* ODE: it integrates every body, and solves every contact and joint. */
 #include "state.h"
 
+#include "base/hash.h"
+
 #include <pthread.h>
 
 /* ODE counts its users, and shuffles constraints with one random seed, for the whole process. */
@@ -11,6 +13,8 @@ static const double RECOVERY = 0.3;
 static const double RECOVERY_SPEED = 2;
 /* The part of a joint's error that is undone in a piece. */
 static const double JOINT_RECOVERY = 0.5;
+/* ODE's own 1.3 rocks a stack. */
+static const double OVER_RELAXATION = 1.15;
 /* m/s: past this a contact surely slides, and needs friction along one direction only. */
 static const double SLIDING = 1;
 
@@ -29,7 +33,7 @@ bool tspi_solver_create(tsp_world *world) {
     dWorldSetStepThreadingImplementation(world->ode,
                                          dThreadingImplementationGetFunctions(world->ode_threading),
                                          world->ode_threading);
-    dWorldSetQuickStepNumIterations(world->ode, world->def.solver_iterations);
+    dWorldSetQuickStepW(world->ode, OVER_RELAXATION);
     dWorldSetERP(world->ode, JOINT_RECOVERY);
     dWorldSetCFM(world->ode, 1e-14);
     return true;
@@ -213,6 +217,19 @@ static void read_job(void *context, size_t first, size_t end) {
     }
 }
 
+/* ODE starts each solve from nothing. A crash forgives that, but joints stretch, and a stack
+ * creeps and never sleeps, unless they get more iterations. */
+static int iterations_needed(const tsp_world *world) {
+    for (size_t i = 0; i < world->contacts.count; i++) {
+        const contact *found = &world->contacts.items[i];
+        if (world->bodies[found->a].can_sleep && world->bodies[found->b].can_sleep &&
+            dv_length2(world->rigids[found->a].velocity) < SLIDING * SLIDING) {
+            return 8 * world->def.solver_iterations;
+        }
+    }
+    return (world->live_joints > 0 ? 4 : 1) * world->def.solver_iterations;
+}
+
 void tspi_solve(tsp_world *world) {
     for (size_t i = 0; i < world->contacts.count; i++) {
         if (world->contacts.items[i].patch.count > 0) {
@@ -223,8 +240,9 @@ void tspi_solve(tsp_world *world) {
     /* Without constraints ODE draws no random numbers, and worlds need not take turns. */
     bool constrained = world->contacts.count > 0 || world->live_joints > 0 || world->exposed;
     if (constrained) {
+        dWorldSetQuickStepNumIterations(world->ode, iterations_needed(world));
         pthread_mutex_lock(&ode_lock);
-        dRandSetSeed(1);
+        dRandSetSeed((unsigned long)(tsp_hash_bytes(0, &world->piece_time, sizeof(double)) >> 32));
     }
     world->starved |= !dWorldQuickStep(world->ode, world->piece_seconds);
     if (constrained) {

@@ -311,8 +311,14 @@ void tspi_finish_joints(tsp_world *world);
 tsp_result tspi_make_nodes(tsp_world *world, body *made);
 tsp_result tspi_make_joint_nodes(tsp_world *world, uint32_t index);
 void tspi_remove_joint_nodes(tsp_world *world, uint32_t index);
-/* As a teleport if `cut`. */
-void tspi_write_node(tsp_world *world, uint32_t index, bool cut);
+typedef enum node_write {
+    NODE_MOVES,
+    NODE_JUMPS,
+    NODE_IS_NEW
+} node_write;
+void tspi_write_node(tsp_world *world, uint32_t index, node_write how);
+/* Comes before any change that ends in NODE_JUMPS, as it is the part that can fail. */
+tsp_result tspi_begin_jump(tsp_world *world, uint32_t index);
 
 /* ray.c: the first thing on a ray that the body `caster` may meet; with 0, anything. */
 bool tspi_cast_ray(const tsp_world *world, const tsp_ray *ray, uint32_t caster, tsp_ray_hit *hit);

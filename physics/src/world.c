@@ -14,7 +14,7 @@ tsp_world_def tsp_default_world_def(void) {
     return (tsp_world_def){.host = tsp_default_host(),
                            .gravity = {0, -9.81F, 0},
                            .step_hz = 60,
-                           .solver_iterations = 12,
+                           .solver_iterations = 8,
                            .impact_speed = 1};
 }
 
@@ -173,7 +173,7 @@ static void finish_bodies(tsp_world *world) {
         tsp_rigid *rigid = &world->rigids[world->awake[i]];
         self->applied_force = self->applied_torque = rigid->force = rigid->torque = dv3(0, 0, 0);
         if (world->def.scene) {
-            tspi_write_node(world, world->awake[i], false);
+            tspi_write_node(world, world->awake[i], NODE_MOVES);
         }
     }
 }

@@ -1,0 +1,192 @@
+#include "yard.h"
+
+#include "support/host.h"
+
+static tsp_joint_def joint_of(tsp_joint_kind kind, tsp_body_id a, tsp_body_id b) {
+    tsp_joint_def def = tsp_default_joint_def();
+    def.kind = kind;
+    def.a = a;
+    def.b = b;
+    return def;
+}
+
+static tsp_joint_id join(tsp_world *world, const tsp_joint_def *def) {
+    tsp_joint_id joint;
+    assert_ok(tsp_joint_create(world, def, &joint, NULL));
+    return joint;
+}
+
+TEST(a_pendulum_swings_with_its_period_and_pulls_its_weight) {
+    for (int kind = 0; kind < 2; kind++) {
+        tsp_world *world = make_world(60, G);
+        tsp_body_id bob =
+            add_shape(world, tsp_sphere_shape(0.2F), dv3(0, -2, 0), tsp_v3(0.3F, 0, 0));
+        tsp_joint_def def = joint_of(kind ? TSP_JOINT_ROPE : TSP_JOINT_BALL, TSP_NO_BODY, bob);
+        def.anchor_b.y = kind ? 0 : 2;
+        def.length = 2;
+        tsp_joint_id joint = join(world, &def);
+        tick(world, TSP_TAU * sqrt(2 / G));
+        assert_dvec3_near(position_of(world, bob), dv3(0, -2, 0), 0.003);
+        assert_vec3_near(tsp_joint_get_state(world, joint).force, tsp_v3(0, (float)G, 0), 0.1);
+        free_world(world);
+    }
+}
+
+TEST(a_hitch_stops_at_each_limit_without_passing_it) {
+    for (int trial = 0; trial < 6; trial++) {
+        tsp_world *world = make_world(60, 0);
+        tsp_body_id post = add_static_box(world, tsp_v3(1, 1, 1), dv3(0, 0, 0));
+        tsp_body_id trailer = add_shape(world, shape_of_kind(0, 2), dv3(0, 0, -1), ZERO);
+        tsp_joint_def def = joint_of(TSP_JOINT_HITCH, post, trailer);
+        def.anchor_b.z = 1;
+        tsp_joint_id joint = join(world, &def);
+        int axis = trial / 2;
+        float sign = trial % 2 ? -1 : 1;
+        const float limits[] = {def.yaw_limit, def.pitch_limit, def.roll_limit};
+        tsp_vec3 torque = tsp_v3(axis == 1 ? sign : 0, axis == 0 ? sign : 0, axis == 2 ? sign : 0);
+        float angle = 0;
+        for (int i = 0; i < 120; i++) {
+            assert_ok(tsp_body_add_force(world, trailer, ZERO, tsp_vec3_scale(torque, 4)));
+            tick(world, 1.0 / 60);
+            tsp_joint_state now = tsp_joint_get_state(world, joint);
+            angle = sign * (axis == 0 ? now.yaw : axis == 1 ? now.pitch : now.roll);
+            assert_below(angle, limits[axis] + 0.005);
+            assert_below(now.gap, 0.005);
+        }
+        assert_near(angle, limits[axis], 0.005);
+        free_world(world);
+    }
+}
+
+TEST(a_motor_drives_a_hinge_or_a_slider_to_its_stop) {
+    for (int trial = 0; trial < 4; trial++) {
+        tsp_world *world = make_world(60, 0);
+        bool hinge = trial % 2;
+        tsp_shape box = shape_of_kind(0, 1);
+        tsp_body_def frame = body_of(&box, dv3(0, 0, 0));
+        frame.kind = trial < 2 ? TSP_BODY_STATIC : TSP_BODY_KINEMATIC;
+        tsp_body_id door = add_shape(world, box, dv3(0, 0, 0), ZERO);
+        tsp_joint_def def =
+            joint_of(hinge ? TSP_JOINT_HINGE : TSP_JOINT_SLIDER, add(world, &frame), door);
+        def.limited = true;
+        def.upper = 1;
+        tsp_joint_id joint = join(world, &def);
+        assert_ok(tsp_joint_set_motor(world, joint, 0.5F, 100));
+        run(world, 1);
+        assert_near(tsp_joint_get_state(world, joint).position, 0.5, 0.01);
+        run(world, 2);
+        assert_near(position_of(world, door).y, hinge ? 0 : 1, 0.02);
+        assert_quat_near_deg(tsp_body_get_state(world, door).rotation,
+                             tsp_quat_about(UP, hinge ? 1 : 0), 1.5);
+        free_world(world);
+    }
+}
+
+TEST(a_rope_is_slack_then_tows_and_never_stretches) {
+    tsp_world *world = make_world(10, 0);
+    tsp_body_id truck = add_shape(world, shape_of_kind(0, 1), dv3(0, 0, 2), tsp_v3(0, 0, 10));
+    tsp_body_id wreck = add_shape(world, shape_of_kind(0, 1), dv3(0, 0, 0), ZERO);
+    tsp_joint_def def = joint_of(TSP_JOINT_ROPE, truck, wreck);
+    def.length = 5.5F;
+    tsp_joint_id rope = join(world, &def);
+    for (int i = 1; i <= 10; i++) {
+        tick(world, 0.1);
+        assert_near(tsp_joint_get_state(world, rope).gap, dmin(2 + i, 5.5), 1e-4);
+    }
+    assert_near(velocity_of(world, wreck).z, 5, 1e-4);
+    free_world(world);
+}
+
+TEST(a_joint_breaks_past_its_strength_and_goes_with_its_body) {
+    tsp_world *world = make_drawn_world(tsp_default_host(), G);
+    tsp_body_id post = add_static_box(world, tsp_v3(1, 1, 1), dv3(5, 0, 0));
+    tsp_body_id signs[2];
+    tsp_joint_id joints[2];
+    for (int i = 0; i < 2; i++) {
+        signs[i] = add_shape(world, shape_of_kind(0, 1), dv3(5, 0, 4 * i - 2), ZERO);
+        tsp_joint_def def = joint_of(TSP_JOINT_FIXED, post, signs[i]);
+        def.break_force = i ? 9 : 11;
+        joints[i] = join(world, &def);
+    }
+    run(world, 1);
+    assert_near(position_of(world, signs[0]).y, 0, 0.002);
+    assert_true(tsp_joint_get_state(world, joints[1]).broken);
+    assert_below(position_of(world, signs[1]).y, -4);
+    assert_ok(tsp_body_destroy(world, post));
+    assert_false(tsp_joint_exists(world, joints[0]));
+    run(world, 1);
+    for (int i = 0; i < 2; i++) {
+        assert_below(position_of(world, signs[i]).y, -4);
+        assert_vec3_near(
+            tsp_node_world_pose(scene_of(world), tsp_body_node(world, signs[i])).position,
+            dv_to_float(position_of(world, signs[i])), 1e-4);
+    }
+    free_world(world);
+}
+
+static tsp_vec3 drawn_point(tsp_world *world, tsp_node_id node, tsp_vec3 point) {
+    tsp_mat4 matrix = tsp_node_drawn_matrix(scene_of(world), node);
+    return tsp_mat4_point(&matrix, point);
+}
+
+/* V17 */
+TEST(a_train_of_trailers_stays_closed_as_drawn) {
+    host_log log = {0};
+    tsp_world *world = make_drawn_world(logging_host(&log), 0);
+    tsp_shape box = tsp_box_shape(CAR_SIZE);
+    tsp_body_id cars[4];
+    tsp_joint_def def = joint_of(TSP_JOINT_HITCH, TSP_NO_BODY, TSP_NO_BODY);
+    def.anchor_a.z = -2.5F;
+    def.anchor_b.z = 2.5F;
+    for (int i = 0; i < 4; i++) {
+        box.position.y = i % 2 ? 0.2F : 0;
+        def.a = def.b;
+        def.b = cars[i] = add_shape(world, box, dv3(0, 0, -5 * i), tsp_v3(0, 0, 20));
+        if (i > 0) {
+            join(world, &def);
+        }
+    }
+    uint64_t seed = 1;
+    for (int i = 0; i < 15; i++) {
+        assert_ok(
+            tsp_body_add_force(world, cars[i % 4], random_vec3(&seed, 9), random_vec3(&seed, 9)));
+        tick(world, 0.2);
+        for (int frame = 0; frame <= 8; frame++) {
+            assert_ok(tsp_scene_update(scene_of(world), (float)frame / 8));
+            for (int k = 1; k < 4; k++) {
+                assert_vec3_near(
+                    drawn_point(world, tsp_body_node(world, cars[k - 1]), def.anchor_a),
+                    drawn_point(world, tsp_body_node(world, cars[k]), def.anchor_b), 0.01);
+            }
+        }
+        assert_vec3_near(drawn_point(world, tsp_body_node(world, cars[3]), ZERO),
+                         dv_to_float(position_of(world, cars[3])), 1e-3);
+    }
+    assert_int_equal(log.warnings, 0);
+    free_world(world);
+}
+
+TEST(a_chain_is_drawn_straight_when_taut_and_sags_when_slack) {
+    for (int slack = 0; slack < 2; slack++) {
+        tsp_world *world = make_drawn_world(tsp_default_host(), 0);
+        tsp_body_id load = add_shape(world, shape_of_kind(0, 1), dv3(0, 0, 4), ZERO);
+        tsp_joint_def def = joint_of(TSP_JOINT_ROPE, TSP_NO_BODY, load);
+        def.length = slack ? 4.4F : 4;
+        def.links = 21;
+        tsp_joint_id chain = join(world, &def);
+        tick(world, 0.1);
+        assert_ok(tsp_scene_update(scene_of(world), 0.5F));
+        /* A catenary of that length and span sags by 0.80 m. */
+        assert_vec3_near(drawn_point(world, tsp_joint_link_node(world, chain, 10), UP),
+                         tsp_v3(0, slack ? 0.2F : 1, 2), 0.02);
+        free_world(world);
+    }
+}
+
+RUN_TESTS(cmocka_unit_test(a_pendulum_swings_with_its_period_and_pulls_its_weight),
+          cmocka_unit_test(a_hitch_stops_at_each_limit_without_passing_it),
+          cmocka_unit_test(a_motor_drives_a_hinge_or_a_slider_to_its_stop),
+          cmocka_unit_test(a_rope_is_slack_then_tows_and_never_stretches),
+          cmocka_unit_test(a_joint_breaks_past_its_strength_and_goes_with_its_body),
+          cmocka_unit_test(a_train_of_trailers_stays_closed_as_drawn),
+          cmocka_unit_test(a_chain_is_drawn_straight_when_taut_and_sags_when_slack))

@@ -1,0 +1,207 @@
+#include "yard.h"
+
+#include <truespin/ode.h>
+
+#include "physics/step.h"
+#include "support/host.h"
+
+#include <ode/ode.h>
+#include <stdlib.h>
+
+/* Falling shapes of which some touch, some sleep and two are joined until the joint breaks. */
+static tsp_world *make_busy_world(tsp_host host, int count) {
+    tsp_world *world = make_drawn_world(host, G);
+    add_bumps(world, 2, 0.2F, dv3(0, 0, 0));
+    uint64_t seed = 1;
+    tsp_joint_def joint = tsp_default_joint_def();
+    for (int i = 0; i < count; i++) {
+        tsp_vec3 place = random_vec3(&seed, i < 12 ? 1.5F : 50);
+        dvec3 position = dv3(place.x, i < 20 ? 1 + 0.2 * i : 30 + i, place.z);
+        joint.a = joint.b;
+        joint.b = add_shape(world, shape_of_kind(i, 1), position, random_vec3(&seed, 1));
+        joint.break_force = 30 * (float)i;
+        if (i == 1 || i == 5) {
+            joint.kind = i == 1 ? TSP_JOINT_ROPE : TSP_JOINT_HITCH;
+            assert_ok(tsp_joint_create(world, &joint, NULL, NULL));
+        }
+    }
+    return world;
+}
+
+static uint64_t hash_after(tsp_host host, int count, int ticks_a_second) {
+    tsp_world *world = make_busy_world(host, count);
+    for (int i = 0; i < 2 * ticks_a_second; i++) {
+        tick(world, 1.0 / ticks_a_second);
+    }
+    uint64_t hash = tsp_world_hash(world);
+    free_world(world);
+    return hash;
+}
+
+/* V1, V18 */
+TEST(tick_rates_threads_and_instruction_sets_give_the_same_bits) {
+    tsp_host host = tsp_default_host();
+    uint64_t expected = hash_after(host, 280, 5);
+    assert_int_not_equal(hash_after(host, 279, 5), expected);
+    host.simd = TSP_SIMD_BASELINE;
+    assert_int_equal(hash_after(host, 280, 60), expected);
+    host.simd = TSP_SIMD_AVX2;
+    host.parallel_for = two_threads;
+    assert_int_equal(hash_after(host, 280, 20), expected);
+}
+
+static void tick_worlds(void *context, size_t first, size_t end) {
+    tsp_world **worlds = context;
+    for (size_t i = first; i < end; i++) {
+        run(worlds[i], 2);
+    }
+}
+
+TEST(worlds_on_two_threads_do_not_affect_each_other) {
+    tsp_world *worlds[4];
+    for (size_t i = 0; i < COUNT_OF(worlds); i++) {
+        worlds[i] = make_busy_world(tsp_default_host(), 12);
+    }
+    two_threads(NULL, COUNT_OF(worlds), tick_worlds, worlds);
+    uint64_t alone = hash_after(tsp_default_host(), 12, 10);
+    for (size_t i = 0; i < COUNT_OF(worlds); i++) {
+        assert_int_equal(tsp_world_hash(worlds[i]), alone);
+        free_world(worlds[i]);
+    }
+}
+
+/* V18 */
+TEST(a_snapshot_goes_on_the_same_here_and_in_a_twin_world) {
+    tsp_world *world = make_busy_world(tsp_default_host(), 20);
+    tsp_world *twin = make_busy_world(tsp_default_host(), 20);
+    for (int round = 0; round < 5; round++) {
+        size_t size = tsp_world_snapshot_size(world);
+        char *snapshot = malloc(size);
+        assert_result(tsp_world_save(world, snapshot, size - 1), TSP_LIMIT);
+        assert_ok(tsp_world_save(world, snapshot, size));
+        run(world, 1);
+        uint64_t expected = tsp_world_hash(world);
+        for (int i = 0; i < 2; i++) {
+            assert_ok(tsp_world_restore(i ? twin : world, snapshot, size, NULL));
+            run(i ? twin : world, 1);
+            assert_int_equal(tsp_world_hash(i ? twin : world), expected);
+        }
+        free(snapshot);
+    }
+    free_world(world);
+    free_world(twin);
+}
+
+TEST(a_snapshot_that_does_not_fit_is_refused_and_changes_nothing) {
+    tsp_world *world = make_busy_world(tsp_default_host(), 3);
+    char snapshot[2000];
+    assert_ok(tsp_world_save(world, snapshot, sizeof snapshot));
+    tsp_error error;
+    assert_result(tsp_world_restore(world, snapshot, 100, &error), TSP_INVALID);
+    snapshot[90] ^= 1;
+    assert_result(tsp_world_restore(world, snapshot, sizeof snapshot, &error), TSP_INVALID);
+    assert_contains(error.message, "damaged");
+    snapshot[90] ^= 1;
+    add_static_box(world, tsp_v3(1, 1, 1), dv3(0, 0, 0));
+    uint64_t hash = tsp_world_hash(world);
+    assert_result(tsp_world_restore(world, snapshot, sizeof snapshot, &error), TSP_INVALID);
+    assert_contains(error.message, "other bodies");
+    assert_int_equal(tsp_world_hash(world), hash);
+    free_world(world);
+}
+
+typedef struct hover {
+    tsp_world *world;
+    tsp_body_id body;
+    uint64_t steps;
+} hover;
+
+static void lift(void *context, const tsp_step *step) {
+    hover *self = context;
+    tsp_rigid *rigid = &step->rigids[self->body.index];
+    tsp_world_push(self->world, self->body.index, dv_scale(step->gravity, -rigid->mass),
+                   rigid->position);
+    assert_result(tsp_body_destroy(self->world, self->body), TSP_WRONG_STATE);
+    self->steps++;
+}
+
+static void walk_hover(void *context, tsp_state_walk *walk) {
+    tsp_state_visit(walk, &((hover *)context)->steps, sizeof(uint64_t));
+}
+
+TEST(a_participant_acts_in_each_step_and_is_in_snapshots) {
+    tsp_world *world = make_world(60, G);
+    hover self = {world, add_shape(world, tsp_sphere_shape(1), dv3(0, 5, 0), ZERO), 0};
+    tsp_participant hooks = {.context = &self, .before_step = lift, .walk_state = walk_hover};
+    assert_ok(tsp_world_join(world, &hooks, &hooks));
+    assert_ptr_equal(tsp_world_participant(world, &hooks), &self);
+    char snapshot[1000];
+    tick(world, 0.2);
+    assert_ok(tsp_world_save(world, snapshot, sizeof snapshot));
+    tick(world, 1.0 / 25);
+    assert_int_equal(self.steps, 12 + 3);
+    assert_near(position_of(world, self.body).y, 5, 1e-12);
+    assert_ok(tsp_world_restore(world, snapshot, sizeof snapshot, NULL));
+    assert_int_equal(self.steps, 12);
+    assert_near(tsp_world_time(world), 0.2, 1e-15);
+    free_world(world);
+}
+
+TEST(what_is_done_through_odes_handles_shows_in_the_world) {
+    tsp_world *world = make_world(60, G);
+    tsp_body_id ball = add_shape(world, tsp_sphere_shape(1), dv3(0, 0, 0), ZERO);
+    dBodyID handle = tsp_ode_body(world, ball);
+    dBodySetPosition(handle, 50, 0, 0);
+    dBodyAddForce(handle, 60, 0, 0);
+    dJointID rail = dJointCreateSlider(tsp_ode_world(world), NULL);
+    dJointAttach(rail, handle, NULL);
+    dJointSetSliderAxis(rail, 1, 0, 0);
+    run(world, 1);
+    assert_dvec3_near(position_of(world, ball), dv3(51, 0, 0), 1e-4);
+    free_world(world);
+}
+
+TEST(steady_ticks_allocate_nothing) {
+    host_log log = {0};
+    tsp_world *world = make_busy_world(logging_host(&log), 12);
+    run(world, 3);
+    size_t allocations = log.allocations;
+    run(world, 2);
+    assert_int_equal(log.allocations, allocations);
+    free_world(world);
+    assert_int_equal(log.live, 0);
+}
+
+TEST(bodies_come_and_go_and_old_ids_stay_stale) {
+    tsp_world *world = make_drawn_world(tsp_default_host(), G);
+    add_cracked_floor(world);
+    tsp_body_id bodies[60] = {0};
+    uint64_t seed = 2;
+    for (int i = 0; i < 300; i++) {
+        uint32_t slot = random_below(&seed, COUNT_OF(bodies));
+        uint32_t row = slot / 8;
+        tsp_body_id old = bodies[slot];
+        assert_result(tsp_body_destroy(world, old), old.index ? TSP_OK : TSP_STALE_ID);
+        bodies[slot] =
+            add_shape(world, shape_of_kind(i, 1), dv3(2.0 * (slot % 8), 0.6, 2.0 * row), ZERO);
+        assert_result(tsp_body_wake(world, old), TSP_STALE_ID);
+        tick(world, 1.0 / 60);
+    }
+    for (size_t i = 0; i < COUNT_OF(bodies); i++) {
+        tsp_ray ray =
+            tsp_ray_from(dv_add(position_of(world, bodies[i]), dv3(0, 5, 0)), tsp_v3(0, -1, 0), 9);
+        tsp_ray_hit hit;
+        assert_ok(tsp_world_cast_ray(world, &ray, &hit));
+        assert_true(!bodies[i].index || tsp_body_same(hit.body, bodies[i]));
+    }
+    free_world(world);
+}
+
+RUN_TESTS(cmocka_unit_test(tick_rates_threads_and_instruction_sets_give_the_same_bits),
+          cmocka_unit_test(worlds_on_two_threads_do_not_affect_each_other),
+          cmocka_unit_test(a_snapshot_goes_on_the_same_here_and_in_a_twin_world),
+          cmocka_unit_test(a_snapshot_that_does_not_fit_is_refused_and_changes_nothing),
+          cmocka_unit_test(a_participant_acts_in_each_step_and_is_in_snapshots),
+          cmocka_unit_test(what_is_done_through_odes_handles_shows_in_the_world),
+          cmocka_unit_test(steady_ticks_allocate_nothing),
+          cmocka_unit_test(bodies_come_and_go_and_old_ids_stay_stale))
