@@ -16,3 +16,4 @@ endfunction()
 add_subdirectory(common)
 
 # One line a sample.
+tsp_add_sample(hello_car LINKS truespin::vehicle)

@@ -1,5 +1,2 @@
-if(NOT TARGET truespin::physics)
-    return()
-endif()
 tsp_add_library(vehicle DESCRIPTION "Vehicles that drive the same at any tick rate"
                 SOURCES src race USES physics)

@@ -1,0 +1,176 @@
+/* Vehicles as the kernel sees them: a block holds up to BLOCK of one build, one in each lane.
+ *
+ * Everything here is made of rows, so that a vehicle is a column of floats. Places are in the
+ * chassis' frame, from its centre of mass. A flag is 0 or 1. */
+#ifndef VEHICLE_BLOCK_H
+#define VEHICLE_BLOCK_H
+
+#include <truespin/vehicle.h>
+
+#include "base/dispatch.h"
+
+typedef float row[BLOCK];
+
+/* One from the engine, and one between each two wheels of a driveline. */
+#define MAX_LINKS TSP_MAX_WHEELS
+
+/* Stands for a torque without a limit, and for the offset of ground that is not there. */
+#define ENDLESS 1e12F
+#define NO_GROUND (-1e4F)
+
+typedef struct simple_tyre_rows {
+    row sliding_loss, slip_stiffness, cornering_stiffness, roundness, load_sensitivity;
+    row camber_slip; /* camber stiffness ÷ cornering stiffness */
+} simple_tyre_rows;
+
+typedef struct car_settings {
+    row mass, inertia[3];
+    row drag, downforce; /* N at 1 m/s */
+    row aero_centre;
+    row boost_force, boost_drain, boost_refill; /* N; charges a second */
+    row lock;
+    row lock_limit;  /* the lock at speed is at most this ÷ speed² */
+    row steer_speed; /* full locks a second */
+    row curvature;   /* 1/m: 1 ÷ the steered wheelbase */
+    row ackermann;
+    row combustion, engine_inertia, idle, max_revs, launch_revs; /* revs are in rad/s */
+    row max_power;
+    row engine_braking; /* N·m for each rad/s over idle */
+    row clutch_torque;
+    row driven_inertia; /* of all that the drive turns, at the wheels */
+    row abs, traction, stability, allowed_slip;
+    row rolling_resistance;
+    row lean_stiffness, lean_damping, lean_time;
+    row turn_rate, turn_limit; /* tracks aim to yaw at the first, or the second ÷ speed */
+    simple_tyre_rows tyre;
+} car_settings;
+
+typedef struct car_state {
+    row throttle, brake, handbrake, steer, clutch, boost; /* the controls */
+    row ratio;       /* engine turns for one of the wheels': signed, and 0 in neutral */
+    row shifting;    /* flag */
+    row revs;        /* rad/s */
+    row revs_gain;   /* in the last step */
+    row shaft_speed; /* rad/s of the driven wheels, with wheelspin mostly left out */
+    row drive_torque, eased_throttle;
+    row steering; /* −1 to 1, on its way to the control */
+    row lock_now, steer_angle;
+    row speed_gain; /* m/s in the last step */
+    row charge, lean;
+} car_state;
+
+/* Written before each step. These vectors are in the world's frame. */
+typedef struct car_inputs {
+    row axes[3][3], velocity[3], spin[3];
+    row force[3], torque[3]; /* all that is known to act besides gravity and the vehicle itself */
+    row full_torque;         /* of the engine at its present revs */
+} car_inputs;
+
+typedef struct car_outputs {
+    row force[3], torque[3]; /* in the world's frame */
+    row speed;
+    row touching; /* how many wheels carry a load */
+    row skidding; /* the sum of 2^wheel */
+} car_outputs;
+
+typedef struct wheel_settings {
+    row hub[3]; /* at full droop */
+    row radius, half_width, inertia;
+    row stiffness, bump_damping, rebound_damping, anti_roll, travel, bump_stop;
+    row deepest; /* m of compression that the ground alone can force */
+    row steer, toe_sine, toe_cosine, camber_sine, camber_cosine;
+    row brake_torque, handbrake_torque;
+    row side; /* 1 on the left, −1 on the right, 0 alone */
+    row rest_load;
+    row grip, mu; /* the axle's factor on friction, and the tyre's friction with it */
+} wheel_settings;
+
+typedef struct wheel_state {
+    row omega, angle;
+    row travel, travel_rate;
+    row steer_sine, steer_cosine, steer_rate;
+    row braked;              /* flag: the brake holds it at a speed */
+    row load, forward, left; /* N */
+    row slip[2];             /* m/s: the rim's speed over the ground, backwards and to the right */
+    row speed;               /* m/s of the ground's passing */
+    row guess[3];            /* how much the last solve changed the two slips and the travel */
+    row skid;
+    row point[3], force[3];
+} wheel_state;
+
+/* The ground under a wheel, written before each step. */
+typedef struct wheel_ground {
+    row normal[3],
+        offset; /* the plane normal · p = offset, p being from the centre of mass in the world */
+    row grip, rolling_resistance;
+    row velocity[3]; /* in the world's frame */
+    row mobility;    /* 1/kg: how readily it gives way */
+} wheel_ground;
+
+typedef struct wheel_rows {
+    wheel_settings is;
+    wheel_state state;
+    wheel_ground ground;
+    row turned; /* in this tick, and so no part of the state */
+} wheel_rows;
+
+/* A link puts the torque t · weight on each wheel. It holds the weighted sum of their speeds to an
+ * aim while t is within a limit, and slips past that. The first link of a driven vehicle is its
+ * clutch; the others are the locks of its differentials or tracks. */
+typedef struct link_rows {
+    row held;             /* flag; state */
+    row preload, locking; /* the limit is preload + locking · |the drive's torque| */
+    row inertia;          /* of the wheels that it ties, which sets how stiffly it holds */
+    row steering;         /* the aim is this times the yaw rate wanted */
+} link_rows;
+
+/* What the vehicles of a block have in common. */
+typedef struct build {
+    int wheel_count, link_count;
+    bool driven;
+    bool simple_tyres;
+    int8_t partner[TSP_MAX_WHEELS]; /* the other wheel of the axle, or the wheel itself */
+} build;
+
+typedef struct car_rows {
+    car_settings is;
+    car_state state;
+    car_inputs in;
+    car_outputs out;
+} car_rows;
+
+/* The rows lie end to end, in the order of these pointers, right after the block. */
+typedef struct block {
+    _Alignas(TSP_ALIGNMENT) car_rows *car;
+    wheel_rows *wheels;
+    link_rows *links;
+    row *weights; /* link by link, wheel by wheel */
+    size_t row_count;
+    build build;
+    int count;   /* lanes in use, from 0 */
+    bool pushes; /* in this step, a wheel stands on something dynamic */
+    tsp_vehicle *vehicles[BLOCK];
+    const tsp_tyre_def *tyres[BLOCK]; /* unless they are simple */
+} block;
+
+/* Solves one step of `seconds` for the whole block. */
+KERNEL_DECLARE(void, tspi_step_block, (block * cars, float seconds, tsp_vec3 gravity));
+
+/* A tyre as the solve takes it: force = damping · (slip + shift), forward and to the left, where
+ * slip is as in wheel_state. That is exact at the slip for which it was made. */
+typedef struct tyre_secant {
+    float damping[2], shift[2];
+    float mu; /* the most force ÷ load that it can give */
+} tyre_secant;
+
+typedef struct tyre_motion {
+    float slip[2], speed; /* m/s; the speed is signed, and not zero */
+    float camber, load;
+    float grip;
+    bool mirrored;
+} tyre_motion;
+
+/* For the models that are not simple. */
+tyre_secant tspi_tyre_secant(const tsp_tyre_def *tyre, const tyre_motion *motion);
+
+#endif

@@ -1,0 +1,93 @@
+/* What acts on the vehicle as a whole: steering, stability control, the air, the boost, the rider.
+ */
+#ifndef VEHICLE_CHASSIS_LANES_H
+#define VEHICLE_CHASSIS_LANES_H
+
+#include "step_lanes.h"
+
+/* The part of `value` that is past ±band. */
+LANES_INLINE lanes beyond(lanes value, float band) {
+    return value - lanes_clamp(value, -band, band);
+}
+
+/* How fast the first wheel passes over the ground, which may itself move. */
+LANES_INLINE lanes3 road_velocity(const block *cars, int lane, const step_work *work) {
+    return l3_sub(work->velocity, to_chassis(work, GET3(cars->wheels[0].ground.velocity)));
+}
+
+LANES_INLINE void steer(car_rows *car, int lane, step_work *work, lanes3 road) {
+    lanes steering = GET(car->state.steering);
+    steering += bounded(GET(car->state.steer) - steering, GET(car->is.steer_speed) * work->seconds);
+    /* Steering into a slide gets the slide's angle on top, or it could not be caught. */
+    lanes speed = floored(lanes_abs(road.z), 1e-3F);
+    lanes slide = keep(road.z > 0, positive(times_sign(road.x, steering) / speed - 0.05F));
+    lanes lock = lanes_min(GET(car->is.lock), GET(car->is.lock_limit) / (speed * speed) + slide);
+    /* A leaning wheel turns further over the ground than about its axis. */
+    lanes lean = GET(car->state.lean);
+    lock *= cos_of_square(lean * lean);
+    lanes angle = flushed(steering) * lock;
+    work->steer_sine = angle * sinc_of_square(angle * angle);
+    work->steer_cosine = cos_of_square(angle * angle);
+    PUT(car->state.steering, steering);
+    PUT(car->state.lock_now, lock);
+    PUT(car->state.steer_angle, angle);
+}
+
+/* Yaw past what the steering asks for and the grip allows, and the slide that it has led to. */
+LANES_INLINE void watch_stability(const block *cars, int lane, step_work *work, lanes3 road) {
+    const car_rows *car = cars->car;
+    const wheel_rows *wheel = &cars->wheels[0];
+    lanes per_speed = 1 / floored(road.z, 1);
+    lanes most = 9.81F * GET(wheel->is.mu) * GET(wheel->ground.grip) * per_speed;
+    lanes wanted = bounded(road.z * GET(car->state.steer_angle) * GET(car->is.curvature), most);
+    lanes excess = work->spin.y - wanted;
+    lanes error = keep(excess * work->spin.y > 0, beyond(excess, 0.12F)) -
+                  3 * beyond(road.x * per_speed, 0.1F);
+    lane_mask acting = IS(car->is.stability) & (road.z > 6) & (GET(car->state.handbrake) == 0);
+    work->spin_out = keep(acting, error);
+}
+
+LANES_INLINE void push_with_air(const car_rows *car, int lane, step_work *work, lanes speed) {
+    /* The divisor is the drag's implicit form, which cannot turn the vehicle round. */
+    lanes drag = GET(car->is.drag) * speed;
+    lanes mass = GET(car->is.mass);
+    work->force = l3_scale(work->velocity, -drag * mass / (mass + drag * work->seconds));
+    lanes down = GET(car->is.downforce) * work->velocity.z * work->velocity.z;
+    down = bounded(down, 0.2F * work->hz * mass * speed);
+    work->force.y -= down;
+    work->torque = (lanes3){down * GET(car->is.aero_centre), splat(0), splat(0)};
+}
+
+LANES_INLINE void boost(car_rows *car, int lane, step_work *work) {
+    lanes charge = GET(car->state.charge);
+    lanes asked = GET(car->state.boost);
+    lanes drain = GET(car->is.boost_drain) * work->seconds;
+    lanes used = lanes_min(asked, charge / drain);
+    work->force.z += used * GET(car->is.boost_force);
+    charge += choose(asked > 0, -used * drain, GET(car->is.boost_refill) * work->seconds);
+    PUT(car->state.charge, lanes_clamp(charge, 0, 1));
+}
+
+/* The rider rolls a two-wheeler towards the lean at which it balances in its present turn, so in a
+ * steady one no torque is left. Leaning left is a negative turn about Z. */
+LANES_INLINE void balance(car_rows *car, int lane, step_work *work, lanes3 road) {
+    lanes stiffness = GET(car->is.lean_stiffness);
+    lanes3 down = l3_normalize(work->gravity);
+    lane_mask riding = (stiffness > 0) & (down.y < -0.2F);
+    lanes wanted = splat(0);
+    work->roll_damping = splat(0);
+    if (mask_bits(riding)) {
+        lanes turning = -road.z * l3_dot(work->spin, down);
+        lanes balanced =
+            lanes_clamp(lanes_atan2(turning, l3_dot(work->gravity, down)), -1.15F, 1.15F);
+        wanted = GET(car->state.lean);
+        wanted += (balanced - wanted) * work->seconds / (work->seconds + GET(car->is.lean_time));
+        wanted = keep(riding, flushed(wanted));
+        lanes error = wanted - lanes_atan2(down.x, -down.y);
+        work->roll_damping = keep(riding, GET(car->is.lean_damping) + stiffness * work->seconds);
+        work->torque.z = keep(riding, -stiffness * error - work->roll_damping * work->spin.z);
+    }
+    PUT(car->state.lean, wanted);
+}
+
+#endif

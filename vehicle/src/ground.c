@@ -1,0 +1,138 @@
+/* Finding the ground under the wheels, and pushing back on it.
+ *
+ * A wheel is cast from where it will be at the step's end. Cast from where it is, it would take
+ * the slope at a kerb's edge for a ramp as long as the step, and be thrown by it. */
+#include "fleet.h"
+
+/* The furthest ahead that a wheel is cast, in radii. More could start it under a rising road. */
+#define LOOK_AHEAD 2.0
+
+double tspi_wheel_reach(const tsp_vehicle *vehicle) {
+    double reach = 0;
+    for (int i = 0; i < wheel_count_of(vehicle); i++) {
+        dvec3 hub = WHEEL3(i, is.hub);
+        double size = dmax(WHEEL(i, is.radius), WHEEL(i, is.half_width));
+        double level = hypot(hub.x, hub.z);
+        reach = dmax(reach, hypot(level, fabs(hub.y) + WHEEL(i, is.travel)) + size);
+    }
+    return reach;
+}
+
+static tsp_wheel_cast aim_cast(const tsp_vehicle *vehicle, int i, const tsp_rigid *rigid,
+                               double seconds) {
+    double travel = WHEEL(i, is.travel);
+    double radius = WHEEL(i, is.radius);
+    double upright = WHEEL(i, is.camber_cosine);
+    dvec3 axle = dv3(WHEEL(i, state.steer_cosine) * upright, WHEEL(i, is.camber_sine),
+                     -WHEEL(i, state.steer_sine) * upright);
+    dvec3 top = dv_add(rigid->position,
+                       dm_apply(&rigid->axes, dv_add(WHEEL3(i, is.hub), dv3(0, travel, 0))));
+    dvec3 move =
+        dv_scale(dv_sub(rigid_velocity_at(rigid, top), WHEEL3(i, ground.velocity)), seconds);
+    double rise = dv_dot(move, rigid->axes.y);
+    dvec3 ahead = dv_add_scaled(move, rigid->axes.y, -rise);
+    if (dv_length2(ahead) > LOOK_AHEAD * LOOK_AHEAD * radius * radius) {
+        ahead = dv_scale(ahead, LOOK_AHEAD * radius / dv_length(ahead));
+    }
+    return (tsp_wheel_cast){.origin = dv_add(top, ahead),
+                            .direction = dv_neg(rigid->axes.y),
+                            .axle = dm_apply(&rigid->axes, axle),
+                            .length = travel + dclamp(-rise, 0, travel),
+                            .radius = radius,
+                            .half_width = WHEEL(i, is.half_width)};
+}
+
+static void set_plane(tsp_vehicle *vehicle, int i, const tsp_wheel_hit *hit,
+                      const tsp_rigid *rigid) {
+    wheel_ground *ground = &vehicle->block->wheels[i].ground;
+    int lane = vehicle->lane;
+    column_put(ground->normal, lane, hit->normal);
+    ground->offset[lane] = (float)dv_dot(hit->normal, dv_sub(hit->point, rigid->position));
+    ground->grip[lane] = hit->surface->grip;
+    ground->rolling_resistance[lane] = hit->surface->rolling_resistance;
+    column_put(ground->velocity, lane, dv3(0, 0, 0));
+    ground->mobility[lane] = 0;
+    vehicle->footings[i] = (footing){.body = tsp_world_body_at(vehicle->fleet->world, hit->body),
+                                     .tag = hit->surface->tag};
+}
+
+/* Where the wheel touched in the last solve. */
+static dvec3 contact_point(const tsp_vehicle *vehicle, int i, const tsp_rigid *rigid) {
+    return dv_add(rigid->position, dm_apply(&rigid->axes, WHEEL3(i, state.point)));
+}
+
+/* The velocity that the ground will have over the step. A point of a turning platform goes along a
+ * chord, and a dynamic body is taken to go on gaining speed as it did in the last step. */
+static void set_motion(tsp_vehicle *vehicle, int i, const tsp_wheel_hit *hit, const footing *before,
+                       int sharing, const tsp_step *step) {
+    const tsp_rigid *rigid = &step->rigids[vehicle->body.index];
+    const tsp_rigid *under = &step->rigids[hit->body];
+    dvec3 point = contact_point(vehicle, i, rigid);
+    dvec3 now = rigid_velocity_at(under, point);
+    dvec3 swing = dv_cross(under->spin, dv_sub(rigid->position, under->position));
+    dvec3 velocity = dv_add_scaled(now, dv_cross(under->spin, swing), step->seconds / 2);
+    if (under->inverse_mass > 0) {
+        if (tsp_body_same(before->body, vehicle->footings[i].body)) {
+            velocity =
+                dv_add(velocity, dv_reject(dv_sub(now, dv_from(before->velocity)), hit->normal));
+        }
+        vehicle->footings[i].velocity = dv_to_float(now);
+        double mobility = dmax(rigid_mobility(under, point, rigid->axes.x),
+                               rigid_mobility(under, point, rigid->axes.z));
+        WHEEL(i, ground.mobility) =
+            (float)(sharing * dmax(mobility, rigid_mobility(under, point, hit->normal)));
+    }
+    column_put(vehicle->block->wheels[i].ground.velocity, vehicle->lane, velocity);
+}
+
+static bool cast_wheels(tsp_vehicle *vehicle, const tsp_step *step) {
+    const tsp_rigid *rigid = &step->rigids[vehicle->body.index];
+    int count = wheel_count_of(vehicle);
+    tsp_wheel_cast casts[TSP_MAX_WHEELS];
+    tsp_wheel_hit hits[TSP_MAX_WHEELS];
+    for (int i = 0; i < count; i++) {
+        casts[i] = aim_cast(vehicle, i, rigid, step->seconds);
+    }
+    tsp_world_cast_wheels(vehicle->fleet->world, vehicle->body.index, casts, (size_t)count, hits);
+    bool pushes = false;
+    for (int i = 0; i < count; i++) {
+        footing before = vehicle->footings[i];
+        if (!hits[i].surface) {
+            WHEEL(i, ground.offset) = NO_GROUND;
+            vehicle->footings[i] = (footing){0};
+            continue;
+        }
+        set_plane(vehicle, i, &hits[i], rigid);
+        if (hits[i].moves) {
+            int sharing = 0;
+            for (int j = 0; j < count; j++) {
+                sharing += hits[j].surface && hits[j].body == hits[i].body;
+            }
+            set_motion(vehicle, i, &hits[i], &before, sharing, step);
+            pushes |= WHEEL(i, ground.mobility) > 0;
+        }
+    }
+    return pushes;
+}
+
+bool tspi_find_ground(tsp_vehicle *vehicle, const tsp_step *step) {
+    tsp_wheel_hit plane;
+    if (!tsp_world_lone_plane(vehicle->fleet->world, vehicle->body.index, &plane)) {
+        return cast_wheels(vehicle, step);
+    }
+    for (int i = 0; i < wheel_count_of(vehicle); i++) {
+        set_plane(vehicle, i, &plane, &step->rigids[vehicle->body.index]);
+    }
+    return false;
+}
+
+void tspi_push_ground(const tsp_vehicle *vehicle, const tsp_step *step) {
+    const tsp_rigid *rigid = &step->rigids[vehicle->body.index];
+    for (int i = 0; i < wheel_count_of(vehicle); i++) {
+        if (WHEEL(i, state.load) > 0 && WHEEL(i, ground.mobility) > 0) {
+            dvec3 force = dv_neg(dm_apply(&rigid->axes, WHEEL3(i, state.force)));
+            tsp_world_push(vehicle->fleet->world, vehicle->footings[i].body.index, force,
+                           contact_point(vehicle, i, rigid));
+        }
+    }
+}

@@ -1,0 +1,283 @@
+/* From a definition to a vehicle's rows. */
+#include "fleet.h"
+#include "tyre.h"
+
+/* rad/s: how briskly a rider holds the lean that is wanted. */
+#define RIDER_RATE 20.0F
+
+/* The ground alone can press a bump stop in until it carries this many times its load at rest. */
+#define HARDEST_BUMP 16.0F
+
+/* Where each axle's wheels are in the numbering. */
+typedef struct layout {
+    int first[TSP_MAX_AXLES];
+    int axle_of[TSP_MAX_WHEELS];
+    int wheel_count;
+} layout;
+
+static layout layout_of(const tsp_vehicle_def *def) {
+    layout places = {0};
+    for (int a = 0; a < def->chassis.axle_count; a++) {
+        places.first[a] = places.wheel_count;
+        for (int i = 0; i < wheels_on(&def->axles[a]); i++) {
+            places.axle_of[places.wheel_count++] = a;
+        }
+    }
+    return places;
+}
+
+typedef struct link {
+    float weights[TSP_MAX_WHEELS];
+    float preload, locking, steering;
+} link;
+
+typedef struct driveline {
+    link links[MAX_LINKS];
+    int count;
+} driveline;
+
+/* Spreads a weight over an axle's wheels. Bigger wheels turn slower at the same road speed. */
+static void weigh_axle(link *to, const tsp_vehicle_def *def, const layout *places, int a,
+                       float weight) {
+    int wheels = wheels_on(&def->axles[a]);
+    for (int i = 0; i < wheels; i++) {
+        to->weights[places->first[a] + i] = weight * def->axles[a].radius_scale / (float)wheels;
+    }
+}
+
+/* `share` is the part of the drive's torque that goes through the differential. */
+static link *add_lock(driveline *line, const tsp_differential_def *def, tsp_differential kind,
+                      float share) {
+    link *lock = &line->links[line->count++];
+    lock->preload = kind == TSP_DIFFERENTIAL_LOCKED ? ENDLESS : def->preload / 2;
+    lock->locking = def->locking * share / 2;
+    return lock;
+}
+
+static void add_differentials(driveline *line, const tsp_vehicle_def *def, const layout *places,
+                              float total) {
+    const tsp_differential_def *differential = &def->differential;
+    int previous = -1;
+    for (int a = 0; a < def->chassis.axle_count; a++) {
+        const tsp_axle_def *axle = &def->axles[a];
+        if (axle->drive == 0) {
+            continue;
+        }
+        if (differential->axle != TSP_DIFFERENTIAL_OPEN && wheels_on(axle) == 2) {
+            link *lock = add_lock(line, differential, differential->axle, axle->drive / total);
+            lock->weights[places->first[a]] = 1;
+            lock->weights[places->first[a] + 1] = -1;
+        }
+        if (differential->centre != TSP_DIFFERENTIAL_OPEN && previous >= 0) {
+            float share = (def->axles[previous].drive + axle->drive) / total;
+            link *lock = add_lock(line, differential, differential->centre, share);
+            weigh_axle(lock, def, places, previous, 1);
+            weigh_axle(lock, def, places, a, -1);
+        }
+        previous = a;
+    }
+}
+
+/* Each wheel is locked to the next on its side, and one link steers the right against the left. */
+static void add_tracks(driveline *line, const tsp_vehicle_def *def, const layout *places) {
+    for (int i = 0; i + 2 < places->wheel_count; i++) {
+        link *lock = add_lock(line, &def->differential, TSP_DIFFERENTIAL_LOCKED, 0);
+        lock->weights[i] = def->axles[i / 2].radius_scale;
+        lock->weights[i + 2] = -def->axles[i / 2 + 1].radius_scale;
+    }
+    link *steering = &line->links[line->count++];
+    steering->preload = def->tracks.steer_torque;
+    steering->steering = def->axles[0].track / def->wheel.radius;
+    steering->weights[0] = -def->axles[0].radius_scale;
+    steering->weights[1] = def->axles[0].radius_scale;
+}
+
+static driveline driveline_of(const tsp_vehicle_def *def, const layout *places) {
+    driveline line = {0};
+    if (def->engine.kind == TSP_ENGINE_NONE) {
+        return line;
+    }
+    float total = 0;
+    for (int a = 0; a < def->chassis.axle_count; a++) {
+        total += def->axles[a].drive;
+    }
+    for (int a = 0; a < def->chassis.axle_count; a++) {
+        float share =
+            def->tracks.enabled ? 1 / (float)def->chassis.axle_count : def->axles[a].drive / total;
+        weigh_axle(&line.links[0], def, places, a, share);
+    }
+    line.count = 1;
+    if (def->tracks.enabled) {
+        add_tracks(&line, def, places);
+    } else {
+        add_differentials(&line, def, places, total);
+    }
+    return line;
+}
+
+build tspi_build_of(const tsp_vehicle_def *def) {
+    layout places = layout_of(def);
+    build made = {.wheel_count = places.wheel_count,
+                  .link_count = driveline_of(def, &places).count,
+                  .driven = def->engine.kind != TSP_ENGINE_NONE,
+                  .simple_tyres = def->tyre.model == TSP_TYRE_SIMPLE};
+    for (int i = 0; i < places.wheel_count; i++) {
+        int a = places.axle_of[i];
+        made.partner[i] = (int8_t)(2 * places.first[a] + wheels_on(&def->axles[a]) - 1 - i);
+    }
+    return made;
+}
+
+static void set_up_links(tsp_vehicle *vehicle, const tsp_vehicle_def *def, const layout *places) {
+    driveline line = driveline_of(def, places);
+    block *cars = vehicle->block;
+    int lane = vehicle->lane;
+    for (int k = 0; k < line.count; k++) {
+        cars->links[k].preload[lane] = line.links[k].preload;
+        cars->links[k].locking[lane] = line.links[k].locking;
+        cars->links[k].steering[lane] = line.links[k].steering;
+        cars->links[k].inertia[lane] = def->wheel.inertia;
+        for (int i = 0; i < places->wheel_count; i++) {
+            cars->weights[k * places->wheel_count + i][lane] = line.links[k].weights[i];
+        }
+    }
+    for (int i = 0; i < places->wheel_count; i++) {
+        CAR(is.driven_inertia) += line.links[0].weights[i] > 0 ? def->wheel.inertia : 0;
+    }
+}
+
+static float brake_torque(const tsp_vehicle_def *def, int axle) {
+    float centre = def->chassis.centre_of_mass.z;
+    bool ahead = def->axles[axle].position > centre;
+    int alike = 0;
+    for (int a = 0; a < def->chassis.axle_count; a++) {
+        alike += (def->axles[a].position > centre) == ahead ? wheels_on(&def->axles[a]) : 0;
+    }
+    float share = ahead ? def->brakes.bias : 1 - def->brakes.bias;
+    return def->brakes.torque * (alike == tspi_wheel_count(def) ? 1 : share) / (float)alike;
+}
+
+static void set_up_wheel(tsp_vehicle *vehicle, int i, const tsp_vehicle_def *def, int a,
+                         float side) {
+    const tsp_axle_def *axle = &def->axles[a];
+    const tsp_suspension_def *suspension = &def->suspension;
+    tsp_vec3 hub = tsp_v3(side * axle->track / 2, axle->height, axle->position);
+    column_put(vehicle->block->wheels[i].is.hub, vehicle->lane,
+               dv_from(tsp_vec3_sub(hub, def->chassis.centre_of_mass)));
+    WHEEL(i, is.side) = side;
+    WHEEL(i, is.radius) = def->wheel.radius * axle->radius_scale;
+    WHEEL(i, is.half_width) = def->wheel.width / 2;
+    WHEEL(i, is.inertia) = def->wheel.inertia;
+    WHEEL(i, is.stiffness) = suspension->stiffness * axle->spring_scale;
+    WHEEL(i, is.bump_damping) = suspension->bump_damping * axle->spring_scale;
+    WHEEL(i, is.rebound_damping) = suspension->rebound_damping * axle->spring_scale;
+    WHEEL(i, is.bump_stop) = suspension->bump_stop_stiffness * axle->spring_scale;
+    WHEEL(i, is.anti_roll) = side == 0 ? 0 : axle->anti_roll;
+    WHEEL(i, is.travel) = suspension->travel;
+    WHEEL(i, is.rest_load) = tspi_rest_load(def, a);
+    WHEEL(i, is.deepest) =
+        suspension->travel + at_most(HARDEST_BUMP * WHEEL(i, is.rest_load) / WHEEL(i, is.bump_stop),
+                                     WHEEL(i, is.radius));
+    WHEEL(i, is.steer) = axle->steer;
+    WHEEL(i, is.toe_sine) = sinf(-side * axle->toe_deg * DEGREE);
+    WHEEL(i, is.toe_cosine) = cosf(side * axle->toe_deg * DEGREE);
+    WHEEL(i, is.camber_sine) = sinf(-side * axle->camber_deg * DEGREE);
+    WHEEL(i, is.camber_cosine) = cosf(side * axle->camber_deg * DEGREE);
+    WHEEL(i, is.brake_torque) = brake_torque(def, a);
+    WHEEL(i, is.handbrake_torque) = axle->handbrake ? def->brakes.handbrake_torque : 0;
+    WHEEL(i, is.grip) = axle->grip_scale;
+    WHEEL(i, is.mu) = tspi_tyre_mu(&def->tyre) * axle->grip_scale;
+}
+
+/* 1 ÷ the distance over which the axles' share of the steering grows by 1: the slope of a line
+ * fitted through them. It is negative if the rear steers. */
+static float curvature_of(const tsp_vehicle_def *def) {
+    int count = def->chassis.axle_count;
+    float middle = 0;
+    float spread = 0;
+    float steered = 0;
+    for (int a = 0; a < count; a++) {
+        middle += def->axles[a].position / (float)count;
+    }
+    for (int a = 0; a < count; a++) {
+        float ahead = def->axles[a].position - middle;
+        spread += ahead * ahead;
+        steered += ahead * def->axles[a].steer;
+    }
+    return spread > 1e-8F ? steered / spread : 0;
+}
+
+static void set_up_steering(tsp_vehicle *vehicle, const tsp_vehicle_def *def) {
+    const tsp_steering_def *steering = &def->steering;
+    float curvature = curvature_of(def);
+    float limit_g = def->lean.enabled ? tanf(def->lean.max_deg * DEGREE) : steering->limit_g;
+    float limit = limit_g > 0 ? limit_g * STANDARD_GRAVITY : ENDLESS;
+    CAR(is.lock) = steering->lock_deg * DEGREE;
+    CAR(is.lock_limit) = limit / at_least(fabsf(curvature), 1e-6F);
+    CAR(is.steer_speed) = 1 / at_least(steering->time, 1e-6F);
+    CAR(is.curvature) = curvature;
+    CAR(is.ackermann) = steering->ackermann;
+    CAR(is.turn_rate) = def->tracks.turn_rate;
+    CAR(is.turn_limit) = limit;
+    vehicle->trail = steering->trail;
+
+    /* A two-wheeler rolls about the line through its contacts. */
+    float height = WHEEL(0, is.radius) - WHEEL(0, is.hub[1]);
+    float inertia =
+        def->lean.enabled ? def->chassis.inertia.z + def->chassis.mass * height * height : 0;
+    float rate = RIDER_RATE * sqrtf(0.6F / at_least(fabsf(height), 0.01F));
+    CAR(is.lean_stiffness) = inertia * rate * rate;
+    CAR(is.lean_damping) = 2 * inertia * rate;
+    CAR(is.lean_time) = def->lean.time;
+}
+
+static void set_up_engine(tsp_vehicle *vehicle, const tsp_vehicle_def *def) {
+    const tsp_engine_def *engine = &def->engine;
+    bool combustion = engine->kind == TSP_ENGINE_COMBUSTION;
+    float idle = combustion ? engine->idle_rpm * RPM : 0;
+    CAR(is.combustion) = combustion ? 1.0F : 0.0F;
+    CAR(is.engine_inertia) = engine->inertia;
+    CAR(is.idle) = idle;
+    CAR(is.max_revs) = engine->max_rpm * RPM;
+    CAR(is.launch_revs) = at_least(def->clutch.launch_rpm * RPM, idle);
+    CAR(is.max_power) = engine->max_power;
+    CAR(is.engine_braking) = engine->braking_torque / at_least(engine->max_rpm * RPM - idle, 1e-3F);
+    CAR(is.clutch_torque) = def->clutch.max_torque;
+    vehicle->gearbox = def->gearbox;
+    vehicle->torque_curve = engine->torque_curve;
+    for (int i = 0; i < engine->torque_curve.count; i++) {
+        vehicle->torque_curve.values[i] *= engine->max_torque;
+    }
+    vehicle->curve_scale = (float)(engine->torque_curve.count - 1) / CAR(is.max_revs);
+}
+
+void tspi_set_assists(tsp_vehicle *vehicle, const tsp_assist_def *assist) {
+    CAR(is.abs) = assist->abs ? 1.0F : 0.0F;
+    CAR(is.traction) = assist->traction ? 1.0F : 0.0F;
+    CAR(is.stability) = assist->stability ? 1.0F : 0.0F;
+    CAR(is.allowed_slip) = assist->slip;
+}
+
+void tspi_vehicle_set_up(tsp_vehicle *vehicle, const tsp_vehicle_def *def) {
+    layout places = layout_of(def);
+    for (int i = 0; i < places.wheel_count; i++) {
+        int a = places.axle_of[i];
+        float side = wheels_on(&def->axles[a]) == 1 ? 0.0F : i == places.first[a] ? 1.0F : -1.0F;
+        set_up_wheel(vehicle, i, def, a, side);
+    }
+    vehicle->centre_of_mass = def->chassis.centre_of_mass;
+    CAR(is.mass) = def->chassis.mass;
+    column_put(vehicle->block->car->is.inertia, vehicle->lane, dv_from(def->chassis.inertia));
+    CAR(is.drag) = def->aero.air_density * def->aero.drag_area / 2;
+    CAR(is.downforce) = def->aero.air_density * def->aero.downforce_area / 2;
+    CAR(is.aero_centre) = def->aero.centre - def->chassis.centre_of_mass.z;
+    CAR(is.boost_force) = def->boost.force;
+    CAR(is.boost_drain) = 1 / def->boost.duration;
+    CAR(is.boost_refill) = 1 / def->boost.recharge;
+    CAR(is.rolling_resistance) = def->tyre.rolling_resistance;
+    tspi_set_simple_tyre(&vehicle->block->car->is.tyre, vehicle->lane, &def->tyre);
+    tspi_set_assists(vehicle, &def->assist);
+    set_up_steering(vehicle, def);
+    set_up_engine(vehicle, def);
+    set_up_links(vehicle, def, &places);
+}

@@ -1,0 +1,284 @@
+/* The implicit solve: one linear system for the chassis, with the wheels' spins and the links'
+ * torques eliminated into it, solved again while a brake, link, spring or tyre changes regime. */
+#ifndef VEHICLE_SOLVE_LANES_H
+#define VEHICLE_SOLVE_LANES_H
+
+#include "wheel_lanes.h"
+
+/* In steady driving one is enough. */
+#define MOST_SOLVES 8
+
+/* matrix · gain = force. Only the lower triangle is kept. */
+typedef struct chassis_system {
+    lanes matrix[6][6];
+    six force;
+} chassis_system;
+
+/* coupling · gain + matrix · torques = speed, and the chassis gets the force coupling · torque. */
+typedef struct link_system {
+    six coupling[MAX_LINKS];
+    lanes speed[MAX_LINKS];
+    lanes matrix[MAX_LINKS * (MAX_LINKS + 1) / 2];
+} link_system;
+
+#define LOWER(i, j) ((i) * ((i) + 1) / 2 + (j))
+
+/* Adds the force (base − slope · along · gain) · along. */
+LANES_INLINE void add_line(chassis_system *system, const six *along, lanes base, lanes slope) {
+    UNROLLED for (int i = 0; i < 6; i++) {
+        lanes scaled = along->at[i] * slope;
+        system->force.at[i] += along->at[i] * base;
+        UNROLLED for (int j = 0; j <= i; j++) {
+            system->matrix[i][j] += scaled * along->at[j];
+        }
+    }
+}
+
+/* By L·D·Lᵀ, which needs no pivoting here. A pivot cannot truly be under the bare chassis' own. */
+LANES_INLINE six solve_chassis(chassis_system *system, const six *least) {
+    six gain = system->force;
+    UNROLLED for (int k = 0; k < 6; k++) {
+        lanes inverse = 1 / lanes_max(system->matrix[k][k], least->at[k]);
+        UNROLLED for (int i = 5; i > k; i--) {
+            lanes factor = system->matrix[i][k] * inverse;
+            UNROLLED for (int j = k + 1; j <= i; j++) {
+                system->matrix[i][j] -= factor * system->matrix[j][k];
+            }
+            gain.at[i] -= factor * gain.at[k];
+            system->matrix[i][k] = factor;
+        }
+        gain.at[k] *= inverse;
+    }
+    UNROLLED for (int k = 4; k >= 0; k--) {
+        UNROLLED for (int i = 5; i > k; i--) {
+            gain.at[k] -= system->matrix[i][k] * gain.at[i];
+        }
+    }
+    return gain;
+}
+
+/* Adds a wheel, with its spin eliminated. */
+LANES_INLINE void add_wheel(chassis_system *system, const wheel_rows *wheel, int lane,
+                            const step_work *work, wheel_work *at) {
+    lanes radius = GET(wheel->is.radius);
+    lanes inertia = GET(wheel->is.inertia) * work->hz;
+    lanes pull = at->slope[FORWARD] * radius;
+    at->ease = keep(~at->held, 1 / (inertia + pull * radius));
+    at->free_gain = choose(at->held, at->aim - GET(wheel->state.omega),
+                           at->ease * (at->brake - radius * at->base[FORWARD]));
+    lanes base = choose(at->held, at->base[FORWARD] + pull * at->free_gain,
+                        at->ease * (inertia * at->base[FORWARD] + pull * at->brake));
+    add_line(system, &at->rows[FORWARD], base,
+             at->slope[FORWARD] * choose(at->held, splat(1), inertia * at->ease));
+    add_line(system, &at->rows[LEFT], at->base[LEFT], at->slope[LEFT]);
+    add_line(system, &at->rows[NORMAL], at->base[NORMAL], at->slope[NORMAL]);
+}
+
+/* A link that slips is one so compliant that its torque stays what it is. */
+LANES_INLINE void gather_links(link_system *links, const block *cars, int lane,
+                               const step_work *work) {
+    for (int k = 0; k < cars->build.link_count; k++) {
+        const link_work *link = &work->links[k];
+        lanes compliance = choose(link->held, link->compliance, splat(ENDLESS));
+        lanes speed = compliance * choose(link->held, link->base, link->slipping);
+        six coupling = {0};
+        for (int l = 0; l <= k; l++) {
+            links->matrix[LOWER(k, l)] = l == k ? compliance : splat(0);
+        }
+        for (int i = 0; i < cars->build.wheel_count; i++) {
+            const wheel_work *at = &work->wheels[i];
+            lanes eased = WEIGHT(cars, k, i) * at->ease;
+            speed -= WEIGHT(cars, k, i) * at->free_gain;
+            six_add_scaled(&coupling, &at->rows[FORWARD],
+                           eased * at->slope[FORWARD] * GET(cars->wheels[i].is.radius));
+            for (int l = 0; l <= k; l++) {
+                links->matrix[LOWER(k, l)] += eased * WEIGHT(cars, l, i);
+            }
+        }
+        links->speed[k] = speed;
+        links->coupling[k] = coupling;
+    }
+}
+
+/* Eliminates the links, last first. Each one's diagonal is left inverted. */
+LANES_INLINE void eliminate_links(link_system *links, int count, const step_work *work,
+                                  chassis_system *system) {
+    for (int k = count - 1; k >= 0; k--) {
+        lanes inverse = 1 / lanes_max(links->matrix[LOWER(k, k)], work->links[k].compliance);
+        links->matrix[LOWER(k, k)] = inverse;
+        for (int l = 0; l < k; l++) {
+            lanes factor = links->matrix[LOWER(k, l)] * inverse;
+            links->speed[l] -= factor * links->speed[k];
+            six_add_scaled(&links->coupling[l], &links->coupling[k], -factor);
+            for (int m = 0; m <= l; m++) {
+                links->matrix[LOWER(l, m)] -= factor * links->matrix[LOWER(k, m)];
+            }
+        }
+        add_line(system, &links->coupling[k], links->speed[k] * inverse, inverse);
+    }
+}
+
+LANES_INLINE void find_link_torques(const link_system *links, int count, step_work *work) {
+    for (int k = 0; k < count; k++) {
+        link_work *link = &work->links[k];
+        lanes speed = links->speed[k] - six_dot(&links->coupling[k], &work->gain);
+        for (int l = 0; l < k; l++) {
+            speed -= links->matrix[LOWER(k, l)] * work->links[l].torque;
+        }
+        link->torque = choose(link->held, speed * links->matrix[LOWER(k, k)], link->slipping);
+    }
+}
+
+/* Finds a wheel's forces from the chassis' gain, and cuts them to what the ground can give. Returns
+ * where the lines were too far from the truth for that to be enough. */
+LANES_INLINE lane_mask find_forces(const wheel_rows *wheel, int lane, const step_work *work,
+                                   lanes drive, lanes inertia, wheel_work *at) {
+    lanes radius = GET(wheel->is.radius);
+    lanes rising = six_dot(&at->rows[NORMAL], &work->gain);
+    lanes surge = six_dot(&at->rows[FORWARD], &work->gain);
+    at->gain = at->free_gain + at->ease * (radius * at->slope[FORWARD] * surge + drive);
+    lanes change[2] = {radius * at->gain - surge, -six_dot(&at->rows[LEFT], &work->gain)};
+    lanes forward = at->base[FORWARD] + at->slope[FORWARD] * change[FORWARD];
+    lanes left = at->base[LEFT] + at->slope[LEFT] * change[LEFT];
+    lanes load = at->base[NORMAL] - at->slope[NORMAL] * rising;
+
+    lanes force2 = forward * forward + left * left;
+    lanes peak = at->peak * positive(load);
+    lanes kept = lanes_min(peak / lanes_sqrt(floored(force2, 1e-30F)), splat(1));
+    at->force[FORWARD] = forward * kept;
+    at->force[LEFT] = left * kept;
+    at->force[NORMAL] = positive(load);
+
+    /* What the ground did not give leaves the wheel and its share of the chassis slipping more. */
+    lanes lost = forward - at->force[FORWARD];
+    lanes spun = keep(~at->held, lost * radius * work->seconds / inertia);
+    lanes slid = CARCASS * (at->memory - at->give);
+    at->gain += spun;
+    at->end[FORWARD] = at->slip[FORWARD] + change[FORWARD] + lost * slid + spun * radius;
+    at->end[LEFT] = at->slip[LEFT] + change[LEFT] + (left - at->force[LEFT]) * slid;
+    at->end[NORMAL] = at->travel - rising * at->per_cosine * work->seconds;
+
+    lanes notable = 0.01F * GET(wheel->is.rest_load);
+    lanes limit = 1.05F * peak + notable;
+    lane_mask sliding = at->guessed_force2 > 0.64F * peak * peak + notable * notable;
+    lane_mask landed = at->end[NORMAL] > GET(wheel->state.travel);
+    lanes past_stop = (at->end[NORMAL] - GET(wheel->is.travel)) * GET(wheel->is.bump_stop);
+    return (force2 > limit * limit) | (sliding & (force2 < 0.9F * at->guessed_force2)) |
+           (load < -notable) | (~at->touching & landed) | (at->bumping & (past_stop < -notable)) |
+           (~at->bumping & (past_stop > notable));
+}
+
+/* A brake that slips must hold before it may slip the other way. Returns where it changed. */
+LANES_INLINE lane_mask check_brake(const wheel_rows *wheel, int lane, const step_work *work,
+                                   lanes drive, wheel_work *at) {
+    lanes needed = GET(wheel->is.inertia) * work->hz * at->gain +
+                   GET(wheel->is.radius) * at->force[FORWARD] - drive;
+    lanes past = GET(wheel->state.omega) + at->gain - at->aim;
+    lane_mask freed = at->held & ((needed < at->low) | (needed > at->high));
+    lane_mask caught =
+        ~at->held & (((past < 0) & (at->brake < at->high)) | ((past > 0) & (at->brake > at->low)));
+    at->brake = choose(freed, choose(needed < at->low, at->low, at->high), at->brake);
+    at->change = freed | caught;
+    return at->change;
+}
+
+LANES_INLINE lane_mask check_link(const block *cars, int lane, int k, step_work *work) {
+    link_work *link = &work->links[k];
+    lanes gain = splat(0);
+    for (int i = 0; i < cars->build.wheel_count; i++) {
+        gain += WEIGHT(cars, k, i) * work->wheels[i].gain;
+    }
+    lanes to_hold = times_sign(link->base - gain / link->compliance, link->slipping);
+    lane_mask freed = link->held & (lanes_abs(link->torque) > link->limit);
+    lane_mask caught = ~link->held & (to_hold < link->limit) & (link->limit > 0);
+    link->slipping = choose(freed, times_sign(link->limit, link->torque), link->slipping);
+    link->change = freed | caught;
+    return link->change;
+}
+
+/* Returns the lanes that need solving again. */
+LANES_INLINE lane_mask check_solution(const block *cars, int lane, step_work *work) {
+    const build *made = &cars->build;
+    lane_mask again = {0};
+    lanes engine = made->driven
+                       ? keep(work->links[0].held, work->seconds / work->links[0].compliance)
+                       : splat(0);
+    for (int i = 0; i < made->wheel_count; i++) {
+        const wheel_rows *wheel = &cars->wheels[i];
+        lanes drive = splat(0);
+        for (int k = 0; k < made->link_count; k++) {
+            drive += WEIGHT(cars, k, i) * work->links[k].torque;
+        }
+        lanes inertia =
+            GET(wheel->is.inertia) + (made->driven ? engine * WEIGHT(cars, 0, i) : splat(0));
+        again |= find_forces(wheel, lane, work, drive, inertia, &work->wheels[i]);
+        again |= check_brake(wheel, lane, work, drive, &work->wheels[i]);
+    }
+    for (int k = 0; k < made->link_count; k++) {
+        again |= check_link(cars, lane, k, work);
+    }
+    return again;
+}
+
+/* Lanes that are done keep their guesses, and so get the same bits again: no vehicle's result
+ * depends on the others in its vector. */
+LANES_INLINE void revise(const build *made, lane_mask again, step_work *work) {
+    for (int i = 0; i < made->wheel_count; i++) {
+        wheel_work *at = &work->wheels[i];
+        at->held ^= at->change;
+        UNROLLED for (int way = FORWARD; way <= NORMAL; way++) {
+            at->guess[way] = choose(again, at->end[way], at->guess[way]);
+        }
+    }
+    for (int k = 0; k < made->link_count; k++) {
+        work->links[k].held ^= work->links[k].change;
+    }
+}
+
+LANES_INLINE void solve_once(const block *cars, int lane, const six *mass, const six *force,
+                             step_work *work) {
+    const build *made = &cars->build;
+    for (int i = 0; i < made->wheel_count; i++) {
+        const wheel_rows *wheel = &cars->wheels[i];
+        lanes load = line_of_suspension(wheel, &cars->wheels[made->partner[i]], lane, work,
+                                        &work->wheels[i]);
+        line_of_tyre(cars, wheel, lane, load, &work->wheels[i]);
+    }
+    chassis_system system;
+    system.force = *force;
+    UNROLLED for (int i = 0; i < 6; i++) {
+        UNROLLED for (int j = 0; j <= i; j++) {
+            system.matrix[i][j] = i == j ? mass->at[i] : splat(0);
+        }
+    }
+    for (int i = 0; i < made->wheel_count; i++) {
+        add_wheel(&system, &cars->wheels[i], lane, work, &work->wheels[i]);
+    }
+    link_system links;
+    gather_links(&links, cars, lane, work);
+    eliminate_links(&links, made->link_count, work, &system);
+    work->gain = solve_chassis(&system, mass);
+    find_link_torques(&links, made->link_count, work);
+}
+
+LANES_INLINE void solve(const block *cars, int lane, step_work *work) {
+    const car_rows *car = cars->car;
+    lanes weight = GET(car->is.mass);
+    six mass = six_of(l3_scale((lanes3){weight, weight, weight}, splat(work->hz)),
+                      l3_scale(GET3(car->is.inertia), splat(work->hz)));
+    mass.at[5] += work->roll_damping;
+    lanes3 pushed = l3_add(work->force, to_chassis(work, GET3(car->in.force)));
+    six force = six_of(l3_add_scaled(pushed, work->gravity, weight),
+                       l3_add(work->torque, to_chassis(work, GET3(car->in.torque))));
+    lane_mask used = mask_from_bits((1U << (cars->count - lane)) - 1);
+    for (int solves = 1;; solves++) {
+        solve_once(cars, lane, &mass, &force, work);
+        lane_mask again = check_solution(cars, lane, work) & used;
+        if (!mask_bits(again) || solves == MOST_SOLVES) {
+            return;
+        }
+        revise(&cars->build, again, work);
+    }
+}
+
+#endif

@@ -1,0 +1,85 @@
+/* One step of a block of vehicles, each in a lane. It ends in a force and a torque for ODE. */
+#include "chassis_lanes.h"
+#include "drive_lanes.h"
+#include "solve_lanes.h"
+
+LANES_INLINE lanes3 l3_flushed(lanes3 v) {
+    return (lanes3){flushed(v.x), flushed(v.y), flushed(v.z)};
+}
+
+LANES_INLINE void prepare(block *cars, int lane, tsp_vec3 gravity, step_work *work) {
+    car_rows *car = cars->car;
+    UNROLLED for (int i = 0; i < 3; i++) {
+        work->axes[i] = GET3(car->in.axes[i]);
+    }
+    work->velocity = l3_flushed(to_chassis(work, GET3(car->in.velocity)));
+    work->spin = l3_flushed(to_chassis(work, GET3(car->in.spin)));
+    work->gravity = to_chassis(work, l3_splat(gravity.x, gravity.y, gravity.z));
+    lanes speed = lanes_sqrt(l3_dot(work->velocity, work->velocity));
+    PUT(car->out.speed, speed);
+
+    lanes3 road = road_velocity(cars, lane, work);
+    steer(car, lane, work, road);
+    watch_stability(cars, lane, work, road);
+    push_with_air(car, lane, work, speed);
+    boost(car, lane, work);
+    balance(car, lane, work, road);
+    for (int i = 0; i < cars->build.wheel_count; i++) {
+        prepare_wheel(car, &cars->wheels[i], lane, work, &work->wheels[i]);
+    }
+    if (cars->build.driven) {
+        prepare_drive(cars, lane, work);
+    }
+    prepare_locks(cars, lane, work, road);
+}
+
+LANES_INLINE lanes3 direction_of(const six *line) {
+    return (lanes3){line->at[0], line->at[1], line->at[2]};
+}
+
+LANES_INLINE void finish(block *cars, int lane, step_work *work) {
+    car_rows *car = cars->car;
+    lanes3 force = work->force;
+    lanes3 torque = work->torque;
+    torque.z -= work->roll_damping * work->gain.at[5];
+    lanes touching = splat(0);
+    lanes skidding = splat(0);
+    for (int i = cars->build.wheel_count - 1; i >= 0; i--) {
+        wheel_rows *wheel = &cars->wheels[i];
+        const wheel_work *at = &work->wheels[i];
+        finish_wheel(wheel, lane, work, at);
+        lanes3 push = l3_scale(direction_of(&at->rows[NORMAL]), at->force[NORMAL]);
+        push = l3_add_scaled(push, direction_of(&at->rows[FORWARD]), at->force[FORWARD]);
+        push = l3_add_scaled(push, direction_of(&at->rows[LEFT]), at->force[LEFT]);
+        PUT3(wheel->state.force, push);
+        force = l3_add(force, push);
+        torque = l3_add(torque, l3_cross(GET3(wheel->state.point), push));
+        /* In the air, what spins a wheel up pitches the chassis back. */
+        lane_mask carries = at->force[NORMAL] > 0;
+        torque.x -= keep(~carries, GET(wheel->is.inertia) * work->hz * at->gain);
+        touching += flag(carries);
+        skidding += skidding + flag(IS(wheel->state.skid));
+    }
+    for (int k = 0; k < cars->build.link_count; k++) {
+        PUT(cars->links[k].held, flag(work->links[k].held));
+    }
+    if (cars->build.driven) {
+        finish_drive(cars, lane, work);
+    }
+    PUT(car->state.speed_gain, flushed(work->gain.at[2]));
+    PUT3(car->out.force, to_world(work, force));
+    PUT3(car->out.torque, to_world(work, torque));
+    PUT(car->out.touching, touching);
+    PUT(car->out.skidding, skidding);
+}
+
+void KERNEL(tspi_step_block)(block *cars, float seconds, tsp_vec3 gravity) {
+    step_work work;
+    work.seconds = seconds;
+    work.hz = 1 / seconds;
+    for (int lane = 0; lane < cars->count; lane += LANES) {
+        prepare(cars, lane, gravity, &work);
+        solve(cars, lane, &work);
+        finish(cars, lane, &work);
+    }
+}

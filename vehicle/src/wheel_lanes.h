@@ -1,0 +1,211 @@
+/* A wheel in a step: where it touches, its brake, and its forces as straight lines. */
+#ifndef VEHICLE_WHEEL_LANES_H
+#define VEHICLE_WHEEL_LANES_H
+
+#include "step_lanes.h"
+#include "tyre_lanes.h"
+
+#include "physics/wheel_cast.h"
+
+/* m/s under which slip is not measured against the speed. It bounds the creep when parked. */
+#define LEAST_SPEED 1e-4F
+
+/* A tyre's carcass is a spring of this many times its share of the mass ÷ step². Its memory of the
+ * last force is what holds a parked vehicle still with a matrix that floats can solve. */
+#define CARCASS 20.0F
+
+/* Steers the wheel, and returns its axle. */
+LANES_INLINE lanes3 aim_wheel(const car_rows *car, wheel_rows *wheel, int lane,
+                              const step_work *work) {
+    lanes inward = GET(wheel->is.hub[0]) * GET(car->is.ackermann) * GET(car->is.curvature);
+    lanes across = GET(wheel->is.steer) * work->steer_sine;
+    lanes along = floored(work->steer_cosine - inward * work->steer_sine, 0.05F);
+    lanes scale = 1 / lanes_sqrt(across * across + along * along);
+    lanes sine = (across * GET(wheel->is.toe_cosine) + along * GET(wheel->is.toe_sine)) * scale;
+    lanes cosine = (along * GET(wheel->is.toe_cosine) - across * GET(wheel->is.toe_sine)) * scale;
+    lanes turn = sine * GET(wheel->state.steer_cosine) - cosine * GET(wheel->state.steer_sine);
+    PUT(wheel->state.steer_rate, turn * work->hz);
+    PUT(wheel->state.steer_sine, sine);
+    PUT(wheel->state.steer_cosine, cosine);
+    lanes upright = GET(wheel->is.camber_cosine);
+    return (lanes3){cosine * upright, GET(wheel->is.camber_sine), -sine * upright};
+}
+
+/* Meets the ground's plane with the ellipsoid of wheel_extent(). */
+LANES_INLINE void find_contact(wheel_rows *wheel, int lane, const step_work *work, lanes3 axle,
+                               wheel_work *at) {
+    lanes3 normal = to_chassis(work, GET3(wheel->ground.normal));
+    lanes3 hub = GET3(wheel->is.hub);
+    lanes radius2 = GET(wheel->is.radius) * GET(wheel->is.radius);
+    lanes lean = l3_dot(normal, axle);
+    lanes crown = (GET(wheel->is.half_width) * GET(wheel->is.half_width) - radius2) * lean;
+    lanes extent = lanes_sqrt(floored(radius2 + crown * lean, 1e-12F));
+    at->per_cosine = 1 / floored(normal.y, (float)WHEEL_LEAST_SLOPE);
+    lanes travel = (GET(wheel->ground.offset) + extent - l3_dot(normal, hub)) * at->per_cosine;
+
+    hub.y += GET(wheel->state.travel);
+    lanes3 point =
+        l3_add_scaled(hub, l3_add_scaled(l3_scale(normal, radius2), axle, crown), -1 / extent);
+    lanes3 forward =
+        l3_scale(l3_cross(axle, normal), 1 / lanes_sqrt(floored(1 - lean * lean, 1e-4F)));
+    lanes3 left = l3_cross(normal, forward);
+    at->rows[FORWARD] = six_at(forward, point);
+    at->rows[LEFT] = six_at(left, point);
+    at->rows[NORMAL] = six_at(normal, point);
+    at->camber = lean;
+    PUT3(wheel->state.point, point);
+
+    lanes3 velocity = l3_sub(l3_add(work->velocity, l3_cross(work->spin, point)),
+                             to_chassis(work, GET3(wheel->ground.velocity)));
+    at->speed = flushed(l3_dot(velocity, forward));
+    at->slip[FORWARD] = GET(wheel->state.omega) * GET(wheel->is.radius) - at->speed;
+    at->slip[LEFT] = flushed(-l3_dot(velocity, left));
+    travel -= l3_dot(velocity, normal) * at->per_cosine * work->seconds;
+    /* A step in the ground must not fire the vehicle off its bump stops; its own fall may. */
+    travel = lanes_min(travel, GET(wheel->is.deepest) + positive(-velocity.y * work->seconds));
+    at->travel =
+        choose(normal.y >= (float)WHEEL_LEAST_SLOPE, floored(travel, NO_GROUND), splat(NO_GROUND));
+}
+
+/* Rolling resistance is a light brake, so it stops a wheel and never turns it back. ABS makes the
+ * brake hold a speed just under the ground's, and keeps it from driving the wheel up to that. */
+LANES_INLINE void set_brake(const car_rows *car, const wheel_rows *wheel, int lane,
+                            const step_work *work, wheel_work *at) {
+    lanes radius = GET(wheel->is.radius);
+    lanes steadying = -work->spin_out * GET(wheel->is.side) * GET(wheel->is.steer);
+    lanes pedal = lanes_min(GET(car->state.brake) + positive(2 * steadying), splat(1));
+    lanes hand = GET(car->state.handbrake) * GET(wheel->is.handbrake_torque);
+    lanes rolling = GET(car->is.rolling_resistance) + GET(wheel->ground.rolling_resistance);
+    lanes torque =
+        pedal * GET(wheel->is.brake_torque) + hand + rolling * GET(wheel->state.load) * radius;
+
+    lanes speed = at->speed + GET(car->state.speed_gain);
+    lane_mask guarded =
+        (IS(car->is.abs) | (steadying > 0)) & (pedal > 0) & (hand == 0) & (lanes_abs(speed) > 1.5F);
+    at->aim = keep(guarded, speed * (1 - GET(car->is.allowed_slip)) / radius);
+    at->low = keep(~(guarded & (speed < 0)), -torque);
+    at->high = keep(~(guarded & (speed > 0)), torque);
+    lanes omega = GET(wheel->state.omega);
+    at->held = (IS(wheel->state.braked) | (omega == at->aim)) & (torque > 0);
+    at->brake = choose(omega > at->aim, at->low, at->high);
+}
+
+LANES_INLINE void prepare_wheel(const car_rows *car, wheel_rows *wheel, int lane,
+                                const step_work *work, wheel_work *at) {
+    find_contact(wheel, lane, work, aim_wheel(car, wheel, lane, work), at);
+    set_brake(car, wheel, lane, work, at);
+    at->mu = GET(wheel->is.mu) * GET(wheel->ground.grip);
+    at->give = GET(wheel->ground.mobility) * work->seconds;
+    at->memory = work->seconds * (9.81F / CARCASS) / GET(wheel->is.rest_load) + at->give;
+    at->guess[FORWARD] = at->slip[FORWARD] + GET(wheel->state.guess[FORWARD]);
+    at->guess[LEFT] = at->slip[LEFT] + GET(wheel->state.guess[LEFT]);
+    at->guess[NORMAL] = at->travel + GET(wheel->state.guess[NORMAL]);
+}
+
+/* Spring, damper, anti-roll bar and bump stop, at the travel of the step's end. Returns the load
+ * at the guess. */
+LANES_INLINE lanes line_of_suspension(const wheel_rows *wheel, const wheel_rows *partner, int lane,
+                                      const step_work *work, wheel_work *at) {
+    lanes before = GET(wheel->state.travel);
+    lanes guess = at->guess[NORMAL];
+    lanes damping = work->hz * choose(guess > before, GET(wheel->is.bump_damping),
+                                      GET(wheel->is.rebound_damping));
+    at->bumping = guess > GET(wheel->is.travel);
+    lanes stop = keep(at->bumping, GET(wheel->is.bump_stop));
+    lanes rate = GET(wheel->is.stiffness) + damping + GET(wheel->is.anti_roll) + stop;
+    lanes force = GET(wheel->is.stiffness) * at->travel + damping * (at->travel - before) +
+                  GET(wheel->is.anti_roll) * (at->travel - GET(partner->state.travel)) +
+                  stop * (at->travel - GET(wheel->is.travel));
+    lanes load = (force + rate * (guess - at->travel)) * at->per_cosine;
+    at->touching = load > 0;
+
+    /* Light ground gives way to a change of load. It usually rests on something too, so the lag
+     * that this brings is kept too short to set the springs swinging. */
+    lanes slope = rate * at->per_cosine * at->per_cosine * work->seconds;
+    lanes lag = lanes_min(slope * at->give, splat(1.5F));
+    lanes share = keep(at->touching, 1 / (1 + lag));
+    at->base[NORMAL] = (force * at->per_cosine + lag * GET(wheel->state.load)) * share;
+    at->slope[NORMAL] = slope * share;
+    return positive(load);
+}
+
+static inline secant_lanes other_tyres(const block *cars, const wheel_rows *wheel, int lane,
+                                       const wheel_work *at, const tyre_lanes *tyre) {
+    secant_lanes all = {0};
+    for (int i = 0; i < LANES && lane + i < cars->count; i++) {
+        if (tyre->load[i] > 0) {
+            tyre_motion motion = {.slip = {tyre->slip[0][i], tyre->slip[1][i]},
+                                  .speed = copysignf(tyre->speed[i], at->speed[i]),
+                                  .camber = tyre->camber[i],
+                                  .load = tyre->load[i],
+                                  .grip = wheel->is.grip[lane + i] * wheel->ground.grip[lane + i],
+                                  .mirrored = wheel->is.side[lane + i] < 0};
+            tyre_secant one = tspi_tyre_secant(cars->tyres[lane + i], &motion);
+            for (int way = FORWARD; way <= LEFT; way++) {
+                all.damping[way][i] = one.damping[way];
+                all.shift[way][i] = one.shift[way];
+            }
+            all.mu[i] = one.mu;
+        }
+    }
+    return all;
+}
+
+/* The tyre as a damper that is exact at the guess, behind the carcass' spring. A damper can only
+ * take energy out, however wrong the guess. */
+LANES_INLINE void line_of_tyre(const block *cars, const wheel_rows *wheel, int lane, lanes load,
+                               wheel_work *at) {
+    tyre_lanes tyre = {.slip = {at->guess[FORWARD], at->guess[LEFT]},
+                       .speed = floored(lanes_abs(at->speed), LEAST_SPEED),
+                       .camber = at->camber,
+                       .load = load,
+                       .rest_load = GET(wheel->is.rest_load),
+                       .mu = at->mu};
+    secant_lanes secant = cars->build.simple_tyres ? simple_tyre(&cars->car->is.tyre, lane, &tyre)
+                                                   : other_tyres(cars, wheel, lane, at, &tyre);
+    lanes before[2] = {GET(wheel->state.forward), GET(wheel->state.left)};
+    at->guessed_force2 = splat(0);
+    UNROLLED for (int way = FORWARD; way <= LEFT; way++) {
+        lanes guessed = secant.damping[way] * (at->guess[way] + secant.shift[way]);
+        at->guessed_force2 += guessed * guessed;
+        at->slope[way] = secant.damping[way] / (1 + secant.damping[way] * at->memory);
+        at->base[way] =
+            at->slope[way] * (at->slip[way] + secant.shift[way] + at->memory * before[way]);
+    }
+    at->peak = secant.mu;
+}
+
+/* Keeps the result, and turns the wheel. */
+LANES_INLINE void finish_wheel(wheel_rows *wheel, int lane, const step_work *work,
+                               const wheel_work *at) {
+    wheel_state *state = &wheel->state;
+    lanes before = GET(state->omega);
+    lanes omega = choose(at->held, at->aim, lanes_clamp(flushed(before + at->gain), -2e4F, 2e4F));
+    lanes turn = (before + omega) * (0.5F * work->seconds);
+    lanes angle = GET(state->angle) + turn;
+    PUT(state->angle, angle - lanes_round(angle * (float)(1 / TSP_TAU)) * (float)TSP_TAU);
+    PUT(wheel->turned, GET(wheel->turned) + turn);
+    PUT(state->omega, omega);
+    PUT(state->braked, flag(at->held));
+
+    lanes travel = lanes_min(positive(at->end[NORMAL]), GET(wheel->is.deepest));
+    PUT(state->travel_rate, (travel - GET(state->travel)) * work->hz);
+    PUT(state->travel, travel);
+    PUT(state->load, at->force[NORMAL]);
+    PUT(state->forward, flushed(at->force[FORWARD]));
+    PUT(state->left, flushed(at->force[LEFT]));
+    PUT(state->speed, at->speed);
+    UNROLLED for (int way = FORWARD; way <= LEFT; way++) {
+        PUT(state->slip[way], at->end[way]);
+        PUT(state->guess[way], flushed(at->end[way] - at->slip[way]));
+    }
+    PUT(state->guess[NORMAL], at->end[NORMAL] - at->travel);
+
+    /* A skid ends at a lower speed than it begins at, so that it does not flicker. */
+    lanes sliding = lanes_sqrt(at->end[FORWARD] * at->end[FORWARD] + at->end[LEFT] * at->end[LEFT]);
+    lanes least =
+        (1 + 0.15F * lanes_abs(at->speed)) * choose(IS(state->skid), splat(0.7F), splat(1));
+    PUT(state->skid, keep((sliding > least) & (at->force[NORMAL] > 0), sliding));
+}
+
+#endif
