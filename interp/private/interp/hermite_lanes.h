@@ -34,8 +34,8 @@ LANES_INLINE kink kink_solve(lanes chord, lanes lead, lanes trail) {
     /* None while the rates differ by under 35% of the larger, and all from a half. */
     lanes abrupt = lanes_abs(change) / lanes_max(fastest, splat(1e-30F)) * (1 / 0.15F) - 7.0F / 3;
     lanes at = lanes_clamp(trail / change, 0, 1);
-    /* Smooth motion keeps within 0.015 of the middle, where the cubic is the better curve. */
-    lanes off_centre = lanes_abs(at - 0.5F) * (1 / 0.045F) - 1.0F / 3;
+    /* None within 0.005 of the middle, where smooth motion keeps, and all from 0.02. */
+    lanes off_centre = lanes_abs(at - 0.5F) * (1 / 0.015F) - 1.0F / 3;
     return (kink){at, lanes_clamp(abrupt, 0, 1) * lanes_clamp(off_centre, 0, 1)};
 }
 

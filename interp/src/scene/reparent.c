@@ -88,8 +88,7 @@ static void leave_curve(tsp_scene *scene, uint32_t slot, const tsp_mat4 *drawn, 
     const knot *latest = &scene->at.latest[slot];
     tsp_mat4 parent = tspi_world_of(scene, carrier_of(scene, slot), tspi_local_at, fraction);
     placement start;
-    if (fraction < 1 && mode_of(scene, slot) != TSP_MODE_OFF &&
-        tspi_localise(&parent, drawn, &latest->pose, &start) == TSP_OK) {
+    if (fraction < 1 && tspi_localise(&parent, drawn, &latest->pose, &start) == TSP_OK) {
         tspi_set_shear(scene, slot, (node_shear){start.shear, shear_of(scene, slot).to});
         tspi_detour(scene, slot, knot_at(start.pose), fraction);
     }
@@ -122,13 +121,13 @@ static tsp_result move_under(tsp_scene *scene, uint32_t slot, uint32_t parent,
     scene->at.latest[slot] = end;
     tspi_set_shear(scene, slot, (node_shear){shear, shear});
     tspi_override(scene, slot);
-    tspi_inherit(scene, slot);
     if (!scene->in_tick) {
         scene->at.flags[slot] &= ~FORESEEN;
         if (keep == TSP_KEEP_WORLD) {
             leave_curve(scene, slot, &drawn, fraction);
         }
     }
+    tspi_inherit(scene, slot);
     return TSP_OK;
 }
 

@@ -66,7 +66,8 @@ void tspi_inherit(tsp_scene *scene, uint32_t root) {
                 tspi_cut(scene, slot, false);
             }
         }
-        if (changed & MODE && mode_of(scene, slot) == TSP_MODE_OFF && !scene->in_tick) {
+        if ((changed & MODE || slot == root) && mode_of(scene, slot) == TSP_MODE_OFF &&
+            !scene->in_tick) {
             tspi_override(scene, slot);
         }
     }
