@@ -22,6 +22,8 @@ function(tsp_bench_group name)
 endfunction()
 
 # Groups, in the order of the output.
+tsp_bench_group(scene LINKS truespin::interp)
+tsp_bench_group(crowds LINKS truespin::interp)
 if(TARGET truespin)
     tsp_bench_group(cli LINKS truespin::trace)
     add_dependencies(truespin_bench truespin)
