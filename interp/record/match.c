@@ -46,14 +46,19 @@ static bool same_key(const match_item *a, const match_item *b) {
            (a->scope == NONE) == (b->scope == NONE);
 }
 
+/* Most scopes hold no others, and one step: too little to be worth a call. */
+static inline bool same_bytes(const void *a, const void *b, size_t size) {
+    return size == 0 || (size == 1 ? *(const char *)a == *(const char *)b : !memcmp(a, b, size));
+}
+
 /* Pairs whole subtrees that have not changed shape, which is nearly all of a usual tick. */
 static bool match_same_shape(matcher *m, scope_pair pair) {
     const scope *old = &m->tapes[0]->scopes[pair.scope[0]];
     const scope *new = &m->tapes[1]->scopes[pair.scope[1]];
     if (old->steps != new->steps || old->scopes != new->scopes ||
-        memcmp(old + 1, new + 1, (new->scopes - 1) * sizeof *new) != 0 ||
-        (new->steps > 0 && memcmp(m->tapes[0]->kinds + pair.first_step[0],
-                                  m->tapes[1]->kinds + pair.first_step[1], new->steps) != 0)) {
+        !same_bytes(old + 1, new + 1, (new->scopes - 1) * sizeof *new) ||
+        !same_bytes(m->tapes[0]->kinds + pair.first_step[0],
+                    m->tapes[1]->kinds + pair.first_step[1], new->steps)) {
         return false;
     }
     uint32_t *matches = m->recorder->matches + pair.first_step[1];

@@ -33,10 +33,9 @@ static void solve_batch(spin_batch *batch) {
     batch->ends.count = 0;
 }
 
-static void add_curve(spin_batch *batch, tsp_sample from, tsp_sample to, spin_target target) {
+/* Takes the ends that have been written to the batch's next lane. */
+static void add_curve(spin_batch *batch, spin_target target) {
     int lane = batch->ends.count;
-    knot_from_sample(&from, &batch->from[lane], &batch->hints[lane]);
-    knot_from_sample(&to, &batch->to[lane], &batch->hints[lane]);
     curve_ends_add(&batch->ends, &batch->from[lane], &batch->to[lane], &batch->hints[lane]);
     batch->recorder->spin_targets[batch->recorder->spin_count++] = target;
     if (batch->ends.count == BLOCK) {
@@ -44,52 +43,80 @@ static void add_curve(spin_batch *batch, tsp_sample from, tsp_sample to, spin_ta
     }
 }
 
-static tsp_sample sample_about(tsp_vec3 axis, float radians, const tape *recording,
-                               const step *held, int which) {
-    tsp_angle angle =
-        held->detail == NONE ? tsp_radians(0) : recording->details[held->detail].angles[which];
-    axis = tsp_vec3_normalize(axis);
-    return (tsp_sample){.pose.rotation = tsp_quat_about(axis, radians),
-                        .angular_velocity = tsp_vec3_scale(axis, angle.rate),
-                        .axle = axis,
-                        .turned = angle.turned,
-                        .known = angle.known | TSP_KNOWN_AXLE};
+static const tsp_angle *angle_of(const tape *recording, const step *held, int which) {
+    static const tsp_angle without_rate = {0};
+    return held->detail == NONE ? &without_rate : &recording->details[held->detail].angles[which];
 }
 
-static tsp_sample sample_of(const tape *recording, const step *held, unsigned kind) {
-    tsp_quat q = held->rotation;
-    if (kind == STEP_AXIS) {
-        return sample_about(tsp_v3(q.x, q.y, q.z), q.w, recording, held, 0);
+static inline tsp_vec3 unit_axis(const step *held) {
+    tsp_vec3 axis = {held->rotation.x, held->rotation.y, held->rotation.z};
+    float length = tsp_vec3_length(axis);
+    return tsp_vec3_scale(axis, length > 1e-15F ? 1 / length : 0);
+}
+
+static inline void set_end(knot *end, tsp_quat rotation, tsp_vec3 axis, const tsp_angle *angle) {
+    *end = knot_at((tsp_pose){.rotation = rotation});
+    if (angle->known & TSP_KNOWN_ANGULAR_VELOCITY) {
+        end->angular_velocity = tsp_vec3_scale(axis, angle->rate);
     }
-    return held->detail == NONE ? tsp_sample_at(step_pose(held))
-                                : recording->details[held->detail].sample;
 }
 
-static void add_step_curves(spin_batch *batch, const detail *later, const step *from) {
-    tsp_recorder *recorder = batch->recorder;
-    const step *to = &recorder->now.steps[later->step];
-    unsigned kind = recorder->now.kinds[later->step];
+/* Ends the next curve at `radians` about a unit axis. */
+static inline void set_later_end(spin_batch *batch, tsp_vec3 axis, float radians,
+                                 const tsp_angle *angle) {
+    int lane = batch->ends.count;
+    bool turns = tsp_vec3_dot(axis, axis) > 0;
+    tsp_vec3 v = tsp_vec3_scale(axis, sinf(radians / 2));
+    set_end(&batch->to[lane], (tsp_quat){v.x, v.y, v.z, turns ? cosf(radians / 2) : 1}, axis,
+            angle);
+    batch->hints[lane] = (spin_hint){axis, angle->known & TSP_KNOWN_TURNED ? angle->turned : NAN};
+}
+
+/* Each angle with a rate is a curve about X, from zero. */
+static void add_euler_curves(spin_batch *batch, const detail *later, const step *from) {
+    const tsp_recorder *recorder = batch->recorder;
+    const tsp_vec3 x = {1, 0, 0};
+    tsp_quat to = recorder->now.steps[later->step].rotation;
     const float first[3] = {from->rotation.x, from->rotation.y, from->rotation.z};
-    const float last[3] = {to->rotation.x, to->rotation.y, to->rotation.z};
+    const float change[3] = {to.x - first[0], to.y - first[1], to.z - first[2]};
     for (int i = 0; i < 3; i++) {
         float *turn = &recorder->blocks[later->step / BLOCK].turn[i][later->step % BLOCK];
-        *turn = 0;
-        if (kind >= STEP_EULER && later->angles[i].known) {
-            tsp_vec3 x = {1, 0, 0};
-            add_curve(batch, sample_about(x, first[i], &recorder->before, from, i),
-                      sample_about(x, last[i], &recorder->now, to, i),
-                      (spin_target){later->step, i, first[i]});
-        } else if (kind >= STEP_EULER) {
-            /* The kernel may have chosen the other set of angles, of which the rates say nothing.
-             */
-            *turn = remainderf(last[i] - first[i], (float)TSP_TAU);
+        if (later->angles[i].known) {
+            *turn = 0;
+            set_end(&batch->from[batch->ends.count], (tsp_quat){0, 0, 0, 1}, x,
+                    angle_of(&recorder->before, from, i));
+            set_later_end(batch, x, change[i], &later->angles[i]);
+            add_curve(batch, (spin_target){later->step, i, first[i]});
+        } else if (*turn != change[i]) {
+            /* The kernel may have taken the other set of angles, of which the rates say nothing. */
+            *turn = remainderf(change[i], (float)TSP_TAU);
         }
     }
-    if (kind < STEP_EULER) {
-        add_curve(batch, sample_of(&recorder->before, from, kind),
-                  sample_of(&recorder->now, to, kind),
-                  (spin_target){later->step, kind == STEP_POSE ? PART_POSE : PART_ROTATION, 0});
+}
+
+static void add_pose_curve(spin_batch *batch, const detail *later, const step *from) {
+    const tsp_recorder *recorder = batch->recorder;
+    step_block *block = &recorder->blocks[later->step / BLOCK];
+    uint32_t place = later->step % BLOCK;
+    block->turn[0][place] = block->turn[1][place] = block->turn[2][place] = 0;
+    tsp_quat start = {block->rotation[0][place], block->rotation[1][place],
+                      block->rotation[2][place], block->rotation[3][place]};
+    int lane = batch->ends.count;
+    if (recorder->now.kinds[later->step] == STEP_AXIS) {
+        const step *to = &recorder->now.steps[later->step];
+        set_end(&batch->from[lane], start, unit_axis(from), angle_of(&recorder->before, from, 0));
+        set_later_end(batch, unit_axis(to), to->rotation.w, &later->angles[0]);
+        add_curve(batch, (spin_target){later->step, PART_ROTATION, 0});
+        return;
     }
+    if (from->detail == NONE) {
+        batch->from[lane] = knot_at((tsp_pose){from->position, start, from->scale});
+    } else {
+        knot_from_sample(&recorder->before.details[from->detail].sample, &batch->from[lane],
+                         &batch->hints[lane]);
+    }
+    knot_from_sample(&later->sample, &batch->to[lane], &batch->hints[lane]);
+    add_curve(batch, (spin_target){later->step, PART_POSE, 0});
 }
 
 static size_t most_curves(unsigned kind) {
@@ -116,8 +143,11 @@ bool tspi_solve_spins(tsp_recorder *recorder) {
     for (size_t i = 0; i < now->detail_count; i++) {
         const detail *later = &now->details[i];
         uint32_t match = recorder->matches[later->step];
-        if (match != NONE && most_curves(now->kinds[later->step]) > 0) {
-            add_step_curves(&batch, later, &recorder->before.steps[match]);
+        unsigned kind = now->kinds[later->step];
+        if (match != NONE && kind >= STEP_EULER) {
+            add_euler_curves(&batch, later, &recorder->before.steps[match]);
+        } else if (match != NONE && most_curves(kind) > 0) {
+            add_pose_curve(&batch, later, &recorder->before.steps[match]);
         }
     }
     if (batch.ends.count > 0) {

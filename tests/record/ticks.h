@@ -17,8 +17,10 @@ static const tsp_vec3 Z = {0, 0, 1};
 static const tsp_vec3 ORIGIN = {0, 0, 0};
 
 /* The body that follows runs once for each tick from `first` to `last`, inside its recording. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): `tick` is declared. */
 #define FOR_TICKS(recorder, tick, first, last)                                                     \
     for (int tick = (first); (tick) <= (last) && begin_tick(recorder); end_tick(recorder), (tick)++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 tsp_recorder *new_recorder(void);
 bool begin_tick(tsp_recorder *recorder);

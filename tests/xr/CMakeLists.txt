@@ -22,6 +22,10 @@ endforeach()
 tsp_add_tests(LABELS xr LINKS truespin::render PROGRAMS ${programs})
 target_compile_definitions(test_xr_shared PRIVATE RUNTIME="${CMAKE_CURRENT_BINARY_DIR}/runtime.json")
 
-# Otherwise Mesa keeps compiled shaders in the user's home folder.
+# Mesa would keep compiled shaders in the user's home folder. The loader 1.0.20 never frees an
+# instance, even in a program that only creates and destroys one.
+set(leaks ${CMAKE_CURRENT_BINARY_DIR}/leaks.txt)
+file(CONFIGURE OUTPUT ${leaks} CONTENT "leak:libopenxr_loader\n")
 get_directory_property(tests TESTS)
-set_tests_properties(${tests} PROPERTIES ENVIRONMENT MESA_SHADER_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR})
+set_property(TEST ${tests} APPEND PROPERTY ENVIRONMENT
+             MESA_SHADER_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR} LSAN_OPTIONS=suppressions=${leaks})
