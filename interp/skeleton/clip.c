@@ -4,7 +4,7 @@
 #include "base/memory.h"
 #include "base/report.h"
 
-/* The keys and the name follow the channels, in the same allocation. */
+/* The keys, a spare float and the name follow the channels, in the same allocation. */
 struct tsp_clip {
     tsp_host host;
     tsp_clip_def def;
@@ -22,10 +22,16 @@ static size_t floats_a_key(const tsp_channel *channel) {
 }
 
 /* `side` is 0 for the value, and −1 or 1 for a cubic key's slopes. */
-static vec4s key_value(const tsp_channel *channel, size_t key, int side) {
-    size_t place = channel->mode == TSP_KEYS_CUBIC ? 3 * key + (size_t)(1 + side) : key;
-    const float *v = &channel->values[place * width_of(channel)];
-    return (vec4s){{v[0], v[1], v[2], width_of(channel) == 4 ? v[3] : 0}};
+static size_t value_place(const tsp_channel *channel, size_t key, int side) {
+    size_t item = channel->mode == TSP_KEYS_CUBIC ? 3 * key + (size_t)(1 + side) : key;
+    return item * width_of(channel);
+}
+
+/* After a vector comes a fourth float, which means nothing. */
+static inline vec4s key_value(const tsp_channel *channel, size_t key, int side) {
+    vec4s value;
+    memcpy(value.raw, &channel->values[value_place(channel, key, side)], sizeof value.raw);
+    return value;
 }
 
 static tsp_result check_key(const tsp_channel *channel, size_t key, tsp_error *error) {
@@ -61,7 +67,7 @@ static tsp_result check_channel(const tsp_rig *rig, const tsp_channel *channel, 
     return TSP_OK;
 }
 
-static const float *copy_floats(float **cursor, const float *from, size_t count) {
+static float *copy_floats(float **cursor, const float *from, size_t count) {
     float *copy = memcpy(*cursor, from, count * sizeof(float));
     *cursor += count;
     return copy;
@@ -74,7 +80,7 @@ tsp_result tsp_clip_create(const tsp_rig *rig, const tsp_clip_def *def, tsp_clip
         return FAIL(error, TSP_INVALID, "clip \"%s\" has no array of its channels", name);
     }
     size_t keys = 0;
-    size_t size = sizeof(tsp_clip) + strlen(name) + 1;
+    size_t size = sizeof(tsp_clip) + sizeof(float) + strlen(name) + 1;
     for (size_t i = 0; i < def->channel_count; i++) {
         const tsp_channel *channel = &def->channels[i];
         tsp_error cause;
@@ -97,11 +103,16 @@ tsp_result tsp_clip_create(const tsp_rig *rig, const tsp_clip_def *def, tsp_clip
         *channel = def->channels[i];
         size_t count = channel->key_count;
         channel->times = copy_floats(&cursor, channel->times, count);
-        channel->values = copy_floats(&cursor, channel->values, count * floats_a_key(channel));
+        float *values = copy_floats(&cursor, channel->values, count * floats_a_key(channel));
+        channel->values = values;
+        for (size_t key = 0; width_of(channel) == 4 && key < count; key++) {
+            vec4s unit = glms_vec4_normalize(key_value(channel, key, 0));
+            memcpy(&values[value_place(channel, key, 0)], unit.raw, sizeof unit.raw);
+        }
         made->seconds = fmax(made->seconds, channel->times[count - 1]);
     }
-    made->def =
-        (tsp_clip_def){memcpy(cursor, name, strlen(name) + 1), made->channels, def->channel_count};
+    made->def = (tsp_clip_def){memcpy(cursor + 1, name, strlen(name) + 1), made->channels,
+                               def->channel_count};
     *clip = made;
     return TSP_OK;
 }
@@ -124,20 +135,23 @@ size_t tspi_clip_bone_count(const tsp_clip *clip) {
     return clip->bone_count;
 }
 
-/* cglm's slerp is wrong for nearly parallel quaternions of opposite sign, so it never sees any. */
-tsp_quat tspi_slerp(tsp_quat from, tsp_quat to, float fraction) {
-    versors a = quat_to_glm(from);
-    versors b = quat_to_glm(to);
-    if (glms_quat_dot(a, b) < 0) {
-        glm_vec4_negate(b.raw);
+/* Most keys are within 5° of each other, where the chord strays from the arc by under 0.0002°. That
+ * also keeps cglm's slerp from nearly parallel quaternions, which it gets wrong. */
+static inline vec4s slerp(vec4s from, vec4s to, float fraction) {
+    float cosine = glms_vec4_dot(from, to);
+    to = glms_vec4_scale(to, copysignf(1, cosine));
+    if (fabsf(cosine) > 0.999F) {
+        to = glms_vec4_lerp(from, to, fraction);
+    } else {
+        glm_quat_slerp(from.raw, to.raw, fraction, to.raw);
     }
-    versors between = glms_quat_dot(a, b) > 0.9999F ? glms_quat_lerp(a, b, fraction)
-                                                    : glms_quat_slerp(a, b, fraction);
-    return tsp_quat_normalize(quat_from_glm(between));
+    return glms_vec4_normalize(to);
 }
 
-static tsp_quat rotation_of(vec4s v) {
-    return tsp_quat_normalize((tsp_quat){v.raw[0], v.raw[1], v.raw[2], v.raw[3]});
+tsp_quat tspi_slerp(tsp_quat from, tsp_quat to, float fraction) {
+    vec4s q = slerp((vec4s){{from.x, from.y, from.z, from.w}}, (vec4s){{to.x, to.y, to.z, to.w}},
+                    fraction);
+    return (tsp_quat){q.raw[0], q.raw[1], q.raw[2], q.raw[3]};
 }
 
 /* The last key at or before `time`, or the first. */
@@ -149,6 +163,7 @@ static size_t key_before(const tsp_channel *channel, float time) {
     return key;
 }
 
+/* A rotation comes out at unit length. */
 static vec4s value_at(const tsp_channel *channel, float time) {
     size_t key = key_before(channel, time);
     vec4s from = key_value(channel, key, 0);
@@ -159,29 +174,29 @@ static vec4s value_at(const tsp_channel *channel, float time) {
     vec4s to = key_value(channel, key + 1, 0);
     float span = channel->times[key + 1] - channel->times[key];
     float s = (time - channel->times[key]) / span;
-    if (channel->mode == TSP_KEYS_CUBIC) {
-        vec4s leaving = key_value(channel, key, 1);
-        vec4s arriving = key_value(channel, key + 1, -1);
-        for (int i = 0; i < 4; i++) {
-            to.raw[i] = glm_hermite(s, from.raw[i], leaving.raw[i] * span, arriving.raw[i] * span,
-                                    to.raw[i]);
-        }
-        return to;
+    bool turns = channel->part == TSP_CHANNEL_ROTATION;
+    if (channel->mode == TSP_KEYS_LINEAR) {
+        return turns ? slerp(from, to, s) : glms_vec4_lerp(from, to, s);
     }
-    if (channel->part == TSP_CHANNEL_ROTATION) {
-        tsp_quat q = tspi_slerp(rotation_of(from), rotation_of(to), s);
-        return (vec4s){{q.x, q.y, q.z, q.w}};
+    vec4s leaving = key_value(channel, key, 1);
+    vec4s arriving = key_value(channel, key + 1, -1);
+    for (int i = 0; i < 4; i++) {
+        to.raw[i] =
+            glm_hermite(s, from.raw[i], leaving.raw[i] * span, arriving.raw[i] * span, to.raw[i]);
     }
-    return glms_vec4_lerp(from, to, s);
+    if (turns) {
+        glm_quat_normalize(to.raw);
+    }
+    return to;
 }
 
 static void sample_channel(const tsp_channel *channel, double time, tsp_pose *pose) {
     vec4s value = value_at(channel, (float)time);
     if (channel->part == TSP_CHANNEL_ROTATION) {
-        pose->rotation = rotation_of(value);
+        memcpy(&pose->rotation, value.raw, sizeof pose->rotation);
     } else {
-        tsp_vec3 *part = channel->part == TSP_CHANNEL_SCALE ? &pose->scale : &pose->position;
-        *part = vec3_from_glm(glms_vec3(value));
+        memcpy(channel->part == TSP_CHANNEL_SCALE ? &pose->scale : &pose->position, value.raw,
+               sizeof(tsp_vec3));
     }
 }
 

@@ -137,7 +137,8 @@ static void assert_within(const stage *s, const tsp_joint_limit *limit) {
 }
 
 /* The share of targets, each made by a pose within the limits, that are reached within 1 mm. */
-static double share_reached(tsp_ik_solver solver, const tsp_joint_limit *limits, int count) {
+static double share_reached(tsp_ik_solver solver, const tsp_joint_limit *limits, int count,
+                            int iterations) {
     enum {
         TARGETS = 200
     };
@@ -147,6 +148,7 @@ static double share_reached(tsp_ik_solver solver, const tsp_joint_limit *limits,
     tsp_ik_def def = whole_ik(&s, solver);
     def.limits = limits;
     def.limit_count = (size_t)count;
+    def.iterations = iterations;
     add_ik(s.skeleton, &def);
     int reached = 0;
     for (int i = 0; i < 2 * TARGETS; i++) {
@@ -176,6 +178,7 @@ TEST(limits_always_hold_and_what_they_allow_is_reached) {
     tsp_joint_limit crane[] = {tsp_hinge_limit(0, Y_AXIS, -3, 3),
                                tsp_hinge_limit(1, X_AXIS, -1.5F, 1.5F),
                                tsp_hinge_limit(2, X_AXIS, 0, 2), tsp_hinge_limit(3, X_AXIS, -1, 1)};
+    int usual = tsp_default_ik_def().iterations;
     tsp_joint_limit tail[5];
     for (int32_t i = 0; i < 5; i++) {
         tail[i] = tsp_cone_limit(i, 0.6F);
@@ -183,10 +186,11 @@ TEST(limits_always_hold_and_what_they_allow_is_reached) {
         tail[i].most = 0.3F;
     }
     FOR_SOLVERS(solver) {
-        assert_above(share_reached(solver, arm, 2), 1);
+        assert_above(share_reached(solver, arm, 2, usual), 1);
         if (solver != TSP_IK_TWO_BONE) {
-            assert_above(share_reached(solver, crane, 4), 0.95);
-            assert_above(share_reached(solver, tail, 5), 1);
+            assert_above(share_reached(solver, crane, 4, usual), 0.95);
+            assert_below(share_reached(solver, crane, 4, 1), 0.5); /* the cap holds it back */
+            assert_above(share_reached(solver, tail, 5, usual), 1);
         }
     }
 }

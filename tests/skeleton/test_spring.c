@@ -49,7 +49,7 @@ typedef struct ride {
 } ride;
 
 /* Each thirtieth of a second is split into `frames`: equal ones, or with a seed, uneven ones. */
-static ride take_ride(tsp_spring_def def, int frames, uint64_t seed) {
+static ride take_ride(tsp_spring_def def, bool with_rates, int frames, uint64_t seed) {
     stage s = line_stage(BONES, 0.25F);
     tsp_spring_collider colliders[3];
     for (size_t i = 0; i < def.collider_count; i++) {
@@ -72,6 +72,7 @@ static ride take_ride(tsp_spring_def def, int frames, uint64_t seed) {
             left -= seconds;
             if (tsp_clock_advance(&clock, seconds) > 0) {
                 tsp_sample truck = truck_sample(clock.time);
+                truck.known = with_rates ? truck.known : 0;
                 assert_ok(tsp_scene_begin_tick(s.scene, clock.tick_seconds));
                 assert_ok(tsp_node_set_sample(s.scene, s.node, &truck));
                 assert_ok(tsp_scene_end_tick(s.scene));
@@ -88,9 +89,10 @@ static ride take_ride(tsp_spring_def def, int frames, uint64_t seed) {
     return r;
 }
 
-static void assert_alike_at_any_rate(tsp_spring_def def) {
-    ride fast = take_ride(def, 8, 0);
-    ride others[] = {take_ride(def, 1, 0), take_ride(def, 2, 0), take_ride(def, 3, 1)};
+static void assert_alike_at_any_rate(tsp_spring_def def, bool with_rates) {
+    ride fast = take_ride(def, with_rates, 8, 0);
+    ride others[] = {take_ride(def, with_rates, 1, 0), take_ride(def, with_rates, 2, 0),
+                     take_ride(def, with_rates, 3, 1)};
     float widest = 0;
     for (size_t k = 0; k < COUNT_OF(others); k++) {
         float gap = 0;
@@ -109,11 +111,12 @@ static void assert_alike_at_any_rate(tsp_spring_def def) {
 
 TEST(the_tip_takes_the_same_path_at_30_60_and_240_frames_a_second) {
     tsp_spring_def def = tsp_default_spring_def();
-    assert_alike_at_any_rate(def);
+    assert_alike_at_any_rate(def, true);
+    assert_alike_at_any_rate(def, false); /* the truck's speed jumps at each tick */
     def.settings = (tsp_spring_settings){{0, -9.81F, 0}, 400, 1, 0.5F, 0};
-    assert_alike_at_any_rate(def);
+    assert_alike_at_any_rate(def, true);
     def.settings = (tsp_spring_settings){{0, 9.81F, 0}, 0, 0.5F, 0.5F, 0};
-    assert_alike_at_any_rate(def);
+    assert_alike_at_any_rate(def, true);
 }
 
 TEST(beads_slide_along_colliders_alike_at_any_rate_and_never_end_inside) {
@@ -131,7 +134,7 @@ TEST(beads_slide_along_colliders_alike_at_any_rate_and_never_end_inside) {
     for (size_t i = 0; i <= COUNT_OF(colliders); i++) {
         def.colliders = &colliders[i % COUNT_OF(colliders)];
         def.collider_count = i < COUNT_OF(colliders) ? 1 : COUNT_OF(colliders);
-        assert_alike_at_any_rate(def);
+        assert_alike_at_any_rate(def, true);
     }
 }
 
@@ -195,6 +198,24 @@ static float cruise(const stage *s, float speed, float acceleration, bool with_r
         }
     }
     return farthest;
+}
+
+TEST(a_chain_rings_at_its_stiffness_and_gains_no_energy_however_many_bones_it_has) {
+    const int counts[] = {2, 5, TSP_MAX_CHAIN - 1};
+    for (size_t i = 0; i < COUNT_OF(counts); i++) {
+        stage s = line_stage(counts[i] + 1, 1 / (float)counts[i]);
+        tsp_spring_def def = whole_spring(&s);
+        def.settings =
+            (tsp_spring_settings){.gravity = {1, 0, 0}, .stiffness = (float)(TSP_TAU * TSP_TAU)};
+        add_spring(s.skeleton, &def);
+        /* Undamped, it swings to twice its sag of 1 to π²/8 a/ω², and is back each second. */
+        for (int frame = 0; frame <= 300; frame++) {
+            draw(&s, 1, 1.0 / 60);
+            double sags = end_position(&s).x * def.settings.stiffness;
+            assert_between(sags, frame % 60 == 30 ? 1.9 : -0.1, frame % 60 == 0 ? 0.3 : 2.6);
+        }
+        stage_destroy(&s);
+    }
 }
 
 TEST(a_teleport_or_a_shift_of_the_origin_does_not_whip_it) {
@@ -303,12 +324,14 @@ TEST(it_holds_in_a_pause_survives_a_stall_and_restarts_after_being_off) {
     stage_destroy(&s);
 }
 
-RUN_TESTS(cmocka_unit_test(the_tip_takes_the_same_path_at_30_60_and_240_frames_a_second),
-          cmocka_unit_test(beads_slide_along_colliders_alike_at_any_rate_and_never_end_inside),
-          cmocka_unit_test(a_bead_wedged_between_colliders_gets_out_of_both),
-          cmocka_unit_test(one_bone_answers_a_push_as_a_damped_oscillator),
-          cmocka_unit_test(a_teleport_or_a_shift_of_the_origin_does_not_whip_it),
-          cmocka_unit_test(acceleration_and_wind_bend_it_unless_the_car_is_its_centre),
-          cmocka_unit_test(gravity_stays_that_of_the_world_under_a_turned_centre),
-          cmocka_unit_test(only_mutable_axes_keep_an_expanded_bone_off_the_floor),
-          cmocka_unit_test(it_holds_in_a_pause_survives_a_stall_and_restarts_after_being_off))
+RUN_TESTS(
+    cmocka_unit_test(the_tip_takes_the_same_path_at_30_60_and_240_frames_a_second),
+    cmocka_unit_test(beads_slide_along_colliders_alike_at_any_rate_and_never_end_inside),
+    cmocka_unit_test(a_bead_wedged_between_colliders_gets_out_of_both),
+    cmocka_unit_test(one_bone_answers_a_push_as_a_damped_oscillator),
+    cmocka_unit_test(a_chain_rings_at_its_stiffness_and_gains_no_energy_however_many_bones_it_has),
+    cmocka_unit_test(a_teleport_or_a_shift_of_the_origin_does_not_whip_it),
+    cmocka_unit_test(acceleration_and_wind_bend_it_unless_the_car_is_its_centre),
+    cmocka_unit_test(gravity_stays_that_of_the_world_under_a_turned_centre),
+    cmocka_unit_test(only_mutable_axes_keep_an_expanded_bone_off_the_floor),
+    cmocka_unit_test(it_holds_in_a_pause_survives_a_stall_and_restarts_after_being_off))
