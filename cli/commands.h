@@ -8,7 +8,9 @@
     COMMAND(resample, "write the frames between the ticks of a trace") \
     COMMAND(check, "find interpolation faults in the frames that any engine drew") \
     COMMAND(selftest, "run the built-in checks of the interpolator and the recorder") \
+    COMMAND(drive, "simulate one vehicle") \
     COMMAND(car, "print a car file") \
+    COMMAND(inspect, "say what a model, a tyre file or a car holds") \
     /* end */
 /* clang-format on */
 

@@ -23,7 +23,7 @@ static void print_help(FILE *stream) {
     fputs("\nEach command has its own --help. Exit codes: 0 success, 1 a negative verdict, 2 bad "
           "input.\n\n"
           "Examples:\n"
-          "  truespin drive --car van --seconds 10 --ticks ticks.csv\n"
+          "  truespin drive --car van --speed 30 --ticks ticks.csv\n"
           "  truespin resample ticks.csv --fps 144 --out frames.csv\n"
           "  truespin check ticks.csv frames.csv\n",
           stream);

@@ -2,6 +2,7 @@
 #include "app/app.h"
 
 #include "trace/number.h"
+#include "trace/text.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -43,10 +44,13 @@ void app_progress(const char *doing, double fraction) {
     }
 }
 
-/* Text from a file must not steer the terminal. */
+/* Text from a file must not steer the terminal, and may be cut short inside a character. */
 static void print_plain(FILE *stream, const char *text) {
-    for (; *text; text++) {
-        putc((unsigned char)*text < ' ' || *text == '\x7f' ? '?' : *text, stream);
+    while (*text) {
+        size_t length =
+            (unsigned char)*text < ' ' || *text == '\x7f' ? 0 : tsp_character_bytes(text);
+        fwrite(length ? text : "?", 1, length ? length : 1, stream);
+        text += length ? length : 1;
     }
 }
 

@@ -248,9 +248,10 @@ static tsp_result read_own_key(loading *load, int key, const entry *at, tsp_erro
     }
 }
 
-/* A model with no wheels to go by can still draw a vehicle that the keys describe. */
-static bool describes_wheels(const loading *load) {
-    return find(load, OWN_KEYS[BASE]) || find(load, "axle0.position");
+/* A model only draws a vehicle that has a base of its own, or whose keys place the wheels that the
+ * model lacks. */
+static bool only_draws(const loading *load, const tsp_car_model *found) {
+    return find(load, OWN_KEYS[BASE]) || (found->axle_count < 2 && find(load, "axle0.position"));
 }
 
 static tsp_result derive_from_model(loading *load, tsp_error *error) {
@@ -262,7 +263,7 @@ static tsp_result derive_from_model(loading *load, tsp_error *error) {
     TRY(tsp_model_load(car->model, &def, &model, error));
     tsp_car_model *found = NULL;
     tsp_result result = tsp_car_model_create(model, &car->hints, &found, error);
-    if (result == TSP_OK && (found->axle_count >= 2 || !describes_wheels(load))) {
+    if (result == TSP_OK && !only_draws(load, found)) {
         result = tsp_car_model_derive(found, &car->vehicle, error);
     }
     if (result == TSP_OK) {

@@ -41,6 +41,11 @@ static char *clean_value(char *text, const char *comments) {
 
 /* Copies what inih is to see of the next line: a section, a key and its "=", or nothing. */
 static tsp_result show_line(reading *file, char *line, char *shown, size_t size) {
+    /* Text copied from a web page has no-break spaces. In quotes they may be part of a path. */
+    const char *quote = line + strcspn(line, "\"");
+    for (char *at = line; (at = strstr(at, "\xc2\xa0")) && at < quote;) {
+        at[0] = at[1] = ' ';
+    }
     line += strspn(line, SPACES);
     *shown = '\0';
     if (file->lines.number > TSP_MAX_INI_LINES) {

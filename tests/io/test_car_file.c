@@ -70,7 +70,7 @@ TEST(car_files_as_people_type_them_give_the_clean_result) {
         "[chassis]\nmass = 900.5\ninertia = 1.5, 2, 3\n[assist]\nabs = off\n",
         "\xef\xbb\xbf# mine\r\n\r\n[ Chassis ] ; body\r\n  MASS=900,5 # kg\r\n"
         "\tInertia: 1,5 2 3\r\n[ASSIST]\r\nABS = No",
-        "chassis.mass = \"9.005e2\"\rchassis.inertia = (1.5,2,3)\rassist.abs = false\r",
+        "chassis.mass = \"9.005e2\"\rchassis.inertia = (1.5,2,3)\rassist.abs\xc2\xa0= false\r",
     };
     for (size_t i = 0; i < COUNT_OF(forms); i++) {
         assert_ok(load_text(text_of("; %0300d\n%s", 0, forms[i] + (i == 1 ? 3 : 0))));

@@ -26,11 +26,15 @@ static size_t read_character(const char *text, uint32_t *code) {
     return *code >= least[length] && *code <= 0x10ffff && !surrogate ? length : 0;
 }
 
-bool tsp_is_utf8(const char *text) {
+size_t tsp_character_bytes(const char *text) {
     uint32_t code;
+    return read_character(text, &code);
+}
+
+bool tsp_is_utf8(const char *text) {
     size_t length = 1;
     for (; *text && length; text += length) {
-        length = read_character(text, &code);
+        length = tsp_character_bytes(text);
     }
     return length > 0;
 }

@@ -6,6 +6,9 @@
 #include <stddef.h>
 #include <stdio.h>
 
+/* The length of the UTF-8 character that the text starts with, or 0 if it is malformed. */
+size_t tsp_character_bytes(const char *text);
+
 /* Whether the text is well-formed UTF-8. */
 bool tsp_is_utf8(const char *text);
 

@@ -1,0 +1,46 @@
+/* How far wheels, as drawn from the ticks alone, are from those wheels as simulated at each step.
+ */
+#ifndef CLI_WHEEL_ERROR_H
+#define CLI_WHEEL_ERROR_H
+
+#include <truespin/vehicle.h>
+
+enum {
+    MOST_GAUGED_WHEELS = 2 * TSP_MAX_WHEELS, /* a vehicle's and its trailer's */
+    MOST_GAUGED_NODES = 2 + 3 * MOST_GAUGED_WHEELS,
+    GAUGED_METHODS = TSP_METHOD_SLERP + 1
+};
+
+typedef struct gauged_wheel {
+    const tsp_vehicle *vehicle;
+    int number;
+    size_t chassis;    /* places in `nodes` */
+    size_t suspension; /* the hub and the wheel follow it */
+} gauged_wheel;
+
+typedef struct wheel_gauge {
+    float worst[GAUGED_METHODS]; /* rad, by tsp_method */
+    float most_turned;           /* rad, by one wheel in one tick */
+
+    const tsp_scene *scene;
+    size_t wheel_count;
+    gauged_wheel wheels[MOST_GAUGED_WHEELS];
+    size_t node_count;
+    tsp_node_id nodes[MOST_GAUGED_NODES];
+    tsp_sample samples[MOST_GAUGED_NODES]; /* at the last tick's end */
+    tsp_quat *simulated; /* each wheel's rotation in the world, at each step of this tick */
+    size_t steps;
+    size_t capacity;
+} wheel_gauge;
+
+/* Starts from the pose that the vehicle's nodes have now. */
+void wheel_gauge_start(wheel_gauge *gauge, const tsp_scene *scene, const tsp_vehicle *vehicle);
+
+void wheel_gauge_step(wheel_gauge *gauge);
+
+/* Call it after the scene's tick has ended. */
+void wheel_gauge_tick(wheel_gauge *gauge, double tick_seconds);
+
+void wheel_gauge_release(wheel_gauge *gauge);
+
+#endif
