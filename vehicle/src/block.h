@@ -57,6 +57,7 @@ typedef struct car_state {
     row lock_now, steer_angle;
     row speed_gain; /* m/s in the last step */
     row charge, lean;
+    row touching; /* how many wheels carry a load */
 } car_state;
 
 /* Written before each step. These vectors are in the world's frame. */
@@ -69,7 +70,7 @@ typedef struct car_inputs {
 typedef struct car_outputs {
     row force[3], torque[3]; /* in the world's frame */
     row speed;
-    row touching; /* how many wheels carry a load */
+
     row skidding; /* the sum of 2^wheel */
 } car_outputs;
 

@@ -90,7 +90,7 @@ static tsp_trailer_def box_trailer(tsp_vehicle_def def) {
 /* What the others have unless they say otherwise. */
 static tsp_vehicle_def common(void) {
     tsp_vehicle_def def = {
-        .chassis = {.friction = 0.3F, .restitution = 0.1F},
+        .chassis = {.friction = 0.1F, .restitution = 0.1F},
         .tyre = {.mu = 1.05F,
                  .sliding_grip = 0.85F,
                  .slip_stiffness = 20,
@@ -106,7 +106,7 @@ static tsp_vehicle_def common(void) {
         .assist = {.abs = true, .traction = true, .slip = 0.11F},
         .aero = {.air_density = 1.2F},
         .boost = {.duration = 3, .recharge = 10},
-        .lean = {.max_deg = 45, .time = 0.2F},
+        .lean = {.max_deg = 45, .time = 0.12F},
         .tracks = {.turn_rate = 0.9F},
         .hitch = {.point = {0, 0.45F, -2.5F},
                   .trailer_point = {0, 0.45F, 2.5F},
@@ -125,6 +125,8 @@ static tsp_vehicle_def reference(void) {
     def.wheel = (tsp_wheel_def){.radius = 0.3F, .width = 0.2F, .inertia = 1.2F};
     set_body(&def, 1200, tsp_v3(2000, 2200, 500), tsp_v3(0, 0.5F, 0));
     add_box(&def, 1.7F, 0.2F, 0.8F, -2, 2);
+    /* Its overhangs scrape in any tight loop, which should cost it little too. */
+    def.chassis.friction = 0.005F;
     set_axles(&def, LIST(1.3F, -1.3F), 1.6F);
     def.suspension = (tsp_suspension_def){35e3F, 3e3F, 3e3F, 0.2F, 2e6F};
     def.axles[0].height -= tspi_rest_load(&def, 0) / def.suspension.stiffness;
@@ -197,7 +199,7 @@ static tsp_vehicle_def sports(void) {
     def.brakes = (tsp_brakes_def){.torque = 9000, .bias = 0.64F, .handbrake_torque = 2500};
     def.steering.lock_deg = 32;
     def.steering.time = 0.2F;
-    def.steering.limit_g = 2.4F;
+    def.steering.limit_g = 2.6F;
     def.assist.stability = true;
     def.assist.slip = 0.09F;
     def.aero = (tsp_aero_def){
@@ -218,7 +220,7 @@ static tsp_vehicle_def rally(void) {
     def.axles[1].anti_roll = 10e3F;
     def.axles[0].drive = 0.45F;
     def.axles[1].drive = 0.55F;
-    def.axles[1].grip_scale = 1.05F;
+    def.axles[1].grip_scale = 1.1F;
     def.tyre.mu = 1.1F;
     def.tyre.sliding_grip = 0.95F;
     def.tyre.roundness = 1;
@@ -232,6 +234,7 @@ static tsp_vehicle_def rally(void) {
     def.steering.time = 0.18F;
     def.steering.limit_g = 2.5F;
     def.assist.traction = false;
+    def.assist.stability = true;
     def.aero = (tsp_aero_def){
         .drag_area = 0.85F, .downforce_area = 0.3F, .centre = -0.1F, .air_density = 1.2F};
     def.boost.force = 4000;
@@ -345,10 +348,13 @@ static tsp_vehicle_def motorcycle(void) {
     def.tyre.mu = 1.2F;
     def.tyre.sliding_grip = 0.9F;
     def.tyre.load_sensitivity = 0.05F;
+    def.tyre.camber_stiffness = 1;
     set_engine(&def, 70, 65e3F, 0.02F, 1300, 11000);
     set_gears(&def, LIST(2.5F, 1.9F, 1.55F, 1.3F, 1.14F, 1.02F), 4.9F, 0.06F);
-    def.brakes = (tsp_brakes_def){.torque = 780, .bias = 0.82F, .handbrake_torque = 500};
-    def.steering = (tsp_steering_def){.lock_deg = 30, .time = 0.6F, .trail = 0.09F};
+    def.brakes = (tsp_brakes_def){.torque = 720, .bias = 0.85F, .handbrake_torque = 500};
+    def.steering = (tsp_steering_def){.lock_deg = 30, .time = 0.5F, .trail = 0.09F};
+    def.assist.stability = true;
+    def.assist.slip = 0.08F;
     def.lean.enabled = true;
     def.aero.drag_area = 0.4F;
     def.boost.force = 600;

@@ -15,13 +15,18 @@ LANES_INLINE lanes3 road_velocity(const block *cars, int lane, const step_work *
     return l3_sub(work->velocity, to_chassis(work, GET3(cars->wheels[0].ground.velocity)));
 }
 
-LANES_INLINE void steer(car_rows *car, int lane, step_work *work, lanes3 road) {
+/* `grip` is the most m/s² that the tyres can give. */
+LANES_INLINE void steer(car_rows *car, int lane, step_work *work, lanes3 road, lanes grip) {
     lanes steering = GET(car->state.steering);
     steering += bounded(GET(car->state.steer) - steering, GET(car->is.steer_speed) * work->seconds);
     /* Steering into a slide gets the slide's angle on top, or it could not be caught. */
     lanes speed = floored(lanes_abs(road.z), 1e-3F);
     lanes slide = keep(road.z > 0, positive(times_sign(road.x, steering) / speed - 0.05F));
-    lanes lock = lanes_min(GET(car->is.lock), GET(car->is.lock_limit) / (speed * speed) + slide);
+    lanes lock = lanes_min(GET(car->is.lock), GET(car->is.lock_limit) / (speed * speed));
+    /* A rider cannot brake hard and lean far at once. */
+    lock *= 1 - keep(IS(car->is.lean_stiffness) & (speed > 5), 0.6F * GET(car->state.brake));
+    work->cornering = bounded(speed * speed * steering * lock * GET(car->is.curvature), grip);
+    lock = lanes_min(GET(car->is.lock), lock + slide);
     /* A leaning wheel turns further over the ground than about its axis. */
     lanes lean = GET(car->state.lean);
     lock *= cos_of_square(lean * lean);
@@ -34,12 +39,11 @@ LANES_INLINE void steer(car_rows *car, int lane, step_work *work, lanes3 road) {
 }
 
 /* Yaw past what the steering asks for and the grip allows, and the slide that it has led to. */
-LANES_INLINE void watch_stability(const block *cars, int lane, step_work *work, lanes3 road) {
-    const car_rows *car = cars->car;
-    const wheel_rows *wheel = &cars->wheels[0];
+LANES_INLINE void watch_stability(const car_rows *car, int lane, step_work *work, lanes3 road,
+                                  lanes grip) {
     lanes per_speed = 1 / floored(road.z, 1);
-    lanes most = 9.81F * GET(wheel->is.mu) * GET(wheel->ground.grip) * per_speed;
-    lanes wanted = bounded(road.z * GET(car->state.steer_angle) * GET(car->is.curvature), most);
+    lanes wanted =
+        bounded(road.z * GET(car->state.steer_angle) * GET(car->is.curvature), grip * per_speed);
     lanes excess = work->spin.y - wanted;
     lanes error = keep(excess * work->spin.y > 0, beyond(excess, 0.12F)) -
                   3 * beyond(road.x * per_speed, 0.1F);
@@ -68,24 +72,25 @@ LANES_INLINE void boost(car_rows *car, int lane, step_work *work) {
     PUT(car->state.charge, lanes_clamp(charge, 0, 1));
 }
 
-/* The rider rolls a two-wheeler towards the lean at which it balances in its present turn, so in a
- * steady one no torque is left. Leaning left is a negative turn about Z. */
-LANES_INLINE void balance(car_rows *car, int lane, step_work *work, lanes3 road) {
+/* The rider rolls a two-wheeler to the lean that balances the turn being steered, so in a steady
+ * one little torque is left. With no wheels at its sides to brake, stability control is the rider's
+ * too. Leaning left is a negative turn about Z. */
+LANES_INLINE void balance(car_rows *car, int lane, step_work *work) {
     lanes stiffness = GET(car->is.lean_stiffness);
-    lanes3 down = l3_normalize(work->gravity);
-    lane_mask riding = (stiffness > 0) & (down.y < -0.2F);
+    lane_mask riding = (stiffness > 0) & (work->gravity.y < 0);
     lanes wanted = splat(0);
     work->roll_damping = splat(0);
     if (mask_bits(riding)) {
-        lanes turning = -road.z * l3_dot(work->spin, down);
         lanes balanced =
-            lanes_clamp(lanes_atan2(turning, l3_dot(work->gravity, down)), -1.15F, 1.15F);
+            lanes_atan2(work->cornering, lanes_sqrt(l3_dot(work->gravity, work->gravity)));
         wanted = GET(car->state.lean);
         wanted += (balanced - wanted) * work->seconds / (work->seconds + GET(car->is.lean_time));
         wanted = keep(riding, flushed(wanted));
-        lanes error = wanted - lanes_atan2(down.x, -down.y);
+        lanes error = wanted - lanes_atan2(work->gravity.x, -work->gravity.y);
         work->roll_damping = keep(riding, GET(car->is.lean_damping) + stiffness * work->seconds);
         work->torque.z = keep(riding, -stiffness * error - work->roll_damping * work->spin.z);
+        lanes steadying = GET(car->is.inertia[1]) * work->spin_out / (work->seconds + 0.005F);
+        work->torque.y = keep(riding & (GET(car->state.touching) > 0), -steadying);
     }
     PUT(car->state.lean, wanted);
 }

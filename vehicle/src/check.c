@@ -31,9 +31,17 @@ static tsp_result check_tyre(const tsp_tyre_def *tyre, const char *prefix, tsp_e
     return TSP_OK;
 }
 
-static tsp_result check_axles(const tsp_axle_def *axles, int count, const char *prefix,
-                              tsp_error *error) {
-    for (int i = 1; i < count; i++) {
+static tsp_result check_chassis(const tsp_chassis_def *chassis, const tsp_axle_def *axles,
+                                const char *prefix, tsp_error *error) {
+    tsp_vec3 inertia = chassis->inertia;
+    float least = at_most(inertia.x, at_most(inertia.y, inertia.z));
+    float most = at_least(inertia.x, at_least(inertia.y, inertia.z));
+    if (least < 1e-7F * chassis->mass || most > 1e7F * chassis->mass) {
+        return FAIL(error, TSP_INVALID,
+                    "%schassis.inertia does not fit a mass of %g kg: no body is that shape", prefix,
+                    chassis->mass);
+    }
+    for (int i = 1; i < chassis->axle_count; i++) {
         if (axles[i].position > axles[i - 1].position) {
             return FAIL(error, TSP_INVALID,
                         "%saxle%d.position is %g, ahead of the axle before; list axles front first",
@@ -85,10 +93,10 @@ static tsp_result check_drive(const tsp_vehicle_def *def, tsp_error *error) {
 
 tsp_result tsp_vehicle_def_check(const tsp_vehicle_def *def, tsp_error *error) {
     TRY(tspi_fields_check(def, error));
-    TRY(check_axles(def->axles, def->chassis.axle_count, "", error));
+    TRY(check_chassis(&def->chassis, def->axles, "", error));
     TRY(check_tyre(&def->tyre, "", error));
     if (def->hitch.kind != TSP_HITCH_NONE) {
-        TRY(check_axles(def->trailer.axles, def->trailer.chassis.axle_count, "trailer_", error));
+        TRY(check_chassis(&def->trailer.chassis, def->trailer.axles, "trailer_", error));
         TRY(check_tyre(&def->trailer.tyre, "trailer_", error));
     }
     for (int i = 0; def->tracks.enabled && i < def->chassis.axle_count; i++) {

@@ -39,10 +39,16 @@ LANES_INLINE lanes traction_limit(const block *cars, int lane, const step_work *
         lane_mask driven = WEIGHT(cars, 0, i) > 0;
         lanes radius = GET(wheel->is.radius);
         lanes allowed = GET(car->is.allowed_slip) * lanes_abs(work->wheels[i].speed) + 0.3F;
+        /* Slip across the wheel uses up the same grip. */
+        lanes across = GET(wheel->state.slip[LEFT]);
+        allowed =
+            lanes_sqrt(lanes_max(allowed * allowed - across * across, 0.1F * allowed * allowed));
         lanes slip = times_sign(GET(wheel->state.slip[FORWARD]), ratio);
         room = choose(driven, lanes_min(room, (allowed - slip) / radius), room);
         near |= driven & (2 * slip > allowed);
-        carried += keep(driven, radius * times_sign(GET(wheel->state.forward), ratio));
+        lanes rolling = (GET(car->is.rolling_resistance) + GET(wheel->ground.rolling_resistance)) *
+                        GET(wheel->state.load);
+        carried += keep(driven, radius * (times_sign(GET(wheel->state.forward), ratio) + rolling));
         grip += keep(driven, radius * work->wheels[i].mu * GET(wheel->state.load));
     }
     lanes limit = lanes_max(carried + inertia * room * response, keep(~near, 0.9F * grip));
@@ -84,9 +90,10 @@ LANES_INLINE void prepare_drive(const block *cars, int lane, step_work *work) {
     lanes inertia =
         GET(car->is.driven_inertia) + keep(was_held, GET(car->is.engine_inertia) * ratio * ratio);
     lanes traction = positive(traction_limit(cars, lane, work, inertia, response)) / gearing;
-    lanes allowed = traction + keep(combustion, quick * positive(launch - revs));
+    lanes drag = GET(car->is.engine_braking) * positive(revs - idle);
+    lanes allowed = traction + drag + keep(combustion, quick * positive(launch - revs));
     lanes throttle = lanes_min(pedal * positive(1 - 3 * lanes_abs(work->spin_out)),
-                               allowed / floored(full, 1e-9F));
+                               allowed / floored(full + drag, 1e-9F));
     throttle = keep(~shifting, throttle);
     PUT(car->state.eased_throttle, throttle);
 

@@ -165,21 +165,24 @@ tsp_result tsp_vehicle_teleport(tsp_vehicle *vehicle, tsp_dvec3 position, tsp_qu
     return TSP_OK;
 }
 
-/* A ray that passes through vehicles. */
-static bool find_ground(const fleet *all, dvec3 from, dvec3 direction, double length,
+/* Casts a ball, too big to fall through a crack, that passes through vehicles. */
+static bool find_ground(const tsp_vehicle *vehicle, dvec3 from, dvec3 direction, double length,
                         tsp_ray_hit *hit) {
+    const fleet *all = vehicle->fleet;
     tsp_ray ray = tsp_ray_from(from, dv_to_float(direction), (float)length);
-    for (int passed = 0; tsp_world_cast_ray(all->world, &ray, hit) == TSP_OK; passed++) {
+    ray.radius = WHEEL(0, is.radius) / 4;
+    ray.ignore = vehicle->body;
+    tsp_ray onward = ray;
+    for (int passed = 0; passed < 4 && tsp_world_cast_ray(all->world, &onward, hit) == TSP_OK;
+         passed++) {
         if (!tspi_vehicle_of(all, hit->body)) {
-            hit->distance = dv_distance(from, hit->point);
             return true;
         }
-        ray.ignore = hit->body;
-        ray.origin = dv_add_scaled(hit->point, direction, 1e-4);
-        ray.length -= (float)hit->distance;
-        ray.static_only = passed > 16;
+        onward.ignore = hit->body;
+        onward.origin = dv_add_scaled(onward.origin, direction, hit->distance + ray.radius / 2);
     }
-    return false;
+    ray.static_only = true;
+    return tsp_world_cast_ray(all->world, &ray, hit) == TSP_OK;
 }
 
 static void measure_travel(stance *pose) {
@@ -191,13 +194,14 @@ static void measure_travel(stance *pose) {
         dvec3 hub = dv_add(pose->at.position, dm_apply(&pose->at.axes, WHEEL3(i, is.hub)));
         tsp_ray_hit *hit = &pose->ground[i];
         pose->travel[i] = 0;
-        if (find_ground(vehicle->fleet, dv_add_scaled(hub, up, above), dv_neg(up),
-                        2 * above + radius, hit)) {
+        if (find_ground(vehicle, dv_add_scaled(hub, up, above), dv_neg(up), 2 * above + radius,
+                        hit)) {
             dvec3 normal = dv_from(hit->normal);
             dvec3 axle = dv3(WHEEL(i, is.camber_cosine), WHEEL(i, is.camber_sine), 0);
             double lean = dv_dot(normal, dm_apply(&pose->at.axes, axle));
             double extent = wheel_extent(radius, WHEEL(i, is.half_width), lean);
-            pose->travel[i] = above - hit->distance + extent / dmax(dv_dot(normal, up), 0.7);
+            double height = dv_dot(normal, dv_sub(hub, hit->point));
+            pose->travel[i] = (extent - height) / dmax(dv_dot(normal, up), 0.7);
         }
     }
 }
@@ -245,7 +249,12 @@ static void move_to_balance(stance *pose, balance sum) {
     }
     dmat3 cofactors = {dv_cross(k->y, k->z), dv_cross(k->z, k->x), dv_cross(k->x, k->y)};
     dvec3 move = dv_scale(dm_unapply(&cofactors, sum.left_over), 1 / dv_dot(k->x, cofactors.x));
-    pose->at.position = dv_add_scaled(pose->at.position, pose->at.axes.y, move.x);
+    /* The bounds keep a vehicle that has no balance, such as one with its weight outside its
+     * wheels, near where it was put. */
+    const tsp_vehicle *vehicle = pose->vehicle;
+    double reach = WHEEL(0, is.travel) + WHEEL(0, is.radius);
+    pose->at.position =
+        dv_add_scaled(pose->at.position, pose->at.axes.y, dclamp(move.x, -reach, reach));
     tsp_vec3 tilt = dv_to_float(dv3(dclamp(move.y, -0.2, 0.2), 0, dclamp(move.z, -0.2, 0.2)));
     turn_to(pose, tsp_quat_mul(dq_to_float(pose->at.rotation), tsp_quat_from_turn(tilt)));
 }
@@ -309,11 +318,13 @@ tsp_result tsp_vehicle_place(tsp_vehicle *vehicle, tsp_placement placement, tsp_
     TRY(tsp_require_range(error, "heading", placement.heading, -1e6, 1e6));
     const dvec3 down = dv3(0, -1, 0);
     tsp_ray_hit ground;
-    if (!find_ground(all, dv_add_scaled(point, down, -WHEEL(0, is.radius)), down, SKY, &ground) &&
-        !find_ground(all, dv_add_scaled(point, down, -SKY), down, SKY, &ground)) {
+    if (!find_ground(vehicle, dv_add_scaled(point, down, -WHEEL(0, is.radius)), down, SKY,
+                     &ground) &&
+        !find_ground(vehicle, dv_add_scaled(point, down, -SKY), down, SKY, &ground)) {
         return FAIL(error, TSP_NOT_FOUND, "there is no ground under or over %g, %g, %g", point.x,
                     point.y, point.z);
     }
+    ground.point = dv3(point.x, ground.point.y, point.z);
     size_t count = 1;
     for (const tsp_vehicle *part = vehicle->trailer; part; part = part->trailer) {
         count++;

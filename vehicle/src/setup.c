@@ -228,6 +228,7 @@ static void set_up_steering(tsp_vehicle *vehicle, const tsp_vehicle_def *def) {
     float rate = RIDER_RATE * sqrtf(0.6F / at_least(fabsf(height), 0.01F));
     CAR(is.lean_stiffness) = inertia * rate * rate;
     CAR(is.lean_damping) = 2 * inertia * rate;
+
     CAR(is.lean_time) = def->lean.time;
 }
 

@@ -87,7 +87,7 @@ static void take_result(tsp_vehicle *vehicle, const tsp_step *step) {
     if (skidding != vehicle->state.skidding) {
         report_skids(vehicle, skidding, step->time);
     }
-    if (out->touching[lane] == 0) {
+    if (CAR(state.touching) == 0) {
         vehicle->state.air_time += (float)step->seconds;
         return;
     }

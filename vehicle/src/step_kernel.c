@@ -19,11 +19,12 @@ LANES_INLINE void prepare(block *cars, int lane, tsp_vec3 gravity, step_work *wo
     PUT(car->out.speed, speed);
 
     lanes3 road = road_velocity(cars, lane, work);
-    steer(car, lane, work, road);
-    watch_stability(cars, lane, work, road);
+    lanes grip = 9.81F * GET(cars->wheels[0].is.mu) * GET(cars->wheels[0].ground.grip);
+    steer(car, lane, work, road, grip);
+    watch_stability(car, lane, work, road, grip);
     push_with_air(car, lane, work, speed);
     boost(car, lane, work);
-    balance(car, lane, work, road);
+    balance(car, lane, work);
     for (int i = 0; i < cars->build.wheel_count; i++) {
         prepare_wheel(car, &cars->wheels[i], lane, work, &work->wheels[i]);
     }
@@ -69,7 +70,7 @@ LANES_INLINE void finish(block *cars, int lane, step_work *work) {
     PUT(car->state.speed_gain, flushed(work->gain.at[2]));
     PUT3(car->out.force, to_world(work, force));
     PUT3(car->out.torque, to_world(work, torque));
-    PUT(car->out.touching, touching);
+    PUT(car->state.touching, touching);
     PUT(car->out.skidding, skidding);
 }
 

@@ -80,7 +80,8 @@ typedef struct step_work {
     lanes3 force, torque; /* of the air, the boost and the rider */
     lanes roll_damping;   /* the rider's */
     lanes steer_sine, steer_cosine;
-    lanes spin_out; /* rad/s of unwanted yaw that stability control works against */
+    lanes cornering; /* m/s² to the left that the steering asks for, and the grip allows */
+    lanes spin_out;  /* rad/s of unwanted yaw that stability control works against */
     lanes engine_torque, engine_slope; /* the torque falls by the slope for each rad/s gained */
     six gain;
     link_work links[MAX_LINKS];

@@ -1,0 +1,7 @@
+if(NOT TARGET truespin::vehicle)
+    return()
+endif()
+tsp_add_tests(LABELS vehicle LINKS truespin::vehicle)
+if(TARGET truespin::io)
+    add_subdirectory(vehicle_data)
+endif()
