@@ -79,8 +79,8 @@ static tsp_result set_velocity(tsp_world *world, tsp_body_id id, dvec3 velocity,
     if (!self) {
         return TSP_STALE_ID;
     }
-    TRY(tspi_require_vector(NULL, "velocity", velocity, TSP_MAX_SPEED));
-    TRY(tspi_require_vector(NULL, "angular_velocity", spin, TSP_MAX_SPIN));
+    TRY(tspi_require_within(NULL, "velocity", velocity, TSP_MAX_SPEED));
+    TRY(tspi_require_within(NULL, "angular_velocity", spin, TSP_MAX_SPIN));
     if (self->kind == TSP_BODY_STATIC) {
         return TSP_INVALID;
     }
@@ -126,8 +126,8 @@ tsp_result tsp_body_add_force(tsp_world *world, tsp_body_id id, tsp_vec3 force, 
     if (!self) {
         return TSP_STALE_ID;
     }
-    TRY(tspi_require_vector(NULL, "force", dv_from(force), MOST_FORCE));
-    TRY(tspi_require_vector(NULL, "torque", dv_from(torque), MOST_FORCE));
+    TRY(tspi_require_within(NULL, "force", dv_from(force), MOST_FORCE));
+    TRY(tspi_require_within(NULL, "torque", dv_from(torque), MOST_FORCE));
     if (self->kind != TSP_BODY_DYNAMIC) {
         return TSP_OK;
     }
@@ -148,8 +148,8 @@ tsp_result tsp_body_add_impulse(tsp_world *world, tsp_body_id id, tsp_vec3 impul
     if (!self) {
         return TSP_STALE_ID;
     }
-    TRY(tspi_require_vector(NULL, "impulse", dv_from(impulse), MOST_FORCE));
-    TRY(tspi_require_vector(NULL, "point", point, TSP_MAX_DISTANCE));
+    TRY(tspi_require_within(NULL, "impulse", dv_from(impulse), MOST_FORCE));
+    TRY(tspi_require_within(NULL, "point", point, TSP_MAX_DISTANCE));
     if (self->kind != TSP_BODY_DYNAMIC) {
         return TSP_OK;
     }

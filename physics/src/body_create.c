@@ -20,8 +20,8 @@ static tsp_result check_body(const tsp_body_def *def, tsp_error *error) {
     TRY(tsp_require_range(error, "shape_count", def->shapes ? (double)def->shape_count : 0, 1,
                           TSP_MAX_BODY_SHAPES));
     TRY(tspi_require_pose(error, def->position, TSP_MAX_DISTANCE, def->rotation));
-    TRY(tspi_require_vector(error, "velocity", dv_from(def->velocity), TSP_MAX_SPEED));
-    TRY(tspi_require_vector(error, "angular_velocity", dv_from(def->angular_velocity),
+    TRY(tspi_require_within(error, "velocity", dv_from(def->velocity), TSP_MAX_SPEED));
+    TRY(tspi_require_within(error, "angular_velocity", dv_from(def->angular_velocity),
                             TSP_MAX_SPIN));
     TRY(tspi_require_surface(error, &def->surface));
     if (def->kind != TSP_BODY_DYNAMIC) {
@@ -32,7 +32,7 @@ static tsp_result check_body(const tsp_body_def *def, tsp_error *error) {
     }
     TRY(tsp_require_range(error, "mass", def->mass, TSP_MIN_MASS, TSP_MAX_MASS));
     if (def->centre_given) {
-        TRY(tspi_require_vector(error, "centre_of_mass", dv_from(def->centre_of_mass),
+        TRY(tspi_require_within(error, "centre_of_mass", dv_from(def->centre_of_mass),
                                 TSP_MAX_SHAPE_SIZE));
     }
     if (def->inertia_given) {

@@ -20,7 +20,7 @@ static bool has_axis(tsp_joint_kind kind) {
 
 static tsp_result check_settings(const tsp_joint_def *def, tsp_error *error) {
     if (has_axis(def->kind)) {
-        TRY(tspi_require_vector(error, "axis", dv_from(def->axis), TSP_MAX_DISTANCE));
+        TRY(tspi_require_within(error, "axis", dv_from(def->axis), TSP_MAX_DISTANCE));
         if (within(dv_from(def->axis), 1e-20)) {
             return FAIL(error, TSP_INVALID, "axis is zero; it must give a direction");
         }
@@ -56,9 +56,9 @@ static tsp_result check_joint(const tsp_world *world, const tsp_joint_def *def, 
     if (world->live_joints == TSP_MAX_JOINTS) {
         return FAIL(error, TSP_LIMIT, "a world holds at most %d joints", TSP_MAX_JOINTS);
     }
-    TRY(tspi_require_vector(error, "anchor_a", dv_from(def->anchor_a),
+    TRY(tspi_require_within(error, "anchor_a", dv_from(def->anchor_a),
                             to_world ? TSP_MAX_DISTANCE : TSP_MAX_SHAPE_SIZE));
-    TRY(tspi_require_vector(error, "anchor_b", dv_from(def->anchor_b), TSP_MAX_SHAPE_SIZE));
+    TRY(tspi_require_within(error, "anchor_b", dv_from(def->anchor_b), TSP_MAX_SHAPE_SIZE));
     return check_settings(def, error);
 }
 

@@ -21,7 +21,7 @@ static tsp_result check_mesh(const tsp_ground_mesh *source, tsp_error *error) {
         dvec3 position = dv_from(source->vertices[vertex]);
         if (!within(position, TSP_MAX_DISTANCE)) {
             return tspi_fail_in(error, "mesh.vertices", vertex,
-                                tspi_require_vector(error, "", position, TSP_MAX_DISTANCE));
+                                tspi_require_within(error, "", position, TSP_MAX_DISTANCE));
         }
     }
     return TSP_OK;

@@ -11,14 +11,14 @@ tsp_result tspi_require_each(tsp_error *error, const char *field, dvec3 v, doubl
     return tsp_require_range(error, field, v.z, low, high);
 }
 
-tsp_result tspi_require_vector(tsp_error *error, const char *field, dvec3 v, double limit) {
+tsp_result tspi_require_within(tsp_error *error, const char *field, dvec3 v, double limit) {
     return tspi_require_each(error, field, v, -limit, limit);
 }
 
 tsp_result tspi_require_pose(tsp_error *error, dvec3 position, double limit, tsp_quat rotation) {
-    TRY(tspi_require_vector(error, "position", position, limit));
+    TRY(tspi_require_within(error, "position", position, limit));
     dvec3 axis = dv3(rotation.x, rotation.y, rotation.z);
-    TRY(tspi_require_vector(error, "rotation", axis, FLT_MAX));
+    TRY(tspi_require_within(error, "rotation", axis, FLT_MAX));
     TRY(tsp_require_range(error, "rotation", rotation.w, -FLT_MAX, FLT_MAX));
     if (within(axis, 0) && rotation.w == 0) {
         return FAIL(error, TSP_INVALID, "rotation is all zeros; tsp_quat_identity() turns nothing");

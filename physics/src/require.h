@@ -15,7 +15,7 @@ static inline bool within(dvec3 v, double limit) {
     return fabs(v.x) <= limit && fabs(v.y) <= limit && fabs(v.z) <= limit;
 }
 
-tsp_result tspi_require_vector(tsp_error *error, const char *field, dvec3 v, double limit);
+tsp_result tspi_require_within(tsp_error *error, const char *field, dvec3 v, double limit);
 
 /* Each part must be from `low` to `high`. */
 tsp_result tspi_require_each(tsp_error *error, const char *field, dvec3 v, double low, double high);

@@ -87,7 +87,7 @@ static tsp_result make_hull(const tsp_host *host, const tsp_shape *shape, convex
     for (size_t i = 0; i < shape->point_count; i++) {
         dvec3 point = dv_from(shape->points[i]);
         TRY(tspi_fail_in(error, "points", i,
-                         tspi_require_vector(error, "", point, TSP_MAX_SHAPE_SIZE)));
+                         tspi_require_within(error, "", point, TSP_MAX_SHAPE_SIZE)));
     }
     made->kind = CONVEX_HULL;
     made->hull = tsp_allocate(host, 1, sizeof(hull));

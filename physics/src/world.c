@@ -20,7 +20,7 @@ tsp_world_def tsp_default_world_def(void) {
 
 static tsp_result check_def(const tsp_world_def *def, tsp_error *error) {
     TRY(tsp_require_host(error, &def->host));
-    TRY(tspi_require_vector(error, "gravity", dv_from(def->gravity), MOST_GRAVITY));
+    TRY(tspi_require_within(error, "gravity", dv_from(def->gravity), MOST_GRAVITY));
     TRY(tsp_require_range(error, "step_hz", def->step_hz, 1, 10000));
     TRY(tsp_require_range(error, "solver_iterations", def->solver_iterations, 1, 1000));
     return tsp_require_range(error, "impact_speed", def->impact_speed, 0, TSP_MAX_SPEED);
@@ -84,7 +84,7 @@ const tsp_world_def *tsp_world_settings(const tsp_world *world) {
 }
 
 tsp_result tsp_world_set_gravity(tsp_world *world, tsp_vec3 gravity) {
-    TRY(tspi_require_vector(NULL, "gravity", dv_from(gravity), MOST_GRAVITY));
+    TRY(tspi_require_within(NULL, "gravity", dv_from(gravity), MOST_GRAVITY));
     world->def.gravity = gravity;
     world->step.gravity = dv_from(gravity);
     dWorldSetGravity(world->ode, gravity.x, gravity.y, gravity.z);
