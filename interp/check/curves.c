@@ -148,7 +148,9 @@ static bool find_busiest(const study *work, channel c, symptom *at) {
     for (size_t passed = 0; at->frame + 1 < work->frame_count && 2 * passed < best->draws;) {
         passed += tspi_draw_of(work, at->node, at->frame++) != NULL;
     }
-    return best->travel[c] > 0;
+    return best->travel[c] > (c == POSITION   ? work->def->distance
+                              : c == ROTATION ? work->def->angle
+                                              : work->def->scale);
 }
 
 tsp_result tspi_plot_findings(const study *work, findings *found, tsp_verdict *verdict,

@@ -1,24 +1,34 @@
 /* Finds which instant the frames show, from a sample of the draws that move.
  *
  * A draw costs the logarithm of its distance from its leg. That has a wide basin and a sharp
- * bottom, and a faulty draw, which costs much the same at every delay, does not pull on it. */
+ * bottom, and a faulty draw, which costs much the same at every delay, does not pull on it.
+ * Rotations repeat, so positions find the basin wherever there are any that move. */
 #include "sight.h"
 
 #include "base/memory.h"
 
 #define WITNESSES 40
-#define MOST_TRIES 2000
-/* A mean cost below this is rounding, and ends the search. */
+#define MOST_TRIES 1000
+/* Mean costs: one that is only rounding; a gain that counts; one that tells turns apart. */
 #define EXACT 0.02
+#define BETTER 0.1
+#define FAR_BETTER 2.0
 /* The cost of a draw that has no leg at that delay. */
 #define MISSING 8.0
 #define MOST_STEPS 48
 
+/* What a jury hears. */
+typedef enum evidence {
+    SHIFTS,     /* the positions of nodes that travel */
+    SLOW_TURNS, /* all but fast spins */
+    EVERYTHING
+} evidence;
+
 typedef struct panel {
     const study *work;
+    evidence hears;
     const draw *rows[WITNESSES];
     int count;
-    bool only_spin; /* nothing moves but by fast spin, which looks the same every turn */
     lag best;
     double cost; /* of the best, summed over the rows */
 } panel;
@@ -40,18 +50,34 @@ static bool moved_since_last_frame(const study *work, const draw *row) {
     return before && !same_pose(&before->pose, &row->pose);
 }
 
-/* Takes draws from the frames `first` up to `end`. */
-static panel call_witnesses(const study *work, size_t first, size_t end) {
-    panel jury = {.work = work, .only_spin = true, .cost = INFINITY};
-    size_t start = work->moments[first].first;
-    size_t count = work->moments[end].first - start;
-    for (int turn = 0; turn < MOST_TRIES && jury.count < WITNESSES; turn++) {
-        const draw *row = work->draws[start + spread_over(turn, count)];
-        const track *node = &work->tracks[row->node];
-        if (track_moves(node) && moved_since_last_frame(work, row)) {
-            jury.rows[jury.count++] = row;
-            bool shifts = node->travel[POSITION] > 10 * work->def->distance;
-            jury.only_spin &= !shifts && (node->spins_fast || node->travel[ROTATION] == 0);
+static bool can_testify(const study *work, const track *node, evidence hears) {
+    bool shifts = node->travel[POSITION] > 50 * work->def->distance;
+    return hears == SHIFTS
+               ? shifts
+               : shifts || (track_moves(node) && (hears == EVERYTHING || !node->spins_fast));
+}
+
+/* The frames from `first` up to `end`, and whether to hear draws that stand still too. */
+typedef struct period {
+    size_t first;
+    size_t end;
+    bool standing;
+} period;
+
+/* Calls those who can give the wanted evidence or, if there are none, the next best. */
+static panel call_witnesses(const study *work, period during, evidence wanted) {
+    panel jury = {.work = work, .cost = INFINITY};
+    size_t start = work->moments[during.first].first;
+    size_t count = work->moments[during.end].first - start;
+    for (evidence hears = wanted; hears <= EVERYTHING && jury.count < WITNESSES / 4; hears++) {
+        jury.hears = hears;
+        jury.count = 0;
+        for (int turn = 0; turn < MOST_TRIES && jury.count < WITNESSES; turn++) {
+            const draw *row = work->draws[start + any_below(turn, count)];
+            if (can_testify(work, &work->tracks[row->node], hears) &&
+                (during.standing || moved_since_last_frame(work, row))) {
+                jury.rows[jury.count++] = row;
+            }
         }
     }
     return jury;
@@ -63,14 +89,14 @@ static double cost_of(const panel *jury, const draw *row, lag by) {
     if (!tspi_look(work, row, tspi_instant(work, by, row->frame), &seen)) {
         return MISSING;
     }
-    if (seen.leg->kind != LEG_BLEND && tspi_fits(work, &seen)) {
+    if (seen.leg->kind != LEG_BLEND && seen.tick > 0 && tspi_fits(work, &seen)) {
         return EXACT;
     }
     float product = 1;
-    for (channel c = 0; c < CHANNELS; c++) {
+    for (channel c = 0; c < (jury->hears == SHIFTS ? ROTATION : CHANNELS); c++) {
         float miss = tspi_miss(&seen, c);
         if (c == ROTATION && work->tracks[row->node].spins_fast) {
-            miss = jury->only_spin ? fminf(miss, tspi_angle_to_short_arc(&seen)) : 0;
+            miss = jury->hears == EVERYTHING ? fminf(miss, tspi_angle_to_short_arc(&seen)) : 0;
         }
         product *= 1 + miss / (seen.gaps[c].noise + 1e-3F);
     }
@@ -92,23 +118,45 @@ static bool is_settled(const panel *jury) {
     return jury->cost <= EXACT * jury->count;
 }
 
-/* Tries delays over a range, and closes in on the best so far. */
-static void search(panel *jury, double low, double high) {
-    double wanted = jury->work->tick_seconds / (jury->only_spin ? 32 : 4);
-    int steps = (int)fmin(ceil((high - low) / wanted), MOST_STEPS * (jury->only_spin ? 8 : 1));
-    double step = (high - low) / steps;
-    for (int i = 0; i <= steps && !is_settled(jury); i++) {
-        try_lag(jury, (lag){false, low + i * step});
+/* Tries delays around `centre`, and closes in on the best of them. That replaces the jury's own if
+ * it is a finer reading of it, or gains enough. */
+static void search(panel *jury, lag centre, double reach, double gain) {
+    if (is_settled(jury)) {
+        return;
     }
-    while (step > jury->work->def->time / 200 && !is_settled(jury)) {
-        lag centre = jury->best;
-        step /= 3;
-        for (int i = -2; i <= 2; i++) {
-            if (i != 0) {
-                try_lag(jury, (lag){centre.one_tick, centre.delay + i * step});
-            }
-        }
+    const study *work = jury->work;
+    panel fresh = *jury;
+    fresh.cost = INFINITY;
+    bool fine = jury->hears == EVERYTHING;
+    int steps = (int)fmin(ceil(reach / work->tick_seconds * (fine ? 32 : 3)),
+                          fine ? 4 * MOST_STEPS : MOST_STEPS / 2);
+    double step = reach / steps;
+    for (int i = 0; i <= 2 * steps; i++) {
+        int outwards = i % 2 ? (i + 1) / 2 : -i / 2;
+        try_lag(&fresh, (lag){centre.one_tick, centre.delay + outwards * step});
     }
+    while (step > work->def->time / 200 && !is_settled(&fresh)) {
+        double delay = fresh.best.delay;
+        step /= 2;
+        try_lag(&fresh, (lag){centre.one_tick, delay - step});
+        try_lag(&fresh, (lag){centre.one_tick, delay + step});
+    }
+    bool same = centre.one_tick == jury->best.one_tick &&
+                fabs(fresh.best.delay - jury->best.delay) < work->def->time;
+    if (fresh.cost + (same ? 0 : gain * jury->count) < jury->cost) {
+        *jury = fresh;
+    }
+}
+
+/* A curved path leaves the delay a little open, and then the rotations may know better. */
+static lag polished(const panel *jury, period during) {
+    if (jury->hears != SHIFTS || is_settled(jury)) {
+        return jury->best;
+    }
+    panel all = call_witnesses(jury->work, during, SLOW_TURNS);
+    try_lag(&all, jury->best);
+    search(&all, jury->best, jury->work->tick_seconds / 50, BETTER);
+    return all.best;
 }
 
 static bool has_uneven_ticks(const study *work) {
@@ -122,71 +170,69 @@ static bool has_uneven_ticks(const study *work) {
 }
 
 lag tspi_find_lag(const study *work) {
-    panel jury = call_witnesses(work, 0, work->frame_count);
+    period whole = {0, work->frame_count, false};
+    panel jury = call_witnesses(work, whole, SHIFTS);
     double tick = work->tick_seconds;
-    /* The usual delays come first, and win a tie. So do the delays that line the traces up. */
+    /* The usual delays come first, and win a tie. Then come those that line the traces up. */
     double starts = work->frames[0] - work->ticks[0];
     double ends = work->frames[work->frame_count - 1] - work->ticks[work->tick_count - 1];
     bool late_start = starts > tick / 2;
-    double usual[] = {late_start ? tick : 0, late_start ? 0 : tick, 2 * tick, starts, ends};
-    for (size_t i = 0; i < COUNT_OF(usual) && !is_settled(&jury); i++) {
+    double usual[] = {late_start ? tick : 0, late_start ? 0 : tick, 2 * tick};
+    try_lag(&jury, (lag){false, usual[0]});
+    for (size_t i = 1; i < COUNT_OF(usual) && !is_settled(&jury); i++) {
         try_lag(&jury, (lag){false, usual[i]});
     }
-    if (has_uneven_ticks(work) && !is_settled(&jury)) {
-        try_lag(&jury, (lag){true, 0});
+    search(&jury, (lag){false, tick}, 2 * tick, BETTER);
+    if (has_uneven_ticks(work)) {
+        search(&jury, (lag){true, 0}, tick / 4, BETTER);
     }
-    panel first = jury;
-    double reach = fmax(4 * tick, 0.5);
-    search(&jury, -2 * tick, reach);
-    /* The two traces may have clocks that started apart. */
-    for (size_t i = 3; i < COUNT_OF(usual); i++) {
-        if (usual[i] < -2 * tick || usual[i] > reach / 2) {
-            search(&jury, usual[i] - reach, usual[i] + reach);
-        }
+    double reach = fmax(4 * tick, 0.3);
+    double gain = jury.hears == SHIFTS ? BETTER : FAR_BETTER;
+    double others[] = {reach, starts, ends};
+    for (size_t i = 0; i < COUNT_OF(others) && jury.cost > FAR_BETTER * jury.count; i++) {
+        search(&jury, (lag){false, others[i]}, reach, gain);
     }
-    bool no_better = first.cost - jury.cost <= EXACT * jury.count &&
-                     fabs(first.best.delay - jury.best.delay) > work->def->time;
-    return no_better ? first.best : jury.best;
+    return polished(&jury, whole);
 }
 
 size_t tspi_lag_window(const study *work) {
     return (size_t)fmin(fmax(16, 3 * work->tick_seconds / work->frame_seconds), 1000);
 }
 
-static int count_fitting(const panel *jury, lag by) {
+/* Whether nine in ten of the witnesses fit that delay. */
+static bool holds(const panel *jury, lag by) {
     const study *work = jury->work;
     int count = 0;
     for (int i = 0; i < jury->count; i++) {
         const draw *row = jury->rows[i];
-        double instant = tspi_instant(work, by, row->frame);
         sight seen;
-        if (tspi_look(work, row, instant, &seen)) {
+        if (tspi_look(work, row, tspi_instant(work, by, row->frame), &seen)) {
             count += tspi_fits(work, &seen) ||
-                     (seen.leg->aliases && !jury->only_spin && tspi_channel_fits(&seen, POSITION));
+                     (jury->hears == SHIFTS && tspi_channel_fits(&seen, POSITION));
         }
     }
-    return count;
+    return 10 * count >= 9 * jury->count;
 }
 
 bool tspi_find_new_lag(const study *work, size_t first, double stood, lag *by) {
     size_t end = first + tspi_lag_window(work);
-    panel jury = call_witnesses(work, first, end < work->frame_count ? end : work->frame_count);
-    if (first + 4 > work->frame_count || 3 * count_fitting(&jury, *by) >= 2 * jury.count) {
+    period next = {first, end < work->frame_count ? end : work->frame_count, true};
+    panel jury = call_witnesses(work, next, SHIFTS);
+    if (first + 4 > work->frame_count || holds(&jury, *by)) {
         return false;
     }
-    /* A hitch loses up to all of the frame that it took. */
-    double hitch = first ? fmax(0, work->frames[first] - work->frames[first - 1]) : 0;
-    double reach = fmax(3 * work->tick_seconds, 0.3);
-    try_lag(&jury, *by);
-    search(&jury, by->delay - reach, by->delay + reach + hitch);
-    /* After a pause, the picture goes on from the instant at which it stood. */
-    if (first) {
-        double resumed = work->frames[first] - stood;
-        search(&jury, resumed - reach, resumed + reach);
+    double reach = fmax(3 * work->tick_seconds, 0.15);
+    double gain = jury.hears == SHIFTS ? BETTER : FAR_BETTER;
+    search(&jury, *by, work->tick_seconds, 0);
+    search(&jury, *by, reach, gain);
+    /* After a hitch or a pause, the picture goes on from about where it stood. */
+    double resumed = work->frames[first] - stood;
+    if (first > 0 && fabs(resumed - by->delay) > reach / 2) {
+        search(&jury, (lag){false, resumed}, fmax(reach, 0.3), gain);
     }
-    if (10 * count_fitting(&jury, jury.best) < 9 * jury.count) {
+    if (!holds(&jury, jury.best)) {
         return false;
     }
-    *by = jury.best;
+    *by = polished(&jury, next);
     return true;
 }

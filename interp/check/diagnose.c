@@ -30,8 +30,8 @@ typedef struct episode {
 
 /* Whether every draw of the leg took the short arc, where the rates say that it is wrong. */
 static bool took_short_arc(const study *work, const mark *at) {
-    return at->short_arc && at->leg->seen_on_short_arc == at->leg->seen &&
-           (!at->tentative || at->leg->seen >= 3) &&
+    return at->short_arc && !(at->held && work->mostly_stepped) &&
+           at->leg->seen_on_short_arc == at->leg->seen && (!at->tentative || at->leg->seen >= 3) &&
            (at->leg->seen >= 3 || at->frozen || work->moments[at->frame].witnesses == 0);
 }
 
@@ -71,6 +71,9 @@ static episode gather(const study *work, uint32_t node, channel c, const mark *f
         run.legs += !run.last || at->tick != run.last->tick;
         if (at->held || at->left) {
             run.held++;
+        }
+        /* A frame that falls on a tick may belong to either leg. */
+        if ((at->held || at->left) && fabsf(at->fraction - 0.5F) < 0.49F) {
             run.held_legs += !last_held || at->tick != last_held->tick;
             last_held = at;
         }
@@ -139,14 +142,18 @@ static bool has_own_delay(const study *work, const episode *run) {
     return run->slip_squares / (double)run->slips - mean * mean < 0.05 * mean * mean;
 }
 
-/* Without rates, only calm ticks on both sides say that other whole turns are wrong. */
-static bool is_between_calm_legs(const study *work, const episode *run) {
+/* An engine may draw whole turns that it did not log. Only calm legs on both sides of a short
+ * episode say that it did not. */
+static bool may_know_its_turns(const study *work, const episode *run) {
+    if (run->channel != ROTATION || run->first->leg->rated ||
+        (run->peak <= WRONG_TURNS && !most_of(run, run->miscounted))) {
+        return false;
+    }
     const track *node = &work->tracks[run->node];
     const leg *before = run->first->leg - 1;
     const leg *after = run->last->leg + 1;
-    return after < &work->legs[node->first + node->count] && before->seen >= 2 &&
-           after->seen >= 2 && before->paths[ROTATION].along < 1 &&
-           after->paths[ROTATION].along < 1 && !before->rated;
+    return run->legs > 2 || after == &work->legs[node->first + node->count] || before->seen < 2 ||
+           after->seen < 2 || before->paths[ROTATION].along > 1 || after->paths[ROTATION].along > 1;
 }
 
 static bool has_wrong_turns(const episode *run) {
@@ -180,15 +187,12 @@ static void diagnose_episode(study *work, const episode *run) {
                      run->first == &work->marks[node->first_mark[run->channel]] &&
                      run->last->next == NONE;
     bool leap_and_freeze = held && run->legs == 1 && run->count >= 2 && !run->first->frozen;
-    if (held && run->held_legs >= 2) {
+    if (held && (run->held_legs >= 2 || work->mostly_stepped)) {
         report_as(work, run, TSP_FAULT_STEPPED);
         if (run->channel == POSITION && most_of(run, run->left)) {
             report_as(work, run, TSP_FAULT_DETACHED);
         }
-    } else if (has_wrong_turns(run) && !run->first->leg->rated) {
-        if (run->legs <= 2 && run->count >= 3 && is_between_calm_legs(work, run)) {
-            report_as(work, run, TSP_FAULT_ALIASED_SPIN);
-        }
+    } else if (may_know_its_turns(work, run)) {
         node->notes |= 1U << NOTE_WHOLE_TURNS;
     } else if (has_wrong_turns(run) && most_of(run, run->miscounted)) {
         report_as(work, run, TSP_FAULT_ALIASED_SPIN);
@@ -207,7 +211,20 @@ static void diagnose_episode(study *work, const episode *run) {
     }
 }
 
+static bool is_mostly_stepped(const study *work) {
+    size_t held = 0;
+    size_t moving = 0;
+    for (size_t i = 0; i < work->mark_count; i++) {
+        held += work->marks[i].held && !work->marks[i].short_arc;
+    }
+    for (size_t node = 0; node < work->node_count; node++) {
+        moving += work->tracks[node].judged_moving;
+    }
+    return 3 * held > moving;
+}
+
 void tspi_diagnose(study *work) {
+    work->mostly_stepped = is_mostly_stepped(work);
     for (uint32_t node = 0; node < work->node_count; node++) {
         const uint32_t *first = work->tracks[node].first_mark;
         for (uint32_t i = first[ROTATION]; i != NONE; i = work->marks[i].next) {

@@ -19,7 +19,7 @@ static double median_of(const study *work, size_t count, double (*value)(const s
     double values[VALUES_READ];
     size_t read = count < VALUES_READ ? count : VALUES_READ;
     for (size_t i = 0; i < read; i++) {
-        values[i] = value(work, read == count ? i : spread_over((int)i, count));
+        values[i] = value(work, read == count ? i : any_below((int)i, count));
     }
     qsort(values, read, sizeof *values, by_value);
     return read ? values[read / 2] : 0;

@@ -77,14 +77,19 @@ static bool on_short_arc(const study *work, const sight *seen) {
     return room < 2 && tspi_angle_to_short_arc(seen) <= room;
 }
 
+/* Whether other whole turns would put the draw where it is. Without rates, they may be any number,
+ * about any axis. */
 static bool is_miscounted(const study *work, const sight *seen) {
     const gap *found = &seen->gaps[ROTATION];
+    bool rated = seen->leg->rated;
     float late = (float)(work->def->time / seen->span) * found->speed;
     float room = tspi_room_along(seen, ROTATION) - 0.75F * late + (float)work->def->angle;
-    int most = (int)fminf(found->speed / (float)TSP_TAU + 1.5F, MOST_LOST_TURNS);
+    int most = (int)fminf(rated ? found->speed / (float)TSP_TAU + 1.5F : 8, MOST_LOST_TURNS);
     for (int lost = -1; lost <= most; lost++) {
-        if (lost != 0 &&
-            fabs(remainder(found->along + TSP_TAU * lost * seen->fraction, TSP_TAU)) < room) {
+        double angle = remainder(TSP_TAU * lost * seen->fraction, TSP_TAU);
+        double miss = rated ? remainder(found->along + angle, TSP_TAU)
+                            : tsp_vec3_length(found->offset) - fabs(angle);
+        if (lost != 0 && fabs(miss) < room) {
             return true;
         }
     }
@@ -116,6 +121,7 @@ static mark mark_of(const study *work, const memory *node, channel c) {
         .frame = seen->row->frame,
         .tick = (uint32_t)seen->tick,
         .leg = seen->leg,
+        .fraction = seen->fraction,
         .size = c == SCALE ? largest(found->offset) : in_units(seen, c, miss),
         .step = in_units(seen, c, found->speed),
         .held = held,
@@ -154,7 +160,8 @@ static bool judge_blended(study *work, memory *node) {
     way->seen++;
     way->seen_on_short_arc += short_arc;
     /* A spin that changes much in a tick leaves room even for the short arc. */
-    bool tentative = short_arc && !wrong[ROTATION] && tspi_miss(seen, ROTATION) > PLAINLY_APART;
+    bool tentative = short_arc && !wrong[ROTATION] &&
+                     tspi_miss(seen, ROTATION) > PLAINLY_APART + seen->gaps[ROTATION].slack_along;
     if (outside) {
         slip = tspi_find_slip(work, seen, work->moments[seen->row->frame].instant);
     }
@@ -241,8 +248,10 @@ static void take_vote(study *work, const memory *nodes, size_t frame) {
         const memory *node = &nodes[work->draws[i]->node];
         bool sharp = false;
         for (channel c = 0; c < CHANNELS && node->moving && node->good; c++) {
-            float shift = node->now.gaps[c].speed * fabsf(slip) / node->now.span;
-            sharp |= shift > 2 * tspi_room_along(&node->now, c) && (c != ROTATION || shift < 3);
+            const gap *found = &node->now.gaps[c];
+            float shift = found->speed * slip / node->now.span;
+            sharp |= fabsf(found->along - shift) > 1.25F * tspi_room_along(&node->now, c) &&
+                     (c != ROTATION || fabsf(shift) < 3);
         }
         noes += sharp;
     }
@@ -273,7 +282,7 @@ void tspi_mark_frame(study *work, memory *nodes, size_t frame) {
             }
         } else {
             node->good = false;
-            if (node->judged) {
+            if (node->judged && seen->tick > 0) {
                 judge_unblended(work, seen);
             }
         }

@@ -100,8 +100,8 @@ void tspi_find_rounding(study *work) {
     digits ticked[CHANNELS] = {{0}};
     digits drawn[CHANNELS] = {{0}};
     for (int turn = 0; turn < ROWS_READ; turn++) {
-        take_pose(ticked, &checker->keys[spread_over(turn, checker->key_count)].sample.pose);
-        take_pose(drawn, &checker->draws[spread_over(turn, checker->draw_count)].pose);
+        take_pose(ticked, &checker->keys[any_below(turn, checker->key_count)].sample.pose);
+        take_pose(drawn, &checker->draws[any_below(turn, checker->draw_count)].pose);
     }
     /* Ticks often hold plain numbers, so they count as very coarse only if the frames are too. */
     digits all_drawn = finest(drawn);

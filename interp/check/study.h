@@ -16,6 +16,8 @@
 
 #include "rows.h"
 
+#include "base/hash.h"
+
 /* The parts of a pose, in the order of the units that measure them. */
 typedef enum channel {
     POSITION = TSP_CHECK_METRES,
@@ -116,6 +118,7 @@ typedef struct mark {
     uint32_t frame;
     uint32_t tick;
     const leg *leg;
+    float fraction;
     float size;
     float step;      /* how far a whole tick moves it, or what it carries */
     float slip;      /* s by which it is ahead on its own way; 0 if it is off that way */
@@ -187,6 +190,7 @@ typedef struct study {
     size_t found_capacity;
     uint32_t jitter_node; /* stands for the whole picture, or NONE */
     unsigned notes;
+    bool mostly_stepped; /* so even a short hold is a step */
     bool out_of_memory;
 } study;
 
@@ -218,9 +222,9 @@ static inline tsp_vec3 turn_between(tsp_quat a, tsp_quat b) {
     return tsp_quat_to_turn(tsp_quat_mul(b, tsp_quat_inverse(a)));
 }
 
-/* Picks one of `count` rows, by the golden ratio: evenly, and never in step with the nodes. */
-static inline size_t spread_over(int turn, size_t count) {
-    return (size_t)(fmod(turn * 0.6180339887, 1) * (double)count);
+/* Picks one of `count` rows, as if at random, so never in step with the nodes. */
+static inline size_t any_below(int turn, size_t count) {
+    return hash_mix((uint64_t)turn + 1) % count;
 }
 
 /* The length of the tick that ends at `tick`. */

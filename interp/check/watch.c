@@ -12,6 +12,7 @@ typedef struct watcher {
     memory *nodes;
     lag by;
     double stood;       /* the last instant that the picture moved on to */
+    double leeway;      /* s by which the delay may drift now */
     size_t next_search; /* the first frame in which a new delay may be sought */
     size_t patience;    /* frames to wait after a search that fails */
     size_t in_time;     /* frames so far in which what moves has fitted the delay */
@@ -119,7 +120,6 @@ static void follow_leap(watcher *watch, size_t frame, tally *sum) {
         return;
     }
     *sum = look_at_frame(watch, frame);
-    /* The first delay is the whole trace's, and need not hold at its start. */
     if (watch->in_time > 2 && sum->first_mover != NONE) {
         tspi_report_jitter(work, sum->first_mover, frame, work->moments[frame].instant - before);
     }
@@ -133,6 +133,11 @@ static double lean_of(const watcher *watch, size_t frame) {
     for (size_t i = work->moments[frame].first; i < work->moments[frame + 1].first; i++) {
         const memory *node = &watch->nodes[work->draws[i]->node];
         for (channel c = 0; c < CHANNELS && node->moving && node->good; c++) {
+            /* A spin that aliases comes by the right angle now and then, and would drag the delay
+             * along. */
+            if (c == ROTATION && node->now.leg->aliases) {
+                continue;
+            }
             const gap *found = &node->now.gaps[c];
             float room = tspi_room_along(&node->now, c);
             float excess = fabsf(found->along) - (room - found->slack_along) - found->noise;
@@ -155,8 +160,10 @@ static void watch_frame(watcher *watch, size_t frame) {
     if (length < -work->def->time && sum.first_mover != NONE) {
         tspi_report_jitter(work, sum.first_mover, frame, length);
     }
-    double most = DRIFT * fmin(fabs(length), 2 * work->frame_seconds);
-    watch->by.delay -= fmax(-most, fmin(lean_of(watch, frame), most));
+    double most = fmin(watch->leeway + DRIFT * fabs(length), work->def->time);
+    double drift = fmax(-most, fmin(lean_of(watch, frame), most));
+    watch->by.delay -= drift;
+    watch->leeway = most - fabs(drift);
     watch->stood = sum.moved ? work->moments[frame].instant : watch->stood;
     watch->in_time += sum.fitting > sum.lost;
     watch->moving += sum.first_mover != NONE;
@@ -171,6 +178,8 @@ tsp_result tspi_watch(study *work, lag by, tsp_error *error) {
     if (!watch.nodes) {
         return FAIL_NO_MEMORY(error);
     }
+    /* The delay is the whole trace's, and need not hold at its start. */
+    tspi_find_new_lag(work, 0, 0, &watch.by);
     for (size_t frame = 0; frame < work->frame_count; frame++) {
         watch_frame(&watch, frame);
     }

@@ -1,0 +1,1 @@
+tsp_add_tests(LABELS interp LINKS truespin::interp)

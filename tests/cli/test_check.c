@@ -1,0 +1,172 @@
+/* truespin check, on recorded traces and on our own. */
+#include "frames.h"
+
+#include <truespin/check_files.h>
+
+#include <string.h>
+
+static run_output check_godot(const char *trace, const char *options) {
+    const char *folder = DATA_FILE("godot");
+    return run_shell("truespin check %s/%s.ticks.csv %s/%s.frames.csv %s", folder, trace, folder,
+                     trace, options);
+}
+
+TEST(godots_right_traces_pass) {
+    const char *const traces[] = {"hierarchy", "off-branch", "teleport", "vehicle"};
+    for (size_t i = 0; i < COUNT_OF(traces); i++) {
+        const char *json = output_of(check_godot(traces[i], "--json --strict"));
+        assert_near(json_figure(json, "delay"), i < 3 ? 0.1 : 1.0 / 11, 1e-5);
+    }
+}
+
+TEST(godots_wrong_traces_have_their_fault_named) {
+    const struct {
+        const char *trace;
+        const char *kind;
+        double size;
+        double time;
+    } cases[] = {{"fast-wheel", "aliased-spin", 178 * TSP_DEGREE, 0.82},
+                 {"no-reset", "streak", 100, 1.2},
+                 {"no-fti", "stepped", 0.85, 0.1},
+                 {"mirror", "deformed", 0.29, 0.12},
+                 {"flat-wheels", "detached", 0.055, 0.12},
+                 {"reparent", "pop", 1, 1.2}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        run_output run = check_godot(cases[i].trace, "--json");
+        assert_int_equal(run.status, 1);
+        assert_near(json_figure(run.out, "faults.0.size"), cases[i].size, 0.02 * cases[i].size);
+        assert_near(json_figure(run.out, "faults.0.time"), cases[i].time, 0.02);
+        for (const char *at = strstr(run.out, "\"kind\""); at; at = strstr(at + 1, "\"kind\"")) {
+            assert_ptr_equal(strstr(at, cases[i].kind), at + strlen("\"kind\": \""));
+        }
+    }
+}
+
+TEST(our_own_frames_of_godots_ticks_keep_only_the_faults_that_the_ticks_force) {
+    const char *const traces[] = {"hierarchy", "off-branch", "teleport", "vehicle",  "fast-wheel",
+                                  "no-fti",    "mirror",     "reparent", "no-reset", "flat-wheels"};
+    for (size_t i = 0; i < COUNT_OF(traces); i++) {
+        const char *ticks = text_of("%s/%s.ticks.csv", DATA_FILE("godot"), traces[i]);
+        run_output run =
+            run_shell("truespin resample %s --fps 144 | truespin check %s -", ticks, ticks);
+        assert_contains(run.out, i < 8 ? "No faults" : i == 8 ? "streak" : "detached");
+    }
+}
+
+#define ODD_NAME "<script>alert(1)</script> & \"roue\" é"
+
+/* A wheel that rolls at 270° a tick, logged from a loop of our own and drawn without blending. */
+static void save_stepped_traces(void) {
+    tsp_checker *checker;
+    assert_ok(tsp_checker_create(NULL, &checker, NULL));
+    float rate = (float)(2700 * TSP_DEGREE);
+    for (int tick = 0; tick <= 10; tick++) {
+        tsp_pose pose = tsp_pose_make(tsp_v3(0, 0, 1.25F * (float)tick),
+                                      tsp_quat_about(tsp_v3(1, 0, 0), rate * (float)tick / 10));
+        tsp_tick_row row = {tick / 10.0, ODD_NAME, NULL,
+                            tsp_sample_moving(pose, tsp_v3(0, 0, 12.5F), tsp_v3(rate, 0, 0)),
+                            TSP_TICK_PLAIN};
+        assert_ok(tsp_checker_add_tick(checker, &row, NULL));
+        for (int frame = 0; frame < 6; frame++) {
+            tsp_frame_row drawn = {row.time + frame / 60.0, ODD_NAME, pose};
+            assert_ok(tsp_checker_add_frame(checker, &drawn, NULL));
+        }
+    }
+    assert_ok(tsp_checker_save(checker, NULL, scratch_path("ticks.csv"), scratch_path("frames.csv"),
+                               NULL));
+    tsp_verdict verdict;
+    assert_ok(tsp_checker_judge(checker, &verdict, NULL));
+    assert_ok(tsp_verdict_save(&verdict, TSP_REPORT_TABLE, "frames.csv", scratch_path("table.txt"),
+                               NULL));
+    tsp_checker_destroy(checker);
+}
+
+TEST(every_report_names_the_fault_and_keeps_the_name_as_text) {
+    save_stepped_traces();
+    run_output run = run_shell("truespin check ticks.csv frames.csv --report r.html --junit r.xml");
+    assert_int_equal(run.status, 1);
+    assert_contains(run.out, "1.25 m");
+    assert_contains(run.out, ODD_NAME);
+    assert_string_equal(run.out, read_file(scratch_path("table.txt")));
+
+    const char *page = read_file(scratch_path("r.html"));
+    const char *junit = read_file(scratch_path("r.xml"));
+    assert_contains(page, "<svg");
+    assert_contains(page, "stepped: &#60;script&#62;alert(1)&#60;/script&#62; &#38; ");
+    assert_contains(junit, "tests=\"7\" failures=\"1\"");
+    assert_contains(junit, "<failure type=\"stepped\" message=\"&#60;script&#62;");
+    assert_null(strstr(page, "<script"));
+    assert_null(strstr(page, "src="));
+    assert_null(strstr(junit, "<script"));
+
+    json_t *summary =
+        json_loads(run_shell("truespin check ticks.csv frames.csv --json").out, 0, NULL);
+    const char *node = NULL;
+    assert_int_equal(json_unpack(summary, "{s[{ss}]}", "faults", "node", &node), 0);
+    assert_string_equal(node, ODD_NAME);
+    json_decref(summary);
+}
+
+TEST(of_our_methods_those_that_lose_motion_fail) {
+    const char *const outcomes[][2] = {{"spin", "No faults"},
+                                       {"linear", "No faults"},
+                                       {"slerp", "aliased-spin"},
+                                       {"step", "stepped"}};
+    save_stepped_traces();
+    for (size_t i = 0; i < COUNT_OF(outcomes); i++) {
+        run_output run = run_shell(
+            "truespin resample ticks.csv --method %s | truespin check ticks.csv -", outcomes[i][0]);
+        assert_contains(run.out, outcomes[i][1]);
+        assert_int_equal(run.status, i >= 2);
+    }
+}
+
+/* 270° a tick about X, with the quaternion's w first, which a slerp draws as −45° halfway. */
+static const char FOREIGN_TICKS[] = "t;id;qx;qy;qz;qw;wx;wy;wz\n"
+                                    "0;w;1;0;0;0;2700;0;0\n"
+                                    "100;w;-0,7071;0,7071;0;0;2700;0;0\n"
+                                    "200;w;0;-1;0;0;2700;0;0\n";
+static const char FOREIGN_FRAMES[] = "t;id;qx;qy;qz;qw\n"
+                                     "0;w;1;0;0;0\n"
+                                     "50;w;0,9239;-0,3827;0;0\n"
+                                     "100;w;0,7071;-0,7071;0;0\n"
+                                     "150;w;0,3827;-0,9239;0;0\n";
+
+TEST(another_engines_conventions_are_options) {
+    run_output run =
+        run_shell("truespin check %s %s --degrees --w-first --z-up --time-unit 0.001 "
+                  "--columns time=t,node=id --json",
+                  scratch_file("t.csv", FOREIGN_TICKS), scratch_file("f.csv", FOREIGN_FRAMES));
+    assert_contains(run.out, "aliased-spin");
+    assert_near(json_figure(run.out, "faults.0.size_deg"), 180, 0.1);
+}
+
+TEST(an_open_question_is_said_and_fails_only_a_strict_check) {
+    scratch_file("bare.csv", "time,node,qx,qy,qz,qw\n0,w,0,0,0,1\n0.1,w,0.6,0,0,0.8\n");
+    output_of(run_shell("truespin resample bare.csv --out drawn.csv"));
+    assert_contains(output_of(run_shell("truespin check bare.csv drawn.csv --junit r.xml")),
+                    "[whole-turns] w: ");
+    assert_contains(read_file(scratch_path("r.xml")), "<skipped message=\"w: ");
+    assert_int_equal(run_shell("truespin check bare.csv drawn.csv --strict").status, 1);
+}
+
+TEST(bad_input_names_its_place_and_leaves_no_report) {
+    save_stepped_traces();
+    scratch_file("twice.csv", "time,node,px,py,pz\n0,a,0,0,0\n0.1,a,0,0,1\n0.1,a,0,0,2\n");
+    assert_refused(run_shell("truespin check twice.csv frames.csv --report no.html"),
+                   "twice.csv:4: ");
+    assert_refused(
+        run_shell("truespin check ticks.csv frames.csv --report no.html --junit gone/r.xml"),
+        "gone/r.xml");
+    assert_false(file_exists(scratch_path("no.html")));
+}
+
+RUN_TESTS(
+    cmocka_unit_test(godots_right_traces_pass),
+    cmocka_unit_test(godots_wrong_traces_have_their_fault_named),
+    cmocka_unit_test(our_own_frames_of_godots_ticks_keep_only_the_faults_that_the_ticks_force),
+    cmocka_unit_test(every_report_names_the_fault_and_keeps_the_name_as_text),
+    cmocka_unit_test(of_our_methods_those_that_lose_motion_fail),
+    cmocka_unit_test(another_engines_conventions_are_options),
+    cmocka_unit_test(an_open_question_is_said_and_fails_only_a_strict_check),
+    cmocka_unit_test(bad_input_names_its_place_and_leaves_no_report))
