@@ -26,6 +26,9 @@ source_kind source_kind_of(const char *path) {
 }
 
 tsp_car load_car(const char *source, const app_list *overrides) {
+    if (source_kind_of(source) == SOURCE_TYRE) {
+        app_fail("%s: is a tyre, not a car; fit it with --set tyre.file=FILE", source);
+    }
     tsp_car_def def = {app_host(), overrides->items, overrides->count};
     tsp_car car;
     tsp_error error;

@@ -14,16 +14,24 @@ static void read_samples(wheel_gauge *gauge) {
     }
 }
 
+/* Returns the node's place. */
+static size_t add_node(wheel_gauge *gauge, tsp_node_id node) {
+    for (size_t place = 0; place < gauge->node_count; place++) {
+        if (gauge->nodes[place].index == node.index) {
+            return place;
+        }
+    }
+    tsp_node_id parent = tsp_node_parent(gauge->scene, node);
+    size_t above = parent.index ? add_node(gauge, parent) : gauge->node_count;
+    gauge->nodes[gauge->node_count] = node;
+    gauge->parents[gauge->node_count] = above;
+    return gauge->node_count++;
+}
+
 static void add_wheels(wheel_gauge *gauge, const tsp_vehicle *vehicle) {
-    size_t chassis = gauge->node_count;
-    gauge->nodes[gauge->node_count++] = tsp_vehicle_node(vehicle);
     for (int i = 0; i < tsp_vehicle_wheel_count(vehicle); i++) {
-        gauge->wheels[gauge->wheel_count++] =
-            (gauged_wheel){vehicle, i, chassis, gauge->node_count};
-        tsp_wheel_nodes nodes = tsp_vehicle_wheel_nodes(vehicle, i);
-        gauge->nodes[gauge->node_count++] = nodes.suspension;
-        gauge->nodes[gauge->node_count++] = nodes.hub;
-        gauge->nodes[gauge->node_count++] = nodes.wheel;
+        size_t node = add_node(gauge, tsp_vehicle_wheel_nodes(vehicle, i).wheel);
+        gauge->wheels[gauge->wheel_count++] = (gauged_wheel){vehicle, i, node};
     }
 }
 
@@ -55,14 +63,14 @@ void wheel_gauge_step(wheel_gauge *gauge) {
 }
 
 static float worst_gap(const wheel_gauge *gauge, const tsp_pose *drawn, const tsp_quat *simulated) {
+    tsp_quat world[MOST_GAUGED_NODES];
+    for (size_t i = 0; i < gauge->node_count; i++) {
+        size_t parent = gauge->parents[i];
+        world[i] = parent == i ? drawn[i].rotation : tsp_quat_mul(world[parent], drawn[i].rotation);
+    }
     float worst = 0;
     for (size_t i = 0; i < gauge->wheel_count; i++) {
-        const gauged_wheel *wheel = &gauge->wheels[i];
-        tsp_quat rotation = drawn[wheel->chassis].rotation;
-        for (size_t node = wheel->suspension; node < wheel->suspension + 3; node++) {
-            rotation = tsp_quat_mul(rotation, drawn[node].rotation);
-        }
-        worst = fmaxf(worst, tsp_quat_angle_between(rotation, simulated[i]));
+        worst = fmaxf(worst, tsp_quat_angle_between(world[gauge->wheels[i].node], simulated[i]));
     }
     return worst;
 }

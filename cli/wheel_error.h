@@ -6,16 +6,15 @@
 #include <truespin/vehicle.h>
 
 enum {
-    MOST_GAUGED_WHEELS = 2 * TSP_MAX_WHEELS, /* a vehicle's and its trailer's */
-    MOST_GAUGED_NODES = 2 + 3 * MOST_GAUGED_WHEELS,
+    MOST_GAUGED_WHEELS = 2 * TSP_MAX_WHEELS,    /* a vehicle's and its trailer's */
+    MOST_GAUGED_NODES = 4 * MOST_GAUGED_WHEELS, /* three a wheel, and those of the bodies */
     GAUGED_METHODS = TSP_METHOD_SLERP + 1
 };
 
 typedef struct gauged_wheel {
     const tsp_vehicle *vehicle;
     int number;
-    size_t chassis;    /* places in `nodes` */
-    size_t suspension; /* the hub and the wheel follow it */
+    size_t node; /* its place in `nodes` */
 } gauged_wheel;
 
 typedef struct wheel_gauge {
@@ -26,7 +25,8 @@ typedef struct wheel_gauge {
     size_t wheel_count;
     gauged_wheel wheels[MOST_GAUGED_WHEELS];
     size_t node_count;
-    tsp_node_id nodes[MOST_GAUGED_NODES];
+    tsp_node_id nodes[MOST_GAUGED_NODES];  /* the wheels and all above them, parents first */
+    size_t parents[MOST_GAUGED_NODES];     /* places in `nodes`; a root has its own */
     tsp_sample samples[MOST_GAUGED_NODES]; /* at the last tick's end */
     tsp_quat *simulated; /* each wheel's rotation in the world, at each step of this tick */
     size_t steps;

@@ -52,6 +52,9 @@ TEST(a_coasting_car_starts_where_and_how_it_is_told) {
                                   "--speed 18 --seconds 2 --telemetry telemetry.csv --json");
     assert_near(json_figure(summary, "distance"), 36, 0.05);
     assert_near(json_figure(summary, "max_wheel_turn_deg"), 6 / TSP_DEGREE, 1);
+    assert_below(json_figure(summary, "wheel_error_deg.spin"), 0.01);
+    /* Slerp draws 6 rad as 6 − 2π, so at half a tick it is half a turn off. */
+    assert_near(json_figure(summary, "wheel_error_deg.slerp"), 180, 0.01);
     assert_contains(summary, "\"cycle_rms_error\": null");
     assert_contains(read_file(scratch_path("telemetry.csv")),
                     "time,x,y,z,speed,yaw_rate,up_y,gear,rpm,w0_omega,w0_load,w0_slip_ratio,"
