@@ -147,24 +147,7 @@ static void compose_nodes(json_t *nodes) {
     }
 }
 
-/* Assimp does not recognise binary glTF 1, so it is given the text and the body as two files. */
-static tsp_result rewrite_version_1(model_source *from, size_t body_start, tsp_error *error) {
-    json_t *gltf = from->store->gltf;
-    from->body.size = from->bytes.size - body_start;
-    if (!TAKE(&from->store->memory, from->body.data, from->body.size)) {
-        return FAIL_NO_MEMORY(error);
-    }
-    memcpy(from->body.data, from->bytes.data + body_start, from->body.size);
-    json_object_set_new(json_object_get(json_object_get(gltf, "buffers"), GLTF1_BODY), "uri",
-                        json_string(GLTF1_BODY));
-    snprintf(from->name, sizeof from->name, "%s.gltf", from->store->model.path);
-    compose_nodes(json_object_get(gltf, "nodes"));
-    return rewrite(from->store, &from->bytes, 0, from->bytes.size, error);
-}
-
-tsp_result tspi_prepare_gltf(model_source *from, tsp_error *error) {
-    model_store *store = from->store;
-    file_bytes *bytes = &from->bytes;
+tsp_result tspi_prepare_gltf(model_store *store, file_bytes *bytes, tsp_error *error) {
     const char *path = store->model.path;
     const char *ending = strrchr(path, '.');
     glb_header header = {0};
@@ -172,6 +155,9 @@ tsp_result tspi_prepare_gltf(model_source *from, tsp_error *error) {
     bool binary = memcmp(header.magic, "glTF", 4) == 0;
     if (!binary && !(ending && strcasecmp(ending, ".gltf") == 0)) {
         return TSP_OK;
+    }
+    if (binary && header.version == 1) {
+        return FAIL(error, TSP_BAD_FORMAT, "%s: is binary glTF 1; export it as glTF 2", path);
     }
     if (binary && (header.size > bytes->size || header.json_size > bytes->size - sizeof header)) {
         return FAIL(error, TSP_BAD_FORMAT, "%s: is cut short", path);
@@ -188,7 +174,8 @@ tsp_result tspi_prepare_gltf(model_source *from, tsp_error *error) {
         return FAIL(error, TSP_BAD_FORMAT, "%s:%d: %s", path, fault.line, fault.text);
     }
     if (json_is_object(json_object_get(store->gltf, "nodes"))) {
-        return rewrite_version_1(from, start + text_size, error);
+        compose_nodes(json_object_get(store->gltf, "nodes"));
+        return rewrite(store, bytes, start, text_size, error);
     }
     TRY(check_extensions(store, error));
     TRY(check_accessors(store, error));

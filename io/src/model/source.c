@@ -116,6 +116,12 @@ bool tspi_find_beside(const char *model_path, const char *name, char found[PATH_
     return false;
 }
 
+/* Assimp reads the model itself from memory, and the files that it names from beside it. */
+typedef struct source {
+    const model_store *store;
+    file_bytes bytes;
+} source;
+
 static FILE *stream_of(struct aiFile *file) {
     return (FILE *)file->UserData;
 }
@@ -141,23 +147,20 @@ static size_t size_stream(struct aiFile *file) {
     return size;
 }
 
-static FILE *open_named(const model_source *from, const char *name) {
+static FILE *open_named(const source *from, const char *name) {
     const char *path = from->store->model.path;
-    if (strcmp(name, from->name) == 0) {
+    if (strcmp(name, path) == 0) {
         return fmemopen(from->bytes.data, from->bytes.size, "r");
     }
     size_t folder = folder_length(path);
     const char *relative = strncmp(name, path, folder) == 0 ? name + folder : name;
-    if (from->body.data && strcmp(relative, GLTF1_BODY) == 0) {
-        return fmemopen(from->body.data, from->body.size, "r");
-    }
     char found[PATH_SIZE];
     return tspi_find_beside(path, relative, found) ? fopen(found, "rb") : NULL;
 }
 
 /* The aiFile is on Assimp's heap, as its failure could not be told from a missing file. */
 static struct aiFile *open_stream(struct aiFileIO *files, const char *name, const char *mode) {
-    FILE *stream = mode[0] == 'r' ? open_named((const model_source *)files->UserData, name) : NULL;
+    FILE *stream = mode[0] == 'r' ? open_named((const source *)files->UserData, name) : NULL;
     struct aiFile *file = stream ? malloc(sizeof *file) : NULL;
     if (file) {
         *file = (struct aiFile){.ReadProc = read_stream,
@@ -178,7 +181,7 @@ static void close_stream(struct aiFileIO *files, struct aiFile *file) {
 }
 
 /* Assimp finds nothing in UTF-16 text, and says nothing. */
-static tsp_result to_utf8(model_source *from, tsp_error *error) {
+static tsp_result to_utf8(source *from, tsp_error *error) {
     const tsp_host *host = &from->store->memory.host;
     size_t room = 2 * from->bytes.size;
     char *text = tsp_allocate_raw(host, room, 1);
@@ -192,23 +195,22 @@ static tsp_result to_utf8(model_source *from, tsp_error *error) {
     bool whole = from->bytes.size == 0;
     tsp_release(host, from->bytes.data);
     from->bytes = (file_bytes){(uint8_t *)text, (size_t)(end - text)};
-    return whole ? TSP_OK : FAIL(error, TSP_BAD_FORMAT, "%s: is damaged UTF-16", from->name);
+    return whole ? TSP_OK
+                 : FAIL(error, TSP_BAD_FORMAT, "%s: is damaged UTF-16", from->store->model.path);
 }
 
-static tsp_result import(model_store *store, model_source *from, tsp_error *error) {
+static tsp_result import(model_store *store, source *from, tsp_error *error) {
     const char *path = store->model.path;
     if (from->bytes.size <= 2) {
         return FAIL(error, TSP_BAD_FORMAT, "%s: is empty", path);
     }
-    snprintf(from->name, sizeof from->name, "%s", path);
     const uint8_t *mark = from->bytes.data;
     if (mark[0] >= 0xFE && (mark[0] ^ mark[1]) == 1) {
         TRY(to_utf8(from, error));
     }
-    TRY(tspi_prepare_gltf(from, error));
+    TRY(tspi_prepare_gltf(store, &from->bytes, error));
     struct aiFileIO files = {open_stream, close_stream, (aiUserData)from};
-    store->scene =
-        aiImportFileEx(from->name, aiProcess_Triangulate | aiProcess_GlobalScale, &files);
+    store->scene = aiImportFileEx(path, aiProcess_Triangulate | aiProcess_GlobalScale, &files);
     if (!store->scene || !store->scene->mRootNode) {
         const char *cause = store->scene ? "it has no scene" : aiGetErrorString();
         return FAIL(error, TSP_BAD_FORMAT, "%s: cannot be read as a model: %.*s", path,
@@ -218,7 +220,7 @@ static tsp_result import(model_store *store, model_source *from, tsp_error *erro
 }
 
 tsp_result tspi_import_scene(model_store *store, tsp_error *error) {
-    model_source from = {.store = store};
+    source from = {.store = store};
     TRY(tspi_read_model_file(&store->memory.host, store->model.path, &from.bytes, error));
     tsp_result result = import(store, &from, error);
     tsp_release(&store->memory.host, from.bytes.data);

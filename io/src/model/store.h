@@ -53,19 +53,9 @@ bool tspi_find_beside(const char *model_path, const char *name, char found[PATH_
 /* source.c: fills `scene` and `gltf`. */
 tsp_result tspi_import_scene(model_store *store, tsp_error *error);
 
-/* What Assimp reads from memory; the files that it names are read from beside the model. */
-typedef struct model_source {
-    model_store *store;
-    char name[PATH_SIZE + 8]; /* what Assimp is told that the model is called */
-    file_bytes bytes;
-    file_bytes body; /* the file GLTF1_BODY, in the store's memory */
-} model_source;
-
-#define GLTF1_BODY "binary_glTF"
-
-/* gltf.c: if the source is glTF, fills `gltf`, checks what Assimp would not survive, and rewrites
+/* gltf.c: if `bytes` are glTF, fills `gltf`, checks what Assimp would not survive, and rewrites
  * what it would not understand. */
-tsp_result tspi_prepare_gltf(model_source *from, tsp_error *error);
+tsp_result tspi_prepare_gltf(model_store *store, file_bytes *bytes, tsp_error *error);
 
 /* A material, and how its texture lies on a mesh. */
 typedef struct model_surface {

@@ -38,7 +38,8 @@ static void face_forward(car_search *search, tsp_axis hint, tsp_car_model *car) 
     car->found.up = nearest_axis(search->up);
     car->found.forward = nearest_axis(search->forward);
     tsp_vec3 square = axis_direction(car->found.forward);
-    search->forward = tsp_vec3_distance(square, search->forward) < 0.01F ? square : search->forward;
+    search->forward =
+        tsp_vec3_distance(square, search->forward) < 0.001F ? square : search->forward;
 }
 
 static float guess_scale(const car_search *search) {

@@ -72,11 +72,12 @@ static void measure_outline(const soup *all, disc *wheel) {
     }
     float ahead[BEARINGS] = {0};
     float behind[BEARINGS] = {0};
-    wheel->radius = 0;
+    wheel->radius = wheel->width = 0;
     for (uint32_t i = wheel->triangles.first; i < wheel->triangles.end; i++) {
         for (int corner = 0; corner < 3; corner++) {
             tsp_vec3 point = soup_corner(all, i, corner);
             wheel->radius = glm_max(wheel->radius, disc_across(wheel, point));
+            wheel->width = glm_max(wheel->width, 2 * fabsf(disc_along(wheel, point)));
             for (int k = 0; k < BEARINGS; k++) {
                 float reach = tsp_vec3_dot(tsp_vec3_sub(point, wheel->center), bearings[k]);
                 ahead[k] = glm_max(ahead[k], reach);
@@ -132,15 +133,16 @@ int tspi_fit_discs(const soup *all, span triangles, disc discs[2]) {
     if (!find_centroid(all, triangles, &trial.center)) {
         return 0;
     }
-    /* The moments say nothing of a drum about as wide as it is tall, so the model's axes stand. */
+    /* The moments say nothing of a drum about as wide as it is tall, so the model's axes are tried
+     * too. */
     tsp_vec3 axes[] = {{1, 0, 0}, {0, 0, 1}, {0, 1, 0}, odd_axis(all, triangles, trial.center)};
     disc best = {.roundness = -1};
     for (int k = 0; k < 4; k++) {
         trial.axis = axes[k];
         measure_outline(all, &trial);
-        bool tighter = trial.roundness > best.roundness - 0.02F && k == 3 &&
-                       trial.radius < 0.999F * best.radius;
-        if (trial.roundness > best.roundness + 0.01F || tighter) {
+        bool thinner =
+            trial.roundness > best.roundness - 0.05F && trial.width < 0.999F * best.width;
+        if (trial.roundness > best.roundness + 0.05F || thinner) {
             best = trial;
         }
     }

@@ -79,6 +79,19 @@ static bool is_large(const shortlist *list, span triangles) {
     return longest_edge(bounds) > 2 * SMALLEST * list->length;
 }
 
+/* A node may hold a valve or a mudguard too, so a round tyre in it is the better measure. */
+static bool holds_a_tyre(const shortlist *list, const disc *wheel) {
+    for (size_t i = 0; i < list->count; i++) {
+        const disc *other = &list->discs[i];
+        if (other->triangles.first >= wheel->triangles.first &&
+            other->triangles.end <= wheel->triangles.end && other->roundness >= ROUND &&
+            other->radius > (wheel->roundness >= ROUND ? 0.9F : 0.6F) * wheel->radius) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static bool consider(shortlist *list, span triangles, uint32_t node, float least_roundness) {
     const tsp_model *model = list->search->all.model;
     bool named = false;
@@ -93,7 +106,10 @@ static bool consider(shortlist *list, span triangles, uint32_t node, float least
     if (!RESERVE(&list->search->scratch.host, list->discs, list->capacity, list->count + 2)) {
         return false;
     }
-    for (int i = 0; i < count && discs[i].roundness >= least_roundness; i++) {
+    if (count == 0 || discs[0].roundness < least_roundness || holds_a_tyre(list, discs)) {
+        return true;
+    }
+    for (int i = 0; i < count; i++) {
         bool shaped =
             discs[i].radius < 0.35F * list->length && discs[i].width < 3 * discs[i].radius;
         if (named || shaped) {
@@ -105,13 +121,10 @@ static bool consider(shortlist *list, span triangles, uint32_t node, float least
     return true;
 }
 
-/* Round ones first, then the larger, then those of more triangles, then as in the file. */
+/* The larger first, then as in the file, then those of more triangles. */
 static int compare_discs(const void *left, const void *right) {
     const disc *a = left;
     const disc *b = right;
-    if ((a->roundness >= ROUND) != (b->roundness >= ROUND)) {
-        return a->roundness >= ROUND ? -1 : 1;
-    }
     if (a->radius != b->radius) {
         return a->radius > b->radius ? -1 : 1;
     }
@@ -175,8 +188,7 @@ static void pick_wheels(const shortlist *list) {
     car_search *search = list->search;
     float ground = INFINITY;
     for (size_t i = 0; i < list->count; i++) {
-        bool trusted = list->discs[i].roundness >= ROUND || ground == INFINITY;
-        ground = trusted ? fminf(ground, footing(list, &list->discs[i])) : ground;
+        ground = fminf(ground, footing(list, &list->discs[i]));
     }
     search->wheel_count = 0;
     for (size_t i = 0; i < list->count; i++) {

@@ -1,0 +1,232 @@
+#include <truespin/model.h>
+
+#include "support/check.h"
+#include "support/files.h"
+#include "support/host.h"
+
+#include <ftw.h>
+#include <stdio.h>
+#include <string.h>
+#include <strings.h>
+#include <unistd.h>
+
+#define SAMPLES "/usr/share/assimp/models"
+
+static tsp_model *load(const char *path) {
+    tsp_model *model = NULL;
+    tsp_error error;
+    if (tsp_model_load(path, NULL, &model, &error) != TSP_OK) {
+        fail_msg("%s", error.message);
+    }
+    return model;
+}
+
+static void check_refused(const char *path, tsp_result expected, const char *cause) {
+    tsp_model *model = NULL;
+    tsp_error error;
+    assert_result(tsp_model_load(path, NULL, &model, &error), expected);
+    assert_contains(error.message, path);
+    assert_contains(error.message, cause);
+    assert_null(model);
+}
+
+TEST(a_town_has_its_triangles_bounds_and_webp_textures) {
+    tsp_model *town = load(DATA_FILE("town/town_model.gltf"));
+    assert_int_equal(town->triangle_count, 30477);
+    assert_vec3_near(town->bounds.low, tsp_v3(-1024, -4.640F, -1024), 0.001);
+    assert_vec3_near(town->bounds.high, tsp_v3(1024, 17.756F, 1024), 0.001);
+    assert_int_equal(town->image_count, 2);
+    int32_t grass = tsp_model_find_node(town, "GrassMesh");
+    assert_int_equal(town->parts[0].node, grass);
+    const uint8_t *pixel = town->meshes[town->parts[0].mesh].material.texture->pixels;
+    assert_true(pixel[1] > pixel[0] && pixel[1] > pixel[2]);
+    tsp_model_destroy(town);
+}
+
+TEST(a_skin_has_its_joints_and_weights_that_sum_to_one) {
+    tsp_model *fox = load(DATA_FILE("rigs/Fox.glb"));
+    assert_int_equal(fox->joint_count, 24);
+    assert_near(tsp_bounds_size(fox->bounds).z, 154.7, 0.05);
+    const tsp_model_mesh *skin = &fox->meshes[0];
+    assert_string_equal(fox->nodes[skin->joints[2]].name, "b_Hip_01");
+    for (size_t i = 0; i < skin->mesh.vertex_count; i++) {
+        const float *weights = skin->mesh.skins[i].weights;
+        assert_near(weights[0] + weights[1] + weights[2] + weights[3], 1, 1e-5);
+    }
+    tsp_model_destroy(fox);
+}
+
+static int loaded_samples;
+
+static int load_sample(const char *path, const struct stat *status, int kind, struct FTW *walk) {
+    /* These break their formats' rules on purpose, but for the last two, which were damaged as
+     * text. */
+    static const char *const malformed[] = {"/invalid/",
+                                            "Infinites",
+                                            "AllIndicesOutOfRange",
+                                            "MissingBin",
+                                            "RecursiveNodes",
+                                            "SchemaFailures/",
+                                            "NoScene.gltf",
+                                            "texcoord_crash",
+                                            "wrongTypes/",
+                                            "transparentTest",
+                                            "glTF/BoxTextured-glTF-Binary"};
+    const char *ending = strrchr(path + walk->base, '.');
+    bool wanted = kind == FTW_F && ending &&
+                  (!strcasecmp(ending, ".gltf") || !strcasecmp(ending, ".glb") ||
+                   !strcasecmp(ending, ".obj") || !strcasecmp(ending, ".fbx"));
+    for (size_t i = 0; wanted && i < COUNT_OF(malformed); i++) {
+        wanted = !strstr(path, malformed[i]);
+    }
+    if (wanted) {
+        assert_true(tsp_is_model_path(path) && status->st_size > 0);
+        tsp_model_destroy(load(path));
+        loaded_samples++;
+    }
+    return 0;
+}
+
+static void need_samples(void) {
+    if (access(SAMPLES, R_OK) != 0) {
+        skip_because("assimp-testmodels is not installed");
+    }
+}
+
+TEST(every_well_formed_sample_loads) {
+    need_samples();
+    assert_int_equal(nftw(SAMPLES, load_sample, 8, FTW_PHYS), 0);
+    assert_above(loaded_samples, 75);
+}
+
+TEST(forms_that_assimp_alone_misreads_are_right) {
+    need_samples();
+    tsp_model *box = load(SAMPLES "/OBJ/box_UTF16BE.obj");
+    assert_int_equal(box->triangle_count, 12);
+    tsp_model_destroy(box);
+    tsp_model *version_1 = load(SAMPLES "/glTF/CesiumMilkTruck/CesiumMilkTruck.gltf");
+    assert_near(version_1->bounds.low.y, 0, 0.002);
+    tsp_model_destroy(version_1);
+}
+
+/* A triangle whose second vertex has the texture place (1, 0), with `rest` added to the document.
+ */
+static const char *triangle_gltf(const char *rest) {
+    char text[2048];
+    snprintf(
+        text, sizeof text,
+        "\xEF\xBB\xBF{\"asset\":{\"version\":\"2.0\"},\"scene\":0,\"scenes\":[{\"nodes\":[0]}],"
+        "\"nodes\":[{\"mesh\":0}],\"meshes\":[{\"primitives\":[{\"material\":0,"
+        "\"attributes\":{\"POSITION\":0,\"TEXCOORD_0\":1}}]}],\"accessors\":["
+        "{\"bufferView\":0,\"componentType\":5126,\"count\":3,\"type\":\"VEC3\"},"
+        "{\"bufferView\":0,\"componentType\":5126,\"count\":3,\"type\":\"VEC2\",\"byteOffset\":8}],"
+        "\"bufferViews\":[{\"buffer\":0,\"byteLength\":36}],\"buffers\":[{\"byteLength\":36,"
+        "\"uri\":\"data:application/octet-stream;base64,"
+        "AAAAAAAAAAAAAAAAAAAAAAAAgD8AAAAAAAAAAAAAAAAAAIA/\"}],%s}",
+        rest);
+    return scratch_file("triangle.GLTF", text);
+}
+
+#define ONE_PIXEL "P6 1 1 255 abc"
+
+static const char *textured_gltf(void) {
+    scratch_file("Mý Paint.ppm", ONE_PIXEL);
+    return triangle_gltf(
+        "\"extensionsUsed\":[\"KHR_texture_transform\"],\"images\":[{\"uri\":\"m%C3%BD%20paint."
+        "ppm\"}],"
+        "\"textures\":[{\"extensions\":{\"EXT_texture_webp\":{\"source\":0}}}],"
+        "\"materials\":[{\"alphaMode\":\"MASK\",\"pbrMetallicRoughness\":{\"baseColorTexture\":{"
+        "\"index\":0,\"extensions\":{\"KHR_texture_transform\":{\"offset\":[0.25,0.5],"
+        "\"rotation\":0.3,\"scale\":[2,3]}}}}}]");
+}
+
+TEST(a_texture_lies_as_gltf_says) {
+    tsp_model *model = load(textured_gltf());
+    const tsp_model_mesh *mesh = &model->meshes[0];
+    assert_memory_equal(mesh->material.texture->pixels, "abc\xFF", 4);
+    assert_int_equal(mesh->material.alpha_mode, TSP_ALPHA_MASK);
+    assert_near(mesh->mesh.uvs[0].u, 0.25, 1e-5);
+    assert_near(mesh->mesh.uvs[0].v, 0.5, 1e-5);
+    assert_near(mesh->mesh.uvs[1].u, 0.25 + 2 * cos(0.3), 1e-5);
+    assert_near(mesh->mesh.uvs[1].v, 0.5 - 2 * sin(0.3), 1e-5);
+    tsp_model_destroy(model);
+}
+
+TEST(a_texture_is_found_by_its_authors_path_and_a_missing_one_is_told) {
+    scratch_file("paint.ppm", ONE_PIXEL);
+    scratch_file("a.mtl",
+                 "newmtl a\nmap_Kd C:\\Users\\Zoe\\PAINT.PPM\nnewmtl b\nmap_Kd lost.png\n");
+    const char *path = scratch_file("a.obj", "mtllib a.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\n"
+                                             "usemtl a\nf 1/1 2/1 3/1\nusemtl b\nf 1/1 3/1 2/1\n");
+    host_log log = {0};
+    tsp_model *model = NULL;
+    assert_ok(tsp_model_load(path, &(tsp_model_def){logging_host(&log), true}, &model, NULL));
+    assert_non_null(model->meshes[0].material.texture);
+    assert_null(model->meshes[1].material.texture);
+    assert_vec3_near(model->meshes[0].mesh.normals[0], tsp_v3(0, 0, 1), 1e-6);
+    assert_int_equal(model->missing_images, 1);
+    assert_string_equal(log.warning_name, "missing-texture");
+    assert_contains(log.warning, "lost.png");
+    tsp_model_destroy(model);
+}
+
+static const char *nested_gltf(int depth) {
+    const char *path = scratch_path("nested.gltf");
+    FILE *file = fopen(path, "w");
+    assert_non_null(file);
+    fputs("{\"asset\":{\"version\":\"2.0\"},\"scene\":0,\"scenes\":[{\"nodes\":[0]}],\"nodes\":[",
+          file);
+    for (int i = 1; i <= depth; i++) {
+        fprintf(file, "{\"children\":[%d]},", i);
+    }
+    fputs("{}]}", file);
+    fclose(file);
+    return path;
+}
+
+TEST(bad_files_are_refused_with_their_cause) {
+    check_refused(scratch_path("none.glb"), TSP_FILE_ERROR, "No such file");
+    check_refused(scratch_file("empty.obj", ""), TSP_BAD_FORMAT, "is empty");
+    check_refused(scratch_file("words.fbx", "not a model"), TSP_BAD_FORMAT, "cannot be read");
+    check_refused(scratch_file("cut.glb", "glTF and twenty more letters"), TSP_BAD_FORMAT,
+                  "cut short");
+    check_refused(scratch_file("comma.gltf", "{\n\"a\":1,\n}"), TSP_BAD_FORMAT, "comma.gltf:3:");
+    check_refused(scratch_file("nan.obj", "v nan 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n"), TSP_NOT_FINITE,
+                  "not a number");
+    check_refused(triangle_gltf("\"extensionsRequired\":[\"EXT_meshopt_compression\"]"),
+                  TSP_BAD_FORMAT, "EXT_meshopt_compression");
+}
+
+TEST(what_is_past_a_limit_is_refused) {
+    tsp_model_destroy(load(nested_gltf(TSP_MAX_MODEL_DEPTH)));
+    check_refused(nested_gltf(TSP_MAX_MODEL_DEPTH + 1), TSP_LIMIT, "deep");
+    check_refused(scratch_file("many.gltf", "{\"accessors\":[{\"count\":4000000000}]}"), TSP_LIMIT,
+                  "triangles");
+    const char *large = scratch_file("large.obj", "");
+    assert_int_equal(truncate(large, TSP_MAX_MODEL_BYTES + 1), 0);
+    check_refused(large, TSP_LIMIT, "512 MB");
+    const char *path = textured_gltf();
+    scratch_file("Mý Paint.ppm", "P6 20000 20000 255 ");
+    check_refused(path, TSP_LIMIT, "pixels");
+}
+
+static tsp_result load_textured(tsp_host host) {
+    tsp_model *model = NULL;
+    tsp_result result = tsp_model_load(textured_gltf(), &(tsp_model_def){host, true}, &model, NULL);
+    tsp_model_destroy(model);
+    return result;
+}
+
+TEST(running_out_of_memory_leaks_nothing) {
+    check_each_allocation_failing(load_textured);
+}
+
+RUN_TESTS(cmocka_unit_test(a_town_has_its_triangles_bounds_and_webp_textures),
+          cmocka_unit_test(a_skin_has_its_joints_and_weights_that_sum_to_one),
+          cmocka_unit_test(every_well_formed_sample_loads),
+          cmocka_unit_test(forms_that_assimp_alone_misreads_are_right),
+          cmocka_unit_test(a_texture_lies_as_gltf_says),
+          cmocka_unit_test(a_texture_is_found_by_its_authors_path_and_a_missing_one_is_told),
+          cmocka_unit_test(bad_files_are_refused_with_their_cause),
+          cmocka_unit_test(what_is_past_a_limit_is_refused),
+          cmocka_unit_test(running_out_of_memory_leaks_nothing))

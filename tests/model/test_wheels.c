@@ -1,0 +1,204 @@
+#include "garage.h"
+#include "support/host.h"
+
+#include <string.h>
+
+static void check_car(const char *path, size_t triangles, int wheels, float radius, float wheelbase,
+                      float track, tsp_axis forward) {
+    tsp_car_model *car = garage_find(path, NULL);
+    assert_int_equal(car->model->triangle_count, triangles);
+    assert_int_equal(car->wheel_count, wheels);
+    for (int i = 0; i < wheels; i++) {
+        assert_near(car->wheels[i].radius, radius, 0.0005);
+    }
+    assert_near(car->wheelbase, wheelbase, 0.0005);
+    assert_near(car->track, track, 0.0005);
+    assert_int_equal(car->found.forward, forward);
+    garage_scrap(car);
+}
+
+TEST(real_cars_have_their_published_figures) {
+    check_car(DATA_FILE("cars/vehicle-truck-yellow.glb"), 989, 4, 0.3F, 1.514F, 1.1F,
+              TSP_AXIS_PLUS_Z);
+    check_car(DATA_FILE("cars/vehicle-truck-green.glb"), 1104, 4, 0.3F, 1.514F, 1.1F,
+              TSP_AXIS_PLUS_Z);
+    check_car(DATA_FILE("cars/vehicle-motorcycle.glb"), 960, 2, 0.3F, 1.514F, 0, TSP_AXIS_PLUS_Z);
+    check_car(DATA_FILE("cars/meshes.glb"), 884, 1, 0.236F, 0, 0, TSP_AXIS_PLUS_Z);
+    check_car(DATA_FILE("cars/CesiumMilkTruck.glb"), 3624, 4, 0.428F, 2.785F, 1.858F,
+              TSP_AXIS_PLUS_X);
+}
+
+TEST(wheels_are_numbered_front_first_and_left_before_right) {
+    static const char *const names[] = {"wheel-front-left", "wheel-front-right", "wheel-back-left",
+                                        "wheel-back-right"};
+    tsp_car_model *car = garage_find(DATA_FILE("cars/vehicle-truck-green.glb"), NULL);
+    for (int i = 0; i < 4; i++) {
+        assert_string_equal(car->wheels[i].name, names[i]);
+        tsp_vec3 place = tsp_v3(i % 2 ? -0.55F : 0.55F, 0.3F, i < 2 ? 0.857F : -0.657F);
+        assert_vec3_near(car->wheels[i].position, place, 0.001);
+    }
+    garage_scrap(car);
+}
+
+static garage_car random_car(uint64_t *seed) {
+    garage_car car = garage_van();
+    car.radius = random_between(seed, 0.25F, 0.55F);
+    car.axles = 2 + (random_below(seed, 4) == 0);
+    car.wheelbase = car.radius * random_between(seed, 6, 11);
+    car.track = car.radius * random_between(seed, 3.5F, 5.5F);
+    car.height = car.radius * random_between(seed, 4.5F, 7);
+    car.sides = 7 + (int)random_below(seed, 20);
+    car.named = random_below(seed, 3) == 0;
+    car.merged = random_below(seed, 2) == 0;
+    car.whole_axles = random_below(seed, 4) == 0;
+    car.twin_rears = random_below(seed, 4) == 0;
+    car.steered = random_below(seed, 3) == 0 ? random_between(seed, -0.5F, 0.5F) : 0;
+    float heading = random_below(seed, 3) ? (float)(random_below(seed, 4) * TSP_PI / 2)
+                                          : random_between(seed, -3, 3);
+    tsp_quat z_up = tsp_quat_about(tsp_v3(1, 0, 0), (float)(random_below(seed, 2) * TSP_PI / 2));
+    float unit = (float[]){1, 1, 100, 1000}[random_below(seed, 4)];
+    car.pose = (tsp_pose){random_vec3(seed, 3 * unit),
+                          tsp_quat_mul(z_up, tsp_quat_about(tsp_v3(0, 1, 0), heading)),
+                          {unit, unit, unit}};
+    return car;
+}
+
+/* Each wheel's pieces reach its radius about X and no further, and no triangle is lost. */
+static void check_pieces(const tsp_car_model *car) {
+    size_t triangles = 0;
+    float reach[TSP_MAX_MODEL_WHEELS] = {0};
+    for (size_t i = 0; i < car->piece_count; i++) {
+        const tsp_car_piece *piece = &car->pieces[i];
+        triangles += piece->mesh.triangle_count;
+        for (size_t k = 0; piece->wheel >= 0 && k < piece->mesh.vertex_count; k++) {
+            tsp_vec3 point = piece->mesh.positions[k];
+            reach[piece->wheel] = fmaxf(reach[piece->wheel], hypotf(point.y, point.z));
+            assert_below(fabsf(point.x), 0.6F * car->wheels[piece->wheel].radius);
+        }
+    }
+    assert_int_equal(triangles, car->model->triangle_count);
+    for (int i = 0; i < car->wheel_count; i++) {
+        assert_near(reach[i], car->wheels[i].radius, 0.002);
+    }
+}
+
+TEST(wheels_are_found_however_a_car_is_named_merged_turned_and_scaled) {
+    uint64_t seed = 5;
+    for (int round = 0; round < 60; round++) {
+        garage_car made = random_car(&seed);
+        tsp_car_model *car = garage_find(garage_write(&made), NULL);
+        assert_int_equal(car->wheel_count, 2 * made.axles);
+        assert_near(car->wheelbase, made.wheelbase, 0.002);
+        assert_near(car->track, made.track, 0.002);
+        assert_near(car->wheels[0].radius, made.radius, 0.002);
+        tsp_mat4 to_file = tsp_pose_matrix(made.pose);
+        assert_mat4_near(tsp_mat4_mul(&car->to_car, &to_file), tsp_mat4_identity(), 0.003);
+        check_pieces(car);
+        garage_scrap(car);
+    }
+}
+
+TEST(square_wheels_are_found_by_name_and_calipers_do_not_spin) {
+    garage_car made = garage_van();
+    made.sides = 4;
+    made.named = made.calipers = true;
+    tsp_car_model *car = garage_find(garage_write(&made), NULL);
+    assert_int_equal(car->wheel_count, 4);
+    assert_near(car->track, made.track, 0.002);
+    unsigned hubs = 0;
+    for (size_t i = 0; i < car->piece_count; i++) {
+        hubs |= car->pieces[i].mount == TSP_MOUNT_HUB ? 1U << car->pieces[i].wheel : 0;
+    }
+    assert_int_equal(hubs, 15);
+    garage_scrap(car);
+}
+
+TEST(a_mirrored_instance_of_a_wheel_keeps_its_faces_outward) {
+    /* One triangle a node; its normal is +X in the mesh, so it faces out on both sides. */
+    const char *path = scratch_file(
+        "mirrored.gltf",
+        "{\"asset\":{\"version\":\"2.0\"},\"scene\":0,\"scenes\":[{\"nodes\":[0,1]}],\"nodes\":["
+        "{\"name\":\"a\",\"mesh\":0,\"translation\":[1,0,0]},"
+        "{\"name\":\"b\",\"mesh\":0,\"translation\":[-1,0,0],\"scale\":[-1,1,1]}],"
+        "\"meshes\":[{\"primitives\":[{\"attributes\":{\"POSITION\":0}}]}],"
+        "\"accessors\":[{\"bufferView\":0,\"componentType\":5126,\"count\":3,\"type\":\"VEC3\"}],"
+        "\"bufferViews\":[{\"buffer\":0,\"byteLength\":36}],\"buffers\":[{\"byteLength\":36,"
+        "\"uri\":"
+        "\"data:application/octet-stream;base64,AAAAAAAAAAAAAAAAAAAAAAAAgD8AAAAAAAAAAAAAAAAAAIA/"
+        "\"}]}");
+    tsp_car_hints hints = tsp_default_car_hints();
+    strcpy(hints.wheels, "A, b");
+    tsp_car_model *car = garage_find(path, &hints);
+    assert_int_equal(car->piece_count, 2);
+    for (size_t i = 0; i < 2; i++) {
+        const tsp_mesh *mesh = &car->pieces[i].mesh;
+        tsp_vec3 a = mesh->positions[mesh->indices[0]];
+        tsp_vec3 face = tsp_vec3_cross(tsp_vec3_sub(mesh->positions[mesh->indices[1]], a),
+                                       tsp_vec3_sub(mesh->positions[mesh->indices[2]], a));
+        tsp_vec3 out = tsp_v3(car->pieces[i].wheel == 0 ? 1 : -1, 0, 0);
+        assert_vec3_near(face, out, 1e-4);
+        assert_vec3_near(mesh->normals[0], out, 1e-4);
+    }
+    garage_scrap(car);
+}
+
+TEST(hints_override_each_guess) {
+    garage_car made = garage_van();
+    const char *path = garage_write(&made);
+    tsp_car_hints hints = {.forward = TSP_AXIS_MINUS_Z, .scale = 0.5F};
+    tsp_car_model *car = garage_find(path, &hints);
+    assert_near(car->wheelbase, 1.3, 0.001);
+    assert_vec3_near(car->wheels[0].position, tsp_v3(-0.375F, 0.16F, -0.65F), 0.001);
+
+    tsp_car_model *other = NULL;
+    tsp_error error;
+    strcpy(hints.wheels, "Object5, Objekt6");
+    assert_result(tsp_car_model_create(car->model, &hints, &other, &error), TSP_NOT_FOUND);
+    assert_contains(error.message, "\"Objekt6\"");
+    hints.up = TSP_AXIS_PLUS_Z;
+    assert_result(tsp_car_model_create(car->model, &hints, &other, &error), TSP_INVALID);
+    garage_scrap(car);
+
+    hints = tsp_default_car_hints();
+    strcpy(hints.wheels, "none");
+    car = garage_find(path, &hints);
+    assert_int_equal(car->wheel_count, 0);
+    garage_scrap(car);
+}
+
+TEST(a_town_and_a_fox_have_no_wheels) {
+    const char *paths[] = {DATA_FILE("town/town_model.gltf"), DATA_FILE("rigs/Fox.glb")};
+    for (size_t i = 0; i < COUNT_OF(paths); i++) {
+        tsp_car_model *car = garage_find(paths[i], NULL);
+        assert_int_equal(car->wheel_count, 0);
+        garage_scrap(car);
+    }
+}
+
+static tsp_result find_a_car(tsp_host host) {
+    tsp_model *model = NULL;
+    tsp_car_model *car = NULL;
+    tsp_result result =
+        tsp_model_load(scratch_path("car.obj"), &(tsp_model_def){host, true}, &model, NULL);
+    result = result == TSP_OK ? tsp_car_model_create(model, NULL, &car, NULL) : result;
+    tsp_car_model_destroy(car);
+    tsp_model_destroy(model);
+    return result;
+}
+
+TEST(running_out_of_memory_leaks_nothing) {
+    garage_car made = garage_van();
+    made.merged = true;
+    made.sides = 6;
+    garage_write(&made);
+    check_each_allocation_failing(find_a_car);
+}
+
+RUN_TESTS(cmocka_unit_test(real_cars_have_their_published_figures),
+          cmocka_unit_test(wheels_are_numbered_front_first_and_left_before_right),
+          cmocka_unit_test(wheels_are_found_however_a_car_is_named_merged_turned_and_scaled),
+          cmocka_unit_test(square_wheels_are_found_by_name_and_calipers_do_not_spin),
+          cmocka_unit_test(a_mirrored_instance_of_a_wheel_keeps_its_faces_outward),
+          cmocka_unit_test(hints_override_each_guess),
+          cmocka_unit_test(a_town_and_a_fox_have_no_wheels),
+          cmocka_unit_test(running_out_of_memory_leaks_nothing))
