@@ -34,6 +34,8 @@ tsp_bench_group(skeleton LINKS truespin::interp)
 
 tsp_bench_group(record LINKS truespin::interp)
 
+tsp_bench_group(model LINKS truespin::io assimp)
+
 # groups.h declares each group's function, and BENCH_RUN_GROUPS calls them all.
 file(CONFIGURE OUTPUT groups.h
      CONTENT "${declarations}#define BENCH_RUN_GROUPS(run) (${calls}(void)0)\n")

@@ -1,5 +1,6 @@
 /* A large model read and made ground, beside Assimp's import alone. */
 #include "bench.h"
+#include "groups.h"
 
 #include <truespin/model_ground.h>
 

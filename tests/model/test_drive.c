@@ -42,6 +42,7 @@ static void check_drives(const char *path, const tsp_car_hints *hints) {
         assert_above((float)way * turning.angular_velocity.y * turning.speed, 0.4 * 9.81);
         assert_above(turning.speed, 0.9 * tsp_vec3_length(turning.velocity));
     }
+    run(world, vehicle, (tsp_controls){0}, 3, upright);
     run(world, vehicle, (tsp_controls){.brake = 1}, 8, upright);
     assert_below(tsp_vec3_length(tsp_vehicle_get_state(vehicle).velocity), 0.05);
     tsp_world_destroy(world);

@@ -56,7 +56,7 @@ static tsp_vec3 centre_of_mass(const tsp_car_model *car, const tsp_vehicle_def *
         moment += (def->axles[i].track + car->track / 2) * def->axles[i].position;
     }
     if (car->track == 0) {
-        return def->chassis.centre_of_mass;
+        return tsp_v3(0, 0.27F * car->wheelbase, 0);
     }
     float axles = (float)car->axle_count;
     float height = fminf(0.27F * tracks / axles, 0.2F * car->wheelbase) / fmaxf(def->tyre.mu, 1);
