@@ -3,9 +3,19 @@ if(NOT TARGET truespin::render OR NOT TARGET truespin_app)
     return()
 endif()
 
+pkg_check_modules(STB REQUIRED IMPORTED_TARGET GLOBAL stb)
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 add_library(sample_common STATIC ${sources})
 tsp_compile_rules(sample_common)
 target_include_directories(sample_common PUBLIC ..)
-target_link_libraries(sample_common PUBLIC truespin::render truespin_app
+target_link_libraries(sample_common PUBLIC truespin::render truespin_app PkgConfig::STB
                       $<TARGET_NAME_IF_EXISTS:truespin::io>)
+
+# What the driving games share.
+if(TARGET truespin::io)
+    pkg_check_modules(OPENAL REQUIRED IMPORTED_TARGET GLOBAL openal)
+    file(GLOB sources CONFIGURE_DEPENDS car/*.c)
+    add_library(sample_cars STATIC ${sources})
+    tsp_compile_rules(sample_cars)
+    target_link_libraries(sample_cars PUBLIC sample_common PkgConfig::OPENAL)
+endif()

@@ -1,9 +1,10 @@
 #include "sample.h"
 
-#include "base/memory.h"
+#include "sketch.h"
 
 #include <errno.h>
 #include <limits.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -41,12 +42,12 @@ sample_options sample_parse(const app_usage *usage, sample_options defaults, int
     app_option all[MOST_OPTIONS + 1] = {0};
     size_t count = 0;
     for (const app_option *own = usage->options; own && own->target; own++) {
-        if (count + COUNT_OF(shared) == MOST_OPTIONS) {
+        if (count + LENGTH_OF(shared) == MOST_OPTIONS) {
             app_fail("%s has more than %d options", usage->name, MOST_OPTIONS);
         }
         all[count++] = *own;
     }
-    for (size_t i = defaults.car ? 0 : 1; i < COUNT_OF(shared); i++) {
+    for (size_t i = defaults.car ? 0 : 1; i < LENGTH_OF(shared); i++) {
         all[count++] = shared[i];
     }
     app_usage whole = *usage;
@@ -176,20 +177,24 @@ void sample_end_picture(sample *app) {
 }
 
 tsp_mesh_id sample_mesh(sample *app) {
-    tsp_error error;
-    tsp_mesh_id mesh = {0};
-    app_require(tsp_builder_upload(app->builder, app->renderer, &mesh, &error), &error);
-    return mesh;
+    return sketch_upload(app->builder, app->renderer);
 }
 
 tsp_material_id sample_material(sample *app, float roughness, float metallic) {
-    tsp_error error;
-    tsp_material material = tsp_default_material();
-    material.roughness = roughness;
-    material.metallic = metallic;
-    tsp_material_id id = {0};
-    app_require(tsp_material_create(app->renderer, &material, &id, &error), &error);
-    return id;
+    return sketch_material(app->renderer, roughness, metallic, 1);
+}
+
+void *sample_allocate(size_t count, size_t size) {
+    void *memory = calloc(count > 0 ? count : 1, size);
+    app_require(memory ? TSP_OK : TSP_NO_MEMORY, NULL);
+    return memory;
+}
+
+void *sample_grow(void *items, size_t count, size_t size) {
+    bool full = (count & (count - 1)) == 0;
+    void *memory = full ? realloc(items, (count > 0 ? 2 * count : 1) * size) : items;
+    app_require(memory ? TSP_OK : TSP_NO_MEMORY, NULL);
+    return memory;
 }
 
 int sample_close(sample *app) {

@@ -79,6 +79,12 @@ tsp_mesh_id sample_mesh(sample *app);
 /* White paint: tints and vertex colours give it its colour. */
 tsp_material_id sample_material(sample *app, float roughness, float metallic);
 
+/* Zeroed memory for free(), or the end of the program. */
+void *sample_allocate(size_t count, size_t size);
+
+/* Makes room for one more item after `count`, in an array that only this call has sized. */
+void *sample_grow(void *items, size_t count, size_t size);
+
 /* Writes --shot, frees all, and returns the exit status. */
 int sample_close(sample *app);
 

@@ -1,0 +1,109 @@
+#include "camera_rig.h"
+
+#include <truespin/ground.h>
+
+#define FULL_WIDTH_SPEED 50.0F /* m/s at which the view is widest */
+
+const char *camera_name(int kind) {
+    return (const char *[]){"chase", "cockpit", "overhead", "wheel"}[kind];
+}
+
+static tsp_vec3 on_car(tsp_pose car, tsp_vec3 point) {
+    return tsp_vec3_add(car.position, tsp_quat_rotate(car.rotation, point));
+}
+
+/* The share of the way from a target to an eye that no ground blocks. */
+static float clear_share(const sample_car *car, tsp_vec3 target, tsp_vec3 eye) {
+    tsp_dvec3 origin = tsp_scene_origin(car->scene);
+    float length = tsp_vec3_distance(eye, target);
+    tsp_ray ray =
+        tsp_ray_from((tsp_dvec3){origin.x + target.x, origin.y + target.y, origin.z + target.z},
+                     tsp_vec3_sub(eye, target), length);
+    ray.radius = 0.03F * length;
+    ray.static_only = true;
+    tsp_ray_hit hit;
+    return tsp_world_cast_ray(car->world, &ray, &hit) == TSP_OK
+               ? fmaxf((float)hit.distance / length, 0.15F)
+               : 1;
+}
+
+/* On a wall or a ceiling the eye rides the car; elsewhere it stays level. */
+static float stunt_share(const sample_car *car, tsp_pose pose) {
+    tsp_vec3 forward = tsp_quat_rotate(pose.rotation, AT(0, 0, 1));
+    tsp_vehicle_state state = tsp_vehicle_get_state(car->vehicle);
+    bool steep = fabsf(forward.y) > 0.4F || state.up.y < 0;
+    return (float)(steep && state.wheels_on_ground > 0);
+}
+
+static tsp_view view_of(tsp_vec3 eye, tsp_vec3 target, tsp_vec3 up) {
+    return (tsp_view){eye, tsp_quat_look(tsp_vec3_sub(target, eye), up), tsp_default_lens()};
+}
+
+static tsp_view chase(camera_rig *rig, const sample_car *car, tsp_pose pose, double seconds,
+                      float *clear) {
+    tsp_vec3 size = tsp_bounds_size(car->train);
+    bool overhead = rig->kind == CAMERA_OVERHEAD;
+    rig->chase.distance =
+        overhead ? 4 * size.y + 0.8F * size.z : 1.3F * size.y + 0.45F * size.z - car->train.low.z;
+    rig->chase.height = overhead ? 9 * size.y + 1.6F * size.z : 1.1F * size.y + 0.2F * size.z;
+    rig->chase.look_height = 0.8F * size.y;
+    rig->chase.turn_lag = overhead ? 1.2F : 0.28F;
+    rig->chase.rise_lag = 0.12F;
+    tsp_view level = tsp_chase_follow(&rig->chase, pose, seconds);
+    tsp_vec3 target = tsp_vec3_add(pose.position, AT(0, rig->chase.look_height, 0));
+    tsp_vec3 arm = tsp_quat_rotate(tsp_quat_about(AT(0, 1, 0), rig->feel.value.z),
+                                   tsp_vec3_sub(level.position, target));
+    tsp_vec3 eye = tsp_vec3_add(target, arm);
+    if (overhead) {
+        return view_of(eye, target, AT(0, 1, 0));
+    }
+    float stunt = tsp_follower_step(&rig->up, AT(stunt_share(car, pose), 0, 0), 0.15F, seconds).x;
+    eye = tsp_vec3_lerp(
+        eye, on_car(pose, AT(0, 1.2F * rig->chase.height + 1, -0.9F * rig->chase.distance)), stunt);
+    target = tsp_vec3_lerp(target, on_car(pose, AT(0, rig->chase.look_height, 0)), stunt);
+    tsp_vec3 up = tsp_vec3_lerp(AT(0, 1, 0), tsp_quat_rotate(pose.rotation, AT(0, 1, 0)), stunt);
+    *clear = clear_share(car, target, eye);
+    return view_of(tsp_vec3_lerp(target, eye, fminf(*clear, rig->feel.value.y)), target, up);
+}
+
+static tsp_view riding(const camera_rig *rig, const sample_car *car, tsp_pose pose) {
+    tsp_bounds body = chassis_bounds(&car->file.vehicle.chassis);
+    tsp_quat turn = tsp_quat_about(AT(0, 1, 0), rig->feel.value.z);
+    if (rig->kind == CAMERA_COCKPIT) {
+        tsp_quat gaze = tsp_quat_mul(turn, tsp_quat_about(AT(1, 0, 0), 0.09F));
+        return (tsp_view){on_car(pose, car_look_fittings(car->look)->eye),
+                          tsp_quat_mul(pose.rotation, gaze), tsp_default_lens()};
+    }
+    float length = tsp_bounds_size(body).z;
+    tsp_vec3 arm =
+        tsp_quat_rotate(turn, AT(body.high.x + 0.62F * length, 0.05F * length, 0.5F * length));
+    tsp_vec3 target = AT(0, 0.42F * body.high.y, 0.1F * length);
+    return view_of(on_car(pose, tsp_vec3_add(target, arm)), on_car(pose, target), AT(0, 1, 0));
+}
+
+tsp_view camera_follow(camera_rig *rig, const sample_car *car, double frame_seconds) {
+    tsp_node_id chassis = tsp_vehicle_node(car->vehicle);
+    tsp_pose pose = tsp_node_drawn_pose(car->scene, chassis);
+    float rush = fminf(sample_car_dial(car, DIAL_SPEED) / FULL_WIDTH_SPEED, 1) +
+                 0.35F * sample_car_dial(car, DIAL_BOOST);
+    if (!rig->chase.started || rig->kind != rig->last_kind ||
+        tsp_node_was_cut(car->scene, chassis)) {
+        tsp_vec3 settled = {rush, 1, rig->orbit};
+        rig->chase = tsp_default_chase();
+        rig->feel = (tsp_follower){.value = settled, .goal = settled};
+        rig->up = (tsp_follower){0};
+        rig->last_kind = rig->kind;
+    }
+    float clear = 1;
+    tsp_view view = chase(rig, car, pose, frame_seconds, &clear);
+    if (rig->kind == CAMERA_COCKPIT || rig->kind == CAMERA_WHEEL) {
+        view = riding(rig, car, pose);
+    }
+    /* The eye comes in at once when something blocks it, and eases out again. */
+    rig->feel.value.y = fminf(rig->feel.value.y, clear);
+    rush = tsp_follower_step(&rig->feel, AT(rush, clear, rig->orbit), 0.25F, frame_seconds).x;
+    static const float degrees[CAMERA_COUNT][2] = {{52, 20}, {62, 14}, {45, 16}, {42, 0}};
+    view.lens.fov = (degrees[rig->kind][0] + degrees[rig->kind][1] * rush) * (float)TSP_DEGREE;
+    view.lens.near_plane = car->train.high.y * (rig->kind == CAMERA_COCKPIT ? 0.05F : 0.15F);
+    return view;
+}

@@ -1,0 +1,158 @@
+#include "car.h"
+
+#include "common/sample.h"
+
+#include <stdlib.h>
+#include <sys/stat.h>
+
+#define STEERING_RATIO 3.0F /* small enough for hands that stay on the rim */
+
+static tsp_pose steering_pose(const sample_car *car, float angle) {
+    const car_fittings *fit = car_look_fittings(car->look);
+    tsp_quat rake = tsp_quat_about(AT(1, 0, 0), fit->handlebars ? 1.2F : 0.38F);
+    tsp_quat turn = tsp_quat_about(AT(0, 0, -1), fit->handlebars ? angle : STEERING_RATIO * angle);
+    return tsp_pose_make(fit->steering, tsp_quat_mul(rake, turn));
+}
+
+static void fit_out(sample_car *car) {
+    const tsp_vehicle_def *def = &car->file.vehicle;
+    car->train = chassis_bounds(&def->chassis);
+    if (def->hitch.kind != TSP_HITCH_NONE) {
+        tsp_bounds towed = chassis_bounds(&def->trailer.chassis);
+        float slack = def->hitch.kind == TSP_HITCH_CHAIN ? def->hitch.length : 0;
+        float behind = def->hitch.point.z - slack - def->hitch.trailer_point.z;
+        car->train = tsp_bounds_include(car->train, AT(0, towed.high.y, towed.low.z + behind));
+    }
+    car->nodes = car_nodes_of(car->world, car->vehicle);
+    tsp_node_id chassis = tsp_vehicle_node(car->vehicle);
+    app_require(tsp_node_create(car->scene, chassis, steering_pose(car, 0), &car->nodes.steering),
+                NULL);
+    app_require(tsp_node_set_name(car->scene, car->nodes.steering, "steering"), NULL);
+    for (int dial = 0; dial < DIAL_COUNT; dial++) {
+        tsp_property_kind kind = dial == DIAL_GEAR ? TSP_PROPERTY_STEPPED : TSP_PROPERTY_FLOAT;
+        app_require(tsp_property_create(car->scene, chassis, kind, (tsp_value){.step = 0},
+                                        &car->dials[dial]),
+                    NULL);
+    }
+    sample_car_tick(car);
+}
+
+tsp_result sample_car_create(tsp_world *world, tsp_renderer *renderer, const char *source,
+                             unsigned rgb, tsp_placement placement, sample_car **car,
+                             tsp_error *error) {
+    sample_car *made = sample_allocate(1, sizeof *made);
+    snprintf(made->source, sizeof made->source, "%s", source);
+    sample_car_file_changed(made);
+    made->world = world;
+    made->scene = tsp_world_settings(world)->scene;
+    tsp_result result =
+        tsp_car_load(source, &(tsp_car_def){.host = app_host()}, &made->file, error);
+    result = result ? result : car_look_create(renderer, &made->file, rgb, &made->look, error);
+    result =
+        result ? result : tsp_vehicle_create(world, &made->file.vehicle, &made->vehicle, error);
+    result = result ? result : tsp_vehicle_place(made->vehicle, placement, error);
+    if (result != TSP_OK) {
+        sample_car_destroy(made);
+        return result;
+    }
+    fit_out(made);
+    *car = made;
+    return TSP_OK;
+}
+
+void sample_car_destroy(sample_car *car) {
+    if (car) {
+        tsp_vehicle_destroy(car->vehicle);
+        car_look_destroy(car->look);
+        free(car);
+    }
+}
+
+bool sample_car_file_changed(sample_car *car) {
+    struct stat status;
+    /* An editor may empty or remove the file for a moment while it saves. */
+    if (stat(car->source, &status) != 0 || status.st_size == 0 ||
+        (status.st_mtim.tv_sec == car->saved.tv_sec &&
+         status.st_mtim.tv_nsec == car->saved.tv_nsec)) {
+        return false;
+    }
+    car->saved = status.st_mtim;
+    return true;
+}
+
+tsp_placement sample_car_placement(const sample_car *car) {
+    tsp_vehicle_state state = tsp_vehicle_get_state(car->vehicle);
+    return (tsp_placement){state.position, atan2f(state.forward.x, state.forward.z), state.speed};
+}
+
+void sample_car_tick(sample_car *car) {
+    tsp_vehicle_state state = tsp_vehicle_get_state(car->vehicle);
+    float readings[DIAL_GEAR] = {[DIAL_SPEED] = tsp_vec3_length(state.velocity),
+                                 [DIAL_RPM] = state.rpm,
+                                 [DIAL_THROTTLE] = state.throttle,
+                                 [DIAL_BRAKE] = fminf(8 * state.controls.brake, 1),
+                                 [DIAL_BOOST] =
+                                     state.boost_charge > 0.01F && car->file.vehicle.boost.force > 0
+                                         ? state.controls.boost
+                                         : 0,
+                                 [DIAL_CHARGE] = state.boost_charge};
+    int wheels = tsp_vehicle_wheel_count(car->vehicle);
+    for (int i = 0; i < wheels; i++) {
+        tsp_wheel_state wheel = tsp_vehicle_get_wheel(car->vehicle, i);
+        if (wheel.load > 0 && wheel.tag == SURFACE_PAVED) {
+            readings[DIAL_SQUEAL] = fmaxf(readings[DIAL_SQUEAL], wheel.skid);
+        } else if (wheel.load > 0) {
+            readings[DIAL_LOOSE] += 1 / (float)wheels;
+        }
+    }
+    for (int dial = 0; dial < DIAL_GEAR; dial++) {
+        tsp_property_set(car->scene, car->dials[dial], (tsp_value){.number = readings[dial]});
+    }
+    tsp_property_set(car->scene, car->dials[DIAL_GEAR], (tsp_value){.step = state.gear});
+    tsp_node_set_pose(car->scene, car->nodes.steering, steering_pose(car, state.steer_angle));
+}
+
+float sample_car_dial(const sample_car *car, car_dial dial) {
+    tsp_value value = tsp_property_drawn(car->scene, car->dials[dial]);
+    return dial == DIAL_GEAR ? (float)value.step : fmaxf(value.number, 0);
+}
+
+void sample_car_draw(const sample_car *car, const tsp_frame *frame, float headlamps) {
+    car_dress dress = {.headlamps = headlamps, .brake = fminf(sample_car_dial(car, DIAL_BRAKE), 1)};
+    car_look_draw(car->look, car->scene, frame, &car->nodes, dress);
+}
+
+void sample_car_draw_ticks(const sample_car *car, const tsp_frame *frame) {
+    for (int tick = 0; tick < 2; tick++) {
+        car_dress dress = {.ghost = tsp_rgba(tick ? 0xffb238 : 0x58c4ff, 0.3F),
+                           .frozen = true,
+                           .fraction = (float)tick};
+        car_look_draw(car->look, car->scene, frame, &car->nodes, dress);
+    }
+}
+
+void sample_car_draw_forces(const sample_car *car, tsp_renderer *renderer) {
+    float metres_a_newton = car->train.high.y * 2.5F / (9.81F * car->file.vehicle.chassis.mass);
+    for (const tsp_vehicle *unit = car->vehicle; unit; unit = tsp_vehicle_trailer(unit)) {
+        for (int i = 0; i < tsp_vehicle_wheel_count(unit); i++) {
+            tsp_wheel_state wheel = tsp_vehicle_get_wheel(unit, i);
+            if (wheel.load > 0) {
+                tsp_vec3 hub =
+                    tsp_node_drawn_pose(car->scene, tsp_vehicle_wheel_nodes(unit, i).hub).position;
+                tsp_vec3 foot = tsp_vec3_add_scaled(hub, wheel.normal, -0.95F * wheel.radius);
+                tsp_vec3 load = tsp_vec3_scale(wheel.normal, wheel.load);
+                tsp_draw_arrow(renderer, foot, tsp_vec3_add_scaled(foot, load, metres_a_newton),
+                               tsp_rgb(0x58e070));
+                tsp_draw_arrow(
+                    renderer, foot,
+                    tsp_vec3_add_scaled(foot, tsp_vec3_sub(wheel.force, load), 2 * metres_a_newton),
+                    tsp_rgb(wheel.skid > 0 ? 0xff4030 : 0xffd040));
+            }
+        }
+    }
+    tsp_mat4 chassis = tsp_node_drawn_matrix(car->scene, tsp_vehicle_node(car->vehicle));
+    tsp_vec3 roof = tsp_mat4_point(&chassis, AT(0, 1.1 * car->train.high.y, 0));
+    tsp_draw_arrow(renderer, roof,
+                   tsp_vec3_add_scaled(roof, tsp_vehicle_get_state(car->vehicle).velocity, 0.2F),
+                   tsp_rgb(0x58c4ff));
+}

@@ -1,0 +1,65 @@
+#include "controls.h"
+
+#define SHORTEST_PRESS 0.05 /* s */
+#define SEND_EVERY (1.0 / 120)
+
+/* A key that always works, then one and a button that a menu would take. */
+static const int bindings[ACTION_COUNT][3] = {
+    [ACTION_FORWARD] = {'W', TSP_KEY_UP},
+    [ACTION_BACKWARD] = {'S', TSP_KEY_DOWN},
+    [ACTION_LEFT] = {'A', TSP_KEY_LEFT, TSP_PAD_LEFT},
+    [ACTION_RIGHT] = {'D', TSP_KEY_RIGHT, TSP_PAD_RIGHT},
+    [ACTION_HANDBRAKE] = {TSP_KEY_SPACE, 0, TSP_PAD_X},
+    [ACTION_BOOST] = {TSP_KEY_LEFT_SHIFT, TSP_KEY_RIGHT_SHIFT, TSP_PAD_A},
+    [ACTION_HORN] = {'H', 0, TSP_PAD_LEFT_THUMB},
+};
+
+static void look_round(player_input *input, const tsp_window *window, tsp_gamepad pad,
+                       bool in_menu) {
+    bool dragging =
+        !in_menu && (tsp_key_down(window, TSP_MOUSE_LEFT) || tsp_key_down(window, TSP_MOUSE_RIGHT));
+    input->dragged = dragging ? input->dragged - 0.008F * tsp_window_mouse(window).moved_x : 0;
+    float keys = (float)(tsp_key_down(window, 'Q') - tsp_key_down(window, 'E'));
+    input->orbit = input->resting_orbit + input->dragged + 1.5F * keys - 3 * pad.right_x;
+}
+
+void player_input_send(player_input *input, const sample *app, const sample_car *car,
+                       bool in_menu) {
+    /* The picture is a tick behind, so the present lies in the tick after the one being drawn. */
+    const tsp_clock *clock = &app->clock;
+    double simulated = tsp_world_time(car->world);
+    double now =
+        simulated +
+        fmax(app->ticks_due * clock->tick_seconds + clock->drawn_offset - clock->frame_seconds, 0);
+    float held[ACTION_COUNT];
+    for (int i = 0; i < ACTION_COUNT; i++) {
+        bool down = false;
+        for (int k = 0; k < (in_menu ? 1 : 3); k++) {
+            int key = bindings[i][k];
+            down |= key && tsp_key_down(app->window, key);
+            if (key && tsp_key_presses(app->window, key) > 0) {
+                input->held_until[i] = now + SHORTEST_PRESS;
+                input->sent_at = -INFINITY;
+            }
+        }
+        held[i] = down || now < input->held_until[i];
+    }
+    tsp_gamepad pad = tsp_window_gamepad(app->window);
+    float forward = fmaxf(held[ACTION_FORWARD], pad.right_trigger);
+    float backward = fmaxf(held[ACTION_BACKWARD], pad.left_trigger);
+    tsp_controls controls = tsp_vehicle_pedals(car->vehicle, forward, backward);
+    controls.steer = held[ACTION_LEFT] - held[ACTION_RIGHT] - pad.left_x * fabsf(pad.left_x);
+    controls.boost = held[ACTION_BOOST];
+    controls.handbrake = held[ACTION_HANDBRAKE];
+    input->driving =
+        forward + backward + fabsf(controls.steer) + controls.boost + controls.handbrake > 0;
+    input->horn = held[ACTION_HORN] > 0;
+    if (!input->driving && fabsf(tsp_vehicle_get_state(car->vehicle).speed) < 0.5F) {
+        controls.handbrake = 1; /* so that a car that is left alone does not roll away */
+    }
+    if (fabs(now - input->sent_at) >= SEND_EVERY) {
+        tsp_vehicle_set_controls_at(car->vehicle, now, controls);
+        input->sent_at = now;
+    }
+    look_round(input, app->window, pad, in_menu);
+}

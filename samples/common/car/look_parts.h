@@ -1,0 +1,36 @@
+/* What a look is made of: look.c makes it, and look_draw.c draws it. */
+#ifndef COMMON_CAR_LOOK_PARTS_H
+#define COMMON_CAR_LOOK_PARTS_H
+
+#include "look.h"
+#include "model_look.h"
+
+typedef enum car_mount {
+    ON_CHASSIS,
+    ON_HUB,
+    ON_WHEEL,
+    ON_STEERING,
+    ON_LINK
+} car_mount;
+
+typedef struct car_part {
+    tsp_mesh_id mesh;
+    tsp_material_id material;
+    finish surface;
+    car_mount mount;
+    int unit;  /* 1 on the trailer */
+    int index; /* of the wheel or the link */
+    int spokes;
+    tsp_mat4 offset;
+} car_part;
+
+struct car_look {
+    uploads owned;
+    tsp_material_id materials[FINISH_COUNT];
+    car_fittings fittings[2];
+    int unit_count;
+    size_t part_count;
+    car_part *parts;
+};
+
+#endif

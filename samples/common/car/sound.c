@@ -1,0 +1,146 @@
+#include "sound.h"
+
+#include "common/sample.h"
+
+#include <AL/al.h>
+#include <stdlib.h>
+
+#define RATE 22050      /* samples a second; each voice is a second long */
+#define ENGINE_HZ 100.0 /* the engine voice's firing rate, which four cylinders reach at... */
+#define ENGINE_RPM 3000.0F
+
+typedef enum voice {
+    VOICE_ENGINE,
+    VOICE_SQUEAL,
+    VOICE_RUSH, /* wind, gravel and the boost */
+    VOICE_HORN,
+    VOICE_IMPACT, /* the only one that does not loop */
+    VOICE_COUNT
+} voice;
+
+struct sound {
+    ALCdevice *device;
+    ALCcontext *context;
+    ALuint buffers[VOICE_COUNT];
+    ALuint sources[VOICE_COUNT];
+    float impact;          /* m/s, of the hardest that is yet to be heard */
+    float impact_fraction; /* of the tick */
+};
+
+static double tone(double hz, double time) {
+    return sin(TSP_TAU * hz * time);
+}
+
+/* Every frequency is whole, so the loops have no seam. `noise` is low-passed, about ±1. */
+static double wave(voice which, double t, double noise) {
+    double sum = 0;
+    switch (which) {
+    case VOICE_ENGINE:
+        /* The half orders, from cylinders that differ, give the burble. */
+        for (int order = 1; order <= 24; order++) {
+            sum += tone(ENGINE_HZ * order / 2, t + 0.001 * order * order) * (order % 2 ? 0.35 : 1) /
+                   order;
+        }
+        return 0.75 * sum + 0.1 * noise * (1 + tone(ENGINE_HZ, t));
+    case VOICE_SQUEAL:
+        return 0.4 * tone(920, t + 0.0003 * tone(13, t) + 0.00004 * noise) +
+               0.2 * tone(1390, t + 0.0002 * tone(29, t)) + 0.15 * noise;
+    case VOICE_RUSH:
+        return 0.6 * noise;
+    case VOICE_HORN:
+        return 0.3 * (tanh(3 * tone(349, t)) + tanh(3 * tone(440, t)));
+    default:
+        return 0.7 * tone(62, t) * exp(-14 * t) + 0.7 * noise * exp(-22 * t) +
+               0.12 * (tone(417, t) + tone(683, t)) * exp(-11 * t);
+    }
+}
+
+sound *sound_open(ALCdevice *device, const ALCint *attributes) {
+    ALCcontext *context = device ? alcCreateContext(device, attributes) : NULL;
+    if (!context) {
+        if (device) {
+            alcCloseDevice(device);
+        }
+        return NULL;
+    }
+    sound *mixer = sample_allocate(1, sizeof *mixer);
+    *mixer = (sound){.device = device, .context = context};
+    alcMakeContextCurrent(context);
+    alGenBuffers(VOICE_COUNT, mixer->buffers);
+    alGenSources(VOICE_COUNT, mixer->sources);
+    unsigned short seed[3] = {0};
+    for (voice which = 0; which < VOICE_COUNT; which++) {
+        int16_t samples[RATE];
+        double noise = 0;
+        for (int i = 0; i < RATE; i++) {
+            noise += 0.12 * (8 * erand48(seed) - 4 - noise);
+            samples[i] = (int16_t)(INT16_MAX * tanh(wave(which, (double)i / RATE, noise)));
+        }
+        ALuint source = mixer->sources[which];
+        alBufferData(mixer->buffers[which], AL_FORMAT_MONO16, samples, sizeof samples, RATE);
+        alSourcei(source, AL_BUFFER, (ALint)mixer->buffers[which]);
+        alSourcei(source, AL_LOOPING, which != VOICE_IMPACT);
+        alSourcef(source, AL_GAIN, 0);
+    }
+    alSourcePlayv(VOICE_IMPACT, mixer->sources);
+    return mixer;
+}
+
+void sound_close(sound *mixer) {
+    if (mixer) {
+        alDeleteSources(VOICE_COUNT, mixer->sources);
+        alDeleteBuffers(VOICE_COUNT, mixer->buffers);
+        alcMakeContextCurrent(NULL);
+        alcDestroyContext(mixer->context);
+        alcCloseDevice(mixer->device);
+        free(mixer);
+    }
+}
+
+void sound_tick(sound *mixer, const sample_car *car) {
+    if (!mixer) {
+        return;
+    }
+    mixer->impact_fraction = 0; /* one from an earlier tick is overdue */
+    size_t count;
+    const tsp_vehicle_event *events = tsp_vehicle_events(car->vehicle, &count);
+    for (size_t i = 0; i < count; i++) {
+        bool bang = events[i].kind == TSP_VEHICLE_IMPACT || events[i].kind == TSP_VEHICLE_LANDING;
+        if (bang && events[i].size > mixer->impact) {
+            mixer->impact = events[i].size;
+            mixer->impact_fraction = events[i].fraction;
+        }
+    }
+}
+
+static void tune(const sound *mixer, voice which, float gain, float pitch) {
+    alSourcef(mixer->sources[which], AL_GAIN, fminf(gain, 1));
+    alSourcef(mixer->sources[which], AL_PITCH, fmaxf(pitch, 0.05F));
+}
+
+void sound_update(sound *mixer, const sample_car *car, float alpha, float time_scale, bool horn) {
+    if (!mixer) {
+        return;
+    }
+    float slowed = sqrtf(time_scale);
+    float speed = sample_car_dial(car, DIAL_SPEED);
+    float boost = sample_car_dial(car, DIAL_BOOST);
+    float squeal = fminf(sample_car_dial(car, DIAL_SQUEAL) / 8, 1);
+    float gravel = sample_car_dial(car, DIAL_LOOSE) * fminf(speed / 15, 1);
+    alListenerf(AL_GAIN, time_scale > 0 ? 0.7F : 0);
+    /* A slow-turning engine is a large one, with more cylinders. */
+    float cylinders = car->file.vehicle.engine.max_rpm < 4500 ? 1.5F : 1;
+    tune(mixer, VOICE_ENGINE, 0.25F + 0.35F * sample_car_dial(car, DIAL_THROTTLE),
+         slowed * cylinders * sample_car_dial(car, DIAL_RPM) / ENGINE_RPM);
+    tune(mixer, VOICE_SQUEAL, 0.35F * squeal, slowed * (0.9F + 0.2F * squeal));
+    tune(mixer, VOICE_RUSH, speed / 200 + 0.3F * gravel + 0.4F * boost,
+         slowed * (0.7F + speed / 60 - 0.4F * gravel + boost));
+    tune(mixer, VOICE_HORN, horn ? 0.7F : 0,
+         slowed * (car->file.vehicle.chassis.mass > 3000 ? 0.6F : 1));
+    if (mixer->impact > 0 && alpha >= mixer->impact_fraction) {
+        tune(mixer, VOICE_IMPACT, mixer->impact / 10,
+             slowed * (1.2F - fminf(mixer->impact / 40, 0.5F)));
+        alSourcePlay(mixer->sources[VOICE_IMPACT]);
+        mixer->impact = 0;
+    }
+}

@@ -1,0 +1,198 @@
+#include "sketch.h"
+
+#include "app/app.h"
+
+#include <stb_perlin.h>
+#include <stdlib.h>
+#include <string.h>
+
+tsp_builder *sketch_builder(void) {
+    tsp_builder *builder;
+    tsp_error error;
+    app_require(tsp_builder_create(NULL, &builder, &error), &error);
+    return builder;
+}
+
+sketch sketch_on(tsp_builder *builder) {
+    return (sketch){builder, tsp_mat4_identity()};
+}
+
+sketch sketch_into(sketch s, tsp_builder *builder) {
+    return (sketch){builder, s.frame};
+}
+
+static sketch posed(sketch s, tsp_pose pose) {
+    tsp_mat4 inner = tsp_pose_matrix(pose);
+    return (sketch){s.builder, tsp_mat4_mul(&s.frame, &inner)};
+}
+
+sketch sketch_turned(sketch s, tsp_vec3 at, tsp_vec3 axis, double angle) {
+    return posed(s, tsp_pose_make(at, tsp_quat_about(axis, (float)angle)));
+}
+
+sketch sketch_moved(sketch s, tsp_vec3 at, double heading) {
+    return sketch_turned(s, at, AT(0, 1, 0), heading);
+}
+
+sketch sketch_scaled(sketch s, tsp_vec3 scale) {
+    return posed(s, (tsp_pose){.rotation = tsp_quat_identity(), .scale = scale});
+}
+
+sketch sketch_side(sketch s, int side) {
+    return sketch_scaled(s, AT(1 - 2 * side, 1, 1));
+}
+
+tsp_builder *sketch_pen(sketch s, unsigned rgb, tsp_vec3 at) {
+    tsp_vec3 origin = tsp_mat4_point(&s.frame, at);
+    s.frame.m[12] = origin.x;
+    s.frame.m[13] = origin.y;
+    s.frame.m[14] = origin.z;
+    tsp_builder_place(s.builder, &s.frame);
+    tsp_builder_color(s.builder, tsp_rgb(rgb));
+    return s.builder;
+}
+
+void sketch_face(sketch s, unsigned rgb, const tsp_vec3 *corners, size_t count) {
+    tsp_builder_polygon(sketch_pen(s, rgb, AT(0, 0, 0)), corners, count);
+}
+
+void sketch_slab(sketch s, unsigned rgb, tsp_vec3 reach, const tsp_vec3 *corners, size_t count) {
+    tsp_builder_prism(sketch_pen(s, rgb, AT(0, 0, 0)), corners, count, reach);
+}
+
+void sketch_panel(sketch s, unsigned rgb, tsp_vec3 middle, double width, double height) {
+    double x = width / 2;
+    double y = height / 2;
+    tsp_builder_polygon(sketch_pen(s, rgb, middle),
+                        POINTS(AT(-x, -y, 0), AT(x, -y, 0), AT(x, y, 0), AT(-x, y, 0)));
+}
+
+void sketch_box(sketch s, unsigned rgb, tsp_vec3 middle, tsp_vec3 size) {
+    tsp_builder_box(sketch_pen(s, rgb, middle), size);
+}
+
+void sketch_pad(sketch s, unsigned rgb, tsp_vec3 middle, tsp_vec3 size) {
+    float thinnest = fminf(size.x, fminf(size.y, size.z));
+    tsp_builder_rounded_box(sketch_pen(s, rgb, middle), size, 0.35F * thinnest);
+}
+
+/* The frame midway between two points, with +Z along them. */
+static sketch along(sketch s, tsp_vec3 from, tsp_vec3 to) {
+    tsp_quat aim = tsp_quat_look(tsp_vec3_sub(to, from), AT(0, 1, 0));
+    return posed(s, tsp_pose_make(tsp_vec3_lerp(from, to, 0.5F), aim));
+}
+
+void sketch_rod(sketch s, unsigned rgb, tsp_vec3 from, tsp_vec3 to, double radius) {
+    sketch upright = sketch_turned(along(s, from, to), AT(0, 0, 0), AT(1, 0, 0), TSP_PI / 2);
+    tsp_builder_cylinder(sketch_pen(upright, rgb, AT(0, 0, 0)), (float)radius, (float)radius,
+                         tsp_vec3_distance(from, to), 12);
+}
+
+void sketch_beam(sketch s, unsigned rgb, tsp_vec3 from, tsp_vec3 to, double thickness) {
+    sketch_box(along(s, from, to), rgb, AT(0, 0, 0),
+               AT(thickness, thickness, tsp_vec3_distance(from, to)));
+}
+
+static tsp_vec3 around(double turns, double radius, double y) {
+    return AT(radius * sin(TSP_TAU * turns), y, radius * cos(TSP_TAU * turns));
+}
+
+void sketch_tower(sketch s, unsigned rgb, tsp_vec3 foot, double bottom_radius, double top_radius,
+                  double height, int sides) {
+    tsp_builder *pen = sketch_pen(s, rgb, foot);
+    for (int side = 0; side < sides; side++) {
+        double from = (side - 0.5) / sides;
+        double to = (side + 0.5) / sides;
+        tsp_vec3 wall[] = {around(from, bottom_radius, 0), around(to, bottom_radius, 0),
+                           around(to, top_radius, height), around(from, top_radius, height)};
+        tsp_builder_polygon(pen, wall, top_radius > 0 ? 4 : 3);
+        tsp_builder_polygon(pen, POINTS(AT(0, 0, 0), wall[1], wall[0]));
+        if (top_radius > 0) {
+            tsp_builder_polygon(pen, POINTS(AT(0, height, 0), wall[3], wall[2]));
+        }
+    }
+}
+
+enum {
+    LUMP_RINGS = 4,
+    LUMP_SIDES = 6
+};
+
+static tsp_vec3 lump_corner(int ring, int side, int variant) {
+    double latitude = TSP_PI * ring / LUMP_RINGS;
+    tsp_vec3 point = around((side + 0.5 * ring) / LUMP_SIDES, sin(latitude), -cos(latitude));
+    float noise = stb_perlin_noise3_seed(1.7F * point.x + 0.3F, 1.7F * point.y, 1.7F * point.z, 0,
+                                         0, 0, variant);
+    return tsp_vec3_scale(point, 1 + 0.3F * noise);
+}
+
+void sketch_lump(sketch s, unsigned rgb, tsp_vec3 middle, tsp_vec3 radii, int variant) {
+    s = sketch_scaled(sketch_moved(s, middle, variant), radii);
+    for (int ring = 1; ring < LUMP_RINGS; ring++) {
+        for (int side = 0; side < LUMP_SIDES; side++) {
+            tsp_vec3 a = lump_corner(ring, side, variant);
+            tsp_vec3 b = lump_corner(ring, side + 1, variant);
+            sketch_face(s, rgb, POINTS(a, b, lump_corner(ring + 1, side, variant)));
+            sketch_face(s, rgb, POINTS(b, a, lump_corner(ring - 1, side + 1, variant)));
+        }
+    }
+}
+
+void sketch_word(sketch s, unsigned rgb, const char *word, double thickness) {
+    static const char letters[] = "CEIKNOPRSTUW";
+    /* Strokes between the keys of a telephone; '0' lifts the pen. */
+    static const char *const strokes[] = {"3179",   "3179045", "13028079", "170349",
+                                          "7193",   "13971",   "71364",    "713649",
+                                          "314697", "13028",   "1793",     "17593"};
+    for (size_t i = 0; word[i]; i++) {
+        const char *letter = strchr(letters, word[i]);
+        const char *keys = letter ? strokes[letter - letters] : "0";
+        double middle = 0.85 * ((double)i - ((double)strlen(word) - 1) / 2);
+        for (; keys[1]; keys++) {
+            tsp_vec3 ends[2];
+            for (int end = 0; end < 2; end++) {
+                div_t key = div(keys[end] - '1', 3);
+                ends[end] = AT(middle + 0.25 * (key.rem - 1), 0.91 - 0.41 * key.quot, 0);
+            }
+            tsp_vec3 cap =
+                tsp_vec3_scale(tsp_vec3_normalize(tsp_vec3_sub(ends[1], ends[0])), 0.07F);
+            if (keys[0] != '0' && keys[1] != '0') {
+                sketch_beam(sketch_scaled(s, AT(1, 1, thickness / 0.17)), rgb,
+                            tsp_vec3_sub(ends[0], cap), tsp_vec3_add(ends[1], cap), 0.17);
+            }
+        }
+    }
+}
+
+unsigned sketch_mix(unsigned a, unsigned b, double t) {
+    t = fmin(fmax(t, 0), 1);
+    unsigned mixed = 0;
+    for (int shift = 0; shift < 24; shift += 8) {
+        mixed |= (unsigned)lround((a >> shift & 255) * (1 - t) + (b >> shift & 255) * t) << shift;
+    }
+    return mixed;
+}
+
+tsp_mesh_id sketch_upload(tsp_builder *builder, tsp_renderer *renderer) {
+    tsp_mesh mesh;
+    tsp_mesh_id id = {0};
+    tsp_error error;
+    app_require(tsp_builder_mesh(builder, &mesh, &error), &error);
+    if (mesh.triangle_count > 0) {
+        app_require(tsp_builder_upload(builder, renderer, &id, &error), &error);
+    }
+    return id;
+}
+
+tsp_material_id sketch_material(tsp_renderer *renderer, double roughness, double metallic,
+                                double opacity) {
+    tsp_material material = tsp_default_material();
+    material.roughness = (float)roughness;
+    material.metallic = (float)metallic;
+    material.color.a = (float)opacity;
+    material.alpha_mode = opacity < 1 ? TSP_ALPHA_BLEND : TSP_ALPHA_OPAQUE;
+    tsp_material_id id;
+    tsp_error error;
+    app_require(tsp_material_create(renderer, &material, &id, &error), &error);
+    return id;
+}

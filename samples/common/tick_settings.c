@@ -1,0 +1,81 @@
+#include "tick_settings.h"
+
+#include "sketch.h"
+
+#define SLOWEST (1.0 / 16)
+
+static int key_step(const sample *app, int less, int more) {
+    return tsp_key_presses(app->window, more) - (less ? tsp_key_presses(app->window, less) : 0);
+}
+
+static void change_rate(sample *app, int steps) {
+    static const double rates[] = {1, 2, 3, 5, 10, 15, 20, 30, 60, 120, 144, 240};
+    for (int way = steps > 0 ? 1 : -1; steps != 0; steps -= way) {
+        double from = app->options.tps;
+        for (size_t i = 0; i < LENGTH_OF(rates); i++) {
+            double rate = rates[way > 0 ? LENGTH_OF(rates) - 1 - i : i];
+            app->options.tps = (rate - from) * way > 0 ? rate : app->options.tps;
+        }
+        tsp_clock_set_rate(&app->clock, app->options.tps);
+    }
+}
+
+static void switch_row(menu *list, const sample *app, const char *label, int key, bool *on) {
+    menu_switch(list, label, on);
+    *on ^= key_step(app, 0, key) % 2 != 0;
+}
+
+static void time_rows(menu *list, sample *app) {
+    tsp_clock *clock = &app->clock;
+    int slower = clock->time_scale == 1
+                     ? menu_row(list, "Slow motion", "off")
+                     : menu_row(list, "Slow motion", "1/%.3g speed", 1 / clock->time_scale);
+    slower += key_step(app, 0, 'Z');
+    if (slower != 0) {
+        double scale = ldexp(clock->time_scale, -slower);
+        clock->time_scale = scale < SLOWEST ? 1 : scale > 1 ? SLOWEST : scale;
+    }
+    switch_row(list, app, "Pause", 'P', &clock->paused);
+    if (menu_row(list, "Step", "one tick") + key_step(app, 0, '.') != 0) {
+        clock->paused = true;
+        tsp_clock_step(clock);
+    }
+}
+
+static void apply(const tick_settings *settings, const sample *app, tsp_scene *scene) {
+    tsp_scene_set_method(scene, app->options.method);
+    tsp_scene_set_interpolation(scene, settings->interpolation);
+    tsp_mode from = settings->extrapolation ? TSP_MODE_ON : TSP_MODE_EXTRAPOLATE;
+    for (tsp_node_id node = tsp_node_first_child(scene, TSP_NO_NODE); tsp_node_exists(scene, node);
+         node = tsp_node_next_sibling(scene, node)) {
+        if (tsp_node_mode(scene, node) == from) {
+            tsp_node_set_mode(scene, node,
+                              settings->extrapolation ? TSP_MODE_EXTRAPOLATE : TSP_MODE_INHERIT);
+        }
+    }
+}
+
+void tick_settings_update(tick_settings *settings, menu *list, sample *app, tsp_scene *scene) {
+    const int methods = TSP_METHOD_STEP + 1;
+    change_rate(app, menu_row(list, "Tick rate", "%g a second", app->options.tps) +
+                         key_step(app, '-', '='));
+    int method = (int)app->options.method;
+    menu_choice(list, "Method", &method, methods, tsp_method_name(app->options.method));
+    app->options.method = (tsp_method)((method + key_step(app, 0, 'M')) % methods);
+    switch_row(list, app, "Interpolation", 'I', &settings->interpolation);
+    menu_switch(list, "Extrapolation", &settings->extrapolation);
+    time_rows(list, app);
+    switch_row(list, app, "Spin blur", 'B', &settings->spin_blur);
+    switch_row(list, app, "Tick ghosts", 'G', &settings->tick_ghosts);
+    switch_row(list, app, "Force vectors", 'F', &settings->forces);
+    apply(settings, app, scene);
+
+    char pace[24] = "";
+    if (app->clock.paused || app->clock.time_scale != 1) {
+        snprintf(pace, sizeof pace, app->clock.paused ? ", paused" : ", 1/%.3g speed",
+                 1 / app->clock.time_scale);
+    }
+    snprintf(settings->summary, sizeof settings->summary, "%s%s%s",
+             settings->interpolation ? tsp_method_name(app->options.method) : "no interpolation",
+             settings->interpolation && settings->extrapolation ? ", ahead" : "", pace);
+}
