@@ -17,3 +17,4 @@ add_subdirectory(common)
 
 # One line a sample.
 tsp_add_sample(hello_car LINKS truespin::vehicle)
+add_subdirectory(truck_town)

@@ -1,0 +1,304 @@
+#include "game.h"
+
+#include "common/sample.h"
+
+#include <truespin/model_ground.h>
+
+#include <stdlib.h>
+#include <strings.h>
+
+#define NEAR_ROAD 35.0F  /* m */
+#define ROAMING_SPEED 8  /* m/s, of the tour in a model's world */
+#define DUSK_SECONDS 0.4 /* how fast the sky changes */
+
+static const game_scene scenes[GAME_SCENES] = {
+    {"street", -2, -72, 0, 17, 0},      {"windmill", -2, 40, 0, 14, 0},
+    {"hills", 25, 165, 50, 22, 0},      {"bridge", 170, 155, 135, 20, 0},
+    {"fan", -66, 24, -90, 11, 6},       {"jump", -62, 0, -90, 19, 7},
+    {"table", -58, -32, -90, 22, 7.5F}, {"skittles", -110, 24, -90, 15, 5.5F},
+    {"loop", -50, -75, -90, 29, 9.3F}};
+
+const game_scene *game_scene_at(size_t index) {
+    return index < LENGTH_OF(scenes) ? &scenes[index] : NULL;
+}
+
+game_def game_default_def(void) {
+    return (game_def){"van", NULL, "street", {NAN, NAN, NAN}, NAN, TSP_METHOD_SPIN, true};
+}
+
+static const game_scene *find_scene(const char *name) {
+    char names[256] = "";
+    for (size_t i = 0, length = 0; i < LENGTH_OF(scenes); i++) {
+        if (strcasecmp(name, scenes[i].name) == 0) {
+            return &scenes[i];
+        }
+        length += (size_t)snprintf(names + length, sizeof names - length, "%s%s", i ? ", " : "",
+                                   scenes[i].name);
+    }
+    app_fail("%s is not a scene; they are %s", name, names);
+}
+
+/* Sets the start, and how the tour drives from it. */
+static void choose_scene(game *play, const game_scene *scene) {
+    tourist *driver = &play->drivers[0];
+    play->start =
+        (tsp_placement){{scene->x, 50, scene->z}, scene->heading_deg * (float)TSP_DEGREE, 0};
+    *driver = (tourist){play->world, .speed = scene->speed,
+                        .stop_at = tsp_world_time(play->world) + scene->length};
+    if (scene->length == 0) {
+        driver->way = town_ring_road(play->place);
+        driver->stop_at = INFINITY;
+        play->start = lane_placement(driver->way, play->start, &driver->direction);
+    }
+}
+
+/* A model's start is a node that is named for it, or else the top of its middle. */
+static tsp_placement model_start(const tsp_model *model) {
+    static const char *const names[] = {"start", "spawn", "InstancePos"};
+    for (size_t i = 0; i < model->node_count * LENGTH_OF(names); i++) {
+        const tsp_model_node *node = &model->nodes[i / LENGTH_OF(names)];
+        if (strcasecmp(node->name, names[i % LENGTH_OF(names)]) == 0) {
+            const float *m = node->world.m;
+            return (tsp_placement){{m[12], m[13], m[14]}, atan2f(m[8], m[10]), 0};
+        }
+    }
+    tsp_vec3 middle = tsp_bounds_center(model->bounds);
+    return (tsp_placement){{middle.x, model->bounds.high.y, middle.z}, 0, 0};
+}
+
+/* The middle of a circuit may be a hole, so the start moves to the nearest level triangle. */
+static void find_footing(game *play, const tsp_model *model) {
+    tsp_ray ray =
+        tsp_ray_from(play->start.point, AT(0, -1, 0), tsp_bounds_size(model->bounds).y + 2);
+    ray.origin.y += 1;
+    tsp_ray_hit hit;
+    if (tsp_world_cast_ray(play->world, &ray, &hit) == TSP_OK) {
+        return;
+    }
+    tsp_vec3 wanted = AT(ray.origin.x, ray.origin.y, ray.origin.z);
+    float least = INFINITY;
+    for (const tsp_model_part *part = model->parts; part < model->parts + model->part_count;
+         part++) {
+        const tsp_mesh *mesh = &model->meshes[part->mesh].mesh;
+        for (const uint32_t *at = mesh->indices; at < mesh->indices + 3 * mesh->triangle_count;
+             at += 3) {
+            tsp_vec3 a = tsp_mat4_point(&part->transform, mesh->positions[at[0]]);
+            tsp_vec3 b = tsp_mat4_point(&part->transform, mesh->positions[at[1]]);
+            tsp_vec3 c = tsp_mat4_point(&part->transform, mesh->positions[at[2]]);
+            tsp_vec3 middle = tsp_vec3_lerp(tsp_vec3_lerp(a, b, 0.5F), c, 1.0F / 3);
+            float level =
+                tsp_vec3_normalize(tsp_vec3_cross(tsp_vec3_sub(b, a), tsp_vec3_sub(c, a))).y;
+            if (fabsf(level) > 0.9F && tsp_vec3_distance(middle, wanted) < least) {
+                least = tsp_vec3_distance(middle, wanted);
+                play->start.point = (tsp_dvec3){middle.x, middle.y, middle.z};
+            }
+        }
+    }
+}
+
+static void load_world(game *play, const char *path) {
+    tsp_model *model;
+    tsp_error error;
+    app_require(
+        tsp_model_load(path, &(tsp_model_def){app_host(), play->renderer != NULL}, &model, &error),
+        &error);
+    app_require(tsp_model_add_ground(model, play->world, NULL, NULL, &error), &error);
+    if (play->renderer) {
+        play->model = model_look_create(play->renderer, model);
+    }
+    play->bounds = model->bounds;
+    play->start = model_start(model);
+    find_footing(play, model);
+    play->drivers[0] =
+        (tourist){play->world, .roams = true, .speed = ROAMING_SPEED, .stop_at = INFINITY};
+    tsp_model_destroy(model);
+}
+
+static void add_traffic(game *play) {
+    static const struct {
+        const char *name;
+        unsigned rgb;
+    } traffic[TRAFFIC] = {{"rally", 0x3f9a58}, {"trailer-truck", 0x2f6fb5}, {"van", 0xe8883a}};
+    const road *ring = town_ring_road(play->place);
+    for (int i = 0; i < TRAFFIC; i++) {
+        int index = 62 + i * ring->count / TRAFFIC;
+        tsp_vec3 point = road_point(ring, index);
+        tsp_vec3 left = road_left(ring, index);
+        tourist *driver = &play->drivers[play->car_count];
+        *driver = (tourist){play->world, ring, .speed = 11, .stop_at = INFINITY};
+        tsp_placement oncoming = {{point.x, 0, point.z}, atan2f(left.z, -left.x), driver->speed};
+        sample_car **car = &play->cars[play->car_count++];
+        tsp_error error;
+        app_require(sample_car_create(play->world, play->renderer, traffic[i].name, traffic[i].rgb,
+                                      lane_placement(ring, oncoming, &driver->direction), car,
+                                      &error),
+                    &error);
+        tsp_vehicle_set_driver((*car)->vehicle, tourist_drive, driver);
+    }
+}
+
+game *game_create(const game_def *def, tsp_renderer *renderer) {
+    game *play = sample_allocate(1, sizeof *play);
+    *play = (game){renderer, .car_count = 1, .daytime = TSP_DAYTIME_NOON};
+    tsp_error error;
+    tsp_scene_def scene = tsp_default_scene_def();
+    scene.host = app_host();
+    scene.method = def->method;
+    app_require(tsp_scene_create(&scene, &play->scene, &error), &error);
+    tsp_world_def world = tsp_default_world_def();
+    world.host = scene.host;
+    world.scene = play->scene;
+    app_require(tsp_world_create(&world, &play->world, &error), &error);
+    effects_open(&play->trails);
+
+    if (def->world) {
+        load_world(play, def->world);
+    } else {
+        play->place = town_create(play->world);
+        play->scenery = renderer ? town_look_create(play->place, renderer) : NULL;
+        choose_scene(play, find_scene(def->scene));
+    }
+    play->start.point =
+        isnan(def->at[0]) ? play->start.point : (tsp_dvec3){def->at[0], def->at[1], def->at[2]};
+    play->start.heading =
+        isnan(def->heading_deg) ? play->start.heading : (float)(def->heading_deg * TSP_DEGREE);
+    app_require(
+        sample_car_create(play->world, renderer, def->car, 0, play->start, &play->cars[0], &error),
+        &error);
+    if (play->place && def->traffic) {
+        add_traffic(play);
+    }
+    play->touring = true;
+    tsp_vehicle_set_driver(play->cars[0]->vehicle, tourist_drive, &play->drivers[0]);
+    return play;
+}
+
+void game_destroy(game *play) {
+    for (size_t i = 0; i < play->car_count; i++) {
+        sample_car_destroy(play->cars[i]);
+    }
+    effects_close(&play->trails);
+    model_look_destroy(&play->model);
+    free(play->scenery);
+    town_destroy(play->place);
+    tsp_world_destroy(play->world);
+    tsp_scene_destroy(play->scene);
+    free(play);
+}
+
+/* Where a car starts again, at rest. */
+static tsp_placement respawn_place(game *play, size_t car, float reach) {
+    tsp_placement here = sample_car_placement(play->cars[car]);
+    here.speed = 0;
+    if (!play->place) {
+        return here;
+    }
+    tsp_placement lane =
+        lane_placement(town_ring_road(play->place), here, &play->drivers[car].direction);
+    return hypot(lane.point.x - here.point.x, lane.point.z - here.point.z) < reach ? lane : here;
+}
+
+static void put_back(game *play, size_t car, float reach) {
+    tsp_vehicle *vehicle = play->cars[car]->vehicle;
+    if (tsp_vehicle_place(vehicle, respawn_place(play, car, reach), NULL) != TSP_OK) {
+        tsp_vehicle_place(vehicle, play->start, NULL);
+    }
+}
+
+void game_respawn(game *play) {
+    put_back(play, 0, NEAR_ROAD);
+}
+
+void game_go_to(game *play, const game_scene *scene) {
+    if (scene && play->place) {
+        choose_scene(play, scene);
+        town_tidy(play->place);
+    }
+    tsp_vehicle_place(play->cars[0]->vehicle, play->start, NULL);
+}
+
+void game_set_touring(game *play, bool touring) {
+    if (touring && !play->touring && play->place) {
+        play->drivers[0] = (tourist){play->world, town_ring_road(play->place),
+                                     .speed = scenes[0].speed, .stop_at = INFINITY};
+        put_back(play, 0, INFINITY);
+    }
+    play->touring = touring;
+    tsp_vehicle_set_driver(play->cars[0]->vehicle, touring ? tourist_drive : NULL,
+                           &play->drivers[0]);
+}
+
+tsp_result game_change_car(game *play, const char *source, bool rolling, tsp_error *error) {
+    tsp_placement place =
+        rolling ? sample_car_placement(play->cars[0]) : respawn_place(play, 0, NEAR_ROAD);
+    sample_car *car;
+    tsp_result result =
+        sample_car_create(play->world, play->renderer, source, 0, place, &car, error);
+    if (result == TSP_OK) {
+        sample_car_destroy(play->cars[0]);
+        play->cars[0] = car;
+        game_set_touring(play, play->touring);
+    }
+    return result;
+}
+
+/* Fetches back a car that has left the world, and a computer's that has been thrown off its road.
+ */
+static void rescue(game *play, size_t car) {
+    tsp_vehicle_state state = tsp_vehicle_get_state(play->cars[car]->vehicle);
+    const road *way = car > 0 || play->touring ? play->drivers[car].way : NULL;
+    tsp_vec3 here = AT(state.position.x, state.position.y, state.position.z);
+    if (here.y < play->bounds.low.y - 30) {
+        tsp_vehicle_place(play->cars[car]->vehicle, play->start, NULL);
+    } else if (way && tsp_vec3_length(state.velocity) < 0.3F &&
+               (state.up.y < 0.5F ||
+                tsp_vec3_distance(here, road_point(way, road_nearest(way, here))) >
+                    ROAD_HALF_WIDTH + 1)) {
+        put_back(play, car, INFINITY);
+    }
+}
+
+void game_tick(game *play, double seconds) {
+    app_require(tsp_scene_begin_tick(play->scene, seconds), NULL);
+    for (size_t i = 0; i < play->car_count; i++) {
+        rescue(play, i);
+    }
+    if (play->place) {
+        town_tick(play->place, seconds, play->cars[0]->vehicle);
+    }
+    app_require(tsp_world_tick(play->world, seconds), NULL);
+    for (size_t i = 0; i < play->car_count; i++) {
+        sample_car_tick(play->cars[i]);
+    }
+    app_require(tsp_scene_end_tick(play->scene), NULL);
+    effects_tick(&play->trails, seconds, play->cars, play->car_count);
+}
+
+void game_update(game *play, float alpha, double seconds) {
+    play->alpha = alpha;
+    app_require(tsp_scene_update(play->scene, alpha), NULL);
+    play->view = camera_follow(&play->camera, play->cars[0], seconds);
+    effects_update(&play->trails, play->cars, play->car_count);
+    play->frame = tsp_scene_finish_frame(play->scene);
+    tsp_sky goal = tsp_sky_at((tsp_daytime)play->daytime);
+    play->sky = play->sky_is_set
+                    ? tsp_sky_blend(&play->sky, &goal, (float)-expm1(-seconds / DUSK_SECONDS))
+                    : goal;
+    play->sky_is_set = true;
+}
+
+tsp_pass game_draw(game *play) {
+    float darkness = fminf(fmaxf((0.46F - play->sky.from_above.g) / 0.4F, 0), 1);
+    if (play->scenery) {
+        town_draw(play->scenery, play->renderer, &play->frame, darkness);
+    }
+    model_look_draw(&play->model);
+    for (size_t i = 0; i < play->car_count; i++) {
+        sample_car_draw(play->cars[i], &play->frame, darkness > 0.25F ? darkness : 0);
+    }
+    effects_draw(&play->trails, play->renderer, play->alpha);
+    tsp_pass pass = tsp_default_pass();
+    pass.view = play->view;
+    pass.sky = play->sky;
+    return pass;
+}

@@ -1,0 +1,295 @@
+/* Truck Town: the options, the keys, the menu and the loop. */
+#include "game.h"
+
+#include "common/car/controls.h"
+#include "common/car/hud.h"
+#include "common/car/sound.h"
+#include "common/tick_settings.h"
+
+#include <string.h>
+#include <strings.h>
+
+#define MOST_CARS 16
+
+static const char *const help[] = {"W A S D", "drive, or the arrows",
+                                   "Space",   "handbrake",
+                                   "Shift",   "boost",
+                                   "H",       "horn",
+                                   "R",       "respawn",
+                                   "V",       "next vehicle",
+                                   "C",       "next camera",
+                                   "Q E",     "look round",
+                                   "T",       "time of day",
+                                   "N",       "next place or stunt",
+                                   "− =",     "tick rate",
+                                   "M",       "method: try slerp",
+                                   "Z P .",   "slow, pause, step",
+                                   "Tab",     "settings",
+                                   "F1",      "hide this",
+                                   NULL};
+static const char *const hint[] = {"F1", "help", "Tab", "settings", NULL};
+
+typedef struct session {
+    sample app;
+    game *play;
+    sound *mixer;
+    player_input input;
+    tick_settings settings;
+    menu list;
+    hud_notice notice;
+    const char *cars[MOST_CARS]; /* the player's choice first, then the built-in ones */
+    int car_count;
+    int car;
+    int scene;
+    bool show_help;
+    bool no_hud;
+    bool muted;
+    bool fullscreen;
+    double distance; /* m that the player's cars have gone */
+    double checked_at;
+    double frame_rate;
+    char title[128];
+} session;
+
+/* A name's number among those that `name_of` gives, or the end of the program. */
+static int choose(const char *option, const char *name, const char *(*name_of)(int), int count) {
+    for (int i = 0; i < count; i++) {
+        if (strcasecmp(name, name_of(i)) == 0) {
+            return i;
+        }
+    }
+    app_fail("--%s: %s is not one of %s, %s, %s and %s", option, name, name_of(0), name_of(1),
+             name_of(2), name_of(3));
+}
+
+static const char *daytime_name(int daytime) {
+    return tsp_daytime_name((tsp_daytime)daytime);
+}
+
+static const char *car_name(const session *run) {
+    const char *slash = strrchr(run->cars[run->car], '/');
+    return slash ? slash + 1 : run->cars[run->car];
+}
+
+static void list_cars(session *run, const char *first) {
+    run->cars[run->car_count++] = first;
+    for (size_t i = 1; tsp_builtin_vehicle_name(i) && run->car_count < MOST_CARS; i++) {
+        if (strcasecmp(tsp_builtin_vehicle_name(i), first) != 0) {
+            run->cars[run->car_count++] = tsp_builtin_vehicle_name(i);
+        }
+    }
+}
+
+static void change_car(session *run, bool reloading) {
+    tsp_error error;
+    if (game_change_car(run->play, run->cars[run->car], reloading, &error) == TSP_OK) {
+        hud_say(&run->notice, &run->app, reloading ? "Reloaded" : car_name(run));
+    } else {
+        hud_complain(&run->notice, &error);
+    }
+}
+
+/* A row that a key and a button step too. */
+static bool choice(session *run, const char *label, int *value, int count, const char *name,
+                   int key, int button) {
+    bool changed = menu_choice(&run->list, label, value, count, name);
+    if (pressed(&run->app, key, run->list.open ? key : button)) {
+        *value = (*value + 1) % count;
+        changed = true;
+    }
+    return changed;
+}
+
+static void town_rows(session *run) {
+    game *play = run->play;
+    if (choice(run, "Vehicle", &run->car, run->car_count, car_name(run), 'V',
+               TSP_PAD_RIGHT_BUMPER)) {
+        change_car(run, false);
+    }
+    choice(run, "Camera", &play->camera.kind, CAMERA_COUNT, camera_name(play->camera.kind), 'C',
+           TSP_PAD_Y);
+    choice(run, "Time of day", &play->daytime, TSP_DAYTIME_COUNT, daytime_name(play->daytime), 'T',
+           TSP_PAD_UP);
+    const char *place = play->place ? game_scene_at((size_t)run->scene)->name : "start";
+    if (choice(run, "Go to", &run->scene, GAME_SCENES, place, 'N', TSP_PAD_LEFT_BUMPER)) {
+        game_go_to(play, game_scene_at((size_t)run->scene));
+        hud_say(&run->notice, &run->app,
+                play->place ? game_scene_at((size_t)run->scene)->name : place);
+    }
+    bool touring = play->touring && !run->input.driving;
+    if (menu_switch(&run->list, "Drive itself", &touring) || touring != play->touring) {
+        game_set_touring(play, touring);
+    }
+    menu_switch(&run->list, "Mute", &run->muted);
+}
+
+static void read_input(session *run) {
+    sample *app = &run->app;
+    menu_begin(&run->list, app);
+    player_input_send(&run->input, app, run->play->cars[0], run->list.open);
+    run->play->camera.orbit = run->input.orbit;
+    run->show_help ^= pressed(app, TSP_KEY_F1, TSP_PAD_BACK);
+    if (tsp_key_presses(app->window, TSP_KEY_F1 + 10) > 0) {
+        tsp_window_set_fullscreen(app->window, run->fullscreen = !run->fullscreen);
+    }
+    if (pressed(app, 'R', TSP_PAD_B)) {
+        game_respawn(run->play);
+    }
+    if (app->elapsed - run->checked_at > 0.25) {
+        run->checked_at = app->elapsed;
+        if (sample_car_file_changed(run->play->cars[0])) {
+            change_car(run, true);
+        }
+    }
+}
+
+static void draw(session *run) {
+    sample *app = &run->app;
+    const sample_car *car = run->play->cars[0];
+    tsp_pass pass = game_draw(run->play);
+    pass.spin_blur = run->settings.spin_blur;
+    if (run->settings.tick_ghosts) {
+        sample_car_draw_ticks(car, &run->play->frame);
+    }
+    if (run->settings.forces) {
+        sample_car_draw_forces(car, app->renderer);
+    }
+    if (run->list.open) {
+        tsp_renderer_render(app->renderer, &pass); /* a headset then shows the menu too */
+    } else {
+        tsp_presenter_render(app->presenter, &pass);
+    }
+    if (!run->no_hud) {
+        char detail[96];
+        snprintf(detail, sizeof detail, "%s, %.0f frames/s", run->settings.summary,
+                 run->frame_rate);
+        hud_draw_ticks(app, detail);
+        hud_draw_dials(app->renderer, car);
+        hud_draw_help(app->renderer, run->show_help ? help : hint);
+        hud_draw_notice(&run->notice, app);
+    }
+    menu_draw(&run->list, app->renderer);
+}
+
+static void update_title(session *run) {
+    char title[sizeof run->title];
+    snprintf(title, sizeof title, "Truck Town: %s%s, %g ticks/s, %.2f km", car_name(run),
+             run->play->touring ? " on tour" : "", run->app.options.tps,
+             floor(run->distance / 10) / 100);
+    if (strcmp(title, run->title) != 0) {
+        tsp_window_set_title(run->app.window, memcpy(run->title, title, sizeof title));
+    }
+}
+
+static void play_frame(session *run) {
+    sample *app = &run->app;
+    read_input(run);
+    for (int i = 0; i < app->ticks_due; i++) {
+        const sample_car *car = run->play->cars[0];
+        run->distance -= tsp_vehicle_get_state(car->vehicle).distance;
+        game_tick(run->play, app->clock.tick_seconds);
+        run->distance += tsp_vehicle_get_state(car->vehicle).distance;
+        sound_tick(run->mixer, car);
+    }
+    /* After the ticks, which were due at the old rate. */
+    tick_settings_update(&run->settings, &run->list, app, run->play->scene);
+    town_rows(run);
+    menu_presentation(&run->list, app);
+
+    game_update(run->play, app->alpha, app->frame_seconds);
+    float pace = app->clock.paused || run->muted ? 0 : (float)app->clock.time_scale;
+    sound_update(run->mixer, run->play->cars[0], app->alpha, pace, run->input.horn);
+    if (app->frame_seconds > 0) {
+        double memory = app->frames > 2 ? exp(-app->frame_seconds) : 0;
+        run->frame_rate = memory * run->frame_rate + (1 - memory) / app->frame_seconds;
+    }
+    update_title(run);
+    if (sample_begin_picture(app)) {
+        draw(run);
+        sample_end_picture(app);
+    }
+}
+
+static void print_summary(const session *run, bool as_json) {
+    tsp_vehicle_state state = tsp_vehicle_get_state(run->play->cars[0]->vehicle);
+    tsp_extent size = tsp_window_extent(run->app.window);
+    app_print_summary(
+        json_pack("{ss so so so so so so si si}", "car", car_name(run), "tps",
+                  app_json_number(run->app.options.tps), "seconds",
+                  app_json_number(run->app.clock.time), "distance", app_json_number(run->distance),
+                  "position",
+                  app_json_point(AT(state.position.x, state.position.y, state.position.z)), "speed",
+                  app_json_number(state.speed), "up_y", app_json_number(state.up.y), "width",
+                  size.width, "height", size.height),
+        as_json);
+}
+
+static void start(session *run, int argc, char **argv, bool *as_json) {
+    game_def def = game_default_def();
+    const char *camera = "chase";
+    const char *daytime = "noon";
+    double orbit_deg = 0;
+    double time_scale = 1;
+    const app_option options[] = {
+        APP_OPTION("world", "MODEL", APP_INPUT, &def.world,
+                   "drive on a model instead of in the town"),
+        APP_OPTION("scene", "NAME", APP_TEXT, &def.scene,
+                   "street, windmill, hills, bridge, fan, jump, table, skittles or loop"),
+        APP_RANGE("at", "X,Y,Z", APP_POINT, def.at, -1e5, 1e5,
+                  "start on the ground under this point"),
+        APP_RANGE("heading-deg", "A", APP_NUMBER, &def.heading_deg, -360, 360,
+                  "start turned this far to the left of +Z"),
+        APP_OPTION("camera", "NAME", APP_TEXT, &camera, "chase, cockpit, overhead or wheel"),
+        APP_RANGE("orbit-deg", "A", APP_NUMBER, &orbit_deg, -360, 360,
+                  "turn the camera round the car"),
+        APP_OPTION("time", "NAME", APP_TEXT, &daytime, "morning, noon, sunset or night"),
+        APP_RANGE("time-scale", "S", APP_NUMBER, &time_scale, 0.01, 1, "slow motion"),
+        APP_OPTION("no-hud", NULL, APP_FLAG, &run->no_hud, "write nothing over the picture"),
+        APP_JSON_OPTION(as_json),
+        {0}};
+    const app_usage usage = {"truck_town",
+                             "A town to drive in, simulated 10 times a second and drawn smoothly. "
+                             "The car drives itself\n"
+                             "until you take over; F1 lists the keys.",
+                             "  truck_town --car tow-truck --tps 5\n"
+                             "  truck_town --world city.gltf --car truck.glb\n"
+                             "  truck_town --headless --scene loop --seconds 6 --shot loop.png\n",
+                             options};
+    sample_options defaults = sample_default_options();
+    defaults.car = def.car;
+    sample_options chosen = sample_parse(&usage, defaults, argc, argv);
+    int first_camera = choose("camera", camera, camera_name, CAMERA_COUNT);
+    int time_of_day = choose("time", daytime, daytime_name, TSP_DAYTIME_COUNT);
+    def.car = chosen.car;
+    def.method = chosen.method;
+
+    sample_open(&run->app, "Truck Town", &chosen);
+    run->app.clock.time_scale = time_scale;
+    run->play = game_create(&def, run->app.renderer);
+    run->play->camera.kind = first_camera;
+    run->play->daytime = time_of_day;
+    run->input.resting_orbit = (float)(orbit_deg * TSP_DEGREE);
+    run->settings = (tick_settings){.interpolation = true, .spin_blur = true};
+    list_cars(run, def.car);
+    if (!chosen.headless) {
+        run->mixer = sound_open(alcOpenDevice(NULL), NULL);
+        run->show_help = true;
+        hud_say(&run->notice, &run->app, "It drives itself until you press W");
+        run->notice.until = 8;
+    }
+}
+
+int main(int argc, char **argv) {
+    session run = {0};
+    bool as_json = false;
+    start(&run, argc, argv, &as_json);
+    while (sample_next_frame(&run.app)) {
+        play_frame(&run);
+    }
+    if (as_json || run.app.options.headless) {
+        print_summary(&run, as_json);
+    }
+    sound_close(run.mixer);
+    game_destroy(run.play);
+    return sample_close(&run.app);
+}

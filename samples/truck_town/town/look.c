@@ -1,0 +1,174 @@
+/* Uploads the town in tiles, so that what is out of view is not drawn, and draws it. */
+#include "plan.h"
+
+#include "app/app.h"
+#include "common/sample.h"
+
+#include <truespin/body.h>
+
+#include <stb_perlin.h>
+#include <stdlib.h>
+
+#define TILES 10     /* along each side */
+#define TILE 64.0F   /* m */
+#define GRAIN 128    /* pixels along the side of the ground's texture */
+#define GRAIN_SIZE 5 /* m that they cover */
+
+struct town_look {
+    const town *place;
+    tsp_material_id materials[LAYER_COUNT];
+    tsp_mesh_id tiles[LAYER_COUNT][TILES * TILES];
+    tsp_mesh_id plants[PLANT_COUNT];
+    tsp_mesh_id props[PROP_COUNT];
+    tsp_mesh_id rotors[ROTOR_COUNT];
+};
+
+/* A faint speckle, without which flat ground seems not to move. */
+static tsp_material_id grainy_material(tsp_renderer *renderer) {
+    uint8_t pixels[GRAIN][GRAIN][4];
+    for (int y = 0; y < GRAIN; y++) {
+        for (int x = 0; x < GRAIN; x++) {
+            float shade = 240;
+            for (int waves = 4; waves < GRAIN; waves *= 4) {
+                float scale = (float)waves / GRAIN;
+                shade +=
+                    (waves > 16 ? 14.0F : 6.0F) *
+                    stb_perlin_noise3((float)x * scale, (float)y * scale, 0.5F, waves, waves, 0);
+            }
+            uint8_t grey = (uint8_t)fminf(shade, 255);
+            pixels[y][x][0] = pixels[y][x][1] = pixels[y][x][2] = grey;
+            pixels[y][x][3] = 255;
+        }
+    }
+    tsp_material material = tsp_default_material();
+    material.roughness = 0.95F;
+    material.texture = &(tsp_image){GRAIN, GRAIN, &pixels[0][0][0]};
+    tsp_material_id id;
+    tsp_error error;
+    app_require(tsp_material_create(renderer, &material, &id, &error), &error);
+    return id;
+}
+
+static int tile_of(tsp_vec3 point) {
+    int column = (int)fminf(fmaxf(point.x / TILE + TILES / 2.0F, 0), TILES - 1);
+    int row = (int)fminf(fmaxf(point.z / TILE + TILES / 2.0F, 0), TILES - 1);
+    return row * TILES + column;
+}
+
+static void upload_layer(town_look *look, tsp_renderer *renderer, layer which) {
+    tsp_mesh all;
+    tsp_error error;
+    app_require(tsp_builder_mesh(look->place->layers[which], &all, &error), &error);
+    size_t corners = 3 * all.triangle_count;
+    uint8_t *homes = sample_allocate(all.triangle_count, 1);
+    uint32_t *indices = sample_allocate(corners, sizeof *indices);
+    tsp_vec3 *positions = sample_allocate(corners, sizeof *positions);
+    tsp_vec3 *normals = sample_allocate(corners, sizeof *normals);
+    tsp_color *colors = sample_allocate(corners, sizeof *colors);
+    tsp_uv *uvs = sample_allocate(corners, sizeof *uvs);
+    for (size_t i = 0; i < all.triangle_count; i++) {
+        homes[i] = (uint8_t)tile_of(all.positions[all.indices[3 * i]]);
+    }
+    for (int tile = 0; tile < TILES * TILES; tile++) {
+        uint32_t count = 0;
+        for (size_t i = 0; i < all.triangle_count; i++) {
+            for (int corner = 0; corner < 3 && homes[i] == tile; corner++, count++) {
+                uint32_t vertex = all.indices[3 * i + corner];
+                indices[count] = count;
+                positions[count] = all.positions[vertex];
+                normals[count] = all.normals[vertex];
+                colors[count] = all.colors[vertex];
+                uvs[count] =
+                    (tsp_uv){positions[count].x / GRAIN_SIZE, positions[count].z / GRAIN_SIZE};
+            }
+        }
+        tsp_mesh mesh = {count, positions, normals, uvs, colors, NULL, count / 3, indices};
+        if (count > 0) {
+            app_require(tsp_mesh_create(renderer, &mesh, &look->tiles[which][tile], &error),
+                        &error);
+        }
+    }
+    void *scratch[] = {homes, indices, positions, normals, colors, uvs};
+    for (size_t i = 0; i < LENGTH_OF(scratch); i++) {
+        free(scratch[i]);
+    }
+}
+
+town_look *town_look_create(const town *place, tsp_renderer *renderer) {
+    town_look *look = sample_allocate(1, sizeof *look);
+    look->place = place;
+    look->materials[LAYER_GRASS] = look->materials[LAYER_PAVING] = grainy_material(renderer);
+    look->materials[LAYER_WATER] = look->materials[LAYER_WINDOWS] =
+        look->materials[LAYER_LIT_WINDOWS] = sketch_material(renderer, 0.15, 0, 1);
+    for (layer which = 0; which < LAYER_COUNT; which++) {
+        if (which != LAYER_TRUNKS) {
+            upload_layer(look, renderer, which);
+        }
+    }
+    sketch s = sketch_on(sketch_builder());
+    for (plant_kind kind = 0; kind < PLANT_COUNT; kind++) {
+        sketch_plant(s, kind);
+        look->plants[kind] = sketch_upload(s.builder, renderer);
+    }
+    for (prop_kind kind = 0; kind < PROP_COUNT; kind++) {
+        sketch_prop(s, kind);
+        look->props[kind] = sketch_upload(s.builder, renderer);
+    }
+    for (rotor_kind kind = 0; kind < ROTOR_COUNT; kind++) {
+        sketch_rotor(s, kind);
+        look->rotors[kind] = sketch_upload(s.builder, renderer);
+    }
+    tsp_builder_destroy(s.builder);
+    return look;
+}
+
+static void draw_layer(const town_look *look, tsp_renderer *renderer, layer which, float darkness) {
+    tsp_item item = tsp_item_of((tsp_mesh_id){0}, look->materials[which]);
+    item.casts_shadow = which == LAYER_SOLID || which == LAYER_TRIM;
+    if (which == LAYER_WINDOWS || which == LAYER_LIT_WINDOWS) {
+        float lit = which == LAYER_LIT_WINDOWS ? darkness : 0;
+        item.tint = tsp_rgb(sketch_mix(0x46637f, 0xffc873, 2 * lit));
+        item.glow = 1.3F * lit;
+    } else if (which == LAYER_LAMPS) {
+        item.glow = 0.25F + 1.5F * darkness;
+    }
+    for (int tile = 0; tile < TILES * TILES; tile++) {
+        item.mesh = look->tiles[which][tile];
+        if (item.mesh.generation != 0) {
+            tsp_draw(renderer, &item);
+        }
+    }
+}
+
+void town_draw(const town_look *look, tsp_renderer *renderer, const tsp_frame *frame,
+               float darkness) {
+    const town *place = look->place;
+    for (layer which = 0; which < LAYER_COUNT; which++) {
+        draw_layer(look, renderer, which, darkness);
+    }
+    for (int kind = 0; kind < PLANT_COUNT; kind++) {
+        const planting *bed = &place->plants[kind];
+        tsp_item item = tsp_item_of(look->plants[kind], TSP_PLAIN_MATERIAL);
+        tsp_draw_many(renderer, &item, bed->matrices, bed->tints, bed->count);
+    }
+    for (size_t i = 0; i < place->prop_count; i++) {
+        tsp_item item = tsp_item_of(look->props[place->props[i].kind], TSP_PLAIN_MATERIAL);
+        if (tsp_item_follow(&item, place->scene, frame,
+                            tsp_body_node(place->world, place->props[i].body))) {
+            tsp_draw(renderer, &item);
+        }
+    }
+    for (rotor_kind kind = 0; kind < ROTOR_COUNT; kind++) {
+        tsp_item item = tsp_item_of(look->rotors[kind], TSP_PLAIN_MATERIAL);
+        item.spokes = rotor_blades(kind);
+        if (tsp_item_follow(&item, place->scene, frame, place->rotors[kind])) {
+            tsp_draw(renderer, &item);
+        }
+    }
+    tsp_beam beam = {tsp_rgb(0xffd9a0), 2.2F * darkness, 19, 1.25F};
+    for (size_t i = 0; darkness > 0.5F && i < place->lamp_count; i++) {
+        tsp_mat4 down = tsp_pose_matrix(
+            tsp_pose_make(place->lamps[i], tsp_quat_about(AT(1, 0, 0), (float)QUARTER_TURN)));
+        tsp_draw_light(renderer, &beam, &down);
+    }
+}

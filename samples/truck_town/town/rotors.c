@@ -1,0 +1,86 @@
+/* What spins without being simulated. The game gives each rotor's rate with its pose, and that is
+ * all that the scene needs to draw it right, however far it turns in a tick. */
+#include "plan.h"
+
+#include "app/app.h"
+
+#include <truespin/body.h>
+
+#define FAN_REACH 24.0F /* m */
+#define FAN_PUSH 9e3F   /* N, close up */
+
+/* At 10 ticks a second the windmill turns 230° a tick and the fan 330°, so slerp runs both
+ * backwards. The mill passes half a turn at 1 tick a second. */
+static const struct {
+    const char *name;
+    float rate; /* rad/s */
+    int blades;
+    double root, tip, chord; /* m */
+    unsigned rgb;
+} kinds[ROTOR_COUNT] = {
+    [ROTOR_WINDMILL] = {"windmill", 40, 3, 0.2, 2.3, 0.75, 0xf5f1e8},
+    [ROTOR_MILL] = {"mill", 3.3F, 4, 2.2, 10.5, 2.2, 0xeadfc8},
+    [ROTOR_FAN] = {"fan", 57.5F, 2, 0.3, 2.75, 1.3, 0xf5f1e8},
+};
+
+void add_rotor(town *place, rotor_kind kind, sketch s) {
+    tsp_node_id mount;
+    tsp_pose pose = tsp_mat4_decompose(&s.frame, NULL, NULL);
+    app_require(tsp_node_create(place->scene, TSP_NO_NODE, pose, &mount), NULL);
+    app_require(tsp_node_create(place->scene, mount, tsp_pose_identity(), &place->rotors[kind]),
+                NULL);
+    app_require(tsp_node_set_name(place->scene, place->rotors[kind], kinds[kind].name), NULL);
+}
+
+int rotor_blades(rotor_kind kind) {
+    return kinds[kind].blades;
+}
+
+void sketch_rotor(sketch s, rotor_kind kind) {
+    double tip = kinds[kind].tip;
+    double chord = kinds[kind].chord;
+    double band = 0.75 * tip;
+    sketch_rod(s, 0x3a3f48, AT(0, 0, -0.5 * chord), AT(0, 0, 0.3 * chord), 0.3 * chord);
+    for (int i = 0; i < kinds[kind].blades; i++) {
+        sketch arm = sketch_turned(s, AT(0, 0, 0), AT(0, 0, 1), TSP_TAU * i / kinds[kind].blades);
+        sketch blade = sketch_moved(arm, AT(0, 0, 0), 0.25);
+        sketch_beam(arm, 0x6b4a35, AT(0, 0, 0), AT(0, tip, 0), 0.12 * chord);
+        sketch_slab(blade, kinds[kind].rgb, AT(0, 0, 0.04),
+                    POINTS(AT(0, kinds[kind].root, 0), AT(0.7 * chord, kinds[kind].root, 0),
+                           AT(chord, band, 0), AT(0, band, 0)));
+        sketch_slab(blade, 0xd6453a, AT(0, 0, 0.04),
+                    POINTS(AT(0, band, 0), AT(chord, band, 0), AT(0.8 * chord, 0.96 * tip, 0),
+                           AT(0, tip, 0)));
+    }
+}
+
+static void blow(const town *place, tsp_body_id body, float push) {
+    tsp_mat4 fan = tsp_node_world_matrix(place->scene, place->rotors[ROTOR_FAN]);
+    tsp_dvec3 at = tsp_body_get_state(place->world, body).centre_of_mass;
+    tsp_vec3 wind = tsp_mat4_column(&fan, 2);
+    tsp_vec3 offset = tsp_vec3_sub(AT(at.x, at.y, at.z), tsp_mat4_column(&fan, 3));
+    float along = tsp_vec3_dot(offset, wind);
+    if (along > 0 && along < FAN_REACH && tsp_vec3_length(tsp_vec3_cross(offset, wind)) < 5) {
+        push = fminf(push, 12 * tsp_body_get_mass(place->world, body).mass);
+        tsp_body_add_force(place->world, body, tsp_vec3_scale(wind, push * (1 - along / FAN_REACH)),
+                           AT(0, 0, 0));
+    }
+}
+
+void town_tick(town *place, double seconds, const tsp_vehicle *visitor) {
+    double end = tsp_world_time(place->world) + seconds;
+    for (int kind = 0; kind < ROTOR_COUNT; kind++) {
+        tsp_vec3 axle = AT(0, 0, 1);
+        tsp_quat turn = tsp_quat_about(axle, (float)fmod(kinds[kind].rate * end, TSP_TAU));
+        tsp_sample sample = tsp_sample_moving(tsp_pose_make(AT(0, 0, 0), turn), AT(0, 0, 0),
+                                              tsp_vec3_scale(axle, kinds[kind].rate));
+        sample.turned = (float)(kinds[kind].rate * seconds);
+        sample.axle = axle;
+        sample.known |= TSP_KNOWN_AXLE | TSP_KNOWN_TURNED;
+        tsp_node_set_sample(place->scene, place->rotors[kind], &sample);
+    }
+    blow(place, tsp_vehicle_body(visitor), FAN_PUSH);
+    for (size_t i = 0; i < place->prop_count; i++) {
+        blow(place, place->props[i].body, FAN_PUSH);
+    }
+}

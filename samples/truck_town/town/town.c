@@ -1,0 +1,79 @@
+#include "plan.h"
+
+#include "app/app.h"
+#include "common/car/car.h"
+#include "common/sample.h"
+
+#include <truespin/ground.h>
+
+#include <stdlib.h>
+
+sketch town_sketch(const town *place, layer which) {
+    return sketch_on(place->layers[which]);
+}
+
+sketch on_layer(const town *place, sketch s, layer which) {
+    return sketch_into(s, place->layers[which]);
+}
+
+double town_random(town *place, double low, double high) {
+    return low + (high - low) * erand48(place->seed);
+}
+
+float ease(float from, float to, float value) {
+    float t = fminf(fmaxf((value - from) / (to - from), 0), 1);
+    return t * t * (3 - 2 * t);
+}
+
+static void make_ground(const town *place, layer which) {
+    tsp_surface surface = tsp_default_surface();
+    if (which == LAYER_GRASS) {
+        surface.grip = 0.75F;
+        surface.rolling_resistance = 0.03F;
+        surface.tag = SURFACE_LOOSE;
+    }
+    tsp_mesh mesh;
+    tsp_error error;
+    app_require(tsp_builder_mesh(place->layers[which], &mesh, &error), &error);
+    tsp_ground_def def = tsp_default_ground_def();
+    def.kind = TSP_GROUND_MESH;
+    def.mesh =
+        (tsp_ground_mesh){mesh.positions, mesh.vertex_count, mesh.indices, mesh.triangle_count};
+    def.surfaces = &surface;
+    def.surface_count = 1;
+    def.filter.category = TOWN_CATEGORY;
+    app_require(tsp_ground_create(place->world, &def, NULL, &error), &error);
+}
+
+town *town_create(tsp_world *world) {
+    town *place = sample_allocate(1, sizeof *place);
+    place->world = world;
+    place->scene = tsp_world_settings(world)->scene;
+    place->seed[0] = 1987;
+    for (int which = 0; which < LAYER_COUNT; which++) {
+        place->layers[which] = sketch_builder();
+    }
+    lay_out_roads(place);
+    build_land(place);
+    build_roads(place);
+    build_bridges(place);
+    build_streets(place);
+    build_landmarks(place);
+    build_park(place);
+    grow_plants(place);
+    for (layer which = 0; which < LAYER_TRIM; which++) {
+        make_ground(place, which);
+    }
+    return place;
+}
+
+void town_destroy(town *place) {
+    for (int which = 0; place && which < LAYER_COUNT; which++) {
+        tsp_builder_destroy(place->layers[which]);
+    }
+    free(place);
+}
+
+const road *town_ring_road(const town *place) {
+    return &place->ring;
+}
