@@ -18,3 +18,4 @@ add_subdirectory(common)
 # One line a sample.
 tsp_add_sample(hello_car LINKS truespin::vehicle)
 add_subdirectory(truck_town)
+tsp_add_sample(immediate_mode LINKS sample_common)

@@ -1,0 +1,129 @@
+/* A kart game with no scene tree, ticked 20 times a second and drawn at the display's rate. */
+#include "game.h"
+
+#include "common/menu.h"
+
+static const app_usage USAGE = {
+    "immediate_mode",
+    "A kart game with no scene tree: the recorder draws the frames between its ticks.\n"
+    "A and D steer, W and S change speed, Space throws, C cuts the camera, Tab opens the menu.",
+    "  immediate_mode --multiplier 1      the game as it is, at 20 frames a second\n"
+    "  immediate_mode --xr-mode stereo\n"
+    "  immediate_mode --headless --seconds 3 --shot karts.png\n",
+    NULL};
+
+static void run_tick(sample *app, game *karts, gfx *list) {
+    tsp_extent size = tsp_window_extent(app->window);
+    game_tick(karts, app->window, (float)app->clock.tick_seconds);
+
+    tsp_error error;
+    app_require(tsp_recorder_begin_tick(list->recorder, app->clock.tick_seconds), NULL);
+    game_draw(karts, list, (float)size.width / (float)size.height);
+    app_require(tsp_recorder_end_tick(list->recorder, &error), &error);
+}
+
+static tsp_mat4 replaced(const gfx *list, const tsp_mat4 *matrix) {
+    return *(const tsp_mat4 *)tsp_recorder_find(list->recorder, matrix);
+}
+
+static tsp_eye replaced_camera(const gfx *list) {
+    return (tsp_eye){replaced(list, &list->camera.view), replaced(list, &list->camera.projection)};
+}
+
+static void draw_list(sample *app, const gfx *list, bool in_stereo) {
+    tsp_recorder_interpolate(list->recorder, app->alpha);
+    for (int i = 0; i < list->command_count; i++) {
+        const gfx_command *command = &list->commands[i];
+        tsp_item item = tsp_item_of(command->mesh, TSP_PLAIN_MATERIAL);
+        item.matrix = replaced(list, &command->matrix);
+        item.tint = command->tint;
+        item.spokes = command->spin != 0 ? 5 : 0;
+        item.sweep = (tsp_sweep){{1, 0, 0}, command->spin * (float)app->clock.frame_seconds};
+        tsp_draw(app->renderer, &item);
+    }
+    tsp_eye camera = replaced_camera(list);
+    tsp_pass pass = tsp_default_pass();
+    pass.eye = &camera;
+    pass.shadow_distance = 60;
+    tsp_renderer_render(app->renderer, &pass);
+
+    /* Here only the cameras differ between the eyes. A game that multiplies the view into each
+     * model's matrix would run its display list again for each. */
+    tsp_stereo_eye eyes[2];
+    int count = in_stereo ? tsp_presenter_eyes(app->presenter, eyes) : 0;
+    for (int i = 0; i < count; i++) {
+        tsp_recorder_interpolate_eye(list->recorder, app->alpha, &eyes[i]);
+        camera = replaced_camera(list);
+        tsp_presenter_render_eye(app->presenter, i, &pass);
+    }
+}
+
+static void draw_counts(sample *app, const tsp_recorder *recorder) {
+    tsp_record_counts counts = tsp_recorder_counts(recorder);
+    tsp_text_style style = tsp_text_style_of(16, tsp_rgb(0xffffff));
+    style.shadow = true;
+    tsp_overlay_print(app->renderer, 14, 12, style,
+                      "%g ticks a second, t = %.2f\n%zu operations, %zu matrices\n"
+                      "scopes: %zu matched, %zu new, %zu gone\nTab: menu",
+                      1 / app->clock.tick_seconds, app->alpha, counts.operations, counts.matrices,
+                      counts.matched_scopes, counts.unmatched_scopes, counts.vanished_scopes);
+}
+
+static void set_title(sample *app, bool in_menu) {
+    char multiplier[24] = "display";
+    if (app->pacer.multiplier != TSP_MATCH_DISPLAY) {
+        snprintf(multiplier, sizeof multiplier, "%d", app->pacer.multiplier);
+    }
+    char title[80];
+    snprintf(title, sizeof title, "Immediate mode: %s, multiplier %s", in_menu ? "menu" : "racing",
+             multiplier);
+    tsp_window_set_title(app->window, title);
+}
+
+static void update_menu(menu *settings, sample *app, tsp_recorder *recorder) {
+    bool was_open = settings->open;
+    menu_begin(settings, app);
+    menu_presentation(settings, app);
+    bool slow = app->clock.time_scale < 1;
+    menu_switch(settings, "Slow motion", &slow);
+    app->clock.time_scale = slow ? 0.125 : 1;
+    if (app->frames == 1 || settings->open != was_open || settings->step != 0) {
+        set_title(app, settings->open);
+    }
+    /* With only the game's own frames to show, there is nothing to record. */
+    tsp_recorder_set_enabled(recorder, app->pacer.multiplier != 1 ||
+                                           tsp_presenter_xr(app->presenter) == TSP_XR_STEREO);
+}
+
+int main(int argc, char **argv) {
+    sample_options options = sample_default_options();
+    options.tps = 20;
+    options = sample_parse(&USAGE, options, argc, argv);
+    sample app;
+    sample_open(&app, "Immediate mode", &options);
+
+    static game karts;
+    static gfx list;
+    menu settings = {0};
+    tsp_recorder_def def = tsp_default_recorder_def();
+    def.host = app_host();
+    tsp_error error;
+    app_require(tsp_recorder_create(&def, &list.recorder, &error), &error);
+    game_start(&karts, &app);
+    run_tick(&app, &karts, &list);
+
+    while (sample_next_frame(&app)) {
+        update_menu(&settings, &app, list.recorder);
+        for (int i = 0; i < app.ticks_due; i++) {
+            run_tick(&app, &karts, &list);
+        }
+        if (sample_begin_picture(&app)) {
+            draw_list(&app, &list, !settings.open);
+            draw_counts(&app, list.recorder);
+            menu_draw(&settings, app.renderer);
+            sample_end_picture(&app);
+        }
+    }
+    tsp_recorder_destroy(list.recorder);
+    return sample_close(&app);
+}
