@@ -292,7 +292,8 @@ static tsp_result read_tyre_file(loading *load, const entry *at, tsp_error *erro
 /* A layer's .tir files come before its other keys, which may tune what those hold. */
 static tsp_result read_layer(loading *load, bool overrides, tsp_error *error) {
     for (int files = 1; files >= 0; files--) {
-        for (const entry *at = load->entries; at < load->entries + load->count; at++) {
+        for (size_t i = 0; i < load->count; i++) {
+            const entry *at = &load->entries[i];
             if (!at->field.key || (at->line == 0) != overrides ||
                 (at->field.type == TSP_FIELD_TEXT) != files) {
                 continue;
@@ -328,7 +329,8 @@ static tsp_result check(const loading *load, tsp_error *error) {
         snprintf(name.text, sizeof name.text, "%.*s", (int)strcspn(why.message, " :"), why.message);
         return blame(load, find(load, name.text), FAIL(error, result, "%s", why.message), error);
     }
-    for (const entry *at = load->entries; at < load->entries + load->count; at++) {
+    for (size_t i = 0; i < load->count; i++) {
+        const entry *at = &load->entries[i];
         if (!at->line && at->field.key && !has_effect(&load->car.vehicle, at)) {
             tsp_warn(&load->host, "unused-key", "%s has no effect on this car", at->name.text);
         }

@@ -68,18 +68,19 @@ TEST(every_built_in_car_comes_back_from_its_file_bit_for_bit) {
 TEST(car_files_as_people_type_them_give_the_clean_result) {
     static const char *const forms[] = {
         "[chassis]\nmass = 900.5\ninertia = 1.5, 2, 3\n[assist]\nabs = off\n",
-        "\xef\xbb\xbf# mine\r\n\r\n[ Chassis ] ; body\r\n  MASS=900,5 # kg\r\n"
-        "\tInertia: 1,5 2 3\r\n[ASSIST]\r\nABS = No",
+        ("\xef\xbb\xbf# mine\r\n\r\n[ Chassis ] ; body\r\n  MASS=900,5 # kg\r\n"
+         "\tInertia: 1,5 2 3\r\n[ASSIST]\r\nABS = No"),
         "chassis.mass = \"9.005e2\"\rchassis.inertia = (1.5,2,3)\rassist.abs\xc2\xa0= false\r",
     };
     for (size_t i = 0; i < COUNT_OF(forms); i++) {
-        assert_ok(load_text(text_of("; %0300d\n%s", 0, forms[i] + (i == 1 ? 3 : 0))));
         assert_ok(load_text(forms[i]));
         assert_near(car.vehicle.chassis.mass, 900.5, 0);
         assert_vec3_near(car.vehicle.chassis.inertia, tsp_v3(1.5F, 2, 3), 0);
         assert_false(car.vehicle.assist.abs);
         assert_near(car.vehicle.wheel.radius, tsp_default_vehicle_def().wheel.radius, 0);
     }
+    assert_ok(load_text(text_of("; %0300d\n[chassis]\nmass = %0300d ; long lines\n", 0, 800)));
+    assert_near(car.vehicle.chassis.mass, 800, 0);
 }
 
 TEST(a_mistake_is_refused_with_its_line_its_cause_and_the_cure) {
