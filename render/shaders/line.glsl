@@ -18,7 +18,8 @@ void main() {
     vec4 start = clipped(a, b), end = clipped(b, a);
     vec2 along = normalize((end.xy / end.w - start.xy / start.w) * viewport.xy + 1e-9);
     gl_Position = CORNER.y < 0.0 ? start : end;
-    gl_Position.xy += vec2(-along.y, along.x) * CORNER.x * 2.0 * viewport.z / viewport.xy * gl_Position.w;
+    vec2 pixels = vec2(-along.y, along.x) * CORNER.x * viewport.z;
+    gl_Position.xy += pixels * 2.0 / viewport.xy * gl_Position.w;
     colour = vec4(tint.rgb, 1) * tint.a * copy.y;
 }
 

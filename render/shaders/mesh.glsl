@@ -162,8 +162,8 @@ vec3 reflected(vec3 n, vec3 to_eye, vec3 to_light, vec3 diffuse, vec3 specular) 
 }
 
 vec4 shade(vec4 albedo) {
-    vec3 n = normal_and_glow.xyz * inversesqrt(dot(normal_and_glow.xyz, normal_and_glow.xyz) + 1e-12);
-    n = gl_FrontFacing ? n : -n;
+    vec3 n = gl_FrontFacing ? normal_and_glow.xyz : -normal_and_glow.xyz;
+    n *= inversesqrt(dot(n, n) + 1e-12);
     vec3 to_eye = eye.xyz - point;
     float range = length(to_eye) + 1e-6;
     to_eye /= range;
@@ -177,7 +177,8 @@ vec4 shade(vec4 albedo) {
 
     float facing = dot(n, to_eye), grazing = 1.0 - saturate(facing);
     float height = 2.0 * facing * n.y - to_eye.y;
-    vec3 mirrored = mix(from_below.rgb, sky_gradient(horizon.rgb, height), saturate(height * 6.0 + 0.5));
+    vec3 sky = sky_gradient(horizon.rgb, height);
+    vec3 mirrored = mix(from_below.rgb, sky, saturate(height * 6.0 + 0.5));
     grazing *= grazing;
     light += mix(ambient, mirrored, gloss) * (specular + 0.6 * gloss * gloss * grazing * grazing);
 #ifdef LIGHTS

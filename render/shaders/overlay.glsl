@@ -40,7 +40,8 @@ float outside() {
     }
     // A triangle; detail: two corners. The three add up to zero.
     vec2 third = -detail.xy - detail.zw;
-    return max(beyond(detail.xy, detail.zw), max(beyond(detail.zw, third), beyond(third, detail.xy)));
+    return max(beyond(detail.xy, detail.zw),
+               max(beyond(detail.zw, third), beyond(third, detail.xy)));
 }
 
 void main() {

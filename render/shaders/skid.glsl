@@ -13,7 +13,8 @@ void main() {
     vec3 point = end.xyz + (CORNER.y < 0.0 ? sides.xyz : vec3(sides.w, rest.xy)) * CORNER.x;
     vec3 albedo = vec3(ivec3(rest.z) >> ivec3(16, 8, 0) & 255) / 255.0;
     vec3 light = from_above.rgb + sun.rgb * max(to_sun.y, 0.0) * 0.7;
-    colour = vec4(develop(albedo * albedo * light), 1) * end.w * clearness(distance(eye.xyz, point));
+    float opacity = end.w * clearness(distance(eye.xyz, point));
+    colour = vec4(develop(albedo * albedo * light), 1) * opacity;
     across = CORNER.x;
     gl_Position = to_clip * vec4(point, 1);
 }

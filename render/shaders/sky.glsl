@@ -14,9 +14,12 @@ out vec4 result;
 
 float starlight(vec3 direction) {
     vec3 cell = floor(direction * 110.0);
-    vec3 random = fract(sin(cell * mat3(127.1, 311.7, 74.7, 269.5, 183.3, 246.1, 113.5, 271.9, 124.6)) * 43758.55);
-    float gap = distance(direction * 110.0, cell + 0.25 + 0.5 * random);
-    return saturate(1.0 - gap * 5.5) * saturate(fract(random.x * 37.0) * 9.0 - 8.1);
+    uvec3 bits = uvec3(cell + 128.0);
+    uint hash = (bits.x << 16 | bits.y << 8 | bits.z) * 0x9e3779b9u;
+    hash = (hash ^ hash >> 15) * 0x9e3779b9u;
+    vec4 random = vec4(uvec4(hash ^ hash >> 15) >> uvec4(0, 8, 16, 24) & 255u) / 255.0;
+    float gap = distance(direction * 110.0, cell + 0.25 + 0.5 * random.xyz);
+    return saturate(1.0 - gap * 5.5) * saturate(random.w * 9.0 - 8.1);
 }
 
 void main() {
@@ -24,7 +27,8 @@ void main() {
     vec3 light = sky_gradient(haze(direction), direction.y);
     float aloft = saturate(direction.y * 9.0);
     float off_sun = 1.0 - dot(direction, to_sun.xyz);
-    light += sun.rgb * aloft * (saturate((2.6e-4 - off_sun) * 3e4) * 8.0 + 6e-4 / (off_sun + 1.5e-3));
+    float disc = saturate((2.6e-4 - off_sun) * 3e4), halo = 6e-4 / (off_sun + 1.5e-3);
+    light += sun.rgb * aloft * (disc * 8.0 + halo);
 #ifdef STARS
     light += starlight(direction) * from_above.w * aloft;
 #endif

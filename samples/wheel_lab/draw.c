@@ -1,0 +1,258 @@
+/* The four pictures, and the read-outs under them. */
+#include "lab.h"
+
+/* The layout is in units of a 1280 x 720 window. */
+#define HEADER 58
+#define CARD 232
+#define FOOTER 34
+#define MARGIN 16
+/* m/s at the top and the bottom of a plot. */
+#define PLOT_HIGH 32.0F
+#define PLOT_LOW (-16.0F)
+#define SPOKES 5
+
+enum {
+    PAPER = 0x12161c,
+    RAISED = 0x1c232d,
+    INK = 0xf2f4f7,
+    FAINT = 0x97a3b3,
+    RIGHT = 0x4ade80,
+    NEAR = 0xfbbf24,
+    WRONG = 0xff6257
+};
+
+static const char *const explanations[METHODS] = {
+    [TSP_METHOD_STEP] = "holds each tick",
+    [TSP_METHOD_SLERP] = "takes the shortest arc",
+    [TSP_METHOD_LINEAR] = "whole turns, at an even rate",
+    [TSP_METHOD_SPIN] = "integrates the wheel's rates"};
+
+static void paint_at(tsp_builder *builder, float x, float y, float z, unsigned color) {
+    tsp_builder_at(builder, tsp_v3(x, y, z), tsp_quat_identity(), tsp_rgb(color));
+}
+
+/* One period, about the origin. */
+static void build_road(tsp_builder *builder) {
+    paint_at(builder, 0, -0.02F, 0, 0x7aa34f);
+    tsp_builder_plane(builder, 900, ROAD_PERIOD);
+    paint_at(builder, 0, 0, 0, 0x5d6066);
+    tsp_builder_plane(builder, 9, ROAD_PERIOD);
+    for (int i = 0; i < ROAD_PERIOD; i++) {
+        float z = (float)i + 0.5F - ROAD_PERIOD / 2.0F;
+        paint_at(builder, -4.7F, 0.02F, z, i % 2 ? 0xd8402f : 0xf0f0ea);
+        tsp_builder_box(builder, tsp_v3(0.5F, 0.1F, 1));
+        if (i % 4 == 0) {
+            paint_at(builder, 1.5F, 0.004F, z + 0.5F, 0xe8e6da);
+            tsp_builder_plane(builder, 0.1F, 2);
+            float x = -14 - (float)(i * 7 % 12) * 1.5F;
+            paint_at(builder, x, 0.6F, z, 0x6b4a32);
+            tsp_builder_cylinder(builder, 0.2F, 0.2F, 1.2F, 6);
+            paint_at(builder, x, 3.1F, z, i % 8 ? 0x3f7d45 : 0x56913f);
+            tsp_builder_cylinder(builder, 1.5F, 0, 4.2F, 9);
+        }
+    }
+}
+
+/* The chassis' boxes, narrowed to leave the wheels in the open. */
+static void build_body(tsp_builder *builder, const tsp_vehicle_def *def) {
+    float room = fmaxf(def->axles[0].track - 1.15F * def->wheel.width, def->wheel.width / 2);
+    for (int i = 0; i < def->chassis.box_count; i++) {
+        tsp_chassis_box box = def->chassis.boxes[i];
+        box.size.x = fminf(box.size.x, room);
+        paint_at(builder, box.centre.x, box.centre.y, box.centre.z, 0x2f7fe0);
+        tsp_builder_rounded_box(builder, box.size, 0.45F * def->wheel.radius);
+    }
+}
+
+void lab_build_meshes(sample *app, const lab *test, lab_view *view) {
+    view->paint = sample_material(app, 0.35F, 0);
+    build_road(app->builder);
+    view->road = sample_mesh(app);
+    build_body(app->builder, &test->def);
+    view->body = sample_mesh(app);
+
+    /* These two have a radius of 1, and are scaled to each wheel. */
+    float width = test->def.wheel.width / test->def.wheel.radius;
+    tsp_wheel_shape shape = tsp_wheel_shape_of(1, width);
+    shape.sides = 40;
+    shape.mark = tsp_rgb(0xff3b24);
+    tsp_builder_wheel(app->builder, &shape);
+    view->wheel = sample_mesh(app);
+    paint_at(app->builder, 0, 0, -0.47F, 0xe0a818);
+    tsp_builder_rounded_box(app->builder, tsp_v3(0.55F * width, 0.4F, 0.17F), 0.06F);
+    view->caliper = sample_mesh(app);
+}
+
+static void draw_part(tsp_renderer *renderer, const panel *copy, int node, tsp_item item,
+                      float size) {
+    tsp_mat4 scale =
+        tsp_pose_matrix((tsp_pose){{0, 0, 0}, tsp_quat_identity(), {size, size, size}});
+    item.offset = &scale;
+    if (tsp_item_follow(&item, copy->scene, &copy->frame, copy->nodes[node])) {
+        tsp_draw(renderer, &item);
+    }
+}
+
+static void draw_world(tsp_renderer *renderer, const lab *test, const lab_view *view,
+                       const panel *copy, tsp_vec3 hub) {
+    tsp_item road = tsp_item_of(view->road, TSP_PLAIN_MATERIAL);
+    road.casts_shadow = false;
+    road.matrix.m[12] = tsp_mat4_column(&copy->frame.matrices[copy->nodes[0].index], 3).x;
+    for (int i = -8; i <= 2; i++) {
+        road.matrix.m[14] = (roundf(hub.z / ROAD_PERIOD) + (float)i) * ROAD_PERIOD;
+        tsp_draw(renderer, &road);
+    }
+    draw_part(renderer, copy, 0, tsp_item_of(view->body, view->paint), 1);
+    tsp_item wheel = tsp_item_of(view->wheel, TSP_PLAIN_MATERIAL);
+    wheel.spokes = SPOKES;
+    for (int i = 0; i < test->wheels; i++) {
+        float radius = tsp_vehicle_get_wheel(test->car, i).radius;
+        draw_part(renderer, copy, WHEEL_NODE(i), wheel, radius);
+        draw_part(renderer, copy, HUB_NODE(i), tsp_item_of(view->caliper, view->paint), radius);
+    }
+}
+
+/* Points at where the marked spoke really is. */
+static void draw_truth(tsp_renderer *renderer, const lab *test, const tsp_eye *eye, tsp_rect area,
+                       tsp_vec3 hub) {
+    tsp_wheel_state wheel = tsp_vehicle_get_wheel(test->car, WATCHED);
+    static const float corners[3][2] = {{0.7F, 0}, {0.97F, 0.13F}, {0.97F, -0.13F}};
+    float x[3];
+    float y[3];
+    for (int i = 0; i < 3; i++) {
+        tsp_vec3 local = {0.42F * wheel.width, corners[i][0] * wheel.radius,
+                          corners[i][1] * wheel.radius};
+        if (!tsp_eye_project(eye, area,
+                             tsp_vec3_add(hub, tsp_quat_rotate(test->true_rotation, local)), &x[i],
+                             &y[i])) {
+            return;
+        }
+    }
+    tsp_overlay_triangle(renderer, x, y, tsp_rgb(RIGHT));
+}
+
+static void draw_picture(tsp_renderer *renderer, const lab *test, const lab_view *view,
+                         const panel *copy, tsp_rect area) {
+    tsp_vec3 hub = tsp_mat4_column(&copy->frame.matrices[copy->nodes[HUB_NODE(WATCHED)].index], 3);
+    float radius = tsp_vehicle_get_wheel(test->car, WATCHED).radius;
+    tsp_vec3 anchor = {hub.x, radius, hub.z};
+    tsp_rect whole = tsp_overlay_area(renderer);
+    tsp_pass pass = tsp_default_pass();
+    pass.viewport = (tsp_rect){area.x / whole.width, area.y / whole.height,
+                               area.width / whole.width, area.height / whole.height};
+    pass.view = tsp_view_look_at(tsp_vec3_add_scaled(anchor, tsp_v3(4.6F, 0.8F, 1.7F), radius),
+                                 tsp_vec3_add_scaled(anchor, tsp_v3(0, 0.45F, 0.15F), radius));
+    pass.view.lens.fov = (float)(46 * TSP_DEGREE);
+    pass.sky.to_sun = tsp_v3(0.6F, 0.6F, 0.55F);
+    pass.shadow_distance = 60 * radius;
+    pass.spin_blur = view->blur;
+    tsp_renderer_clear_queue(renderer);
+    draw_world(renderer, test, view, copy, hub);
+    tsp_renderer_render(renderer, &pass);
+    tsp_eye eye = tsp_renderer_eye(renderer, &pass);
+    draw_truth(renderer, test, &eye, area, hub);
+}
+
+static tsp_text_style lettering(float size, unsigned color, tsp_font font, tsp_align align) {
+    return (tsp_text_style){
+        .size = fminf(size, 120), .color = tsp_rgb(color), .font = font, .align = align};
+}
+
+static unsigned verdict_color(float error) {
+    return error < 2 * TSP_DEGREE ? RIGHT : error < 20 * TSP_DEGREE ? NEAR : WRONG;
+}
+
+static float plot_height(tsp_rect area, float speed) {
+    return area.y + area.height * (PLOT_HIGH - fminf(fmaxf(speed, PLOT_LOW), PLOT_HIGH)) /
+                        (PLOT_HIGH - PLOT_LOW);
+}
+
+static void draw_curve(tsp_renderer *renderer, const lab *test, const float *speeds, tsp_rect area,
+                       float width, unsigned color) {
+    size_t count = test->plotted < PLOT_POINTS ? test->plotted : PLOT_POINTS;
+    float step = area.width / (PLOT_POINTS - 1);
+    for (size_t i = 1; i < count; i++) {
+        size_t at = test->plotted - count + i;
+        tsp_overlay_line(renderer, area.x + step * (float)(i - 1),
+                         plot_height(area, speeds[(at - 1) % PLOT_POINTS]),
+                         area.x + step * (float)i, plot_height(area, speeds[at % PLOT_POINTS]),
+                         width, tsp_rgb(color));
+    }
+}
+
+static void draw_card(tsp_renderer *renderer, const lab *test, const panel *copy, tsp_rect area,
+                      float unit) {
+    float left = area.x + MARGIN * unit;
+    float right = area.x + area.width - MARGIN * unit;
+    tsp_text_style note = lettering(16 * unit, FAINT, TSP_FONT_REGULAR, TSP_ALIGN_LEFT);
+    tsp_overlay_text(renderer, left, area.y + 12 * unit,
+                     lettering(32 * unit, INK, TSP_FONT_BOLD, TSP_ALIGN_LEFT),
+                     tsp_method_name(copy->method));
+    tsp_overlay_print(
+        renderer, right, area.y + 12 * unit,
+        lettering(32 * unit, verdict_color(copy->error), TSP_FONT_BOLD, TSP_ALIGN_RIGHT),
+        "%.1f° off", copy->error / TSP_DEGREE);
+    tsp_overlay_text(renderer, left, area.y + 52 * unit, note, explanations[copy->method]);
+
+    tsp_rect plot = {left, area.y + 102 * unit, right - left, (CARD - 114) * unit};
+    tsp_overlay_text(renderer, left, area.y + 80 * unit, note, "wheel speed");
+    tsp_overlay_print(
+        renderer, right, area.y + 80 * unit,
+        lettering(16 * unit, verdict_color(copy->worst_error), TSP_FONT_REGULAR, TSP_ALIGN_RIGHT),
+        "worst %.2f°", copy->worst_error / TSP_DEGREE);
+    float zero = roundf(plot_height(plot, 0));
+    tsp_overlay_rect(renderer, plot, 0, tsp_rgba(0, 0.35F));
+    tsp_overlay_rect(renderer, (tsp_rect){left, zero, plot.width, plot.y + plot.height - zero}, 0,
+                     tsp_rgba(WRONG, 0.1F));
+    tsp_overlay_text(renderer, left + 5 * unit, plot.y + plot.height - 18 * unit,
+                     lettering(14 * unit, FAINT, TSP_FONT_REGULAR, TSP_ALIGN_LEFT), "backwards");
+    draw_curve(renderer, test, test->true_plot, plot, 5 * unit, 0x2c9c58);
+    draw_curve(renderer, test, copy->plot, plot, 1.5F * unit, INK);
+}
+
+static void draw_frame(sample *app, const lab *test, tsp_rect whole, float unit) {
+    tsp_renderer *renderer = app->renderer;
+    tsp_wheel_state wheel = tsp_vehicle_get_wheel(test->car, WATCHED);
+    tsp_overlay_rect(renderer, (tsp_rect){0, 0, whole.width, HEADER * unit}, 0, tsp_rgb(PAPER));
+    tsp_overlay_print(renderer, MARGIN * unit, 16 * unit,
+                      lettering(26 * unit, INK, TSP_FONT_BOLD, TSP_ALIGN_LEFT),
+                      "%g ticks/s   %.0f km/h   %.0f° a tick", app->options.tps,
+                      3.6 * fabsf(tsp_vehicle_get_state(test->car).speed),
+                      fabsf(wheel.turned) / TSP_DEGREE);
+    tsp_overlay_text(renderer, whole.width - MARGIN * unit, 20 * unit,
+                     lettering(19 * unit, RIGHT, TSP_FONT_REGULAR, TSP_ALIGN_RIGHT),
+                     "▼ where the red spoke really is");
+    float top = whole.height - FOOTER * unit;
+    tsp_overlay_rect(renderer, (tsp_rect){0, top, whole.width, FOOTER * unit + 1}, 0,
+                     tsp_rgb(PAPER));
+    tsp_overlay_text(
+        renderer, whole.width / 2, top + 9 * unit,
+        lettering(16 * unit, FAINT, TSP_FONT_REGULAR, TSP_ALIGN_CENTER),
+        "← → tick rate     ↑ ↓ speed     A automatic     S slow motion     Space pause     "
+        "B spin blur     Tab choose     Z enlarge     Esc quit");
+}
+
+void lab_draw(sample *app, const lab *test, const lab_view *view) {
+    tsp_rect whole = tsp_overlay_area(app->renderer);
+    float unit = fminf(whole.width / 1280, whole.height / 720);
+    float gap = ceilf(3 * unit);
+    float card_top = roundf(whole.height - (FOOTER + CARD) * unit);
+    float width = view->alone ? whole.width + gap : (whole.width + gap) / METHODS;
+    for (int i = 0; i < METHODS; i++) {
+        if (view->alone && i != view->chosen) {
+            continue;
+        }
+        float left = view->alone ? 0 : roundf(width * (float)i);
+        tsp_rect picture = {left, floorf(HEADER * unit), roundf(width - gap),
+                            card_top - floorf(HEADER * unit)};
+        tsp_rect card = {left, card_top, picture.width, CARD * unit + 1};
+        draw_picture(app->renderer, test, view, &test->panels[i], picture);
+        tsp_overlay_rect(app->renderer, card, 0, tsp_rgb(RAISED));
+        if (i == view->chosen) {
+            tsp_overlay_rect(app->renderer, (tsp_rect){left, card_top, card.width, gap}, 0,
+                             tsp_rgb(INK));
+        }
+        draw_card(app->renderer, test, &test->panels[i], card, unit);
+    }
+    draw_frame(app, test, whole, unit);
+}

@@ -1,0 +1,120 @@
+/* One drive, drawn side by side by each method of interpolation. */
+#include "lab.h"
+
+#include "base/memory.h"
+
+#include <stdlib.h>
+
+#define SLOW_MOTION 0.05
+/* m/s */
+#define SPEED_STEP 2.5F
+
+static const double tick_rates[] = {1, 2, 5, 10, 15, 20, 30, 60, 120, 240};
+
+static const app_usage usage = {
+    .name = "wheel_lab",
+    .about =
+        "Draws one drive four ways: step, slerp, linear and spin. At the end it prints how far\n"
+        "each drew a wheel from where the simulation had it. --method chooses a panel.",
+    .examples = "  wheel_lab --tps 5\n"
+                "  wheel_lab --car sports --headless --seconds 8 --shot wheels.png\n"};
+
+static void show_title(sample *app) {
+    char title[64];
+    snprintf(title, sizeof title, "wheel_lab at %g ticks/s", app->options.tps);
+    tsp_window_set_title(app->window, title);
+}
+
+/* The next rate up or down; the rate in force need not be in the list. */
+static double next_rate(double rate, bool up) {
+    for (size_t i = 0; i < COUNT_OF(tick_rates); i++) {
+        double next = tick_rates[up ? i : COUNT_OF(tick_rates) - 1 - i];
+        if (up ? next > rate : next < rate) {
+            return next;
+        }
+    }
+    return rate;
+}
+
+static int net_presses(const sample *app, int more, int less) {
+    return tsp_key_presses(app->window, more) - tsp_key_presses(app->window, less);
+}
+
+static bool toggled(const sample *app, int key) {
+    return tsp_key_presses(app->window, key) % 2;
+}
+
+static void take_keys(sample *app, lab *test, lab_view *view) {
+    int notches = net_presses(app, TSP_KEY_RIGHT, TSP_KEY_LEFT);
+    for (int i = 0; i < abs(notches); i++) {
+        app->options.tps = next_rate(app->options.tps, notches > 0);
+        app_require(tsp_clock_set_rate(&app->clock, app->options.tps), NULL);
+        lab_forget_errors(test);
+        show_title(app);
+    }
+    int faster = net_presses(app, TSP_KEY_UP, TSP_KEY_DOWN);
+    if (faster) {
+        float speed =
+            test->held_speed >= 0 ? test->held_speed : tsp_vehicle_get_state(test->car).speed;
+        test->held_speed = fmaxf(roundf(speed / SPEED_STEP) + (float)faster, 0) * SPEED_STEP;
+    }
+    test->held_speed = toggled(app, 'A') ? -1 : test->held_speed;
+    if (toggled(app, 'S')) {
+        app->clock.time_scale = app->clock.time_scale == 1 ? SLOW_MOTION : 1;
+    }
+    app->clock.paused ^= toggled(app, TSP_KEY_SPACE);
+    view->blur ^= toggled(app, 'B');
+    view->alone ^= toggled(app, 'Z');
+    view->chosen = (view->chosen + tsp_key_presses(app->window, TSP_KEY_TAB)) % METHODS;
+    if (tsp_key_presses(app->window, TSP_KEY_ESCAPE)) {
+        tsp_window_close(app->window);
+    }
+}
+
+static void print_errors(const sample *app, const lab *test, bool as_json) {
+    json_t *errors = json_object();
+    for (const panel *copy = test->panels; copy < test->panels + METHODS; copy++) {
+        json_object_set_new(errors, tsp_method_name(copy->method),
+                            app_json_number(copy->worst_error / TSP_DEGREE));
+    }
+    app_print_summary(
+        json_pack("{s:o, s:o, s:o, s:o}", "tps", app_json_number(app->options.tps), "seconds",
+                  app_json_number(tsp_clock_drawn_time(&app->clock)), "max_wheel_turn_deg",
+                  app_json_number(test->most_turned / TSP_DEGREE), "wheel_error_deg", errors),
+        as_json);
+}
+
+int main(int argc, char **argv) {
+    bool as_json = false;
+    app_usage with_json = usage;
+    with_json.options = (app_option[]){APP_JSON_OPTION(&as_json), {0}};
+    sample_options options = sample_default_options();
+    options.car = "van";
+    options = sample_parse(&with_json, options, argc, argv);
+
+    static lab test;
+    lab_view view = {0};
+    sample app;
+    lab_start(&test, options.car);
+    sample_open(&app, "wheel_lab", &options);
+    show_title(&app);
+    lab_build_meshes(&app, &test, &view);
+    while (test.panels[view.chosen].method != options.method) {
+        view.chosen++;
+    }
+
+    while (sample_next_frame(&app)) {
+        for (int i = 0; i < app.ticks_due; i++) {
+            lab_tick(&test, app.clock.tick_seconds);
+        }
+        lab_frame(&test, app.alpha);
+        take_keys(&app, &test, &view);
+        if (sample_begin_picture(&app)) {
+            lab_draw(&app, &test, &view);
+            sample_end_picture(&app);
+        }
+    }
+    print_errors(&app, &test, as_json);
+    lab_stop(&test);
+    return sample_close(&app);
+}
