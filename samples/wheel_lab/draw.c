@@ -53,14 +53,36 @@ static void build_road(tsp_builder *builder) {
     }
 }
 
-/* The chassis' boxes, narrowed to leave the wheels in the open. */
-static void build_body(tsp_builder *builder, const tsp_vehicle_def *def) {
-    float room = fmaxf(def->axles[0].track - 1.15F * def->wheel.width, def->wheel.width / 2);
-    for (int i = 0; i < def->chassis.box_count; i++) {
-        tsp_chassis_box box = def->chassis.boxes[i];
-        box.size.x = fminf(box.size.x, room);
-        paint_at(builder, box.centre.x, box.centre.y, box.centre.z, 0x2f7fe0);
-        tsp_builder_rounded_box(builder, box.size, 0.45F * def->wheel.radius);
+/* Whatever the car, it is drawn as a slim racer that leaves its wheels in the open. */
+static void build_body(tsp_builder *builder, const lab *test) {
+    tsp_wheel_state front = tsp_vehicle_get_wheel(test->car, WATCHED);
+    tsp_vec3 hub = front.pose.position;
+    float r = front.radius;
+    float tail = tsp_vehicle_get_wheel(test->car, test->wheels - 1).pose.position.z - r;
+    float nose = hub.z + 1.25F * r;
+    float width = fmaxf(1.15F * fabsf(hub.x), front.width / 2);
+    tsp_vec3 size = {width, 1.6F * r, fabsf(nose - tail)};
+    paint_at(builder, 0, hub.y + 0.4F * r, (nose + tail) / 2, 0x1f6fe0);
+    tsp_builder_rounded_box(builder, size, 0.65F * r);
+    for (int i = 0; i < test->wheels; i++) {
+        tsp_vec3 end = tsp_vehicle_get_wheel(test->car, i).pose.position;
+        paint_at(builder, end.x / 2, end.y, end.z, 0x30343a);
+        tsp_builder_box(builder, tsp_v3(fabsf(end.x), 0.16F * r, 0.3F * r));
+    }
+}
+
+static tsp_vec3 round_the_wheel(float x, float radius, int step) {
+    float angle = (float)((step * 6 - 100) * TSP_DEGREE);
+    return tsp_v3(x, radius * cosf(angle), radius * sinf(angle));
+}
+
+static void build_mudguard(tsp_builder *builder, float width) {
+    float x = -0.52F * width;
+    paint_at(builder, 0, 0, 0, 0xf1f3f5);
+    for (int i = 0; i < 26; i++) {
+        tsp_vec3 piece[] = {round_the_wheel(x, 1.1F, i), round_the_wheel(x, 1.18F, i),
+                            round_the_wheel(x, 1.18F, i + 1), round_the_wheel(x, 1.1F, i + 1)};
+        tsp_builder_prism(builder, piece, 4, tsp_v3(-2 * x, 0, 0));
     }
 }
 
@@ -68,7 +90,7 @@ void lab_build_meshes(sample *app, const lab *test, lab_view *view) {
     view->paint = sample_material(app, 0.35F, 0);
     build_road(app->builder);
     view->road = sample_mesh(app);
-    build_body(app->builder, &test->def);
+    build_body(app->builder, test);
     view->body = sample_mesh(app);
 
     /* These two have a radius of 1, and are scaled to each wheel. */
@@ -80,7 +102,8 @@ void lab_build_meshes(sample *app, const lab *test, lab_view *view) {
     view->wheel = sample_mesh(app);
     paint_at(app->builder, 0, 0, -0.47F, 0xe0a818);
     tsp_builder_rounded_box(app->builder, tsp_v3(0.55F * width, 0.4F, 0.17F), 0.06F);
-    view->caliper = sample_mesh(app);
+    build_mudguard(app->builder, width);
+    view->hub = sample_mesh(app);
 }
 
 static void draw_part(tsp_renderer *renderer, const panel *copy, int node, tsp_item item,
@@ -97,18 +120,19 @@ static void draw_world(tsp_renderer *renderer, const lab *test, const lab_view *
                        const panel *copy, tsp_vec3 hub) {
     tsp_item road = tsp_item_of(view->road, TSP_PLAIN_MATERIAL);
     road.casts_shadow = false;
-    road.matrix.m[12] = tsp_mat4_column(&copy->frame.matrices[copy->nodes[0].index], 3).x;
+    road.matrix.m[12] =
+        tsp_mat4_column(&copy->frame.matrices[copy->nodes[CHASSIS_NODE].index], 3).x;
     for (int i = -8; i <= 2; i++) {
         road.matrix.m[14] = (roundf(hub.z / ROAD_PERIOD) + (float)i) * ROAD_PERIOD;
         tsp_draw(renderer, &road);
     }
-    draw_part(renderer, copy, 0, tsp_item_of(view->body, view->paint), 1);
+    draw_part(renderer, copy, CHASSIS_NODE, tsp_item_of(view->body, view->paint), 1);
     tsp_item wheel = tsp_item_of(view->wheel, TSP_PLAIN_MATERIAL);
     wheel.spokes = SPOKES;
     for (int i = 0; i < test->wheels; i++) {
         float radius = tsp_vehicle_get_wheel(test->car, i).radius;
         draw_part(renderer, copy, WHEEL_NODE(i), wheel, radius);
-        draw_part(renderer, copy, HUB_NODE(i), tsp_item_of(view->caliper, view->paint), radius);
+        draw_part(renderer, copy, HUB_NODE(i), tsp_item_of(view->hub, view->paint), radius);
     }
 }
 
@@ -140,9 +164,9 @@ static void draw_picture(tsp_renderer *renderer, const lab *test, const lab_view
     tsp_pass pass = tsp_default_pass();
     pass.viewport = (tsp_rect){area.x / whole.width, area.y / whole.height,
                                area.width / whole.width, area.height / whole.height};
-    pass.view = tsp_view_look_at(tsp_vec3_add_scaled(anchor, tsp_v3(4.6F, 0.8F, 1.7F), radius),
-                                 tsp_vec3_add_scaled(anchor, tsp_v3(0, 0.45F, 0.15F), radius));
-    pass.view.lens.fov = (float)(46 * TSP_DEGREE);
+    pass.view = tsp_view_look_at(tsp_vec3_add_scaled(anchor, tsp_v3(4.7F, 1.45F, 1.5F), radius),
+                                 tsp_vec3_add_scaled(anchor, tsp_v3(0, 0.72F, 0.02F), radius));
+    pass.view.lens.fov = (float)(50 * TSP_DEGREE);
     pass.sky.to_sun = tsp_v3(0.6F, 0.6F, 0.55F);
     pass.shadow_distance = 60 * radius;
     pass.spin_blur = view->blur;
@@ -204,8 +228,8 @@ static void draw_card(tsp_renderer *renderer, const lab *test, const panel *copy
     tsp_overlay_rect(renderer, plot, 0, tsp_rgba(0, 0.35F));
     tsp_overlay_rect(renderer, (tsp_rect){left, zero, plot.width, plot.y + plot.height - zero}, 0,
                      tsp_rgba(WRONG, 0.1F));
-    tsp_overlay_text(renderer, left + 5 * unit, plot.y + plot.height - 18 * unit,
-                     lettering(14 * unit, FAINT, TSP_FONT_REGULAR, TSP_ALIGN_LEFT), "backwards");
+    tsp_overlay_text(renderer, right - 5 * unit, plot.y + plot.height - 18 * unit,
+                     lettering(14 * unit, FAINT, TSP_FONT_REGULAR, TSP_ALIGN_RIGHT), "backwards");
     draw_curve(renderer, test, test->true_plot, plot, 5 * unit, 0x2c9c58);
     draw_curve(renderer, test, copy->plot, plot, 1.5F * unit, INK);
 }

@@ -48,8 +48,10 @@ static void start_panel(const lab *test, panel *copy, tsp_method method) {
     tsp_scene_def def = tsp_default_scene_def();
     def.method = copy->method = method;
     app_require(tsp_scene_create(&def, &copy->scene, &error), &error);
-    for (int i = 0; i <= 3 * test->wheels; i++) {
-        tsp_node_id parent = i == 0 ? TSP_NO_NODE : copy->nodes[i % 3 == 1 ? 0 : i - 1];
+    for (int i = 0; i < NODE_COUNT(test->wheels); i++) {
+        bool suspension = i % 3 == SUSPENSION_NODE(0);
+        tsp_node_id parent =
+            i == BODY_NODE ? TSP_NO_NODE : copy->nodes[suspension ? CHASSIS_NODE : i - 1];
         tsp_sample start = tsp_node_sample(test->scene, test->nodes[i]);
         app_require(tsp_node_create(copy->scene, parent, start.pose, &copy->nodes[i]), NULL);
         app_require(tsp_node_set_sample(copy->scene, copy->nodes[i], &start), NULL);
@@ -77,10 +79,11 @@ void lab_start(lab *test, const char *car) {
     tsp_vehicle_set_observer(test->car, note_step, test);
 
     test->wheels = tsp_vehicle_wheel_count(test->car);
-    test->nodes[0] = tsp_vehicle_node(test->car);
+    test->nodes[CHASSIS_NODE] = tsp_vehicle_node(test->car);
+    test->nodes[BODY_NODE] = tsp_node_parent(test->scene, test->nodes[CHASSIS_NODE]);
     for (int i = 0; i < test->wheels; i++) {
         tsp_wheel_nodes nodes = tsp_vehicle_wheel_nodes(test->car, i);
-        test->nodes[HUB_NODE(i) - 1] = nodes.suspension;
+        test->nodes[SUSPENSION_NODE(i)] = nodes.suspension;
         test->nodes[HUB_NODE(i)] = nodes.hub;
         test->nodes[WHEEL_NODE(i)] = nodes.wheel;
     }
@@ -99,7 +102,7 @@ static float error_of(const tsp_mat4 *drawn, tsp_quat truth) {
 /* A panel gets what any engine would: the samples at the tick's end, and nothing of its steps. */
 static void tick_panel(const lab *test, panel *copy) {
     app_require(tsp_scene_begin_tick(copy->scene, test->tick_seconds), NULL);
-    for (int i = 0; i <= 3 * test->wheels; i++) {
+    for (int i = 0; i < NODE_COUNT(test->wheels); i++) {
         tsp_sample latest = tsp_node_sample(test->scene, test->nodes[i]);
         app_require(tsp_node_set_sample(copy->scene, copy->nodes[i], &latest), NULL);
     }
@@ -118,7 +121,7 @@ static void tick_panel(const lab *test, panel *copy) {
 }
 
 void lab_tick(lab *test, double seconds) {
-    if (tsp_node_sample(test->scene, test->nodes[0]).pose.position.z > SHIFT) {
+    if (tsp_node_world_pose(test->scene, test->nodes[CHASSIS_NODE]).position.z > SHIFT) {
         app_require(tsp_scene_shift_origin(test->scene, tsp_v3(0, 0, SHIFT)), NULL);
         for (int i = 0; i < METHODS; i++) {
             app_require(tsp_scene_shift_origin(test->panels[i].scene, tsp_v3(0, 0, SHIFT)), NULL);

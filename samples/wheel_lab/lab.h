@@ -9,10 +9,13 @@
 #define METHODS 4
 /* The wheel that the camera looks at: the front left. */
 #define WATCHED 0
-/* The chassis, then each wheel's suspension, hub and wheel. */
-#define MOST_NODES (1 + 3 * TSP_MAX_WHEELS)
-#define HUB_NODE(wheel) (2 + 3 * (wheel))
-#define WHEEL_NODE(wheel) (3 + 3 * (wheel))
+/* The nodes: the body at its centre of mass, the chassis, then three for each wheel. */
+#define BODY_NODE 0
+#define CHASSIS_NODE 1
+#define SUSPENSION_NODE(wheel) (2 + 3 * (wheel))
+#define HUB_NODE(wheel) (3 + 3 * (wheel))
+#define WHEEL_NODE(wheel) (4 + 3 * (wheel))
+#define NODE_COUNT(wheels) (2 + 3 * (wheels))
 /* In a tick of a second, the longest. */
 #define MOST_STEPS 64
 #define PLOT_POINTS 160
@@ -23,7 +26,7 @@
 typedef struct panel {
     tsp_method method;
     tsp_scene *scene;
-    tsp_node_id nodes[MOST_NODES];
+    tsp_node_id nodes[NODE_COUNT(TSP_MAX_WHEELS)];
     tsp_frame frame;
     float error;             /* rad, of the watched wheel in this frame */
     float worst_error;       /* rad, of any wheel at any step */
@@ -37,7 +40,7 @@ typedef struct lab {
     tsp_world *world;
     tsp_vehicle *car;
     int wheels;
-    tsp_node_id nodes[MOST_NODES];
+    tsp_node_id nodes[NODE_COUNT(TSP_MAX_WHEELS)];
     float held_speed; /* m/s; negative to speed up and slow down by itself */
 
     /* Each wheel in the world, at the last tick's start and after each of its steps. */
@@ -49,7 +52,7 @@ typedef struct lab {
 
     panel panels[METHODS];
     float true_plot[PLOT_POINTS];
-    size_t plotted;      /* points so far */
+    size_t plotted;    /* points so far */
     double plotted_at; /* s of game time, as drawn, of the last of them */
 } lab;
 
@@ -57,7 +60,7 @@ typedef struct lab {
 typedef struct lab_view {
     int chosen; /* a panel */
     bool alone, blur;
-    tsp_mesh_id road, body, wheel, caliper;
+    tsp_mesh_id road, body, wheel, hub;
     tsp_material_id paint;
 } lab_view;
 

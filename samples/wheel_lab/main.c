@@ -79,7 +79,7 @@ static void print_errors(const sample *app, const lab *test, bool as_json) {
     }
     app_print_summary(
         json_pack("{s:o, s:o, s:o, s:o}", "tps", app_json_number(app->options.tps), "seconds",
-                  app_json_number(tsp_clock_drawn_time(&app->clock)), "max_wheel_turn_deg",
+                  app_json_number(tsp_world_time(test->world)), "max_wheel_turn_deg",
                   app_json_number(test->most_turned / TSP_DEGREE), "wheel_error_deg", errors),
         as_json);
 }
