@@ -29,11 +29,11 @@ static bool is_pointer(const uint8_t *color) {
     return color[0] < 100 && color[1] > 200 && color[2] > 100 && color[2] < 160;
 }
 
-/* The middle of the pixels of one colour, on the wheel of one of four panels. */
+/* The middle of the pixels of one colour on the wheel of a panel. The red kerb is above. */
 static tsp_vec3 find(const tsp_capture *shot, int panel, bool (*matches)(const uint8_t *)) {
     tsp_vec3 sum = {0};
     int width = shot->image.width / 4;
-    for (int y = shot->image.height / 5; y < shot->image.height * 3 / 5; y++) {
+    for (int y = shot->image.height * 7 / 20; y < shot->image.height * 3 / 5; y++) {
         for (int x = 0; x < width; x++) {
             if (matches(pixel(shot, panel * width + x, y))) {
                 sum = tsp_vec3_add(sum, tsp_v3((float)x, (float)y, 1));
@@ -46,7 +46,8 @@ static tsp_vec3 find(const tsp_capture *shot, int panel, bool (*matches)(const u
 
 TEST(headless_it_prints_the_errors_and_draws_the_spoke_at_the_pointer_only_with_whole_turns) {
     need_the_sample();
-    run_output run = run_shell("env -u DISPLAY wheel_lab --headless --seconds 6.05 --size 640x360 --shot lab.png --json");
+    run_output run = run_shell(
+        "env -u DISPLAY wheel_lab --headless --seconds 6.05 --size 640x360 --shot lab.png --json");
     assert_int_equal(run.status, 0);
     assert_above(figure(run.out, "max_wheel_turn_deg"), 180);
     assert_below(figure(run.out, "spin"), 2);
@@ -55,7 +56,8 @@ TEST(headless_it_prints_the_errors_and_draws_the_spoke_at_the_pointer_only_with_
     assert_above(figure(run.out, "step"), 170);
 
     tsp_capture shot = {0};
-    uint8_t *pixels = stbi_load(scratch_path("lab.png"), &shot.image.width, &shot.image.height, NULL, 4);
+    uint8_t *pixels =
+        stbi_load(scratch_path("lab.png"), &shot.image.width, &shot.image.height, NULL, 4);
     shot.image.pixels = pixels;
     assert_int_equal(shot.image.width, 640);
     /* Half a turn off, the spoke is about three times as far from the pointer. */
@@ -67,7 +69,8 @@ TEST(headless_it_prints_the_errors_and_draws_the_spoke_at_the_pointer_only_with_
 
 TEST(mistakes_exit_2_with_the_cause) {
     need_the_sample();
-    const char *const cases[][2] = {{"--tps 0", "--tps"}, {"--car lorry --headless", "lorry"}, {"", "--headless"}};
+    const char *const cases[][2] = {
+        {"--tps 0", "--tps"}, {"--car lorry --headless", "lorry"}, {"", "--headless"}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         run_output run = run_shell("env -u DISPLAY wheel_lab %s", cases[i][0]);
         assert_int_equal(run.status, 2);
@@ -81,8 +84,9 @@ TEST(its_window_takes_keys_resizes_and_quits) {
     display_open(&screen);
     const char *path = scratch_path("window.png");
     const char *program = PROGRAM;
-    display_start(&screen, "wheel_lab at 10 ticks/s", (const char *[]){program, "--size", "320x180", "--json", "--shot", path, NULL});
-    XDOTOOL(&screen, "key", "--delay", "0", "Right", "Right", "Right", "b", "Up", "Tab");
+    display_start(&screen, "wheel_lab at 10 ticks/s",
+                  (const char *[]){program, "--size", "320x180", "--json", "--shot", path, NULL});
+    XDOTOOL(&screen, "key", "--delay", "80", "Right", "Right", "Right", "b", "Up", "Tab");
     display_await_title(&screen, "at 30 ticks/s");
     XDOTOOL(&screen, "windowsize", "--sync", screen.window, "400", "240", "key", "z", "Left");
     display_await_title(&screen, "at 20 ticks/s");
@@ -97,4 +101,8 @@ TEST(its_window_takes_keys_resizes_and_quits) {
     assert_int_equal(height, 240);
 }
 
-RUN_TESTS(cmocka_unit_test(headless_it_prints_the_errors_and_draws_the_spoke_at_the_pointer_only_with_whole_turns), cmocka_unit_test(mistakes_exit_2_with_the_cause), cmocka_unit_test(its_window_takes_keys_resizes_and_quits))
+RUN_TESTS(
+    cmocka_unit_test(
+        headless_it_prints_the_errors_and_draws_the_spoke_at_the_pointer_only_with_whole_turns),
+    cmocka_unit_test(mistakes_exit_2_with_the_cause),
+    cmocka_unit_test(its_window_takes_keys_resizes_and_quits))

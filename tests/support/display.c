@@ -12,7 +12,7 @@
 #include <unistd.h>
 
 /* Long, for a loaded machine that draws in software. */
-#define PATIENCE_MS 120000
+#define PATIENCE_MS 40000
 #define RETRY_MS 100
 #define NOT_INSTALLED 127
 

@@ -24,7 +24,8 @@ void display_start(display *screen, const char *title, const char *const *comman
 /* Waits for a window whose title matches an extended regular expression, and gives it the focus. */
 void display_find_window(display *screen, const char *title);
 
-/* Runs xdotool, as in XDOTOOL(&screen, "key", "Escape"), and returns what it prints. */
+/* Runs xdotool, as in XDOTOOL(&screen, "key", "Escape"), and returns what it prints. GLFW takes a
+ * key that comes again within 20 ms for auto-repeat, so give "--delay", "80" to repeat one. */
 #define XDOTOOL(screen, ...) display_xdotool(screen, (const char *[]){"xdotool", __VA_ARGS__, NULL})
 const char *display_xdotool(display *screen, const char *const *command);
 
