@@ -9,8 +9,9 @@ LANES_INLINE lanes3 hermite3(hermite_basis basis, lanes3 chord, lanes3 lead, lan
                     hermite(basis, chord.z, lead.z, trail.z)};
 }
 
-LANES_INLINE lanes kink_at(const kink_rows *rows, int lane, hermite_basis basis) {
-    return kink_offset((kink){lanes_load(rows->at + lane), lanes_load(rows->weight + lane)}, basis);
+LANES_INLINE lanes kink_at(const float rows[2][BLOCK], int lane, hermite_basis basis) {
+    return kink_offset(
+        (kink){lanes_load(rows[KINK_AT] + lane), lanes_load(rows[KINK_WEIGHT] + lane)}, basis);
 }
 
 LANES_INLINE lanes3 position_at(const curve_block *block, curve_needs needs, int lane,
@@ -27,7 +28,7 @@ LANES_INLINE lanes3 position_at(const curve_block *block, curve_needs needs, int
     lanes3 trail = l3_load(block->path_trail, lane);
     lanes3 path = hermite3(basis, chord, lead, trail);
     if (needs & NEEDS_PATH_KINK) {
-        path = l3_add_scaled(path, l3_add(lead, trail), kink_at(&block->path_kink, lane, basis));
+        path = l3_add_scaled(path, l3_add(lead, trail), kink_at(block->path_kink, lane, basis));
     }
     return l3_add(start, path);
 }
@@ -38,7 +39,7 @@ LANES_INLINE lanes angle_at(const curve_block *block, curve_needs needs, int lan
     lanes trail = lanes_load(block->angle_trail + lane);
     lanes angle = hermite(basis, lanes_load(block->angle + lane), lead, trail);
     if (needs & NEEDS_ANGLE_KINK) {
-        angle += (lead + trail) * kink_at(&block->angle_kink, lane, basis);
+        angle += (lead + trail) * kink_at(block->angle_kink, lane, basis);
     }
     return angle;
 }
@@ -108,10 +109,44 @@ float KERNEL(tspi_curves_angle)(const curve_set *set, size_t curve, float s) {
                     hermite_at(s))[lane % LANES];
 }
 
+/* Past this many curves they no longer stay in the nearer caches, and the processor's own
+ * prefetcher does not follow blocks that are read in part. */
+#define FAR_COUNT 4096
+#define LOOK_AHEAD ((size_t)3 * BLOCK)
+
+LANES_INLINE void prefetch_rows(const float *first, int rows) {
+#pragma GCC unroll 16
+    for (int row = 0; row < rows; row++) {
+        __builtin_prefetch(first + row * BLOCK);
+    }
+}
+
+LANES_INLINE void prefetch_curves(const curve_set *set, size_t first) {
+    if (first % BLOCK != 0) {
+        return;
+    }
+    const curve_block *block = &set->blocks[first / BLOCK];
+    curve_needs needs = set->needs[first / BLOCK];
+    prefetch_rows(block->position[0], 13);
+    if (needs & NEEDS_PATH) {
+        prefetch_rows(block->path[0], 9);
+    }
+    if (needs & NEEDS_SWING) {
+        prefetch_rows(block->swing[0], 9);
+    }
+}
+
 void KERNEL(tspi_curves_draw)(const curve_set *set, size_t count, float s, const uint32_t *nodes,
                               const uint32_t *parents, tsp_mat4 *matrices) {
     hermite_basis basis = hermite_at(s);
     for (size_t first = 0; first < count; first += LANES) {
+        if (count > FAR_COUNT && first + LOOK_AHEAD + LANES <= count) {
+            prefetch_curves(set, first + LOOK_AHEAD);
+#pragma GCC unroll 16
+            for (int i = 0; i < LANES; i++) {
+                __builtin_prefetch(&matrices[nodes[first + LOOK_AHEAD + i]], 1);
+            }
+        }
         affine_table local;
         matrices_at(set, first, basis, &local);
         int last = count - first < LANES ? (int)(count - first) : LANES;

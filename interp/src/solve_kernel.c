@@ -59,30 +59,50 @@ LANES_INLINE lanes taxicab(lanes3 v) {
     return lanes_abs(v.x) + lanes_abs(v.y) + lanes_abs(v.z);
 }
 
-LANES_INLINE curve_needs store_kink(kink_rows *rows, int lane, kink k, curve_needs need) {
-    lanes_store(rows->at + lane, k.at);
-    lanes_store(rows->weight + lane, k.weight);
+/* Rows that no lane of a block needs are not read, so a vector as wide as the block may leave
+ * them unwritten. A narrower one does not know what the others need. */
+LANES_INLINE void not_needed(float rows[][BLOCK], int count, int lane) {
+    for (int row = 0; LANES < BLOCK && row < count; row++) {
+        lanes_store(rows[row] + lane, splat(0));
+    }
+}
+
+LANES_INLINE curve_needs solve_kink(float rows[2][BLOCK], int lane, lanes chord, lanes lead,
+                                    lanes trail, curve_needs need) {
+    if (!mask_bits(kink_possible(chord, lead, trail))) {
+        not_needed(rows, 2, lane);
+        return 0;
+    }
+    kink k = kink_solve(chord, lead, trail);
+    lanes_store(rows[KINK_AT] + lane, keep(k.weight > 0, k.at));
+    lanes_store(rows[KINK_WEIGHT] + lane, k.weight);
     return need_if(k.weight > 0, need);
 }
 
 LANES_INLINE curve_needs solve_path(curve_block *block, int lane, const end *from, const end *to,
                                     bool curved) {
+    l3_store(block->position, lane, from->position);
     lanes3 chord = l3_sub(to->position, from->position);
+    if (!mask_bits(taxicab(chord) + taxicab(from->velocity) + taxicab(to->velocity) > 0)) {
+        not_needed(block->path, 3, lane);
+        not_needed(block->path_lead, 3, lane);
+        not_needed(block->path_trail, 3, lane);
+        not_needed(block->path_kink, 2, lane);
+        return 0;
+    }
     slopes_known known = {from->has_velocity & -(int)curved, to->has_velocity & -(int)curved};
     lanes3 lead;
     lanes3 trail;
     bend3(known, chord, from->velocity, to->velocity, &lead, &trail);
-    /* The kink lies along the change of velocity, which for a glancing blow is the wall's normal
-     * and not the chord. */
-    lanes3 change = l3_add(lead, trail);
-    kink k = kink_solve(l3_dot(chord, change), l3_dot(lead, change), l3_dot(trail, change));
-    l3_store(block->position, lane, from->position);
     l3_store(block->path, lane, chord);
     l3_store(block->path_lead, lane, lead);
     l3_store(block->path_trail, lane, trail);
-    return need_if(taxicab(chord) > 0, NEEDS_PATH) |
-           need_if(taxicab(lead) + taxicab(trail) > 0, NEEDS_PATH | NEEDS_PATH_BEND) |
-           store_kink(&block->path_kink, lane, k, NEEDS_PATH_KINK);
+    /* The kink lies along the change of velocity, which for a glancing blow is the wall's normal
+     * and not the chord. */
+    lanes3 change = l3_add(lead, trail);
+    return NEEDS_PATH | need_if(taxicab(lead) + taxicab(trail) > 0, NEEDS_PATH_BEND) |
+           solve_kink(block->path_kink, lane, l3_dot(chord, change), l3_dot(lead, change),
+                      l3_dot(trail, change), NEEDS_PATH_KINK);
 }
 
 LANES_INLINE lanes3 clamp_bend(lanes3 v) {
@@ -96,6 +116,14 @@ LANES_INLINE lanes3 clamp_bend(lanes3 v) {
  * what it leaves of the angular velocities, in the swinging frame. */
 LANES_INLINE curve_needs solve_swing(curve_block *block, int lane, lanes_quat swing,
                                      slopes_known known, lanes3 first, lanes3 last, lanes noise) {
+    /* Rounding leaves a trace of swing in a pure spin. Dropping it spares each frame the work. */
+    lane_mask real = 2 * taxicab(swing.v) + 0.125F * (taxicab(first) + taxicab(last)) > noise;
+    if (!mask_bits(real)) {
+        not_needed(block->swing, 3, lane);
+        not_needed(block->swing_lead, 3, lane);
+        not_needed(block->swing_trail, 3, lane);
+        return 0;
+    }
     lanes sine = lanes_sqrt(l3_dot(swing.v, swing.v));
     lanes angle = 2 * lanes_atan2(sine, lanes_abs(swing.w));
     lanes3 chord = l3_scale(swing.v, times_sign(angle / lanes_max(sine, splat(1e-30F)), swing.w));
@@ -109,12 +137,10 @@ LANES_INLINE curve_needs solve_swing(curve_block *block, int lane, lanes_quat sw
     lanes3 trail;
     bend3(known, chord, first, last, &lead, &trail);
 
-    /* Rounding leaves a trace of swing in a pure spin. Dropping it spares each frame the work. */
-    lane_mask real = taxicab(chord) + 0.125F * (taxicab(lead) + taxicab(trail)) > noise;
     l3_store(block->swing, lane, l3_keep(real, chord));
     l3_store(block->swing_lead, lane, l3_keep(real, clamp_bend(lead)));
     l3_store(block->swing_trail, lane, l3_keep(real, clamp_bend(trail)));
-    return need_if(real, NEEDS_SWING);
+    return NEEDS_SWING;
 }
 
 LANES_INLINE curve_needs solve_rotation(curve_block *block, int lane, const end *from,
@@ -139,8 +165,10 @@ LANES_INLINE curve_needs solve_rotation(curve_block *block, int lane, const end 
     /* An axle of our own choosing has no sign that the host could have meant. */
     lanes told = choose(use_given, hint[3], times_sign(lanes_abs(hint[3]), mean));
     lanes turned = choose(has_turned & (use_given | use_rates), told, mean);
-    lanes twist = 2 * lanes_atan2(times_sign(l3_dot(whole.v, axle), whole.w), lanes_abs(whole.w));
-    lanes angle = wind(twist, turned);
+    /* The twist is the part of the rotation about the axle. Half a turn across it has none. */
+    lanes sine = times_sign(l3_dot(whole.v, axle), whole.w);
+    lanes cosine = lanes_max(lanes_abs(whole.w), splat(1e-15F));
+    lanes angle = wind(2 * lanes_atan2(sine, cosine), turned);
 
     known = (slopes_known){known.first & -(int)curved, known.last & -(int)curved};
     lanes lead;
@@ -151,11 +179,11 @@ LANES_INLINE curve_needs solve_rotation(curve_block *block, int lane, const end 
     lanes_store(block->angle + lane, angle);
     lanes_store(block->angle_lead + lane, lead);
     lanes_store(block->angle_trail + lane, trail);
-    curve_needs needs =
-        need_if(taxicab((lanes3){angle, lead, trail}) > 0, NEEDS_ANGLE) |
-        store_kink(&block->angle_kink, lane, kink_solve(angle, lead, trail), NEEDS_ANGLE_KINK);
+    curve_needs needs = need_if(taxicab((lanes3){angle, lead, trail}) > 0, NEEDS_ANGLE) |
+                        solve_kink(block->angle_kink, lane, angle, lead, trail, NEEDS_ANGLE_KINK);
 
-    lanes_quat spin = lq_about(axle, twist);
+    lanes to_unit = 1 / lanes_sqrt(sine * sine + cosine * cosine);
+    lanes_quat spin = {l3_scale(axle, sine * to_unit), cosine * to_unit};
     return needs | solve_swing(block, lane, lq_mul(whole, lq_inverse(spin)), known,
                                l3_add_scaled(first, axle, -m0),
                                lq_rotate(spin, l3_add_scaled(last, axle, -m1)),

@@ -18,10 +18,11 @@
 #include "base/dispatch.h"
 #include "interp/knot.h"
 
-typedef struct kink_rows {
-    float at[BLOCK];     /* the fraction around which the rate changes */
-    float weight[BLOCK]; /* 0 for the cubic, 1 for the kinked curve */
-} kink_rows;
+/* The rows of a kink. */
+enum {
+    KINK_AT,    /* the fraction around which the rate changes */
+    KINK_WEIGHT /* 0 for the cubic, 1 for the kinked curve */
+};
 
 /* In the order of use, so that simple blocks read few lines. */
 typedef struct curve_block {
@@ -31,7 +32,7 @@ typedef struct curve_block {
     float angle[BLOCK], angle_lead[BLOCK], angle_trail[BLOCK];
     float path[3][BLOCK], path_lead[3][BLOCK], path_trail[3][BLOCK];
     float swing[3][BLOCK], swing_lead[3][BLOCK], swing_trail[3][BLOCK];
-    kink_rows angle_kink, path_kink;
+    float angle_kink[2][BLOCK], path_kink[2][BLOCK];
 } curve_block;
 
 /* Apart, because most scenes scale nothing. */

@@ -26,6 +26,12 @@ LANES_INLINE lanes hermite(hermite_basis basis, lanes chord, lanes lead, lanes t
     return chord * basis.chord + (lead * basis.lead + trail * basis.trail);
 }
 
+/* False where kink_solve() is sure to give no weight. It takes no division. */
+LANES_INLINE lane_mask kink_possible(lanes chord, lanes lead, lanes trail) {
+    lanes change = lanes_abs(lead + trail);
+    return (change > 0.3F * lanes_abs(chord + lead)) & (lanes_abs(lead - trail) > 0.008F * change);
+}
+
 /* The kink of a curve. The three arguments may share any factor. The weight is continuous in
  * them: contacts leave rates like −0.001, on which a test of signs would fail. */
 LANES_INLINE kink kink_solve(lanes chord, lanes lead, lanes trail) {

@@ -17,7 +17,7 @@ tsp_result tsp_scene_begin_tick(tsp_scene *scene, double tick_seconds) {
     }
     TRY(tspi_check_tick(scene->method, tick_seconds));
     tspi_scene_close_frame(scene);
-    FOR_MARKED(scene, place) {
+    FOR_MARKED (scene, place) {
         uint32_t slot = scene->at.listed[place];
         scene->at.flags[slot] &= ~NEW;
         if (scene->at.flags[slot] & SHEARED) {
@@ -147,14 +147,29 @@ static void settle(tsp_scene *scene, uint32_t slot, node_flags needed) {
     }
 }
 
+/* Asks for what a later block will read and write, which is too scattered to be foreseen. */
+static void prefetch_block(const tsp_scene *scene, uint32_t first, int half) {
+    if (first + BLOCK > scene->entry_count) {
+        return;
+    }
+    for (uint32_t place = first; place < first + BLOCK; place++) {
+        __builtin_prefetch(&scene->at.latest[scene->at.listed[place]]);
+        __builtin_prefetch(&scene->at.hints[scene->at.listed[place]]);
+    }
+    for (size_t line = 0; line < sizeof(knot[BLOCK]); line += sizeof(knot)) {
+        __builtin_prefetch((const char *)stash_at(scene, first, half) + line, 1);
+    }
+}
+
 static void solve_block(tsp_scene *scene, uint32_t first, int half) {
     const scene_columns at = scene->at;
     block_ends block;
-    memcpy(block.from, stash_at(scene, first, half), sizeof block.from);
+    const knot *stashed = stash_at(scene, first, half);
     int count = scene->entry_count - first < BLOCK ? (int)(scene->entry_count - first) : BLOCK;
     for (int lane = 0; lane < count; lane++) {
         uint32_t slot = at.listed[first + lane];
         block.ends.count = lane;
+        block.from[lane] = stashed[lane];
         if ((at.flags[slot] & ~MOVED) == WRITTEN && (at.traits[slot] & MODE) == TSP_MODE_ON
                                                                                     << MODE_SHIFT) {
             curve_ends_add(&block.ends, &block.from[lane], &at.latest[slot], &at.hints[slot]);
@@ -184,6 +199,7 @@ tsp_result tsp_scene_end_tick(tsp_scene *scene) {
     }
     forget_marks(scene);
     for (uint32_t first = 0; first < scene->entry_count; first += BLOCK) {
+        prefetch_block(scene, first + 2 * BLOCK, ordered);
         solve_block(scene, first, ordered);
     }
     for (uint32_t place = scene->entry_count; place < scene->listed_count; place++) {

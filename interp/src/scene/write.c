@@ -72,10 +72,20 @@ tsp_result tsp_node_set_sample(tsp_scene *scene, tsp_node_id node, const tsp_sam
 
 tsp_result tsp_scene_set_samples(tsp_scene *scene, const tsp_node_id *nodes,
                                  const tsp_sample *samples, size_t count) {
+    /* A large batch waits on memory, unless what it will touch is asked for early. */
+    const size_t ahead = 32;
     for (size_t i = 0; i < count; i++) {
+        __builtin_prefetch(&samples[i + ahead < count ? i + ahead : i]);
         TRY(admit(scene, nodes[i], &samples[i]));
     }
     for (size_t i = 0; i < count; i++) {
+        size_t next = i + ahead < count ? i + ahead : i;
+        uint32_t later = nodes[next].index;
+        __builtin_prefetch(&samples[next]);
+        if (is_entry(scene, later)) {
+            __builtin_prefetch(stash_at(scene, scene->at.place[later], 0), 1);
+        }
+        __builtin_prefetch(&scene->at.latest[later], 1);
         write_plain(scene, nodes[i].index, &samples[i]);
     }
     return TSP_OK;
