@@ -81,8 +81,7 @@ void app_require(tsp_result result, const tsp_error *error) {
 
 static void print_warning(void *user, const char *name, const char *message) {
     (void)user;
-    (void)name;
-    print_message("warning: ", message);
+    print_message(strcmp(name, "telemetry") == 0 ? "telemetry: " : "warning: ", message);
 }
 
 tsp_host app_host(void) {

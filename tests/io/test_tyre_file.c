@@ -15,7 +15,8 @@ static tsp_result load_text(const char *text) {
 }
 
 static tsp_tyre_force force_of(float ratio, float angle, float camber, float load) {
-    return tsp_magic_formula_force(&tyre.formula, (tsp_tyre_slip){ratio, angle, camber, load, 1});
+    tsp_tyre_def simulated = {.model = TSP_TYRE_MAGIC_FORMULA, .magic_formula = tyre.formula};
+    return tsp_tyre_steady_force(&simulated, load, (tsp_tyre_slip){ratio, angle, camber, load, 1});
 }
 
 TEST(real_tyres_give_their_published_forces) {

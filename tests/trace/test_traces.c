@@ -109,6 +109,65 @@ TEST(a_pose_left_empty_is_the_nodes_last) {
     tsp_trace_reader_destroy(reader);
 }
 
+/* Each tick has another event: a teleport, a shifted origin, an OFF child, a hidden one. */
+static void act(tsp_scene *scene, tsp_node_id car, tsp_node_id wheel, int tick) {
+    assert_ok(tsp_scene_begin_tick(scene, 0.5));
+    if (tick == 2) {
+        assert_ok(tsp_scene_shift_origin(scene, tsp_v3(0, 0, 100)));
+    }
+    float z = 5.0F * (float)tick + (tick > 0 ? 100.0F : 0) - (float)tsp_scene_origin(scene).z;
+    tsp_vec3 spin = tsp_v3(20, 0, 0);
+    tsp_quat turned = tsp_quat_about(spin, 10.0F * (float)tick);
+    tsp_sample samples[] = {
+        tsp_sample_moving(tsp_pose_make(tsp_v3(0, 0, z), tsp_quat_identity()), tsp_v3(0, 0, 10),
+                          tsp_v3(0, 0, 0)),
+        tsp_sample_moving(tsp_pose_make(tsp_v3(1, (float)tick, 0), turned), tsp_v3(0, 2, 0), spin)};
+    assert_ok(tsp_scene_set_samples(scene, (tsp_node_id[]){car, wheel}, samples, 2));
+    assert_ok(tick == 1 ? tsp_node_cut(scene, car, TSP_CUT_MOVING) : TSP_OK);
+    assert_ok(tsp_node_set_mode(scene, wheel, tick == 3 ? TSP_MODE_OFF : TSP_MODE_INHERIT));
+    assert_ok(tsp_node_set_visible(scene, wheel, tick != 4));
+    assert_ok(tsp_scene_end_tick(scene));
+}
+
+TEST(a_logged_scene_plays_back_as_it_was_drawn) {
+    tsp_scene *scene;
+    tsp_node_id car;
+    tsp_node_id wheel;
+    tsp_trace_writer *writer;
+    assert_ok(tsp_scene_create(NULL, &scene, NULL));
+    assert_ok(tsp_node_create(scene, TSP_NO_NODE, tsp_pose_identity(), &car));
+    assert_ok(tsp_node_create(scene, car, tsp_pose_identity(), &wheel));
+    assert_ok(tsp_node_set_name(scene, wheel, "wheel"));
+    assert_ok(tsp_trace_writer_create(NULL, TSP_TRACE_TICKS, scratch_path("a.csv"), &writer, NULL));
+    tsp_mat4 drawn[6];
+    for (int tick = 0; tick < 6; tick++) {
+        act(scene, car, wheel, tick);
+        assert_ok(tsp_trace_write_scene(writer, scene, tick / 2.0, NULL));
+        assert_ok(tsp_scene_update(scene, 0.5F));
+        drawn[tick] = tsp_node_drawn_matrix(scene, wheel);
+        drawn[tick].m[14] += (float)tsp_scene_origin(scene).z;
+    }
+    assert_ok(tsp_trace_writer_finish(writer, NULL));
+    tsp_trace_writer_destroy(writer);
+    tsp_scene_destroy(scene);
+
+    tsp_trace_reader *reader = open_ticks(NULL, scratch_path("a.csv"));
+    tsp_player *player;
+    assert_ok(tsp_player_create(reader, NULL, &player, NULL));
+    scene = tsp_player_scene(player);
+    wheel = tsp_player_node(player, "wheel");
+    for (int tick = 1; tick < 6; tick++) {
+        bool playing;
+        assert_ok(tsp_player_advance(player, tick / 2.0 - 0.25, &playing, NULL));
+        assert_int_equal(tsp_node_visible(scene, wheel), tick != 4);
+        if (tick != 4) {
+            assert_mat4_near(tsp_node_drawn_matrix(scene, wheel), drawn[tick], 1e-4);
+        }
+    }
+    tsp_player_destroy(player);
+    tsp_trace_reader_destroy(reader);
+}
+
 static tsp_result play_frames(tsp_player *player, tsp_trace_writer *writer, tsp_error *error) {
     for (bool playing = true; playing;) {
         double time;
@@ -196,6 +255,7 @@ TEST(playing_survives_each_allocation_failing) {
 RUN_TESTS(cmocka_unit_test(written_ticks_read_back_bit_for_bit),
           cmocka_unit_test(another_engines_conventions_give_the_same_motion_in_our_axes),
           cmocka_unit_test(a_pose_left_empty_is_the_nodes_last),
+          cmocka_unit_test(a_logged_scene_plays_back_as_it_was_drawn),
           cmocka_unit_test(a_trace_that_makes_no_sense_is_refused_with_its_line_and_cause),
           cmocka_unit_test(memory_does_not_grow_with_a_traces_length_even_as_nodes_come_and_go),
           cmocka_unit_test(playing_survives_each_allocation_failing))

@@ -31,6 +31,13 @@ static tsp_tick_event event_of(const tsp_scene *scene, tsp_node_id node, bool fi
     return cut ? TSP_TICK_TELEPORT : TSP_TICK_PLAIN;
 }
 
+/* A trace has one origin throughout, however the scene's was shifted. */
+static tsp_vec3 unshifted(const tsp_scene *scene, tsp_vec3 position) {
+    tsp_dvec3 origin = tsp_scene_origin(scene);
+    return tsp_v3((float)(origin.x + position.x), (float)(origin.y + position.y),
+                  (float)(origin.z + position.z));
+}
+
 static tsp_result write_node(tsp_trace_writer *writer, tsp_scene *scene, tsp_node_id node,
                              double time, tsp_error *error) {
     spare_name spares[2];
@@ -39,12 +46,16 @@ static tsp_result write_node(tsp_trace_writer *writer, tsp_scene *scene, tsp_nod
         tsp_tick_row row = {time, name, name_of(scene, tsp_node_parent(scene, node), &spares[1]),
                             tsp_node_sample(scene, node),
                             event_of(scene, node, !(time > writer->first_time))};
+        if (!*row.parent) {
+            row.sample.pose.position = unshifted(scene, row.sample.pose.position);
+        }
         return tsp_trace_write_tick(writer, &row, error);
     }
     if (!tsp_node_visible(scene, node)) {
         return TSP_OK;
     }
     tsp_frame_row row = {time, name, tsp_node_drawn_pose(scene, node)};
+    row.pose.position = unshifted(scene, row.pose.position);
     return tsp_trace_write_frame(writer, &row, error);
 }
 
