@@ -166,7 +166,7 @@ static bool is_smooth(tsp_vec3 normal, tsp_vec3 next) {
 static void add_ring(tsp_builder *builder, tsp_profile_point point, tsp_vec3 normal, float v,
                      int sides) {
     for (int i = 0; i <= sides; i++) {
-        float angle = (float)TSP_TAU * (float)(i % sides) / (float)sides;
+        float angle = (float)TSP_TAU * (float)(i < sides ? i : 0) / (float)sides;
         float s = sinf(angle);
         float c = cosf(angle);
         tspi_builder_vertex(builder, tsp_v3(point.radius * s, point.y, point.radius * c),
