@@ -82,6 +82,7 @@ typedef struct wheel_settings {
     row steer, toe_sine, toe_cosine, camber_sine, camber_cosine;
     row brake_torque, handbrake_torque;
     row side; /* 1 on the left, −1 on the right, 0 alone */
+    row bit;  /* 2 to the power of its number */
     row rest_load;
     row grip, mu; /* the axle's factor on friction, and the tyre's friction with it */
 } wheel_settings;
@@ -154,8 +155,14 @@ typedef struct block {
     const tsp_tyre_def *tyres[BLOCK]; /* unless they are simple */
 } block;
 
-/* Solves one step of `seconds` for the whole block. */
-KERNEL_DECLARE(void, tspi_step_block, (block * cars, float seconds, tsp_vec3 gravity));
+/* These solve one step of `seconds` for the whole block, and give the same bits. */
+KERNEL_DECLARE(void, tspi_step_many, (block * cars, float seconds, tsp_vec3 gravity));
+KERNEL_DECLARE(void, tspi_step_few, (block * cars, float seconds, tsp_vec3 gravity));
+
+/* Whether the second, which is the quicker, can take the block. */
+static inline bool has_few(const block *cars) {
+    return cars->count <= 4 && cars->build.wheel_count == 4 && cars->build.simple_tyres;
+}
 
 /* A tyre as the solve takes it: force = damping · (slip + shift), forward and to the left, where
  * slip is as in wheel_state. That is exact at the slip for which it was made. */

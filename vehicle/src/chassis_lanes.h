@@ -15,32 +15,40 @@ LANES_INLINE lanes3 road_velocity(const block *cars, int lane, const step_work *
     return l3_sub(work->velocity, to_chassis(work, GET3(cars->wheels[0].ground.velocity)));
 }
 
-/* `grip` is the most m/s² that the tyres can give. */
-LANES_INLINE void steer(car_rows *car, int lane, step_work *work, lanes3 road, lanes grip) {
+LANES_INLINE void steer(car_rows *car, int lane, step_work *work) {
     lanes steering = GET(car->state.steering);
     steering += bounded(GET(car->state.steer) - steering, GET(car->is.steer_speed) * work->seconds);
-    /* Steering into a slide gets the slide's angle on top, or it could not be caught. */
+    lanes angle = flushed(steering) * GET(car->state.lock_now);
+    work->steer_sine = angle * sinc_of_square(angle * angle);
+    work->steer_cosine = cos_of_square(angle * angle);
+    PUT(car->state.steering, steering);
+    PUT(car->state.steer_angle, angle);
+}
+
+/* Finds the next step's lock, so that a driver can read it first. `grip` is the most m/s² that the
+ * tyres can give. */
+LANES_INLINE void limit_lock(car_rows *car, int lane, step_work *work, lanes3 road, lanes grip) {
+    lanes steering = GET(car->state.steering);
     lanes speed = floored(lanes_abs(road.z), 1e-3F);
-    lanes slide = keep(road.z > 0, positive(times_sign(road.x, steering) / speed - 0.05F));
     lanes lock = lanes_min(GET(car->is.lock), GET(car->is.lock_limit) / (speed * speed));
     /* A rider cannot brake hard and lean far at once. */
     lock *= 1 - keep(IS(car->is.lean_stiffness) & (speed > 5), 0.6F * GET(car->state.brake));
     work->cornering = bounded(speed * speed * steering * lock * GET(car->is.curvature), grip);
-    lock = lanes_min(GET(car->is.lock), lock + slide);
+    /* Steering into a slide gets the slide's angle on top, or it could not be caught. */
+    lanes slide = keep(road.z > 0, positive(times_sign(road.x, steering) / speed - 0.05F));
     /* A leaning wheel turns further over the ground than about its axis. */
     lanes lean = GET(car->state.lean);
-    lock *= cos_of_square(lean * lean);
-    lanes angle = flushed(steering) * lock;
-    work->steer_sine = angle * sinc_of_square(angle * angle);
-    work->steer_cosine = cos_of_square(angle * angle);
-    PUT(car->state.steering, steering);
-    PUT(car->state.lock_now, lock);
-    PUT(car->state.steer_angle, angle);
+    PUT(car->state.lock_now,
+        lanes_min(GET(car->is.lock), lock + slide) * cos_of_square(lean * lean));
 }
 
 /* Yaw past what the steering asks for and the grip allows, and the slide that it has led to. */
 LANES_INLINE void watch_stability(const car_rows *car, int lane, step_work *work, lanes3 road,
                                   lanes grip) {
+    work->spin_out = splat(0);
+    if (!mask_bits(IS(car->is.stability))) {
+        return;
+    }
     lanes per_speed = 1 / floored(road.z, 1);
     lanes wanted =
         bounded(road.z * GET(car->state.steer_angle) * GET(car->is.curvature), grip * per_speed);

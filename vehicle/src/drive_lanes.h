@@ -10,10 +10,10 @@
 /* A lock holds with this many times the stiffness of its wheels' inertia. */
 #define LOCK_STIFFNESS 2000.0F
 
-LANES_INLINE lanes link_speed(const block *cars, int lane, int link) {
+LANES_INLINE lanes link_speed(const block *cars, int lane, const step_work *work, int link) {
     lanes speed = splat(0);
-    for (int i = 0; i < cars->build.wheel_count; i++) {
-        speed += WEIGHT(cars, link, i) * GET(cars->wheels[i].state.omega);
+    EACH_WHEEL(cars, i) {
+        add_wheels(&speed, WEIGHT(cars, link, i) * work->wheels[i].omega);
     }
     return speed;
 }
@@ -29,27 +29,34 @@ LANES_INLINE void start_link(link_work *link, lane_mask was_held, lanes limit) {
 LANES_INLINE lanes traction_limit(const block *cars, int lane, const step_work *work, lanes inertia,
                                   float response) {
     const car_rows *car = cars->car;
+    if (!mask_bits(IS(car->is.traction))) {
+        return splat(ENDLESS);
+    }
     lanes ratio = GET(car->state.ratio);
     lanes room = splat(ENDLESS);
     lanes carried = splat(0);
     lanes grip = splat(0);
     lane_mask near = {0};
-    for (int i = 0; i < cars->build.wheel_count; i++) {
+    EACH_WHEEL(cars, i) {
         const wheel_rows *wheel = &cars->wheels[i];
-        lane_mask driven = WEIGHT(cars, 0, i) > 0;
-        lanes radius = GET(wheel->is.radius);
-        lanes allowed = GET(car->is.allowed_slip) * lanes_abs(work->wheels[i].speed) + 0.3F;
+        const wheel_work *at = &work->wheels[i];
+        lane_mask driven = at->drive > 0;
+        lanes radius = at->radius;
+        lanes allowed = GET(car->is.allowed_slip) * lanes_abs(at->speed) + 0.3F;
         /* Slip across the wheel uses up the same grip. */
-        lanes across = GET(wheel->state.slip[LEFT]);
+        lanes across = WHEEL_GET(wheel->state.slip[LEFT]);
         allowed =
             lanes_sqrt(lanes_max(allowed * allowed - across * across, 0.1F * allowed * allowed));
-        lanes slip = times_sign(GET(wheel->state.slip[FORWARD]), ratio);
-        room = choose(driven, lanes_min(room, (allowed - slip) / radius), room);
-        near |= driven & (2 * slip > allowed);
-        lanes rolling = (GET(car->is.rolling_resistance) + GET(wheel->ground.rolling_resistance)) *
-                        GET(wheel->state.load);
-        carried += keep(driven, radius * (times_sign(GET(wheel->state.forward), ratio) + rolling));
-        grip += keep(driven, radius * work->wheels[i].mu * GET(wheel->state.load));
+        lanes slip = times_sign(WHEEL_GET(wheel->state.slip[FORWARD]), ratio);
+        room = lanes_min(room, least_of_wheels(choose(driven, (allowed - slip) / radius, room)));
+        near |= any_wheel(driven & (2 * slip > allowed));
+        lanes rolling =
+            (GET(car->is.rolling_resistance) + WHEEL_GET(wheel->ground.rolling_resistance)) *
+            at->load;
+        add_wheels(
+            &carried,
+            keep(driven, radius * (times_sign(WHEEL_GET(wheel->state.forward), ratio) + rolling)));
+        add_wheels(&grip, keep(driven, radius * at->mu * at->load));
     }
     lanes limit = lanes_max(carried + inertia * room * response, keep(~near, 0.9F * grip));
     return choose(IS(car->is.traction), limit, splat(ENDLESS));
@@ -75,7 +82,7 @@ LANES_INLINE void prepare_drive(const block *cars, int lane, step_work *work) {
     float response = work->hz < 1 / RESPONSE ? work->hz : 1 / RESPONSE;
     lanes ratio = GET(car->state.ratio);
     lanes gearing = floored(lanes_abs(ratio), 1e-6F);
-    lanes geared = ratio * link_speed(cars, lane, 0);
+    lanes geared = ratio * link_speed(cars, lane, work, 0);
     lanes revs = GET(car->state.revs);
     lanes idle = GET(car->is.idle);
     lanes quick = GET(car->is.engine_inertia) * response;
@@ -123,11 +130,11 @@ LANES_INLINE void prepare_locks(const block *cars, int lane, step_work *work, la
                            GET(car->is.turn_limit) / floored(lanes_abs(road.z), 1e-3F));
     /* Tracks slip in a turn, so they are driven further apart for the yaw that is missing. */
     lanes yaw = 1.6F * GET(car->state.steering) * most - 0.6F * work->spin.y;
-    for (int k = cars->build.driven; k < cars->build.link_count; k++) {
+    for (int k = 1; k < cars->build.link_count; k++) {
         const link_rows *rows = &cars->links[k];
         link_work *lock = &work->links[k];
         lanes stiffness = GET(rows->inertia) * (LOCK_STIFFNESS * work->hz);
-        lock->base = stiffness * (GET(rows->steering) * yaw - link_speed(cars, lane, k));
+        lock->base = stiffness * (GET(rows->steering) * yaw - link_speed(cars, lane, work, k));
         lock->compliance = 1 / stiffness;
         start_link(lock, IS(rows->held),
                    GET(rows->preload) +
@@ -140,7 +147,7 @@ LANES_INLINE void finish_drive(const block *cars, int lane, const step_work *wor
     car_rows *car = cars->car;
     const link_work *clutch = &work->links[0];
     lanes ratio = GET(car->state.ratio);
-    lanes shaft = link_speed(cars, lane, 0);
+    lanes shaft = link_speed(cars, lane, work, 0);
     lanes before = GET(car->state.revs);
     lanes taken = keep(ratio != 0, clutch->torque / ratio);
     lanes loose = lanes_min(before + (work->engine_torque - taken) / work->engine_slope,
@@ -152,8 +159,8 @@ LANES_INLINE void finish_drive(const block *cars, int lane, const step_work *wor
     PUT(car->state.drive_torque, flushed(clutch->torque));
 
     lanes road = splat(0);
-    for (int i = 0; i < cars->build.wheel_count; i++) {
-        road += WEIGHT(cars, 0, i) * work->wheels[i].speed / GET(cars->wheels[i].is.radius);
+    EACH_WHEEL(cars, i) {
+        add_wheels(&road, work->wheels[i].drive * work->wheels[i].speed / work->wheels[i].radius);
     }
     road = lanes_abs(road);
     PUT(car->state.shaft_speed, lanes_min(lanes_max(lanes_abs(shaft), road), 1.3F * road));

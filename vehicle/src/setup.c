@@ -165,6 +165,7 @@ static void set_up_wheel(tsp_vehicle *vehicle, int i, const tsp_vehicle_def *def
     column_put(vehicle->block->wheels[i].is.hub, vehicle->lane,
                dv_from(tsp_vec3_sub(hub, def->chassis.centre_of_mass)));
     WHEEL(i, is.side) = side;
+    WHEEL(i, is.bit) = (float)(1 << i);
     WHEEL(i, is.radius) = def->wheel.radius * axle->radius_scale;
     WHEEL(i, is.half_width) = def->wheel.width / 2;
     WHEEL(i, is.inertia) = def->wheel.inertia;

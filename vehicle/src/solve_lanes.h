@@ -58,20 +58,30 @@ LANES_INLINE six solve_chassis(chassis_system *system, const six *least) {
 }
 
 /* Adds a wheel, with its spin eliminated. */
-LANES_INLINE void add_wheel(chassis_system *system, const wheel_rows *wheel, int lane,
-                            const step_work *work, wheel_work *at) {
-    lanes radius = GET(wheel->is.radius);
-    lanes inertia = GET(wheel->is.inertia) * work->hz;
+LANES_INLINE void add_wheel(chassis_system *system, const step_work *work, wheel_work *at) {
+    lanes radius = at->radius;
+    lanes inertia = at->inertia * work->hz;
     lanes pull = at->slope[FORWARD] * radius;
     at->ease = keep(~at->held, 1 / (inertia + pull * radius));
-    at->free_gain = choose(at->held, at->aim - GET(wheel->state.omega),
-                           at->ease * (at->brake - radius * at->base[FORWARD]));
+    at->free_gain =
+        choose(at->held, at->aim - at->omega, at->ease * (at->brake - radius * at->base[FORWARD]));
     lanes base = choose(at->held, at->base[FORWARD] + pull * at->free_gain,
                         at->ease * (inertia * at->base[FORWARD] + pull * at->brake));
-    add_line(system, &at->rows[FORWARD], base,
-             at->slope[FORWARD] * choose(at->held, splat(1), inertia * at->ease));
-    add_line(system, &at->rows[LEFT], at->base[LEFT], at->slope[LEFT]);
-    add_line(system, &at->rows[NORMAL], at->base[NORMAL], at->slope[NORMAL]);
+    lanes slope = at->slope[FORWARD] * choose(at->held, splat(1), inertia * at->ease);
+    /* As add_line, for the three lines at once. */
+    const lanes *forward = at->rows[FORWARD].at;
+    const lanes *left = at->rows[LEFT].at;
+    const lanes *normal = at->rows[NORMAL].at;
+    UNROLLED for (int i = 0; i < 6; i++) {
+        add_wheels(&system->force.at[i],
+                   forward[i] * base + left[i] * at->base[LEFT] + normal[i] * at->base[NORMAL]);
+        lanes3 scaled = {forward[i] * slope, left[i] * at->slope[LEFT],
+                         normal[i] * at->slope[NORMAL]};
+        UNROLLED for (int j = 0; j <= i; j++) {
+            add_wheels(&system->matrix[i][j],
+                       l3_dot(scaled, (lanes3){forward[j], left[j], normal[j]}));
+        }
+    }
 }
 
 /* A link that slips is one so compliant that its torque stays what it is. */
@@ -85,14 +95,16 @@ LANES_INLINE void gather_links(link_system *links, const block *cars, int lane,
         for (int l = 0; l <= k; l++) {
             links->matrix[LOWER(k, l)] = l == k ? compliance : splat(0);
         }
-        for (int i = 0; i < cars->build.wheel_count; i++) {
+        EACH_WHEEL(cars, i) {
             const wheel_work *at = &work->wheels[i];
             lanes eased = WEIGHT(cars, k, i) * at->ease;
-            speed -= WEIGHT(cars, k, i) * at->free_gain;
-            six_add_scaled(&coupling, &at->rows[FORWARD],
-                           eased * at->slope[FORWARD] * GET(cars->wheels[i].is.radius));
+            add_wheels(&speed, -WEIGHT(cars, k, i) * at->free_gain);
+            lanes passed = eased * at->slope[FORWARD] * at->radius;
+            UNROLLED for (int j = 0; j < 6; j++) {
+                add_wheels(&coupling.at[j], at->rows[FORWARD].at[j] * passed);
+            }
             for (int l = 0; l <= k; l++) {
-                links->matrix[LOWER(k, l)] += eased * WEIGHT(cars, l, i);
+                add_wheels(&links->matrix[LOWER(k, l)], eased * WEIGHT(cars, l, i));
             }
         }
         links->speed[k] = speed;
@@ -133,7 +145,7 @@ LANES_INLINE void find_link_torques(const link_system *links, int count, step_wo
  * where the lines were too far from the truth for that to be enough. */
 LANES_INLINE lane_mask find_forces(const wheel_rows *wheel, int lane, const step_work *work,
                                    lanes drive, lanes inertia, wheel_work *at) {
-    lanes radius = GET(wheel->is.radius);
+    lanes radius = at->radius;
     lanes rising = six_dot(&at->rows[NORMAL], &work->gain);
     lanes surge = six_dot(&at->rows[FORWARD], &work->gain);
     at->gain = at->free_gain + at->ease * (radius * at->slope[FORWARD] * surge + drive);
@@ -158,22 +170,20 @@ LANES_INLINE lane_mask find_forces(const wheel_rows *wheel, int lane, const step
     at->end[LEFT] = at->slip[LEFT] + change[LEFT] + (left - at->force[LEFT]) * slid;
     at->end[NORMAL] = at->travel - rising * at->per_cosine * work->seconds;
 
-    lanes notable = 0.01F * GET(wheel->is.rest_load);
+    lanes notable = 0.01F * at->rest_load;
     lanes limit = 1.05F * peak + notable;
     lane_mask sliding = at->guessed_force2 > 0.64F * peak * peak + notable * notable;
-    lane_mask landed = at->end[NORMAL] > GET(wheel->state.travel);
-    lanes past_stop = (at->end[NORMAL] - GET(wheel->is.travel)) * GET(wheel->is.bump_stop);
+    lane_mask landed = at->end[NORMAL] > at->last_travel;
+    lanes past_stop = (at->end[NORMAL] - at->most_travel) * WHEEL_GET(wheel->is.bump_stop);
     return (force2 > limit * limit) | (sliding & (force2 < 0.9F * at->guessed_force2)) |
            (load < -notable) | (~at->touching & landed) | (at->bumping & (past_stop < -notable)) |
            (~at->bumping & (past_stop > notable));
 }
 
 /* A brake that slips must hold before it may slip the other way. Returns where it changed. */
-LANES_INLINE lane_mask check_brake(const wheel_rows *wheel, int lane, const step_work *work,
-                                   lanes drive, wheel_work *at) {
-    lanes needed = GET(wheel->is.inertia) * work->hz * at->gain +
-                   GET(wheel->is.radius) * at->force[FORWARD] - drive;
-    lanes past = GET(wheel->state.omega) + at->gain - at->aim;
+LANES_INLINE lane_mask check_brake(const step_work *work, lanes drive, wheel_work *at) {
+    lanes needed = at->inertia * work->hz * at->gain + at->radius * at->force[FORWARD] - drive;
+    lanes past = at->omega + at->gain - at->aim;
     lane_mask freed = at->held & ((needed < at->low) | (needed > at->high));
     lane_mask caught =
         ~at->held & (((past < 0) & (at->brake < at->high)) | ((past > 0) & (at->brake > at->low)));
@@ -185,8 +195,8 @@ LANES_INLINE lane_mask check_brake(const wheel_rows *wheel, int lane, const step
 LANES_INLINE lane_mask check_link(const block *cars, int lane, int k, step_work *work) {
     link_work *link = &work->links[k];
     lanes gain = splat(0);
-    for (int i = 0; i < cars->build.wheel_count; i++) {
-        gain += WEIGHT(cars, k, i) * work->wheels[i].gain;
+    EACH_WHEEL(cars, i) {
+        add_wheels(&gain, WEIGHT(cars, k, i) * work->wheels[i].gain);
     }
     lanes to_hold = times_sign(link->base - gain / link->compliance, link->slipping);
     lane_mask freed = link->held & (lanes_abs(link->torque) > link->limit);
@@ -203,34 +213,34 @@ LANES_INLINE lane_mask check_solution(const block *cars, int lane, step_work *wo
     lanes engine = made->driven
                        ? keep(work->links[0].held, work->seconds / work->links[0].compliance)
                        : splat(0);
-    for (int i = 0; i < made->wheel_count; i++) {
+    EACH_WHEEL(cars, i) {
         const wheel_rows *wheel = &cars->wheels[i];
+        wheel_work *at = &work->wheels[i];
         lanes drive = splat(0);
         for (int k = 0; k < made->link_count; k++) {
             drive += WEIGHT(cars, k, i) * work->links[k].torque;
         }
-        lanes inertia =
-            GET(wheel->is.inertia) + (made->driven ? engine * WEIGHT(cars, 0, i) : splat(0));
-        again |= find_forces(wheel, lane, work, drive, inertia, &work->wheels[i]);
-        again |= check_brake(wheel, lane, work, drive, &work->wheels[i]);
+        lanes inertia = at->inertia + engine * at->drive;
+        again |= find_forces(wheel, lane, work, drive, inertia, at);
+        again |= check_brake(work, drive, at);
     }
     for (int k = 0; k < made->link_count; k++) {
         again |= check_link(cars, lane, k, work);
     }
-    return again;
+    return any_wheel(again);
 }
 
 /* Lanes that are done keep their guesses, and so get the same bits again: no vehicle's result
  * depends on the others in its vector. */
-LANES_INLINE void revise(const build *made, lane_mask again, step_work *work) {
-    for (int i = 0; i < made->wheel_count; i++) {
+LANES_INLINE void revise(const block *cars, lane_mask again, step_work *work) {
+    EACH_WHEEL(cars, i) {
         wheel_work *at = &work->wheels[i];
         at->held ^= at->change;
         UNROLLED for (int way = FORWARD; way <= NORMAL; way++) {
             at->guess[way] = choose(again, at->end[way], at->guess[way]);
         }
     }
-    for (int k = 0; k < made->link_count; k++) {
+    for (int k = 0; k < cars->build.link_count; k++) {
         work->links[k].held ^= work->links[k].change;
     }
 }
@@ -238,10 +248,9 @@ LANES_INLINE void revise(const build *made, lane_mask again, step_work *work) {
 LANES_INLINE void solve_once(const block *cars, int lane, const six *mass, const six *force,
                              step_work *work) {
     const build *made = &cars->build;
-    for (int i = 0; i < made->wheel_count; i++) {
+    EACH_WHEEL(cars, i) {
         const wheel_rows *wheel = &cars->wheels[i];
-        lanes load = line_of_suspension(wheel, &cars->wheels[made->partner[i]], lane, work,
-                                        &work->wheels[i]);
+        lanes load = line_of_suspension(wheel, lane, work, &work->wheels[i]);
         line_of_tyre(cars, wheel, lane, load, &work->wheels[i]);
     }
     chassis_system system;
@@ -251,8 +260,8 @@ LANES_INLINE void solve_once(const block *cars, int lane, const six *mass, const
             system.matrix[i][j] = i == j ? mass->at[i] : splat(0);
         }
     }
-    for (int i = 0; i < made->wheel_count; i++) {
-        add_wheel(&system, &cars->wheels[i], lane, work, &work->wheels[i]);
+    EACH_WHEEL(cars, i) {
+        add_wheel(&system, work, &work->wheels[i]);
     }
     link_system links;
     gather_links(&links, cars, lane, work);
@@ -270,14 +279,14 @@ LANES_INLINE void solve(const block *cars, int lane, step_work *work) {
     lanes3 pushed = l3_add(work->force, to_chassis(work, GET3(car->in.force)));
     six force = six_of(l3_add_scaled(pushed, work->gravity, weight),
                        l3_add(work->torque, to_chassis(work, GET3(car->in.torque))));
-    lane_mask used = mask_from_bits((1U << (cars->count - lane)) - 1);
+    unsigned used = (1U << (cars->count - lane)) - 1;
     for (int solves = 1;; solves++) {
         solve_once(cars, lane, &mass, &force, work);
-        lane_mask again = check_solution(cars, lane, work) & used;
-        if (!mask_bits(again) || solves == MOST_SOLVES) {
+        lane_mask again = check_solution(cars, lane, work);
+        if (!(mask_bits(again) & used) || solves == MOST_SOLVES) {
             return;
         }
-        revise(&cars->build, again, work);
+        revise(cars, again, work);
     }
 }
 

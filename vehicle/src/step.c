@@ -112,8 +112,9 @@ static void step_blocks(void *context, size_t first, size_t end) {
             }
         }
         cars->pushes = pushes;
-        KERNEL_PICK(tspi_step_block, all->simd)
-        (cars, (float)step->seconds, dv_to_float(step->gravity));
+        (has_few(cars) ? KERNEL_PICK(tspi_step_few, all->simd)
+                       : KERNEL_PICK(tspi_step_many, all->simd))(cars, (float)step->seconds,
+                                                                 dv_to_float(step->gravity));
         for (int lane = 0; lane < cars->count; lane++) {
             take_result(cars->vehicles[lane], step);
         }

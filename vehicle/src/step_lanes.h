@@ -43,12 +43,18 @@ enum {
 };
 
 typedef struct wheel_work {
+    /* Copies of the rows that are read most, as they were before the step. */
+    lanes radius, inertia, rest_load, omega, load, last_travel, most_travel;
+    lanes drive; /* its weight in the first link */
+
     six rows[3]; /* FORWARD, LEFT and NORMAL, at the contact */
+    lanes3 point;
     lanes slip[2], speed, camber, mu;
-    lanes travel;     /* m; negative by the gap under an airborne wheel */
-    lanes per_cosine; /* travel for each metre along the normal */
-    lanes memory;     /* m/s of slip for each newton that the tyre's force changes */
-    lanes give;       /* the same for the ground alone, along the normal */
+    lanes travel;         /* m; negative by the gap under an airborne wheel */
+    lanes partner_travel; /* of the axle's other wheel, before the step */
+    lanes per_cosine;     /* travel for each metre along the normal */
+    lanes memory;         /* m/s of slip for each newton that the tyre's force changes */
+    lanes give;           /* the same for the ground alone, along the normal */
 
     /* The brake holds the spin at `aim` with a torque from `low` to `high`, or slips at `brake`. */
     lanes aim, low, high, brake;
@@ -96,7 +102,5 @@ LANES_INLINE lanes3 to_world(const step_work *work, lanes3 v) {
     return l3_add_scaled(l3_add_scaled(l3_scale(work->axes[0], v.x), work->axes[1], v.y),
                          work->axes[2], v.z);
 }
-
-#define WEIGHT(cars, link, wheel) GET((cars)->weights[(link) * (cars)->build.wheel_count + (wheel)])
 
 #endif

@@ -1,3 +1,5 @@
+#define SPREAD 1
+
 #include "tyre.h"
 
 #include "def.h"

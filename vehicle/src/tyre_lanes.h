@@ -18,7 +18,8 @@ typedef struct tyre_lanes {
  * it, bends onto the peak along a parabola, and then sinks to the sliding grip. */
 LANES_INLINE secant_lanes simple_tyre(const simple_tyre_rows *tyre, int lane,
                                       const tyre_lanes *at) {
-    lanes fade = 1 + GET(tyre->load_sensitivity) * (1 - at->load / at->rest_load);
+    lanes sensitivity = GET(tyre->load_sensitivity);
+    lanes fade = (1 + sensitivity) - at->load * (sensitivity / at->rest_load);
     lanes mu = at->mu * floored(fade, 0.5F);
     lanes per_speed = 1 / at->speed;
     lanes forward = GET(tyre->slip_stiffness) * per_speed;
@@ -35,7 +36,7 @@ LANES_INLINE secant_lanes simple_tyre(const simple_tyre_rows *tyre, int lane,
     lanes past = positive(demand * lanes_min(at->speed * 0.5F, splat(1)) - (1 + round));
     past = lanes_min(past * past, splat(1e6F));
     lanes share =
-        (rising - bent * bent / (4 * round)) * (20 + past - GET(tyre->sliding_loss) * past);
+        (rising - bent * bent * (0.25F / round)) * (20 + past - GET(tyre->sliding_loss) * past);
     lanes scale = at->load * share / (demand * (20 + past));
     return (secant_lanes){{forward * scale, left * scale}, {splat(0), shift}, mu};
 }

@@ -17,33 +17,38 @@
 /* Steers the wheel, and returns its axle. */
 LANES_INLINE lanes3 aim_wheel(const car_rows *car, wheel_rows *wheel, int lane,
                               const step_work *work) {
-    lanes inward = GET(wheel->is.hub[0]) * GET(car->is.ackermann) * GET(car->is.curvature);
-    lanes across = GET(wheel->is.steer) * work->steer_sine;
+    lanes inward = WHEEL_GET(wheel->is.hub[0]) * GET(car->is.ackermann) * GET(car->is.curvature);
+    lanes across = WHEEL_GET(wheel->is.steer) * work->steer_sine;
     lanes along = floored(work->steer_cosine - inward * work->steer_sine, 0.05F);
     lanes scale = 1 / lanes_sqrt(across * across + along * along);
-    lanes sine = (across * GET(wheel->is.toe_cosine) + along * GET(wheel->is.toe_sine)) * scale;
-    lanes cosine = (along * GET(wheel->is.toe_cosine) - across * GET(wheel->is.toe_sine)) * scale;
-    lanes turn = sine * GET(wheel->state.steer_cosine) - cosine * GET(wheel->state.steer_sine);
-    PUT(wheel->state.steer_rate, turn * work->hz);
-    PUT(wheel->state.steer_sine, sine);
-    PUT(wheel->state.steer_cosine, cosine);
-    lanes upright = GET(wheel->is.camber_cosine);
-    return (lanes3){cosine * upright, GET(wheel->is.camber_sine), -sine * upright};
+    lanes sine =
+        (across * WHEEL_GET(wheel->is.toe_cosine) + along * WHEEL_GET(wheel->is.toe_sine)) * scale;
+    lanes cosine =
+        (along * WHEEL_GET(wheel->is.toe_cosine) - across * WHEEL_GET(wheel->is.toe_sine)) * scale;
+    lanes turn =
+        sine * WHEEL_GET(wheel->state.steer_cosine) - cosine * WHEEL_GET(wheel->state.steer_sine);
+    WHEEL_PUT(wheel->state.steer_rate, turn * work->hz);
+    WHEEL_PUT(wheel->state.steer_sine, sine);
+    WHEEL_PUT(wheel->state.steer_cosine, cosine);
+    lanes upright = WHEEL_GET(wheel->is.camber_cosine);
+    return (lanes3){cosine * upright, WHEEL_GET(wheel->is.camber_sine), -sine * upright};
 }
 
 /* Meets the ground's plane with the ellipsoid of wheel_extent(). */
 LANES_INLINE void find_contact(wheel_rows *wheel, int lane, const step_work *work, lanes3 axle,
                                wheel_work *at) {
-    lanes3 normal = to_chassis(work, GET3(wheel->ground.normal));
-    lanes3 hub = GET3(wheel->is.hub);
-    lanes radius2 = GET(wheel->is.radius) * GET(wheel->is.radius);
+    lanes3 normal = to_chassis(work, WHEEL_GET3(wheel->ground.normal));
+    lanes3 hub = WHEEL_GET3(wheel->is.hub);
+    lanes radius2 = at->radius * at->radius;
     lanes lean = l3_dot(normal, axle);
-    lanes crown = (GET(wheel->is.half_width) * GET(wheel->is.half_width) - radius2) * lean;
+    lanes crown =
+        (WHEEL_GET(wheel->is.half_width) * WHEEL_GET(wheel->is.half_width) - radius2) * lean;
     lanes extent = lanes_sqrt(floored(radius2 + crown * lean, 1e-12F));
     at->per_cosine = 1 / floored(normal.y, (float)WHEEL_LEAST_SLOPE);
-    lanes travel = (GET(wheel->ground.offset) + extent - l3_dot(normal, hub)) * at->per_cosine;
+    lanes travel =
+        (WHEEL_GET(wheel->ground.offset) + extent - l3_dot(normal, hub)) * at->per_cosine;
 
-    hub.y += GET(wheel->state.travel);
+    hub.y += at->last_travel;
     lanes3 point =
         l3_add_scaled(hub, l3_add_scaled(l3_scale(normal, radius2), axle, crown), -1 / extent);
     lanes3 forward =
@@ -53,16 +58,18 @@ LANES_INLINE void find_contact(wheel_rows *wheel, int lane, const step_work *wor
     at->rows[LEFT] = six_at(left, point);
     at->rows[NORMAL] = six_at(normal, point);
     at->camber = lean;
-    PUT3(wheel->state.point, point);
+    at->point = point;
+    WHEEL_PUT3(wheel->state.point, point);
 
     lanes3 velocity = l3_sub(l3_add(work->velocity, l3_cross(work->spin, point)),
-                             to_chassis(work, GET3(wheel->ground.velocity)));
+                             to_chassis(work, WHEEL_GET3(wheel->ground.velocity)));
     at->speed = flushed(l3_dot(velocity, forward));
-    at->slip[FORWARD] = GET(wheel->state.omega) * GET(wheel->is.radius) - at->speed;
+    at->slip[FORWARD] = at->omega * at->radius - at->speed;
     at->slip[LEFT] = flushed(-l3_dot(velocity, left));
     travel -= l3_dot(velocity, normal) * at->per_cosine * work->seconds;
     /* A step in the ground must not fire the vehicle off its bump stops; its own fall may. */
-    travel = lanes_min(travel, GET(wheel->is.deepest) + positive(-velocity.y * work->seconds));
+    travel =
+        lanes_min(travel, WHEEL_GET(wheel->is.deepest) + positive(-velocity.y * work->seconds));
     at->travel =
         choose(normal.y >= (float)WHEEL_LEAST_SLOPE, floored(travel, NO_GROUND), splat(NO_GROUND));
 }
@@ -71,13 +78,12 @@ LANES_INLINE void find_contact(wheel_rows *wheel, int lane, const step_work *wor
  * brake hold a speed just under the ground's, and keeps it from driving the wheel up to that. */
 LANES_INLINE void set_brake(const car_rows *car, const wheel_rows *wheel, int lane,
                             const step_work *work, wheel_work *at) {
-    lanes radius = GET(wheel->is.radius);
-    lanes steadying = -work->spin_out * GET(wheel->is.side) * GET(wheel->is.steer);
+    lanes radius = at->radius;
+    lanes steadying = -work->spin_out * WHEEL_GET(wheel->is.side) * WHEEL_GET(wheel->is.steer);
     lanes pedal = lanes_min(GET(car->state.brake) + positive(2 * steadying), splat(1));
-    lanes hand = GET(car->state.handbrake) * GET(wheel->is.handbrake_torque);
-    lanes rolling = GET(car->is.rolling_resistance) + GET(wheel->ground.rolling_resistance);
-    lanes torque =
-        pedal * GET(wheel->is.brake_torque) + hand + rolling * GET(wheel->state.load) * radius;
+    lanes hand = GET(car->state.handbrake) * WHEEL_GET(wheel->is.handbrake_torque);
+    lanes rolling = GET(car->is.rolling_resistance) + WHEEL_GET(wheel->ground.rolling_resistance);
+    lanes torque = pedal * WHEEL_GET(wheel->is.brake_torque) + hand + rolling * at->load * radius;
 
     lanes speed = at->speed + GET(car->state.speed_gain);
     lane_mask guarded =
@@ -85,37 +91,56 @@ LANES_INLINE void set_brake(const car_rows *car, const wheel_rows *wheel, int la
     at->aim = keep(guarded, speed * (1 - GET(car->is.allowed_slip)) / radius);
     at->low = keep(~(guarded & (speed < 0)), -torque);
     at->high = keep(~(guarded & (speed > 0)), torque);
-    lanes omega = GET(wheel->state.omega);
-    at->held = (IS(wheel->state.braked) | (omega == at->aim)) & (torque > 0);
+    lanes omega = at->omega;
+    at->held = (WHEEL_IS(wheel->state.braked) | (omega == at->aim)) & (torque > 0);
     at->brake = choose(omega > at->aim, at->low, at->high);
 }
 
-LANES_INLINE void prepare_wheel(const car_rows *car, wheel_rows *wheel, int lane,
-                                const step_work *work, wheel_work *at) {
+LANES_INLINE lanes partner_travel(const block *cars, int lane, int i) {
+    const float *items[LANES];
+    for (int q = 0; q < SPREAD; q++) {
+        items[4 * q] = cars->wheels[cars->build.partner[i + q]].state.travel + lane;
+    }
+    return SPREAD == 1 ? lanes_load(items[0]) : quads_load(items, 0);
+}
+
+LANES_INLINE void prepare_wheel(const block *cars, int lane, int i, step_work *work) {
+    const car_rows *car = cars->car;
+    wheel_rows *wheel = &cars->wheels[i];
+    wheel_work *at = &work->wheels[i];
+    at->radius = WHEEL_GET(wheel->is.radius);
+    at->inertia = WHEEL_GET(wheel->is.inertia);
+    at->rest_load = WHEEL_GET(wheel->is.rest_load);
+    at->omega = WHEEL_GET(wheel->state.omega);
+    at->load = WHEEL_GET(wheel->state.load);
+    at->last_travel = WHEEL_GET(wheel->state.travel);
+    at->most_travel = WHEEL_GET(wheel->is.travel);
+    at->drive = cars->build.driven ? WEIGHT(cars, 0, i) : splat(0);
+    at->partner_travel = partner_travel(cars, lane, i);
     find_contact(wheel, lane, work, aim_wheel(car, wheel, lane, work), at);
     set_brake(car, wheel, lane, work, at);
-    at->mu = GET(wheel->is.mu) * GET(wheel->ground.grip);
-    at->give = GET(wheel->ground.mobility) * work->seconds;
-    at->memory = work->seconds * (9.81F / CARCASS) / GET(wheel->is.rest_load) + at->give;
-    at->guess[FORWARD] = at->slip[FORWARD] + GET(wheel->state.guess[FORWARD]);
-    at->guess[LEFT] = at->slip[LEFT] + GET(wheel->state.guess[LEFT]);
-    at->guess[NORMAL] = at->travel + GET(wheel->state.guess[NORMAL]);
+    at->mu = WHEEL_GET(wheel->is.mu) * WHEEL_GET(wheel->ground.grip);
+    at->give = WHEEL_GET(wheel->ground.mobility) * work->seconds;
+    at->memory = work->seconds * (9.81F / CARCASS) / at->rest_load + at->give;
+    at->guess[FORWARD] = at->slip[FORWARD] + WHEEL_GET(wheel->state.guess[FORWARD]);
+    at->guess[LEFT] = at->slip[LEFT] + WHEEL_GET(wheel->state.guess[LEFT]);
+    at->guess[NORMAL] = at->travel + WHEEL_GET(wheel->state.guess[NORMAL]);
 }
 
 /* Spring, damper, anti-roll bar and bump stop, at the travel of the step's end. Returns the load
  * at the guess. */
-LANES_INLINE lanes line_of_suspension(const wheel_rows *wheel, const wheel_rows *partner, int lane,
-                                      const step_work *work, wheel_work *at) {
-    lanes before = GET(wheel->state.travel);
+LANES_INLINE lanes line_of_suspension(const wheel_rows *wheel, int lane, const step_work *work,
+                                      wheel_work *at) {
+    lanes before = at->last_travel;
     lanes guess = at->guess[NORMAL];
-    lanes damping = work->hz * choose(guess > before, GET(wheel->is.bump_damping),
-                                      GET(wheel->is.rebound_damping));
-    at->bumping = guess > GET(wheel->is.travel);
-    lanes stop = keep(at->bumping, GET(wheel->is.bump_stop));
-    lanes rate = GET(wheel->is.stiffness) + damping + GET(wheel->is.anti_roll) + stop;
-    lanes force = GET(wheel->is.stiffness) * at->travel + damping * (at->travel - before) +
-                  GET(wheel->is.anti_roll) * (at->travel - GET(partner->state.travel)) +
-                  stop * (at->travel - GET(wheel->is.travel));
+    lanes damping = work->hz * choose(guess > before, WHEEL_GET(wheel->is.bump_damping),
+                                      WHEEL_GET(wheel->is.rebound_damping));
+    at->bumping = guess > at->most_travel;
+    lanes stop = keep(at->bumping, WHEEL_GET(wheel->is.bump_stop));
+    lanes rate = WHEEL_GET(wheel->is.stiffness) + damping + WHEEL_GET(wheel->is.anti_roll) + stop;
+    lanes force = WHEEL_GET(wheel->is.stiffness) * at->travel + damping * (at->travel - before) +
+                  WHEEL_GET(wheel->is.anti_roll) * (at->travel - at->partner_travel) +
+                  stop * (at->travel - at->most_travel);
     lanes load = (force + rate * (guess - at->travel)) * at->per_cosine;
     at->touching = load > 0;
 
@@ -124,7 +149,7 @@ LANES_INLINE lanes line_of_suspension(const wheel_rows *wheel, const wheel_rows 
     lanes slope = rate * at->per_cosine * at->per_cosine * work->seconds;
     lanes lag = lanes_min(slope * at->give, splat(1.5F));
     lanes share = keep(at->touching, 1 / (1 + lag));
-    at->base[NORMAL] = (force * at->per_cosine + lag * GET(wheel->state.load)) * share;
+    at->base[NORMAL] = (force * at->per_cosine + lag * at->load) * share;
     at->slope[NORMAL] = slope * share;
     return positive(load);
 }
@@ -159,11 +184,11 @@ LANES_INLINE void line_of_tyre(const block *cars, const wheel_rows *wheel, int l
                        .speed = floored(lanes_abs(at->speed), LEAST_SPEED),
                        .camber = at->camber,
                        .load = load,
-                       .rest_load = GET(wheel->is.rest_load),
+                       .rest_load = at->rest_load,
                        .mu = at->mu};
     secant_lanes secant = cars->build.simple_tyres ? simple_tyre(&cars->car->is.tyre, lane, &tyre)
                                                    : other_tyres(cars, wheel, lane, at, &tyre);
-    lanes before[2] = {GET(wheel->state.forward), GET(wheel->state.left)};
+    lanes before[2] = {WHEEL_GET(wheel->state.forward), WHEEL_GET(wheel->state.left)};
     at->guessed_force2 = splat(0);
     UNROLLED for (int way = FORWARD; way <= LEFT; way++) {
         lanes guessed = secant.damping[way] * (at->guess[way] + secant.shift[way]);
@@ -175,37 +200,41 @@ LANES_INLINE void line_of_tyre(const block *cars, const wheel_rows *wheel, int l
     at->peak = secant.mu;
 }
 
-/* Keeps the result, and turns the wheel. */
-LANES_INLINE void finish_wheel(wheel_rows *wheel, int lane, const step_work *work,
-                               const wheel_work *at) {
+/* Keeps the result, and turns the wheel. From here on `omega` is the new spin. Returns where it
+ * skids. */
+LANES_INLINE lane_mask finish_wheel(wheel_rows *wheel, int lane, const step_work *work,
+                                    wheel_work *at) {
     wheel_state *state = &wheel->state;
-    lanes before = GET(state->omega);
+    lanes before = at->omega;
     lanes omega = choose(at->held, at->aim, lanes_clamp(flushed(before + at->gain), -2e4F, 2e4F));
     lanes turn = (before + omega) * (0.5F * work->seconds);
-    lanes angle = GET(state->angle) + turn;
-    PUT(state->angle, angle - lanes_round(angle * (float)(1 / TSP_TAU)) * (float)TSP_TAU);
-    PUT(wheel->turned, GET(wheel->turned) + turn);
-    PUT(state->omega, omega);
-    PUT(state->braked, flag(at->held));
+    lanes angle = WHEEL_GET(state->angle) + turn;
+    WHEEL_PUT(state->angle, angle - lanes_round(angle * (float)(1 / TSP_TAU)) * (float)TSP_TAU);
+    WHEEL_PUT(wheel->turned, WHEEL_GET(wheel->turned) + turn);
+    WHEEL_PUT(state->omega, omega);
+    at->omega = omega;
+    WHEEL_PUT(state->braked, flag(at->held));
 
-    lanes travel = lanes_min(positive(at->end[NORMAL]), GET(wheel->is.deepest));
-    PUT(state->travel_rate, (travel - GET(state->travel)) * work->hz);
-    PUT(state->travel, travel);
-    PUT(state->load, at->force[NORMAL]);
-    PUT(state->forward, flushed(at->force[FORWARD]));
-    PUT(state->left, flushed(at->force[LEFT]));
-    PUT(state->speed, at->speed);
+    lanes travel = lanes_min(positive(at->end[NORMAL]), WHEEL_GET(wheel->is.deepest));
+    WHEEL_PUT(state->travel_rate, (travel - at->last_travel) * work->hz);
+    WHEEL_PUT(state->travel, travel);
+    WHEEL_PUT(state->load, at->force[NORMAL]);
+    WHEEL_PUT(state->forward, flushed(at->force[FORWARD]));
+    WHEEL_PUT(state->left, flushed(at->force[LEFT]));
+    WHEEL_PUT(state->speed, at->speed);
     UNROLLED for (int way = FORWARD; way <= LEFT; way++) {
-        PUT(state->slip[way], at->end[way]);
-        PUT(state->guess[way], flushed(at->end[way] - at->slip[way]));
+        WHEEL_PUT(state->slip[way], at->end[way]);
+        WHEEL_PUT(state->guess[way], flushed(at->end[way] - at->slip[way]));
     }
-    PUT(state->guess[NORMAL], at->end[NORMAL] - at->travel);
+    WHEEL_PUT(state->guess[NORMAL], at->end[NORMAL] - at->travel);
 
     /* A skid ends at a lower speed than it begins at, so that it does not flicker. */
     lanes sliding = lanes_sqrt(at->end[FORWARD] * at->end[FORWARD] + at->end[LEFT] * at->end[LEFT]);
     lanes least =
-        (1 + 0.15F * lanes_abs(at->speed)) * choose(IS(state->skid), splat(0.7F), splat(1));
-    PUT(state->skid, keep((sliding > least) & (at->force[NORMAL] > 0), sliding));
+        (1 + 0.15F * lanes_abs(at->speed)) * choose(WHEEL_IS(state->skid), splat(0.7F), splat(1));
+    lane_mask skids = (sliding > least) & (at->force[NORMAL] > 0);
+    WHEEL_PUT(state->skid, keep(skids, sliding));
+    return skids;
 }
 
 #endif

@@ -1,4 +1,7 @@
-/* One step of a block of vehicles, each in a lane. It ends in a force and a torque for ODE. */
+/* One step of a block of vehicles. It ends in a force and a torque for ODE. */
+#ifndef VEHICLE_BLOCK_LANES_H
+#define VEHICLE_BLOCK_LANES_H
+
 #include "chassis_lanes.h"
 #include "drive_lanes.h"
 #include "solve_lanes.h"
@@ -9,6 +12,7 @@ LANES_INLINE lanes3 l3_flushed(lanes3 v) {
 
 LANES_INLINE void prepare(block *cars, int lane, tsp_vec3 gravity, step_work *work) {
     car_rows *car = cars->car;
+    steer(car, lane, work);
     UNROLLED for (int i = 0; i < 3; i++) {
         work->axes[i] = GET3(car->in.axes[i]);
     }
@@ -20,18 +24,20 @@ LANES_INLINE void prepare(block *cars, int lane, tsp_vec3 gravity, step_work *wo
 
     lanes3 road = road_velocity(cars, lane, work);
     lanes grip = 9.81F * GET(cars->wheels[0].is.mu) * GET(cars->wheels[0].ground.grip);
-    steer(car, lane, work, road, grip);
+    limit_lock(car, lane, work, road, grip);
     watch_stability(car, lane, work, road, grip);
     push_with_air(car, lane, work, speed);
     boost(car, lane, work);
     balance(car, lane, work);
-    for (int i = 0; i < cars->build.wheel_count; i++) {
-        prepare_wheel(car, &cars->wheels[i], lane, work, &work->wheels[i]);
+    EACH_WHEEL(cars, i) {
+        prepare_wheel(cars, lane, i, work);
     }
     if (cars->build.driven) {
         prepare_drive(cars, lane, work);
     }
-    prepare_locks(cars, lane, work, road);
+    if (cars->build.link_count > 1) {
+        prepare_locks(cars, lane, work, road);
+    }
 }
 
 LANES_INLINE lanes3 direction_of(const six *line) {
@@ -45,21 +51,22 @@ LANES_INLINE void finish(block *cars, int lane, step_work *work) {
     torque.z -= work->roll_damping * work->gain.at[5];
     lanes touching = splat(0);
     lanes skidding = splat(0);
-    for (int i = cars->build.wheel_count - 1; i >= 0; i--) {
+    EACH_WHEEL(cars, i) {
         wheel_rows *wheel = &cars->wheels[i];
-        const wheel_work *at = &work->wheels[i];
-        finish_wheel(wheel, lane, work, at);
+        wheel_work *at = &work->wheels[i];
+        lane_mask skids = finish_wheel(wheel, lane, work, at);
         lanes3 push = l3_scale(direction_of(&at->rows[NORMAL]), at->force[NORMAL]);
         push = l3_add_scaled(push, direction_of(&at->rows[FORWARD]), at->force[FORWARD]);
         push = l3_add_scaled(push, direction_of(&at->rows[LEFT]), at->force[LEFT]);
-        PUT3(wheel->state.force, push);
-        force = l3_add(force, push);
-        torque = l3_add(torque, l3_cross(GET3(wheel->state.point), push));
+        WHEEL_PUT3(wheel->state.force, push);
+        lanes3 moment = l3_cross(at->point, push);
         /* In the air, what spins a wheel up pitches the chassis back. */
         lane_mask carries = at->force[NORMAL] > 0;
-        torque.x -= keep(~carries, GET(wheel->is.inertia) * work->hz * at->gain);
-        touching += flag(carries);
-        skidding += skidding + flag(IS(wheel->state.skid));
+        moment.x -= keep(~carries, at->inertia * work->hz * at->gain);
+        add_wheels3(&force, push);
+        add_wheels3(&torque, moment);
+        add_wheels(&touching, flag(carries));
+        add_wheels(&skidding, keep(skids, WHEEL_GET(wheel->is.bit)));
     }
     for (int k = 0; k < cars->build.link_count; k++) {
         PUT(cars->links[k].held, flag(work->links[k].held));
@@ -74,13 +81,13 @@ LANES_INLINE void finish(block *cars, int lane, step_work *work) {
     PUT(car->out.skidding, skidding);
 }
 
-void KERNEL(tspi_step_block)(block *cars, float seconds, tsp_vec3 gravity) {
+LANES_INLINE void step_lanes(block *cars, int lane, float seconds, tsp_vec3 gravity) {
     step_work work;
     work.seconds = seconds;
     work.hz = 1 / seconds;
-    for (int lane = 0; lane < cars->count; lane += LANES) {
-        prepare(cars, lane, gravity, &work);
-        solve(cars, lane, &work);
-        finish(cars, lane, &work);
-    }
+    prepare(cars, lane, gravity, &work);
+    solve(cars, lane, &work);
+    finish(cars, lane, &work);
 }
+
+#endif
