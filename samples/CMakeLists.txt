@@ -16,7 +16,15 @@ endfunction()
 add_subdirectory(common)
 
 # One line a sample.
+tsp_add_sample(hello_spin LINKS truespin::interp)
+tsp_add_sample(custom_loop LINKS truespin::interp)
 tsp_add_sample(hello_car LINKS truespin::vehicle)
 add_subdirectory(truck_town)
 tsp_add_sample(immediate_mode LINKS sample_common)
 tsp_add_sample(wheel_lab LINKS sample_common truespin::io)
+
+pkg_check_modules(BULLET QUIET IMPORTED_TARGET bullet)
+if(BULLET_FOUND)
+    enable_language(CXX)
+    tsp_add_sample(on_bullet SOURCES on_bullet.cpp LINKS truespin::interp PkgConfig::BULLET)
+endif()

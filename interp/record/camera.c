@@ -1,8 +1,8 @@
 /* Cameras and 2D layers, rebuilt from blended inputs. */
 #include "state.h"
 
-#include "../src/orbit.h"
 #include "base/glm.h"
+#include "interp/orbit.h"
 
 tsp_recorded_camera tsp_recorded_camera_look_at(tsp_vec3 eye, tsp_vec3 target) {
     tsp_lens lens = tsp_default_lens();
@@ -56,30 +56,22 @@ tsp_result tspi_check_ortho(const tsp_ortho *ortho, tsp_error *error) {
     return tsp_require_range(error, "a 2D layer's scale", ortho->scale, 1e-9, TSP_MAX_VALUE);
 }
 
-/* How much of the way round its target an eye takes, 0 to 1. One that stands, and only turns to
- * follow the target, must not be swung out and back within each tick. */
-static float orbiting(const tsp_recorded_camera *from, const tsp_recorded_camera *to) {
-    tsp_vec3 travel = tsp_vec3_sub(to->eye, from->eye);
-    float round_target = tsp_vec3_distance(travel, tsp_vec3_sub(to->target, from->target));
-    return round_target > 0 ? fminf(2 * tsp_vec3_length(travel) / round_target, 1) : 0;
-}
-
 static tsp_recorded_camera camera_at(const tsp_recorded_camera *from, const tsp_recorded_camera *to,
                                      float t) {
     tsp_pose circling = orbit_blend(orbit_of(from->eye, from->target, from->up),
                                     orbit_of(to->eye, to->target, to->up), t);
-    tsp_vec3 straight = tsp_vec3_lerp(from->eye, to->eye, t);
+
     /* An up that does not change keeps the horizon level. */
     bool rolls = tsp_vec3_distance(from->up, to->up) > 0;
-    return (tsp_recorded_camera){
-        .eye = tsp_vec3_lerp(straight, circling.position, orbiting(from, to)),
-        .target = tsp_vec3_lerp(from->target, to->target, t),
-        .up = rolls ? tsp_quat_rotate(circling.rotation, tsp_v3(0, 1, 0)) : to->up,
-        .fov = glm_lerp(from->fov, to->fov, t),
-        .aspect = glm_lerp(from->aspect, to->aspect, t),
-        .near_plane = glm_lerp(from->near_plane, to->near_plane, t),
-        .far_plane = glm_lerp(from->far_plane, to->far_plane, t),
-        .scale = glm_lerp(from->scale, to->scale, t)};
+    return (tsp_recorded_camera){.eye = circling.position,
+                                 .target = tsp_vec3_lerp(from->target, to->target, t),
+                                 .up = rolls ? tsp_quat_rotate(circling.rotation, tsp_v3(0, 1, 0))
+                                             : to->up,
+                                 .fov = glm_lerp(from->fov, to->fov, t),
+                                 .aspect = glm_lerp(from->aspect, to->aspect, t),
+                                 .near_plane = glm_lerp(from->near_plane, to->near_plane, t),
+                                 .far_plane = glm_lerp(from->far_plane, to->far_plane, t),
+                                 .scale = glm_lerp(from->scale, to->scale, t)};
 }
 
 static tsp_mat4 times(tsp_mat4 matrix, float scale) {

@@ -112,6 +112,21 @@ TEST(an_orbiting_camera_keeps_its_distance_and_a_cut_is_clean) { /* S12 */
     tsp_scene_destroy(scene);
 }
 
+TEST(a_trackside_camera_stands_still_as_its_target_passes) {
+    tsp_scene *scene = new_scene(NULL);
+    tsp_camera camera;
+    assert_ok(tsp_camera_create(scene, TSP_NO_NODE, &camera));
+    assert_ok(tsp_camera_aim(scene, &camera, UP, tsp_v3(-1, 0, 5), UP));
+    IN_TICK (scene) {
+        assert_ok(tsp_camera_aim(scene, &camera, UP, tsp_v3(5, 0, 5), UP));
+    }
+    assert_ok(tsp_scene_update(scene, 0.5F));
+    tsp_view view = tsp_camera_view(scene, &camera);
+    assert_vec3_near(view.position, UP, 1e-5);
+    assert_near(on_screen(&view, tsp_v3(2, 0, 5)).x, 0, 1e-5);
+    tsp_scene_destroy(scene);
+}
+
 TEST(lenses_put_things_where_geometry_says) {
     tsp_view view = tsp_view_look_at(ZERO, FORWARD);
     view.lens.fov = (float)(TSP_PI / 2);
@@ -173,6 +188,7 @@ TEST(a_chase_camera_does_not_swing_after_a_teleport) {
 RUN_TESTS(cmocka_unit_test(each_kind_of_property_blends_in_its_own_way),
           cmocka_unit_test(a_light_fades_unless_its_node_is_teleported_or_off),
           cmocka_unit_test(an_orbiting_camera_keeps_its_distance_and_a_cut_is_clean),
+          cmocka_unit_test(a_trackside_camera_stands_still_as_its_target_passes),
           cmocka_unit_test(lenses_put_things_where_geometry_says),
           cmocka_unit_test(a_chase_camera_takes_the_same_path_at_any_frame_rate),
           cmocka_unit_test(a_follower_trails_a_steady_goal_by_its_lag),

@@ -279,6 +279,7 @@ TEST(the_sweep_of_a_frame_counts_whole_turns_across_ticks) {
             assert_ok(tsp_scene_update(scene, tsp_clock_alpha(&clock)));
             tsp_sweep sweep = tsp_node_sweep(scene, wheel);
             if (frame > 12) {
+                assert_near(tsp_scene_frame_seconds(scene), 1.0 / 60, 1e-7);
                 assert_vec3_near(tsp_vec3_scale(sweep.axle, sweep.angle),
                                  tsp_v3(-500.0F / 60, 0, 0), 1e-3);
             }

@@ -36,7 +36,8 @@ tsp_result tsp_camera_create(tsp_scene *scene, tsp_node_id parent, tsp_camera *c
 tsp_result tsp_camera_set_lens(tsp_scene *scene, const tsp_camera *camera, tsp_lens lens);
 
 /** Places the camera by what it looks at, in its parent's frame. The target, the direction and
- *  the distance are blended apart, so an orbiting eye keeps its distance and its target centred. */
+ *  the distance are blended apart, so an orbiting eye keeps its distance and its target centred,
+ * and a standing one stays where it is. */
 tsp_result tsp_camera_aim(tsp_scene *scene, const tsp_camera *camera, tsp_vec3 eye, tsp_vec3 target,
                           tsp_vec3 up);
 

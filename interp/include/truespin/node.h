@@ -137,6 +137,9 @@ tsp_result tsp_node_look_at(tsp_scene *scene, tsp_node_id node, tsp_vec3 target,
  *  rates are kept, and turn with it, so it arrives moving. */
 tsp_result tsp_node_teleport(tsp_scene *scene, tsp_node_id node, tsp_pose pose);
 
+/** The same, with new rates. */
+tsp_result tsp_node_teleport_sample(tsp_scene *scene, tsp_node_id node, const tsp_sample *sample);
+
 /** Makes a teleport of whatever is written to the node and its properties in this tick, before
  *  or after this call. Outside a tick it applies to the last one. `how` holds tsp_cut flags. */
 tsp_result tsp_node_cut(tsp_scene *scene, tsp_node_id node, unsigned how);

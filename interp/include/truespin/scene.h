@@ -77,6 +77,11 @@ tsp_frame tsp_scene_finish_frame(tsp_scene *scene);
  *  tick's end until the next update. */
 float tsp_scene_alpha(const tsp_scene *scene);
 
+/** The game time by which the picture moved on between the last two updates, in seconds. Give it
+ *  to whatever follows drawn poses, such as springs and chase cameras: while interpolation is off
+ *  it is 0 in most frames, and a whole tick in the rest. */
+double tsp_scene_frame_seconds(const tsp_scene *scene);
+
 /** How many ticks have begun. */
 uint64_t tsp_scene_tick_count(const tsp_scene *scene);
 

@@ -87,7 +87,7 @@ static void redraw(tsp_scene *scene, uint32_t slot, bool before_sweep, redrawing
 static void redraw_all(tsp_scene *scene, bool before_sweep) {
     redrawing batch;
     batch.count = 0;
-    FOR_MARKED(scene, place) {
+    FOR_MARKED (scene, place) {
         if (scene->at.flags[scene->at.listed[place]] & STALE) {
             redraw(scene, scene->at.listed[place], before_sweep, &batch);
         }
@@ -101,7 +101,7 @@ static void sweep(tsp_scene *scene) {
     curve_set curves = curves_of(scene);
     KERNEL_PICK(tspi_curves_draw, scene->host.simd)
     (&curves, scene->entry_count, scene->fraction, at->listed, at->parents, at->matrices);
-    FOR_MARKED(scene, place) {
+    FOR_MARKED (scene, place) {
         if (at->flags[at->listed[place]] & LOOSE) {
             tspi_mark_stale(scene, at->listed[place]);
         }
@@ -178,11 +178,13 @@ tsp_result tsp_scene_update(tsp_scene *scene, float alpha) {
     }
     tspi_scene_close_frame(scene);
     scene->alpha = curve_fraction(TSP_METHOD_SPIN, alpha);
-    scene->frame_span = (float)(scene->seconds_past / scene->tick_seconds + scene->alpha);
-    scene->seconds_past = -(double)scene->alpha * scene->tick_seconds;
+
     scene->updated_tick = scene->ticks;
     scene->stage = FRAME_UPDATED;
     choose_fraction(scene);
+    double shown = scene->ticks ? scene->time - (1.0 - scene->fraction) * scene->tick_seconds : 0;
+    scene->frame_seconds = shown - scene->shown_time;
+    scene->shown_time = shown;
     sweep(scene);
     return TSP_OK;
 }
@@ -201,7 +203,7 @@ tsp_frame tsp_scene_finish_frame(tsp_scene *scene) {
         tspi_drawn_matrix(scene, 0);
         redraw_all(scene, false);
         if (at->previous) {
-            FOR_MARKED(scene, place) {
+            FOR_MARKED (scene, place) {
                 uint32_t slot = at->listed[place];
                 if (at->flags[slot] & JUMPED) {
                     at->previous[slot] = at->matrices[slot];

@@ -77,7 +77,7 @@ tsp_sweep tsp_node_sweep(const tsp_scene *scene, tsp_node_id node) {
     uint32_t lane = place % BLOCK;
     sweep.axle = tsp_v3(block->axle[0][lane], block->axle[1][lane], block->axle[2][lane]);
     /* The last tick's curve is gone: before this tick the node turned at the rate it began with. */
-    float since = scene->alpha - scene->frame_span;
+    float since = (float)(scene->alpha - scene->frame_seconds / scene->tick_seconds);
     float before = since < 0 ? since * (block->angle[lane] + block->angle_lead[lane])
                              : tspi_curves_angle_baseline(&curves, place, fminf(since, 1));
     sweep.angle = tspi_curves_angle_baseline(&curves, place, scene->alpha) - before;

@@ -80,7 +80,7 @@ tsp_result tsp_relay_publish(tsp_relay *relay, double time) {
     TRY(tspi_scene_copy(back->scene, scene));
     back->time = time;
     back->number = ++source->number;
-    FOR_MARKED(scene, place) {
+    FOR_MARKED (scene, place) {
         if (scene->at.flags[scene->at.listed[place]] & JUMPED) {
             source->jumped_in[scene->at.listed[place]] = source->number;
         }
@@ -116,8 +116,7 @@ static void hand_over(const parcel *old, const parcel *fresh) {
             shift_matrix(&scene->at.previous[slot], shift);
         }
     }
-    scene->seconds_past =
-        before->seconds_past + (double)(scene->ticks - before->ticks) * scene->tick_seconds;
+    scene->shown_time = before->shown_time;
 }
 
 tsp_relayed tsp_relay_take(tsp_relay *relay) {

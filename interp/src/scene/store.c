@@ -185,6 +185,10 @@ float tsp_scene_alpha(const tsp_scene *scene) {
     return scene->fraction;
 }
 
+double tsp_scene_frame_seconds(const tsp_scene *scene) {
+    return fmax(scene->frame_seconds, 0);
+}
+
 uint64_t tsp_scene_tick_count(const tsp_scene *scene) {
     return scene->ticks;
 }

@@ -142,11 +142,12 @@ struct tsp_scene {
     tsp_dvec3 origin;
 
     frame_stage stage;
-    bool swept;          /* the entries' matrices are those of `fraction` */
-    float fraction;      /* at which curves are being drawn */
-    float alpha;         /* of the last update */
-    double seconds_past; /* from the last update's instant to the start of the last tick */
-    float frame_span;    /* the ticks between the last two updates */
+    bool swept;           /* the entries' matrices are those of `fraction` */
+    float fraction;       /* at which curves are being drawn */
+    float alpha;          /* of the last update */
+    double time;          /* s, at the end of the last tick */
+    double shown_time;    /* s, the instant that the last update showed */
+    double frame_seconds; /* s, since the instant of the one before */
 
     property *properties;
     size_t property_capacity;

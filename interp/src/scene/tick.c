@@ -25,7 +25,7 @@ tsp_result tsp_scene_begin_tick(tsp_scene *scene, double tick_seconds) {
             tspi_set_shear(scene, slot, (node_shear){shear, shear});
         }
     }
-    scene->seconds_past += scene->ticks ? scene->tick_seconds : 0;
+    scene->time += tick_seconds;
     scene->tick_seconds = (float)tick_seconds;
     scene->ticks++;
     scene->in_tick = true;

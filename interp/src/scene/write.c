@@ -292,6 +292,15 @@ tsp_result tsp_node_cut(tsp_scene *scene, tsp_node_id node, unsigned how) {
     return TSP_OK;
 }
 
+tsp_result tsp_node_teleport_sample(tsp_scene *scene, tsp_node_id node, const tsp_sample *sample) {
+    TRY(admit(scene, node, sample));
+    TRY(require_columns(scene, scene->in_tick ? 0 : HAS_DETOURS));
+    store(scene, node.index, sample);
+    scene->at.flags[node.index] &= ~SHEARED;
+    tspi_cut(scene, node.index, false);
+    return TSP_OK;
+}
+
 tsp_result tsp_node_teleport(tsp_scene *scene, tsp_node_id node, tsp_pose pose) {
     tsp_sample sample = tsp_node_sample(scene, node);
     tsp_quat turn =
@@ -299,10 +308,5 @@ tsp_result tsp_node_teleport(tsp_scene *scene, tsp_node_id node, tsp_pose pose) 
     sample.pose = pose;
     sample.velocity = tsp_quat_rotate(turn, sample.velocity);
     sample.angular_velocity = tsp_quat_rotate(turn, sample.angular_velocity);
-    TRY(admit(scene, node, &sample));
-    TRY(require_columns(scene, scene->in_tick ? 0 : HAS_DETOURS));
-    store(scene, node.index, &sample);
-    scene->at.flags[node.index] &= ~SHEARED;
-    tspi_cut(scene, node.index, false);
-    return TSP_OK;
+    return tsp_node_teleport_sample(scene, node, &sample);
 }

@@ -1,8 +1,7 @@
 #include <truespin/camera.h>
-#include <truespin/node.h>
 
-#include "base/report.h"
-#include "orbit.h"
+#include "interp/orbit.h"
+#include "store.h"
 
 static tsp_value triple(float x, float y, float z) {
     return (tsp_value){.vector = {x, y, z}};
@@ -78,8 +77,26 @@ tsp_result tsp_camera_cut(tsp_scene *scene, const tsp_camera *camera) {
     return tsp_node_cut(scene, camera->node, TSP_CUT_SUBTREE);
 }
 
+static orbit orbit_at(const tsp_scene *scene, const tsp_camera *camera, float fraction) {
+    return (orbit){tspi_local_at(scene, camera->node.index, fraction).pose,
+                   tspi_local_at(scene, camera->eye.index, fraction).pose.position};
+}
+
+static tsp_pose drawn_eye(tsp_scene *scene, const tsp_camera *camera) {
+    if (!is_node(scene, camera->node) || !is_node(scene, camera->eye) ||
+        scene->at.latest[camera->eye.index].pose.position.z == 0) {
+        return tsp_node_drawn_pose(scene, camera->eye);
+    }
+    tsp_mat4 parent = tspi_drawn_matrix(scene, carrier_of(scene, camera->node.index));
+    tsp_mat4 local =
+        tsp_pose_matrix(orbit_settle(orbit_at(scene, camera, 0), orbit_at(scene, camera, 1),
+                                     orbit_at(scene, camera, scene->fraction), scene->fraction));
+    tsp_mat4 world = tsp_mat4_mul(&parent, &local);
+    return tsp_mat4_decompose(&world, NULL, NULL);
+}
+
 tsp_view tsp_camera_view(tsp_scene *scene, const tsp_camera *camera) {
-    tsp_pose eye = tsp_node_drawn_pose(scene, camera->eye);
+    tsp_pose eye = drawn_eye(scene, camera);
     tsp_vec3 frustum = tsp_property_drawn(scene, camera->frustum).vector;
     tsp_vec3 framing = tsp_property_drawn(scene, camera->framing).vector;
     tsp_lens lens = {frustum.x, frustum.y, frustum.z, framing.x, framing.y, framing.z};
