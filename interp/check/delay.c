@@ -199,8 +199,8 @@ size_t tspi_lag_window(const study *work) {
     return (size_t)fmin(fmax(16, 3 * work->tick_seconds / work->frame_seconds), 1000);
 }
 
-/* Whether nine in ten of the witnesses fit that delay. */
-static bool holds(const panel *jury, lag by) {
+/* Whether that many tenths of the witnesses fit the delay. */
+static bool holds(const panel *jury, lag by, int tenths) {
     const study *work = jury->work;
     int count = 0;
     for (int i = 0; i < jury->count; i++) {
@@ -211,14 +211,14 @@ static bool holds(const panel *jury, lag by) {
                      (jury->hears == SHIFTS && tspi_channel_fits(&seen, POSITION));
         }
     }
-    return 10 * count >= 9 * jury->count;
+    return 10 * count >= tenths * jury->count;
 }
 
 bool tspi_find_new_lag(const study *work, size_t first, double stood, lag *by) {
     size_t end = first + tspi_lag_window(work);
     period next = {first, end < work->frame_count ? end : work->frame_count, true};
     panel jury = call_witnesses(work, next, SHIFTS);
-    if (first + 4 > work->frame_count || holds(&jury, *by)) {
+    if (first + 4 > work->frame_count || holds(&jury, *by, first ? 7 : 9)) {
         return false;
     }
     double reach = fmax(3 * work->tick_seconds, 0.15);
@@ -230,7 +230,7 @@ bool tspi_find_new_lag(const study *work, size_t first, double stood, lag *by) {
     if (first > 0 && fabs(resumed - by->delay) > reach / 2) {
         search(&jury, (lag){false, resumed}, fmax(reach, 0.3), gain);
     }
-    if (!holds(&jury, jury.best)) {
+    if (!holds(&jury, jury.best, 9)) {
         return false;
     }
     *by = polished(&jury, next);

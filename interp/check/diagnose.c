@@ -169,8 +169,7 @@ static void diagnose_displacement(study *work, const episode *run) {
     const track *node = &work->tracks[run->node];
     bool sudden = is_sudden(run);
     bool off_parent = run->first->attached && (run->channel == POSITION || !sudden);
-    bool off_partner = !sudden && node->faults[TSP_FAULT_DETACHED] != NONE &&
-                       run->channel == POSITION && node->ties[0].other != NONE;
+    bool off_partner = !sudden && run->channel == POSITION && node->ties[0].other != NONE;
     if (off_parent || off_partner) {
         report_as(work, run, TSP_FAULT_DETACHED);
     }

@@ -194,6 +194,20 @@ static bool is_gone(const key *at) {
     return !at || at->event == TSP_TICK_HIDDEN || at->event == TSP_TICK_REMOVE;
 }
 
+/* Whether all nodes above a key are blended, in this tick and the one before. If they are not,
+ * the ticks do not say where a change of parent starts. */
+static bool is_plain_above(const stretch *on, const key *below) {
+    for (size_t tick = on->to->tick - 1; tick <= on->to->tick; tick++) {
+        for (const key *at = below; at->parent != NONE;) {
+            at = tspi_key_at(on->work, at->parent, tick);
+            if (!at || at->event != TSP_TICK_PLAIN) {
+                return false;
+            }
+        }
+    }
+    return true;
+}
+
 static leg_kind kind_of(const stretch *on) {
     const key *to = on->to;
     if (is_gone(to)) {
@@ -202,12 +216,9 @@ static leg_kind kind_of(const stretch *on) {
     if (to == &on->work->keys[on->node->first] || is_gone(to - 1)) {
         return LEG_ARRIVAL;
     }
-    /* A change of parent has no start if either parent was not there. */
-    for (int i = 0; i < 2 && to[-1].parent != to->parent; i++) {
-        uint32_t parent = to[-i].parent;
-        if (parent != NONE && is_gone(tspi_key_at(on->work, parent, to->tick - 1))) {
-            return LEG_ARRIVAL;
-        }
+    if (to[-1].parent != to->parent && to->event == TSP_TICK_PLAIN &&
+        !(is_plain_above(on, to) && is_plain_above(on, to - 1))) {
+        return LEG_GONE;
     }
     return to->event == TSP_TICK_TELEPORT ? LEG_JUMP
            : to->event == TSP_TICK_OFF    ? LEG_OFF
@@ -240,6 +251,15 @@ static tsp_vec3 world_chord(const stretch *on, size_t tick) {
 static float parent_size(const stretch *on) {
     tsp_mat4 parent = tspi_world_at(on->work, on->to->parent, on->to->tick);
     return fmaxf(largest(tsp_check_pose(&parent).scale), 1e-9F);
+}
+
+/* For a change of parent: the metres that it moves on the old one or the new, whichever is less. */
+static float shift_on_parents(const stretch *on) {
+    tsp_mat4 old_parent = tspi_world_at(on->work, on->to[-1].parent, on->to->tick);
+    tsp_mat4 world = tspi_world_at(on->work, on->to->node, on->to->tick);
+    tsp_vec3 carried = tsp_mat4_point(&old_parent, on->to[-1].sample.pose.position);
+    return fminf(tsp_vec3_distance(carried, tsp_mat4_column(&world, 3)),
+                 tsp_vec3_length(on->way->paths[POSITION].chord) * parent_size(on));
 }
 
 /* What a leg's chord might have been, from the rates or the chords at its two ends. */
@@ -283,9 +303,12 @@ static bool is_jump(const stretch *on) {
     tsp_vec3 last = best->ways[best->count - 1];
     float length = tsp_vec3_length(chord);
     float reach = fmaxf(tsp_vec3_length(first), tsp_vec3_length(last));
-    float excess = fminf(miss_of(&rates, chord), miss_of(&chords, chord)) - reach -
-                   tsp_vec3_distance(first, last);
-    if (excess <= 0 || length <= MARGIN * reach) {
+    /* Chords alone say less than rates: a motion that turns sharply can have short ones on both
+     * sides of a long one. */
+    bool sure = rates.count == 2;
+    float excess = fminf(miss_of(&rates, chord), miss_of(&chords, chord)) -
+                   (sure ? reach / 2 : reach) - tsp_vec3_distance(first, last);
+    if (excess <= 0 || (!sure && length <= MARGIN * reach)) {
         return false;
     }
     /* A swing that takes four ticks has chords of nothing between its long ones. */
@@ -297,7 +320,10 @@ static bool is_jump(const stretch *on) {
     }
     /* With one side known, a sudden start looks like a jump too. */
     float least = (float)on->work->def->jump * (best->count == 2 ? 1.0F : 10.0F);
-    return excess * (on->way->reparented ? 1 : parent_size(on)) > least;
+    if (on->way->reparented) {
+        return fminf(excess, shift_on_parents(on) - reach) > least;
+    }
+    return excess * parent_size(on) > least;
 }
 
 /* The straight blend's own rate at one end, and the direction that counts as along. */

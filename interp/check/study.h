@@ -42,7 +42,7 @@ typedef enum leg_kind {
     LEG_JUMP,    /* a teleport, announced or not */
     LEG_ARRIVAL, /* the node is new, or shown again */
     LEG_OFF,
-    LEG_GONE /* hidden or removed */
+    LEG_GONE /* not judged: mostly, hidden or removed */
 } leg_kind;
 
 /* The way to a key from the tick before. Rotation is exp(carrier·s) · from · about(axle, turned·s),

@@ -120,8 +120,9 @@ static void follow_leap(watcher *watch, size_t frame, tally *sum) {
         return;
     }
     *sum = look_at_frame(watch, frame);
-    if (watch->in_time > 2 && sum->first_mover != NONE) {
-        tspi_report_jitter(work, sum->first_mover, frame, work->moments[frame].instant - before);
+    double leap = work->moments[frame].instant - before;
+    if (watch->in_time > 2 && sum->first_mover != NONE && fabs(leap) > 2 * work->def->time) {
+        tspi_report_jitter(work, sum->first_mover, frame, leap);
     }
 }
 
@@ -132,7 +133,7 @@ static double lean_of(const watcher *watch, size_t frame) {
     double weights = 0;
     for (size_t i = work->moments[frame].first; i < work->moments[frame + 1].first; i++) {
         const memory *node = &watch->nodes[work->draws[i]->node];
-        for (channel c = 0; c < CHANNELS && node->moving && node->good; c++) {
+        for (channel c = 0; c < CHANNELS && node->moving && node->good && !node->frozen; c++) {
             /* A spin that aliases comes by the right angle now and then, and would drag the delay
              * along. */
             if (c == ROTATION && node->now.leg->aliases) {
@@ -161,7 +162,7 @@ static void watch_frame(watcher *watch, size_t frame) {
         tspi_report_jitter(work, sum.first_mover, frame, length);
     }
     double most = fmin(watch->leeway + DRIFT * fabs(length), work->def->time);
-    double drift = fmax(-most, fmin(lean_of(watch, frame), most));
+    double drift = fmax(-most, fmin(lean_of(watch, frame) / 2, most));
     watch->by.delay -= drift;
     watch->leeway = most - fabs(drift);
     watch->stood = sum.moved ? work->moments[frame].instant : watch->stood;

@@ -1,6 +1,7 @@
 /* The real program, from file to file, beside the C library's own reading and writing of numbers.
  */
-#include "bench.h"
+#include "rows_cli.h"
+
 #include "groups.h"
 
 #include <truespin/trace.h>
@@ -22,7 +23,8 @@ enum {
 
 typedef struct plain_work {
     const char *ticks;     /* the text of the input */
-    const double *numbers; /* all that the program wrote */
+    const char *frames;    /* more input, or "\n" */
+    const double *numbers; /* all that is in the frames */
     const char *path;
     size_t parsed;
 } plain_work;
@@ -73,14 +75,13 @@ static size_t parse_numbers(const char *text, double *numbers) {
 }
 
 static void run_program(void *context) {
-    (void)context;
-    bench_require(run_shell("truespin resample ticks.csv --out frames.csv").status == 0,
-                  "truespin resample succeeds");
+    const char *const *command = context;
+    bench_require(run_shell("%s", *command).status == 0, *command);
 }
 
 static void run_plain(void *context) {
     plain_work *work = context;
-    work->parsed = parse_numbers(work->ticks, NULL);
+    work->parsed = parse_numbers(work->ticks, NULL) + parse_numbers(work->frames, NULL);
     FILE *file = fopen(work->path, "w");
     bench_require(file != NULL, "the baseline's file opens");
     for (size_t row = 0; row < FRAME_ROWS; row++) {
@@ -91,21 +92,30 @@ static void run_plain(void *context) {
     bench_require(fclose(file) == 0, "the baseline's file is written");
 }
 
-void bench_cli(bench *run) {
-    if (!bench_wants(run, "cli/resample")) {
+static const char *const RESAMPLE = "truespin resample ticks.csv --out frames.csv";
+
+void bench_beside_libc(bench *run, const char *name, double target, const char *command,
+                       bool reads_frames) {
+    if (!bench_wants(run, name)) {
         return;
     }
     write_ticks(scratch_path("ticks.csv"));
-    run_program(NULL);
+    run_program(&(const char *){RESAMPLE});
     const char *frames = read_file(scratch_path("frames.csv"));
     size_t count = (size_t)FRAME_ROWS * FRAME_NUMBERS;
     bench_require(parse_numbers(frames, NULL) == count, "every frame was written");
     double *numbers = bench_allocate(count, sizeof *numbers);
     parse_numbers(frames, numbers);
-    plain_work work = {read_file(scratch_path("ticks.csv")), numbers, scratch_path("plain.csv"), 0};
+    plain_work work = {read_file(scratch_path("ticks.csv")), reads_frames ? frames : "\n", numbers,
+                       scratch_path("plain.csv"), 0};
     bench_side plain = {"strtod and printf", run_plain, NULL, &work, FRAME_ROWS};
-    bench_compare(run, "cli/resample", 1, (bench_side){"", run_program, NULL, NULL, FRAME_ROWS},
+    bench_compare(run, name, target, (bench_side){"", run_program, NULL, &command, FRAME_ROWS},
                   &plain, 1);
-    bench_require(work.parsed == (size_t)NODES * TICKS * 17, "the baseline read every number");
+    bench_require(work.parsed == (size_t)NODES * TICKS * 17 + (reads_frames ? count : 0),
+                  "the baseline read every number");
     free(numbers);
+}
+
+void bench_cli(bench *run) {
+    bench_beside_libc(run, "cli/resample", 1, RESAMPLE, false);
 }
