@@ -246,10 +246,10 @@ static void kick(swing *s, const step_rule *rule, float steps) {
     }
 }
 
-/* The unit vector that `free` gives when moved along the last one. Scaling it instead would bleed
+/* The unit vector that `loose` gives when moved along the last one. Scaling it instead would bleed
  * energy in proportion to the step, and so to the frame rate. */
-LANES_INLINE lanes3 on_sphere(lanes3 free, lanes3 last) {
-    lanes3 aside = l3_add_scaled(free, last, -l3_dot(free, last));
+LANES_INLINE lanes3 on_sphere(lanes3 loose, lanes3 last) {
+    lanes3 aside = l3_add_scaled(loose, last, -l3_dot(loose, last));
     lanes along = lanes_sqrt(lanes_max(1 - l3_square(aside), splat(0)));
     return l3_normalize(l3_add_scaled(aside, last, along));
 }
@@ -305,8 +305,8 @@ static void simulate(swing *s) {
 
 /* Rounds what is too small to matter to zero, before it decays into slow subnormal numbers. */
 LANES_INLINE lanes3 flush(lanes3 v) {
-    lanes3 floor = l3_splat(1e-10F, 1e-10F, 1e-10F);
-    return l3_sub(l3_add(v, floor), floor);
+    lanes3 grain = l3_splat(1e-10F, 1e-10F, 1e-10F);
+    return l3_sub(l3_add(v, grain), grain);
 }
 
 static int collider_offset(const swing *s, int index) {

@@ -75,7 +75,7 @@ static void draw_batch(batch *job) {
     size_t slices = (job->count + SLICE - 1) / SLICE;
     tspi_drawn_matrix(scene, 0);
     if (host->parallel_for && slices > 1) {
-        FOR_MARKED(scene, place) {
+        FOR_MARKED (scene, place) {
             drawn_matrix(&job->drawn, scene->at.listed[place]);
         }
     }

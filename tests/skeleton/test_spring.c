@@ -193,7 +193,8 @@ static float cruise(const stage *s, float speed, float acceleration, bool with_r
         assert_ok(tsp_node_set_sample(s->scene, s->node, &sample));
         assert_ok(tsp_scene_end_tick(s->scene));
         for (int frame = 0; frame < 6; frame++) {
-            draw(s, ((float)frame + 0.5F) / 6, 1.0 / 60);
+            assert_ok(tsp_scene_update(s->scene, ((float)frame + 0.5F) / 6));
+            assert_ok(tsp_skeleton_update(s->skeleton, tsp_scene_frame_seconds(s->scene)));
             farthest = fmaxf(farthest, tsp_vec3_distance(local_position(s, 1), Y_AXIS));
         }
     }
@@ -239,6 +240,22 @@ TEST(a_teleport_or_a_shift_of_the_origin_does_not_whip_it) {
         assert_above(cruise(&s, 0, 0, with_rates), 0.3); /* but a crash does */
         stage_destroy(&s);
     }
+}
+
+TEST(a_picture_that_moves_in_steps_does_not_shake_it) {
+    stage s = line_stage(2, 1);
+    tsp_spring_def def = whole_spring(&s);
+    def.settings.drag = 0;
+    add_spring(s.skeleton, &def);
+    cruise(&s, 30, 0, true);
+    tsp_scene_set_interpolation(s.scene, false);
+    assert_below(cruise(&s, 30, 0, true), 1e-3);
+    tsp_scene_set_interpolation(s.scene, true);
+    assert_ok(tsp_scene_set_method(s.scene, TSP_METHOD_STEP));
+    assert_below(cruise(&s, 30, 0, true), 1e-3);
+    assert_ok(tsp_scene_set_method(s.scene, TSP_METHOD_SPIN));
+    assert_below(cruise(&s, 30, 0, true), 1e-3);
+    stage_destroy(&s);
 }
 
 TEST(acceleration_and_wind_bend_it_unless_the_car_is_its_centre) {
@@ -331,6 +348,7 @@ RUN_TESTS(
     cmocka_unit_test(one_bone_answers_a_push_as_a_damped_oscillator),
     cmocka_unit_test(a_chain_rings_at_its_stiffness_and_gains_no_energy_however_many_bones_it_has),
     cmocka_unit_test(a_teleport_or_a_shift_of_the_origin_does_not_whip_it),
+    cmocka_unit_test(a_picture_that_moves_in_steps_does_not_shake_it),
     cmocka_unit_test(acceleration_and_wind_bend_it_unless_the_car_is_its_centre),
     cmocka_unit_test(gravity_stays_that_of_the_world_under_a_turned_centre),
     cmocka_unit_test(only_mutable_axes_keep_an_expanded_bone_off_the_floor),

@@ -95,7 +95,7 @@ tsp_pose tsp_skeleton_travel(const tsp_skeleton *skeleton);
  *  @name Frames
  *  @{ */
 
-/** Draws the skeleton. `seconds` is the game time since the last frame, for springs.
+/** Draws the skeleton. `seconds` is for springs: give it tsp_scene_frame_seconds().
  *
  *  Call it after tsp_scene_update() and whatever moves its targets, and before
  *  tsp_scene_finish_frame(). Fails with TSP_WRONG_STATE in a tick, with TSP_STALE_ID if its node is
