@@ -21,6 +21,7 @@ tsp_add_sample(custom_loop LINKS truespin::interp)
 tsp_add_sample(hello_car LINKS truespin::vehicle)
 add_subdirectory(truck_town)
 tsp_add_sample(immediate_mode LINKS sample_common)
+tsp_add_sample(skeleton_lab LINKS sample_common truespin::io)
 tsp_add_sample(wheel_lab LINKS sample_common truespin::io)
 
 pkg_check_modules(BULLET QUIET IMPORTED_TARGET bullet)

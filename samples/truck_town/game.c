@@ -279,6 +279,9 @@ void game_update(game *play, float alpha, double seconds) {
     app_require(tsp_scene_update(play->scene, alpha), NULL);
     play->view = camera_follow(&play->camera, play->cars[0], seconds);
     effects_update(&play->trails, play->cars, play->car_count);
+    for (size_t i = 0; i < play->car_count; i++) {
+        crew_update(&play->cars[i]->crew, i == 0 && play->camera.kind == CAMERA_COCKPIT);
+    }
     play->frame = tsp_scene_finish_frame(play->scene);
     tsp_sky goal = tsp_sky_at((tsp_daytime)play->daytime);
     play->sky = play->sky_is_set

@@ -56,12 +56,17 @@ tsp_result sample_car_create(tsp_world *world, tsp_renderer *renderer, const cha
         return result;
     }
     fit_out(made);
+    if (renderer) {
+        made->crew = crew_create(renderer, made->scene, &made->file.vehicle,
+                                 car_look_fittings(made->look), &made->nodes);
+    }
     *car = made;
     return TSP_OK;
 }
 
 void sample_car_destroy(sample_car *car) {
     if (car) {
+        crew_destroy(&car->crew);
         tsp_vehicle_destroy(car->vehicle);
         car_look_destroy(car->look);
         free(car);
@@ -110,6 +115,7 @@ void sample_car_tick(sample_car *car) {
     }
     tsp_property_set(car->scene, car->dials[DIAL_GEAR], (tsp_value){.step = state.gear});
     tsp_node_set_pose(car->scene, car->nodes.steering, steering_pose(car, state.steer_angle));
+    crew_tick(&car->crew, state.steer_angle);
 }
 
 float sample_car_dial(const sample_car *car, car_dial dial) {
@@ -120,6 +126,7 @@ float sample_car_dial(const sample_car *car, car_dial dial) {
 void sample_car_draw(const sample_car *car, const tsp_frame *frame, float headlamps) {
     car_dress dress = {.headlamps = headlamps, .brake = fminf(sample_car_dial(car, DIAL_BRAKE), 1)};
     car_look_draw(car->look, car->scene, frame, &car->nodes, dress);
+    crew_draw(&car->crew, frame);
 }
 
 void sample_car_draw_ticks(const sample_car *car, const tsp_frame *frame) {

@@ -2,7 +2,7 @@
 #ifndef COMMON_CAR_CAR_H
 #define COMMON_CAR_CAR_H
 
-#include "look.h"
+#include "crew.h"
 
 #include <truespin/property.h>
 
@@ -37,6 +37,7 @@ typedef struct sample_car {
     tsp_vehicle *vehicle;
     car_look *look;
     car_nodes nodes;
+    car_crew crew;    /* needs crew_update() in each frame */
     tsp_bounds train; /* of the chassis and its trailer, in line */
     tsp_property_id dials[DIAL_COUNT];
 } sample_car;

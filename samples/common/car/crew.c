@@ -1,0 +1,199 @@
+#include "crew.h"
+
+#include "app/app.h"
+
+#include <truespin/ik.h>
+#include <truespin/node.h>
+#include <truespin/spring.h>
+
+#define HIPS_TO_EYES 0.695F /* m, on a person of size 1 */
+
+static tsp_skeleton *board(car_crew *crew, const doll *d, tsp_node_id chassis, tsp_vec3 place,
+                           tsp_vec3 size) {
+    tsp_pose pose = {place, tsp_quat_identity(), size};
+    return crew->skeletons[crew->count++] = doll_skeleton(crew->scene, d->rig, chassis, pose);
+}
+
+static tsp_spring_def springs(int32_t root, int32_t end, tsp_spring_settings settings) {
+    tsp_spring_def def = tsp_default_spring_def();
+    def.root = root;
+    def.end = end;
+    def.settings = settings;
+    return def;
+}
+
+static tsp_modifier *add_spring(tsp_skeleton *skeleton, tsp_spring_def def) {
+    tsp_modifier *spring = NULL;
+    tsp_error error;
+    app_require(tsp_spring_create(skeleton, &def, &spring, &error), &error);
+    return spring;
+}
+
+static tsp_modifier *add_expander(tsp_skeleton *skeleton, int32_t bone, tsp_vec3 scale) {
+    tsp_modifier *expander = NULL;
+    tsp_error error;
+    app_require(tsp_expander_create(skeleton, &(tsp_expander_def){bone, scale}, &expander, &error),
+                &error);
+    return expander;
+}
+
+static void bend(tsp_skeleton *skeleton, int32_t bone, tsp_vec3 turn) {
+    tsp_pose pose = tsp_skeleton_pose(skeleton, bone);
+    pose.rotation = tsp_quat_mul(pose.rotation, tsp_quat_from_turn(turn));
+    app_require(tsp_skeleton_set_pose(skeleton, bone, pose), NULL);
+}
+
+/* Cabins are stretched to suit their cars, so the arms grow until they reach all of the rim. */
+static float arm_growth(const tsp_rig *rig, const car_fittings *fit, float size, float lean) {
+    const tsp_bone *bones = tsp_rig_contents(rig)->bones;
+    tsp_vec3 shoulder =
+        tsp_quat_rotate(tsp_quat_about(AT(1, 0, 0), lean), bones[UPPER_ARM].rest.position);
+    shoulder =
+        tsp_vec3_add_scaled(fit->seat, tsp_vec3_add(bones[SPINE].rest.position, shoulder), size);
+    float farthest = tsp_vec3_distance(shoulder, fit->steering) +
+                     (fit->handlebars ? 0.6F : 0.8F) * fit->steering_radius;
+    return fmaxf((farthest / size - CREW_PALM / 2) /
+                     (bones[FOREARM].rest.position.y + bones[HAND].rest.position.y),
+                 1);
+}
+
+/* `side` is 1 for the left arm and −1 for the right. */
+static void grip(tsp_skeleton *driver, int32_t at, float side, const car_fittings *fit,
+                 tsp_node_id steering) {
+    tsp_joint_limit elbow = tsp_hinge_limit(at + FOREARM, AT(1, 0, 0), -2.8F, 0);
+    tsp_ik_def arm = tsp_default_ik_def();
+    arm.root = at + UPPER_ARM;
+    arm.end = at + HAND;
+    arm.tip = AT(0, CREW_PALM, 0);
+    arm.target = tsp_anchor_on_node(steering, AT(side * fit->steering_radius, 0, 0));
+    arm.match_rotation = true;
+    arm.rotation = tsp_quat_about(AT(1, 0, 0), fit->handlebars ? 0.8F : 1.2F);
+    arm.use_pole = true;
+    arm.pole = tsp_anchor_on_bone(HIPS, AT(side * 0.4, 0, 0));
+    arm.limits = &elbow;
+    arm.limit_count = 1;
+    tsp_error error;
+    app_require(tsp_ik_create(driver, &arm, NULL, &error), &error);
+}
+
+static void add_head(car_crew *crew) {
+    tsp_node_id node = tsp_skeleton_node(crew->driver);
+    app_require(tsp_node_create(crew->scene, node, tsp_pose_identity(), &crew->gaze), NULL);
+    crew_tick(crew, 0);
+    tsp_look_at_def look = tsp_default_look_at_def();
+    look.bone = HEAD;
+    look.target.node = crew->gaze;
+    tsp_error error;
+    app_require(tsp_look_at_create(crew->driver, &look, NULL, &error), &error);
+    tsp_spring_def neck =
+        springs(HEAD, HEAD, (tsp_spring_settings){.stiffness = 100, .damping = 14});
+    neck.tip = AT(0, 0.25, 0);
+    app_require(tsp_modifier_set_influence(add_spring(crew->driver, neck), 0.4F), NULL);
+    crew->headless = add_expander(crew->driver, HEAD, AT(0, 0, 0));
+}
+
+static void add_driver(car_crew *crew, const car_fittings *fit, const car_nodes *nodes) {
+    tsp_vec3 back = tsp_vec3_sub(fit->eye, fit->seat);
+    float size = tsp_vec3_length(back) / HIPS_TO_EYES;
+    float lean = atan2f(back.z, back.y) + (fit->handlebars ? 0.2F : 0.03F);
+    tsp_vec3 feet = tsp_vec3_add(fit->seat, AT(0, -HIP_HEIGHT * size, 0));
+    crew->person = doll_person(crew->renderer, 0x2f6fd0);
+    tsp_skeleton *driver = crew->driver =
+        board(crew, &crew->person, nodes->units[0].chassis, feet, AT(size, size, size));
+    bend(driver, SPINE, AT(lean, 0, 0));
+    float growth = arm_growth(crew->person.rig, fit, size, lean);
+    for (int32_t at = 0; at <= RIGHT_SIDE; at += RIGHT_SIDE) {
+        float side = at ? -1 : 1;
+        bend(driver, at + THIGH, fit->handlebars ? AT(-1.1, 0, -0.35 * side) : AT(-1.6, 0, 0));
+        bend(driver, at + SHIN, AT(fit->handlebars ? 1.6 : 0.3, 0, 0));
+        add_expander(driver, at + UPPER_ARM, AT(1, growth, 1));
+        add_expander(driver, at + FOREARM, AT(1, growth, 1));
+        grip(driver, at, side, fit, nodes->steering);
+    }
+    add_head(crew);
+    if (fit->handlebars) {
+        add_spring(driver, springs(SCARF, SCARF_END,
+                                   (tsp_spring_settings){
+                                       .gravity = {0, -2, 0}, .stiffness = 30, .drag = 3}));
+    } else { /* the seat's back leaves no room for it */
+        tsp_pose hidden = {.rotation = tsp_quat_identity()};
+        app_require(tsp_skeleton_set_pose(driver, SCARF, hidden), NULL);
+    }
+}
+
+static void add_flaps(car_crew *crew, tsp_node_id chassis, const tsp_axle_def *axle,
+                      tsp_wheel_def wheel) {
+    float radius = wheel.radius * axle->radius_scale;
+    for (int side = -1; side <= 1 && axle->track > 0; side += 2) {
+        tsp_vec3 top = AT(side * axle->track / 2, 1.25 * radius, axle->position - 1.2 * radius);
+        tsp_skeleton *flap =
+            board(crew, &crew->flap, chassis, top, AT(1.15 * wheel.width, radius, radius));
+        /* It may swing back with the wind, but not forward into the tyre. */
+        tsp_spring_collider tyre = {.shape = TSP_SPRING_PLANE, .axis = {0, 0, -1}};
+        tyre.anchor = tsp_anchor_on_node(tsp_skeleton_node(flap), AT(0, 0, 0.15));
+        tsp_spring_def rubber =
+            springs(0, FLAP_END, (tsp_spring_settings){{0, -9.81F, 0}, 80, 3, 0.7F, 0});
+        rubber.colliders = &tyre;
+        rubber.collider_count = 1;
+        add_spring(flap, rubber);
+    }
+}
+
+car_crew crew_create(tsp_renderer *renderer, tsp_scene *scene, const tsp_vehicle_def *def,
+                     const car_fittings *fit, const car_nodes *nodes) {
+    car_crew crew = {.renderer = renderer, .scene = scene, .antenna = doll_antenna(renderer)};
+    float length = 0.55F * fit->eye.y;
+    tsp_skeleton *antenna = board(&crew, &crew.antenna, nodes->units[0].chassis, fit->aerial,
+                                  AT(length, length, length));
+    add_spring(antenna,
+               springs(0, ANTENNA_END,
+                       (tsp_spring_settings){.stiffness = 90, .damping = 2, .drag = 0.5F}));
+    if (fit->steering_radius > 0) {
+        crew.flap = doll_flap(renderer);
+        add_flaps(&crew, nodes->units[0].chassis, &def->axles[def->chassis.axle_count - 1],
+                  def->wheel);
+        if (def->hitch.kind != TSP_HITCH_NONE) {
+            add_flaps(&crew, nodes->units[1].chassis,
+                      &def->trailer.axles[def->trailer.chassis.axle_count - 1], def->trailer.wheel);
+        }
+        add_driver(&crew, fit, nodes);
+    }
+    return crew;
+}
+
+void crew_destroy(car_crew *crew) {
+    for (size_t i = 0; i < crew->count; i++) {
+        tsp_skeleton_destroy(crew->skeletons[i]);
+    }
+    doll_destroy(&crew->person, crew->renderer);
+    doll_destroy(&crew->antenna, crew->renderer);
+    doll_destroy(&crew->flap, crew->renderer);
+}
+
+void crew_tick(car_crew *crew, float steer_angle) {
+    if (crew->driver) {
+        tsp_node_set_position(crew->scene, crew->gaze, AT(10 * sinf(steer_angle), 1.2, 10));
+    }
+}
+
+void crew_update(car_crew *crew, bool first_person) {
+    if (crew->driver) {
+        tsp_modifier_set_enabled(crew->headless, first_person);
+    }
+    if (crew->count > 0) {
+        app_require(tsp_skeleton_update_many(crew->skeletons, crew->count,
+                                             tsp_scene_frame_seconds(crew->scene)),
+                    NULL);
+    }
+}
+
+void crew_draw(const car_crew *crew, const tsp_frame *frame) {
+    for (size_t i = 0; i < crew->count; i++) {
+        const tsp_skeleton *skeleton = crew->skeletons[i];
+        const doll *d = i == 0                     ? &crew->antenna
+                        : skeleton == crew->driver ? &crew->person
+                                                   : &crew->flap;
+        doll_draw(crew->renderer, tsp_item_of(d->mesh, TSP_PLAIN_MATERIAL), skeleton, 0,
+                  crew->scene, frame);
+    }
+}

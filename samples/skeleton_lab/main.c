@@ -1,0 +1,340 @@
+/* skeleton_lab: plays a rig at a low tick rate, with an expander, IK and springs on any bone. */
+#include "setup.h"
+#include "subject.h"
+
+#include "common/sample.h"
+#include "common/sketch.h"
+
+#include <truespin/node.h>
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <strings.h>
+
+typedef struct lab {
+    sample app;
+    tsp_scene *scene;
+    tsp_node_id stand;  /* carries the subject, and shakes it for springs to feel */
+    tsp_node_id target; /* what IK reaches for */
+    subject subject;
+    const tsp_rig_def *rig;
+    setup setup;
+    int32_t bone; /* the chosen one */
+    size_t clip;  /* the clip count for none */
+    tsp_playback playback;
+    float shake, side; /* m */
+    bool show_bones, teleport;
+    float yaw, pitch, distance;
+    tsp_mesh_id floor, ball;
+    tsp_error refusal;
+} lab;
+
+typedef struct choices {
+    const char *model, *animation, *bone, *ik, *solver, *springs;
+    double expand[3];
+    bool rest_axes, json;
+} choices;
+
+static sample_options parse(choices *c, int argc, char **argv) {
+    *c = (choices){.solver = SOLVER_NAMES[0], .expand = {1, 1, 1}};
+    const app_option options[] = {
+        APP_OPTION(NULL, "[MODEL]", APP_INPUT, &c->model, "a rigged model; without one, our own"),
+        APP_OPTION("animation", "NAME", APP_TEXT, &c->animation, "the clip to play, or \"none\""),
+        APP_OPTION("bone", "BONE", APP_TEXT, &c->bone, "the chosen bone: a name or a number"),
+        APP_RANGE("expand", "X,Y,Z", APP_POINT, c->expand, -100, 100, "scale the chosen bone"),
+        APP_OPTION("ik", "BONE", APP_TEXT, &c->ik, "the bone that reaches for the ball"),
+        APP_OPTION("solver", "NAME", APP_TEXT, &c->solver, "two-bone, ccd or fabrik"),
+        APP_OPTION("springs", "BONE", APP_TEXT, &c->springs, "the first bone that swings"),
+        APP_OPTION("rest-axes", NULL, APP_FLAG, &c->rest_axes, "switch mutable axes off"),
+        APP_JSON_OPTION(&c->json),
+        {0}};
+    const app_usage usage = {
+        "skeleton_lab", "Plays a rig at a low tick rate, with a bone expander, IK and springs.",
+        "  skeleton_lab --expand 1,2,1 --tps 5\n"
+        "  skeleton_lab Fox.glb --animation Run --springs b_Tail01_012\n",
+        options};
+    return sample_parse(&usage, sample_default_options(), argc, argv);
+}
+
+static int32_t find_bone(const lab *l, const char *option, const char *text, int32_t otherwise) {
+    if (!text) {
+        return otherwise;
+    }
+    char *end;
+    long number = strtol(text, &end, 10);
+    bool numbered = *text && !*end && number >= 0 && (size_t)number < l->rig->bone_count;
+    int32_t bone =
+        numbered ? (int32_t)number : tsp_rig_find_bone(tsp_skeleton_rig(l->subject.skeleton), text);
+    if (bone == TSP_NO_BONE) {
+        app_fail("--%s: no bone is called \"%s\"; give its name, or a number from 0 to %zu", option,
+                 text, l->rig->bone_count - 1);
+    }
+    return bone;
+}
+
+static const char *clip_name(const lab *l, size_t clip) {
+    return clip < l->subject.clip_count ? tsp_clip_contents(l->subject.clips[clip])->name : "none";
+}
+
+static void choose_clip(lab *l, size_t clip) {
+    l->clip = clip;
+    l->playback = tsp_playback_of(clip < l->subject.clip_count ? l->subject.clips[clip] : NULL);
+}
+
+static tsp_result rebuild(lab *l) {
+    l->refusal.message[0] = 0;
+    return setup_build(&l->setup, l->subject.skeleton, l->target, &l->refusal);
+}
+
+static void apply(lab *l, const choices *c) {
+    size_t clip = 0;
+    while (c->animation && strcasecmp(c->animation, clip_name(l, clip)) != 0) {
+        if (clip++ == l->subject.clip_count) {
+            app_fail("--animation: no clip is called \"%s\"; the first is \"%s\"", c->animation,
+                     clip_name(l, 0));
+        }
+    }
+    choose_clip(l, clip);
+    setup *s = &l->setup;
+    setup_reset(s);
+    while (strcasecmp(c->solver, SOLVER_NAMES[s->solver]) != 0) {
+        if ((int)++s->solver == SOLVERS) {
+            app_fail("--solver: \"%s\" is not two-bone, ccd or fabrik", c->solver);
+        }
+    }
+    l->bone = find_bone(l, "bone", c->bone, c->model ? (int32_t)l->rig->bone_count - 1 : FOREARM);
+    s->ik_end = find_bone(l, "ik", c->ik, c->model ? TSP_NO_BONE : HAND);
+    s->spring_root = find_bone(l, "springs", c->springs, c->model ? TSP_NO_BONE : SCARF);
+    s->scales[l->bone] = AT(c->expand[0], c->expand[1], c->expand[2]);
+    s->mutable_axes = !c->rest_axes;
+    app_require(rebuild(l), &l->refusal);
+}
+
+static void build_room(lab *l) {
+    sketch s = sketch_on(l->app.builder);
+    for (int i = 0; i < 40 * 40; i++) {
+        int x = i % 40 - 20;
+        int z = i / 40 - 20;
+        tsp_builder_plane(sketch_pen(s, (x + z) % 2 ? 0x8d959c : 0x7b838b, AT(x, 0, z)), 1, 1);
+    }
+    l->floor = sample_mesh(&l->app);
+    tsp_builder_sphere(sketch_pen(s, 0x22cc66, AT(0, 0, 0)), 0.07F, 16);
+    l->ball = sample_mesh(&l->app);
+    tsp_scene_def def = tsp_default_scene_def();
+    def.host = app_host();
+    def.method = l->app.options.method;
+    tsp_error error;
+    app_require(tsp_scene_create(&def, &l->scene, &error), &error);
+    app_require(tsp_node_create(l->scene, TSP_NO_NODE, tsp_pose_identity(), &l->stand), NULL);
+}
+
+static int presses(const lab *l, int key) {
+    return tsp_key_presses(l->app.window, key);
+}
+
+/* Returns whether the stack must be built again. */
+static bool read_modifier_keys(lab *l) {
+    setup *s = &l->setup;
+    int grown[3] = {presses(l, 'X') - presses(l, '1'), presses(l, 'Y') - presses(l, '2'),
+                    presses(l, 'Z') - presses(l, '3')};
+    s->scales[l->bone] =
+        tsp_vec3_add_scaled(s->scales[l->bone], AT(grown[0], grown[1], grown[2]), 0.25F);
+    if (presses(l, 'I')) {
+        s->ik_end = s->ik_end == l->bone ? TSP_NO_BONE : l->bone;
+    }
+    if (presses(l, 'S')) {
+        s->spring_root = s->spring_root == l->bone ? TSP_NO_BONE : l->bone;
+    }
+    s->solver = (tsp_ik_solver)(((int)s->solver + presses(l, 'K')) % SOLVERS);
+    s->mutable_axes ^= presses(l, 'M') % 2;
+    if (presses(l, 'R')) {
+        setup_reset(s);
+    }
+    bool pressed = false;
+    for (const char *key = "XYZ123ISKMR"; *key; key++) {
+        pressed |= presses(l, *key) > 0;
+    }
+    return pressed;
+}
+
+static void read_input(lab *l) {
+    int count = (int)l->rig->bone_count;
+    l->bone =
+        (l->bone + presses(l, TSP_KEY_RIGHT) + (count - 1) * presses(l, TSP_KEY_LEFT)) % count;
+    if (read_modifier_keys(l)) {
+        rebuild(l);
+    }
+    if (presses(l, 'C')) {
+        choose_clip(l, (l->clip + 1) % (l->subject.clip_count + 1));
+    }
+    l->show_bones ^= presses(l, 'B') % 2;
+    l->app.clock.paused ^= presses(l, TSP_KEY_SPACE) % 2;
+    l->teleport |= presses(l, 'T') > 0;
+    if (presses(l, TSP_KEY_ESCAPE)) {
+        tsp_window_close(l->app.window);
+    }
+    tsp_mouse mouse = tsp_window_mouse(l->app.window);
+    if (tsp_key_down(l->app.window, TSP_MOUSE_LEFT)) {
+        l->yaw -= 0.008F * mouse.moved_x;
+        l->pitch = fminf(fmaxf(l->pitch + 0.008F * mouse.moved_y, -0.2F), 1.4F);
+    }
+    l->distance = fminf(fmaxf(l->distance * powf(0.9F, mouse.wheel), 0.5F), 20);
+}
+
+/* Round and round in front of the chain's root, at about three quarters of its span at rest. */
+static void move_target(lab *l, float time) {
+    const tsp_rig *rig = tsp_skeleton_rig(l->subject.skeleton);
+    tsp_mat4 root = tsp_rig_rest_matrix(rig, l->setup.ik_root);
+    tsp_mat4 end = tsp_rig_rest_matrix(rig, l->setup.ik_end);
+    tsp_vec3 span = tsp_vec3_sub(tsp_mat4_column(&end, 3), tsp_mat4_column(&root, 3));
+    tsp_vec3 round = {0.2F * cosf(2 * time), 0.2F * sinf(2 * time), 0.65F};
+    tsp_vec3 place = tsp_vec3_add_scaled(tsp_mat4_column(&root, 3), span, 0.4F);
+    place = tsp_vec3_add_scaled(place, round, tsp_vec3_length(span));
+    app_require(tsp_node_set_position(l->scene, l->target, place), NULL);
+}
+
+static void tick(lab *l, double time, double seconds) {
+    app_require(tsp_scene_begin_tick(l->scene, seconds), NULL);
+    app_require(
+        tsp_skeleton_play(l->subject.skeleton, &l->playback, l->playback.clip != NULL, seconds),
+        NULL);
+    if (l->setup.ik_end != TSP_NO_BONE) {
+        move_target(l, (float)fmod(time, TSP_TAU));
+    }
+    if (l->teleport) {
+        l->side = l->side == 0 ? -5.5F : 0;
+        l->teleport = false;
+        app_require(tsp_node_cut(l->scene, l->stand, TSP_CUT_MOVING), NULL);
+    }
+    float wanted = l->setup.spring_root != TSP_NO_BONE && l->subject.file ? 0.2F : 0;
+    l->shake += (wanted - l->shake) * (float)fmin(2 * seconds, 1);
+    tsp_pose pose =
+        tsp_pose_make(AT(l->side + l->shake * sin(4 * time), 0, 0), tsp_quat_identity());
+    tsp_sample moving =
+        tsp_sample_moving(pose, AT(4 * l->shake * cos(4 * time), 0, 0), AT(0, 0, 0));
+    app_require(tsp_node_set_sample(l->scene, l->stand, &moving), NULL);
+    app_require(tsp_scene_end_tick(l->scene), NULL);
+}
+
+static tsp_vec3 bone_place(const lab *l, int32_t bone) {
+    tsp_mat4 matrix = tsp_skeleton_drawn_matrix(l->subject.skeleton, bone);
+    return tsp_mat4_column(&matrix, 3);
+}
+
+/* m, or NaN without IK. */
+static double ik_miss(const lab *l) {
+    tsp_vec3 target = tsp_node_drawn_pose(l->scene, l->target).position;
+    return l->setup.ik_end == TSP_NO_BONE
+               ? NAN
+               : tsp_vec3_distance(bone_place(l, l->setup.ik_end), target);
+}
+
+static void draw_bones(const lab *l) {
+    for (int32_t i = 0; i < (int32_t)l->rig->bone_count; i++) {
+        int32_t parent = l->rig->bones[i].parent;
+        if (parent != TSP_NO_BONE) {
+            tsp_draw_line(l->app.renderer, bone_place(l, parent), bone_place(l, i),
+                          tsp_rgb(0xffffff));
+        }
+    }
+    tsp_mat4 chosen = tsp_skeleton_drawn_matrix(l->subject.skeleton, l->bone);
+    for (int axis = 0; axis < 3; axis++) {
+        tsp_vec3 from = bone_place(l, l->bone);
+        tsp_vec3 way = tsp_vec3_normalize(tsp_mat4_column(&chosen, axis));
+        tsp_draw_arrow(l->app.renderer, from, tsp_vec3_add_scaled(from, way, 0.2F),
+                       tsp_rgb(0xff0000U >> (8 * axis)));
+    }
+}
+
+static const char *bone_name(const lab *l, int32_t bone) {
+    return bone == TSP_NO_BONE ? "off" : l->rig->bones[bone].name;
+}
+
+static void draw_panel(const lab *l) {
+    tsp_renderer *renderer = l->app.renderer;
+    const setup *s = &l->setup;
+    tsp_vec3 scale = s->scales[l->bone];
+    tsp_text_style plain = tsp_text_style_of(15, tsp_rgb(0xffffff));
+    tsp_text_style keys = tsp_text_style_of(15, tsp_rgb(0xffd060));
+    char miss[32] = "";
+    if (s->ik_end != TSP_NO_BONE) {
+        snprintf(miss, sizeof miss, ", %.1f mm off", 1000 * ik_miss(l));
+    }
+    tsp_overlay_rect(renderer, (tsp_rect){10, 10, 400, 220}, 8, tsp_rgba(0x101418, 0.8F));
+    tsp_overlay_text(renderer, 22, 20, keys,
+                     "← →\nX Y Z\n1 2 3\nI\nK\nS\nM\nC\nT B R\nSpace\nMouse");
+    tsp_overlay_print(
+        renderer, 85, 20, plain,
+        "Bone %d: %.28s\nExpand: %g, %g, %g\nShrink\nIK: %.20s%s\nSolver: %s\n"
+        "Springs: %.28s\nMutable axes: %s\nClip: %.28s\nTeleport, show bones, reset\n"
+        "Pause (%g ticks a second)\nOrbit and zoom",
+        (int)l->bone, bone_name(l, l->bone), scale.x, scale.y, scale.z, bone_name(l, s->ik_end),
+        miss, SOLVER_NAMES[s->solver], bone_name(l, s->spring_root), s->mutable_axes ? "on" : "off",
+        *clip_name(l, l->clip) ? clip_name(l, l->clip) : "unnamed", l->app.options.tps);
+    keys.shadow = true;
+    tsp_overlay_text(renderer, 22, 240, keys, l->refusal.message);
+}
+
+static void draw(lab *l, const tsp_frame *frame) {
+    tsp_item floor = tsp_item_of(l->floor, TSP_PLAIN_MATERIAL);
+    floor.casts_shadow = false;
+    tsp_draw(l->app.renderer, &floor);
+    subject_draw(&l->subject, frame);
+    if (l->setup.ik_end != TSP_NO_BONE) {
+        tsp_vec3 place = tsp_mat4_column(&frame->matrices[l->target.index], 3);
+        tsp_mat4 ball = tsp_pose_matrix(tsp_pose_make(place, tsp_quat_identity()));
+        tsp_draw_mesh(l->app.renderer, l->ball, TSP_PLAIN_MATERIAL, &ball);
+    }
+    if (l->show_bones) {
+        draw_bones(l);
+    }
+    tsp_pose body = tsp_node_drawn_pose(l->scene, tsp_skeleton_node(l->subject.skeleton));
+    tsp_vec3 middle = {l->subject.file ? l->side : body.position.x, 0.9F,
+                       l->subject.file ? 0 : body.position.z};
+    tsp_vec3 away = {sinf(l->yaw) * cosf(l->pitch), sinf(l->pitch), cosf(l->yaw) * cosf(l->pitch)};
+    away = tsp_quat_rotate(body.rotation, away);
+    tsp_pass pass = tsp_default_pass();
+    pass.view = tsp_view_look_at(tsp_vec3_add_scaled(middle, away, l->distance), middle);
+    pass.view.lens.offset_x = -0.1F; /* clear of the panel */
+    pass.shadow_distance = 15;
+    tsp_presenter_render(l->app.presenter, &pass);
+    draw_panel(l);
+}
+
+int main(int argc, char **argv) {
+    lab l = {.show_bones = true, .yaw = 1.2F, .pitch = 0.2F, .distance = 2.4F};
+    choices c;
+    sample_options options = parse(&c, argc, argv);
+    sample_open(&l.app, "truespin skeleton lab", &options);
+    build_room(&l);
+    subject_load(&l.subject, c.model, l.app.renderer, l.scene, l.stand);
+    l.rig = tsp_rig_contents(tsp_skeleton_rig(l.subject.skeleton));
+    app_require(tsp_node_create(l.scene, tsp_skeleton_node(l.subject.skeleton), tsp_pose_identity(),
+                                &l.target),
+                NULL);
+    apply(&l, &c);
+    while (sample_next_frame(&l.app)) {
+        read_input(&l);
+        const tsp_clock *clock = &l.app.clock;
+        for (int left = l.app.ticks_due - 1; left >= 0; left--) {
+            tick(&l, clock->time - left * clock->tick_seconds, clock->tick_seconds);
+        }
+        app_require(tsp_scene_update(l.scene, l.app.alpha), NULL);
+        app_require(tsp_skeleton_update(l.subject.skeleton, tsp_scene_frame_seconds(l.scene)),
+                    NULL);
+        tsp_frame frame = tsp_scene_finish_frame(l.scene);
+        if (sample_begin_picture(&l.app)) {
+            draw(&l, &frame);
+            sample_end_picture(&l.app);
+        }
+    }
+    tsp_vec3 scale = l.setup.scales[l.bone];
+    app_print_summary(json_pack("{sI sI ss so so}", "bones", (json_int_t)l.rig->bone_count, "clips",
+                                (json_int_t)l.subject.clip_count, "solver",
+                                SOLVER_NAMES[l.setup.solver], "expansion", app_json_point(scale),
+                                "ik_miss", app_json_number(ik_miss(&l))),
+                      c.json);
+    subject_destroy(&l.subject);
+    tsp_scene_destroy(l.scene);
+    return sample_close(&l.app);
+}

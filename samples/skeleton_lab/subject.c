@@ -1,0 +1,139 @@
+#include "subject.h"
+
+#include "common/sample.h"
+#include "common/sketch.h"
+
+#include <truespin/node.h>
+
+#include <stdlib.h>
+
+enum {
+    KEYS = 25
+};
+
+/* One stride of 1.3 m in 1.1 s, along a circle: root motion makes the rest of the way. */
+static tsp_clip *make_walk(const tsp_rig *rig) {
+    /* Each swings about its own X by mean + reach · sin(2π(t + phase)), and its twin in turn. */
+    static const struct {
+        int32_t bone;
+        float mean, reach, phase;
+    } swings[] = {{THIGH, -0.12F, 0.42F, 0},
+                  {SHIN, 0.45F, 0.42F, -0.2F},
+                  {UPPER_ARM, 0, 0.4F, 0.5F},
+                  {FOREARM, -0.5F, 0.25F, 0.45F}};
+    const float radius = 2.5F;
+    float times[KEYS];
+    tsp_vec3 path[KEYS];
+    tsp_quat turns[1 + 2 * LENGTH_OF(swings)][KEYS];
+    tsp_channel channels[1 + LENGTH_OF(turns)] = {
+        {HIPS, TSP_CHANNEL_POSITION, TSP_KEYS_LINEAR, KEYS, times, (float *)path}};
+    for (int key = 0; key < KEYS; key++) {
+        float t = (float)key / (KEYS - 1);
+        float heading = t * 1.3F / radius;
+        times[key] = 1.1F * t;
+        path[key] = AT(radius * (1 - cosf(heading)),
+                       HIP_HEIGHT - 0.02 + 0.02 * cos(2 * TSP_TAU * t), radius * sinf(heading));
+        turns[0][key] = tsp_quat_about(AT(0, 1, 0), heading);
+    }
+    channels[1] =
+        (tsp_channel){HIPS, TSP_CHANNEL_ROTATION, TSP_KEYS_LINEAR, KEYS, times, (float *)turns[0]};
+    for (size_t i = 0; i < 2 * LENGTH_OF(swings); i++) {
+        int right = (int)(i % 2);
+        int32_t bone = swings[i / 2].bone + right * RIGHT_SIDE;
+        for (int key = 0; key < KEYS; key++) {
+            float t = (float)key / (KEYS - 1) + swings[i / 2].phase + 0.5F * (float)right;
+            float angle = swings[i / 2].mean + swings[i / 2].reach * sinf((float)TSP_TAU * t);
+            turns[1 + i][key] = tsp_quat_mul(tsp_rig_contents(rig)->bones[bone].rest.rotation,
+                                             tsp_quat_about(AT(1, 0, 0), angle));
+        }
+        channels[2 + i] = channels[1];
+        channels[2 + i].bone = bone;
+        channels[2 + i].values = (float *)turns[1 + i];
+    }
+    tsp_clip *clip = NULL;
+    tsp_error error;
+    app_require(
+        tsp_clip_create(rig, &(tsp_clip_def){"walk", channels, LENGTH_OF(channels)}, &clip, &error),
+        &error);
+    return clip;
+}
+
+static void make_person(subject *s, tsp_node_id parent) {
+    s->person = doll_person(s->renderer, 0xe8a020);
+    s->walk = make_walk(s->person.rig);
+    s->clips = (const tsp_clip *const *)&s->walk;
+    s->clip_count = 1;
+    tsp_skeleton_def def = tsp_default_skeleton_def();
+    def.rig = s->person.rig;
+    def.root_bone = HIPS;
+    app_require(tsp_node_create(s->scene, parent, tsp_pose_identity(), &def.node), NULL);
+    tsp_error error;
+    app_require(tsp_skeleton_create(s->scene, &def, &s->skeleton, &error), &error);
+}
+
+static void load_file(subject *s, const char *path, tsp_node_id parent) {
+    tsp_model_def def = tsp_default_model_def();
+    def.host = app_host();
+    tsp_error error;
+    app_require(tsp_rigged_model_load(path, &def, &s->file, &error), &error);
+    const tsp_model *model = s->file->model;
+    s->clips = s->file->clips;
+    s->clip_count = s->file->clip_count;
+    s->items = sample_allocate(model->mesh_count + 1, sizeof *s->items);
+    for (size_t i = 0; i < model->mesh_count; i++) {
+        const tsp_model_mesh *mesh = &model->meshes[i];
+        tsp_item *item = &s->items[i];
+        *item = tsp_item_of((tsp_mesh_id){0}, TSP_PLAIN_MATERIAL);
+        if (mesh->mesh.triangle_count > 0) {
+            app_require(tsp_mesh_create(s->renderer, &mesh->mesh, &item->mesh, &error), &error);
+            app_require(tsp_material_create(s->renderer, &mesh->material, &item->material, &error),
+                        &error);
+        }
+    }
+    tsp_bounds bounds = model->bounds;
+    for (size_t i = 0; model->part_count == 0 && i < model->node_count; i++) {
+        bounds = tsp_bounds_include(bounds, tsp_mat4_column(&model->nodes[i].world, 3));
+    }
+    float scale = 2.2F / fmaxf(tsp_vec3_length(tsp_bounds_size(bounds)), 1e-6F);
+    tsp_vec3 foot = tsp_bounds_center(bounds);
+    foot.y = bounds.low.y;
+    tsp_pose fitted = {tsp_vec3_scale(foot, -scale), tsp_quat_identity(), {scale, scale, scale}};
+    s->skeleton = doll_skeleton(s->scene, s->file->rig, parent, fitted);
+}
+
+void subject_load(subject *s, const char *path, tsp_renderer *renderer, tsp_scene *scene,
+                  tsp_node_id parent) {
+    *s = (subject){.renderer = renderer, .scene = scene};
+    if (path) {
+        load_file(s, path, parent);
+    } else {
+        make_person(s, parent);
+    }
+}
+
+void subject_destroy(subject *s) {
+    tsp_skeleton_destroy(s->skeleton);
+    tsp_rigged_model_destroy(s->file);
+    free(s->items);
+    tsp_clip_destroy(s->walk);
+    doll_destroy(&s->person, s->renderer);
+}
+
+void subject_draw(const subject *s, const tsp_frame *frame) {
+    if (!s->file) {
+        tsp_item item = tsp_item_of(s->person.mesh, TSP_PLAIN_MATERIAL);
+        doll_draw(s->renderer, item, s->skeleton, 0, s->scene, frame);
+        return;
+    }
+    for (size_t i = 0; i < s->file->model->part_count; i++) {
+        const tsp_part_binding *binding = &s->file->bindings[i];
+        tsp_item item = s->items[s->file->model->parts[i].mesh];
+        if (binding->skin >= 0) {
+            doll_draw(s->renderer, item, s->skeleton, (size_t)binding->skin, s->scene, frame);
+        } else {
+            item.matrix = tsp_skeleton_drawn_matrix(s->skeleton, binding->bone);
+            item.offset = &binding->offset;
+            tsp_draw(s->renderer, &item);
+        }
+    }
+}
