@@ -274,6 +274,16 @@ void game_tick(game *play, double seconds) {
     effects_tick(&play->trails, seconds, play->cars, play->car_count);
 }
 
+/* The town's air is clear, and by day the sun is behind a driver in the high street. */
+static tsp_sky sky_at(tsp_daytime daytime) {
+    tsp_sky sky = tsp_sky_at(daytime);
+    sky.fog = fminf(sky.fog, 0.0016F) * 0.75F;
+    sky.to_sun.z *= daytime < TSP_DAYTIME_SUNSET ? -1.5F : 1;
+    sky.to_sun.y += daytime == TSP_DAYTIME_NOON ? 0 : 0.1F;
+    sky.exposure *= daytime == TSP_DAYTIME_NOON ? 1 : 1.25F;
+    return sky;
+}
+
 void game_update(game *play, float alpha, double seconds) {
     play->alpha = alpha;
     app_require(tsp_scene_update(play->scene, alpha), NULL);
@@ -283,7 +293,7 @@ void game_update(game *play, float alpha, double seconds) {
         crew_update(&play->cars[i]->crew, i == 0 && play->camera.kind == CAMERA_COCKPIT);
     }
     play->frame = tsp_scene_finish_frame(play->scene);
-    tsp_sky goal = tsp_sky_at((tsp_daytime)play->daytime);
+    tsp_sky goal = sky_at((tsp_daytime)play->daytime);
     play->sky = play->sky_is_set
                     ? tsp_sky_blend(&play->sky, &goal, (float)-expm1(-seconds / DUSK_SECONDS))
                     : goal;

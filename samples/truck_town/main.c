@@ -173,9 +173,9 @@ static void draw(session *run) {
 
 static void update_title(session *run) {
     char title[sizeof run->title];
-    snprintf(title, sizeof title, "Truck Town: %s%s, %g ticks/s, %.2f km", car_name(run),
+    snprintf(title, sizeof title, "Truck Town: %s%s, %g ticks/s, %.1f km", car_name(run),
              run->play->touring ? " on tour" : "", run->app.options.tps,
-             floor(run->distance / 10) / 100);
+             floor(run->distance / 100) / 10);
     if (strcmp(title, run->title) != 0) {
         tsp_window_set_title(run->app.window, memcpy(run->title, title, sizeof title));
     }

@@ -75,8 +75,8 @@ static tsp_controls follow_road(const tourist *self, const tsp_vehicle *vehicle)
     float speed = fminf(safe_speed(self, index),
                         gap < SIGHT ? sqrtf(4 * BRAKING * fmaxf(gap - 6, 0)) : INFINITY);
     tsp_controls controls = tsp_vehicle_follow_speed(vehicle, speed, 0);
-    controls.steer =
-        state.steer_lock > 0 ? atanf(curvature * wheelbase) / state.steer_lock : 25 * curvature;
+    controls.throttle = fminf(controls.throttle, 0.7F);
+controls.steer = state.steer_lock > 0 ? atanf(curvature * wheelbase) / state.steer_lock : 25 * curvature;
     return controls;
 }
 

@@ -44,9 +44,9 @@ static tsp_view chase(camera_rig *rig, const sample_car *car, tsp_pose pose, dou
     tsp_vec3 size = tsp_bounds_size(car->train);
     bool overhead = rig->kind == CAMERA_OVERHEAD;
     rig->chase.distance =
-        overhead ? 4 * size.y + 0.8F * size.z : 1.3F * size.y + 0.45F * size.z - car->train.low.z;
-    rig->chase.height = overhead ? 9 * size.y + 1.6F * size.z : 1.1F * size.y + 0.2F * size.z;
-    rig->chase.look_height = 0.8F * size.y;
+        overhead ? 4 * size.y + 0.8F * size.z : 1.5F * size.y + 0.45F * size.z - car->train.low.z;
+    rig->chase.height = overhead ? 9 * size.y + 1.6F * size.z : 1.05F * size.y + 0.21F * size.z;
+    rig->chase.look_height = 1.05F * size.y + 0.04F * size.z;
     rig->chase.turn_lag = overhead ? 1.2F : 0.28F;
     rig->chase.rise_lag = 0.12F;
     tsp_view level = tsp_chase_follow(&rig->chase, pose, seconds);
@@ -74,7 +74,7 @@ static tsp_view riding(const camera_rig *rig, const sample_car *car, tsp_pose po
         return (tsp_view){on_car(pose, car_look_fittings(car->look)->eye),
                           tsp_quat_mul(pose.rotation, gaze), tsp_default_lens()};
     }
-    float length = tsp_bounds_size(body).z;
+    float length = fmaxf(tsp_bounds_size(body).z, 2.5F * body.high.y);
     tsp_vec3 arm =
         tsp_quat_rotate(turn, AT(body.high.x + 0.62F * length, 0.05F * length, 0.5F * length));
     tsp_vec3 target = AT(0, 0.42F * body.high.y, 0.1F * length);

@@ -18,7 +18,7 @@ typedef struct plot {
 static const plot plots[] = {
     {-25, 25, -95, 70, 0, {0}},    /* the high street */
     {-60, 110, -22, 45, 0, {0}},   /* the cross street and the square */
-    {-220, -55, -125, 45, 0, {0}}, /* the stunt park */
+    {-220, -55, -125, 54, 0, {0}}, /* the stunt park */
     {135, 175, -62, -22, 3, {0}},  /* the farm */
     {92, 108, 198, 214, 16, {0}},  /* the mill */
     {-45, 55, 205, 225, NAN, {0}}, /* the letters on the hill */

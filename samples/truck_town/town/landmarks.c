@@ -119,7 +119,7 @@ void build_landmarks(town *place) {
     sketch s = town_sketch(place, LAYER_SOLID);
     square(place);
     farm(place);
-    windmill(place, sketch_moved(s, land_at(place, -12, 78), 2.8));
+    windmill(place, sketch_moved(s, land_at(place, -13, 84), 2.8));
     mill(place, sketch_moved(s, land_at(place, 100, 206), 3.9));
     name_on_the_hill(place);
 }

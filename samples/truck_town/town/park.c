@@ -4,6 +4,9 @@
 #define WHITE 0xf5f1e8
 #define ORANGE 0xf0842a
 #define BLUE 0x2f86c9
+#define RED 0xd6453a
+#define YELLOW 0xf2c53d
+#define GREEN 0x2f9470
 #define GREY 0x6b727c
 
 static sketch lane(const town *place, double x, double z) {
@@ -18,7 +21,7 @@ static void apron(town *place) {
     sketch s = town_sketch(place, LAYER_PAVING);
     for (int tile = 0; tile < 256; tile++) {
         int row = tile / 16;
-        unsigned rgb = sketch_mix(0x8b8d92, 0x97989a, town_random(place, 0, 1));
+        unsigned rgb = sketch_mix(0x82858c, 0x95969a, town_random(place, 0, 1));
         tsp_builder_plane(sketch_pen(s, rgb, AT(-215 + 10 * (tile % 16), 0, -115 + 10 * row)), 10,
                           10);
     }
@@ -26,7 +29,7 @@ static void apron(town *place) {
         sketch edge = sketch_moved(s, AT(-140, 0, -40), side * QUARTER_TURN);
         for (int x = -80; x < 80; x += 4) {
             sketch_face(
-                edge, x % 8 ? WHITE : 0xd6453a,
+                edge, x % 8 ? WHITE : RED,
                 POINTS(AT(x, 0, 80), AT(x, -0.12, 81.5), AT(x + 4, -0.12, 81.5), AT(x + 4, 0, 80)));
         }
         for (int x = -60; x <= 60; x += 40) {
@@ -35,15 +38,82 @@ static void apron(town *place) {
     }
 }
 
-/* Chevrons on the ground that lead up to a stunt. */
-static void run_up(town *place, sketch s, int count) {
-    for (int i = 0; i < 2 * count; i++) {
-        int mark = i / 2;
-        double z = -6 - 8 * mark;
-        sketch_face(on_layer(place, sketch_side(s, i % 2), LAYER_DECALS), 0xf2c53d,
-                    POINTS(AT(0, 0.02, z), AT(0, 0.02, z + 1.2), AT(2.2, 0.02, z - 0.8),
-                           AT(2.2, 0.02, z - 2)));
+/* A painted lane with chevrons, which leads up to a stunt through a pair of flags. */
+static void run_up(town *place, sketch s, unsigned rgb, int marks) {
+    sketch paint = on_layer(place, s, LAYER_DECALS);
+    float length = 8 * (float)marks + 4;
+    tsp_builder_plane(sketch_pen(paint, sketch_mix(rgb, GREY, 0.3), AT(0, 0.01, -length / 2)), 6, length);
+    for (int side = 0; side < 2; side++) {
+        for (int z = -6; z > -6 - 8 * marks; z -= 8) {
+            sketch_face(sketch_side(paint, side), WHITE,
+                        POINTS(AT(0, 0.025, z), AT(0, 0.025, z + 1.2), AT(2.2, 0.025, z - 0.8), AT(2.2, 0.025, z - 2)));
+        }
+        sketch flag = sketch_moved(on_layer(place, sketch_side(s, side), LAYER_TRIM), AT(5.5, 0, -8), 0);
+        sketch_beam(flag, WHITE, AT(0, 0, 0), AT(0, 5.6, 0), 0.08);
+        sketch_slab(flag, rgb, AT(0, 0, 0.03), POINTS(AT(0, 1.8, 0), AT(0.8, 2.4, 0), AT(1.05, 5, 0), AT(0, 5.6, 0)));
     }
+}
+
+static void marquee(sketch s, unsigned rgb) {
+    for (int gore = 0; gore < 16; gore++) {
+        sketch_slab(sketch_moved(s, AT(0, 0, 0), TSP_TAU * gore / 16), gore % 2 ? WHITE : rgb, AT(0, 0, -0.02),
+                    POINTS(AT(-1.3, -0.2, 6.5), AT(1.3, -0.2, 6.5), AT(1.3, 3.2, 6.5), AT(-1.3, 3.2, 6.5)));
+        sketch_face(sketch_moved(s, AT(0, 0, 0), TSP_TAU * gore / 16), gore % 2 ? rgb : WHITE,
+                    POINTS(AT(-1.42, 3, 7.1), AT(1.42, 3, 7.1), AT(0, 7.5, 0)));
+    }
+    sketch_beam(s, WHITE, AT(0, 7, 0), AT(0, 9.3, 0), 0.1);
+    sketch_slab(s, rgb, AT(0, 0, 0.03), POINTS(AT(0, 8.3, 0), AT(1.8, 8.8, 0), AT(0, 9.3, 0)));
+}
+
+/* Rows of seats that face the frame's +Z, with a crowd. */
+static void grandstand(town *place, sketch s) {
+    static const unsigned shirts[] = {RED, BLUE, YELLOW, WHITE, GREEN, 0x8b5aa8};
+    sketch trim = on_layer(place, s, LAYER_TRIM);
+    for (int row = 0; row < 5; row++) {
+        sketch_box(s, 0xb9bcc2, AT(0, 0.45 * row, -1.3 * row), AT(30, 0.9 * row + 1.2, 1.3));
+        for (int seat = 0; seat < 26; seat++) {
+            tsp_vec3 at = AT(1.1 * seat - 13.75, 0.9 * row + 0.95, -1.3 * row);
+            if (town_random(place, 0, 1) < 0.6) {
+                sketch_box(trim, shirts[(int)town_random(place, 0, 6)], at, AT(0.55, 0.7, 0.4));
+                sketch_box(trim, sketch_mix(0xf0c8a0, 0x7a4a2c, town_random(place, 0, 1)),
+                           AT(at.x, at.y + 0.52, at.z), AT(0.3, 0.32, 0.3));
+            }
+        }
+    }
+    for (int bay = 0; bay < 10; bay++) {
+        sketch_beam(trim, GREY, AT(3.3 * bay - 14.85, 0, -6), AT(3.3 * bay - 14.85, 7.6, -6), 0.2);
+        sketch_slab(trim, bay % 2 ? WHITE : RED, AT(3.2, 0, 0),
+                    POINTS(AT(3.2 * bay - 16, 7.5, -6.5), AT(3.2 * bay - 16, 8.3, 1), AT(3.2 * bay - 16, 7.9, -6.5)));
+    }
+}
+
+static void balloon(sketch s, unsigned rgb) {
+    static const double outline[][2] = {{1.2, 3}, {5.2, 8}, {7.2, 12.5}, {6.4, 16.5}, {3.6, 19.2}, {0, 20}};
+    for (int gore = 0; gore < 12; gore++) {
+        sketch cloth = sketch_moved(s, AT(0, 0, 0), TSP_TAU * gore / 12);
+        for (size_t i = 0; i + 1 < LENGTH_OF(outline); i++) {
+            const double *a = outline[i];
+            const double *b = outline[i + 1];
+            sketch_face(cloth, gore % 2 ? YELLOW : rgb,
+                        POINTS(AT(-0.268 * a[0], a[1], a[0]), AT(0.268 * a[0], a[1], a[0]),
+                               AT(0.268 * b[0], b[1], b[0]), AT(-0.268 * b[0], b[1], b[0])));
+        }
+        sketch_beam(cloth, GREY, AT(0, 1, 0.7), AT(0, 3, 1.2), 0.04);
+    }
+    sketch_box(s, 0x9a6a44, AT(0, 0.6, 0), AT(1.5, 1.2, 1.5));
+}
+
+static void fairground(town *place) {
+    static const unsigned tents[] = {RED, BLUE, GREEN};
+    sketch s = town_sketch(place, LAYER_SOLID);
+    for (int i = 0; i < 3; i++) {
+        marquee(sketch_moved(s, AT(-120 - 22 * i, 0, 48), 0), tents[i]);
+        marquee(sketch_moved(s, AT(-212, 0, -18 - 18 * i), 0), tents[i]);
+    }
+    grandstand(place, sketch_moved(s, AT(-150, 0, -116), 0));
+    grandstand(place, sketch_moved(s, AT(-100, 0, -52), TSP_PI));
+    balloon(sketch_moved(on_layer(place, s, LAYER_DECALS), AT(-250, 48, 20), 0), RED);
+    balloon(sketch_moved(on_layer(place, s, LAYER_DECALS), AT(-38, 58, 170), 0), BLUE);
 }
 
 /* Its foot is curved, so that a fast car's bumper does not strike it. */
@@ -71,9 +141,9 @@ static void ramp(sketch s, unsigned rgb, double width, double length, double hei
 }
 
 static void table_top(town *place, sketch s) {
-    run_up(place, s, 4);
+    run_up(place, s, BLUE, 5);
     ramp(s, BLUE, 9, 16, 2.6);
-    sketch_box(s, GREY, AT(0, 1.25, 25), AT(9, 2.7, 18));
+    sketch_box(s, BLUE, AT(0, 1.25, 25), AT(9, 2.7, 18));
     ramp(sketch_moved(s, AT(0, 0, 62), TSP_PI), BLUE, 9, 28, 2.6);
 }
 
@@ -113,7 +183,7 @@ static void loop(town *place, sketch s) {
     enum {
         CORNERS = LENGTH_OF(section)
     };
-    run_up(place, s, 9);
+    run_up(place, s, ORANGE, 10);
     s = sketch_moved(s, AT(0, 0.005, 0), -LOOP_SLANT);
     tsp_vec3 rings[2][CORNERS];
     for (int step = 0; step <= LOOP_STEPS; step++) {
@@ -146,7 +216,7 @@ static void crate_wall(town *place, sketch s) {
 }
 
 static void skittles(town *place, sketch s) {
-    run_up(place, s, 3);
+    run_up(place, s, GREEN, 4);
     for (int rank = 0; rank < 4; rank++) {
         for (int i = 0; i <= rank; i++) {
             put(place, s, PROP_PIN, AT(1.4 * (i - rank / 2.0), 0, 1.3 * rank));
@@ -159,7 +229,7 @@ static void fan(town *place, sketch s) {
     sketch ring = sketch_turned(s, AT(0, 3.4, 0), AT(1, 0, 0), QUARTER_TURN);
     static const tsp_profile_point duct[] = {
         {2.9F, -0.7F}, {3.2F, -0.7F}, {3.2F, 0.7F}, {2.9F, 0.7F}, {2.9F, -0.7F}};
-    tsp_builder_lathe(sketch_pen(ring, 0xf2c53d, AT(0, 0, 0)), duct, LENGTH_OF(duct), 28);
+    tsp_builder_lathe(sketch_pen(ring, YELLOW, AT(0, 0, 0)), duct, LENGTH_OF(duct), 28);
     sketch_box(s, GREY, AT(0, 0.2, -0.5), AT(4, 0.5, 3));
     sketch_beam(s, GREY, AT(0, 0.3, -1.7), AT(0, 3.4, -0.9), 0.5);
     sketch_rod(s, GREY, AT(0, 3.4, -1.6), AT(0, 3.4, -0.2), 0.55);
@@ -168,8 +238,9 @@ static void fan(town *place, sketch s) {
 
 void build_park(town *place) {
     apron(place);
-    run_up(place, lane(place, -115, 0), 4);
-    ramp(lane(place, -115, 0), ORANGE, 7, 10, 1.5);
+fairground(place);
+run_up(place, lane(place, -115, 0), RED, 5);
+    ramp(lane(place, -115, 0), RED, 7, 10, 1.5);
     crate_wall(place, lane(place, -165, 0));
     table_top(place, lane(place, -120, -32));
     loop(place, lane(place, -150, -75));

@@ -109,7 +109,7 @@ static void build_road(town *place, const road *way, const road *other, float su
         tsp_vec3 middle = tsp_vec3_lerp(road_point(way, i), road_point(way, i + 1), 0.5F);
         float height;
         float junction = road_distance(other, middle.x, middle.z, &height);
-        if (junction > half) {
+        if (junction > half && tsp_vec3_length(middle) > 50) {
             strip(paving, GRAVEL, way, i, AT(-half - 1.6, -0.16, 0), AT(-half, 0, 0));
             strip(paving, GRAVEL, way, i, AT(half, 0, 0), AT(half + 1.6, -0.16, 0));
         }

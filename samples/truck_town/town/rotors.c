@@ -9,7 +9,7 @@
 #define FAN_REACH 24.0F /* m */
 #define FAN_PUSH 9e3F   /* N, close up */
 
-/* At 10 ticks a second the windmill turns 230° a tick and the fan 330°, so slerp runs both
+/* At 10 ticks a second the windmill turns 195° a tick and the fan 230°, so slerp runs both
  * backwards. The mill passes half a turn at 1 tick a second. */
 static const struct {
     const char *name;
@@ -18,9 +18,9 @@ static const struct {
     double root, tip, chord; /* m */
     unsigned rgb;
 } kinds[ROTOR_COUNT] = {
-    [ROTOR_WINDMILL] = {"windmill", 40, 3, 0.2, 2.3, 0.75, 0xf5f1e8},
+    [ROTOR_WINDMILL] = {"windmill", 34, 2, 0.2, 2.9, 1.2, 0xf5f1e8},
     [ROTOR_MILL] = {"mill", 3.3F, 4, 2.2, 10.5, 2.2, 0xeadfc8},
-    [ROTOR_FAN] = {"fan", 57.5F, 2, 0.3, 2.75, 1.3, 0xf5f1e8},
+    [ROTOR_FAN] = {"fan", 40, 2, 0.3, 2.6, 1.5, 0x24508a},
 };
 
 void add_rotor(town *place, rotor_kind kind, sketch s) {

@@ -1,0 +1,225 @@
+/* What the player does and hears, on a bare plane. */
+#include "common/car/camera_rig.h"
+#include "common/car/controls.h"
+#include "common/car/sound.h"
+#include "common/tick_settings.h"
+#include "support/check.h"
+
+#include <truespin/body.h>
+#include <truespin/ground.h>
+
+#define AL_ALEXT_PROTOTYPES
+#include <AL/alext.h>
+#include <stdlib.h>
+
+#define RATE 22050
+
+static sample_car *car_on_a_plane(float speed) {
+    tsp_world_def def = tsp_default_world_def();
+    tsp_world *world = NULL;
+    sample_car *car = NULL;
+    assert_ok(tsp_scene_create(NULL, &def.scene, NULL));
+    assert_ok(tsp_world_create(&def, &world, NULL));
+    assert_ok(tsp_ground_create(world, NULL, NULL, NULL));
+    assert_ok(sample_car_create(world, NULL, "van", 0, (tsp_placement){.speed = speed}, &car, NULL));
+    return car;
+}
+
+static void scrap(sample_car *car) {
+    tsp_world *world = car->world;
+    tsp_scene *scene = car->scene;
+    sample_car_destroy(car);
+    tsp_world_destroy(world);
+    tsp_scene_destroy(scene);
+}
+
+static void tick(sample_car *car, double seconds) {
+    assert_ok(tsp_scene_begin_tick(car->scene, seconds));
+    assert_ok(tsp_world_tick(car->world, seconds));
+    sample_car_tick(car);
+    assert_ok(tsp_scene_end_tick(car->scene));
+    assert_ok(tsp_scene_update(car->scene, 1));
+}
+
+static void open_unseen(sample *app, double tps, double fps) {
+    sample_options options = sample_default_options();
+    options.headless = true;
+    options.size[0] = options.size[1] = 16;
+    options.tps = tps;
+    options.fps = fps;
+    options.seconds = 3;
+    sample_open(app, "test", &options);
+}
+
+/* The speed after W is held from one frame to another, at 240 frames a second. */
+static float speed_after_press(double tps, uint64_t down, uint64_t up) {
+    sample app;
+    open_unseen(&app, tps, 240);
+    sample_car *car = car_on_a_plane(5);
+    player_input input = {0};
+    while (sample_next_frame(&app)) {
+        player_input_send(&input, &app, car, false);
+        for (int i = 0; i < app.ticks_due; i++) {
+            tick(car, app.clock.tick_seconds);
+        }
+        if (app.frames == down) {
+            tsp_key_inject(app.window, 'W', true);
+        }
+        if (app.frames == up) {
+            tsp_key_inject(app.window, 'W', false);
+        }
+    }
+    while (tsp_world_time(car->world) < 3.999) {
+        tick(car, app.clock.tick_seconds);
+    }
+    float speed = tsp_vehicle_get_state(car->vehicle).speed;
+    scrap(car);
+    sample_close(&app);
+    return speed;
+}
+
+TEST(a_press_shorter_than_a_tick_acts_for_as_long_as_it_was_held) {
+    float coasting = speed_after_press(1, 0, 0);
+    assert_above(speed_after_press(1, 100, 100), coasting + 0.02); /* within one frame */
+    float gain = speed_after_press(60, 100, 172) - coasting;
+    assert_above(gain, 0.3);
+    assert_near(speed_after_press(1, 100, 172) - coasting, gain, 0.15 * gain);
+}
+
+static void press(sample *app, tick_settings *settings, menu *list, tsp_scene *scene, int key) {
+    tsp_key_inject(app->window, key, true);
+    tsp_key_inject(app->window, key, false);
+    assert_true(sample_next_frame(app));
+    menu_begin(list, app);
+    tick_settings_update(settings, list, app, scene);
+}
+
+TEST(the_menu_and_the_keys_change_the_rate_the_method_and_the_clock) {
+    sample app;
+    open_unseen(&app, 10, 60);
+    sample_car *car = car_on_a_plane(0);
+    tick_settings settings = {.interpolation = true};
+    menu list = {0};
+    static const int keys[] = {TSP_KEY_TAB, TSP_KEY_LEFT, TSP_KEY_DOWN, TSP_KEY_RIGHT, 'M', TSP_KEY_DOWN,
+                               TSP_KEY_DOWN, TSP_KEY_ENTER, 'Z', 'Z', TSP_KEY_ESCAPE, TSP_KEY_ENTER};
+    for (size_t i = 0; i < COUNT_OF(keys); i++) {
+        press(&app, &settings, &list, car->scene, keys[i]);
+    }
+    assert_near(app.options.tps, 5, 0);
+    assert_string_equal(settings.summary, "slerp, ahead, 1/4 speed");
+    assert_int_equal(tsp_node_mode(car->scene, tsp_vehicle_node(car->vehicle)), TSP_MODE_EXTRAPOLATE);
+    for (int i = 0; i < 24; i++) {
+        press(&app, &settings, &list, car->scene, i < 5 ? '-' : '=');
+        assert_between(app.options.tps, 1, i == 4 ? 1 : 240);
+    }
+    assert_near(app.options.tps, 240, 0);
+    press(&app, &settings, &list, car->scene, '.');
+    assert_true(app.clock.paused && app.clock.step_wanted);
+    scrap(car);
+    sample_close(&app);
+}
+
+TEST(the_view_widens_with_speed_and_stays_on_the_cars_side_of_a_wall) {
+    for (int kind = CAMERA_CHASE; kind <= CAMERA_OVERHEAD; kind++) {
+        float fov[2];
+        for (int fast = 0; fast < 2; fast++) {
+            sample_car *car = car_on_a_plane(40 * (float)fast);
+            tick(car, 0.1);
+            fov[fast] = camera_follow(&(camera_rig){.kind = kind}, car, 0.1).lens.fov;
+            scrap(car);
+        }
+        assert_above(fov[1] - fov[0], 10 * TSP_DEGREE);
+    }
+    sample_car *car = car_on_a_plane(0);
+    tsp_shape slab = tsp_box_shape(AT(20, 20, 1));
+    tsp_body_def wall = tsp_default_body_def();
+    wall.kind = TSP_BODY_STATIC;
+    wall.shapes = &slab;
+    wall.shape_count = 1;
+    wall.position.z = -4.5;
+    assert_ok(tsp_body_create(car->world, &wall, &(tsp_body_id){0}, NULL));
+    tick(car, 0.1);
+    assert_between(camera_follow(&(camera_rig){0}, car, 0.1).position.z, -4, -3);
+    scrap(car);
+}
+
+/* The amplitude of one frequency in the next half second. */
+static double heard_at(ALCdevice *device, double hz) {
+    static float samples[RATE / 2];
+    size_t count = COUNT_OF(samples);
+    alcRenderSamplesSOFT(device, samples, (ALCsizei)count / 4); /* while gains settle */
+    alcRenderSamplesSOFT(device, samples, (ALCsizei)count);
+    double sine = 0;
+    double cosine = 0;
+    for (size_t i = 0; i < count; i++) {
+        sine += samples[i] * sin(TSP_TAU * hz * (double)i / RATE);
+        cosine += samples[i] * cos(TSP_TAU * hz * (double)i / RATE);
+    }
+    return 2 * hypot(sine, cosine) / (double)count;
+}
+
+static float loudest(ALCdevice *device) {
+    float samples[RATE / 10];
+    alcRenderSamplesSOFT(device, samples, COUNT_OF(samples));
+    float peak = 0;
+    for (size_t i = 0; i < COUNT_OF(samples); i++) {
+        peak = fmaxf(peak, fabsf(samples[i]));
+    }
+    return peak;
+}
+
+static sound *listen(ALCdevice **device) {
+    static const ALCint format[] = {ALC_FORMAT_CHANNELS_SOFT, ALC_MONO_SOFT, ALC_FORMAT_TYPE_SOFT,
+                                    ALC_FLOAT_SOFT, ALC_FREQUENCY, RATE, 0};
+    *device = alcLoopbackOpenDeviceSOFT(NULL);
+    sound *mixer = sound_open(*device, format);
+    assert_non_null(mixer);
+    return mixer;
+}
+
+TEST(the_engine_fires_twice_a_turn_and_the_horn_and_tyres_are_heard_when_they_should_be) {
+    ALCdevice *device;
+    sound *mixer = listen(&device);
+    sample_car *car = car_on_a_plane(30);
+    tick(car, 0.1);
+    double firing = 2 * tsp_vehicle_get_state(car->vehicle).rpm / 60;
+    sound_update(mixer, car, 1, 1, false);
+    assert_above(heard_at(device, firing), 8 * heard_at(device, 1.25 * firing));
+    double quiet_horn = heard_at(device, 440);
+    double quiet_tyres = heard_at(device, 920);
+    sound_update(mixer, car, 1, 1, true);
+    assert_above(heard_at(device, 440), 8 * quiet_horn);
+
+    assert_ok(tsp_vehicle_set_controls(car->vehicle, (tsp_controls){.handbrake = 1}));
+    tick(car, 0.5);
+    sound_update(mixer, car, 1, 1, false);
+    assert_above(heard_at(device, 1.1 * 920) + heard_at(device, 1.1 * 933), 4 * quiet_tyres);
+    sound_update(mixer, car, 1, 0, true);
+    assert_below(heard_at(device, 440), 1e-5);
+    sound_close(mixer);
+    scrap(car);
+}
+
+TEST(a_landing_is_heard_when_the_picture_reaches_it) {
+    ALCdevice *device;
+    sound *mixer = listen(&device);
+    sample_car *car = car_on_a_plane(0);
+    assert_ok(tsp_vehicle_teleport(car->vehicle, (tsp_dvec3){0, 1.5, 0}, tsp_quat_identity(), AT(0, 0, 0)));
+    tick(car, 1); /* it falls for about half of that */
+    sound_tick(mixer, car);
+    sound_update(mixer, car, 0.4F, 1, false);
+    float before = loudest(device);
+    sound_update(mixer, car, 0.7F, 1, false);
+    assert_above(loudest(device), 1.5 * before);
+    sound_close(mixer);
+
+    assert_null(sound_open(NULL, NULL));
+    sound_update(NULL, car, 1, 1, true);
+    scrap(car);
+}
+
+RUN_TESTS(cmocka_unit_test(a_press_shorter_than_a_tick_acts_for_as_long_as_it_was_held),
+          cmocka_unit_test(the_menu_and_the_keys_change_the_rate_the_method_and_the_clock),
+          cmocka_unit_test(the_view_widens_with_speed_and_stays_on_the_cars_side_of_a_wall),
+          cmocka_unit_test(the_engine_fires_twice_a_turn_and_the_horn_and_tyres_are_heard_when_they_should_be),
+          cmocka_unit_test(a_landing_is_heard_when_the_picture_reaches_it))

@@ -1,0 +1,65 @@
+#include "support/check.h"
+#include "support/display.h"
+#include "support/files.h"
+
+#include <jansson.h>
+#include <stdlib.h>
+
+static double figure(const char *summary, const char *key) {
+    json_t *all = json_loads(summary, 0, NULL);
+    assert_true(json_is_number(json_object_get(all, key)));
+    double value = json_number_value(json_object_get(all, key));
+    json_decref(all);
+    return value;
+}
+
+TEST(a_player_drives_changes_the_vehicle_and_the_rate_resizes_and_quits) {
+    display screen;
+    display_open(&screen);
+    setenv("ALSOFT_DRIVERS", "null", 1);
+    display_start(&screen, "Truck Town",
+                  (const char *[]){TEST_PROGRAMS "/truck_town", "--size", "240x160", "--json", NULL});
+    display_await_title(&screen, "van on tour, 10 ticks/s");
+    XDOTOOL(&screen, "key", "space");
+    display_await_title(&screen, "van, 10 ticks/s");
+    XDOTOOL(&screen, "key", "v");
+    display_await_title(&screen, "sports, 10 ticks/s");
+    XDOTOOL(&screen, "key", "minus");
+    display_await_title(&screen, "sports, 5 ticks/s");
+    XDOTOOL(&screen, "windowsize", screen.window, "300", "200");
+    XDOTOOL(&screen, "keydown", "w");
+    display_await_title(&screen, "0.1 km");
+    XDOTOOL(&screen, "key", "Escape");
+    const char *summary = display_await_exit(&screen);
+    assert_above(figure(summary, "speed"), 20); /* the tour keeps to 17 m/s */
+    assert_near(figure(summary, "width"), 300, 0);
+    assert_near(figure(summary, "height"), 200, 0);
+    XDOTOOL(&screen, "keyup", "w");
+    display_close(&screen);
+}
+
+TEST(without_a_display_the_tour_drives_and_leaves_a_picture) {
+    run_output run = run_shell("truck_town --headless --seconds 4 --size 160x90 --car tow-truck --time Night "
+                               "--shot town.png --json");
+    assert_int_equal(run.status, 0);
+    assert_string_equal(run.err, "");
+    assert_above(figure(run.out, "distance"), 15);
+    assert_memory_equal(read_file(scratch_path("town.png")), "\x89PNG", 4);
+}
+
+TEST(a_wrong_name_or_file_is_refused_with_its_cause) {
+    static const char *const cases[][2] = {{"--camera drone", "drone is not one of chase"},
+                                           {"--scene moon", "moon is not a scene"},
+                                           {"--world lost.glb", "lost.glb: No such file"},
+                                           {"--world flat.obj --car flat.obj", "no wheels were found"}};
+    scratch_file("flat.obj", "v 0 0 0\nv 0 0 90\nv 90 0 0\nf 1 2 3\n");
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        run_output run = run_shell("truck_town --headless --size 16x16 %s", cases[i][0]);
+        assert_int_equal(run.status, 2);
+        assert_contains(run.err, cases[i][1]);
+    }
+}
+
+RUN_TESTS(cmocka_unit_test(a_player_drives_changes_the_vehicle_and_the_rate_resizes_and_quits),
+          cmocka_unit_test(without_a_display_the_tour_drives_and_leaves_a_picture),
+          cmocka_unit_test(a_wrong_name_or_file_is_refused_with_its_cause))

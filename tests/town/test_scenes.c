@@ -1,0 +1,221 @@
+#include "support/check.h"
+#include "support/files.h"
+#include "truck_town/game.h"
+
+#include <fcntl.h>
+#include <string.h>
+#include <sys/stat.h>
+
+static game *start(const char *scene, const char *car) {
+    game_def def = game_default_def();
+    def.scene = scene;
+    def.car = car;
+    return game_create(&def, NULL);
+}
+
+static tsp_vehicle_state state_of(const game *play, size_t car) {
+    return tsp_vehicle_get_state(play->cars[car]->vehicle);
+}
+
+static tsp_vec3 place_of(const game *play, size_t car) {
+    tsp_dvec3 point = state_of(play, car).position;
+    return AT(point.x, point.y, point.z);
+}
+
+static void run(game *play, int tps, double seconds) {
+    for (long tick = 0; tick < lround(tps * seconds); tick++) {
+        game_tick(play, 1.0 / tps);
+    }
+}
+
+static void go_to(game *play, const char *name) {
+    size_t scene = 0;
+    while (strcmp(game_scene_at(scene)->name, name) != 0) {
+        scene++;
+    }
+    game_go_to(play, game_scene_at(scene));
+}
+
+/* m from the middle of the ring road, positive to the right of the car's way. */
+static float keeps_right_by(const game *play, size_t car) {
+    const road *ring = town_ring_road(play->place);
+    int index = road_nearest(ring, place_of(play, car));
+    tsp_vec3 offset = tsp_vec3_sub(place_of(play, car), road_point(ring, index));
+    return -tsp_vec3_dot(offset, road_left(ring, index)) * (float)play->drivers[car].direction;
+}
+
+TEST(every_vehicle_tours_the_ring_road_in_its_lane_among_the_traffic) {
+    game *play = start("street", "van");
+    double lap = town_ring_road(play->place)->count * ROAD_STEP;
+    for (size_t car = 0; tsp_builtin_vehicle_name(car); car++) {
+        assert_ok(game_change_car(play, tsp_builtin_vehicle_name(car), false, NULL));
+        for (int tick = 0; state_of(play, 0).distance < lap; tick++) {
+            assert_below(tick, 5 * lap / 8);
+            game_tick(play, 0.2);
+            for (size_t i = 0; i < play->car_count; i++) {
+                assert_between(keeps_right_by(play, i), 1.2, 3.3);
+                assert_false(tick > 0 && tsp_node_was_cut(play->scene, tsp_vehicle_node(play->cars[i]->vehicle)));
+            }
+        }
+    }
+    game_destroy(play);
+}
+
+TEST(cars_go_round_the_loop_on_their_wheels) {
+    static const char *const cars[] = {"van", "sports", "rally"};
+    game *play = start("loop", "van");
+    for (size_t i = 0; i < COUNT_OF(cars); i++) {
+        assert_ok(game_change_car(play, cars[i], false, NULL));
+        go_to(play, "loop");
+        bool looped = false;
+        for (int tick = 0; tick < 140; tick++) {
+            game_tick(play, 0.1);
+            game_update(play, 0.5F, 0.1);
+            tsp_vehicle_state now = state_of(play, 0);
+            looped |= now.up.y < -0.97F && now.wheels_on_ground == 4;
+            assert_above(tsp_vec3_distance(play->view.position, place_of(play, 0)), 3);
+        }
+        assert_true(looped);
+        assert_above(state_of(play, 0).up.y, 0.95);
+        assert_below(place_of(play, 0).x, -180);
+    }
+    game_destroy(play);
+}
+
+static int count_events(const game *play, tsp_vehicle_event_kind kind) {
+    size_t count;
+    const tsp_vehicle_event *events = tsp_vehicle_events(play->cars[0]->vehicle, &count);
+    int found = 0;
+    for (size_t i = 0; i < count; i++) {
+        found += events[i].kind == kind;
+    }
+    return found;
+}
+
+TEST(the_jump_lands_and_scatters_the_crates_alike_at_5_and_60_ticks_a_second) {
+    tsp_vec3 ends[2];
+    for (int i = 0; i < 2; i++) {
+        int tps = i ? 60 : 5;
+        game *play = start("jump", "van");
+        int landings = 0;
+        int impacts = 0;
+        for (int tick = 0; tick < 10 * tps; tick++) {
+            game_tick(play, 1.0 / tps);
+            landings += count_events(play, TSP_VEHICLE_LANDING);
+            impacts += place_of(play, 0).x < -160 ? count_events(play, TSP_VEHICLE_IMPACT) : 0;
+        }
+        assert_true(landings > 0 && impacts > 0);
+        assert_above(state_of(play, 0).up.y, 0.9);
+        ends[i] = place_of(play, 0);
+        game_destroy(play);
+    }
+    assert_below(ends[0].x, -166); /* through the wall */
+    assert_vec3_near(ends[0], ends[1], 1e-3);
+}
+
+/* The angle by which a named node is drawn turning in the first half of a tick. */
+static float half_tick_turn(game *play, const char *name) {
+    size_t index = 1;
+    while (strcmp(tsp_node_name(play->scene, tsp_scene_node_at(play->scene, index)), name) != 0) {
+        index++;
+    }
+    tsp_quat turned[2];
+    run(play, 10, 0.3);
+    for (int half = 0; half < 2; half++) {
+        game_update(play, 0.5F * (float)half, 0.05);
+        turned[half] = tsp_node_drawn_pose(play->scene, tsp_scene_node_at(play->scene, index)).rotation;
+    }
+    return tsp_quat_to_turn(tsp_quat_mul(tsp_quat_inverse(turned[0]), turned[1])).z;
+}
+
+TEST(the_windmill_and_the_fan_outrun_the_tick_so_slerp_runs_them_backwards) {
+    static const char *const rotors[] = {"windmill", "fan"};
+    game *play = start("fan", "van");
+    for (size_t i = 0; i < COUNT_OF(rotors); i++) {
+        assert_ok(tsp_scene_set_method(play->scene, TSP_METHOD_SPIN));
+        float right = half_tick_turn(play, rotors[i]);
+        assert_above(right, TSP_PI / 2);
+        assert_ok(tsp_scene_set_method(play->scene, TSP_METHOD_SLERP));
+        assert_near(half_tick_turn(play, rotors[i]), right - TSP_PI, 1e-3);
+    }
+    game_destroy(play);
+}
+
+TEST(a_car_on_its_roof_or_off_the_world_is_put_back) {
+    game *play = start("street", "tow-truck");
+    game_set_touring(play, false);
+    tsp_vehicle *truck = play->cars[0]->vehicle;
+    assert_ok(tsp_vehicle_teleport(truck, (tsp_dvec3){2, 3, 0}, (tsp_quat){0, 0, 1, 0}, AT(0, 0, 0)));
+    run(play, 10, 1);
+    game_respawn(play);
+    assert_vec3_near(place_of(play, 0), AT(-ROAD_HALF_WIDTH / 2, 0.7, 0), 2);
+    assert_above(state_of(play, 0).up.y, 0.99);
+
+    assert_ok(tsp_vehicle_teleport(truck, (tsp_dvec3){900, 0, 0}, tsp_quat_identity(), AT(0, 0, 0)));
+    run(play, 10, 3);
+    assert_vec3_near(place_of(play, 0), AT(play->start.point.x, 0.7, play->start.point.z), 0.5);
+    game_destroy(play);
+}
+
+static const char *save_car(const char *text, long second) {
+    const char *path = scratch_file("mine.ini", text);
+    assert_int_equal(utimensat(AT_FDCWD, path, (struct timespec[]){{second, 0}, {second, 0}}, 0), 0);
+    return path;
+}
+
+TEST(a_saved_car_file_takes_effect_at_speed_and_a_faulty_one_keeps_the_old_car) {
+    const char *path = save_car("[chassis]\nmass = 1500\n", 1);
+    game *play = start("street", path);
+    run(play, 10, 3);
+    tsp_vehicle_state before = state_of(play, 0);
+    assert_false(sample_car_file_changed(play->cars[0]));
+
+    save_car("[chassis]\nmass = heavy\n", 2);
+    tsp_error error;
+    assert_true(sample_car_file_changed(play->cars[0]));
+    assert_int_not_equal(game_change_car(play, path, true, &error), TSP_OK);
+    assert_contains(error.message, "mine.ini:2:");
+    assert_near(play->cars[0]->file.vehicle.chassis.mass, 1500, 0);
+
+    save_car("[chassis]\nmass = 1900\n", 3);
+    assert_true(sample_car_file_changed(play->cars[0]));
+    assert_ok(game_change_car(play, path, true, NULL));
+    assert_near(play->cars[0]->file.vehicle.chassis.mass, 1900, 0);
+    assert_near(state_of(play, 0).position.z, before.position.z, 0.01);
+    assert_near(state_of(play, 0).speed, before.speed, 0.01);
+    game_destroy(play);
+}
+
+static game *start_in_a_model(tsp_vec3 at, double heading_deg) {
+    game_def def = {DATA_FILE("cars/vehicle-truck-yellow.glb"), DATA_FILE("town/town_model.gltf"),
+                    .at = {at.x, at.y, at.z}, .heading_deg = heading_deg};
+    return game_create(&def, NULL);
+}
+
+TEST(a_model_car_drives_in_a_model_town_and_on_and_under_its_bridge) {
+    game *play = start_in_a_model(AT(NAN, NAN, NAN), NAN);
+    assert_vec3_near(place_of(play, 0), AT(35.48, 8.673, 14.335), 0.4);
+    run(play, 10, 5);
+    assert_above(state_of(play, 0).distance, 25);
+    assert_above(state_of(play, 0).up.y, 0.9);
+    game_destroy(play);
+
+    static const float decks[][2] = {{5.884F, 90}, {1.363F, 90}};
+    for (size_t i = 0; i < COUNT_OF(decks); i++) {
+        play = start_in_a_model(AT(-30, decks[i][0] + 0.5, -70), decks[i][1]);
+        assert_near(place_of(play, 0).y, decks[i][0] + 0.3, 0.1);
+        run(play, 10, 1.5);
+        assert_above(state_of(play, 0).distance, 6);
+        assert_near(place_of(play, 0).y, decks[i][0] + 0.3, 1);
+        assert_int_equal(state_of(play, 0).wheels_on_ground, 4);
+        game_destroy(play);
+    }
+}
+
+RUN_TESTS(cmocka_unit_test(every_vehicle_tours_the_ring_road_in_its_lane_among_the_traffic),
+          cmocka_unit_test(cars_go_round_the_loop_on_their_wheels),
+          cmocka_unit_test(the_jump_lands_and_scatters_the_crates_alike_at_5_and_60_ticks_a_second),
+          cmocka_unit_test(the_windmill_and_the_fan_outrun_the_tick_so_slerp_runs_them_backwards),
+          cmocka_unit_test(a_car_on_its_roof_or_off_the_world_is_put_back),
+          cmocka_unit_test(a_saved_car_file_takes_effect_at_speed_and_a_faulty_one_keeps_the_old_car),
+          cmocka_unit_test(a_model_car_drives_in_a_model_town_and_on_and_under_its_bridge))
