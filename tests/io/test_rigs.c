@@ -185,6 +185,7 @@ TEST(damaged_keys_are_refused_with_the_place_and_the_cause) {
         {"'STEP'", "'BEZIER'", "animation 0, channel 0: its interpolation, \"BEZIER\""},
         {"'CUBICSPLINE'", "'LINEAR'", "channel 1: it has 6 values for 2 LINEAR keys"},
         {"'output':3", "'output':1", "channel 2: it needs an accessor of at least one VEC4"},
+        {"'byteOffset':116", "'byteOffset':124", "keyed.gltf: "},
         {"'byteOffset':132", "'byteOffset':0", "keyed.gltf: "},
         {"'componentType':5126", "'byteOffset':8,'componentType':5126", "key 1: its time is 0"},
         {"'animations'", "'extras'", "keyed.gltf: has no joints and no animated nodes"}};

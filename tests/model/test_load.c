@@ -56,6 +56,15 @@ TEST(a_skin_has_its_joints_and_weights_that_sum_to_one) {
     tsp_model_destroy(fox);
 }
 
+TEST(joints_that_share_a_name_stay_apart) {
+    tsp_model *twins = load(scratch_file(
+        "twins.gltf", "{\"asset\":{\"version\":\"2.0\"},\"scene\":0,\"scenes\":[{\"nodes\":[0,1]}],"
+                      "\"nodes\":[{\"name\":\"hip\"},{\"name\":\"hip\"}],"
+                      "\"skins\":[{\"joints\":[0]},{\"joints\":[1]}]}"));
+    assert_int_equal(tsp_model_find_node(twins, "hip.1"), tsp_model_find_node(twins, "hip") + 1);
+    tsp_model_destroy(twins);
+}
+
 static int loaded_samples;
 
 static int load_sample(const char *path, const struct stat *status, int kind, struct FTW *walk) {
@@ -223,6 +232,7 @@ TEST(running_out_of_memory_leaks_nothing) {
 
 RUN_TESTS(cmocka_unit_test(a_town_has_its_triangles_bounds_and_webp_textures),
           cmocka_unit_test(a_skin_has_its_joints_and_weights_that_sum_to_one),
+          cmocka_unit_test(joints_that_share_a_name_stay_apart),
           cmocka_unit_test(every_well_formed_sample_loads),
           cmocka_unit_test(forms_that_assimp_alone_misreads_are_right),
           cmocka_unit_test(a_texture_lies_as_gltf_says),

@@ -34,13 +34,43 @@ static tsp_result check_extensions(const model_store *store, tsp_error *error) {
     return TSP_OK;
 }
 
+static double number_in(const json_t *object, const char *key) {
+    return json_number_value(json_object_get(object, key));
+}
+
+/* The entry of one of the document's lists that `key` numbers, or NULL. */
+static json_t *referred(json_t *gltf, const json_t *object, const char *key, const char *list) {
+    json_t *number = json_object_get(object, key);
+    return number ? json_array_get(json_object_get(gltf, list), (size_t)json_integer_value(number))
+                  : NULL;
+}
+
+static double element_size(const json_t *accessor) {
+    const char *type = json_string_value(json_object_get(accessor, "type"));
+    double side = type && strlen(type) == 4 ? type[3] - '0' : 1; /* VEC3, MAT4; or SCALAR */
+    double component = number_in(accessor, "componentType");
+    return (type && type[0] == 'M' ? side * side : side) * (component < 5122   ? 1
+                                                            : component < 5124 ? 2
+                                                                               : 4);
+}
+
 static tsp_result check_accessors(const model_store *store, tsp_error *error) {
     size_t index;
     json_t *accessor;
     json_array_foreach(json_object_get(store->gltf, "accessors"), index, accessor) {
-        if (json_number_value(json_object_get(accessor, "count")) > 3.0 * TSP_MAX_MODEL_TRIANGLES) {
+        double count = number_in(accessor, "count");
+        if (count > 3.0 * TSP_MAX_MODEL_TRIANGLES) {
             return FAIL(error, TSP_LIMIT, "%s: accessor %zu is past the limit of %d triangles",
                         store->model.path, index, TSP_MAX_MODEL_TRIANGLES);
+        }
+        json_t *view = referred(store->gltf, accessor, "bufferView", "bufferViews");
+        double size = element_size(accessor);
+        double end = number_in(accessor, "byteOffset") +
+                     (count - 1) * fmax(number_in(view, "byteStride"), size) + size;
+        if (view && end > number_in(view, "byteLength")) {
+            return FAIL(error, TSP_BAD_FORMAT,
+                        "%s: accessor %zu runs past the end of its buffer view", store->model.path,
+                        index);
         }
     }
     return TSP_OK;
@@ -100,6 +130,36 @@ static bool promote_images(json_t *gltf) {
             }
         }
     }
+    return changed;
+}
+
+/* Assimp ties a skin to its joints by name, so no other node may share one. Returns whether any
+ * node was renamed. */
+static bool rename_doubles(json_t *gltf) {
+    json_t *nodes = json_object_get(gltf, "nodes");
+    json_t *owners = json_object();
+    size_t index;
+    json_t *entry;
+    json_array_foreach(json_object_get(gltf, "skins"), index, entry) {
+        json_t *joints = json_object_get(entry, "joints");
+        for (size_t i = 0; i < json_array_size(joints); i++) {
+            json_t *node =
+                json_array_get(nodes, (size_t)json_integer_value(json_array_get(joints, i)));
+            const char *name = json_string_value(json_object_get(node, "name"));
+            if (name && !json_object_get(owners, name)) {
+                json_object_set(owners, name, node);
+            }
+        }
+    }
+    bool changed = false;
+    json_array_foreach(nodes, index, entry) {
+        const char *name = json_string_value(json_object_get(entry, "name"));
+        json_t *owner = json_object_get(owners, name);
+        if (owner && owner != entry) {
+            changed |= json_object_set_new(entry, "name", json_sprintf("%s.%zu", name, index)) == 0;
+        }
+    }
+    json_decref(owners);
     return changed;
 }
 
@@ -180,5 +240,7 @@ tsp_result tspi_prepare_gltf(model_store *store, file_bytes *bytes, tsp_error *e
     TRY(check_extensions(store, error));
     TRY(check_accessors(store, error));
     TRY(check_tree(store, error));
-    return promote_images(store->gltf) ? rewrite(store, bytes, start, text_size, error) : TSP_OK;
+    bool changed = promote_images(store->gltf);
+    changed |= rename_doubles(store->gltf);
+    return changed ? rewrite(store, bytes, start, text_size, error) : TSP_OK;
 }
