@@ -8,15 +8,16 @@
 #include <strings.h>
 
 #define NEAR_ROAD 35.0F  /* m */
-#define ROAMING_SPEED 8  /* m/s, of the tour in a model's world */
+#define ROAMING_SPEED 7  /* m/s, of the tour in a model's world */
+#define PATIENCE 3       /* s */
 #define DUSK_SECONDS 0.4 /* how fast the sky changes */
 
 static const game_scene scenes[GAME_SCENES] = {
     {"street", -2, -72, 0, 17, 0},      {"windmill", -2, 40, 0, 14, 0},
     {"hills", 25, 165, 50, 22, 0},      {"bridge", 170, 155, 135, 20, 0},
-    {"fan", -66, 24, -90, 11, 6},       {"jump", -62, 0, -90, 19, 7},
-    {"table", -58, -32, -90, 22, 7.5F}, {"skittles", -110, 24, -90, 15, 5.5F},
-    {"loop", -50, -75, -90, 29, 9.3F}};
+    {"fan", -66, 24, -90, 11, -115},    {"jump", -62, 0, -90, 19, -172},
+    {"table", -58, -32, -90, 22, -170}, {"skittles", -110, 24, -90, 15, -168},
+    {"loop", -50, -75, -90, 27, -176}};
 
 const game_scene *game_scene_at(size_t index) {
     return index < LENGTH_OF(scenes) ? &scenes[index] : NULL;
@@ -43,11 +44,10 @@ static void choose_scene(game *play, const game_scene *scene) {
     tourist *driver = &play->drivers[0];
     play->start =
         (tsp_placement){{scene->x, 50, scene->z}, scene->heading_deg * (float)TSP_DEGREE, 0};
-    *driver = (tourist){play->world, .speed = scene->speed,
-                        .stop_at = tsp_world_time(play->world) + scene->length};
-    if (scene->length == 0) {
+    *driver = (tourist){play->world, .speed = scene->speed, .stop_x = scene->stop_x};
+    if (scene->stop_x == 0) {
         driver->way = town_ring_road(play->place);
-        driver->stop_at = INFINITY;
+
         play->start = lane_placement(driver->way, play->start, &driver->direction);
     }
 }
@@ -109,8 +109,7 @@ static void load_world(game *play, const char *path) {
     play->bounds = model->bounds;
     play->start = model_start(model);
     find_footing(play, model);
-    play->drivers[0] =
-        (tourist){play->world, .roams = true, .speed = ROAMING_SPEED, .stop_at = INFINITY};
+    play->drivers[0] = (tourist){play->world, .roams = true, .speed = ROAMING_SPEED};
     tsp_model_destroy(model);
 }
 
@@ -125,7 +124,7 @@ static void add_traffic(game *play) {
         tsp_vec3 point = road_point(ring, index);
         tsp_vec3 left = road_left(ring, index);
         tourist *driver = &play->drivers[play->car_count];
-        *driver = (tourist){play->world, ring, .speed = 11, .stop_at = INFINITY};
+        *driver = (tourist){play->world, ring, .speed = 11};
         tsp_placement oncoming = {{point.x, 0, point.z}, atan2f(left.z, -left.x), driver->speed};
         sample_car **car = &play->cars[play->car_count++];
         tsp_error error;
@@ -219,8 +218,8 @@ void game_go_to(game *play, const game_scene *scene) {
 
 void game_set_touring(game *play, bool touring) {
     if (touring && !play->touring && play->place) {
-        play->drivers[0] = (tourist){play->world, town_ring_road(play->place),
-                                     .speed = scenes[0].speed, .stop_at = INFINITY};
+        play->drivers[0] =
+            (tourist){play->world, town_ring_road(play->place), .speed = scenes[0].speed};
         put_back(play, 0, INFINITY);
     }
     play->touring = touring;
@@ -242,26 +241,27 @@ tsp_result game_change_car(game *play, const char *source, bool rolling, tsp_err
     return result;
 }
 
-/* Fetches back a car that has left the world, and a computer's that has been thrown off its road.
- */
-static void rescue(game *play, size_t car) {
+/* Fetches back a car that has left the world, and one that drives itself and is stuck. */
+static void rescue(game *play, size_t car, double seconds) {
     tsp_vehicle_state state = tsp_vehicle_get_state(play->cars[car]->vehicle);
-    const road *way = car > 0 || play->touring ? play->drivers[car].way : NULL;
-    tsp_vec3 here = AT(state.position.x, state.position.y, state.position.z);
-    if (here.y < play->bounds.low.y - 30) {
-        tsp_vehicle_place(play->cars[car]->vehicle, play->start, NULL);
-    } else if (way && tsp_vec3_length(state.velocity) < 0.3F &&
-               (state.up.y < 0.5F ||
-                tsp_vec3_distance(here, road_point(way, road_nearest(way, here))) >
-                    ROAD_HALF_WIDTH + 1)) {
-        put_back(play, car, INFINITY);
+    const tourist *driver = &play->drivers[car];
+    bool stuck = (car > 0 || play->touring) && state.controls.throttle > 0.2F &&
+                 tsp_vec3_length(state.velocity) < 0.5F;
+    play->stalled[car] = stuck ? play->stalled[car] + seconds : 0;
+    if (state.position.y < play->bounds.low.y - 30 || play->stalled[car] > PATIENCE) {
+        play->stalled[car] = 0;
+        if (driver->way) {
+            put_back(play, car, INFINITY);
+        } else {
+            tsp_vehicle_place(play->cars[car]->vehicle, play->start, NULL);
+        }
     }
 }
 
 void game_tick(game *play, double seconds) {
     app_require(tsp_scene_begin_tick(play->scene, seconds), NULL);
     for (size_t i = 0; i < play->car_count; i++) {
-        rescue(play, i);
+        rescue(play, i, seconds);
     }
     if (play->place) {
         town_tick(play->place, seconds, play->cars[0]->vehicle);

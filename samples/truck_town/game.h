@@ -18,7 +18,7 @@ typedef struct game_scene {
     const char *name;
     float x, z, heading_deg;
     float speed;  /* m/s */
-    float length; /* s until a stunt is over; 0 follows the ring road */
+    float stop_x; /* m, where a stunt is over; 0 follows the ring road */
 } game_scene;
 
 /* "street", "windmill", "hills", "bridge", "fan", "jump", "table", "skittles" and "loop"; NULL past
@@ -47,6 +47,7 @@ typedef struct game {
 
     sample_car *cars[1 + TRAFFIC]; /* the player's first */
     tourist drivers[1 + TRAFFIC];
+    double stalled[1 + TRAFFIC]; /* s for which a car that drives itself has stood */
     size_t car_count;
     bool touring; /* the player's car drives itself, as at first */
     effects trails;

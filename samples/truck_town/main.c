@@ -272,7 +272,7 @@ static void start(session *run, int argc, char **argv, bool *as_json) {
     run->settings = (tick_settings){.interpolation = true, .spin_blur = true};
     list_cars(run, def.car);
     if (!chosen.headless) {
-        run->mixer = sound_open(alcOpenDevice(NULL), NULL);
+        run->mixer = sound_open(sound_find_device(), NULL);
         run->show_help = true;
         hud_say(&run->notice, &run->app, "It drives itself until you press W");
         run->notice.until = 8;

@@ -7,6 +7,7 @@
 #define LANE (ROAD_HALF_WIDTH / 2)
 #define CORNERING 3.0F /* m/s² */
 #define BRAKING 2.5F   /* m/s² */
+#define PROBES 5       /* steps that a roaming car feels ahead */
 #define SIGHT 45.0F    /* m */
 
 static tsp_vec3 lane_point(const road *way, int index, int direction) {
@@ -25,17 +26,15 @@ tsp_placement lane_placement(const road *way, tsp_placement near, int *direction
                            near.speed};
 }
 
-/* How far it could go that way; another car counts, and so does ground if `mask` says so. */
-static float room(const tourist *self, const tsp_vehicle *vehicle, tsp_vec3 way, uint32_t mask) {
+/* How far it is that way to another car, or SIGHT. */
+static float room(const tourist *self, const tsp_vehicle *vehicle, tsp_vec3 way) {
     tsp_ray ray = tsp_ray_from(tsp_vehicle_get_state(vehicle).position, way, SIGHT);
     ray.origin.y += 0.3;
-    ray.radius = self->way ? 0.6F : 0;
-    ray.mask = mask;
+    ray.radius = 0.6F;
+    ray.mask = ~TOWN_CATEGORY;
     ray.ignore = tsp_vehicle_body(vehicle);
     tsp_ray_hit hit;
-    return tsp_world_cast_ray(self->world, &ray, &hit) == TSP_OK && hit.normal.y < 0.7F
-               ? (float)hit.distance
-               : SIGHT;
+    return tsp_world_cast_ray(self->world, &ray, &hit) == TSP_OK ? (float)hit.distance : SIGHT;
 }
 
 /* The fastest from which it can brake for each bend in sight. */
@@ -71,37 +70,78 @@ static tsp_controls follow_road(const tourist *self, const tsp_vehicle *vehicle)
         tsp_vehicle_get_wheel(vehicle, 0).pose.position.z -
         tsp_vehicle_get_wheel(vehicle, tsp_vehicle_wheel_count(vehicle) - 1).pose.position.z;
 
-    float gap = room(self, vehicle, AT(aim.x, aim.y + 0.5, aim.z), ~TOWN_CATEGORY);
+    float gap = room(self, vehicle, AT(aim.x, aim.y + 0.5, aim.z));
     float speed = fminf(safe_speed(self, index),
                         gap < SIGHT ? sqrtf(4 * BRAKING * fmaxf(gap - 6, 0)) : INFINITY);
     tsp_controls controls = tsp_vehicle_follow_speed(vehicle, speed, 0);
     controls.throttle = fminf(controls.throttle, 0.7F);
-controls.steer = state.steer_lock > 0 ? atanf(curvature * wheelbase) / state.steer_lock : 25 * curvature;
+    /* Tracks steer by a rate of turn, and need urging. */
+    float turn_rate = curvature * fmaxf(state.speed, 4);
+    controls.steer = state.steer_lock > 0 ? atanf(curvature * wheelbase) / state.steer_lock
+                                          : 3 * turn_rate + 6 * (turn_rate - state.yaw_rate);
     return controls;
 }
 
-/* It turns towards the side with more room, and slows for what is ahead. */
+/* How bad the ground is along a level direction: steep, missing or walled off. */
+static float hardship(const tourist *self, tsp_dvec3 from, tsp_vec3 way) {
+    const float stride = 1.5F;
+    const float reach = 1.2F;
+    float sum = 0;
+    for (int step = PROBES; step > 0; step--) {
+        tsp_ray ray = tsp_ray_from((tsp_dvec3){from.x, from.y + reach, from.z}, way, stride);
+        tsp_ray_hit hit;
+        ray.static_only = true;
+        bool walled = tsp_world_cast_ray(self->world, &ray, &hit) == TSP_OK;
+        ray.origin = (tsp_dvec3){from.x + stride * way.x, from.y + reach, from.z + stride * way.z};
+        ray.direction = AT(0, -1, 0);
+        ray.length = 2.5F * reach;
+        if (walled || tsp_world_cast_ray(self->world, &ray, &hit) != TSP_OK) {
+            return sum + (float)(step * step);
+        }
+        float camber = tsp_vec3_dot(hit.normal, AT(way.z, 0, -way.x));
+        sum += (float)step * (1 - hit.normal.y + fabsf(camber));
+        from = hit.point;
+    }
+    return sum;
+}
+
+/* Without a road it feels the ground ahead, and takes the easiest way. */
 static tsp_controls roam(const tourist *self, const tsp_vehicle *vehicle) {
     tsp_vehicle_state state = tsp_vehicle_get_state(vehicle);
-    float left =
-        room(self, vehicle, tsp_vec3_add_scaled(state.forward, state.left, 0.5F), UINT32_MAX);
-    float right =
-        room(self, vehicle, tsp_vec3_add_scaled(state.forward, state.left, -0.5F), UINT32_MAX);
-    float ahead = room(self, vehicle, state.forward, UINT32_MAX);
-    tsp_controls controls = tsp_vehicle_follow_speed(vehicle, fminf(self->speed, 2 + ahead / 3), 0);
-    controls.steer = 4 / right - 4 / left + (ahead < 12 ? copysignf(1, left - right) : 0);
+    float heading = atan2f(state.forward.x, state.forward.z);
+    float least = INFINITY;
+    float best = 0;
+    for (int feeler = -6; feeler <= 6; feeler++) {
+        float turn = 0.17F * (float)feeler;
+        tsp_vec3 way = AT(sinf(heading + turn), 0, cosf(heading + turn));
+        float cost = 0.6F * fabsf(turn);
+        for (int side = -1; side <= 1; side += 2) {
+            tsp_dvec3 from = state.position;
+            from = (tsp_dvec3){from.x + side * 0.9 * way.z, from.y, from.z - side * 0.9 * way.x};
+            cost += hardship(self, from, way);
+        }
+        best = cost < least ? turn : best;
+        least = fminf(least, cost);
+    }
+    tsp_controls controls = tsp_vehicle_follow_speed(
+        vehicle, self->speed / (1 + fabsf(best) + fminf(least / 20, 1)), 0);
+    controls.steer = 1.5F * best;
+    return controls;
+}
+
+static tsp_controls run_stunt(const tourist *self, const tsp_vehicle *vehicle) {
+    tsp_vehicle_state state = tsp_vehicle_get_state(vehicle);
+    if (state.position.x < self->stop_x && state.up.y > 0.9F) {
+        return (tsp_controls){.brake = 1};
+    }
+    tsp_controls controls = tsp_vehicle_follow_speed(vehicle, self->speed, 0);
+    controls.boost = state.speed < 0.8F * self->speed;
     return controls;
 }
 
 tsp_controls tourist_drive(void *driver, const tsp_vehicle *vehicle, double time, double seconds) {
+    (void)time;
+    (void)seconds;
     const tourist *self = driver;
-    if (time + seconds / 2 > self->stop_at) {
-        return (tsp_controls){.brake = 1};
-    }
-    if (self->way || self->roams) {
-        return self->way ? follow_road(self, vehicle) : roam(self, vehicle);
-    }
-    tsp_controls controls = tsp_vehicle_follow_speed(vehicle, self->speed, 0);
-    controls.boost = tsp_vehicle_get_state(vehicle).speed < 0.85F * self->speed;
-    return controls;
+    return (self->way ? follow_road : self->roams ? roam : run_stunt)(self, vehicle);
 }

@@ -7,11 +7,11 @@
 
 typedef struct tourist {
     const tsp_world *world;
-    const road *way; /* NULL drives straight on, and keeps off walls if it `roams` */
+    const road *way; /* NULL runs a stunt, unless it `roams` */
     bool roams;
-    int direction;  /* along the road: 1 or −1 */
-    float speed;    /* m/s that it cruises at */
-    double stop_at; /* s on the world's clock, from when it brakes */
+    int direction; /* along the road: 1 or −1 */
+    float speed;   /* m/s that it cruises at */
+    float stop_x;  /* m: a stunt runs along −X, and is over here */
 } tourist;
 
 /* A tsp_driver; `driver` is a tourist. */

@@ -21,7 +21,8 @@ static sample_car *car_on_a_plane(float speed) {
     assert_ok(tsp_scene_create(NULL, &def.scene, NULL));
     assert_ok(tsp_world_create(&def, &world, NULL));
     assert_ok(tsp_ground_create(world, NULL, NULL, NULL));
-    assert_ok(sample_car_create(world, NULL, "van", 0, (tsp_placement){.speed = speed}, &car, NULL));
+    assert_ok(
+        sample_car_create(world, NULL, "van", 0, (tsp_placement){.speed = speed}, &car, NULL));
     return car;
 }
 
@@ -100,14 +101,16 @@ TEST(the_menu_and_the_keys_change_the_rate_the_method_and_the_clock) {
     sample_car *car = car_on_a_plane(0);
     tick_settings settings = {.interpolation = true};
     menu list = {0};
-    static const int keys[] = {TSP_KEY_TAB, TSP_KEY_LEFT, TSP_KEY_DOWN, TSP_KEY_RIGHT, 'M', TSP_KEY_DOWN,
-                               TSP_KEY_DOWN, TSP_KEY_ENTER, 'Z', 'Z', TSP_KEY_ESCAPE, TSP_KEY_ENTER};
+    static const int keys[] = {TSP_KEY_TAB, TSP_KEY_LEFT, TSP_KEY_DOWN,   TSP_KEY_RIGHT,
+                               'M',         TSP_KEY_DOWN, TSP_KEY_DOWN,   TSP_KEY_ENTER,
+                               'Z',         'Z',          TSP_KEY_ESCAPE, TSP_KEY_ENTER};
     for (size_t i = 0; i < COUNT_OF(keys); i++) {
         press(&app, &settings, &list, car->scene, keys[i]);
     }
     assert_near(app.options.tps, 5, 0);
     assert_string_equal(settings.summary, "slerp, ahead, 1/4 speed");
-    assert_int_equal(tsp_node_mode(car->scene, tsp_vehicle_node(car->vehicle)), TSP_MODE_EXTRAPOLATE);
+    assert_int_equal(tsp_node_mode(car->scene, tsp_vehicle_node(car->vehicle)),
+                     TSP_MODE_EXTRAPOLATE);
     for (int i = 0; i < 24; i++) {
         press(&app, &settings, &list, car->scene, i < 5 ? '-' : '=');
         assert_between(app.options.tps, 1, i == 4 ? 1 : 240);
@@ -169,8 +172,13 @@ static float loudest(ALCdevice *device) {
 }
 
 static sound *listen(ALCdevice **device) {
-    static const ALCint format[] = {ALC_FORMAT_CHANNELS_SOFT, ALC_MONO_SOFT, ALC_FORMAT_TYPE_SOFT,
-                                    ALC_FLOAT_SOFT, ALC_FREQUENCY, RATE, 0};
+    static const ALCint format[] = {ALC_FORMAT_CHANNELS_SOFT,
+                                    ALC_MONO_SOFT,
+                                    ALC_FORMAT_TYPE_SOFT,
+                                    ALC_FLOAT_SOFT,
+                                    ALC_FREQUENCY,
+                                    RATE,
+                                    0};
     *device = alcLoopbackOpenDeviceSOFT(NULL);
     sound *mixer = sound_open(*device, format);
     assert_non_null(mixer);
@@ -204,7 +212,8 @@ TEST(a_landing_is_heard_when_the_picture_reaches_it) {
     ALCdevice *device;
     sound *mixer = listen(&device);
     sample_car *car = car_on_a_plane(0);
-    assert_ok(tsp_vehicle_teleport(car->vehicle, (tsp_dvec3){0, 1.5, 0}, tsp_quat_identity(), AT(0, 0, 0)));
+    assert_ok(tsp_vehicle_teleport(car->vehicle, (tsp_dvec3){0, 1.5, 0}, tsp_quat_identity(),
+                                   AT(0, 0, 0)));
     tick(car, 1); /* it falls for about half of that */
     sound_tick(mixer, car);
     sound_update(mixer, car, 0.4F, 1, false);
@@ -221,5 +230,6 @@ TEST(a_landing_is_heard_when_the_picture_reaches_it) {
 RUN_TESTS(cmocka_unit_test(a_press_shorter_than_a_tick_acts_for_as_long_as_it_was_held),
           cmocka_unit_test(the_menu_and_the_keys_change_the_rate_the_method_and_the_clock),
           cmocka_unit_test(the_view_widens_with_speed_and_stays_on_the_cars_side_of_a_wall),
-          cmocka_unit_test(the_engine_fires_twice_a_turn_and_the_horn_and_tyres_are_heard_when_they_should_be),
+          cmocka_unit_test(
+              the_engine_fires_twice_a_turn_and_the_horn_and_tyres_are_heard_when_they_should_be),
           cmocka_unit_test(a_landing_is_heard_when_the_picture_reaches_it))

@@ -17,8 +17,9 @@ TEST(a_player_drives_changes_the_vehicle_and_the_rate_resizes_and_quits) {
     display screen;
     display_open(&screen);
     setenv("ALSOFT_DRIVERS", "null", 1);
-    display_start(&screen, "Truck Town",
-                  (const char *[]){TEST_PROGRAMS "/truck_town", "--size", "240x160", "--json", NULL});
+    display_start(
+        &screen, "Truck Town",
+        (const char *[]){TEST_PROGRAMS "/truck_town", "--size", "240x160", "--json", NULL});
     display_await_title(&screen, "van on tour, 10 ticks/s");
     XDOTOOL(&screen, "key", "space");
     display_await_title(&screen, "van, 10 ticks/s");
@@ -39,8 +40,9 @@ TEST(a_player_drives_changes_the_vehicle_and_the_rate_resizes_and_quits) {
 }
 
 TEST(without_a_display_the_tour_drives_and_leaves_a_picture) {
-    run_output run = run_shell("truck_town --headless --seconds 4 --size 160x90 --car tow-truck --time Night "
-                               "--shot town.png --json");
+    run_output run =
+        run_shell("truck_town --headless --seconds 4 --size 160x90 --car tow-truck --time Night "
+                  "--shot town.png --json");
     assert_int_equal(run.status, 0);
     assert_string_equal(run.err, "");
     assert_above(figure(run.out, "distance"), 15);
@@ -48,10 +50,11 @@ TEST(without_a_display_the_tour_drives_and_leaves_a_picture) {
 }
 
 TEST(a_wrong_name_or_file_is_refused_with_its_cause) {
-    static const char *const cases[][2] = {{"--camera drone", "drone is not one of chase"},
-                                           {"--scene moon", "moon is not a scene"},
-                                           {"--world lost.glb", "lost.glb: No such file"},
-                                           {"--world flat.obj --car flat.obj", "no wheels were found"}};
+    static const char *const cases[][2] = {
+        {"--camera drone", "drone is not one of chase"},
+        {"--scene moon", "moon is not a scene"},
+        {"--world lost.glb", "lost.glb: No such file"},
+        {"--world flat.obj --car flat.obj", "no wheels were found"}};
     scratch_file("flat.obj", "v 0 0 0\nv 0 0 90\nv 90 0 0\nf 1 2 3\n");
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         run_output run = run_shell("truck_town --headless --size 16x16 %s", cases[i][0]);

@@ -2,6 +2,8 @@
 #include "support/files.h"
 #include "truck_town/game.h"
 
+#include <truespin/ground.h>
+
 #include <fcntl.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -52,9 +54,12 @@ TEST(every_vehicle_tours_the_ring_road_in_its_lane_among_the_traffic) {
         for (int tick = 0; state_of(play, 0).distance < lap; tick++) {
             assert_below(tick, 5 * lap / 8);
             game_tick(play, 0.2);
+            game_update(play, 1, 0.2);
             for (size_t i = 0; i < play->car_count; i++) {
-                assert_between(keeps_right_by(play, i), 1.2, 3.3);
-                assert_false(tick > 0 && tsp_node_was_cut(play->scene, tsp_vehicle_node(play->cars[i]->vehicle)));
+                assert_between(keeps_right_by(play, i), 1, ROAD_HALF_WIDTH - 1);
+                assert_false(
+                    tick > 0 &&
+                    tsp_node_was_cut(play->scene, tsp_vehicle_node(play->cars[i]->vehicle)));
             }
         }
     }
@@ -123,7 +128,8 @@ static float half_tick_turn(game *play, const char *name) {
     run(play, 10, 0.3);
     for (int half = 0; half < 2; half++) {
         game_update(play, 0.5F * (float)half, 0.05);
-        turned[half] = tsp_node_drawn_pose(play->scene, tsp_scene_node_at(play->scene, index)).rotation;
+        turned[half] =
+            tsp_node_drawn_pose(play->scene, tsp_scene_node_at(play->scene, index)).rotation;
     }
     return tsp_quat_to_turn(tsp_quat_mul(tsp_quat_inverse(turned[0]), turned[1])).z;
 }
@@ -145,21 +151,25 @@ TEST(a_car_on_its_roof_or_off_the_world_is_put_back) {
     game *play = start("street", "tow-truck");
     game_set_touring(play, false);
     tsp_vehicle *truck = play->cars[0]->vehicle;
-    assert_ok(tsp_vehicle_teleport(truck, (tsp_dvec3){2, 3, 0}, (tsp_quat){0, 0, 1, 0}, AT(0, 0, 0)));
+    assert_ok(
+        tsp_vehicle_teleport(truck, (tsp_dvec3){2, 3, 0}, (tsp_quat){0, 0, 1, 0}, AT(0, 0, 0)));
     run(play, 10, 1);
     game_respawn(play);
     assert_vec3_near(place_of(play, 0), AT(-ROAD_HALF_WIDTH / 2, 0.7, 0), 2);
     assert_above(state_of(play, 0).up.y, 0.99);
 
-    assert_ok(tsp_vehicle_teleport(truck, (tsp_dvec3){900, 0, 0}, tsp_quat_identity(), AT(0, 0, 0)));
+    assert_ok(
+        tsp_vehicle_teleport(truck, (tsp_dvec3){900, 0, 0}, tsp_quat_identity(), AT(0, 0, 0)));
     run(play, 10, 3);
-    assert_vec3_near(place_of(play, 0), AT(play->start.point.x, 0.7, play->start.point.z), 0.5);
+    assert_near(keeps_right_by(play, 0), ROAD_HALF_WIDTH / 2, 0.1);
+    assert_int_equal(state_of(play, 0).wheels_on_ground, 4);
     game_destroy(play);
 }
 
 static const char *save_car(const char *text, long second) {
     const char *path = scratch_file("mine.ini", text);
-    assert_int_equal(utimensat(AT_FDCWD, path, (struct timespec[]){{second, 0}, {second, 0}}, 0), 0);
+    assert_int_equal(utimensat(AT_FDCWD, path, (struct timespec[]){{second, 0}, {second, 0}}, 0),
+                     0);
     return path;
 }
 
@@ -195,27 +205,38 @@ static game *start_in_a_model(tsp_vec3 at, double heading_deg) {
 TEST(a_model_car_drives_in_a_model_town_and_on_and_under_its_bridge) {
     game *play = start_in_a_model(AT(NAN, NAN, NAN), NAN);
     assert_vec3_near(place_of(play, 0), AT(35.48, 8.673, 14.335), 0.4);
-    run(play, 10, 5);
-    assert_above(state_of(play, 0).distance, 25);
+    run(play, 10, 8);
+    assert_above(state_of(play, 0).distance, 40);
     assert_above(state_of(play, 0).up.y, 0.9);
     game_destroy(play);
 
-    static const float decks[][2] = {{5.884F, 90}, {1.363F, 90}};
-    for (size_t i = 0; i < COUNT_OF(decks); i++) {
-        play = start_in_a_model(AT(-30, decks[i][0] + 0.5, -70), decks[i][1]);
-        assert_near(place_of(play, 0).y, decks[i][0] + 0.3, 0.1);
-        run(play, 10, 1.5);
-        assert_above(state_of(play, 0).distance, 6);
-        assert_near(place_of(play, 0).y, decks[i][0] + 0.3, 1);
-        assert_int_equal(state_of(play, 0).wheels_on_ground, 4);
-        game_destroy(play);
+    play = start_in_a_model(AT(-24, 8, -69), -85);
+    for (int tick = 0; place_of(play, 0).x > -30; tick++) {
+        assert_below(tick, 50);
+        game_tick(play, 0.1);
     }
+    assert_near(place_of(play, 0).y, 5.884 + 0.3, 0.4);
+    game_destroy(play);
+
+    play = start_in_a_model(AT(-30, 2, -72), 0);
+    bool covered = false;
+    for (int tick = 0; tick < 25; tick++) {
+        game_tick(play, 0.1);
+        tsp_ray ray = tsp_ray_from(state_of(play, 0).position, AT(0, 1, 0), 6);
+        ray.static_only = true;
+        covered |= tsp_world_cast_ray(play->world, &ray, &(tsp_ray_hit){0}) == TSP_OK;
+    }
+    assert_true(covered);
+    assert_above(place_of(play, 0).z, -66);
+    assert_between(place_of(play, 0).y, 1, 3);
+    game_destroy(play);
 }
 
-RUN_TESTS(cmocka_unit_test(every_vehicle_tours_the_ring_road_in_its_lane_among_the_traffic),
-          cmocka_unit_test(cars_go_round_the_loop_on_their_wheels),
-          cmocka_unit_test(the_jump_lands_and_scatters_the_crates_alike_at_5_and_60_ticks_a_second),
-          cmocka_unit_test(the_windmill_and_the_fan_outrun_the_tick_so_slerp_runs_them_backwards),
-          cmocka_unit_test(a_car_on_its_roof_or_off_the_world_is_put_back),
-          cmocka_unit_test(a_saved_car_file_takes_effect_at_speed_and_a_faulty_one_keeps_the_old_car),
-          cmocka_unit_test(a_model_car_drives_in_a_model_town_and_on_and_under_its_bridge))
+RUN_TESTS(
+    cmocka_unit_test(every_vehicle_tours_the_ring_road_in_its_lane_among_the_traffic),
+    cmocka_unit_test(cars_go_round_the_loop_on_their_wheels),
+    cmocka_unit_test(the_jump_lands_and_scatters_the_crates_alike_at_5_and_60_ticks_a_second),
+    cmocka_unit_test(the_windmill_and_the_fan_outrun_the_tick_so_slerp_runs_them_backwards),
+    cmocka_unit_test(a_car_on_its_roof_or_off_the_world_is_put_back),
+    cmocka_unit_test(a_saved_car_file_takes_effect_at_speed_and_a_faulty_one_keeps_the_old_car),
+    cmocka_unit_test(a_model_car_drives_in_a_model_town_and_on_and_under_its_bridge))

@@ -3,7 +3,9 @@
 #include "common/sample.h"
 
 #include <AL/al.h>
+#include <fcntl.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #define RATE 22050      /* samples a second; each voice is a second long */
 #define ENGINE_HZ 100.0 /* the engine voice's firing rate, which four cylinders reach at... */
@@ -53,6 +55,18 @@ static double wave(voice which, double t, double noise) {
         return 0.7 * tone(62, t) * exp(-14 * t) + 0.7 * noise * exp(-22 * t) +
                0.12 * (tone(417, t) + tone(683, t)) * exp(-11 * t);
     }
+}
+
+/* On a machine without one, ALSA would write a page of errors. */
+ALCdevice *sound_find_device(void) {
+    int kept = dup(STDERR_FILENO);
+    int nowhere = open("/dev/null", O_WRONLY);
+    dup2(nowhere, STDERR_FILENO);
+    ALCdevice *device = alcOpenDevice(NULL);
+    dup2(kept, STDERR_FILENO);
+    close(nowhere);
+    close(kept);
+    return device;
 }
 
 sound *sound_open(ALCdevice *device, const ALCint *attributes) {

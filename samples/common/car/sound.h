@@ -8,7 +8,10 @@
 
 typedef struct sound sound;
 
-/* Takes over a device, such as alcOpenDevice(NULL) gives. Without one it returns NULL, which the
+/* The default device, or NULL. */
+ALCdevice *sound_find_device(void);
+
+/* Takes over a device. Without one it returns NULL, which the
  * other calls take for silence. `attributes` may be NULL. */
 sound *sound_open(ALCdevice *device, const ALCint *attributes);
 void sound_close(sound *mixer);

@@ -42,22 +42,28 @@ static void apron(town *place) {
 static void run_up(town *place, sketch s, unsigned rgb, int marks) {
     sketch paint = on_layer(place, s, LAYER_DECALS);
     float length = 8 * (float)marks + 4;
-    tsp_builder_plane(sketch_pen(paint, sketch_mix(rgb, GREY, 0.3), AT(0, 0.01, -length / 2)), 6, length);
+    tsp_builder_plane(sketch_pen(paint, sketch_mix(rgb, GREY, 0.3), AT(0, 0.01, -length / 2)), 6,
+                      length);
     for (int side = 0; side < 2; side++) {
         for (int z = -6; z > -6 - 8 * marks; z -= 8) {
             sketch_face(sketch_side(paint, side), WHITE,
-                        POINTS(AT(0, 0.025, z), AT(0, 0.025, z + 1.2), AT(2.2, 0.025, z - 0.8), AT(2.2, 0.025, z - 2)));
+                        POINTS(AT(0, 0.025, z), AT(0, 0.025, z + 1.2), AT(2.2, 0.025, z - 0.8),
+                               AT(2.2, 0.025, z - 2)));
         }
-        sketch flag = sketch_moved(on_layer(place, sketch_side(s, side), LAYER_TRIM), AT(5.5, 0, -8), 0);
+        sketch flag =
+            sketch_moved(on_layer(place, sketch_side(s, side), LAYER_TRIM), AT(5.5, 0, -8), 0);
         sketch_beam(flag, WHITE, AT(0, 0, 0), AT(0, 5.6, 0), 0.08);
-        sketch_slab(flag, rgb, AT(0, 0, 0.03), POINTS(AT(0, 1.8, 0), AT(0.8, 2.4, 0), AT(1.05, 5, 0), AT(0, 5.6, 0)));
+        sketch_slab(flag, rgb, AT(0, 0, 0.03),
+                    POINTS(AT(0, 1.8, 0), AT(0.8, 2.4, 0), AT(1.05, 5, 0), AT(0, 5.6, 0)));
     }
 }
 
 static void marquee(sketch s, unsigned rgb) {
     for (int gore = 0; gore < 16; gore++) {
-        sketch_slab(sketch_moved(s, AT(0, 0, 0), TSP_TAU * gore / 16), gore % 2 ? WHITE : rgb, AT(0, 0, -0.02),
-                    POINTS(AT(-1.3, -0.2, 6.5), AT(1.3, -0.2, 6.5), AT(1.3, 3.2, 6.5), AT(-1.3, 3.2, 6.5)));
+        sketch_slab(
+            sketch_moved(s, AT(0, 0, 0), TSP_TAU * gore / 16), gore % 2 ? WHITE : rgb,
+            AT(0, 0, -0.02),
+            POINTS(AT(-1.3, -0.2, 6.5), AT(1.3, -0.2, 6.5), AT(1.3, 3.2, 6.5), AT(-1.3, 3.2, 6.5)));
         sketch_face(sketch_moved(s, AT(0, 0, 0), TSP_TAU * gore / 16), gore % 2 ? rgb : WHITE,
                     POINTS(AT(-1.42, 3, 7.1), AT(1.42, 3, 7.1), AT(0, 7.5, 0)));
     }
@@ -83,12 +89,14 @@ static void grandstand(town *place, sketch s) {
     for (int bay = 0; bay < 10; bay++) {
         sketch_beam(trim, GREY, AT(3.3 * bay - 14.85, 0, -6), AT(3.3 * bay - 14.85, 7.6, -6), 0.2);
         sketch_slab(trim, bay % 2 ? WHITE : RED, AT(3.2, 0, 0),
-                    POINTS(AT(3.2 * bay - 16, 7.5, -6.5), AT(3.2 * bay - 16, 8.3, 1), AT(3.2 * bay - 16, 7.9, -6.5)));
+                    POINTS(AT(3.2 * bay - 16, 7.5, -6.5), AT(3.2 * bay - 16, 8.3, 1),
+                           AT(3.2 * bay - 16, 7.9, -6.5)));
     }
 }
 
 static void balloon(sketch s, unsigned rgb) {
-    static const double outline[][2] = {{1.2, 3}, {5.2, 8}, {7.2, 12.5}, {6.4, 16.5}, {3.6, 19.2}, {0, 20}};
+    static const double outline[][2] = {{1.2, 3},    {5.2, 8},    {7.2, 12.5},
+                                        {6.4, 16.5}, {3.6, 19.2}, {0, 20}};
     for (int gore = 0; gore < 12; gore++) {
         sketch cloth = sketch_moved(s, AT(0, 0, 0), TSP_TAU * gore / 12);
         for (size_t i = 0; i + 1 < LENGTH_OF(outline); i++) {
@@ -108,7 +116,7 @@ static void fairground(town *place) {
     sketch s = town_sketch(place, LAYER_SOLID);
     for (int i = 0; i < 3; i++) {
         marquee(sketch_moved(s, AT(-120 - 22 * i, 0, 48), 0), tents[i]);
-        marquee(sketch_moved(s, AT(-212, 0, -18 - 18 * i), 0), tents[i]);
+        marquee(sketch_moved(s, AT(-212, 0, -6 - 18 * i), 0), tents[i]);
     }
     grandstand(place, sketch_moved(s, AT(-150, 0, -116), 0));
     grandstand(place, sketch_moved(s, AT(-100, 0, -52), TSP_PI));
@@ -151,7 +159,7 @@ enum {
     LOOP_STEPS = 120
 };
 #define LOOP_LENGTH 84.0 /* m */
-#define LOOP_SLANT 0.12  /* rad; it carries the exit past the entry */
+#define LOOP_SLANT 0.13  /* rad; it carries the exit past the entry */
 
 /* The loop is a straight strip rolled on a cylinder, at a slant, so a car that enters straight
  * needs no steering. Its curvature builds up towards the top, as on a roller coaster. `at` is in
@@ -163,7 +171,7 @@ static tsp_vec3 on_loop(tsp_vec3 at) {
     double pitch = 0;
     for (int step = 0; step < 64; step++) {
         double share = fmin(fmax(around * (step + 0.5) / 64 / LOOP_LENGTH, 0), 1);
-        pitch = TSP_TAU * share - 0.45 * sin(TSP_TAU * share);
+        pitch = TSP_TAU * share - 0.3 * sin(TSP_TAU * share);
         y += sin(pitch) * around / 64;
         z += cos(pitch) * around / 64;
     }
@@ -172,14 +180,16 @@ static tsp_vec3 on_loop(tsp_vec3 at) {
 }
 
 static void loop(town *place, sketch s) {
-    /* Its section, clockwise as the driver sees it, and the colour from each point to the next. */
+    /* Its section, clockwise as the driver sees it, and the colour from each point to the next. It
+     * is dished, but for its ends, which steers a car back to the middle. */
     static const struct {
         float x, y;
         unsigned rgb;
-    } section[] = {{3.6F, 0.5F, WHITE}, {3.3F, 0, ORANGE},    {0.2F, 0, WHITE},
-                   {-0.2F, 0, ORANGE},  {-3.3F, 0, WHITE},    {-3.6F, 0.5F, WHITE},
-                   {-3.8F, 0.5F, BLUE}, {-3.8F, -0.4F, BLUE}, {3.8F, -0.4F, BLUE},
-                   {3.8F, 0.5F, WHITE}};
+    } section[] = {{4.4F, 1.1F, WHITE},    {4.1F, 0.6F, ORANGE},   {2.7F, 0.25F, ORANGE},
+                   {1.4F, 0.06F, ORANGE},  {0.2F, 0, WHITE},       {-0.2F, 0, ORANGE},
+                   {-1.4F, 0.06F, ORANGE}, {-2.7F, 0.25F, ORANGE}, {-4.1F, 0.6F, WHITE},
+                   {-4.4F, 1.1F, WHITE},   {-4.6F, 1.1F, BLUE},    {-4.6F, -0.4F, BLUE},
+                   {4.6F, -0.4F, BLUE},    {4.6F, 1.1F, WHITE}};
     enum {
         CORNERS = LENGTH_OF(section)
     };
@@ -190,8 +200,10 @@ static void loop(town *place, sketch s) {
         tsp_vec3 *ring = rings[step % 2];
         const tsp_vec3 *last = rings[1 - step % 2];
         double along = (LOOP_LENGTH + 2) * step / LOOP_STEPS - 0.5;
+        float dish = ease(0, 0.16F * LOOP_STEPS, fminf((float)step, (float)(LOOP_STEPS - step)));
         for (int k = 0; k < CORNERS; k++) {
-            ring[k] = on_loop(AT(section[k].x, section[k].y, along));
+            ring[k] =
+                on_loop(AT(section[k].x, section[k].y * (section[k].y > 0 ? dish : 1), along));
         }
         for (int k = 0; step > 0 && k < CORNERS; k++) {
             int next = (k + 1) % CORNERS;
@@ -202,7 +214,7 @@ static void loop(town *place, sketch s) {
     for (int leg = 0; leg < 4; leg++) {
         double outward = leg < 2 ? -1 : 1;
         double along = LOOP_LENGTH * (0.5 + outward * (leg % 2 ? 0.12 : 0.24));
-        tsp_vec3 top = on_loop(AT(3.9 * outward, -0.2, along));
+        tsp_vec3 top = on_loop(AT(4.7 * outward, -0.2, along));
         sketch_rod(s, GREY, top, AT(top.x + 6 * outward, -0.5, top.z), 0.3);
     }
 }
@@ -238,8 +250,8 @@ static void fan(town *place, sketch s) {
 
 void build_park(town *place) {
     apron(place);
-fairground(place);
-run_up(place, lane(place, -115, 0), RED, 5);
+    fairground(place);
+    run_up(place, lane(place, -115, 0), RED, 5);
     ramp(lane(place, -115, 0), RED, 7, 10, 1.5);
     crate_wall(place, lane(place, -165, 0));
     table_top(place, lane(place, -120, -32));
