@@ -225,7 +225,9 @@ static void share_out(reach *r) {
         link_step(&c->links[joint], joint, &frame);
         size += l3_square(frame.origin);
     }
-    lanes damping = r->miss / 2 + 1e-4F * size;
+    /* Turning bends the path of the end by about miss × size; damped by that, no step overshoots.
+     */
+    lanes damping = lanes_sqrt(r->miss * size) + 1e-4F * size;
     affine mobility = affine_stretch(affine_identity(), (lanes3){damping, damping, damping});
     affine axes;
     lanes3 moves[3];
@@ -258,8 +260,29 @@ static void polish(reach *r) {
         share_out(r);
         lane_mask better = r->miss < before.miss;
         go_back(r, &before, ~better);
-        r->active &= r->miss < 0.999F * before.miss;
+        r->active &= better;
     }
+}
+
+/* Lays the chain along the line to a goal that is past its length. Returns those lanes. */
+static lane_mask stretch_out(reach *r) {
+    int count = r->c.shape->turning;
+    lanes3 points[TSP_MAX_CHAIN + 1];
+    lanes spans[TSP_MAX_CHAIN + 1];
+    chain_points(&r->c, points);
+    spans[0] = splat(0);
+    for (int i = 1; i <= count; i++) {
+        spans[i] = spans[i - 1] + lanes_sqrt(l3_square(l3_sub(points[i], points[i - 1])));
+    }
+    lane_mask beyond = r->active & (l3_square(r->goal) > spans[count] * spans[count]);
+    if (mask_bits(beyond)) {
+        for (int i = 1; i <= count; i++) {
+            points[i] = towards(L3_ZERO, r->goal, spans[i]);
+        }
+        chain_follow(&r->c, points, beyond);
+        r->miss = choose(beyond, l3_square(l3_sub(points[count], r->goal)), r->miss);
+    }
+    return beyond;
 }
 
 static void iterate(reach *r, lane_mask wanted) {
@@ -269,6 +292,8 @@ static void iterate(reach *r, lane_mask wanted) {
         solve_two_bone(r);
         return;
     }
+    lane_mask beyond = r->shape->limited ? ~ALL_LANES : stretch_out(r);
+    r->active &= ~beyond;
     if (r->shape->solver == TSP_IK_FABRIK) {
         solve_fabrik(r);
     } else {
@@ -277,6 +302,7 @@ static void iterate(reach *r, lane_mask wanted) {
         }
     }
     close_gap(r);
+    r->active |= beyond; /* uneven scale may reach further another way */
     polish(r);
 }
 

@@ -240,6 +240,31 @@ TEST(awkward_targets_give_a_sane_pose) {
     }
 }
 
+/* The target moves 2 mm a frame. A 1 m chain that straightens by that much moves its middle by up
+ * to √(0.5² − 0.499²) = 32 mm; anything more is a jump. */
+TEST(a_chain_does_not_jump_as_its_target_goes_in_and_out_of_reach) {
+    tsp_joint_limit cones[4];
+    for (int round = 0; round < 6; round++) {
+        stage s = line_stage(5, 0.25F);
+        for (int32_t bone = 0; bone < 4; bone++) {
+            turn_bone(&s, bone, X_AXIS, 15);
+            cones[bone] = tsp_cone_limit(bone, 0.7F);
+        }
+        tsp_ik_def def = whole_ik(&s, (tsp_ik_solver)(round % 3));
+        def.limits = cones;
+        def.limit_count = round < 3 ? 0 : COUNT_OF(cones);
+        add_ik(s.skeleton, &def);
+        tsp_vec3 last = ORIGIN;
+        for (int frame = 0; frame < 200; frame++) {
+            float distance = 0.9F + 0.002F * (float)frame;
+            draw_reaching(&s, tsp_vec3_scale(tsp_v3(0, 0.6F, 0.8F), distance));
+            assert_vec3_near(bone_position(&s, 2), last, frame == 0 ? 1 : 0.032);
+            last = bone_position(&s, 2);
+        }
+        stage_destroy(&s);
+    }
+}
+
 TEST(bones_of_no_length_do_not_stop_the_others) {
     FOR_SOLVERS(solver) {
         stage s = line_stage(5, 0.5F);
@@ -349,6 +374,7 @@ RUN_TESTS(cmocka_unit_test(after_an_expander_only_mutable_axes_reach_the_target)
           cmocka_unit_test(limits_always_hold_and_what_they_allow_is_reached),
           cmocka_unit_test(a_hand_takes_the_rotation_of_what_it_grips),
           cmocka_unit_test(awkward_targets_give_a_sane_pose),
+          cmocka_unit_test(a_chain_does_not_jump_as_its_target_goes_in_and_out_of_reach),
           cmocka_unit_test(bones_of_no_length_do_not_stop_the_others),
           cmocka_unit_test(the_tolerance_and_the_influence_set_how_far_it_goes),
           cmocka_unit_test(a_chain_reaches_for_a_bone_as_the_stack_has_just_moved_it),
