@@ -101,11 +101,11 @@ static void measure(body *made) {
 static tsp_result build_body(tsp_world *world, const tsp_body_def *def, body *made,
                              tsp_rigid *rigid, tsp_error *error) {
     const tsp_host *host = &world->def.host;
-    made->parts = tsp_allocate(host, def->shape_count, sizeof(convex));
-    made->surfaces = tsp_allocate(host, 1, sizeof(tsp_surface));
-    if (!made->parts || !made->surfaces) {
+    made->parts = tsp_allocate(host, 1, def->shape_count * sizeof(convex) + sizeof(tsp_surface));
+    if (!made->parts) {
         return FAIL_NO_MEMORY(error);
     }
+    made->surfaces = (tsp_surface *)&made->parts[def->shape_count];
     *made->surfaces = def->surface;
     bulk sum;
     TRY(make_parts(host, def, made, &sum, error));

@@ -23,25 +23,20 @@ void tspi_search_leaves(const tsp_world *world, const box3 *box, leaf_visitor *v
     }
 }
 
-static void gather_leaves(tsp_world *world, uint32_t index, uint32_t ground) {
-    body *self = &world->bodies[index];
-    nearby *near = &world->nearby[index];
-    const mesh *triangles = world->bodies[ground].mesh;
-    bvh_walk walk = bvh_begin(&triangles->tree, world->meets_box, &self->roomy);
-    for (uint32_t i; self->leaf_count <= BLOCK && bvh_next(&walk, &i); self->leaf_count++) {
-        if (self->leaf_count < BLOCK) {
-            box3 box = bvh_entry_box(&triangles->tree, i);
-            block_set_box(&near->boxes, self->leaf_count, &box);
-            near->leaves[self->leaf_count] = &triangles->leaves[i];
-            near->grounds[self->leaf_count] = ground;
+static void gather_blocks(tsp_world *world, body *self, uint32_t ground) {
+    bvh_walk walk = bvh_begin(&world->bodies[ground].mesh->tree, world->meets_box, &self->roomy);
+    for (uint32_t i; self->block_count <= NEAR_BLOCKS && bvh_next(&walk, &i); self->block_count++) {
+        if (self->block_count < NEAR_BLOCKS) {
+            self->blocks[self->block_count] = (near_block){ground, i / BLOCK};
         }
+        walk.pending[0] = 0;
     }
 }
 
 static void look_around(tsp_world *world, uint32_t index) {
     body *self = &world->bodies[index];
     self->crowded = false;
-    self->leaf_count = 0;
+    self->block_count = 0;
     bvh_walk walk = bvh_begin(&world->tree, world->meets_box, &self->roomy);
     for (uint32_t entry; bvh_next(&walk, &entry);) {
         uint32_t other = world->entries[entry].id;
@@ -51,7 +46,7 @@ static void look_around(tsp_world *world, uint32_t index) {
         if (!world->bodies[other].mesh) {
             self->crowded = world->bodies[other].crowded = true;
         } else if (self->kind == TSP_BODY_DYNAMIC) {
-            gather_leaves(world, index, other);
+            gather_blocks(world, self, other);
         }
     }
 }
@@ -126,7 +121,7 @@ void tspi_reorder_tree(tsp_world *world) {
             {box->low[0] + box->high[0], box->low[1] + box->high[1], box->low[2] + box->high[2]},
             i};
     }
-    tspi_bvh_order(world->entries, used);
+    tspi_bvh_order(world->entries, world->entries + world->body_capacity, used);
     tspi_bvh_clear(&world->tree);
     for (uint32_t entry = 0; entry < world->body_capacity; entry++) {
         body *self = &world->bodies[world->entries[entry].id];

@@ -1,7 +1,13 @@
 #include "bvh.h"
 
-#include "base/hash.h"
 #include "base/memory.h"
+
+#include <string.h>
+
+enum {
+    MOST_BUCKETS = 256,
+    MOST_RESORTS = 4
+};
 
 bool tspi_bvh_create(const tsp_host *host, size_t entries, bvh *tree) {
     *tree = (bvh){0};
@@ -35,63 +41,70 @@ void tspi_bvh_set(bvh *tree, uint32_t entry, const box3 *box) {
     }
 }
 
-/* Judged from a sample, which is enough to choose among three. */
-static int widest_axis(const bvh_item *items, size_t count) {
+typedef struct ruler {
+    int axis;
+    float start, length;
+} ruler;
+
+/* Along the widest axis. A sample is enough, as items past its ends only crowd the end buckets. */
+static ruler measure(const bvh_item *items, size_t count, size_t stride) {
     box3 bounds = EMPTY_BOX;
-    for (size_t i = 0; i < count; i += count / 61 + 1) {
+    for (size_t i = 0; i < count; i += stride) {
         const float *c = items[i].centre;
         bounds = box_union(bounds, &(box3){{c[0], c[1], c[2]}, {c[0], c[1], c[2]}});
     }
-    int axis = 0;
-    for (int i = 1; i < 3; i++) {
-        axis = bounds.high[i] - bounds.low[i] > bounds.high[axis] - bounds.low[axis] ? i : axis;
+    ruler widest = {0, 0, 0};
+    for (int i = 0; i < 3; i++) {
+        float length = bounds.high[i] - bounds.low[i];
+        widest = length > widest.length ? (ruler){i, bounds.low[i], length} : widest;
     }
-    return axis;
+    return widest;
 }
 
-/* Moves the items under `limit` to the front, without a branch to mispredict, and counts them. */
-static size_t partition(bvh_item *items, size_t count, int axis, float limit) {
-    size_t front = 0;
-    for (size_t i = 0; i < count; i++) {
-        bvh_item item = items[i];
-        bool under = items[i].centre[axis] < limit;
-        items[i] = items[front];
-        items[front] = item;
-        front += under;
-    }
-    return front;
+static uint32_t bucket_of(const bvh_item *item, ruler along, float scale, uint32_t buckets) {
+    return (uint32_t)dclamp((item->centre[along.axis] - along.start) * scale, 0, buckets - 1);
 }
 
-/* Puts the `split` lowest items first. Each pivot is the median of three scattered items. */
-static void select_lowest(bvh_item *items, size_t count, int axis, size_t split) {
-    for (uint64_t seed = count; split > 0 && split < count;) {
-        double a = items[random_below(&seed, (uint32_t)count)].centre[axis];
-        double b = items[random_below(&seed, (uint32_t)count)].centre[axis];
-        float pivot = (float)dclamp(items[split].centre[axis], dmin(a, b), dmax(a, b));
-        size_t front = partition(items, count, axis, pivot);
-        if (front > split) {
-            count = front;
-            continue;
+/* Sorts items along a ruler, just so far that few are on the wrong side of a multiple of `run`.
+ * That takes one counting sort, and another for any crowded bucket that holds such a place. */
+static void sort_into_runs(bvh_item *items, bvh_item *spare, size_t first, size_t end, size_t run,
+                           ruler along, int depth) {
+    size_t count = end - first;
+    uint32_t buckets = count < 2 * MOST_BUCKETS ? (uint32_t)count / 2 + 1 : MOST_BUCKETS;
+    float scale = (float)buckets / along.length;
+    uint32_t ends[MOST_BUCKETS + 1];
+    memset(ends, 0, (buckets + 1) * sizeof ends[0]);
+    for (size_t i = first; i < end; i++) {
+        ends[bucket_of(&items[i], along, scale, buckets) + 1]++;
+    }
+    for (uint32_t i = 0; i < buckets; i++) {
+        ends[i + 1] += ends[i];
+    }
+    for (size_t i = first; i < end; i++) {
+        spare[ends[bucket_of(&items[i], along, scale, buckets)]++] = items[i];
+    }
+    memcpy(&items[first], spare, count * sizeof *items);
+    for (uint32_t i = 0; i < buckets && depth < MOST_RESORTS; i++) {
+        size_t from = first + (i ? ends[i - 1] : 0);
+        size_t to = first + ends[i];
+        if (to - from > run / 8 + 2 && from / run != (to - 1) / run) {
+            sort_into_runs(items, spare, from, to, run, measure(&items[from], to - from, 1),
+                           depth + 1);
         }
-        if (front == 0) {
-            front = partition(items, count, axis, nextafterf(pivot, INFINITY));
-        }
-        items += front;
-        count -= front;
-        split -= front < split ? front : split;
     }
 }
 
-void tspi_bvh_order(bvh_item *items, size_t count) {
-    while (count > BLOCK) {
-        size_t run = BLOCK;
-        while (run * BLOCK < count) {
-            run *= BLOCK;
-        }
-        size_t split = (count + run - 1) / run / 2 * run;
-        select_lowest(items, count, widest_axis(items, count), split);
-        tspi_bvh_order(items, split);
-        items += split;
-        count -= split;
+/* Cuts the items into at most four slabs, and each slab again. */
+void tspi_bvh_order(bvh_item *items, bvh_item *spare, size_t count) {
+    if (count <= BLOCK) {
+        return;
+    }
+    size_t run = BLOCK;
+    while (4 * run < count) {
+        run *= 4;
+    }
+    sort_into_runs(items, spare, 0, count, run, measure(items, count, (count / 24) | 1), 0);
+    for (size_t first = 0; first < count; first += run) {
+        tspi_bvh_order(&items[first], spare, count - first < run ? count - first : run);
     }
 }

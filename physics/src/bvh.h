@@ -122,8 +122,9 @@ void tspi_bvh_clear(bvh *tree);
 /* Sets an entry's box. Those above it grow to hold it, and never shrink. */
 void tspi_bvh_set(bvh *tree, uint32_t entry, const box3 *box);
 
-/* Reorders items so that each aligned run of BLOCK, BLOCK², … of them lies close together. */
-void tspi_bvh_order(bvh_item *items, size_t count);
+/* Reorders items so that each aligned run of BLOCK, BLOCK², … of them lies close together.
+ * `spare` has room for as many. */
+void tspi_bvh_order(bvh_item *items, bvh_item *spare, size_t count);
 
 /* Goes through the entries that meet a query, in rising order. A ray may shorten on the way. */
 typedef struct bvh_walk {

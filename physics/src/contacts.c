@@ -90,12 +90,16 @@ static void meet_plane(pairing *pair, const convex *shape) {
     tspi_add_patch(pair, &found, pair->world->bodies[pair->b].surfaces);
 }
 
-/* Spares compounds most of their sweeps. */
-static bool too_far(const pairing *pair, const convex *shape, const convex *other) {
-    dvec3 middle = dv_add_scaled(dv_sub(shape->position, other->position), pair->travel, 0.5);
-    double reach = dv_length(convex_half(shape)) + 0.5 * dv_length(pair->travel) + pair->margin;
-    dvec3 beyond = dv_sub(dv_abs(dm_unapply(&other->axes, middle)), convex_half(other));
-    return dv_length2(dv_max(beyond, dv3(0, 0, 0))) > reach * reach;
+/* Whether one of the sides of the box around `a` keeps the box around `b` away. Most pairs end
+ * here, at a part of a sweep's cost. */
+static inline bool side_divides(const convex *a, const convex *b, dvec3 travel, double margin) {
+    dvec3 moved = dv_scale(dm_unapply(&a->axes, travel), 0.5);
+    dvec3 apart = dv_abs(dv_add(dm_unapply(&a->axes, dv_sub(a->position, b->position)), moved));
+    dmat3 seen = {dm_unapply(&a->axes, b->axes.x), dm_unapply(&a->axes, b->axes.y),
+                  dm_unapply(&a->axes, b->axes.z)};
+    dvec3 gap = dv_sub(dv_sub(apart, dv_abs(moved)),
+                       dv_add(convex_half(a), turned_half(&seen, convex_half(b))));
+    return dmax(gap.x, dmax(gap.y, gap.z)) > margin;
 }
 
 /* A body in a trigger gets a contact with no points. */
@@ -113,7 +117,8 @@ static void meet_parts(pairing *pair, const convex *shape) {
     for (uint32_t i = 0; i < world->bodies[pair->b].part_count; i++) {
         convex other = body_part(world, pair->b, i);
         meeting met;
-        if (too_far(pair, shape, &other) ||
+        if (side_divides(shape, &other, pair->travel, pair->margin) ||
+            side_divides(&other, shape, dv_neg(pair->travel), pair->margin) ||
             !tspi_sweep(shape, pair->travel, &other, pair->margin, &met)) {
             continue;
         }

@@ -57,24 +57,8 @@ double tspi_convex_reach(const convex *shape, dvec3 direction) {
     return dv_dot(shape->position, direction) + dv_dot(furthest_point(shape, d), d) + shape->round;
 }
 
-uint32_t tspi_convex_face_count(const convex *shape) {
-    return shape->kind == CONVEX_BOX ? 6 : shape->kind == CONVEX_HULL ? shape->hull->face_count : 0;
-}
-
-/* A box's faces are +X, −X, +Y, −Y, +Z and −Z. */
-static dvec3 box_axis(const convex *box, uint32_t axis) {
-    return axis % 3 == 0 ? box->axes.x : axis % 3 == 1 ? box->axes.y : box->axes.z;
-}
-
-dvec3 tspi_convex_face_normal(const convex *shape, uint32_t index) {
-    if (shape->kind == CONVEX_BOX) {
-        return dv_scale(box_axis(shape, index / 2), index % 2 ? -1 : 1);
-    }
-    return dm_apply(&shape->axes, shape->hull->normals[index]);
-}
-
 void tspi_convex_face(const convex *shape, uint32_t index, polygon *face) {
-    face->normal = tspi_convex_face_normal(shape, index);
+    face->normal = convex_face_normal(shape, index);
     if (shape->kind == CONVEX_BOX) {
         const double half[3] = {shape->half.x, shape->half.y, shape->half.z};
         uint32_t axis = index / 2;

@@ -87,8 +87,14 @@ static inline dvec3 turned_half(const dmat3 *axes, dvec3 half) {
 
 /* Whether a point that goes from `from` by `travel` comes that near to the origin. */
 static inline bool passes_within(dvec3 from, dvec3 travel, double reach) {
-    double nearest = dclamp(-dv_dot(from, travel) / dv_length2(travel), 0, 1);
-    return dv_length2(dv_add_scaled(from, travel, nearest)) <= reach * reach;
+    double beyond = dv_length2(from) - reach * reach;
+    double inward = -dv_dot(from, travel);
+    double length2 = dv_length2(travel);
+    if (beyond <= 0 || inward <= 0) {
+        return beyond <= 0;
+    }
+    return inward < length2 ? beyond * length2 <= inward * inward
+                            : beyond - 2 * inward + length2 <= 0;
 }
 
 static inline dvec3 triangle_normal(const dvec3 p[3]) {
@@ -128,8 +134,22 @@ dvec3 tspi_convex_core_point(const convex *shape, dvec3 direction);
 double tspi_convex_reach(const convex *shape, dvec3 direction);
 
 /* The flat faces of a box or a hull; other shapes have none. */
-uint32_t tspi_convex_face_count(const convex *shape);
-dvec3 tspi_convex_face_normal(const convex *shape, uint32_t index);
+static inline uint32_t convex_face_count(const convex *shape) {
+    return shape->kind == CONVEX_BOX ? 6 : shape->kind == CONVEX_HULL ? shape->hull->face_count : 0;
+}
+
+/* A box's faces are +X, −X, +Y, −Y, +Z and −Z. */
+static inline dvec3 box_axis(const convex *box, uint32_t axis) {
+    return axis % 3 == 0 ? box->axes.x : axis % 3 == 1 ? box->axes.y : box->axes.z;
+}
+
+static inline dvec3 convex_face_normal(const convex *shape, uint32_t index) {
+    if (shape->kind == CONVEX_BOX) {
+        return dv_scale(box_axis(shape, index / 2), index % 2 ? -1 : 1);
+    }
+    return dm_apply(&shape->axes, shape->hull->normals[index]);
+}
+
 void tspi_convex_face(const convex *shape, uint32_t index, polygon *face);
 
 /* What the shape would rest on a plane with, if that plane lay along a unit direction from it. */

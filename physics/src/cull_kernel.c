@@ -77,42 +77,60 @@ unsigned KERNEL(tspi_leaf_meets_box)(const leaf *from, const leaf_box *box) {
     return bits;
 }
 
-/* Seen from above, the squared distance of (x, z) outside an edge, or 0. The sign of `up` says
- * which way the triangle winds. */
-LANES_INLINE lanes beyond_edge(lanes3 from, lanes3 to, lanes x, lanes z, lanes up) {
-    lanes along_x = to.x - from.x;
-    lanes along_z = to.z - from.z;
-    lanes side = times_sign(along_x * (z - from.z) - along_z * (x - from.x), up);
-    side = lanes_max(side, splat(0));
-    return side * side / (along_x * along_x + along_z * along_z + 1e-30F);
+/* An edge seen from above: x·across_x + z·across_z − level is how far (x, z) is outside it, in
+ * units whose square is `scale`. */
+typedef struct edge_line {
+    lanes across_x, across_z, level, scale;
+} edge_line;
+
+/* The sign of `up` says which way the triangle winds. */
+LANES_INLINE edge_line line_of(lanes3 from, lanes3 to, lanes up) {
+    lanes x = times_sign(from.z - to.z, up);
+    lanes z = times_sign(to.x - from.x, up);
+    return (edge_line){x, z, x * from.x + z * from.z, 1 / (x * x + z * z + 1e-30F)};
 }
 
-unsigned KERNEL(tspi_leaf_stops_ball)(const leaf *from, const leaf_frame *frame, float least,
-                                      float *heights) {
-    unsigned bits = 0;
+LANES_INLINE lanes square_beyond(const edge_line *line, lanes x, lanes z) {
+    lanes side = lanes_max(x * line->across_x + z * line->across_z - line->level, splat(0));
+    return side * side * line->scale;
+}
+
+void KERNEL(tspi_leaf_stops_balls)(const leaf *from, const leaf_frame *frame, falling_ball *balls,
+                                   size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        balls[i].stopped = 0;
+    }
     for (int at = 0; at < BLOCK; at += LANES) {
         lanes3 a = corner_in(from, 0, at, frame);
         lanes3 b = corner_in(from, 1, at, frame);
         lanes3 c = corner_in(from, 2, at, frame);
-        lanes aside = lanes_max(outside(a.x, b.x, c.x, splat(1), splat(0)),
-                                outside(a.z, b.z, c.z, splat(1), splat(0)));
-        if (!mask_bits(aside <= 0)) {
-            continue;
-        }
+        lanes3 low = {lanes_min(a.x, lanes_min(b.x, c.x)),
+                      .z = lanes_min(a.z, lanes_min(b.z, c.z))};
+        lanes3 high = {lanes_max(a.x, lanes_max(b.x, c.x)),
+                       .z = lanes_max(a.z, lanes_max(b.z, c.z))};
         lanes3 n = l3_cross(l3_sub(b, a), l3_sub(c, a));
-        lanes length = times_sign(lanes_sqrt(l3_dot(n, n)), n.y);
-        lanes on_plane = (l3_dot(n, a) + length) / n.y;
-        /* The ball touches the plane at (x, z). A point d from there stops it at least d²/2
-         * lower, because the ball curves away that fast. */
-        lanes to_unit = -1 / length;
-        lanes x = n.x * to_unit;
-        lanes z = n.z * to_unit;
-        lanes beyond =
-            lanes_max(beyond_edge(a, b, x, z, n.y),
-                      lanes_max(beyond_edge(b, c, x, z, n.y), beyond_edge(c, a, x, z, n.y)));
-        lanes height = on_plane - 0.5F * beyond;
-        lanes_store(&heights[at], height);
-        bits |= mask_bits((aside <= 0) & (height > least)) << at;
+        const edge_line lines[3] = {line_of(a, b, n.y), line_of(b, c, n.y), line_of(c, a, n.y)};
+        lanes per_y = 1 / n.y;
+        lanes slope_x = -n.x * per_y;
+        lanes slope_z = -n.z * per_y;
+        lanes secant = lanes_sqrt(1 + slope_x * slope_x + slope_z * slope_z);
+        lanes cosine = 1 / secant;
+        for (falling_ball *ball = balls; ball < balls + count; ball++) {
+            float r = ball->radius;
+            lanes aside = lanes_max(lanes_max(low.x - ball->x, ball->x - high.x),
+                                    lanes_max(low.z - ball->z, ball->z - high.z));
+            lanes on_plane =
+                a.y + (ball->x - a.x) * slope_x + (ball->z - a.z) * slope_z + r * secant;
+            /* The ball touches the plane at (x, z). A point d from there stops it at least
+             * d²/2r lower, because the ball curves away that fast. */
+            lanes x = ball->x + r * cosine * slope_x;
+            lanes z = ball->z + r * cosine * slope_z;
+            lanes beyond = lanes_max(
+                square_beyond(&lines[0], x, z),
+                lanes_max(square_beyond(&lines[1], x, z), square_beyond(&lines[2], x, z)));
+            lanes height = on_plane - beyond * ball->curve - ball->y;
+            lanes_store(&ball->heights[at], height);
+            ball->stopped |= mask_bits((aside <= r) & (height > ball->least)) << at;
+        }
     }
-    return bits;
 }

@@ -51,6 +51,7 @@ static tsp_result check_heights(const tsp_ground_heights *source, tsp_error *err
 typedef struct source {
     const tsp_ground_def *def;
     dmat3 axes;
+    bool turned;
     size_t count;
 } source;
 
@@ -62,19 +63,30 @@ static uint32_t surface_of(const source *from, size_t triangle) {
     return from->def->surface_of ? from->def->surface_of[part_of(from, triangle)] : 0;
 }
 
-static dvec3 corner_of(const source *from, size_t triangle, size_t corner) {
+static inline void get_triangle(const source *from, size_t triangle, tsp_vec3 corners[3]) {
     if (from->def->kind == TSP_GROUND_MESH) {
         const tsp_ground_mesh *list = &from->def->mesh;
-        size_t i = 3 * triangle + corner;
-        return dm_apply(&from->axes, dv_from(list->vertices[list->indices ? list->indices[i] : i]));
+        for (size_t k = 0, i = 3 * triangle; k < 3; k++, i++) {
+            corners[k] = list->vertices[list->indices ? list->indices[i] : i];
+        }
+    } else {
+        static const uint8_t steps[2][3][2] = {{{0, 0}, {0, 1}, {1, 1}}, {{0, 0}, {1, 1}, {1, 0}}};
+        const tsp_ground_heights *grid = &from->def->heights;
+        for (int k = 0; k < 3; k++) {
+            size_t column = triangle / 2 % (grid->columns - 1) + steps[triangle % 2][k][0];
+            size_t row = triangle / 2 / (grid->columns - 1) + steps[triangle % 2][k][1];
+            corners[k] =
+                tsp_v3((float)column * grid->spacing_x, grid->samples[row * grid->columns + column],
+                       (float)row * grid->spacing_z);
+        }
     }
-    static const uint8_t steps[2][3][2] = {{{0, 0}, {0, 1}, {1, 1}}, {{0, 0}, {1, 1}, {1, 0}}};
-    const tsp_ground_heights *grid = &from->def->heights;
-    size_t column = triangle / 2 % (grid->columns - 1) + steps[triangle % 2][corner][0];
-    size_t row = triangle / 2 / (grid->columns - 1) + steps[triangle % 2][corner][1];
-    return dm_apply(&from->axes, dv3((double)column * grid->spacing_x,
-                                     grid->samples[row * grid->columns + column],
-                                     (double)row * grid->spacing_z));
+    for (int k = 0; k < 3 && from->turned; k++) {
+        corners[k] = dv_to_float(dm_apply(&from->axes, dv_from(corners[k])));
+    }
+}
+
+static float low_plus_high(double a, double b, double c) {
+    return (float)(dmin(a, dmin(b, c)) + dmax(a, dmax(b, c)));
 }
 
 /* Lists the triangles that are kept. */
@@ -87,11 +99,14 @@ static tsp_result list_triangles(const source *from, bvh_item *items, size_t *co
             return FAIL(error, TSP_INVALID, "surface_of[%u] is %u, but there are %zu surfaces",
                         part_of(from, i), surface, surfaces);
         }
-        dvec3 a = corner_of(from, i, 0);
-        dvec3 b = corner_of(from, i, 1);
-        dvec3 c = corner_of(from, i, 2);
-        if (surface != TSP_HOLE && dv_length2(dv_cross(dv_sub(b, a), dv_sub(c, a))) > 1e-24) {
-            tsp_vec3 centre = dv_to_float(dv_add(dv_min(a, dv_min(b, c)), dv_max(a, dv_max(b, c))));
+        tsp_vec3 p[3];
+        get_triangle(from, i, p);
+        tsp_vec3 area = tsp_vec3_cross(tsp_vec3_sub(p[1], p[0]), tsp_vec3_sub(p[2], p[0]));
+        if (surface != TSP_HOLE && tsp_vec3_dot(area, area) > 1e-24F) {
+            /* Twice the middle of its box, which the two halves of a cell share. */
+            tsp_vec3 centre = {low_plus_high(p[0].x, p[1].x, p[2].x),
+                               low_plus_high(p[0].y, p[1].y, p[2].y),
+                               low_plus_high(p[0].z, p[1].z, p[2].z)};
             items[(*count)++] = (bvh_item){{centre.x, centre.y, centre.z}, (uint32_t)i};
         }
     }
@@ -99,19 +114,24 @@ static tsp_result list_triangles(const source *from, bvh_item *items, size_t *co
 }
 
 static box3 fill_leaf(const source *from, const bvh_item *items, size_t count, leaf *filled) {
-    dvec3 low = dv_splat(INFINITY);
-    dvec3 high = dv_neg(low);
     for (uint32_t lane = 0; lane < BLOCK; lane++) {
         size_t triangle = items[lane < count ? lane : count - 1].id;
         filled->parts[lane] = part_of(from, triangle) << 8 | surface_of(from, triangle);
-        for (size_t corner = 0; corner < 3; corner++) {
-            tsp_vec3 p = dv_to_float(corner_of(from, triangle, corner));
-            filled->corners[corner][0][lane] = p.x;
-            filled->corners[corner][1][lane] = p.y;
-            filled->corners[corner][2][lane] = p.z;
-            low = dv_min(low, dv_from(p));
-            high = dv_max(high, dv_from(p));
+        tsp_vec3 p[3];
+        get_triangle(from, triangle, p);
+        for (int k = 0; k < 3; k++) {
+            filled->corners[k][0][lane] = p[k].x;
+            filled->corners[k][1][lane] = p[k].y;
+            filled->corners[k][2][lane] = p[k].z;
         }
+    }
+    dvec3 low = dv_splat(INFINITY);
+    dvec3 high = dv_neg(low);
+    for (uint32_t lane = 0; lane < BLOCK; lane++) {
+        dvec3 p[3];
+        leaf_triangle(filled, lane, p);
+        low = dv_min(low, dv_min(p[0], dv_min(p[1], p[2])));
+        high = dv_max(high, dv_max(p[0], dv_max(p[1], p[2])));
     }
     return box_between(dv_add(low, from->def->position), dv_add(high, from->def->position));
 }
@@ -128,7 +148,8 @@ static tsp_result build(const tsp_host *host, const source *from, bvh_item *item
     if (!built->leaves || !tspi_bvh_create(host, leaves, &built->tree)) {
         return FAIL_NO_MEMORY(error);
     }
-    tspi_bvh_order(items, count);
+    /* The leaves are larger than the items, and not yet filled. */
+    tspi_bvh_order(items, (bvh_item *)built->leaves, count);
     built->bounds = EMPTY_BOX;
     for (size_t i = 0; i < leaves; i++) {
         box3 box = fill_leaf(from, &items[i * BLOCK], count - i * BLOCK, &built->leaves[i]);
@@ -143,6 +164,7 @@ tsp_result tspi_mesh_create(const tsp_host *host, const tsp_ground_def *def, mes
     bool grid = def->kind == TSP_GROUND_HEIGHTS;
     TRY(grid ? check_heights(&def->heights, error) : check_mesh(&def->mesh, error));
     source from = {def, dq_matrix(dq_from(def->rotation)),
+                   !within(dv3(def->rotation.x, def->rotation.y, def->rotation.z), 0),
                    grid ? 2 * (def->heights.columns - 1) * (def->heights.rows - 1)
                         : def->mesh.triangle_count};
     mesh *built = tsp_allocate(host, 1, sizeof *built);

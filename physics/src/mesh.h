@@ -65,10 +65,17 @@ typedef struct leaf_box {
 /* Bit i is set unless the box's axes or triangle i's normal show that the two stay apart. */
 KERNEL_DECLARE(unsigned, tspi_leaf_meets_box, (const leaf *from, const leaf_box *box));
 
-/* For a unit ball that falls along the frame's Y axis: no triangle stops its centre above the
- * height that it gets in `heights`. Bit i is set if triangle i's is above `least`. */
-KERNEL_DECLARE(unsigned, tspi_leaf_stops_ball,
-               (const leaf *from, const leaf_frame *frame, float least, float *heights));
+/* A ball that falls along a frame's Y axis. Heights are of its centre, from where it starts. */
+typedef struct falling_ball {
+    float heights[BLOCK]; /* out: triangle i does not stop it above this */
+    unsigned stopped;     /* out: bit i is set if that height is above `least` */
+    float x, y, z, radius;
+    float curve; /* 1 / (2 · radius) */
+    float least;
+} falling_ball;
+
+KERNEL_DECLARE(void, tspi_leaf_stops_balls,
+               (const leaf *from, const leaf_frame *frame, falling_ball *balls, size_t count));
 
 /* Checks the mesh or height field of `def`, and builds it. */
 tsp_result tspi_mesh_create(const tsp_host *host, const tsp_ground_def *def, mesh **made,

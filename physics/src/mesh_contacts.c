@@ -82,7 +82,9 @@ static void meet_triangle(const mesh_search *search, const convex *triangle,
     if (fabs(dv_dot(face, met.normal)) < SQUARE) {
         edge = check_edge(search, triangle, &met);
     } else {
-        met.normal = dv_dot(face, met.normal) < 0 ? dv_neg(face) : face;
+        dvec3 square = dv_dot(face, met.normal) < 0 ? dv_neg(face) : face;
+        met.nearest = dv_add_scaled(met.nearest, dv_sub(met.normal, square), search->shape->round);
+        met.normal = square;
     }
     if (!edge.hidden) {
         tspi_patch_between(search->shape, pair->travel, triangle, &met, pair->margin, &found);

@@ -13,14 +13,15 @@ void tspi_search_leaves(const tsp_world *world, const box3 *box, leaf_visitor *v
 /* The same for a box within a body's roomy one. A ground's leaves come in the same order. */
 static inline void visit_leaves(const tsp_world *world, uint32_t index, const box3 *box,
                                 leaf_visitor *visit, void *context) {
-    uint32_t count = world->bodies[index].leaf_count;
-    if (count > BLOCK) {
+    const body *self = &world->bodies[index];
+    if (self->block_count > NEAR_BLOCKS) {
         tspi_search_leaves(world, box, visit, context);
-    } else if (count > 0) {
-        const nearby *near = &world->nearby[index];
-        for (unsigned bits = world->meets_box(&near->boxes, box) & ((1U << count) - 1); bits;) {
-            uint32_t i = take_bit(&bits);
-            visit(context, near->grounds[i], near->leaves[i]);
+        return;
+    }
+    for (const near_block *near = self->blocks; near < self->blocks + self->block_count; near++) {
+        const mesh *triangles = world->bodies[near->ground].mesh;
+        for (unsigned bits = world->meets_box(&triangles->tree.blocks[near->block], box); bits;) {
+            visit(context, near->ground, &triangles->leaves[near->block * BLOCK + take_bit(&bits)]);
         }
     }
 }

@@ -75,21 +75,7 @@ static tsp_sample sample_of(const tsp_world *world, uint32_t index, uint32_t lea
 
 static void write_sample(tsp_scene *scene, tsp_node_id node, const tsp_sample *sample,
                          node_write how) {
-    if (how == NODE_IS_NEW || tsp_scene_in_tick(scene)) {
-        tsp_node_set_sample(scene, node, sample);
-        if (how == NODE_JUMPS) {
-            tsp_node_cut(scene, node, TSP_CUT_MOVING);
-        }
-        return;
-    }
-    /* Between ticks a node keeps its rates. If they are no longer right, none is better. */
-    tsp_node_teleport(scene, node, sample->pose);
-    tsp_sample kept = tsp_node_sample(scene, node);
-    if (tsp_vec3_distance(kept.velocity, sample->velocity) +
-            tsp_vec3_distance(kept.angular_velocity, sample->angular_velocity) >
-        0.01F) {
-        tsp_node_cut(scene, node, TSP_CUT_AT_REST);
-    }
+    (how == NODE_JUMPS ? tsp_node_teleport_sample : tsp_node_set_sample)(scene, node, sample);
 }
 
 /* A slack rope hangs as a parabola, whose length is about span + 8·sag²/(3·span). */

@@ -115,7 +115,7 @@ static bool search_ground(tsp_world *world, uint32_t index, bool listing) {
             found_ground(&search, world->planes.items[i]);
         }
     }
-    if (self->leaf_count > 0) {
+    if (self->block_count > 0) {
         search.box = make_moving_box(centre, &rigid->axes, half, travel);
         box3 path = path_of(world, index);
         box3 bounds = box_overlap(search.box.bounds, &path);

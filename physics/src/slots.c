@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-/* Reordering the tree costs about as much as this many moves of each body. */
+/* A new body lands anywhere in the tree, which spoils it as much as this many moves. */
 enum {
     WEAR_OF_NEW_BODY = 16
 };
@@ -11,13 +11,15 @@ enum {
 static bool grow_slots(tsp_world *world) {
     const tsp_host *host = &world->def.host;
     size_t old = world->body_capacity;
-    size_t capacity = old ? old + (old / 2 + BLOCK - 1) / BLOCK * BLOCK : BLOCK;
+    size_t capacity = old + (old / 8 / BLOCK + 1) * BLOCK;
     struct {
         void *address;
         size_t item_size;
-    } arrays[] = {{&world->bodies, sizeof(body)},    {&world->rigids, sizeof(tsp_rigid)},
-                  {&world->nearby, sizeof(nearby)},  {&world->entries, sizeof(bvh_item)},
-                  {&world->awake, sizeof(uint32_t)}, {&world->needs, sizeof(uint8_t)}};
+    } arrays[] = {{&world->bodies, sizeof(body)},
+                  {&world->rigids, sizeof(tsp_rigid)},
+                  {&world->entries, 2 * sizeof(bvh_item)},
+                  {&world->awake, sizeof(uint32_t)},
+                  {&world->needs, sizeof(uint8_t)}};
     for (size_t i = 0; i < COUNT_OF(arrays); i++) {
         char *items;
         char *grown = tsp_allocate(host, capacity, arrays[i].item_size);
@@ -81,8 +83,7 @@ void tspi_free_shapes(const tsp_host *host, body *self) {
     for (uint32_t i = 0; i < self->part_count; i++) {
         tsp_release(host, self->parts[i].hull);
     }
-    tsp_release(host, self->parts);
-    tsp_release(host, self->surfaces);
+    tsp_release(host, self->parts ? (void *)self->parts : self->surfaces);
     tspi_mesh_destroy(host, self->mesh);
 }
 
@@ -133,7 +134,7 @@ void tspi_free_slots(tsp_world *world) {
         }
         tspi_free_shapes(host, &world->bodies[i]);
     }
-    void *arrays[] = {world->bodies, world->rigids, world->nearby,     world->entries,
+    void *arrays[] = {world->bodies, world->rigids, world->entries,
                       world->awake,  world->needs,  world->tree.blocks};
     for (size_t i = 0; i < COUNT_OF(arrays); i++) {
         tsp_release(host, arrays[i]);

@@ -34,12 +34,12 @@ static inline void store_vector(dReal *to, dvec3 v) {
     to[2] = v.z;
 }
 
-/* The leaves of triangles within a moving body's roomy box. */
-typedef struct nearby {
-    box_block boxes;
-    const leaf *leaves[BLOCK];
-    uint32_t grounds[BLOCK];
-} nearby;
+/* A block of a ground's leaves, of which some are within a moving body's roomy box. */
+typedef struct near_block {
+    uint32_t ground, block;
+} near_block;
+
+#define NEAR_BLOCKS 8
 
 /* Bodies and grounds. Index 0 is the world itself: static, at the origin, with no shape. */
 typedef struct body {
@@ -50,8 +50,8 @@ typedef struct body {
     bool in_contact; /* in this piece of a step, as are the next two */
     bool pressed;    /* by a body that moves */
     bool struck;
-    box3 roomy;          /* in the tree. It holds the body for several steps; exact if static */
-    uint32_t leaf_count; /* in its `nearby`; above BLOCK if they did not fit */
+    box3 roomy;           /* in the tree. It holds the body for several steps; exact if static */
+    uint32_t block_count; /* in `blocks`; above NEAR_BLOCKS if they did not fit */
     uint32_t first_joint;
     float linear_damping, angular_damping, gravity_scale;
     float still_seconds;
@@ -63,6 +63,7 @@ typedef struct body {
     dvec3 turned;                     /* in this tick, in its own frame */
     dvec3 applied_force, applied_torque; /* by the user, for this tick */
     tsp_filter filter;
+    near_block blocks[NEAR_BLOCKS];
 
     uint32_t generation, next_free;
     uint32_t entry;        /* in the tree */
@@ -71,10 +72,10 @@ typedef struct body {
     uint32_t next_sleeper; /* a ring through them */
     bool exposed;          /* the user has its ODE handle */
     uint32_t part_count;
-    convex *parts; /* in its frame, from the centre of mass */
-    mesh *mesh;    /* a body with neither parts nor a mesh is a plane */
-    tsp_surface *surfaces;
-    dvec3 centre; /* of mass, from its origin, in its frame */
+    convex *parts;         /* in its frame, from the centre of mass */
+    mesh *mesh;            /* a body with neither parts nor a mesh is a plane */
+    tsp_surface *surfaces; /* a ground's own allocation, or else the end of that of `parts` */
+    dvec3 centre;          /* of mass, from its origin, in its frame */
     void *user;
 
     tsp_node_id node;  /* at its origin */
@@ -155,8 +156,8 @@ struct tsp_world {
     /* These have `body_capacity` items. */
     body *bodies;
     tsp_rigid *rigids;
-    nearby *nearby;
-    bvh_item *entries; /* which body each entry of the tree is */
+
+    bvh_item *entries; /* which body each entry of the tree is; then as many spares */
     uint32_t *awake;   /* the kinematic bodies, and the dynamic ones that are awake */
     uint8_t *needs;    /* what each of those needs done on the calling thread */
     uint32_t body_count, body_capacity, awake_count, free_body;
@@ -174,7 +175,7 @@ struct tsp_world {
 
     block_test *meets_box, *meets_ray;
     unsigned (*leaf_meets_box)(const leaf *, const leaf_box *);
-    unsigned (*leaf_stops_ball)(const leaf *, const leaf_frame *, float, float *);
+    void (*leaf_stops_balls)(const leaf *, const leaf_frame *, falling_ball *, size_t);
 };
 
 static inline body *find_body(const tsp_world *world, tsp_body_id id) {

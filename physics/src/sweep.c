@@ -109,8 +109,8 @@ static void try_normal(const convex *a, const convex *b, dvec3 normal, meeting *
 /* Tries the ways out of `solid`, which is a or b. `sign` makes them point from b to a. */
 static void try_ways_out(const convex *a, const convex *b, const convex *solid, double sign,
                          meeting *met) {
-    for (uint32_t i = 0; i < tspi_convex_face_count(solid); i++) {
-        try_normal(a, b, dv_scale(tspi_convex_face_normal(solid, i), sign), met);
+    for (uint32_t i = 0; i < convex_face_count(solid); i++) {
+        try_normal(a, b, dv_scale(convex_face_normal(solid, i), sign), met);
     }
     dvec3 apart = dv_sub(a->position, b->position);
     dvec3 axis = solid->axes.y;

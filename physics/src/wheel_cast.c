@@ -9,6 +9,17 @@ static const double EDGE_HANDICAP = 2e-4;
 /* m that a kernel's bound in floats may be out by, with BRIDGE's share. */
 static const double BOUND_ERROR = 1e-3;
 
+enum {
+    WHEELS_AT_ONCE = 8
+};
+
+/* A triangle, and the highest that it could stop the wheel, as tspi_leaf_stops_balls gives it. */
+typedef struct candidate {
+    const leaf *leaf;
+    uint32_t ground, lane;
+    float height;
+} candidate;
+
 typedef struct wheel_search {
     const tsp_world *world;
     uint32_t owner;
@@ -17,11 +28,8 @@ typedef struct wheel_search {
     double to_beat; /* the best distance so far, with any handicap */
     uint32_t body;  /* that is being tried */
     const tsp_surface *surface;
-    /* Dot products with these take the world to where the wheel is a unit ball that falls along
-     * −Y, by `fall` for each metre of the cast. Set only when needed. */
-    dmat3 to_ball;
-    double fall;
-    leaf_frame frame;
+    uint32_t candidate_count;
+    candidate candidates[2 * BLOCK];
 } wheel_search;
 
 /* Ties go to the lower index, so that the tree's order does not matter. */
@@ -37,27 +45,39 @@ static void offer(wheel_search *search, double distance, double handicap, dvec3 
     }
 }
 
-static void find_ball_space(wheel_search *search) {
-    const tsp_wheel_cast *cast = search->cast;
+static inline bool can_carry(const tsp_wheel_cast *cast, dvec3 normal) {
+    double slope = -dv_dot(normal, cast->direction);
+    return slope * fabs(slope) >= WHEEL_LEAST_SLOPE * WHEEL_LEAST_SLOPE * dv_length2(normal);
+}
+
+/* Dot products with `axes` take the world to where the wheel is a unit ball that falls along −Y,
+ * by `fall` for each metre of the cast. */
+typedef struct ball_space {
+    dmat3 axes;
+    double fall;
+} ball_space;
+
+static ball_space ball_space_of(const tsp_wheel_cast *cast) {
     double shrink = 1 / cast->radius;
     double extra = 1 / cast->half_width - shrink;
     double lean = dv_dot(cast->direction, cast->axle);
     dvec3 down = dv_add_scaled(dv_scale(cast->direction, shrink), cast->axle, lean * extra);
-    search->fall = dv_length(down);
-    dvec3 y = dv_scale(down, -1 / search->fall);
+    double fall = dv_length(down);
+    dvec3 y = dv_scale(down, -1 / fall);
     dvec3 z = dv_unit_or(dv_cross(cast->axle, y), dv3(0, 0, 1));
     dvec3 x = dv_cross(y, z);
-    search->to_ball =
-        (dmat3){dv_add_scaled(dv_scale(x, shrink), cast->axle, dv_dot(x, cast->axle) * extra),
-                dv_add_scaled(dv_scale(y, shrink), cast->axle, dv_dot(y, cast->axle) * extra),
-                dv_scale(z, shrink)};
-    frame_set_axes(&search->frame, &search->to_ball);
+    return (ball_space){
+        {dv_add_scaled(dv_scale(x, shrink), cast->axle, dv_dot(x, cast->axle) * extra),
+         dv_add_scaled(dv_scale(y, shrink), cast->axle, dv_dot(y, cast->axle) * extra),
+         dv_scale(z, shrink)},
+        fall};
 }
 
 /* The ends are given from the cast's origin. */
 static void try_edge(wheel_search *search, dvec3 from, dvec3 to) {
-    dvec3 a = dm_unapply(&search->to_ball, from);
-    dvec3 edge = dm_unapply(&search->to_ball, dv_sub(to, from));
+    ball_space space = ball_space_of(search->cast);
+    dvec3 a = dm_unapply(&space.axes, from);
+    dvec3 edge = dm_unapply(&space.axes, dv_sub(to, from));
     /* The upright plane through the edge cuts the ball in a circle, which rests on the edge's
      * line where its radius is square to it. */
     double run2 = edge.x * edge.x + edge.z * edge.z;
@@ -74,41 +94,43 @@ static void try_edge(wheel_search *search, dvec3 from, dvec3 to) {
         return;
     }
     dvec3 outward = dv3(-p.x, sqrt(rise2), -p.z);
-    dvec3 normal = dv_unit_or(dm_apply(&search->to_ball, outward), outward);
-    if (-dv_dot(normal, search->cast->direction) >= WHEEL_LEAST_SLOPE) {
-        offer(search, -(p.y + outward.y) / search->fall, EDGE_HANDICAP,
+    dvec3 normal = dv_unit_or(dm_apply(&space.axes, outward), outward);
+    if (can_carry(search->cast, normal)) {
+        offer(search, -(p.y + outward.y) / space.fall, EDGE_HANDICAP,
               dv_add(search->cast->origin, dv_lerp(from, to, along)), normal);
     }
 }
 
-/* Where the wheel touches a plane that is `height` under its origin, given from that origin. */
+/* Where the wheel touches a plane that is `height` under its origin, given from that origin. The
+ * normal may have any length, by which `height` is multiplied: nothing waits for that root. */
 static inline double meet_plane(const tsp_wheel_cast *cast, dvec3 normal, double height,
                                 dvec3 *point) {
-    double lean = dv_dot(normal, cast->axle);
-    double extent = wheel_extent(cast->radius, cast->half_width, lean);
-    double distance = (extent - height) / dv_dot(normal, cast->direction);
     double radius2 = cast->radius * cast->radius;
+    double flattening = cast->half_width * cast->half_width - radius2;
     dvec3 rim = dv_add_scaled(dv_scale(normal, radius2), cast->axle,
-                              (cast->half_width * cast->half_width - radius2) * lean);
-    *point = dv_add_scaled(dv_scale(cast->direction, distance), rim, -1 / extent);
+                              flattening * dv_dot(normal, cast->axle));
+    double extent2 = dv_dot(rim, normal);
+    double extent = sqrt(extent2);
+    double distance = (extent - height) * (1 / dv_dot(normal, cast->direction));
+    *point = dv_add_scaled(dv_scale(cast->direction, distance), rim, extent * (-1 / extent2));
     return distance;
 }
 
-/* The corners go anticlockwise about the normal, and are given from the cast's origin. */
+/* The corners are given from the cast's origin, and go anticlockwise about `winding`. The face
+ * carries on whichever side is up. */
 static inline void try_face(wheel_search *search, const dvec3 *corners, uint32_t count,
-                            dvec3 normal) {
+                            dvec3 winding) {
+    dvec3 normal = dv_scale(winding, -copysign(1, dv_dot(winding, search->cast->direction)));
     double height = -dv_dot(corners[0], normal);
-    if (height < 0 || -dv_dot(normal, search->cast->direction) < WHEEL_LEAST_SLOPE) {
-        return;
-    }
+    dvec3 unit = dv_unit_or(normal, normal);
     dvec3 point;
     double distance = meet_plane(search->cast, normal, height, &point);
-    if (distance > search->to_beat) {
+    if (height < 0 || !can_carry(search->cast, normal) || distance > search->to_beat) {
         return;
     }
-    uint64_t edges = edges_outside(corners, count, normal, point, BRIDGE);
+    uint64_t edges = edges_outside(corners, count, winding, point, BRIDGE);
     if (!edges) {
-        offer(search, distance, 0, dv_add(search->cast->origin, point), normal);
+        offer(search, distance, 0, dv_add(search->cast->origin, point), unit);
     }
     for (; edges; edges &= edges - 1) {
         uint32_t i = (uint32_t)__builtin_ctzll(edges);
@@ -117,40 +139,108 @@ static inline void try_face(wheel_search *search, const dvec3 *corners, uint32_t
 }
 
 static float height_to_beat(const wheel_search *search) {
-    return (float)(-(search->to_beat + BOUND_ERROR) * search->fall);
+    return (float)(-(search->to_beat + BOUND_ERROR));
+}
+
+static void try_triangle(wheel_search *search, const candidate *found) {
+    dvec3 origin = dv_sub(search->cast->origin, search->world->rigids[found->ground].position);
+    dvec3 p[3];
+    leaf_triangle(found->leaf, found->lane, p);
+    dvec3 corners[3] = {dv_sub(p[0], origin), dv_sub(p[1], origin), dv_sub(p[2], origin)};
+    search->body = found->ground;
+    search->surface =
+        &search->world->bodies[found->ground].surfaces[leaf_surface(found->leaf, found->lane)];
+    try_face(search, corners, 3, dv_cross(dv_sub(p[1], p[0]), dv_sub(p[2], p[0])));
 }
 
 /* The triangle with the highest bound is tried first, and usually rules out all the others. */
-static void try_leaf(void *context, uint32_t ground, const leaf *found) {
-    wheel_search *search = context;
-    const tsp_world *world = search->world;
-    dvec3 origin = dv_sub(search->cast->origin, world->rigids[ground].position);
-    frame_set_origin(&search->frame, origin);
-    float heights[BLOCK];
-    unsigned left = world->leaf_stops_ball(found, &search->frame, height_to_beat(search), heights);
-    while (left) {
-        unsigned others = left;
-        uint32_t lane = take_bit(&others);
-        while (others) {
-            uint32_t other = take_bit(&others);
-            lane = heights[other] > heights[lane] ? other : lane;
+static void try_candidates(wheel_search *search) {
+    candidate *found = search->candidates;
+    for (; search->candidate_count > 0; search->candidate_count--) {
+        uint32_t best = 0;
+        float highest = found[0].height;
+        for (uint32_t i = 1; i < search->candidate_count; i++) {
+            best = found[i].height > highest ? i : best;
+            highest = found[i].height > highest ? found[i].height : highest;
         }
-        left &= ~(1U << lane);
-        if (heights[lane] <= height_to_beat(search) || !may_meet(world, search->owner, ground)) {
-            return;
+        if (highest <= height_to_beat(search)) {
+            break;
         }
-        dvec3 p[3];
-        leaf_triangle(found, lane, p);
-        dvec3 normal = triangle_normal(p);
-        bool back = dv_dot(normal, search->cast->direction) > 0;
-        dvec3 corners[3] = {dv_sub(p[0], origin), dv_sub(p[1 + back], origin),
-                            dv_sub(p[2 - back], origin)};
-        search->body = ground;
-        search->surface = &world->bodies[ground].surfaces[leaf_surface(found, lane)];
-        try_face(search, corners, 3, back ? dv_neg(normal) : normal);
+        try_triangle(search, &found[best]);
+        found[best] = found[search->candidate_count - 1];
+    }
+    search->candidate_count = 0;
+}
+
+/* For the kernel a wheel is the ball around it, so that all wheels share one frame. */
+typedef struct leaf_search {
+    wheel_search *wheels;
+    size_t count;
+    leaf_frame frame;
+    falling_ball balls[WHEELS_AT_ONCE];
+} leaf_search;
+
+static void gather_candidates(void *context, uint32_t ground, const leaf *found) {
+    leaf_search *all = context;
+    const tsp_world *world = all->wheels->world;
+    if (!may_meet(world, all->wheels->owner, ground)) {
+        return;
+    }
+    frame_set_origin(&all->frame,
+                     dv_sub(all->wheels->cast->origin, world->rigids[ground].position));
+    world->leaf_stops_balls(found, &all->frame, all->balls, all->count);
+    for (size_t i = 0; i < all->count; i++) {
+        wheel_search *search = &all->wheels[i];
+        falling_ball *ball = &all->balls[i];
+        while (ball->stopped) {
+            uint32_t lane = take_bit(&ball->stopped);
+            search->candidates[search->candidate_count++] =
+                (candidate){found, ground, lane, ball->heights[lane]};
+        }
+        if (search->candidate_count > BLOCK) {
+            try_candidates(search);
+            ball->least = height_to_beat(search);
+        }
     }
 }
 
+static void try_triangles(wheel_search *searches, size_t count) {
+    leaf_search all;
+    all.wheels = searches;
+    all.count = count;
+    const tsp_wheel_cast *first = searches->cast;
+    dvec3 up = dv_neg(first->direction);
+    dvec3 side = dv_perpendicular(up);
+    dmat3 axes = {side, up, dv_cross(side, up)};
+    frame_set_axes(&all.frame, &axes);
+    dvec3 low = first->origin;
+    dvec3 high = low;
+    double radius = 0;
+    double length = 0;
+    for (size_t i = 0; i < count; i++) {
+        const tsp_wheel_cast *cast = searches[i].cast;
+        falling_ball *ball = &all.balls[i];
+        dvec3 place = dm_unapply(&axes, dv_sub(cast->origin, first->origin));
+        ball->x = (float)place.x;
+        ball->y = (float)place.y;
+        ball->z = (float)place.z;
+        ball->radius = (float)dmax(cast->radius, cast->half_width);
+        ball->curve = 0.5F / ball->radius;
+        ball->least = height_to_beat(&searches[i]);
+        low = dv_min(low, cast->origin);
+        high = dv_max(high, cast->origin);
+        radius = dmax(radius, ball->radius);
+        length = dmax(length, cast->length);
+    }
+    box3 box = box_swept(dv_lerp(low, high, 0.5), dv_scale(up, -length),
+                         dv_add_scaled(dv_splat(radius), dv_sub(high, low), 0.5));
+    visit_leaves(searches->world, searches->owner, &box, gather_candidates, &all);
+    for (size_t i = 0; i < count; i++) {
+        try_candidates(&searches[i]);
+    }
+}
+
+/* Here and below, the shape is given from the cast's origin. */
 static void try_curved(wheel_search *search, const convex *shape) {
     const tsp_wheel_cast *cast = search->cast;
     dvec3 across = dv_perpendicular(cast->axle);
@@ -161,35 +251,32 @@ static void try_curved(wheel_search *search, const convex *shape) {
     double length = cast->length + cast->radius;
     meeting met;
     if (tspi_cast(&wheel, dv_scale(cast->direction, length), shape, &met) &&
-        -dv_dot(met.normal, cast->direction) >= WHEEL_LEAST_SLOPE) {
+        can_carry(cast, met.normal)) {
         offer(search, met.fraction * length - cast->radius, 0, dv_add(cast->origin, met.nearest),
               met.normal);
     }
 }
 
-static void try_part(wheel_search *search, convex shape) {
-    const tsp_wheel_cast *cast = search->cast;
-    shape.position = dv_sub(shape.position, cast->origin);
-    dvec3 middle = dv_add_scaled(shape.position, cast->direction, -0.5 * cast->length);
-    dvec3 beyond = dv_sub(dv_abs(dm_unapply(&shape.axes, middle)), convex_half(&shape));
-    double reach = dmax(cast->radius, cast->half_width) + 0.5 * cast->length;
-    if (dv_length2(dv_max(beyond, dv3(0, 0, 0))) > reach * reach) {
-        return;
-    }
-    uint32_t faces = tspi_convex_face_count(&shape);
+static void try_part(wheel_search *search, const convex *shape) {
+    uint32_t faces = convex_face_count(shape);
     if (faces == 0) {
-        try_curved(search, &shape);
+        try_curved(search, shape);
     }
     for (uint32_t i = 0; i < faces; i++) {
-        if (-dv_dot(tspi_convex_face_normal(&shape, i), cast->direction) >= WHEEL_LEAST_SLOPE) {
+        if (can_carry(search->cast, convex_face_normal(shape, i))) {
             polygon face;
-            tspi_convex_face(&shape, i, &face);
-            if (search->fall == 0) {
-                find_ball_space(search);
-            }
+            tspi_convex_face(shape, i, &face);
             try_face(search, face.corners, face.count, face.normal);
         }
     }
+}
+
+static bool is_near(const tsp_wheel_cast *cast, const convex *shape) {
+    dvec3 middle =
+        dv_add_scaled(dv_sub(cast->origin, shape->position), cast->direction, 0.5 * cast->length);
+    dvec3 beyond = dv_sub(dv_abs(dm_unapply(&shape->axes, middle)), convex_half(shape));
+    double reach = dmax(cast->radius, cast->half_width) + 0.5 * cast->length;
+    return dv_length2(dv_max(beyond, dv3(0, 0, 0))) <= reach * reach;
 }
 
 static void try_planes(wheel_search *search) {
@@ -199,8 +286,7 @@ static void try_planes(wheel_search *search) {
         search->body = world->planes.items[i];
         const tsp_rigid *plane = &world->rigids[search->body];
         dvec3 up = plane->axes.y;
-        if (-dv_dot(up, cast->direction) >= WHEEL_LEAST_SLOPE &&
-            may_meet(world, search->owner, search->body)) {
+        if (can_carry(cast, up) && may_meet(world, search->owner, search->body)) {
             dvec3 point;
             double distance =
                 meet_plane(cast, up, dv_dot(dv_sub(cast->origin, plane->position), up), &point);
@@ -210,33 +296,63 @@ static void try_planes(wheel_search *search) {
     }
 }
 
-static box3 path_of(const tsp_wheel_cast *cast) {
-    return box_swept(cast->origin, dv_scale(cast->direction, cast->length),
-                     dv_splat(dmax(cast->radius, cast->half_width)));
+/* The answer depends on where things are, not on their roomy boxes. */
+static bool next_in_reach(const tsp_world *world, uint32_t owner, bvh_walk *walk, uint32_t *other) {
+    const tsp_rigid *rigid = &world->rigids[owner];
+    dvec3 travel = dv_scale(rigid->velocity, world->longest_step);
+    for (uint32_t entry; bvh_next(walk, &entry);) {
+        *other = world->entries[entry].id;
+        const body *near = &world->bodies[*other];
+        if (near->parts && !near->trigger &&
+            (near->kind == TSP_BODY_STATIC ||
+             passes_within(dv_sub(rigid->position, world->rigids[*other].position), travel,
+                           world->bodies[owner].reach + near->radius)) &&
+            may_meet(world, owner, *other)) {
+            return true;
+        }
+    }
+    return false;
 }
 
-static bool can_carry(const tsp_world *world, uint32_t owner, uint32_t other) {
-    return !world->bodies[other].trigger && may_meet(world, owner, other);
+/* Whether the face that `axis` or its opposite points out of is turned up and under any wheel. */
+static inline bool is_under(const wheel_search *searches, size_t count, dvec3 axis, dvec3 centre,
+                            double half) {
+    double slope = -dv_dot(axis, searches->cast->direction);
+    if (fabs(slope) < WHEEL_LEAST_SLOPE) {
+        return false;
+    }
+    dvec3 up = dv_scale(axis, copysign(1, slope));
+    double highest = -INFINITY;
+    for (size_t i = 0; i < count; i++) {
+        highest = dmax(highest, dv_dot(searches[i].cast->origin, up));
+    }
+    return highest >= dv_dot(centre, up) + half;
+}
+
+/* Beside another car, the wheels are under every face that could carry them. */
+static bool may_carry(const wheel_search *searches, size_t count, const convex *shape) {
+    return shape->kind != CONVEX_BOX ||
+           is_under(searches, count, shape->axes.y, shape->position, shape->half.y) ||
+           is_under(searches, count, shape->axes.x, shape->position, shape->half.x) ||
+           is_under(searches, count, shape->axes.z, shape->position, shape->half.z);
 }
 
 static void try_bodies(wheel_search *searches, size_t count) {
     const tsp_world *world = searches->world;
-    box3 all = EMPTY_BOX;
-    for (size_t i = 0; i < count; i++) {
-        box3 path = path_of(searches[i].cast);
-        all = box_union(all, &path);
-    }
-    bvh_walk walk = bvh_begin(&world->tree, world->meets_box, &all);
-    for (uint32_t entry; bvh_next(&walk, &entry);) {
-        uint32_t other = world->entries[entry].id;
-        uint32_t parts =
-            can_carry(world, searches->owner, other) ? world->bodies[other].part_count : 0;
-        for (uint32_t part = 0; part < parts; part++) {
+    box3 box = reach_box(world, searches->owner);
+    bvh_walk walk = bvh_begin(&world->tree, world->meets_box, &box);
+    for (uint32_t other; next_in_reach(world, searches->owner, &walk, &other);) {
+        for (uint32_t part = 0; part < world->bodies[other].part_count; part++) {
             convex shape = body_part(world, other, part);
-            for (size_t i = 0; i < count; i++) {
-                searches[i].body = other;
-                searches[i].surface = world->bodies[other].surfaces;
-                try_part(&searches[i], shape);
+            size_t tried = may_carry(searches, count, &shape) ? count : 0;
+            for (wheel_search *search = searches; search < searches + tried; search++) {
+                if (is_near(search->cast, &shape)) {
+                    convex seen = shape;
+                    seen.position = dv_sub(shape.position, search->cast->origin);
+                    search->body = other;
+                    search->surface = world->bodies[other].surfaces;
+                    try_part(search, &seen);
+                }
             }
         }
     }
@@ -245,7 +361,7 @@ static void try_bodies(wheel_search *searches, size_t count) {
 void tsp_world_cast_wheels(tsp_world *world, uint32_t body_index, const tsp_wheel_cast *casts,
                            size_t count, tsp_wheel_hit *hits) {
     const body *self = &world->bodies[body_index];
-    wheel_search searches[8];
+    wheel_search searches[WHEELS_AT_ONCE];
     for (size_t first = 0; first < count; first += COUNT_OF(searches)) {
         size_t batch = count - first < COUNT_OF(searches) ? count - first : COUNT_OF(searches);
         for (size_t i = 0; i < batch; i++) {
@@ -255,14 +371,13 @@ void tsp_world_cast_wheels(tsp_world *world, uint32_t body_index, const tsp_whee
             search->cast = &casts[first + i];
             search->hit = &hits[first + i];
             search->to_beat = search->cast->length;
-            search->fall = 0;
-            *search->hit = (tsp_wheel_hit){.body = 0};
+            search->candidate_count = 0;
+            search->hit->surface = NULL;
+            search->hit->body = 0;
             try_planes(search);
-            if (self->leaf_count > 0) {
-                find_ball_space(search);
-                box3 path = path_of(search->cast);
-                visit_leaves(world, body_index, &path, try_leaf, search);
-            }
+        }
+        if (self->block_count > 0) {
+            try_triangles(searches, batch);
         }
         if (self->crowded) {
             try_bodies(searches, batch);
@@ -284,34 +399,22 @@ static void note_leaf(void *context, uint32_t ground, const leaf *found) {
     *(bool *)context = true;
 }
 
-/* The answer depends on where things are, not on their roomy boxes. */
 static bool anything_in_reach(const tsp_world *world, uint32_t index) {
-    const body *self = &world->bodies[index];
-    dvec3 position = world->rigids[index].position;
-    dvec3 travel = dv_scale(world->rigids[index].velocity, world->longest_step);
     box3 box = reach_box(world, index);
     bool found = false;
     visit_leaves(world, index, &box, note_leaf, &found);
-    if (!self->crowded) {
+    if (found || !world->bodies[index].crowded) {
         return found;
     }
     bvh_walk walk = bvh_begin(&world->tree, world->meets_box, &box);
-    for (uint32_t entry; !found && bvh_next(&walk, &entry);) {
-        uint32_t other = world->entries[entry].id;
-        const body *near = &world->bodies[other];
-        double reach = self->reach + near->radius;
-        found = near->parts &&
-                (near->kind == TSP_BODY_STATIC ||
-                 passes_within(dv_sub(position, world->rigids[other].position), travel, reach)) &&
-                can_carry(world, index, other);
-    }
-    return found;
+    uint32_t other;
+    return next_in_reach(world, index, &walk, &other);
 }
 
 bool tsp_world_lone_plane(const tsp_world *world, uint32_t body_index, tsp_wheel_hit *plane) {
     const body *self = &world->bodies[body_index];
     if (world->planes.count != 1 || !may_meet(world, body_index, world->planes.items[0]) ||
-        ((self->crowded || self->leaf_count > 0) && anything_in_reach(world, body_index))) {
+        ((self->crowded || self->block_count > 0) && anything_in_reach(world, body_index))) {
         return false;
     }
     uint32_t index = world->planes.items[0];

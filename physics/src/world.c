@@ -39,7 +39,7 @@ tsp_result tsp_world_create(const tsp_world_def *def, tsp_world **world, tsp_err
     made->meets_box = KERNEL_PICK(tspi_block_meets_box, simd);
     made->meets_ray = KERNEL_PICK(tspi_block_meets_ray, simd);
     made->leaf_meets_box = KERNEL_PICK(tspi_leaf_meets_box, simd);
-    made->leaf_stops_ball = KERNEL_PICK(tspi_leaf_stops_ball, simd);
+    made->leaf_stops_balls = KERNEL_PICK(tspi_leaf_stops_balls, simd);
     if (tspi_reserve_body(made, error) != TSP_OK || !tspi_solver_create(made)) {
         tsp_world_destroy(made);
         return FAIL_NO_MEMORY(error);

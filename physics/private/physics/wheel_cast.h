@@ -14,7 +14,7 @@
 /* In the world's frame. */
 typedef struct tsp_wheel_cast {
     dvec3 origin;    /* the hub at its highest; it must not be under the ground */
-    dvec3 direction; /* unit, the way that the suspension extends */
+    dvec3 direction; /* unit, the way that the suspension extends; the same in all of a call */
     dvec3 axle;      /* unit, and far from `direction` */
     double length;   /* m that the hub can go from `origin` */
     double radius, half_width;
