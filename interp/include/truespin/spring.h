@@ -1,8 +1,8 @@
 /** @file
  *  Spring bones: a chain that lags, swings and sags, as an antenna, a mud flap or a ponytail does.
  *
- *  It moves alike at any frame rate, and with any number of bones. A teleport of the skeleton's node
- *  carries it along as it is. Colliders meet the far end of each bone, its bead. */
+ *  It moves alike at any frame rate, and with any number of bones. A teleport of the skeleton's
+ *  node carries it along as it is. Colliders meet the far end of each bone, its bead. */
 #ifndef TRUESPIN_SPRING_H
 #define TRUESPIN_SPRING_H
 
