@@ -119,7 +119,7 @@ static bool is_settled(const panel *jury) {
 }
 
 /* Tries delays around `centre`, and closes in on the best of them. That replaces the jury's own if
- * it is a finer reading of it, or gains enough. */
+ * it lowers the mean cost by `gain`. */
 static void search(panel *jury, lag centre, double reach, double gain) {
     if (is_settled(jury)) {
         return;
@@ -141,9 +141,7 @@ static void search(panel *jury, lag centre, double reach, double gain) {
         try_lag(&fresh, (lag){centre.one_tick, delay - step});
         try_lag(&fresh, (lag){centre.one_tick, delay + step});
     }
-    bool same = centre.one_tick == jury->best.one_tick &&
-                fabs(fresh.best.delay - jury->best.delay) < work->def->time;
-    if (fresh.cost + (same ? 0 : gain * jury->count) < jury->cost) {
+    if (fresh.cost + gain * jury->count < jury->cost) {
         *jury = fresh;
     }
 }
@@ -153,7 +151,7 @@ static lag polished(const panel *jury, period during) {
     if (jury->hears != SHIFTS || is_settled(jury)) {
         return jury->best;
     }
-    panel all = call_witnesses(jury->work, during, SLOW_TURNS);
+    panel all = call_witnesses(jury->work, during, EVERYTHING);
     try_lag(&all, jury->best);
     search(&all, jury->best, jury->work->tick_seconds / 50, BETTER);
     return all.best;

@@ -175,6 +175,7 @@ static bool lay_rotation(const stretch *on) {
     }
     if (turn.doubtful) {
         widen(turning, 2 * TAU, 2 * TAU);
+        way->doubtful = true;
     }
     return turn.misfit > 0.5F;
 }
@@ -443,7 +444,7 @@ static void lay_room(const stretch *on) {
     }
     on->node->spins_fast |= way->turned != 0;
     bool turns = tsp_vec3_length(way->paths[ROTATION].chord) > on->work->def->angle / 10;
-    if ((turns && !way->rated && on->trust_spin) || way->paths[ROTATION].across >= 2 * TAU) {
+    if ((turns && !way->rated && on->trust_spin) || way->doubtful) {
         on->node->notes |= 1U << NOTE_WHOLE_TURNS;
     }
 }

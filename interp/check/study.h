@@ -57,6 +57,7 @@ typedef struct leg {
     tsp_vec3 leaving; /* m a tick at its two ends, for a leg that is not blended */
     tsp_vec3 arriving;
     bool rated;      /* the key says how fast it turns */
+    bool doubtful;   /* another number of turns fits its rates too */
     bool aliases;    /* the short arc is surely the wrong way round */
     bool reparented; /* the key before has another parent */
     uint32_t seen;   /* draws that were judged against it */

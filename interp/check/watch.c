@@ -86,7 +86,7 @@ static tally look_at_frame(watcher *watch, size_t frame) {
         memory *node = &watch->nodes[work->draws[i]->node];
         const sight *seen = &node->now;
         node->judged = !sum.outside && look_on_either_side(work, node->row, instant, &node->now);
-        node->moving = node->judged && leg_moves(seen);
+        node->moving = node->judged && node->appeared != seen->tick && leg_moves(seen);
         sum.moved += !node->frozen;
         if (node->moving) {
             /* A fast spin that is wrong says little about the time. */
@@ -130,13 +130,15 @@ static void follow_leap(watcher *watch, size_t frame, tally *sum) {
 static double lean_of(const watcher *watch, size_t frame) {
     const study *work = watch->work;
     double sum = 0;
-    double weights = 0;
+    /* What is too slow to tell the time within ten tolerances pulls only weakly. */
+    double weights = pow(work->tick_seconds / (10 * work->def->time), 2);
     for (size_t i = work->moments[frame].first; i < work->moments[frame + 1].first; i++) {
         const memory *node = &watch->nodes[work->draws[i]->node];
         for (channel c = 0; c < CHANNELS && node->moving && node->good && !node->frozen; c++) {
             /* A spin that aliases comes by the right angle now and then, and would drag the delay
              * along. */
-            if (c == ROTATION && node->now.leg->aliases) {
+            if (c == ROTATION && node->now.leg->aliases &&
+                work->tracks[node->row->node].first_mark[ROTATION] != NONE) {
                 continue;
             }
             const gap *found = &node->now.gaps[c];
@@ -147,7 +149,7 @@ static double lean_of(const watcher *watch, size_t frame) {
             weights += weight * found->speed;
         }
     }
-    return weights > 0 ? sum / weights : 0;
+    return sum / weights;
 }
 
 static void watch_frame(watcher *watch, size_t frame) {

@@ -121,6 +121,31 @@ TEST(of_our_methods_those_that_lose_motion_fail) {
     }
 }
 
+/* A road with a ramp under the left wheels, and then a slanting wall. */
+static const char CRASH_SITE[] = "v -500 0 -500\nv 500 0 -500\nv 500 0 500\nv -500 0 500\n"
+                                 "v -60 0 40\nv 60 0 46\nv 60 9 46\nv -60 9 40\n"
+                                 "v 0.2 0 10\nv 3 0 10\nv 3 1.2 16\nv 0.2 1.2 16\n"
+                                 "f 1 4 3 2\nf 5 8 7 6\nf 9 12 11 10\n";
+
+static run_output check_drive(const char *options) {
+    scratch_file("site.obj", CRASH_SITE);
+    scratch_file("controls.csv", "time,throttle,brake,steer\n0,1,0,0\n0.83,0,1,0.7\n1.5,1,0,-1\n");
+    output_of(run_shell("truespin drive --ground site.obj --controls controls.csv --seconds 3 "
+                        "--speed 30 --ticks driven.csv --frames shown.csv %s",
+                        options));
+    return run_shell("truespin check driven.csv shown.csv");
+}
+
+TEST(our_own_crash_passes_at_every_rate_unless_it_is_slerped) {
+    const int rates[] = {5, 10, 20, 60, 144, 240};
+    for (size_t i = 0; i < COUNT_OF(rates); i++) {
+        const char *options = text_of("--car %s --tps %d --fps %d", i % 2 ? "van" : "sports",
+                                      rates[i], i % 2 ? 144 : 60);
+        assert_contains(output_of(check_drive(options)), "No faults");
+    }
+    assert_contains(check_drive("--method slerp").out, "aliased-spin");
+}
+
 /* 270° a tick about X, with the quaternion's w first, which a slerp draws as −45° halfway. */
 static const char FOREIGN_TICKS[] = "t;id;qx;qy;qz;qw;wx;wy;wz\n"
                                     "0;w;1;0;0;0;2700;0;0\n"
@@ -162,6 +187,8 @@ TEST(bad_input_names_its_place_and_leaves_no_report) {
 }
 
 RUN_TESTS(
+    cmocka_unit_test(our_own_crash_passes_at_every_rate_unless_it_is_slerped),
+
     cmocka_unit_test(godots_right_traces_pass),
     cmocka_unit_test(godots_wrong_traces_have_their_fault_named),
     cmocka_unit_test(our_own_frames_of_godots_ticks_keep_only_the_faults_that_the_ticks_force),
