@@ -6,8 +6,12 @@
 #define MARGIN 16.0F
 #define HEADING 44.0F
 
+int presses(const sample *app, int key, int button) {
+    return tsp_key_presses(app->window, key) + (button ? tsp_key_presses(app->window, button) : 0);
+}
+
 bool pressed(const sample *app, int key, int button) {
-    return tsp_key_presses(app->window, key) + tsp_key_presses(app->window, button) > 0;
+    return presses(app, key, button) > 0;
 }
 
 /* Rows shrink to fit a small window. */
@@ -41,8 +45,8 @@ void menu_begin(menu *list, const sample *app) {
     list->open ^= pressed(app, TSP_KEY_TAB, TSP_PAD_START);
     list->step = 0;
     if (list->open && list->count > 0) {
-        int move = pressed(app, TSP_KEY_DOWN, TSP_PAD_DOWN) - pressed(app, TSP_KEY_UP, TSP_PAD_UP);
-        list->chosen = (list->chosen + move + list->count) % list->count;
+        int move = presses(app, TSP_KEY_DOWN, TSP_PAD_DOWN) - presses(app, TSP_KEY_UP, TSP_PAD_UP);
+        list->chosen = (list->chosen + move % list->count + list->count) % list->count;
         list->step =
             (pressed(app, TSP_KEY_RIGHT, TSP_PAD_RIGHT) || pressed(app, TSP_KEY_ENTER, TSP_PAD_A)) -
             pressed(app, TSP_KEY_LEFT, TSP_PAD_LEFT);

@@ -41,7 +41,8 @@ void menu_presentation(menu *list, sample *app);
 
 void menu_draw(const menu *list, tsp_renderer *renderer);
 
-/* Whether a key or a gamepad button went down in this frame. */
+/* How often, and whether, a key or a gamepad button (0 for none) went down in this frame. */
+int presses(const sample *app, int key, int button);
 bool pressed(const sample *app, int key, int button);
 
 #endif

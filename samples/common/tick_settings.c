@@ -4,10 +4,6 @@
 
 #define SLOWEST (1.0 / 16)
 
-static int key_step(const sample *app, int less, int more) {
-    return tsp_key_presses(app->window, more) - (less ? tsp_key_presses(app->window, less) : 0);
-}
-
 static void change_rate(sample *app, int steps) {
     static const double rates[] = {1, 2, 3, 5, 10, 15, 20, 30, 60, 120, 144, 240};
     for (int way = steps > 0 ? 1 : -1; steps != 0; steps -= way) {
@@ -22,7 +18,7 @@ static void change_rate(sample *app, int steps) {
 
 static void switch_row(menu *list, const sample *app, const char *label, int key, bool *on) {
     menu_switch(list, label, on);
-    *on ^= key_step(app, 0, key) % 2 != 0;
+    *on ^= presses(app, key, 0) % 2 != 0;
 }
 
 static void time_rows(menu *list, sample *app) {
@@ -30,13 +26,13 @@ static void time_rows(menu *list, sample *app) {
     int slower = clock->time_scale == 1
                      ? menu_row(list, "Slow motion", "off")
                      : menu_row(list, "Slow motion", "1/%.3g speed", 1 / clock->time_scale);
-    slower += key_step(app, 0, 'Z');
+    slower += presses(app, 'Z', 0);
     if (slower != 0) {
         double scale = ldexp(clock->time_scale, -slower);
         clock->time_scale = scale < SLOWEST ? 1 : scale > 1 ? SLOWEST : scale;
     }
     switch_row(list, app, "Pause", 'P', &clock->paused);
-    if (menu_row(list, "Step", "one tick") + key_step(app, 0, '.') != 0) {
+    if (menu_row(list, "Step", "one tick") + presses(app, '.', 0) != 0) {
         clock->paused = true;
         tsp_clock_step(clock);
     }
@@ -58,10 +54,10 @@ static void apply(const tick_settings *settings, const sample *app, tsp_scene *s
 void tick_settings_update(tick_settings *settings, menu *list, sample *app, tsp_scene *scene) {
     const int methods = TSP_METHOD_STEP + 1;
     change_rate(app, menu_row(list, "Tick rate", "%g a second", app->options.tps) +
-                         key_step(app, '-', '='));
+                         presses(app, '=', 0) - presses(app, '-', 0));
     int method = (int)app->options.method;
     menu_choice(list, "Method", &method, methods, tsp_method_name(app->options.method));
-    app->options.method = (tsp_method)((method + key_step(app, 0, 'M')) % methods);
+    app->options.method = (tsp_method)((method + presses(app, 'M', 0)) % methods);
     switch_row(list, app, "Interpolation", 'I', &settings->interpolation);
     menu_switch(list, "Extrapolation", &settings->extrapolation);
     time_rows(list, app);

@@ -1,6 +1,7 @@
 #include "game.h"
 
 #include "common/sample.h"
+#include "model_start.h"
 
 #include <truespin/model_ground.h>
 
@@ -15,7 +16,7 @@
 static const game_scene scenes[GAME_SCENES] = {
     {"street", -2, -72, 0, 17, 0},      {"windmill", -2, 40, 0, 14, 0},
     {"hills", 25, 165, 50, 22, 0},      {"bridge", 170, 155, 135, 20, 0},
-    {"fan", -66, 24, -90, 11, -115},    {"jump", -62, 0, -90, 19, -172},
+    {"fan", -62, 24, -90, 15, -112},    {"jump", -62, 0, -90, 19, -172},
     {"table", -58, -32, -90, 22, -170}, {"skittles", -110, 24, -90, 15, -168},
     {"loop", -50, -75, -90, 27, -176}};
 
@@ -24,7 +25,7 @@ const game_scene *game_scene_at(size_t index) {
 }
 
 game_def game_default_def(void) {
-    return (game_def){"van", NULL, "street", {NAN, NAN, NAN}, NAN, TSP_METHOD_SPIN, true};
+    return (game_def){"van", NULL, "street", {NAN, NAN, NAN}, NAN, 0, TSP_METHOD_SPIN, true};
 }
 
 static const game_scene *find_scene(const char *name) {
@@ -42,6 +43,7 @@ static const game_scene *find_scene(const char *name) {
 /* Sets the start, and how the tour drives from it. */
 static void choose_scene(game *play, const game_scene *scene) {
     tourist *driver = &play->drivers[0];
+    play->scene_number = (int)(scene - scenes);
     play->start =
         (tsp_placement){{scene->x, 50, scene->z}, scene->heading_deg * (float)TSP_DEGREE, 0};
     *driver = (tourist){play->world, .speed = scene->speed, .stop_x = scene->stop_x};
@@ -49,50 +51,6 @@ static void choose_scene(game *play, const game_scene *scene) {
         driver->way = town_ring_road(play->place);
 
         play->start = lane_placement(driver->way, play->start, &driver->direction);
-    }
-}
-
-/* A model's start is a node that is named for it, or else the top of its middle. */
-static tsp_placement model_start(const tsp_model *model) {
-    static const char *const names[] = {"start", "spawn", "InstancePos"};
-    for (size_t i = 0; i < model->node_count * LENGTH_OF(names); i++) {
-        const tsp_model_node *node = &model->nodes[i / LENGTH_OF(names)];
-        if (strcasecmp(node->name, names[i % LENGTH_OF(names)]) == 0) {
-            const float *m = node->world.m;
-            return (tsp_placement){{m[12], m[13], m[14]}, atan2f(m[8], m[10]), 0};
-        }
-    }
-    tsp_vec3 middle = tsp_bounds_center(model->bounds);
-    return (tsp_placement){{middle.x, model->bounds.high.y, middle.z}, 0, 0};
-}
-
-/* The middle of a circuit may be a hole, so the start moves to the nearest level triangle. */
-static void find_footing(game *play, const tsp_model *model) {
-    tsp_ray ray =
-        tsp_ray_from(play->start.point, AT(0, -1, 0), tsp_bounds_size(model->bounds).y + 2);
-    ray.origin.y += 1;
-    tsp_ray_hit hit;
-    if (tsp_world_cast_ray(play->world, &ray, &hit) == TSP_OK) {
-        return;
-    }
-    tsp_vec3 wanted = AT(ray.origin.x, ray.origin.y, ray.origin.z);
-    float least = INFINITY;
-    for (const tsp_model_part *part = model->parts; part < model->parts + model->part_count;
-         part++) {
-        const tsp_mesh *mesh = &model->meshes[part->mesh].mesh;
-        for (const uint32_t *at = mesh->indices; at < mesh->indices + 3 * mesh->triangle_count;
-             at += 3) {
-            tsp_vec3 a = tsp_mat4_point(&part->transform, mesh->positions[at[0]]);
-            tsp_vec3 b = tsp_mat4_point(&part->transform, mesh->positions[at[1]]);
-            tsp_vec3 c = tsp_mat4_point(&part->transform, mesh->positions[at[2]]);
-            tsp_vec3 middle = tsp_vec3_lerp(tsp_vec3_lerp(a, b, 0.5F), c, 1.0F / 3);
-            float level =
-                tsp_vec3_normalize(tsp_vec3_cross(tsp_vec3_sub(b, a), tsp_vec3_sub(c, a))).y;
-            if (fabsf(level) > 0.9F && tsp_vec3_distance(middle, wanted) < least) {
-                least = tsp_vec3_distance(middle, wanted);
-                play->start.point = (tsp_dvec3){middle.x, middle.y, middle.z};
-            }
-        }
     }
 }
 
@@ -107,8 +65,7 @@ static void load_world(game *play, const char *path) {
         play->model = model_look_create(play->renderer, model);
     }
     play->bounds = model->bounds;
-    play->start = model_start(model);
-    find_footing(play, model);
+    play->start = model_start(model, play->world);
     play->drivers[0] = (tourist){play->world, .roams = true, .speed = ROAMING_SPEED};
     tsp_model_destroy(model);
 }
@@ -161,8 +118,9 @@ game *game_create(const game_def *def, tsp_renderer *renderer) {
         isnan(def->at[0]) ? play->start.point : (tsp_dvec3){def->at[0], def->at[1], def->at[2]};
     play->start.heading =
         isnan(def->heading_deg) ? play->start.heading : (float)(def->heading_deg * TSP_DEGREE);
+    tsp_placement first = {play->start.point, play->start.heading, (float)def->speed};
     app_require(
-        sample_car_create(play->world, renderer, def->car, 0, play->start, &play->cars[0], &error),
+        sample_car_create(play->world, renderer, def->car, 0, first, &play->cars[0], &error),
         &error);
     if (play->place && def->traffic) {
         add_traffic(play);

@@ -31,6 +31,7 @@ typedef struct game_def {
     const char *scene;  /* the name of a game_scene */
     double at[3];       /* m, a start other than the scene's or the model's; NaN for none */
     double heading_deg; /* likewise */
+    double speed;       /* m/s at the start */
     tsp_method method;
     bool traffic;
 } game_def;
@@ -44,6 +45,7 @@ typedef struct game {
     model_look model;
     tsp_bounds bounds; /* under them, a car has fallen off the world */
     tsp_placement start;
+    int scene_number; /* of the scene that the start is in */
 
     sample_car *cars[1 + TRAFFIC]; /* the player's first */
     tourist drivers[1 + TRAFFIC];

@@ -40,7 +40,7 @@ typedef struct session {
     const char *cars[MOST_CARS]; /* the player's choice first, then the built-in ones */
     int car_count;
     int car;
-    int scene;
+
     bool show_help;
     bool no_hud;
     bool muted;
@@ -71,6 +71,10 @@ static const char *car_name(const session *run) {
     return slash ? slash + 1 : run->cars[run->car];
 }
 
+static const char *start_name(const game *play) {
+    return play->place ? game_scene_at((size_t)play->scene_number)->name : "start";
+}
+
 static void list_cars(session *run, const char *first) {
     run->cars[run->car_count++] = first;
     for (size_t i = 1; tsp_builtin_vehicle_name(i) && run->car_count < MOST_CARS; i++) {
@@ -93,11 +97,9 @@ static void change_car(session *run, bool reloading) {
 static bool choice(session *run, const char *label, int *value, int count, const char *name,
                    int key, int button) {
     bool changed = menu_choice(&run->list, label, value, count, name);
-    if (pressed(&run->app, key, run->list.open ? key : button)) {
-        *value = (*value + 1) % count;
-        changed = true;
-    }
-    return changed;
+    int steps = presses(&run->app, key, run->list.open ? 0 : button);
+    *value = (*value + steps) % count;
+    return changed || steps > 0;
 }
 
 static void town_rows(session *run) {
@@ -110,15 +112,16 @@ static void town_rows(session *run) {
            TSP_PAD_Y);
     choice(run, "Time of day", &play->daytime, TSP_DAYTIME_COUNT, daytime_name(play->daytime), 'T',
            TSP_PAD_UP);
-    const char *place = play->place ? game_scene_at((size_t)run->scene)->name : "start";
-    if (choice(run, "Go to", &run->scene, GAME_SCENES, place, 'N', TSP_PAD_LEFT_BUMPER)) {
-        game_go_to(play, game_scene_at((size_t)run->scene));
-        hud_say(&run->notice, &run->app,
-                play->place ? game_scene_at((size_t)run->scene)->name : place);
+    int scene = play->scene_number;
+    if (choice(run, "Go to", &scene, GAME_SCENES, start_name(play), 'N', TSP_PAD_LEFT_BUMPER)) {
+        game_go_to(play, game_scene_at((size_t)scene));
+        hud_say(&run->notice, &run->app, start_name(play));
     }
     bool touring = play->touring && !run->input.driving;
     if (menu_switch(&run->list, "Drive itself", &touring) || touring != play->touring) {
         game_set_touring(play, touring);
+        hud_say(&run->notice, &run->app,
+                touring ? "It drives itself" : "Yours! N goes to the stunts");
     }
     menu_switch(&run->list, "Mute", &run->muted);
 }
@@ -239,6 +242,7 @@ static void start(session *run, int argc, char **argv, bool *as_json) {
                   "start on the ground under this point"),
         APP_RANGE("heading-deg", "A", APP_NUMBER, &def.heading_deg, -360, 360,
                   "start turned this far to the left of +Z"),
+        APP_RANGE("speed", "V", APP_NUMBER, &def.speed, -100, 100, "start rolling at V m/s"),
         APP_OPTION("camera", "NAME", APP_TEXT, &camera, "chase, cockpit, overhead or wheel"),
         APP_RANGE("orbit-deg", "A", APP_NUMBER, &orbit_deg, -360, 360,
                   "turn the camera round the car"),

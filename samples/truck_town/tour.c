@@ -31,7 +31,7 @@ static float room(const tourist *self, const tsp_vehicle *vehicle, tsp_vec3 way)
     tsp_ray ray = tsp_ray_from(tsp_vehicle_get_state(vehicle).position, way, SIGHT);
     ray.origin.y += 0.3;
     ray.radius = 0.6F;
-    ray.mask = ~TOWN_CATEGORY;
+    ray.mask = tsp_default_filter().category;
     ray.ignore = tsp_vehicle_body(vehicle);
     tsp_ray_hit hit;
     return tsp_world_cast_ray(self->world, &ray, &hit) == TSP_OK ? (float)hit.distance : SIGHT;

@@ -45,6 +45,9 @@ tsp_bench_group(skeleton LINKS truespin::interp)
 tsp_bench_group(record LINKS truespin::interp)
 
 tsp_bench_group(model LINKS truespin::io assimp)
+if(TARGET sample_town)
+    tsp_bench_group(town LINKS sample_town)
+endif()
 
 # groups.h declares each group's function, and BENCH_RUN_GROUPS calls them all.
 file(CONFIGURE OUTPUT groups.h

@@ -21,9 +21,10 @@ static float clear_share(const sample_car *car, tsp_vec3 target, tsp_vec3 eye) {
                      tsp_vec3_sub(eye, target), length);
     ray.radius = 0.03F * length;
     ray.static_only = true;
+    ray.mask = ~SLENDER_CATEGORY;
     tsp_ray_hit hit;
     return tsp_world_cast_ray(car->world, &ray, &hit) == TSP_OK
-               ? fmaxf((float)hit.distance / length, 0.15F)
+               ? fmaxf((float)hit.distance / length, 0.25F)
                : 1;
 }
 
@@ -31,7 +32,7 @@ static float clear_share(const sample_car *car, tsp_vec3 target, tsp_vec3 eye) {
 static float stunt_share(const sample_car *car, tsp_pose pose) {
     tsp_vec3 forward = tsp_quat_rotate(pose.rotation, AT(0, 0, 1));
     tsp_vehicle_state state = tsp_vehicle_get_state(car->vehicle);
-    bool steep = fabsf(forward.y) > 0.4F || state.up.y < 0;
+    bool steep = fabsf(forward.y) > 0.55F || state.up.y < 0;
     return (float)(steep && state.wheels_on_ground > 0);
 }
 
@@ -70,7 +71,8 @@ static tsp_view riding(const camera_rig *rig, const sample_car *car, tsp_pose po
     tsp_bounds body = chassis_bounds(&car->file.vehicle.chassis);
     tsp_quat turn = tsp_quat_about(AT(0, 1, 0), rig->feel.value.z);
     if (rig->kind == CAMERA_COCKPIT) {
-        tsp_quat gaze = tsp_quat_mul(turn, tsp_quat_about(AT(1, 0, 0), 0.09F));
+        float dip = car->file.vehicle.lean.enabled ? 0.26F : 0.09F;
+        tsp_quat gaze = tsp_quat_mul(turn, tsp_quat_about(AT(1, 0, 0), dip));
         return (tsp_view){on_car(pose, car_look_fittings(car->look)->eye),
                           tsp_quat_mul(pose.rotation, gaze), tsp_default_lens()};
     }

@@ -6,6 +6,9 @@
 
 #include <truespin/chase.h>
 
+/* A collision category for posts and trunks, which a camera looks past instead of dodging. */
+#define SLENDER_CATEGORY 4U
+
 typedef enum camera_kind {
     CAMERA_CHASE,
     CAMERA_COCKPIT,

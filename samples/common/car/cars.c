@@ -64,11 +64,11 @@ static void build_sports(body_kit *kit) {
                          {-0.8, 0.93, 0.17, 0.82, 0.55}, {0.6, 0.92, 0.17, 0.79, 0.55},
                          {0.65, 0.92, 0.17, 0.79, 0}, {1.35, 0.955, 0.17, 0.8, 0},
                          {1.85, 0.9, 0.17, 0.64, 0}, {2.1, 0.74, 0.2, 0.47, 0}));
-    build_cabin(kit, (cabin){AT(0.7, 0.83, -1.55), AT(0.56, 1.17, -0.7), AT(0.56, 1.17, 0.15),
+    build_cabin(kit, (cabin){AT(0.7, 0.83, -1.55), AT(0.58, 1.19, -0.75), AT(0.58, 1.19, -0.02),
                              AT(0.78, 0.78, 0.88), 2, kit->rgb});
     build_lamps(kit, 0.19, false);
     build_wing(kit, RUBBER, AT(0.86, 1.12, -1.95), 0.28);
-    sketch_box(kit->paint, CREAM, AT(0, 1.243, -0.275), AT(0.4, 0.01, 0.92));
+    sketch_box(kit->paint, CREAM, AT(0, 1.263, -0.385), AT(0.4, 0.01, 0.8));
     sketch_pad(kit->trim, RUBBER, AT(0, 0.2, 1.98), AT(1.74, 0.05, 0.36));
     sketch_pad(kit->trim, RUBBER, AT(0, 0.33, 2.07), AT(0.8, 0.15, 0.1));
     build_bumper(kit, RUBBER, AT(0, 0.4, -2.02), 1.66);
@@ -83,7 +83,7 @@ const car_style sports_style = {build_sports,
                                 0xd8261c,
                                 CHROME,
                                 5,
-                                {.eye = {0.34F, 1.02F, -0.32F},
+                                {.eye = {0.34F, 1.04F, -0.27F},
                                  .seat = {0.34F, 0.42F, -0.28F},
                                  .steering = {0.34F, 0.76F, 0.2F},
                                  .steering_radius = 0.16F,
@@ -99,14 +99,14 @@ static void build_rally(body_kit *kit) {
                          {-1.6, 0.915, 0.3, 0.97, 0.55}, {0.8, 0.9, 0.3, 0.95, 0.55},
                          {0.85, 0.9, 0.3, 0.95, 0}, {1.6, 0.915, 0.3, 0.89, 0},
                          {1.93, 0.8, 0.34, 0.77, 0}));
-    build_cabin(kit, (cabin){AT(0.79, 0.95, -1.76), AT(0.66, 1.42, -1.35), AT(0.66, 1.42, 0.35),
+    build_cabin(kit, (cabin){AT(0.79, 0.95, -1.76), AT(0.66, 1.42, -1.35), AT(0.66, 1.42, 0.18),
                              AT(0.79, 0.93, 0.98), 2, kit->rgb});
     build_lamps(kit, 0.17, false);
     build_wing(kit, gold, AT(0.72, 1.56, -1.6), 0.14);
     build_bumper(kit, RUBBER, AT(0, 0.42, 1.92), 1.72);
     build_bumper(kit, RUBBER, AT(0, 0.46, -1.87), 1.74);
-    sketch_box(kit->paint, gold, AT(0, 1.493, -0.5), AT(0.4, 0.01, 1.76));
-    sketch_pad(kit->trim, RUBBER, AT(0, 1.52, 0.12), AT(0.32, 0.09, 0.34));
+    sketch_box(kit->paint, gold, AT(0, 1.493, -0.585), AT(0.4, 0.01, 1.6));
+    sketch_pad(kit->trim, RUBBER, AT(0, 1.52, 0), AT(0.32, 0.09, 0.34));
     for (int side = 0; side < 2; side++) {
         sketch s = sketch_side(kit->paint, side);
         sketch_rod(s, CREAM, AT(0.88, 0.62, 0), AT(0.915, 0.62, 0), 0.19);
@@ -163,7 +163,7 @@ const car_style motorcycle_style = {build_motorcycle,
                                     0xf0741e,
                                     CHROME,
                                     5,
-                                    {.eye = {0, 1.5F, -0.05F},
+                                    {.eye = {0, 1.5F, -0.16F},
                                      .seat = {0, 0.93F, -0.28F},
                                      .steering = {0, 1.07F, 0.42F},
                                      .steering_radius = 0.3F,

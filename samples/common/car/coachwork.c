@@ -117,7 +117,7 @@ static void furnish(const body_kit *kit, cabin shape) {
         double back = 0.8 * (fit->eye.y - fit->seat.y);
         sketch_pad(seat, 0x9a6a44, AT(0, -0.14, 0.12), AT(0.48, 0.14, 0.52));
         sketch_pad(seat, 0x9a6a44, AT(0, back / 2 - 0.1, -0.2), AT(0.48, back + 0.1, 0.13));
-        sketch_pad(s, RUBBER, AT(foot.x + 0.2, foot.y + 0.1, foot.z - 0.2), AT(0.22, 0.14, 0.08));
+        sketch_pad(s, RUBBER, AT(foot.x + 0.2, foot.y + 0.1, foot.z - 0.2), AT(0.17, 0.11, 0.07));
         sketch_beam(s, RUBBER, AT(foot.x, foot.y, foot.z - 0.17),
                     AT(foot.x + 0.15, foot.y + 0.07, foot.z - 0.2), 0.04);
         tsp_vec3 dial = AT(fit->steering.x + 0.14 * side - 0.07, foot.y - 0.03, foot.z - depth);
@@ -144,7 +144,7 @@ void build_cabin(const body_kit *kit, cabin shape) {
             sketch_beam(sketch_side(kit->paint, side), shape.rgb,
                         tsp_vec3_lerp(shape.back_foot, shape.front_foot, along),
                         tsp_vec3_lerp(shape.back_top, shape.front_top, along),
-                        pillar == 0 ? 0.11 : 0.07);
+                        pillar == 0 ? 0.11 : 0.055);
         }
     }
     furnish(kit, shape);

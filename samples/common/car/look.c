@@ -139,8 +139,8 @@ static void add_steering(car_look *look, sketch s) {
 
 static void add_chain(car_look *look, sketch s, double length) {
     double link = length / TSP_CHAIN_LINKS;
-    s = sketch_scaled(s, AT(0.18 * link, 0.18 * link, 0.52 * link));
-    tsp_builder_torus(sketch_pen(s, 0xb8bcc4, AT(0, 0, 0)), 1, 0.22F, 16);
+    s = sketch_scaled(s, AT(0.2 * link, 0.2 * link, 0.48 * link));
+    tsp_builder_torus(sketch_pen(s, 0xdde0e6, AT(0, 0, 0)), 1, 0.34F, 16);
     tsp_mesh_id mesh = upload(look, s.builder);
     for (int i = 0; i < TSP_CHAIN_LINKS; i++) {
         add_part(look, mesh, FINISH_PAINT, ON_LINK, 0, i)->offset =

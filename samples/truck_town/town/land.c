@@ -21,7 +21,8 @@ static const plot plots[] = {
     {-220, -55, -125, 54, 0, {0}}, /* the stunt park */
     {135, 175, -62, -22, 3, {0}},  /* the farm */
     {92, 108, 198, 214, 16, {0}},  /* the mill */
-    {-45, 55, 205, 225, NAN, {0}}, /* the letters on the hill */
+    {-30, -5, 70, 135, NAN, {0}},  /* around the windmill */
+    {-45, 55, 195, 225, NAN, {0}}, /* the letters on the hill */
     {50, 125, -90, -35, NAN, {0xe3c25c, 0xd4ad48}},
     {70, 150, -125, -95, NAN, {0x9a7fc9, 0x7f9a58}},
     {120, 175, 20, 70, NAN, {0xead65a, 0xc9c94e}},

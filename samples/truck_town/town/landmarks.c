@@ -108,10 +108,10 @@ static void mill(town *place, sketch s) {
 
 static void name_on_the_hill(town *place) {
     sketch s = sketch_moved(town_sketch(place, LAYER_LAMPS), land_at(place, 5, 222), TSP_PI);
-    sketch_word(sketch_scaled(sketch_moved(s, AT(0, 1, 0), 0), AT(10, 10, 10)), WHITE, "TRUCK TOWN",
-                0.08);
+    sketch_word(sketch_scaled(sketch_moved(s, AT(0, 4.5, 0), 0), AT(10, 10, 10)), WHITE,
+                "TRUCK TOWN", 0.08);
     for (int x = -38; x < 40; x += 8) {
-        sketch_box(on_layer(place, s, LAYER_SOLID), TIMBER, AT(x, -2, -0.7), AT(0.4, 12, 0.4));
+        sketch_box(on_layer(place, s, LAYER_SOLID), TIMBER, AT(x, 0, -0.7), AT(0.4, 14, 0.4));
     }
 }
 

@@ -1,7 +1,7 @@
 #include "plan.h"
 
 #include "app/app.h"
-#include "common/car/car.h"
+#include "common/car/camera_rig.h"
 #include "common/sample.h"
 
 #include <truespin/ground.h>
@@ -41,7 +41,7 @@ static void make_ground(const town *place, layer which) {
         (tsp_ground_mesh){mesh.positions, mesh.vertex_count, mesh.indices, mesh.triangle_count};
     def.surfaces = &surface;
     def.surface_count = 1;
-    def.filter.category = TOWN_CATEGORY;
+    def.filter.category = which == LAYER_TRUNKS ? SLENDER_CATEGORY : TOWN_CATEGORY;
     app_require(tsp_ground_create(place->world, &def, NULL, &error), &error);
 }
 
