@@ -8,4 +8,4 @@ target_include_directories(truespin_app PUBLIC . ${private})
 target_link_libraries(truespin_app PUBLIC truespin::trace PkgConfig::APP_JANSSON)
 
 file(GLOB sources CONFIGURE_DEPENDS *.c)
-tsp_add_program(truespin INSTALL SOURCES ${sources} LINKS truespin_app $<TARGET_NAME_IF_EXISTS:truespin::io>)
+tsp_add_program(truespin INSTALL SOURCES ${sources} LINKS truespin_app truespin::io)

@@ -33,6 +33,15 @@ function(tsp_add_kernels target)
     endforeach()
 endfunction()
 
+function(tsp_install_pkg_config module description requires links)
+    list(JOIN requires " " requires)
+    list(JOIN links " " links)
+    file(RELATIVE_PATH to_prefix ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_PREFIX})
+    set(pc ${PROJECT_BINARY_DIR}/pkgconfig/${module}.pc)
+    configure_file(${PROJECT_SOURCE_DIR}/cmake/truespin.pc.in ${pc} @ONLY)
+    install(FILES ${pc} DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+endfunction()
+
 # Declares the library truespin::<name> from the calling folder.
 #   SOURCES  folders whose .c files are built, "src" by default; a *_kernel.c file is a kernel
 #   USES     our libraries that it builds on; their private/ headers become visible to it
@@ -86,13 +95,9 @@ function(tsp_add_library name)
     endif()
 
     list(TRANSFORM arg_USES PREPEND truespin-)
-    list(APPEND arg_USES ${arg_PACKAGES})
-    list(JOIN arg_USES ", " requires)
-    list(JOIN arg_LINKS " " links)
-    file(RELATIVE_PATH to_prefix ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_PREFIX})
-    set(pc ${PROJECT_BINARY_DIR}/pkgconfig/truespin-${name}.pc)
-    configure_file(${PROJECT_SOURCE_DIR}/cmake/truespin.pc.in ${pc} @ONLY)
-    install(FILES ${pc} DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+    tsp_install_pkg_config(truespin-${name} "${arg_DESCRIPTION}" "${arg_USES};${arg_PACKAGES}"
+                           "-l${target};${arg_LINKS}")
+    set_property(GLOBAL APPEND PROPERTY TSP_LIBRARIES ${name})
     install(TARGETS ${target} EXPORT truespin)
     install(DIRECTORY include/ TYPE INCLUDE)
 endfunction()

@@ -1,5 +1,2 @@
-if(NOT TARGET truespin::vehicle)
-    return()
-endif()
 tsp_add_library(io DESCRIPTION "Models, car, tyre and track files, and replays of truespin"
                 USES vehicle trace PACKAGES assimp inih jansson libwebp stb)

@@ -10,7 +10,11 @@ function(tsp_add_sample name)
     if(NOT arg_SOURCES)
         file(GLOB arg_SOURCES CONFIGURE_DEPENDS ${name}.c ${name}/*.c)
     endif()
-    tsp_add_program(${name} SOURCES ${arg_SOURCES} LINKS ${arg_LINKS})
+    # Those that open a window are installed. They make their own assets.
+    if(arg_LINKS MATCHES "sample_")
+        set(installed INSTALL)
+    endif()
+    tsp_add_program(${name} ${installed} SOURCES ${arg_SOURCES} LINKS ${arg_LINKS})
 endfunction()
 
 add_subdirectory(common)

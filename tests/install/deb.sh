@@ -1,0 +1,11 @@
+#!/usr/bin/env bash
+# CPack's .deb, unpacked, runs the main job.
+. "$(dirname "$0")/common.sh"
+
+flock "$build/CMakeCache.txt" cpack --config "$build/CPackConfig.cmake" -B "$scratch" >/dev/null
+dpkg-deb --extract truespin_*.deb root
+dpkg-checkbuilddeps -d "$(dpkg-deb --field truespin_*.deb Depends)" /dev/null
+use_prefix "$scratch/root/usr"
+build_consumer
+run_consumers
+root/usr/bin/truespin drive --car van --speed 30 --seconds 1

@@ -1,0 +1,25 @@
+#!/usr/bin/env bash
+# Every C block of the manual compiles, and links if it is a program; every link leads somewhere.
+. "$(dirname "$0")/common.sh"
+
+install_truespin
+read -ra compile < <(pkg-config --cflags truespin)
+read -ra link < <(pkg-config --libs truespin)
+
+for page in "$source"/*.md "$source"/docs/*.md; do
+    awk -v page="$page" -v name="$(basename "$page" .md)" '
+        /^```/ { file = "" }
+        file { print > file }
+        /^```c$/ { file = name "-" NR ".c"; print "#line " NR + 1 " \"" page "\"" > file }' "$page"
+    for target in $(grep -oP '\]\(\K(?!https?:)[^)#]+' "$page" || true); do
+        [[ -e $(dirname "$page")/$target ]] || fail "$page: $target does not exist"
+    done
+done
+
+for example in *.c; do
+    cc -std=c17 -Wall -Wextra -Werror "${compile[@]}" -c "$example" -o example.o
+    if grep --quiet '^int main' "$example"; then
+        cc example.o "${link[@]}" -o "${example%.c}"
+    fi
+done
+./README-*[0-9]

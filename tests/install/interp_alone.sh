@@ -1,0 +1,25 @@
+#!/usr/bin/env bash
+# interp builds with only cglm; all but render and the samples need no graphics package.
+. "$(dirname "$0")/common.sh"
+
+# Lets pkg-config see only these modules, and those that they require.
+only_modules() {
+    mkdir -p modules
+    for module in "$@"; do
+        cp "$(pkg-config --path "$module")" modules/
+        # shellcheck disable=SC2046
+        only_modules $(pkg-config --print-requires --print-requires-private "$module" | cut -d' ' -f1)
+    done
+}
+
+only_modules cglm
+PKG_CONFIG_LIBDIR=$scratch/modules cmake -S "$source" --preset interp -B "$scratch/alone" -G Ninja \
+    -DCMAKE_BUILD_TYPE=None --log-level=WARNING
+cmake --build alone --target hello_spin >/dev/null
+alone/bin/hello_spin | grep '225.0  225.0  -75.0'
+
+only_modules ode jansson assimp inih libwebp stb
+PKG_CONFIG_LIBDIR=$scratch/modules cmake -S "$source" -B headless -G Ninja --log-level=WARNING \
+    -DTRUESPIN_RENDER=OFF -DTRUESPIN_TESTS=OFF
+cmake --build headless --target truespin -- -n >/dev/null
+! ldd "$build/bin/truespin" | grep -E 'libGL|libEGL|glfw|libX11' || fail "truespin links graphics"
