@@ -90,6 +90,7 @@ static void measure(body *made) {
         dvec3 half = dv_add(turned_half(&part->axes, part->half), dv_splat(part->round));
         low = dv_min(low, dv_sub(part->position, half));
         high = dv_max(high, dv_add(part->position, half));
+        made->rolls |= made->kind == TSP_BODY_DYNAMIC && convex_face_count(part) == 0;
         dvec3 corner = dv_add(dv_abs(dm_unapply(&part->axes, part->position)), part->half);
         made->radius = dmax(made->radius, dv_length(corner) + part->round);
     }

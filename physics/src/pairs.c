@@ -34,7 +34,7 @@ static void foresee(tsp_world *world, uint32_t index) {
     store_vector(self->ode.force, force);
     store_vector(self->ode.torque, torque);
     self->margin = dv_length(gained) * h + dmin(dv_length(self->next_spin) * h, 1) * self->radius;
-    self->in_contact = self->pressed = self->struck = false;
+    self->in_contact = self->struck = false;
 }
 
 static dvec3 travel_of(const tsp_world *world, uint32_t index) {

@@ -17,9 +17,11 @@ void tspi_patch_reduce(patch *contact) {
         for (uint32_t i = 0; i < contact->count; i++) {
             dvec3 offset = dv_sub(p[i], p[chosen[0]]);
             /* Among points about as deep, start from an outer one. */
-            double score = k == 0   ? 0.01 * dv_distance(p[i], middle) - contact->gaps[i]
+            double score = k == 0   ? 1e-3 * dv_distance(p[i], middle) - contact->gaps[i]
                            : k == 1 ? dv_length2(offset)
                                     : dv_dot(offset, across) * (k == 2 ? 1 : -1);
+            /* A point that stands off holds nothing yet, however well it is placed. */
+            score /= k == 0 ? 1 : 1 + 1000 * fabs(contact->gaps[i] - contact->gaps[chosen[0]]);
             if (score > scores[k]) {
                 scores[k] = score;
                 chosen[k] = i;

@@ -108,6 +108,8 @@ static void find_islands(tsp_world *world) {
 }
 
 void tspi_let_sleep(tsp_world *world) {
+    /* The solver's noise grows with what gravity adds in a step. */
+    double limit = dmax(STILL_SPEED, 0.05 * dv_length(world->step.gravity) * world->step.seconds);
     bool any = false;
     for (uint32_t i = 0; i < world->awake_count; i++) {
         body *self = &world->bodies[world->awake[i]];
@@ -117,7 +119,7 @@ void tspi_let_sleep(tsp_world *world) {
         if (self->can_sleep) {
             double speed = dv_length(rigid->velocity) + dv_length(rigid->spin) * self->radius;
             float still = self->still_seconds + (float)world->step.seconds;
-            self->still_seconds = speed < STILL_SPEED ? fminf(still, STILL_SECONDS) : 0;
+            self->still_seconds = speed < limit ? fminf(still, STILL_SECONDS) : 0;
             any |= is_drowsy(self);
         }
     }

@@ -17,6 +17,8 @@ static const double JOINT_RECOVERY = 0.5;
 static const double OVER_RELAXATION = 1.15;
 /* m/s: past this a contact surely slides, and needs friction along one direction only. */
 static const double SLIDING = 1;
+/* m/s: a slower slip is the solver's noise, and says nothing of the direction. */
+static const double GRIPPING = 0.05;
 
 bool tspi_solver_create(tsp_world *world) {
     pthread_mutex_lock(&ode_lock);
@@ -139,7 +141,7 @@ static void set_friction(const tsp_world *world, const contact *found, dvec3 poi
                                   rigid_velocity_at(&world->rigids[found->b], point)),
                            normal);
     bool slides = dv_length2(slip) > SLIDING * SLIDING;
-    if (dv_length2(slip) < 1e-6) {
+    if (dv_length2(slip) < GRIPPING * GRIPPING) {
         slip = dv_reject(world->bodies[found->a].next_velocity, normal);
     }
     dvec3 along = dv_length2(slip) > 1e-12 ? dv_unit_or(slip, slip) : dv_perpendicular(normal);
@@ -149,12 +151,23 @@ static void set_friction(const tsp_world *world, const contact *found, dvec3 poi
     row->surface.mu2 = slides ? 0 : mu;
 }
 
+/* Without it a ball or a barrel would roll for ever, and never sleep. */
+static void set_rolling(const tsp_world *world, const contact *found, dvec3 point, dContact *row) {
+    const body *a = &world->bodies[found->a];
+    if (found->patch.count <= 2 && (a->rolls || world->bodies[found->b].rolls)) {
+        dvec3 arm = dv_sub(point, world->rigids[a->rolls ? found->a : found->b].position);
+        double radius = fabs(dv_dot(arm, found->patch.normal));
+        double resistance = TSP_ROLLING_RESISTANCE + found->surface->rolling_resistance;
+        row->surface.mode |= dContactRolling;
+        row->surface.rho = row->surface.rho2 = row->surface.rhoN = resistance * radius;
+    }
+}
+
 static void add_contact(tsp_world *world, const contact *found) {
     body *a = &world->bodies[found->a];
     body *b = &world->bodies[found->b];
     a->in_contact = b->in_contact = true;
-    a->pressed |= b->kind != TSP_BODY_STATIC;
-    b->pressed = true;
+
     double mu = sqrt((double)a->surfaces->friction * found->surface->friction);
     for (uint32_t i = 0; i < found->patch.count; i++) {
         dContact row = {0};
@@ -163,13 +176,14 @@ static void add_contact(tsp_world *world, const contact *found) {
         store_vector(row.geom.pos, found->patch.points[i]);
         store_vector(row.geom.normal, found->patch.normal);
         set_friction(world, found, found->patch.points[i], mu, &row);
+        set_rolling(world, found, found->patch.points[i], &row);
         bool bounces = found->rebound > 0 && gap < CONTACT_SLACK;
         tspi_hold_apart(world, found->a, found->b, &row,
                         bounces ? dmax(found->rebound, speed) : speed);
     }
 }
 
-/* Contacts are foreseen from a body's own motion. One that is struck or squeezed goes another
+/* Contacts are foreseen from a body's own motion. One that is in contact goes another
  * way, and must not end up behind a wall: it waits in front for the next piece's contact. */
 static void keep_out_of_walls(tsp_world *world, uint32_t index, dvec3 from) {
     const body *self = &world->bodies[index];
@@ -200,7 +214,7 @@ static void read_job(void *context, size_t first, size_t end) {
         tsp_rigid *rigid = &world->rigids[index];
         dvec3 from = rigid->position;
         tspi_read_from_ode(world, index);
-        if ((self->pressed || self->struck) && self->kind == TSP_BODY_DYNAMIC) {
+        if (self->in_contact && self->kind == TSP_BODY_DYNAMIC) {
             keep_out_of_walls(world, index, from);
         }
         rigid->held_force = rigid->held_torque = dv3(0, 0, 0);
@@ -231,6 +245,9 @@ static int iterations_needed(const tsp_world *world) {
 }
 
 void tspi_solve(tsp_world *world) {
+    if (world->awake_count == 0 && !world->exposed) {
+        return;
+    }
     for (size_t i = 0; i < world->contacts.count; i++) {
         if (world->contacts.items[i].patch.count > 0) {
             add_contact(world, &world->contacts.items[i]);

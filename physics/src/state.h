@@ -46,10 +46,10 @@ typedef struct body {
     ode_body ode; /* all NULL if static */
     tsp_body_kind kind;
     bool alive, asleep, trigger, can_sleep;
-    bool crowded;    /* other bodies' roomy boxes may meet this one's */
-    bool in_contact; /* in this piece of a step, as are the next two */
-    bool pressed;    /* by a body that moves */
-    bool struck;
+    bool rolls;           /* it is dynamic, and has a round shape */
+    bool crowded;         /* other bodies' roomy boxes may meet this one's */
+    bool in_contact;      /* in this piece of a step, */
+    bool struck;          /* likewise */
     box3 roomy;           /* in the tree. It holds the body for several steps; exact if static */
     uint32_t block_count; /* in `blocks`; above NEAR_BLOCKS if they did not fit */
     uint32_t first_joint;

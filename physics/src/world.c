@@ -118,7 +118,8 @@ static double longest_safe_piece(const tsp_world *world) {
 
 static void move_bodies(tsp_world *world) {
     world->piece_time = world->time;
-    for (double left = world->step.seconds; left > 0; left -= world->piece_seconds) {
+    double left = world->step.seconds;
+    while (left > 0) {
         world->piece_seconds = left;
         tspi_find_contacts(world);
         double pieces = ceil(left / longest_safe_piece(world) - 1e-6);
@@ -129,6 +130,7 @@ static void move_bodies(tsp_world *world) {
         tspi_track_touches(world);
         tspi_solve(world);
         world->piece_time += world->piece_seconds;
+        left -= world->piece_seconds;
     }
 }
 

@@ -49,11 +49,29 @@ TEST(a_box_slides_v_squared_over_2_mu_g_over_seams_at_any_heading) {
     }
 }
 
+TEST(a_ball_rolls_straight_and_level_over_cracks) {
+    for (int trial = 0; trial < 6; trial++) {
+        tsp_world *world = make_world(STEP_RATES[trial % 3], G);
+        add_cracked_floor(world);
+        tsp_shape ball = tsp_sphere_shape(0.25F);
+        tsp_body_def def = body_of(&ball, dv3(-10, 0.25, -15));
+        def.velocity = trial < 3 ? tsp_v3(3, 0, 7) : tsp_v3(0, 0, 0.5F);
+        def.angular_velocity = tsp_v3(4 * def.velocity.z, 0, -4 * def.velocity.x);
+        tsp_body_id body = add(world, &def);
+        run(world, 4);
+        double slowing = TSP_ROLLING_RESISTANCE * G / 1.4;
+        double seconds = 4 - 8 * slowing / tsp_vec3_length(def.velocity);
+        assert_dvec3_near(position_of(world, body),
+                          dv_add_scaled(def.position, dv_from(def.velocity), seconds), 0.04);
+        free_world(world);
+    }
+}
+
 TEST(a_box_holds_on_a_slope_under_its_friction_and_a_barrel_rolls_down) {
     tsp_world *world = make_world(60, G);
-    float slope = 0.4F;
+    double slope = 0.4;
     tsp_ground_def ground = tsp_default_ground_def();
-    ground.rotation = tsp_quat_about(tsp_v3(1, 0, 0), slope);
+    ground.rotation = tsp_quat_about(tsp_v3(1, 0, 0), (float)slope);
     add_ground(world, &ground);
     tsp_shape shapes[] = {shape_of_kind(0, 1), shape_of_kind(3, 1)};
     shapes[1].rotation = tsp_quat_about(tsp_v3(0, 0, 1), (float)TSP_PI / 2);
@@ -65,7 +83,8 @@ TEST(a_box_holds_on_a_slope_under_its_friction_and_a_barrel_rolls_down) {
     }
     run(world, 3);
     assert_near(position_of(world, bodies[0]).z, 0.5 * sin(slope), 0.002);
-    assert_near(tsp_vec3_length(velocity_of(world, bodies[1])), 3 * G * sin(slope) / 1.5, 0.02);
+    assert_near(tsp_vec3_length(velocity_of(world, bodies[1])),
+                3 * G * (sin(slope) - TSP_ROLLING_RESISTANCE * cos(slope)) / 1.5, 0.02);
     free_world(world);
 }
 
@@ -201,7 +220,8 @@ TEST(a_heap_of_mixed_shapes_stays_on_rough_ground) {
     run(world, 7);
     for (int i = 0; i < 40; i++) {
         assert_between(tsp_body_get_state(world, bodies[i]).centre_of_mass.y - far.y, 0.15, 3);
-        assert_below(tsp_vec3_length(velocity_of(world, bodies[i])), 1);
+        /* A ball may still be rolling, at most as fast as a bump can make it. */
+        assert_below(tsp_vec3_length(velocity_of(world, bodies[i])), sqrt(2 * G * 0.4));
     }
     free_world(world);
 }
@@ -276,6 +296,7 @@ TEST(a_filter_lets_a_body_through_from_when_it_is_set) {
 
 RUN_TESTS(cmocka_unit_test(every_shape_rests_on_every_floor_at_every_step_rate),
           cmocka_unit_test(a_box_slides_v_squared_over_2_mu_g_over_seams_at_any_heading),
+          cmocka_unit_test(a_ball_rolls_straight_and_level_over_cracks),
           cmocka_unit_test(a_box_holds_on_a_slope_under_its_friction_and_a_barrel_rolls_down),
           cmocka_unit_test(a_ball_bounces_from_the_surface_to_e_squared_of_its_height),
           cmocka_unit_test(nothing_passes_a_thin_wall_at_80_m_s),

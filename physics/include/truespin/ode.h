@@ -23,10 +23,10 @@ struct dxWorld *tsp_ode_world(tsp_world *world);
 
 /** The dBodyID, whose origin is the centre of mass. NULL for a static body or a stale id. From
  *  then on the body never sleeps. */
-struct dxBody *tsp_ode_body(tsp_world *world, tsp_body_id body);
+struct dxBody *tsp_ode_body(tsp_world *world, tsp_body_id id);
 
 /** The dJointID, whose first body is `b`. NULL for a rope or a stale id. */
-struct dxJoint *tsp_ode_joint(tsp_world *world, tsp_joint_id joint);
+struct dxJoint *tsp_ode_joint(tsp_world *world, tsp_joint_id id);
 
 #ifdef __cplusplus
 }

@@ -21,6 +21,9 @@ extern "C" {
 /** The most corners that a hull keeps: those that stand out furthest. */
 #define TSP_MAX_HULL_CORNERS 64
 
+/** The part of its load that resists a rolling sphere, capsule or cylinder. */
+#define TSP_ROLLING_RESISTANCE 0.01
+
 /** The kinds of shape. */
 typedef enum tsp_shape_kind {
     TSP_SHAPE_BOX,      /**< `size` */
@@ -45,7 +48,7 @@ typedef struct tsp_shape {
 /** What a body or a triangle of ground is like to touch. */
 typedef struct tsp_surface {
     float grip;               /**< scales a tyre's grip, 0 to 100; 1 is dry asphalt */
-    float rolling_resistance; /**< adds to a tyre's, as a part of its load, 0 to 10; 0 by default */
+    float rolling_resistance; /**< adds to a tyre's or a round shape's, 0 to 10; 0 by default */
     float friction;           /**< against bodies, 0 to 100; a pair has their geometric mean; 0.6 */
     float restitution;        /**< 0 to 1; a pair has the larger; 0 by default */
     uint32_t tag;             /**< yours, to choose sounds and dust by */

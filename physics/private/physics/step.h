@@ -84,7 +84,7 @@ void *tsp_world_participant(const tsp_world *world, const void *key);
 bool tsp_world_in_tick(const tsp_world *world);
 
 /* A body outside a step, or NULL for a stale id. It holds until the next body is made. */
-const tsp_rigid *tsp_world_rigid(const tsp_world *world, tsp_body_id body);
+const tsp_rigid *tsp_world_rigid(const tsp_world *world, tsp_body_id id);
 
 /* The id of the body with that index. */
 tsp_body_id tsp_world_body_at(const tsp_world *world, uint32_t body_index);

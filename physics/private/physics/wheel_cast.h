@@ -36,7 +36,7 @@ typedef struct tsp_wheel_hit {
 
 /* Says that the body's wheels, all along their casts, stay within `reach` of its centre of mass,
  * now or as its velocity carries it through one step. Call it once, before any cast. */
-void tsp_world_set_wheel_reach(tsp_world *world, tsp_body_id body, double reach);
+void tsp_world_set_wheel_reach(tsp_world *world, tsp_body_id id, double reach);
 
 /* Casts wheels of one body against all that its filter meets, but for triggers and bodies joined
  * to it. In before_step, several threads may do so at once, each for other bodies. It may also be
