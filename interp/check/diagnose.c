@@ -181,6 +181,7 @@ static void diagnose_displacement(study *work, const episode *run) {
 static void diagnose_episode(study *work, const episode *run) {
     track *node = &work->tracks[run->node];
     bool held = most_of(run, run->held);
+    bool miscounted = has_wrong_turns(run) && most_of(run, run->miscounted);
     /* With nothing else to tell the time by, one leap forwards is taken for a pop. */
     bool lone_leap = run->witnesses == 1 && run->legs == 1 && run->slips_ahead == run->count &&
                      run->first == &work->marks[node->first_mark[run->channel]] &&
@@ -193,13 +194,11 @@ static void diagnose_episode(study *work, const episode *run) {
         }
     } else if (may_know_its_turns(work, run)) {
         node->notes |= 1U << NOTE_WHOLE_TURNS;
-    } else if (has_wrong_turns(run) && most_of(run, run->miscounted)) {
-        report_as(work, run, TSP_FAULT_ALIASED_SPIN);
-    } else if (most_of(run, run->off_time) && !lone_leap && !leap_and_freeze) {
+    } else if (most_of(run, run->off_time) && !miscounted && !lone_leap && !leap_and_freeze) {
         report_off_time(work, run);
-    } else if (has_own_delay(work, run)) {
+    } else if (!miscounted && has_own_delay(work, run)) {
         node->notes |= 1U << NOTE_OWN_DELAY;
-    } else if (has_wrong_turns(run) && !leap_and_freeze) {
+    } else if (miscounted || (has_wrong_turns(run) && !leap_and_freeze)) {
         report_as(work, run, TSP_FAULT_ALIASED_SPIN);
     } else if (run->legs >= 3 && most_of(run, run->slips) && !is_sudden(run)) {
         report_as(work, run, TSP_FAULT_JITTER);

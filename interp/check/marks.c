@@ -210,13 +210,13 @@ static mark *mark_now(const study *work, const memory *node, channel c) {
     return last->frame == node->row->frame ? last : NULL;
 }
 
-/* A step is as large as it looks, which is more on what the node carries further out. */
+/* A root's step is as large as it looks, which is more on what it carries further out. */
 static void measure_carried_step(const study *work, const memory *nodes, const memory *node) {
     const sight *seen = &node->now;
     mark *above = seen->to->parent == NONE || seen->tick == 0
                       ? NULL
                       : mark_now(work, &nodes[seen->to->parent], POSITION);
-    if (above && above->held && !node->moving) {
+    if (above && above->held && !node->moving && nodes[seen->to->parent].now.to->parent == NONE) {
         tsp_mat4 from = tspi_world_at(work, node->row->node, seen->tick - 1);
         tsp_mat4 to = tspi_world_at(work, node->row->node, seen->tick);
         above->step = fmaxf(above->step,

@@ -24,9 +24,9 @@ static const struct {
     [TSP_FAULT_POP] = {{FLASH, BALL}, {LEAP, BALL}, {TWITCH, CAR}},
 };
 
-static int scene_count(int usual) {
+static int scene_count(void) {
     const char *asked = getenv("CHECK_SCENES");
-    return asked ? (int)strtol(asked, NULL, 10) : usual;
+    return asked ? (int)strtol(asked, NULL, 10) : 1000;
 }
 
 static tsp_checker *judged(const world *scene, tsp_verdict *verdict) {
@@ -52,7 +52,7 @@ static void describe(const char *what, int seed, const world *scene, const tsp_v
 
 TEST(clean_scenes_pass_and_give_their_delay) {
     int alarms = 0;
-    for (int seed = 0; seed < scene_count(1000); seed++) {
+    for (int seed = 0; seed < scene_count(); seed++) {
         world scene = random_world(seed, FLAWLESS);
         tsp_verdict verdict;
         tsp_checker *checker = judged(&scene, &verdict);
@@ -71,7 +71,7 @@ static bool names(const tsp_fault *fault, int node) {
 }
 
 TEST(ninety_nine_in_a_hundred_faults_of_each_kind_are_named) {
-    int count = scene_count(150);
+    int count = scene_count();
     int fewest = count;
     for (tsp_fault_kind kind = 0; kind < TSP_FAULT_KINDS; kind++) {
         int found = 0;
