@@ -7,6 +7,7 @@
 #include "support/host.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #define TICK 0.1F
 
@@ -208,6 +209,32 @@ static void against_yardstick(bench *run, const char *name, double target, size_
     crowd_destroy(c);
 }
 
+typedef struct copying {
+    char *from, *to;
+    size_t size;
+} copying;
+
+static void copy(void *context) {
+    const copying *c = context;
+    memcpy(c->to, c->from, c->size);
+}
+
+/* How near a large frame is to the memory's bandwidth. For each node it reads 75 bytes of curve on
+ * average and 8 of indices, and writes 64. */
+static void against_memcpy(bench *run, const char *name, size_t count) {
+    if (!bench_wants(run, name)) {
+        return;
+    }
+    crowd *c = crowd_create(count, false, 0);
+    size_t size = count * (75 + 8 + 64) / 2;
+    copying bytes = {bench_allocate(size, 1), bench_allocate(size, 1), size};
+    bench_side baseline = {"memcpy of those bytes", copy, NULL, &bytes, (double)count};
+    bench_compare(run, name, 0, side_of(c, NULL, draw), &baseline, 1);
+    free(bytes.from);
+    free(bytes.to);
+    crowd_destroy(c);
+}
+
 void bench_scene(bench *run) {
     against_yardstick(run, "scene/frame/1k", 10, 1000, false, draw);
     against_yardstick(run, "scene/frame/100k", 8, 100000, false, draw);
@@ -232,6 +259,8 @@ void bench_scene(bench *run) {
         bench_compare(run, "scene/stop/100k", 1, stop, &baseline, 1);
         crowd_destroy(c);
     }
+    against_memcpy(run, "scene/bandwidth/100k", 100000);
+    against_memcpy(run, "scene/bandwidth/1m", 1000000);
     if (bench_wants(run, "scene/memory")) {
         crowd *c = crowd_create(100000, false, 0);
         bench_memory(run, "scene/memory", (double)c->log.live_bytes / (double)c->count, 320);
