@@ -88,6 +88,22 @@ TEST(an_automatic_goes_up_through_the_gears_and_does_not_hunt) {
     rig_free(&test);
 }
 
+TEST(a_driver_who_makes_up_for_each_shift_does_not_make_it_shift_back) {
+    tsp_vehicle_def def = builtin("van");
+    for (int seconds = 6; seconds < 30; seconds += 2) {
+        rig test = rig_flat(USUAL, &def, 6);
+        tsp_cycle ramp = {(tsp_cycle_point[]){{0, 6}, {4, 9}, {4 + seconds, 25}}, 3};
+        tsp_vehicle_set_driver(test.car, tsp_cycle_driver, &ramp);
+        rig_wait(&test, 5.6);
+        for (int tick = 16; tick < 10 * seconds; tick++) {
+            int before = car_state(&test).gear;
+            rig_tick(&test);
+            assert_above(car_state(&test).gear, before);
+        }
+        rig_free(&test);
+    }
+}
+
 /* The drive's whole force with the left wheels on glare ice, and the driven wheels' speeds. */
 static double pull_on_split_grip(tsp_differential kind, float omegas[2]) {
     tsp_vehicle_def def = builtin("reference");
@@ -342,6 +358,7 @@ RUN_TESTS(
     cmocka_unit_test(an_engine_idles_revs_to_its_limiter_and_never_stalls),
     cmocka_unit_test(an_engine_pulls_by_its_torque_curve_and_brakes_when_the_throttle_is_shut),
     cmocka_unit_test(an_automatic_goes_up_through_the_gears_and_does_not_hunt),
+    cmocka_unit_test(a_driver_who_makes_up_for_each_shift_does_not_make_it_shift_back),
     cmocka_unit_test(differentials_share_torque_as_their_kind_does),
     cmocka_unit_test(any_axles_can_drive_and_steer),
     cmocka_unit_test(the_most_axles_share_the_weight_and_drive),

@@ -25,6 +25,7 @@ typedef struct simple_tyre_rows {
 
 typedef struct car_settings {
     row mass, inertia[3];
+    row half_width, wheel_inertia;
     row drag, downforce; /* N at 1 m/s */
     row aero_centre;
     row boost_force, boost_drain, boost_refill; /* N; charges a second */
@@ -52,6 +53,7 @@ typedef struct car_state {
     row revs;        /* rad/s */
     row revs_gain;   /* in the last step */
     row shaft_speed; /* rad/s of the driven wheels, with wheelspin mostly left out */
+    row full_torque; /* of the engine at those revs */
     row drive_torque, eased_throttle;
     row steering; /* −1 to 1, on its way to the control */
     row lock_now, steer_angle;
@@ -64,7 +66,7 @@ typedef struct car_state {
 typedef struct car_inputs {
     row axes[3][3], velocity[3], spin[3];
     row force[3], torque[3]; /* all that is known to act besides gravity and the vehicle itself */
-    row full_torque;         /* of the engine at its present revs */
+
 } car_inputs;
 
 typedef struct car_outputs {
@@ -76,7 +78,7 @@ typedef struct car_outputs {
 
 typedef struct wheel_settings {
     row hub[3]; /* at full droop */
-    row radius, half_width, inertia;
+    row radius;
     row stiffness, bump_damping, rebound_damping, anti_roll, travel, bump_stop;
     row deepest; /* m of compression that the ground alone can force */
     row steer, toe_sine, toe_cosine, camber_sine, camber_cosine;
@@ -95,7 +97,9 @@ typedef struct wheel_state {
     row load, forward, left; /* N */
     row slip[2];             /* m/s: the rim's speed over the ground, backwards and to the right */
     row speed;               /* m/s of the ground's passing */
-    row guess[3];            /* how much the last solve changed the two slips and the travel */
+    row guess[3]; /* the tread's two slips ÷ about the speed, and what the last solve added to the
+                   * travel
+                   */
     row skid;
     row point[3], force[3];
 } wheel_state;
@@ -122,7 +126,6 @@ typedef struct wheel_rows {
 typedef struct link_rows {
     row held;             /* flag; state */
     row preload, locking; /* the limit is preload + locking · |the drive's torque| */
-    row inertia;          /* of the wheels that it ties, which sets how stiffly it holds */
     row steering;         /* the aim is this times the yaw rate wanted */
 } link_rows;
 
@@ -137,9 +140,13 @@ typedef struct build {
 typedef struct car_rows {
     car_settings is;
     car_state state;
+} car_rows;
+
+/* What passes to and from a block in one step, and is not kept. */
+typedef struct exchange {
     car_inputs in;
     car_outputs out;
-} car_rows;
+} exchange;
 
 /* The rows lie end to end, in the order of these pointers, right after the block. */
 typedef struct block {
@@ -156,8 +163,8 @@ typedef struct block {
 } block;
 
 /* These solve one step of `seconds` for the whole block, and give the same bits. */
-KERNEL_DECLARE(void, tspi_step_many, (block * cars, float seconds, tsp_vec3 gravity));
-KERNEL_DECLARE(void, tspi_step_few, (block * cars, float seconds, tsp_vec3 gravity));
+KERNEL_DECLARE(void, tspi_step_many, (block * cars, exchange *io, float seconds, tsp_vec3 gravity));
+KERNEL_DECLARE(void, tspi_step_few, (block * cars, exchange *io, float seconds, tsp_vec3 gravity));
 
 /* Whether the second, which is the quicker, can take the block. */
 static inline bool has_few(const block *cars) {
@@ -168,6 +175,8 @@ static inline bool has_few(const block *cars) {
  * slip is as in wheel_state. That is exact at the slip for which it was made. */
 typedef struct tyre_secant {
     float damping[2], shift[2];
+    float
+        bend; /* 1 − its slope along the slip ÷ the damping: 0 while it is straight, 1 once flat */
     float mu; /* the most force ÷ load that it can give */
 } tyre_secant;
 

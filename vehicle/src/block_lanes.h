@@ -14,13 +14,13 @@ LANES_INLINE void prepare(block *cars, int lane, tsp_vec3 gravity, step_work *wo
     car_rows *car = cars->car;
     steer(car, lane, work);
     UNROLLED for (int i = 0; i < 3; i++) {
-        work->axes[i] = GET3(car->in.axes[i]);
+        work->axes[i] = GET3(work->io->in.axes[i]);
     }
-    work->velocity = l3_flushed(to_chassis(work, GET3(car->in.velocity)));
-    work->spin = l3_flushed(to_chassis(work, GET3(car->in.spin)));
+    work->velocity = l3_flushed(to_chassis(work, GET3(work->io->in.velocity)));
+    work->spin = l3_flushed(to_chassis(work, GET3(work->io->in.spin)));
     work->gravity = to_chassis(work, l3_splat(gravity.x, gravity.y, gravity.z));
     lanes speed = lanes_sqrt(l3_dot(work->velocity, work->velocity));
-    PUT(car->out.speed, speed);
+    PUT(work->io->out.speed, speed);
 
     lanes3 road = road_velocity(cars, lane, work);
     lanes grip = 9.81F * GET(cars->wheels[0].is.mu) * GET(cars->wheels[0].ground.grip);
@@ -48,7 +48,7 @@ LANES_INLINE void finish(block *cars, int lane, step_work *work) {
     car_rows *car = cars->car;
     lanes3 force = work->force;
     lanes3 torque = work->torque;
-    torque.z -= work->roll_damping * work->gain.at[5];
+
     lanes touching = splat(0);
     lanes skidding = splat(0);
     EACH_WHEEL(cars, i) {
@@ -74,15 +74,17 @@ LANES_INLINE void finish(block *cars, int lane, step_work *work) {
     if (cars->build.driven) {
         finish_drive(cars, lane, work);
     }
+    steady(car, lane, work, &torque);
     PUT(car->state.speed_gain, flushed(work->gain.at[2]));
-    PUT3(car->out.force, to_world(work, force));
-    PUT3(car->out.torque, to_world(work, torque));
+    PUT3(work->io->out.force, to_world(work, force));
+    PUT3(work->io->out.torque, to_world(work, torque));
     PUT(car->state.touching, touching);
-    PUT(car->out.skidding, skidding);
+    PUT(work->io->out.skidding, skidding);
 }
 
-LANES_INLINE void step_lanes(block *cars, int lane, float seconds, tsp_vec3 gravity) {
+LANES_INLINE void step_lanes(block *cars, exchange *io, int lane, float seconds, tsp_vec3 gravity) {
     step_work work;
+    work.io = io;
     work.seconds = seconds;
     work.hz = 1 / seconds;
     prepare(cars, lane, gravity, &work);

@@ -87,7 +87,7 @@ LANES_INLINE void balance(car_rows *car, int lane, step_work *work) {
     lanes stiffness = GET(car->is.lean_stiffness);
     lane_mask riding = (stiffness > 0) & (work->gravity.y < 0);
     lanes wanted = splat(0);
-    work->roll_damping = splat(0);
+    work->roll_damping = work->yaw_damping = splat(0);
     if (mask_bits(riding)) {
         lanes balanced =
             lanes_atan2(work->cornering, lanes_sqrt(l3_dot(work->gravity, work->gravity)));
@@ -97,10 +97,23 @@ LANES_INLINE void balance(car_rows *car, int lane, step_work *work) {
         lanes error = wanted - lanes_atan2(work->gravity.x, -work->gravity.y);
         work->roll_damping = keep(riding, GET(car->is.lean_damping) + stiffness * work->seconds);
         work->torque.z = keep(riding, -stiffness * error - work->roll_damping * work->spin.z);
-        lanes steadying = GET(car->is.inertia[1]) * work->spin_out / (work->seconds + 0.005F);
-        work->torque.y = keep(riding & (GET(car->state.touching) > 0), -steadying);
+        lane_mask steadying = riding & (GET(car->state.touching) > 0) & (work->spin_out != 0);
+        work->yaw_damping = keep(steadying, 2 * GET(car->is.lean_damping));
+        work->torque.y = keep(steadying, -work->yaw_damping * work->spin_out);
     }
     PUT(car->state.lean, wanted);
+}
+
+/* The rider's damping answers the torque that the chassis really gets. The solve's may have been
+ * cut since, and so stiff a damper would turn that difference into a spin. */
+LANES_INLINE void steady(const car_rows *car, int lane, const step_work *work, lanes3 *torque) {
+    lane_mask riding = work->roll_damping > 0;
+    if (mask_bits(riding)) {
+        lanes3 all = l3_add(*torque, to_chassis(work, GET3(work->io->in.torque)));
+        lanes3 inertia = l3_scale(GET3(car->is.inertia), splat(work->hz));
+        torque->y -= keep(riding, all.y * work->yaw_damping / (work->yaw_damping + inertia.y));
+        torque->z -= keep(riding, all.z * work->roll_damping / (work->roll_damping + inertia.z));
+    }
 }
 
 #endif

@@ -92,7 +92,7 @@ LANES_INLINE void prepare_drive(const block *cars, int lane, step_work *work) {
 
     lanes pedal = GET(car->state.throttle);
     lanes launch = idle + pedal * (GET(car->is.launch_revs) - idle);
-    lanes full = lanes_min(GET(car->in.full_torque),
+    lanes full = lanes_min(GET(car->state.full_torque),
                            GET(car->is.max_power) / floored(lanes_abs(revs), 1e-3F));
     lanes inertia =
         GET(car->is.driven_inertia) + keep(was_held, GET(car->is.engine_inertia) * ratio * ratio);
@@ -133,7 +133,7 @@ LANES_INLINE void prepare_locks(const block *cars, int lane, step_work *work, la
     for (int k = 1; k < cars->build.link_count; k++) {
         const link_rows *rows = &cars->links[k];
         link_work *lock = &work->links[k];
-        lanes stiffness = GET(rows->inertia) * (LOCK_STIFFNESS * work->hz);
+        lanes stiffness = GET(car->is.wheel_inertia) * (LOCK_STIFFNESS * work->hz);
         lock->base = stiffness * (GET(rows->steering) * yaw - link_speed(cars, lane, work, k));
         lock->compliance = 1 / stiffness;
         start_link(lock, IS(rows->held),

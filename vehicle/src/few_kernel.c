@@ -4,6 +4,6 @@
 
 #include "block_lanes.h"
 
-void KERNEL(tspi_step_few)(block *cars, float seconds, tsp_vec3 gravity) {
-    step_lanes(cars, 0, seconds, gravity);
+void KERNEL(tspi_step_few)(block *cars, exchange *io, float seconds, tsp_vec3 gravity) {
+    step_lanes(cars, io, 0, seconds, gravity);
 }

@@ -26,11 +26,12 @@ typedef struct fleet {
 typedef struct vehicle_state {
     double distance;
     int32_t gear;
-    int32_t asked_gear, manual;  /* the controls */
-    float shift_left, hold_left; /* s until the drive is back, and until the next automatic shift */
-    float demand;                /* the throttle, slow to fall: how hard the gearbox is to work */
+    int32_t asked_gear, manual; /* the controls */
+    /* s until the drive is back, until the next automatic shift, and until the next kick-down */
+    float shift_left, hold_left, calm_left;
+    float demand; /* the throttle, slow to fall: how hard the gearbox is to work */
     float air_time;
-    uint32_t skidding; /* a bit for each wheel */
+    uint64_t skidding; /* a bit for each wheel */
 } vehicle_state;
 
 /* What a wheel stands on; state too. */
@@ -59,8 +60,8 @@ struct tsp_vehicle {
     fleet *fleet;
     tsp_vec3 centre_of_mass;
     float trail;
-    tsp_tyre_def *tyre; /* unless it is simple */
-    tsp_wheel_nodes *nodes;
+    tsp_tyre_def *tyre;     /* unless it is simple */
+    tsp_wheel_nodes *nodes; /* if there is a scene */
 
     tsp_vehicle *tower, *trailer; /* as now hitched */
     tsp_vehicle *owner, *owned;   /* as made from one definition */
@@ -76,8 +77,12 @@ struct tsp_vehicle {
 
     uint64_t event_tick; /* the events are stale unless this is the fleet's count */
     size_t event_count;
-    tsp_vehicle_event events[TSP_MAX_VEHICLE_EVENTS];
+    tsp_vehicle_event events[];
 };
+
+static inline size_t event_capacity(int wheels) {
+    return wheels > 4 ? 2 * (size_t)wheels : 8;
+}
 
 /* A vehicle's own number in a row. These need a variable `vehicle`. */
 #define CAR(member) (vehicle->block->car->member[vehicle->lane])
@@ -159,8 +164,9 @@ tsp_controls tspi_controls_of(const tsp_vehicle *vehicle);
 
 /* nodes.c */
 tsp_result tspi_make_wheel_nodes(tsp_vehicle *vehicle, const char *prefix);
+tsp_result tspi_name_links(const tsp_vehicle *vehicle);
 void tspi_write_wheel_nodes(const tsp_vehicle *vehicle);
-void tspi_cut_wheel_nodes(const tsp_vehicle *vehicle);
+tsp_result tspi_cut_wheel_nodes(const tsp_vehicle *vehicle);
 tsp_pose tspi_wheel_pose(const tsp_vehicle *vehicle, int wheel);
 
 /* vehicle.c: frees a vehicle's own memory. */

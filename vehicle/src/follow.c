@@ -37,7 +37,7 @@ static void add_demand(demand *sum, const tsp_vehicle *vehicle, float speed, flo
     for (int i = 0; i < wheel_count_of(vehicle); i++) {
         float radius = WHEEL(i, is.radius);
         float rolling = CAR(is.rolling_resistance) + WHEEL(i, ground.rolling_resistance);
-        sum->force += WHEEL(i, is.inertia) * acceleration / (radius * radius) +
+        sum->force += CAR(is.wheel_inertia) * acceleration / (radius * radius) +
                       rolling * WHEEL(i, state.load);
         sum->braking += WHEEL(i, is.brake_torque) / radius;
     }
@@ -68,7 +68,7 @@ tsp_controls tsp_vehicle_follow_speed(const tsp_vehicle *vehicle, float speed, f
         float gearing = fabsf(CAR(state.ratio)) / driven_radius(vehicle);
         float revs = fabsf(CAR(state.revs));
         float drag = CAR(is.engine_braking) * at_least(revs - CAR(is.idle), 0);
-        float full = at_most(CAR(in.full_torque), CAR(is.max_power) / at_least(revs, 1e-3F));
+        float full = at_most(CAR(state.full_torque), CAR(is.max_power) / at_least(revs, 1e-3F));
         bool coupled = vehicle->block->links[0].held[vehicle->lane] != 0;
         need.force +=
             coupled ? gearing * (drag + CAR(is.engine_inertia) * gearing * acceleration) : 0;

@@ -11,35 +11,37 @@ double tspi_wheel_reach(const tsp_vehicle *vehicle) {
     double reach = 0;
     for (int i = 0; i < wheel_count_of(vehicle); i++) {
         dvec3 hub = WHEEL3(i, is.hub);
-        double size = dmax(WHEEL(i, is.radius), WHEEL(i, is.half_width));
+        double size = dmax(WHEEL(i, is.radius), CAR(is.half_width));
         double level = hypot(hub.x, hub.z);
         reach = dmax(reach, hypot(level, fabs(hub.y) + WHEEL(i, is.travel)) + size);
     }
     return reach;
 }
 
-static tsp_wheel_cast aim_cast(const tsp_vehicle *vehicle, int i, const tsp_rigid *rigid,
-                               double seconds) {
-    double travel = WHEEL(i, is.travel);
-    double radius = WHEEL(i, is.radius);
-    double upright = WHEEL(i, is.camber_cosine);
-    dvec3 axle = dv3(WHEEL(i, state.steer_cosine) * upright, WHEEL(i, is.camber_sine),
-                     -WHEEL(i, state.steer_sine) * upright);
-    dvec3 top = dv_add(rigid->position,
-                       dm_apply(&rigid->axes, dv_add(WHEEL3(i, is.hub), dv3(0, travel, 0))));
-    dvec3 move =
-        dv_scale(dv_sub(rigid_velocity_at(rigid, top), WHEEL3(i, ground.velocity)), seconds);
+static void aim_casts(const tsp_vehicle *vehicle, const tsp_rigid *rigid, double seconds,
+                      tsp_wheel_cast *casts) {
+    dvec3 move = dv_scale(dv_sub(rigid->velocity, WHEEL3(0, ground.velocity)), seconds);
     double rise = dv_dot(move, rigid->axes.y);
+    double pitch = dv_dot(rigid->spin, rigid->axes.x) * seconds;
+    double roll = dv_dot(rigid->spin, rigid->axes.z) * seconds;
     dvec3 ahead = dv_add_scaled(move, rigid->axes.y, -rise);
-    if (dv_length2(ahead) > LOOK_AHEAD * LOOK_AHEAD * radius * radius) {
-        ahead = dv_scale(ahead, LOOK_AHEAD * radius / dv_length(ahead));
+    double most = LOOK_AHEAD * WHEEL(0, is.radius);
+    double share = dv_length2(ahead) > most * most ? most / dv_length(ahead) : 1;
+    dvec3 centre = dv_add_scaled(rigid->position, ahead, share);
+    for (int i = 0; i < wheel_count_of(vehicle); i++) {
+        double travel = WHEEL(i, is.travel);
+        double upright = WHEEL(i, is.camber_cosine);
+        dvec3 axle = dv3(WHEEL(i, state.steer_cosine) * upright, WHEEL(i, is.camber_sine),
+                         -WHEEL(i, state.steer_sine) * upright);
+        dvec3 top = dv_add(WHEEL3(i, is.hub), dv3(0, travel, 0));
+        double fall = pitch * top.z - roll * top.x - rise;
+        casts[i] = (tsp_wheel_cast){.origin = dv_add(centre, dm_apply(&rigid->axes, top)),
+                                    .direction = dv_neg(rigid->axes.y),
+                                    .axle = dm_apply(&rigid->axes, axle),
+                                    .length = travel + dclamp(fall, 0, travel),
+                                    .radius = WHEEL(i, is.radius),
+                                    .half_width = CAR(is.half_width)};
     }
-    return (tsp_wheel_cast){.origin = dv_add(top, ahead),
-                            .direction = dv_neg(rigid->axes.y),
-                            .axle = dm_apply(&rigid->axes, axle),
-                            .length = travel + dclamp(-rise, 0, travel),
-                            .radius = radius,
-                            .half_width = WHEEL(i, is.half_width)};
 }
 
 static void set_plane(tsp_vehicle *vehicle, int i, const tsp_wheel_hit *hit,
@@ -90,9 +92,7 @@ static bool cast_wheels(tsp_vehicle *vehicle, const tsp_step *step) {
     int count = wheel_count_of(vehicle);
     tsp_wheel_cast casts[TSP_MAX_WHEELS];
     tsp_wheel_hit hits[TSP_MAX_WHEELS];
-    for (int i = 0; i < count; i++) {
-        casts[i] = aim_cast(vehicle, i, rigid, step->seconds);
-    }
+    aim_casts(vehicle, rigid, step->seconds, casts);
     tsp_world_cast_wheels(vehicle->fleet->world, vehicle->body.index, casts, (size_t)count, hits);
     bool pushes = false;
     for (int i = 0; i < count; i++) {

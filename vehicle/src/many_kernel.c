@@ -3,8 +3,8 @@
 
 #include "block_lanes.h"
 
-void KERNEL(tspi_step_many)(block *cars, float seconds, tsp_vec3 gravity) {
+void KERNEL(tspi_step_many)(block *cars, exchange *io, float seconds, tsp_vec3 gravity) {
     for (int lane = 0; lane < cars->count; lane += LANES) {
-        step_lanes(cars, lane, seconds, gravity);
+        step_lanes(cars, io, lane, seconds, gravity);
     }
 }

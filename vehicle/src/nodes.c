@@ -80,7 +80,7 @@ void tspi_write_wheel_nodes(const tsp_vehicle *vehicle) {
     }
 }
 
-void tspi_cut_wheel_nodes(const tsp_vehicle *vehicle) {
+tsp_result tspi_cut_wheel_nodes(const tsp_vehicle *vehicle) {
     tsp_scene *scene = vehicle->fleet->scene;
     for (int i = 0; scene && i < wheel_count_of(vehicle); i++) {
         tsp_node_id ids[NODES];
@@ -89,10 +89,12 @@ void tspi_cut_wheel_nodes(const tsp_vehicle *vehicle) {
         sample_wheel(vehicle, i, samples);
         samples[SPINNING].known &= ~(uint32_t)TSP_KNOWN_TURNED;
         for (int k = 0; k < NODES; k++) {
-            tsp_node_cut(scene, ids[k], TSP_CUT_MOVING);
-            tsp_node_set_sample(scene, ids[k], &samples[k]);
+            if (tsp_node_teleport_sample(scene, ids[k], &samples[k]) == TSP_NO_MEMORY) {
+                return TSP_NO_MEMORY;
+            }
         }
     }
+    return TSP_OK;
 }
 
 static tsp_result make_node(tsp_scene *scene, tsp_node_id parent, const char *prefix,
@@ -109,15 +111,31 @@ tsp_result tspi_make_wheel_nodes(tsp_vehicle *vehicle, const char *prefix) {
         return TSP_OK;
     }
     char name[40];
-    snprintf(name, sizeof name, "%schassis", prefix);
     tsp_node_id chassis = tsp_vehicle_node(vehicle);
+    /* With its centre of mass off its origin, a body is two nodes, and the upper one moves. */
+    tsp_node_id mover = tsp_node_parent(scene, chassis);
+    snprintf(name, sizeof name, "%sorigin", prefix);
     TRY(tsp_node_set_name(scene, chassis, name));
+    snprintf(name, sizeof name, "%schassis", prefix);
+    TRY(tsp_node_set_name(scene, tsp_node_exists(scene, mover) ? mover : chassis, name));
     for (int i = 0; i < wheel_count_of(vehicle); i++) {
         tsp_wheel_nodes *nodes = &vehicle->nodes[i];
         TRY(make_node(scene, chassis, prefix, "suspension", i, &nodes->suspension));
         TRY(make_node(scene, nodes->suspension, prefix, "hub", i, &nodes->hub));
         TRY(make_node(scene, nodes->hub, prefix, "wheel", i, &nodes->wheel));
     }
-    tspi_cut_wheel_nodes(vehicle);
+    /* This also makes the scene get what teleports need, so that a respawn cannot lack it. */
+    return tspi_cut_wheel_nodes(vehicle);
+}
+
+tsp_result tspi_name_links(const tsp_vehicle *vehicle) {
+    const fleet *all = vehicle->fleet;
+    for (uint32_t i = 0;
+         all->scene && vehicle->hitch.kind == TSP_HITCH_CHAIN && i < TSP_CHAIN_LINKS; i++) {
+        char name[16];
+        snprintf(name, sizeof name, "link%u", i);
+        TRY(tsp_node_set_name(all->scene, tsp_joint_link_node(all->world, vehicle->joint, i),
+                              name));
+    }
     return TSP_OK;
 }

@@ -46,7 +46,7 @@ tsp_wheel_state tsp_vehicle_get_wheel(const tsp_vehicle *vehicle, int wheel) {
     }
     tsp_wheel_state state = {
         .radius = WHEEL(wheel, is.radius),
-        .width = 2 * WHEEL(wheel, is.half_width),
+        .width = 2 * CAR(is.half_width),
         .pose = tspi_wheel_pose(vehicle, wheel),
         .angle = WHEEL(wheel, state.angle),
         .turned = WHEEL(wheel, turned),
@@ -96,7 +96,8 @@ tsp_node_id tsp_vehicle_node(const tsp_vehicle *vehicle) {
 }
 
 tsp_wheel_nodes tsp_vehicle_wheel_nodes(const tsp_vehicle *vehicle, int wheel) {
-    return has_wheel(vehicle, wheel) ? vehicle->nodes[wheel] : (tsp_wheel_nodes){0};
+    return vehicle->nodes && has_wheel(vehicle, wheel) ? vehicle->nodes[wheel]
+                                                       : (tsp_wheel_nodes){0};
 }
 
 tsp_vehicle *tsp_vehicle_trailer(const tsp_vehicle *vehicle) {

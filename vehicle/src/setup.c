@@ -136,7 +136,7 @@ static void set_up_links(tsp_vehicle *vehicle, const tsp_vehicle_def *def, const
         cars->links[k].preload[lane] = line.links[k].preload;
         cars->links[k].locking[lane] = line.links[k].locking;
         cars->links[k].steering[lane] = line.links[k].steering;
-        cars->links[k].inertia[lane] = def->wheel.inertia;
+
         for (int i = 0; i < places->wheel_count; i++) {
             cars->weights[k * places->wheel_count + i][lane] = line.links[k].weights[i];
         }
@@ -167,8 +167,7 @@ static void set_up_wheel(tsp_vehicle *vehicle, int i, const tsp_vehicle_def *def
     WHEEL(i, is.side) = side;
     WHEEL(i, is.bit) = (float)(1 << i);
     WHEEL(i, is.radius) = def->wheel.radius * axle->radius_scale;
-    WHEEL(i, is.half_width) = def->wheel.width / 2;
-    WHEEL(i, is.inertia) = def->wheel.inertia;
+
     WHEEL(i, is.stiffness) = suspension->stiffness * axle->spring_scale;
     WHEEL(i, is.bump_damping) = suspension->bump_damping * axle->spring_scale;
     WHEEL(i, is.rebound_damping) = suspension->rebound_damping * axle->spring_scale;
@@ -186,6 +185,11 @@ static void set_up_wheel(tsp_vehicle *vehicle, int i, const tsp_vehicle_def *def
     WHEEL(i, is.camber_cosine) = cosf(side * axle->camber_deg * DEGREE);
     WHEEL(i, is.brake_torque) = brake_torque(def, a);
     WHEEL(i, is.handbrake_torque) = axle->handbrake ? def->brakes.handbrake_torque : 0;
+    /* A track has one brake: several on wheels that are locked together could not agree. */
+    if (def->tracks.enabled) {
+        WHEEL(i, is.brake_torque) = a == 0 ? def->brakes.torque / 2 : 0;
+        WHEEL(i, is.handbrake_torque) = a == 0 ? def->brakes.handbrake_torque : 0;
+    }
     WHEEL(i, is.grip) = axle->grip_scale;
     WHEEL(i, is.mu) = tspi_tyre_mu(&def->tyre) * axle->grip_scale;
 }
@@ -268,6 +272,8 @@ void tspi_vehicle_set_up(tsp_vehicle *vehicle, const tsp_vehicle_def *def) {
         set_up_wheel(vehicle, i, def, a, side);
     }
     vehicle->centre_of_mass = def->chassis.centre_of_mass;
+    CAR(is.half_width) = def->wheel.width / 2;
+    CAR(is.wheel_inertia) = def->wheel.inertia;
     CAR(is.mass) = def->chassis.mass;
     column_put(vehicle->block->car->is.inertia, vehicle->lane, dv_from(def->chassis.inertia));
     CAR(is.drag) = def->aero.air_density * def->aero.drag_area / 2;

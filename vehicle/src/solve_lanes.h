@@ -8,6 +8,13 @@
 /* In steady driving one is enough. */
 #define MOST_SOLVES 8
 
+/* Newton's lines can go round in circles between sticking and sliding. After this many solves the
+ * tyres are plain dampers, which are less exact but can only take energy out. */
+#define NEWTON_SOLVES 5
+
+/* A sliding tyre keeps a trace of slope, which bounds its skew. */
+#define MOST_BEND 0.995F
+
 /* matrix · gain = force. Only the lower triangle is kept. */
 typedef struct chassis_system {
     lanes matrix[6][6];
@@ -69,7 +76,7 @@ LANES_INLINE void add_wheel(chassis_system *system, const step_work *work, wheel
                         at->ease * (inertia * at->base[FORWARD] + pull * at->brake));
     lanes slope = at->slope[FORWARD] * choose(at->held, splat(1), inertia * at->ease);
     /* As add_line, for the three lines at once. */
-    const lanes *forward = at->rows[FORWARD].at;
+    const lanes *forward = at->skewed.at;
     const lanes *left = at->rows[LEFT].at;
     const lanes *normal = at->rows[NORMAL].at;
     UNROLLED for (int i = 0; i < 6; i++) {
@@ -101,7 +108,7 @@ LANES_INLINE void gather_links(link_system *links, const block *cars, int lane,
             add_wheels(&speed, -WEIGHT(cars, k, i) * at->free_gain);
             lanes passed = eased * at->slope[FORWARD] * at->radius;
             UNROLLED for (int j = 0; j < 6; j++) {
-                add_wheels(&coupling.at[j], at->rows[FORWARD].at[j] * passed);
+                add_wheels(&coupling.at[j], at->skewed.at[j] * passed);
             }
             for (int l = 0; l <= k; l++) {
                 add_wheels(&links->matrix[LOWER(k, l)], eased * WEIGHT(cars, l, i));
@@ -141,58 +148,77 @@ LANES_INLINE void find_link_torques(const link_system *links, int count, step_wo
     }
 }
 
-/* Finds a wheel's forces from the chassis' gain, and cuts them to what the ground can give. Returns
- * where the lines were too far from the truth for that to be enough. */
+/* Forces under this share of a wheel's load at rest are not worth another solve. */
+#define SLIGHT 0.01F
+
+/* Cuts a tyre's force to its peak. Its line was wrong if that was far over, or if the slip has
+ * shrunk to where the force is far less. A slip that has turned round must try gripping first. */
+LANES_INLINE lane_mask check_tyre(wheel_work *at) {
+    lanes force2 = at->force[FORWARD] * at->force[FORWARD] + at->force[LEFT] * at->force[LEFT];
+    lanes peak = at->peak * at->force[NORMAL];
+    lanes kept = lanes_min(peak / lanes_sqrt(floored(force2, 1e-30F)), splat(1));
+    lanes reach = at->bend;
+    UNROLLED for (int way = FORWARD; way <= LEFT; way++) {
+        at->tread[way] = at->end[way] - at->memory * (at->force[way] - at->last_force[way]);
+        reach += at->along[way] * (at->tread[way] - at->guess[way]);
+    }
+    at->shrunk = (reach < at->knee - 0.15F) & (at->force[NORMAL] > 0);
+    lane_mask turned = at->shrunk & (reach < 0) & (at->bend > 0.3F);
+    /* What the ground did not give leaves the wheel's share of the chassis slipping more. */
+    lanes sliding = (1 - kept) * CARCASS * (at->memory - at->give);
+    UNROLLED for (int way = FORWARD; way <= LEFT; way++) {
+        at->tread[way] = keep(~turned, at->tread[way] + sliding * at->force[way]);
+        at->force[way] *= kept;
+    }
+    lanes limit = 1.05F * peak + SLIGHT * at->rest_load;
+    at->wild = force2 > 4 * limit * limit;
+    return at->shrunk | (force2 > limit * limit);
+}
+
+LANES_INLINE lane_mask check_suspension(const wheel_rows *wheel, int lane, const wheel_work *at,
+                                        lanes load) {
+    lanes slight = SLIGHT * at->rest_load;
+    lane_mask landed = at->guessed_load + at->rate * (at->end[NORMAL] - at->guess[NORMAL]) > slight;
+    lanes past_stop = (at->end[NORMAL] - at->most_travel) * WHEEL_GET(wheel->is.bump_stop);
+    return (load < -slight) | (~at->touching & landed) | (at->bumping & (past_stop < -slight)) |
+           (~at->bumping & (past_stop > slight));
+}
+
+/* Finds a wheel's motion and forces from the chassis' gain. Returns where its lines were too far
+ * from the truth. */
 LANES_INLINE lane_mask find_forces(const wheel_rows *wheel, int lane, const step_work *work,
-                                   lanes drive, lanes inertia, wheel_work *at) {
-    lanes radius = at->radius;
+                                   lanes drive, wheel_work *at) {
     lanes rising = six_dot(&at->rows[NORMAL], &work->gain);
     lanes surge = six_dot(&at->rows[FORWARD], &work->gain);
-    at->gain = at->free_gain + at->ease * (radius * at->slope[FORWARD] * surge + drive);
-    lanes change[2] = {radius * at->gain - surge, -six_dot(&at->rows[LEFT], &work->gain)};
-    lanes forward = at->base[FORWARD] + at->slope[FORWARD] * change[FORWARD];
-    lanes left = at->base[LEFT] + at->slope[LEFT] * change[LEFT];
+    lanes sway = six_dot(&at->rows[LEFT], &work->gain);
+    lanes skewed = surge + at->skew * sway;
+    at->gain = at->free_gain + at->ease * (at->radius * at->slope[FORWARD] * skewed + drive);
     lanes load = at->base[NORMAL] - at->slope[NORMAL] * rising;
-
-    lanes force2 = forward * forward + left * left;
-    lanes peak = at->peak * positive(load);
-    lanes kept = lanes_min(peak / lanes_sqrt(floored(force2, 1e-30F)), splat(1));
-    at->force[FORWARD] = forward * kept;
-    at->force[LEFT] = left * kept;
+    at->force[FORWARD] = at->base[FORWARD] + at->slope[FORWARD] * (at->radius * at->gain - skewed);
+    at->force[LEFT] = at->base[LEFT] - at->slope[LEFT] * sway + at->skew * at->force[FORWARD];
     at->force[NORMAL] = positive(load);
-
-    /* What the ground did not give leaves the wheel and its share of the chassis slipping more. */
-    lanes lost = forward - at->force[FORWARD];
-    lanes spun = keep(~at->held, lost * radius * work->seconds / inertia);
-    lanes slid = CARCASS * (at->memory - at->give);
-    at->gain += spun;
-    at->end[FORWARD] = at->slip[FORWARD] + change[FORWARD] + lost * slid + spun * radius;
-    at->end[LEFT] = at->slip[LEFT] + change[LEFT] + (left - at->force[LEFT]) * slid;
+    at->end[FORWARD] = at->slip[FORWARD] + at->radius * at->gain - surge;
+    at->end[LEFT] = at->slip[LEFT] - sway;
     at->end[NORMAL] = at->travel - rising * at->per_cosine * work->seconds;
-
-    lanes notable = 0.01F * at->rest_load;
-    lanes limit = 1.05F * peak + notable;
-    lane_mask sliding = at->guessed_force2 > 0.64F * peak * peak + notable * notable;
-    lane_mask landed = at->end[NORMAL] > at->last_travel;
-    lanes past_stop = (at->end[NORMAL] - at->most_travel) * WHEEL_GET(wheel->is.bump_stop);
-    return (force2 > limit * limit) | (sliding & (force2 < 0.9F * at->guessed_force2)) |
-           (load < -notable) | (~at->touching & landed) | (at->bumping & (past_stop < -notable)) |
-           (~at->bumping & (past_stop > notable));
+    return check_tyre(at) | check_suspension(wheel, lane, at, load);
 }
 
 /* A brake that slips must hold before it may slip the other way. Returns where it changed. */
 LANES_INLINE lane_mask check_brake(const step_work *work, lanes drive, wheel_work *at) {
     lanes needed = at->inertia * work->hz * at->gain + at->radius * at->force[FORWARD] - drive;
     lanes past = at->omega + at->gain - at->aim;
-    lane_mask freed = at->held & ((needed < at->low) | (needed > at->high));
+    lane_mask freed = at->held & ~at->shrunk & ((needed < at->low) | (needed > at->high));
     lane_mask caught =
         ~at->held & (((past < 0) & (at->brake < at->high)) | ((past > 0) & (at->brake > at->low)));
     at->brake = choose(freed, choose(needed < at->low, at->low, at->high), at->brake);
+    /* A strong brake overshoots by far, which would make a poor guess. */
+    at->tread[FORWARD] -= keep(caught, past * at->radius);
     at->change = freed | caught;
     return at->change;
 }
 
-LANES_INLINE lane_mask check_link(const block *cars, int lane, int k, step_work *work) {
+LANES_INLINE lane_mask check_link(const block *cars, int lane, int k, lane_mask trusted,
+                                  step_work *work) {
     link_work *link = &work->links[k];
     lanes gain = splat(0);
     EACH_WHEEL(cars, i) {
@@ -202,7 +228,7 @@ LANES_INLINE lane_mask check_link(const block *cars, int lane, int k, step_work 
     lane_mask freed = link->held & (lanes_abs(link->torque) > link->limit);
     lane_mask caught = ~link->held & (to_hold < link->limit) & (link->limit > 0);
     link->slipping = choose(freed, times_sign(link->limit, link->torque), link->slipping);
-    link->change = freed | caught;
+    link->change = (freed & trusted) | caught;
     return link->change;
 }
 
@@ -210,35 +236,46 @@ LANES_INLINE lane_mask check_link(const block *cars, int lane, int k, step_work 
 LANES_INLINE lane_mask check_solution(const block *cars, int lane, step_work *work) {
     const build *made = &cars->build;
     lane_mask again = {0};
-    lanes engine = made->driven
-                       ? keep(work->links[0].held, work->seconds / work->links[0].compliance)
-                       : splat(0);
+    lane_mask shrunk = {0};
     EACH_WHEEL(cars, i) {
-        const wheel_rows *wheel = &cars->wheels[i];
         wheel_work *at = &work->wheels[i];
         lanes drive = splat(0);
+        lanes possible = splat(0);
         for (int k = 0; k < made->link_count; k++) {
-            drive += WEIGHT(cars, k, i) * work->links[k].torque;
+            const link_work *link = &work->links[k];
+            lanes weight = WEIGHT(cars, k, i);
+            drive += weight * link->torque;
+            possible += weight * bounded(link->torque, link->limit);
         }
-        lanes inertia = at->inertia + engine * at->drive;
-        again |= find_forces(wheel, lane, work, drive, inertia, at);
-        again |= check_brake(work, drive, at);
+        again |= find_forces(&cars->wheels[i], lane, work, drive, at);
+        again |= check_brake(work, possible, at);
+        shrunk |= any_wheel(at->shrunk);
     }
     for (int k = 0; k < made->link_count; k++) {
-        again |= check_link(cars, lane, k, work);
+        again |= check_link(cars, lane, k, ~shrunk, work);
     }
     return any_wheel(again);
 }
 
 /* Lanes that are done keep their guesses, and so get the same bits again: no vehicle's result
  * depends on the others in its vector. */
-LANES_INLINE void revise(const block *cars, lane_mask again, step_work *work) {
+LANES_INLINE void revise(const block *cars, lane_mask again, int solves, step_work *work) {
+    if (solves == NEWTON_SOLVES) {
+        work->most_bend = keep(~again, work->most_bend);
+    }
+    /* A tyre that gave far too much has rocked the chassis, which says nothing of the springs. */
+    lane_mask wild = {0};
+    EACH_WHEEL(cars, i) {
+        wild |= any_wheel(work->wheels[i].wild) & -(solves < 3);
+    }
     EACH_WHEEL(cars, i) {
         wheel_work *at = &work->wheels[i];
         at->held ^= at->change;
-        UNROLLED for (int way = FORWARD; way <= NORMAL; way++) {
-            at->guess[way] = choose(again, at->end[way], at->guess[way]);
-        }
+        at->guess[FORWARD] = choose(again, at->tread[FORWARD], at->guess[FORWARD]);
+        at->guess[LEFT] = choose(again, at->tread[LEFT], at->guess[LEFT]);
+        lane_mask firmer = at->end[NORMAL] > at->guess[NORMAL];
+        at->guess[NORMAL] =
+            choose(again & (~wild | (firmer & ~at->touching)), at->end[NORMAL], at->guess[NORMAL]);
     }
     for (int k = 0; k < cars->build.link_count; k++) {
         work->links[k].held ^= work->links[k].change;
@@ -251,7 +288,7 @@ LANES_INLINE void solve_once(const block *cars, int lane, const six *mass, const
     EACH_WHEEL(cars, i) {
         const wheel_rows *wheel = &cars->wheels[i];
         lanes load = line_of_suspension(wheel, lane, work, &work->wheels[i]);
-        line_of_tyre(cars, wheel, lane, load, &work->wheels[i]);
+        line_of_tyre(cars, wheel, lane, load, work->most_bend, &work->wheels[i]);
     }
     chassis_system system;
     system.force = *force;
@@ -275,18 +312,20 @@ LANES_INLINE void solve(const block *cars, int lane, step_work *work) {
     lanes weight = GET(car->is.mass);
     six mass = six_of(l3_scale((lanes3){weight, weight, weight}, splat(work->hz)),
                       l3_scale(GET3(car->is.inertia), splat(work->hz)));
+    mass.at[4] += work->yaw_damping;
     mass.at[5] += work->roll_damping;
-    lanes3 pushed = l3_add(work->force, to_chassis(work, GET3(car->in.force)));
+    lanes3 pushed = l3_add(work->force, to_chassis(work, GET3(work->io->in.force)));
     six force = six_of(l3_add_scaled(pushed, work->gravity, weight),
-                       l3_add(work->torque, to_chassis(work, GET3(car->in.torque))));
+                       l3_add(work->torque, to_chassis(work, GET3(work->io->in.torque))));
     unsigned used = (1U << (cars->count - lane)) - 1;
+    work->most_bend = splat(MOST_BEND);
     for (int solves = 1;; solves++) {
         solve_once(cars, lane, &mass, &force, work);
         lane_mask again = check_solution(cars, lane, work);
         if (!(mask_bits(again) & used) || solves == MOST_SOLVES) {
             return;
         }
-        revise(cars, again, work);
+        revise(cars, again, solves, work);
     }
 }
 

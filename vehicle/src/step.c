@@ -16,7 +16,7 @@ static void each_vehicle(const fleet *all, void (*visit)(tsp_vehicle *, const ts
 
 /* When the list is full, impacts, landings and shifts push out skids. */
 static bool make_room(tsp_vehicle *vehicle, tsp_vehicle_event_kind kind) {
-    for (size_t i = TSP_MAX_VEHICLE_EVENTS; kind > TSP_VEHICLE_SKID_END && i-- > 0;) {
+    for (size_t i = vehicle->event_count; kind > TSP_VEHICLE_SKID_END && i-- > 0;) {
         if (vehicle->events[i].kind <= TSP_VEHICLE_SKID_END) {
             memmove(&vehicle->events[i], &vehicle->events[i + 1],
                     (--vehicle->event_count - i) * sizeof(tsp_vehicle_event));
@@ -33,7 +33,8 @@ void tspi_vehicle_event(tsp_vehicle *vehicle, double time, tsp_vehicle_event_kin
         vehicle->event_tick = all->ticks;
         vehicle->event_count = 0;
     }
-    if (vehicle->event_count == TSP_MAX_VEHICLE_EVENTS && !make_room(vehicle, kind)) {
+    if (vehicle->event_count == event_capacity(wheel_count_of(vehicle)) &&
+        !make_room(vehicle, kind)) {
         return;
     }
     size_t place = vehicle->event_count++;
@@ -44,7 +45,7 @@ void tspi_vehicle_event(tsp_vehicle *vehicle, double time, tsp_vehicle_event_kin
     vehicle->events[place] = (tsp_vehicle_event){time, (float)fraction, kind, index, size};
 }
 
-static void report_skids(tsp_vehicle *vehicle, uint32_t skidding, double time) {
+static void report_skids(tsp_vehicle *vehicle, uint64_t skidding, double time) {
     for (int i = 0; i < wheel_count_of(vehicle); i++) {
         if ((skidding ^ vehicle->state.skidding) >> i & 1U) {
             tsp_vehicle_event_kind kind =
@@ -76,14 +77,14 @@ static void read_chassis(car_inputs *in, int lane, const tsp_rigid *rigid) {
     column_put(in->torque, lane, dv_add(rigid->torque, rigid->held_torque));
 }
 
-static void take_result(tsp_vehicle *vehicle, const tsp_step *step) {
+static void take_result(tsp_vehicle *vehicle, car_outputs *out, const tsp_step *step) {
     tsp_rigid *rigid = &step->rigids[vehicle->body.index];
-    car_outputs *out = &vehicle->block->car->out;
+
     int lane = vehicle->lane;
     rigid->force = dv_add(rigid->force, column_get(out->force, lane));
     rigid->torque = dv_add(rigid->torque, column_get(out->torque, lane));
     vehicle->state.distance += out->speed[lane] * step->seconds;
-    uint32_t skidding = (uint32_t)out->skidding[lane];
+    uint64_t skidding = (uint32_t)out->skidding[lane];
     if (skidding != vehicle->state.skidding) {
         report_skids(vehicle, skidding, step->time);
     }
@@ -100,12 +101,17 @@ static void take_result(tsp_vehicle *vehicle, const tsp_step *step) {
 static void step_blocks(void *context, size_t first, size_t end) {
     const fleet *all = context;
     const tsp_step *step = all->step;
+    exchange io;
     for (size_t b = first; b < end; b++) {
         block *cars = all->blocks[b];
         bool pushes = false;
+        /* Idle lanes are computed too, and stale numbers there could be slow ones. */
+        if (cars->count < BLOCK) {
+            memset(&io.in, 0, sizeof io.in);
+        }
         for (int lane = 0; lane < cars->count; lane++) {
             tsp_vehicle *vehicle = cars->vehicles[lane];
-            read_chassis(&cars->car->in, lane, &step->rigids[vehicle->body.index]);
+            read_chassis(&io.in, lane, &step->rigids[vehicle->body.index]);
             pushes |= tspi_find_ground(vehicle, step);
             if (cars->build.driven) {
                 tspi_run_gearbox(vehicle, step);
@@ -113,10 +119,10 @@ static void step_blocks(void *context, size_t first, size_t end) {
         }
         cars->pushes = pushes;
         (has_few(cars) ? KERNEL_PICK(tspi_step_few, all->simd)
-                       : KERNEL_PICK(tspi_step_many, all->simd))(cars, (float)step->seconds,
+                       : KERNEL_PICK(tspi_step_many, all->simd))(cars, &io, (float)step->seconds,
                                                                  dv_to_float(step->gravity));
         for (int lane = 0; lane < cars->count; lane++) {
-            take_result(cars->vehicles[lane], step);
+            take_result(cars->vehicles[lane], &io.out, step);
         }
     }
 }

@@ -45,10 +45,12 @@ enum {
 typedef struct wheel_work {
     /* Copies of the rows that are read most, as they were before the step. */
     lanes radius, inertia, rest_load, omega, load, last_travel, most_travel;
+    lanes last_force[2];
     lanes drive; /* its weight in the first link */
 
     six rows[3]; /* FORWARD, LEFT and NORMAL, at the contact */
     lanes3 point;
+    lanes pace; /* the speed that slip is measured against */
     lanes slip[2], speed, camber, mu;
     lanes travel;         /* m; negative by the gap under an airborne wheel */
     lanes partner_travel; /* of the axle's other wheel, before the step */
@@ -60,16 +62,26 @@ typedef struct wheel_work {
     lanes aim, low, high, brake;
     lane_mask held, change;
 
-    /* The solve is linear about these guesses of the slips and the travel at the step's end. */
+    /* The solve is linear about these guesses of the tread's slips and the travel at the step's
+     * end. */
     lanes guess[3];
     lane_mask touching, bumping;
-    lanes base[3], slope[3]; /* force = base + slope · (change of slip, or of closing speed) */
-    lanes guessed_force2;    /* the square of the tyre's force at the guess */
-    lanes peak;              /* the most force ÷ load */
-    lanes free_gain;         /* the change of spin if the chassis and links did nothing */
-    lanes ease;              /* rad/s for each N·m more */
+    lanes guessed_load, rate; /* the load is negative if the wheel hangs */
+    lanes base[3], slope[3];  /* force = base + slope · (change of slip, or of closing speed) */
+    lanes skew;               /* N to the left that come with each N of the FORWARD line */
+    six skewed;               /* the row of that line */
+    lanes peak;               /* the most force ÷ load */
+    /* The tyre's line is good while bend + along · (slip − guess) is not far under the knee. */
+    lanes bend, knee, along[2];
+    lanes free_gain; /* the change of spin if the chassis and links did nothing */
+    lanes ease;      /* rad/s for each N·m more */
 
-    lanes force[3], gain, end[3]; /* the result; `end` is as `guess` */
+    /* The result. */
+    lanes force[3], gain;
+    lanes end[3];     /* the two slips and the travel */
+    lanes tread[2];   /* the slips less the carcass' stretching: the next guess */
+    lane_mask shrunk; /* the tyre gave a force that its slip no longer warrants */
+    lane_mask wild;   /* the tyre gave twice its peak */
 } wheel_work;
 
 /* torque = base − the change of the weighted speed ÷ compliance, within ±limit. */
@@ -81,14 +93,16 @@ typedef struct link_work {
 } link_work;
 
 typedef struct step_work {
+    exchange *io;
     float seconds, hz;
     lanes3 axes[3], velocity, spin, gravity;
-    lanes3 force, torque; /* of the air, the boost and the rider */
-    lanes roll_damping;   /* the rider's */
+    lanes3 force, torque;            /* of the air, the boost and the rider */
+    lanes roll_damping, yaw_damping; /* the rider's */
     lanes steer_sine, steer_cosine;
     lanes cornering; /* m/s² to the left that the steering asks for, and the grip allows */
     lanes spin_out;  /* rad/s of unwanted yaw that stability control works against */
     lanes engine_torque, engine_slope; /* the torque falls by the slope for each rad/s gained */
+    lanes most_bend;                   /* that a tyre's line may have */
     six gain;
     link_work links[MAX_LINKS];
     wheel_work wheels[TSP_MAX_WHEELS];

@@ -5,6 +5,9 @@
 #include "def.h"
 #include "tyre_lanes.h"
 
+/* The share by which a slip is raised to measure a tyre's slope. */
+#define PROBE 0.02F
+
 void tspi_set_simple_tyre(simple_tyre_rows *rows, int lane, const tsp_tyre_def *tyre) {
     rows->sliding_loss[lane] = 1 - tyre->sliding_grip;
     rows->slip_stiffness[lane] = tyre->slip_stiffness;
@@ -81,13 +84,23 @@ tyre_secant tspi_tyre_secant(const tsp_tyre_def *tyre, const tyre_motion *motion
     float offset[2] = {tsp_tyre_steady_force(tyre, 0, rolling).forward,
                        side * tsp_tyre_steady_force(tyre, 0, straight).left};
 
-    tyre_secant secant = {.mu = at_least(tspi_tyre_mu(tyre) * motion->grip,
+    tsp_tyre_slip more = both;
+    more.ratio *= 1 + PROBE;
+    more.angle = atanf(tanf(both.angle) * (1 + PROBE));
+    tsp_tyre_force further = tsp_tyre_steady_force(tyre, 0, more);
+    float growth = (further.forward - whole.forward) * whole.forward +
+                   (further.left - whole.left) * whole.left;
+    float square = force[0] * force[0] + force[1] * force[1];
+    /* Near no slip the offsets swamp that measure, and the tyre is straight anyway. */
+    bool gripping = square < 0.04F * motion->load * motion->load * motion->grip * motion->grip;
+    tyre_secant secant = {.bend = gripping || square == 0 ? 0 : 1 - growth / (PROBE * square),
+                          .mu = at_least(tspi_tyre_mu(tyre) * motion->grip,
                                          hypotf(force[0], force[1]) / motion->load)};
     /* Offsets come from rolling: they vanish at rest, and the forward one turns round in reverse.
      */
     float rolled[2] = {within(motion->speed, -1, 1), at_most(speed, 1)};
     for (int i = 0; i < 2; i++) {
-        float least = 1e-3F * motion->load / (speed + fabsf(slip[i]));
+        float least = 1e-5F * motion->load / (1 + speed + fabsf(slip[i]));
         secant.damping[i] = at_least((force[i] - offset[i]) / slip[i], least);
         secant.shift[i] = offset[i] * rolled[i] / secant.damping[i];
     }

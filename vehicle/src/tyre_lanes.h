@@ -6,7 +6,8 @@
 
 /* As tyre_secant. */
 typedef struct secant_lanes {
-    lanes damping[2], shift[2], mu;
+    lanes damping[2], shift[2], bend, mu;
+    lanes knee; /* the share of the slip down to which the force stays as it is */
 } secant_lanes;
 
 typedef struct tyre_lanes {
@@ -35,10 +36,15 @@ LANES_INLINE secant_lanes simple_tyre(const simple_tyre_rows *tyre, int lane,
     /* At a crawl any slip is a large ratio, yet the tyre is not sliding. */
     lanes past = positive(demand * lanes_min(at->speed * 0.5F, splat(1)) - (1 + round));
     past = lanes_min(past * past, splat(1e6F));
-    lanes share =
-        (rising - bent * bent * (0.25F / round)) * (20 + past - GET(tyre->sliding_loss) * past);
-    lanes scale = at->load * share / (demand * (20 + past));
-    return (secant_lanes){{forward * scale, left * scale}, {splat(0), shift}, mu};
+    lanes share = rising - bent * bent * (0.25F / round);
+    lanes slope = keep(demand < 1 + round, 1 - bent * (0.5F / round));
+    lanes scale =
+        at->load * share * (20 + past - GET(tyre->sliding_loss) * past) / (demand * (20 + past));
+    return (secant_lanes){.damping = {forward * scale, left * scale},
+                          .shift = {splat(0), shift},
+                          .bend = 1 - slope * rising / share,
+                          .mu = mu,
+                          .knee = rising / demand};
 }
 
 #endif

@@ -32,14 +32,16 @@ static tsp_result make_body(tsp_vehicle *vehicle, const tsp_chassis_def *chassis
     return tsp_body_create(vehicle->fleet->world, &body, &vehicle->body, error);
 }
 
-/* The vehicle, its footings and its nodes' ids are one allocation. */
-static tsp_vehicle *allocate_vehicle(fleet *all, size_t wheels) {
+/* The vehicle, its events, its footings and its nodes' ids are one allocation. */
+static tsp_vehicle *allocate_vehicle(fleet *all, int wheels) {
+    size_t each = sizeof(footing) + (all->scene ? sizeof(tsp_wheel_nodes) : 0);
+    size_t events = event_capacity(wheels);
     tsp_vehicle *vehicle = tsp_allocate(
-        all->host, 1, sizeof *vehicle + wheels * (sizeof(footing) + sizeof(tsp_wheel_nodes)));
+        all->host, 1, sizeof *vehicle + events * sizeof(tsp_vehicle_event) + (size_t)wheels * each);
     if (vehicle) {
         vehicle->fleet = all;
-        vehicle->footings = (footing *)(vehicle + 1);
-        vehicle->nodes = (tsp_wheel_nodes *)(vehicle->footings + wheels);
+        vehicle->footings = (footing *)(vehicle->events + events);
+        vehicle->nodes = all->scene ? (tsp_wheel_nodes *)(vehicle->footings + wheels) : NULL;
     }
     return vehicle;
 }
@@ -69,7 +71,7 @@ static tsp_result fit_out(tsp_vehicle *vehicle, const tsp_vehicle_def *def, cons
 
 static tsp_result make_one(fleet *all, const tsp_vehicle_def *def, const char *prefix,
                            tsp_vehicle **made, tsp_error *error) {
-    tsp_vehicle *vehicle = allocate_vehicle(all, (size_t)tspi_wheel_count(def));
+    tsp_vehicle *vehicle = allocate_vehicle(all, tspi_wheel_count(def));
     if (!vehicle) {
         return FAIL_NO_MEMORY(error);
     }
@@ -87,6 +89,9 @@ static tsp_result add_trailer(tsp_vehicle *vehicle, const tsp_vehicle_def *def, 
     TRY(make_one(vehicle->fleet, &towed, "trailer_", &vehicle->owned, error));
     vehicle->owned->owner = vehicle;
     TRY(tsp_vehicle_hitch(vehicle, vehicle->owned, &def->hitch, error));
+    if (tspi_name_links(vehicle) != TSP_OK) {
+        return FAIL_NO_MEMORY(error);
+    }
     return tsp_vehicle_teleport(vehicle, dv3(0, 0, 0), tsp_quat_identity(), tsp_v3(0, 0, 0));
 }
 

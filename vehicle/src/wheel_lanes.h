@@ -14,6 +14,9 @@
  * last force is what holds a parked vehicle still with a matrix that floats can solve. */
 #define CARCASS 20.0F
 
+/* From step to step a slip is expected to go with the speed, down to this many m/s. */
+#define CRAWL 0.1F
+
 /* Steers the wheel, and returns its axle. */
 LANES_INLINE lanes3 aim_wheel(const car_rows *car, wheel_rows *wheel, int lane,
                               const step_work *work) {
@@ -35,14 +38,13 @@ LANES_INLINE lanes3 aim_wheel(const car_rows *car, wheel_rows *wheel, int lane,
 }
 
 /* Meets the ground's plane with the ellipsoid of wheel_extent(). */
-LANES_INLINE void find_contact(wheel_rows *wheel, int lane, const step_work *work, lanes3 axle,
-                               wheel_work *at) {
+LANES_INLINE void find_contact(const car_rows *car, wheel_rows *wheel, int lane,
+                               const step_work *work, lanes3 axle, wheel_work *at) {
     lanes3 normal = to_chassis(work, WHEEL_GET3(wheel->ground.normal));
     lanes3 hub = WHEEL_GET3(wheel->is.hub);
     lanes radius2 = at->radius * at->radius;
     lanes lean = l3_dot(normal, axle);
-    lanes crown =
-        (WHEEL_GET(wheel->is.half_width) * WHEEL_GET(wheel->is.half_width) - radius2) * lean;
+    lanes crown = (GET(car->is.half_width) * GET(car->is.half_width) - radius2) * lean;
     lanes extent = lanes_sqrt(floored(radius2 + crown * lean, 1e-12F));
     at->per_cosine = 1 / floored(normal.y, (float)WHEEL_LEAST_SLOPE);
     lanes travel =
@@ -109,7 +111,7 @@ LANES_INLINE void prepare_wheel(const block *cars, int lane, int i, step_work *w
     wheel_rows *wheel = &cars->wheels[i];
     wheel_work *at = &work->wheels[i];
     at->radius = WHEEL_GET(wheel->is.radius);
-    at->inertia = WHEEL_GET(wheel->is.inertia);
+    at->inertia = GET(car->is.wheel_inertia);
     at->rest_load = WHEEL_GET(wheel->is.rest_load);
     at->omega = WHEEL_GET(wheel->state.omega);
     at->load = WHEEL_GET(wheel->state.load);
@@ -117,13 +119,16 @@ LANES_INLINE void prepare_wheel(const block *cars, int lane, int i, step_work *w
     at->most_travel = WHEEL_GET(wheel->is.travel);
     at->drive = cars->build.driven ? WEIGHT(cars, 0, i) : splat(0);
     at->partner_travel = partner_travel(cars, lane, i);
-    find_contact(wheel, lane, work, aim_wheel(car, wheel, lane, work), at);
+    find_contact(car, wheel, lane, work, aim_wheel(car, wheel, lane, work), at);
     set_brake(car, wheel, lane, work, at);
     at->mu = WHEEL_GET(wheel->is.mu) * WHEEL_GET(wheel->ground.grip);
     at->give = WHEEL_GET(wheel->ground.mobility) * work->seconds;
     at->memory = work->seconds * (9.81F / CARCASS) / at->rest_load + at->give;
-    at->guess[FORWARD] = at->slip[FORWARD] + WHEEL_GET(wheel->state.guess[FORWARD]);
-    at->guess[LEFT] = at->slip[LEFT] + WHEEL_GET(wheel->state.guess[LEFT]);
+    at->pace = floored(lanes_abs(at->speed), LEAST_SPEED);
+    at->last_force[FORWARD] = WHEEL_GET(wheel->state.forward);
+    at->last_force[LEFT] = WHEEL_GET(wheel->state.left);
+    at->guess[FORWARD] = (at->pace + CRAWL) * WHEEL_GET(wheel->state.guess[FORWARD]);
+    at->guess[LEFT] = (at->pace + CRAWL) * WHEEL_GET(wheel->state.guess[LEFT]);
     at->guess[NORMAL] = at->travel + WHEEL_GET(wheel->state.guess[NORMAL]);
 }
 
@@ -143,6 +148,8 @@ LANES_INLINE lanes line_of_suspension(const wheel_rows *wheel, int lane, const s
                   stop * (at->travel - at->most_travel);
     lanes load = (force + rate * (guess - at->travel)) * at->per_cosine;
     at->touching = load > 0;
+    at->guessed_load = load;
+    at->rate = rate;
 
     /* Light ground gives way to a change of load. It usually rests on something too, so the lag
      * that this brings is kept too short to set the springs swinging. */
@@ -156,7 +163,7 @@ LANES_INLINE lanes line_of_suspension(const wheel_rows *wheel, int lane, const s
 
 static inline secant_lanes other_tyres(const block *cars, const wheel_rows *wheel, int lane,
                                        const wheel_work *at, const tyre_lanes *tyre) {
-    secant_lanes all = {0};
+    secant_lanes all = {.knee = splat(1)};
     for (int i = 0; i < LANES && lane + i < cars->count; i++) {
         if (tyre->load[i] > 0) {
             tyre_motion motion = {.slip = {tyre->slip[0][i], tyre->slip[1][i]},
@@ -170,34 +177,60 @@ static inline secant_lanes other_tyres(const block *cars, const wheel_rows *whee
                 all.damping[way][i] = one.damping[way];
                 all.shift[way][i] = one.shift[way];
             }
+            all.bend[i] = one.bend;
             all.mu[i] = one.mu;
         }
     }
     return all;
 }
 
-/* The tyre as a damper that is exact at the guess, behind the carcass' spring. A damper can only
- * take energy out, however wrong the guess. */
+/* Newton's line through the guess: the damper, less its bend along the force. Behind it is the
+ * carcass' spring. Its 2 × 2 slope is split into a force that is forward but skewed to the side,
+ * which alone turns the wheel, and one that is purely to the left. */
 LANES_INLINE void line_of_tyre(const block *cars, const wheel_rows *wheel, int lane, lanes load,
-                               wheel_work *at) {
+                               lanes most_bend, wheel_work *at) {
     tyre_lanes tyre = {.slip = {at->guess[FORWARD], at->guess[LEFT]},
-                       .speed = floored(lanes_abs(at->speed), LEAST_SPEED),
+                       .speed = at->pace,
                        .camber = at->camber,
                        .load = load,
                        .rest_load = at->rest_load,
                        .mu = at->mu};
     secant_lanes secant = cars->build.simple_tyres ? simple_tyre(&cars->car->is.tyre, lane, &tyre)
                                                    : other_tyres(cars, wheel, lane, at, &tyre);
-    lanes before[2] = {WHEEL_GET(wheel->state.forward), WHEEL_GET(wheel->state.left)};
-    at->guessed_force2 = splat(0);
-    UNROLLED for (int way = FORWARD; way <= LEFT; way++) {
-        lanes guessed = secant.damping[way] * (at->guess[way] + secant.shift[way]);
-        at->guessed_force2 += guessed * guessed;
-        at->slope[way] = secant.damping[way] / (1 + secant.damping[way] * at->memory);
-        at->base[way] =
-            at->slope[way] * (at->slip[way] + secant.shift[way] + at->memory * before[way]);
-    }
+    const lanes *damping = secant.damping;
+    lanes slip_x = at->guess[FORWARD] + secant.shift[FORWARD];
+    lanes slip_y = at->guess[LEFT] + secant.shift[LEFT];
+    lanes force_x = damping[FORWARD] * slip_x;
+    lanes force_y = damping[LEFT] * slip_y;
+    lanes bend = lanes_min(positive(secant.bend), most_bend);
+    lanes bend_each = bend / floored(force_x * force_x + force_y * force_y, 1e-12F);
+    lanes product = damping[FORWARD] * damping[LEFT];
+    lanes xx = damping[FORWARD] * (1 - bend_each * (force_x * force_x));
+    lanes yy = damping[LEFT] * (1 - bend_each * (force_y * force_y));
+    lanes xy = -lanes_sqrt(product) * (bend_each * (force_x * force_y));
+    lanes offset_x = force_x - (xx * slip_x + xy * slip_y);
+    lanes offset_y = force_y - (xy * slip_x + yy * slip_y);
+
+    lanes determinant = product * (1 - bend);
+    lanes pivot = xx + at->memory * determinant;
+    lanes inverse = 1 / floored(pivot, 1e-20F);
+    at->skew = xy * inverse;
+    at->slope[FORWARD] = pivot / (1 + at->memory * (pivot + yy));
+    at->slope[LEFT] = determinant * inverse;
+    lanes stretch_x = at->slip[FORWARD] + secant.shift[FORWARD] +
+                      at->memory * (at->last_force[FORWARD] - offset_x);
+    lanes stretch_y =
+        at->slip[LEFT] + secant.shift[LEFT] + at->memory * (at->last_force[LEFT] - offset_y);
+    at->base[FORWARD] = offset_x + at->slope[FORWARD] * (stretch_x + at->skew * stretch_y);
+    at->base[LEFT] = offset_y - at->skew * offset_x + at->slope[LEFT] * stretch_y;
+    at->skewed = at->rows[FORWARD];
+    six_add_scaled(&at->skewed, &at->rows[LEFT], at->skew);
+
     at->peak = secant.mu;
+    at->bend = bend;
+    at->knee = bend * floored(secant.knee, 0.45F);
+    at->along[FORWARD] = bend_each * force_x * damping[FORWARD];
+    at->along[LEFT] = bend_each * force_y * damping[LEFT];
 }
 
 /* Keeps the result, and turns the wheel. From here on `omega` is the new spin. Returns where it
@@ -224,7 +257,7 @@ LANES_INLINE lane_mask finish_wheel(wheel_rows *wheel, int lane, const step_work
     WHEEL_PUT(state->speed, at->speed);
     UNROLLED for (int way = FORWARD; way <= LEFT; way++) {
         WHEEL_PUT(state->slip[way], at->end[way]);
-        WHEEL_PUT(state->guess[way], flushed(at->end[way] - at->slip[way]));
+        WHEEL_PUT(state->guess[way], flushed(at->tread[way] / (at->pace + CRAWL)));
     }
     WHEEL_PUT(state->guess[NORMAL], at->end[NORMAL] - at->travel);
 

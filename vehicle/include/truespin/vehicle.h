@@ -16,8 +16,6 @@ extern "C" {
 
 /** The most timed controls that may wait for one vehicle. */
 #define TSP_MAX_TIMED_CONTROLS 256
-/** The most events that a vehicle keeps in one tick. */
-#define TSP_MAX_VEHICLE_EVENTS 16
 /** How many link nodes draw a tow chain. */
 #define TSP_CHAIN_LINKS 5
 
@@ -69,7 +67,7 @@ typedef struct tsp_vehicle_state {
 typedef struct tsp_wheel_state {
     float radius;        /**< m */
     float width;         /**< m */
-    tsp_pose pose;       /**< of the wheel's node, in the chassis node's frame */
+    tsp_pose pose;       /**< of the wheel's node, in the vehicle's own frame */
     float angle;         /**< rad about the axle, −π to π */
     float turned;        /**< rad about the axle since the tick began, whole turns included */
     float omega;         /**< rad/s; positive rolling forward */
@@ -87,7 +85,7 @@ typedef struct tsp_wheel_state {
     uint32_t tag;       /**< of the surface there */
 } tsp_wheel_state;
 
-/** A wheel's nodes, each the child of the one before; the first is a child of the chassis. */
+/** A wheel's nodes, each the child of the one before; the first is under tsp_vehicle_node(). */
 typedef struct tsp_wheel_nodes {
     tsp_node_id suspension; /**< "suspensionN": it rises and falls */
     tsp_node_id hub;        /**< "hubN": it steers; hang calipers and mudguards here */
@@ -218,14 +216,16 @@ tsp_wheel_state tsp_vehicle_get_wheel(const tsp_vehicle *vehicle, int wheel);
  *  It centres the steering, and goes light as the tyres lose grip. */
 float tsp_vehicle_steering_torque(const tsp_vehicle *vehicle);
 
-/** The last tick's events, earliest first. The array holds until the next tick. */
+/** The last tick's events, earliest first. The array holds until the next tick. It has room for
+ *  two for each wheel, and at least eight; past that, skids are dropped first. */
 const tsp_vehicle_event *tsp_vehicle_events(const tsp_vehicle *vehicle, size_t *count);
 
 /** The chassis, for rays, forces, filters and joints. Do not destroy it. */
 tsp_body_id tsp_vehicle_body(const tsp_vehicle *vehicle);
 
-/** The node "chassis", at the vehicle's origin; TSP_NO_NODE in a world without a scene. The names
- *  of the nodes of a definition's trailer begin with "trailer_". */
+/** The node at the vehicle's origin, to hang its model on; TSP_NO_NODE in a world without a scene.
+ *  It is "origin", under the moving node "chassis" at the centre of mass; if the two places are
+ * one, so are the nodes. The names of the nodes of a definition's trailer begin with "trailer_". */
 tsp_node_id tsp_vehicle_node(const tsp_vehicle *vehicle);
 
 /** The nodes of a wheel; TSP_NO_NODE without a scene, or if there is no such wheel. */
