@@ -1,7 +1,6 @@
 #include "garage.h"
 
 #include <stdio.h>
-#include <string.h>
 
 typedef struct writer {
     FILE *file;
@@ -75,7 +74,7 @@ static void write_wheel(writer *out, tsp_vec3 center, bool front) {
     const garage_car *car = out->car;
     float r = car->radius;
     float yaw = front ? car->steered : 0;
-    char name[32];
+    char name[48];
     snprintf(name, sizeof name, "Wheel%c%c", front ? 'F' : 'R', center.x > 0 ? 'L' : 'R');
     begin(out, name);
     if (car->twin_rears && !front) {
@@ -87,7 +86,7 @@ static void write_wheel(writer *out, tsp_vec3 center, bool front) {
     drum(out, tsp_v3(center.x + copysignf(0.3F * r, center.x), r, center.z), yaw, 0.3F * r,
          0.2F * r, 8);
     if (car->calipers) {
-        memcpy(name, "Calip", 5);
+        snprintf(name, sizeof name, "Caliper%g%g", center.x, center.z);
         begin(out, name);
         box(out, tsp_v3(center.x, 1.5F * r, center.z), tsp_v3(0.2F * r, 0.2F * r, 0.3F * r));
     }

@@ -17,9 +17,9 @@ TEST(a_player_drives_changes_the_vehicle_and_the_rate_resizes_and_quits) {
     display screen;
     display_open(&screen);
     setenv("ALSOFT_DRIVERS", "null", 1);
-    display_start(
-        &screen, "Truck Town",
-        (const char *[]){TEST_PROGRAMS "/truck_town", "--size", "240x160", "--json", NULL});
+    const char *program = TEST_PROGRAMS "/truck_town";
+    display_start(&screen, "Truck Town",
+                  (const char *[]){program, "--size", "240x160", "--json", NULL});
     display_await_title(&screen, "van on tour, 10 ticks/s");
     XDOTOOL(&screen, "key", "space");
     display_await_title(&screen, "van, 10 ticks/s");

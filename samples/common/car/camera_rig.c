@@ -97,7 +97,7 @@ tsp_view camera_follow(camera_rig *rig, const sample_car *car, double frame_seco
         rig->last_kind = rig->kind;
     }
     float clear = 1;
-    tsp_view view = chase(rig, car, pose, frame_seconds, &clear);
+    tsp_view view = chase(rig, car, pose, tsp_scene_frame_seconds(car->scene), &clear);
     if (rig->kind == CAMERA_COCKPIT || rig->kind == CAMERA_WHEEL) {
         view = riding(rig, car, pose);
     }

@@ -30,7 +30,8 @@ typedef struct camera_rig {
 
 const char *camera_name(int kind);
 
-/* The view in this frame. Call it after tsp_scene_update(). */
+/* The view in this frame. Call it after tsp_scene_update(). The chase keeps the picture's time;
+ * looking round goes by `frame_seconds` of real time, so it works in a pause. */
 tsp_view camera_follow(camera_rig *rig, const sample_car *car, double frame_seconds);
 
 #endif

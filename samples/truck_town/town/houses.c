@@ -12,8 +12,6 @@ static const unsigned walls[] = {0xf0d9a8, 0xe8a184, 0xa9cbd9, 0xf4ead8, 0xc5d8a
 static const unsigned roofs[] = {0xb5533c, 0xc8693f, 0x5a6472, 0x8f4636, 0xa85a48};
 static const unsigned brights[] = {0xd6453a, 0x2f7fb5, 0x2f9470, 0xeeb02e, 0x8b5aa8};
 
-#define ANY_OF(place, colours) (colours)[(int)town_random(place, 0, (double)LENGTH_OF(colours))]
-
 void sketch_roof(sketch s, unsigned wall, unsigned tiles, tsp_vec3 eaves, double rise) {
     double x = eaves.x;
     double y = eaves.y;

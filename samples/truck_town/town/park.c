@@ -80,7 +80,7 @@ static void grandstand(town *place, sketch s) {
         for (int seat = 0; seat < 26; seat++) {
             tsp_vec3 at = AT(1.1 * seat - 13.75, 0.9 * row + 0.95, -1.3 * row);
             if (town_random(place, 0, 1) < 0.6) {
-                sketch_box(trim, shirts[(int)town_random(place, 0, 6)], at, AT(0.55, 0.7, 0.4));
+                sketch_box(trim, ANY_OF(place, shirts), at, AT(0.55, 0.7, 0.4));
                 sketch_box(trim, sketch_mix(0xf0c8a0, 0x7a4a2c, town_random(place, 0, 1)),
                            AT(at.x, at.y + 0.52, at.z), AT(0.3, 0.32, 0.3));
             }

@@ -20,6 +20,10 @@ double town_random(town *place, double low, double high) {
     return low + (high - low) * erand48(place->seed);
 }
 
+unsigned town_pick(town *place, const unsigned *choices, size_t count) {
+    return choices[(size_t)town_random(place, 0, (double)count)];
+}
+
 float ease(float from, float to, float value) {
     float t = fminf(fmaxf((value - from) / (to - from), 0), 1);
     return t * t * (3 - 2 * t);
