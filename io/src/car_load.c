@@ -248,12 +248,6 @@ static tsp_result read_own_key(loading *load, int key, const entry *at, tsp_erro
     }
 }
 
-/* A model only draws a vehicle that has a base of its own, or whose keys place the wheels that the
- * model lacks. */
-static bool only_draws(const loading *load, const tsp_car_model *found) {
-    return find(load, OWN_KEYS[BASE]) || (found->axle_count < 2 && find(load, "axle0.position"));
-}
-
 static tsp_result derive_from_model(loading *load, tsp_error *error) {
     tsp_car *car = &load->car;
     tsp_model_def def = tsp_default_model_def();
@@ -263,8 +257,11 @@ static tsp_result derive_from_model(loading *load, tsp_error *error) {
     TRY(tsp_model_load(car->model, &def, &model, error));
     tsp_car_model *found = NULL;
     tsp_result result = tsp_car_model_create(model, &car->hints, &found, error);
-    if (result == TSP_OK && !only_draws(load, found)) {
-        result = tsp_car_model_derive(found, &car->vehicle, error);
+    /* A model only draws a vehicle that has a base of its own. */
+    if (result == TSP_OK && !find(load, OWN_KEYS[BASE])) {
+        bool placed = found->axle_count < 2 && find(load, "axle0.position");
+        result = placed ? tsp_car_model_derive_from_body(found, &car->vehicle, error)
+                        : tsp_car_model_derive(found, &car->vehicle, error);
     }
     if (result == TSP_OK) {
         car->hints = found->found;

@@ -1,3 +1,4 @@
+#include <truespin/car_file.h>
 #include <truespin/model_ground.h>
 #include <truespin/vehicle.h>
 
@@ -66,7 +67,7 @@ TEST(a_car_drives_at_any_size_from_a_toy_to_a_lorry) {
     }
 }
 
-TEST(a_model_without_wheels_is_told_how_to_place_them) {
+TEST(a_model_without_wheels_is_told_how_to_place_them_and_then_keeps_its_size) {
     tsp_car_model *car =
         garage_find(scratch_file("wedge.obj", "v 0 0 0\nv 1 0 0\nv 0 1 4\nf 1 2 3\n"), NULL);
     tsp_vehicle_def def;
@@ -75,6 +76,15 @@ TEST(a_model_without_wheels_is_told_how_to_place_them) {
     assert_contains(error.message, "wedge.obj: no wheels");
     assert_contains(error.message, "model.wheels");
     garage_scrap(car);
+
+    tsp_car placed;
+    assert_ok(tsp_car_load(
+        scratch_file("toy.ini",
+                     "[model]\nfile = wedge.obj\nscale = 0.1\n[axle0]\nposition = 0.15\n"),
+        NULL, &placed, NULL));
+    assert_near(placed.vehicle.axles[0].position, 0.15, 1e-6);
+    assert_near(placed.vehicle.chassis.boxes[0].size.z, 0.4, 1e-6);
+    assert_between(placed.vehicle.chassis.mass, 0.1, 2);
 }
 
 static double height_under(const tsp_world *world, double x, double y, double z) {
@@ -100,7 +110,8 @@ TEST(a_town_is_ground_on_and_under_its_bridge) {
     tsp_world_destroy(world);
 }
 
-RUN_TESTS(cmocka_unit_test(each_real_car_drives),
-          cmocka_unit_test(a_car_drives_at_any_size_from_a_toy_to_a_lorry),
-          cmocka_unit_test(a_model_without_wheels_is_told_how_to_place_them),
-          cmocka_unit_test(a_town_is_ground_on_and_under_its_bridge))
+RUN_TESTS(
+    cmocka_unit_test(each_real_car_drives),
+    cmocka_unit_test(a_car_drives_at_any_size_from_a_toy_to_a_lorry),
+    cmocka_unit_test(a_model_without_wheels_is_told_how_to_place_them_and_then_keeps_its_size),
+    cmocka_unit_test(a_town_is_ground_on_and_under_its_bridge))

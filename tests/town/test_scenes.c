@@ -166,6 +166,30 @@ TEST(a_car_on_its_roof_or_off_the_world_is_put_back) {
     game_destroy(play);
 }
 
+TEST(wild_driving_never_gets_under_the_ground_or_out_of_the_valley) {
+    uint64_t seed = 3;
+    game *play = start("street", "van");
+    game_set_touring(play, false);
+    for (size_t round = 0; round < GAME_SCENES; round++) {
+        assert_ok(game_change_car(play, tsp_builtin_vehicle_name(1 + round % 7), false, NULL));
+        game_go_to(play, game_scene_at(round));
+        for (int second = 0; second < 20; second++) {
+            tsp_controls controls = {.throttle = 1,
+                                     .boost = 1,
+                                     .steer = second < 3 ? 0 : random_between(&seed, -1, 1),
+                                     .gear = second % 10 > 7 ? -1 : 0};
+            assert_ok(tsp_vehicle_set_controls(play->cars[0]->vehicle, controls));
+            run(play, 5, 1);
+            game_update(play, 0.5F, 1);
+            tsp_ray ray = tsp_ray_from(state_of(play, 0).position, AT(0, -1, 0), 60);
+            ray.static_only = true;
+            assert_ok(tsp_world_cast_ray(play->world, &ray, &(tsp_ray_hit){0}));
+            assert_true(tsp_vec3_is_finite(play->view.position));
+        }
+    }
+    game_destroy(play);
+}
+
 static const char *save_car(const char *text, long second) {
     const char *path = scratch_file("mine.ini", text);
     assert_int_equal(utimensat(AT_FDCWD, path, (struct timespec[]){{second, 0}, {second, 0}}, 0),
@@ -238,5 +262,6 @@ RUN_TESTS(
     cmocka_unit_test(the_jump_lands_and_scatters_the_crates_alike_at_5_and_60_ticks_a_second),
     cmocka_unit_test(the_windmill_and_the_fan_outrun_the_tick_so_slerp_runs_them_backwards),
     cmocka_unit_test(a_car_on_its_roof_or_off_the_world_is_put_back),
+    cmocka_unit_test(wild_driving_never_gets_under_the_ground_or_out_of_the_valley),
     cmocka_unit_test(a_saved_car_file_takes_effect_at_speed_and_a_faulty_one_keeps_the_old_car),
     cmocka_unit_test(a_model_car_drives_in_a_model_town_and_on_and_under_its_bridge))

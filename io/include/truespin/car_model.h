@@ -60,7 +60,8 @@ typedef struct tsp_car_piece {
 } tsp_car_piece;
 
 /** What was found. The car's frame has +Z forward and +Y up, and its origin is on the ground,
- *  midway between the first and the last axle. */
+ *  midway between the first and the last axle; without wheels, a little under the model's middle.
+ */
 typedef struct tsp_car_model {
     const tsp_model *model;                       /**< what it was made from */
     int wheel_count;                              /**< may be 0 */
@@ -94,6 +95,11 @@ void tsp_car_model_destroy(tsp_car_model *car);
  *  line. With fewer than two axles it fails with TSP_NOT_FOUND, and says how to place the wheels.
  */
 tsp_result tsp_car_model_derive(const tsp_car_model *car, tsp_vehicle_def *def, tsp_error *error);
+
+/** The same on four wheels that suit the body's size, whatever wheels were found: the start for a
+ *  car whose wheels you place yourself. */
+tsp_result tsp_car_model_derive_from_body(const tsp_car_model *car, tsp_vehicle_def *def,
+                                          tsp_error *error);
 
 #ifdef __cplusplus
 }

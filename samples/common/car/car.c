@@ -56,7 +56,7 @@ tsp_result sample_car_create(tsp_world *world, tsp_renderer *renderer, const cha
         return result;
     }
     fit_out(made);
-    if (renderer) {
+    if (renderer && !made->file.model[0]) { /* a model is shown as its author made it */
         made->crew = crew_create(renderer, made->scene, &made->file.vehicle,
                                  car_look_fittings(made->look), &made->nodes);
     }

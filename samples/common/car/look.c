@@ -200,8 +200,7 @@ static tsp_result add_model(car_look *look, const unit *body, const tsp_car *car
         look->fittings[0] = (car_fittings){.eye = AT(0, 1.2 * box.high.y, 0.3 * box.low.z),
                                            .headlamp = {x, y, box.high.z},
                                            .tail_lamp = {x, y, box.low.z},
-                                           .exhaust = {x, y / 2, box.low.z},
-                                           .aerial = {x, y, box.low.z}};
+                                           .exhaust = {x, y / 2, box.low.z}};
         *has_wheels = model->wheel_count > 0;
         for (size_t i = 0; look->owned.renderer && i < model->piece_count; i++) {
             add_piece(look, body, model, &model->pieces[i]);

@@ -9,6 +9,9 @@
 /* No wheel is larger, in metres: past it, the model is in centimetres or millimetres. */
 #define LARGEST_RADIUS 2.5F
 
+/* Under a body without wheels, as a share of its length. */
+#define GROUND_CLEARANCE 0.07F
+
 typedef struct car_store {
     tsp_car_model car; /* first, so that a car's address is its store's */
     pool memory;
@@ -82,6 +85,7 @@ static tsp_mat4 find_frame(const car_search *search, float scale) {
         tsp_bounds all = search->all.model->bounds;
         extent = tsp_bounds_include(extent, tsp_mat4_point(&turn, all.low));
         extent = tsp_bounds_include(extent, tsp_mat4_point(&turn, all.high));
+        extent.low.y -= GROUND_CLEARANCE * tsp_bounds_size(extent).z;
     }
     tsp_vec3 middle = tsp_bounds_center(extent);
     frame.position = tsp_v3(-middle.x, -extent.low.y, -middle.z);

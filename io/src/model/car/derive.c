@@ -117,3 +117,24 @@ tsp_result tsp_car_model_derive(const tsp_car_model *car, tsp_vehicle_def *def, 
     *def = made;
     return TSP_OK;
 }
+
+tsp_result tsp_car_model_derive_from_body(const tsp_car_model *car, tsp_vehicle_def *def,
+                                          tsp_error *error) {
+    tsp_vec3 size = tsp_bounds_size(car->body);
+    if (!(size.x > 0 && size.z > 0)) {
+        return FAIL(error, TSP_INVALID, "%s: has no body to put wheels under", car->model->path);
+    }
+    tsp_car_model guess = *car;
+    guess.wheel_count = 4;
+    guess.axle_count = 2;
+    guess.wheelbase = 0.6F * size.z;
+    guess.track = 0.9F * size.x;
+    float radius = 0.08F * size.z;
+    for (int i = 0; i < 4; i++) {
+        tsp_vec3 center = {(i % 2 ? -0.5F : 0.5F) * guess.track, radius,
+                           (i < 2 ? 0.5F : -0.5F) * guess.wheelbase};
+        guess.wheels[i] = (tsp_model_wheel){
+            .center = center, .radius = radius, .width = 0.7F * radius, .axle = i / 2};
+    }
+    return tsp_car_model_derive(&guess, def, error);
+}
