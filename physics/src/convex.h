@@ -87,14 +87,8 @@ static inline dvec3 turned_half(const dmat3 *axes, dvec3 half) {
 
 /* Whether a point that goes from `from` by `travel` comes that near to the origin. */
 static inline bool passes_within(dvec3 from, dvec3 travel, double reach) {
-    double beyond = dv_length2(from) - reach * reach;
-    double inward = -dv_dot(from, travel);
-    double length2 = dv_length2(travel);
-    if (beyond <= 0 || inward <= 0) {
-        return beyond <= 0;
-    }
-    return inward < length2 ? beyond * length2 <= inward * inward
-                            : beyond - 2 * inward + length2 <= 0;
+    double nearest = dclamp(-dv_dot(from, travel) / dv_length2(travel), 0, 1);
+    return dv_length2(dv_add_scaled(from, travel, nearest)) <= reach * reach;
 }
 
 static inline dvec3 triangle_normal(const dvec3 p[3]) {

@@ -1,11 +1,6 @@
 /* Foreseeing each body's motion in a piece of a step, and listing the pairs that may meet. */
 #include "nearby.h"
 
-enum {
-    NEEDS_REFIT = 1,
-    NEEDS_PAIRS = 2
-};
-
 /* Hands the forces to ODE. Any that would pass the speed limits, or are not finite, are dropped. */
 static void foresee(tsp_world *world, uint32_t index) {
     body *self = &world->bodies[index];
@@ -137,7 +132,8 @@ static bool can_interact(const body *a, const body *b) {
     return a->kind == TSP_BODY_DYNAMIC || b->kind == TSP_BODY_DYNAMIC;
 }
 
-static void search_bodies(tsp_world *world, uint32_t index) {
+/* Of two active bodies the lower finds the pair, but it may not know of one that has just come. */
+static void search_bodies(tsp_world *world, uint32_t index, bool just_come) {
     const body *self = &world->bodies[index];
     box3 path = path_of(world, index);
     bvh_walk walk = bvh_begin(&world->tree, world->meets_box, &path);
@@ -148,7 +144,8 @@ static void search_bodies(tsp_world *world, uint32_t index) {
             continue;
         }
         if (near->kind == TSP_BODY_STATIC ||
-            ((other > index || !is_active(world, other)) && paths_meet(world, index, other))) {
+            ((other > index || just_come || !is_active(world, other)) &&
+             paths_meet(world, index, other))) {
             add_pair(world, index, other);
         }
     }
@@ -162,10 +159,11 @@ static void foresee_job(void *context, size_t first, size_t end) {
         foresee(world, index);
         box3 path = path_of(world, index);
         if (!box_holds(&self->roomy, &path)) {
-            world->needs[i] = NEEDS_REFIT | NEEDS_PAIRS;
+            world->needs[i] = NEEDS_REFIT | NEEDS_GROUND | NEEDS_NEIGHBOURS;
         } else {
             bool grounded = self->kind == TSP_BODY_DYNAMIC && search_ground(world, index, false);
-            world->needs[i] = grounded ? NEEDS_PAIRS : 0;
+            world->needs[i] =
+                (grounded ? NEEDS_GROUND : 0) | (self->crowded ? NEEDS_NEIGHBOURS : 0);
         }
     }
 }
@@ -198,11 +196,11 @@ void tspi_find_pairs(tsp_world *world) {
     world->pairs.count = 0;
     for (uint32_t i = 0; i < world->awake_count; i++) {
         uint32_t index = world->awake[i];
-        if (world->needs[i] && world->bodies[index].kind == TSP_BODY_DYNAMIC) {
+        if (world->needs[i] & NEEDS_GROUND && world->bodies[index].kind == TSP_BODY_DYNAMIC) {
             search_ground(world, index, true);
         }
-        if (world->bodies[index].crowded && is_active(world, index)) {
-            search_bodies(world, index);
+        if (world->needs[i] & NEEDS_NEIGHBOURS && is_active(world, index)) {
+            search_bodies(world, index, world->needs[i] & NEEDS_REFIT);
         }
     }
     sort_pairs(world->pairs.items, world->pairs.count);

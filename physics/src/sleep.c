@@ -78,7 +78,7 @@ static bool is_drowsy(const body *self) {
     return self->still_seconds >= STILL_SECONDS;
 }
 
-/* An island stays awake as a whole if its first body's `needs` is set. */
+/* Leaves NEEDS_SLEEP set for the bodies of islands that are drowsy as a whole. */
 static void find_islands(tsp_world *world) {
     for (size_t i = 0; i < world->contacts.count; i++) {
         unite(world, world->contacts.items[i].a, world->contacts.items[i].b);
@@ -94,34 +94,34 @@ static void find_islands(tsp_world *world) {
         }
     }
     for (uint32_t i = 0; i < world->awake_count; i++) {
-        world->needs[i] = false;
+        world->needs[i] = NEEDS_SLEEP;
     }
     for (uint32_t i = 0; i < world->awake_count; i++) {
         body *self = &world->bodies[world->awake[i]];
         self->island = island_of(world, world->awake[i]);
-        world->needs[world->bodies[self->island].awake_at] |= !is_drowsy(self);
+        world->needs[world->bodies[self->island].awake_at] &= is_drowsy(self) ? NEEDS_SLEEP : 0;
     }
     for (uint32_t i = 0; i < world->awake_count; i++) {
         const body *self = &world->bodies[world->awake[i]];
-        world->needs[i] |= world->needs[world->bodies[self->island].awake_at];
+        world->needs[i] &= world->needs[world->bodies[self->island].awake_at];
     }
 }
 
-void tspi_let_sleep(tsp_world *world) {
+bool tspi_time_stillness(tsp_world *world, uint32_t index) {
+    body *self = &world->bodies[index];
+    const tsp_rigid *rigid = &world->rigids[index];
+    double h = world->step.seconds;
     /* The solver's noise grows with what gravity adds in a step. */
-    double limit = dmax(STILL_SPEED, 0.05 * dv_length(world->step.gravity) * world->step.seconds);
-    bool any = false;
+    double limit = dmax(STILL_SPEED, 0.05 * dv_length(world->step.gravity) * h);
+    double speed = dv_length(rigid->velocity) + dv_length(rigid->spin) * self->radius;
+    self->still_seconds = speed < limit ? (float)dmin(self->still_seconds + h, STILL_SECONDS) : 0;
+    return is_drowsy(self);
+}
+
+void tspi_let_sleep(tsp_world *world) {
+    unsigned any = 0;
     for (uint32_t i = 0; i < world->awake_count; i++) {
-        body *self = &world->bodies[world->awake[i]];
-        tsp_rigid *rigid = &world->rigids[world->awake[i]];
-        rigid->force = self->applied_force;
-        rigid->torque = self->applied_torque;
-        if (self->can_sleep) {
-            double speed = dv_length(rigid->velocity) + dv_length(rigid->spin) * self->radius;
-            float still = self->still_seconds + (float)world->step.seconds;
-            self->still_seconds = speed < limit ? fminf(still, STILL_SECONDS) : 0;
-            any |= is_drowsy(self);
-        }
+        any |= world->needs[i] & NEEDS_SLEEP;
     }
     if (!any) {
         return;
@@ -130,9 +130,9 @@ void tspi_let_sleep(tsp_world *world) {
     for (uint32_t i = world->awake_count; i-- > 0;) {
         uint32_t index = world->awake[i];
         if (world->needs[i]) {
-            world->bodies[index].island = index;
-        } else {
             fall_asleep(world, index);
+        } else {
+            world->bodies[index].island = index;
         }
     }
 }

@@ -227,7 +227,13 @@ static void read_job(void *context, size_t first, size_t end) {
         }
         self->turned = dv_add_scaled(tick_begins ? dv3(0, 0, 0) : self->turned,
                                      dm_unapply(&rigid->axes, rigid->spin), h);
-        world->needs[i] = !has_room(world, index);
+        world->needs[i] = has_room(world, index) ? 0 : NEEDS_REFIT;
+        if (world->last_piece) {
+            rigid->force = self->applied_force;
+            rigid->torque = self->applied_torque;
+            world->needs[i] |=
+                self->can_sleep && tspi_time_stillness(world, index) ? NEEDS_SLEEP : 0;
+        }
     }
 }
 
@@ -268,7 +274,7 @@ void tspi_solve(tsp_world *world) {
     }
     for_awake_bodies(world, read_job);
     for (uint32_t i = 0; i < world->awake_count; i++) {
-        if (world->needs[i]) {
+        if (world->needs[i] & NEEDS_REFIT) {
             tspi_refit(world, world->awake[i], dv3(0, 0, 0));
         }
     }

@@ -134,6 +134,15 @@ typedef struct touch {
     (RESERVE(&(world)->def.host, (list).items, (list).capacity, (list).count + 1) ||               \
      !((world)->starved = true))
 
+/* What a job on the host's threads leaves for the calling thread, which then reads no other body.
+ */
+enum {
+    NEEDS_REFIT = 1,
+    NEEDS_GROUND = 2,
+    NEEDS_NEIGHBOURS = 4,
+    NEEDS_SLEEP = 8
+};
+
 typedef struct member {
     const void *key;
     tsp_participant hooks;
@@ -147,6 +156,7 @@ struct tsp_world {
     double longest_step; /* s */
     tsp_step step;
     double piece_time, piece_seconds; /* a step is one piece, unless a crash splits it */
+    bool last_piece;
     bool in_tick, starved, exposed;
 
     dWorldID ode;
@@ -159,7 +169,7 @@ struct tsp_world {
 
     bvh_item *entries; /* which body each entry of the tree is; then as many spares */
     uint32_t *awake;   /* the kinematic bodies, and the dynamic ones that are awake */
-    uint8_t *needs;    /* what each of those needs done on the calling thread */
+    uint8_t *needs;    /* of each of those */
     uint32_t body_count, body_capacity, awake_count, free_body;
 
     bvh tree;
@@ -298,6 +308,8 @@ void tspi_solve(tsp_world *world);
 void tspi_list_awake(tsp_world *world, uint32_t index);
 void tspi_unlist_awake(tsp_world *world, uint32_t index);
 void tspi_wake(tsp_world *world, uint32_t index);
+/* Counts a step of a body that can sleep, and says whether it has been still for long enough. */
+bool tspi_time_stillness(tsp_world *world, uint32_t index);
 void tspi_let_sleep(tsp_world *world);
 /* Rebuilds the list and the rings from each body's `asleep` and `island`. */
 void tspi_relink_sleepers(tsp_world *world);

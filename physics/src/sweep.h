@@ -27,7 +27,7 @@ bool tspi_cast(const convex *a, dvec3 travel, const convex *b, meeting *met);
 #define SQUARE 0.9986
 
 #define PATCH_POINTS 4
-#define PATCH_ROOM 12
+#define PATCH_ROOM 8
 
 /* Contact points with one normal, as they are before `a` travels. */
 typedef struct patch {

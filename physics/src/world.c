@@ -127,6 +127,7 @@ static void move_bodies(tsp_world *world) {
             world->piece_seconds = left / pieces;
             tspi_find_contacts(world);
         }
+        world->last_piece = world->piece_seconds == left;
         tspi_track_touches(world);
         tspi_solve(world);
         world->piece_time += world->piece_seconds;
