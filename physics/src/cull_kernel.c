@@ -119,7 +119,9 @@ void KERNEL(tspi_leaf_stops_balls)(const leaf *from, const leaf_frame *frame, fa
             float r = ball->radius;
             lanes aside = lanes_max(lanes_max(low.x - ball->x, ball->x - high.x),
                                     lanes_max(low.z - ball->z, ball->z - high.z));
-            lanes on_plane =
+            unsigned over = mask_bits(aside <= r);
+if (!over) { continue; }
+lanes on_plane =
                 a.y + (ball->x - a.x) * slope_x + (ball->z - a.z) * slope_z + r * secant;
             /* The ball touches the plane at (x, z). A point d from there stops it at least
              * d²/2r lower, because the ball curves away that fast. */
@@ -130,7 +132,7 @@ void KERNEL(tspi_leaf_stops_balls)(const leaf *from, const leaf_frame *frame, fa
                 lanes_max(square_beyond(&lines[1], x, z), square_beyond(&lines[2], x, z)));
             lanes height = on_plane - beyond * ball->curve - ball->y;
             lanes_store(&ball->heights[at], height);
-            ball->stopped |= mask_bits((aside <= r) & (height > ball->least)) << at;
+            ball->stopped |= (over & mask_bits(height > ball->least)) << at;
         }
     }
 }

@@ -116,21 +116,31 @@ static inline double meet_plane(const tsp_wheel_cast *cast, dvec3 normal, double
     return distance;
 }
 
-/* The corners are given from the cast's origin, and go anticlockwise about `winding`. The face
- * carries on whichever side is up. */
-static inline void try_face(wheel_search *search, const dvec3 *corners, uint32_t count,
-                            dvec3 winding) {
-    dvec3 normal = dv_scale(winding, -copysign(1, dv_dot(winding, search->cast->direction)));
-    double height = -dv_dot(corners[0], normal);
-    dvec3 unit = dv_unit_or(normal, normal);
-    dvec3 point;
-    double distance = meet_plane(search->cast, normal, height, &point);
-    if (height < 0 || !can_carry(search->cast, normal) || distance > search->to_beat) {
+/* Where a wheel touches the plane of a face, given from the cast's origin. */
+typedef struct footprint {
+    double distance; /* infinite if the face cannot carry it */
+    dvec3 point, normal;
+    dvec3 winding; /* the face's corners go anticlockwise about this */
+} footprint;
+
+/* A face carries on whichever side is up. */
+static inline footprint meet_face(const tsp_wheel_cast *cast, dvec3 corner, dvec3 winding) {
+    dvec3 normal = dv_scale(winding, -copysign(1, dv_dot(winding, cast->direction)));
+    double height = -dv_dot(corner, normal);
+    footprint met = {.normal = dv_scale(normal, 1 / dv_length(normal)), .winding = winding};
+    double distance = meet_plane(cast, normal, height, &met.point);
+    met.distance = height >= 0 && can_carry(cast, normal) ? distance : INFINITY;
+    return met;
+}
+
+static inline __attribute__((always_inline)) void
+try_face(wheel_search *search, const dvec3 *corners, uint32_t count, const footprint *met) {
+    if (!(met->distance <= search->to_beat)) {
         return;
     }
-    uint64_t edges = edges_outside(corners, count, winding, point, BRIDGE);
+    uint64_t edges = edges_outside(corners, count, met->winding, met->point, BRIDGE);
     if (!edges) {
-        offer(search, distance, 0, dv_add(search->cast->origin, point), unit);
+        offer(search, met->distance, 0, dv_add(search->cast->origin, met->point), met->normal);
     }
     for (; edges; edges &= edges - 1) {
         uint32_t i = (uint32_t)__builtin_ctzll(edges);
@@ -142,34 +152,52 @@ static float height_to_beat(const wheel_search *search) {
     return (float)(-(search->to_beat + BOUND_ERROR));
 }
 
-static void try_triangle(wheel_search *search, const candidate *found) {
-    dvec3 origin = dv_sub(search->cast->origin, search->world->rigids[found->ground].position);
-    dvec3 p[3];
-    leaf_triangle(found->leaf, found->lane, p);
-    dvec3 corners[3] = {dv_sub(p[0], origin), dv_sub(p[1], origin), dv_sub(p[2], origin)};
-    search->body = found->ground;
+/* Takes the triangle with the highest bound, which usually rules out all the others. */
+static inline bool take_candidate(wheel_search *search, dvec3 corners[3]) {
+    candidate *found = search->candidates;
+    uint32_t best = 0;
+    float highest = -INFINITY;
+    for (uint32_t i = 0; i < search->candidate_count; i++) {
+        best = found[i].height > highest ? i : best;
+        highest = found[i].height > highest ? found[i].height : highest;
+    }
+    if (highest <= height_to_beat(search)) {
+        search->candidate_count = 0;
+        return false;
+    }
+    candidate taken = found[best];
+    found[best] = found[--search->candidate_count];
+    dvec3 origin = dv_sub(search->cast->origin, search->world->rigids[taken.ground].position);
+    leaf_triangle(taken.leaf, taken.lane, corners);
+    for (int i = 0; i < 3; i++) {
+        corners[i] = dv_sub(corners[i], origin);
+    }
+    search->body = taken.ground;
     search->surface =
-        &search->world->bodies[found->ground].surfaces[leaf_surface(found->leaf, found->lane)];
-    try_face(search, corners, 3, dv_cross(dv_sub(p[1], p[0]), dv_sub(p[2], p[0])));
+        &search->world->bodies[taken.ground].surfaces[leaf_surface(taken.leaf, taken.lane)];
+    return true;
 }
 
-/* The triangle with the highest bound is tried first, and usually rules out all the others. */
-static void try_candidates(wheel_search *search) {
-    candidate *found = search->candidates;
-    for (; search->candidate_count > 0; search->candidate_count--) {
-        uint32_t best = 0;
-        float highest = found[0].height;
-        for (uint32_t i = 1; i < search->candidate_count; i++) {
-            best = found[i].height > highest ? i : best;
-            highest = found[i].height > highest ? found[i].height : highest;
+/* Stage by stage, so that the processor overlaps the wheels' roots and divisions. */
+static void try_candidates(wheel_search *searches, size_t count) {
+    for (unsigned busy = (1U << count) - 1; busy;) {
+        dvec3 corners[WHEELS_AT_ONCE][3];
+        footprint met[WHEELS_AT_ONCE];
+        for (unsigned left = busy; left;) {
+            uint32_t i = take_bit(&left);
+            busy &= ~((unsigned)!take_candidate(&searches[i], corners[i]) << i);
         }
-        if (highest <= height_to_beat(search)) {
-            break;
+        for (unsigned left = busy; left;) {
+            uint32_t i = take_bit(&left);
+            const dvec3 *p = corners[i];
+            met[i] =
+                meet_face(searches[i].cast, p[0], dv_cross(dv_sub(p[1], p[0]), dv_sub(p[2], p[0])));
         }
-        try_triangle(search, &found[best]);
-        found[best] = found[search->candidate_count - 1];
+        for (unsigned left = busy; left;) {
+            uint32_t i = take_bit(&left);
+            try_face(&searches[i], corners[i], 3, &met[i]);
+        }
     }
-    search->candidate_count = 0;
 }
 
 /* For the kernel a wheel is the ball around it, so that all wheels share one frame. */
@@ -198,7 +226,7 @@ static void gather_candidates(void *context, uint32_t ground, const leaf *found)
                 (candidate){found, ground, lane, ball->heights[lane]};
         }
         if (search->candidate_count > BLOCK) {
-            try_candidates(search);
+            try_candidates(search, 1);
             ball->least = height_to_beat(search);
         }
     }
@@ -235,9 +263,7 @@ static void try_triangles(wheel_search *searches, size_t count) {
     box3 box = box_swept(dv_lerp(low, high, 0.5), dv_scale(up, -length),
                          dv_add_scaled(dv_splat(radius), dv_sub(high, low), 0.5));
     visit_leaves(searches->world, searches->owner, &box, gather_candidates, &all);
-    for (size_t i = 0; i < count; i++) {
-        try_candidates(&searches[i]);
-    }
+    try_candidates(searches, count);
 }
 
 /* Here and below, the shape is given from the cast's origin. */
@@ -266,7 +292,8 @@ static void try_part(wheel_search *search, const convex *shape) {
         if (can_carry(search->cast, convex_face_normal(shape, i))) {
             polygon face;
             tspi_convex_face(shape, i, &face);
-            try_face(search, face.corners, face.count, face.normal);
+            footprint met = meet_face(search->cast, face.corners[0], face.normal);
+            try_face(search, face.corners, face.count, &met);
         }
     }
 }
