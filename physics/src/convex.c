@@ -81,16 +81,16 @@ void tspi_convex_face(const convex *shape, uint32_t index, polygon *face) {
 
 /* Of the faces at the furthest corner, the one that is turned most that way. */
 static uint32_t hull_face_towards(const hull *solid, dvec3 d) {
-    uint32_t corner = furthest_of(solid->corners, solid->corner_count, d);
+    dvec3 corner = solid->corners[furthest_of(solid->corners, solid->corner_count, d)];
     uint32_t best = 0;
     double most = -INFINITY;
     for (uint32_t face = 0; face < solid->face_count; face++) {
+        dvec3 on_face = solid->corners[solid->face_corners[solid->face_start[face]]];
         double facing = dv_dot(solid->normals[face], d);
-        for (uint32_t i = solid->face_start[face]; i < solid->face_start[face + 1]; i++) {
-            if (solid->face_corners[i] == corner && facing > most) {
-                best = face;
-                most = facing;
-            }
+        if (facing > most &&
+            dv_dot(solid->normals[face], dv_sub(on_face, corner)) <= solid->flatness) {
+            best = face;
+            most = facing;
         }
     }
     return best;

@@ -13,10 +13,11 @@
 /* Around its own centre of volume. */
 typedef struct hull {
     uint32_t corner_count, face_count;
+    double flatness; /* m that a face's corners may be under its plane */
     dvec3 corners[TSP_MAX_HULL_CORNERS];
     dvec3 normals[HULL_FACES];
     uint16_t face_start[HULL_FACES + 1];  /* in face_corners */
-    uint8_t face_corners[3 * HULL_FACES]; /* anticlockwise from outside */
+    uint8_t face_corners[6 * HULL_FACES]; /* anticlockwise from outside */
 } hull;
 
 typedef enum convex_kind {

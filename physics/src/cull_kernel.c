@@ -120,8 +120,10 @@ void KERNEL(tspi_leaf_stops_balls)(const leaf *from, const leaf_frame *frame, fa
             lanes aside = lanes_max(lanes_max(low.x - ball->x, ball->x - high.x),
                                     lanes_max(low.z - ball->z, ball->z - high.z));
             unsigned over = mask_bits(aside <= r);
-if (!over) { continue; }
-lanes on_plane =
+            if (!over) {
+                continue;
+            }
+            lanes on_plane =
                 a.y + (ball->x - a.x) * slope_x + (ball->z - a.z) * slope_z + r * secant;
             /* The ball touches the plane at (x, z). A point d from there stops it at least
              * d²/2r lower, because the ball curves away that fast. */

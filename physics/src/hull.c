@@ -10,6 +10,7 @@
 typedef struct facet {
     uint8_t corners[3];
     dvec3 normal;
+    double area;
 } facet;
 
 typedef struct builder {
@@ -18,13 +19,13 @@ typedef struct builder {
     uint32_t facet_count;
     dvec3 *points; /* those that may still be outside */
     size_t point_count;
-    double flat; /* m: a point nearer than this to a plane is in it */
+    double flat; /* m: the rounding of the points */
 } builder;
 
 static facet make_facet(const hull *built, uint8_t a, uint8_t b, uint8_t c) {
     const dvec3 *p = built->corners;
     dvec3 normal = dv_cross(dv_sub(p[b], p[a]), dv_sub(p[c], p[a]));
-    return (facet){{a, b, c}, dv_unit_or(normal, dv3(0, 0, 0))};
+    return (facet){{a, b, c}, dv_unit_or(normal, dv3(0, 0, 0)), dv_length(normal) / 2};
 }
 
 static double height_over(const hull *built, const facet *face, dvec3 point) {
@@ -54,6 +55,7 @@ static bool start_tetrahedron(builder *work) {
     p[0] = furthest(work, work->points[0], none, none, &u);
     p[1] = furthest(work, p[0], none, none, &u);
     work->flat = 1e-6 * dv_length(u);
+    work->built->flatness = 50 * work->flat;
     u = dv_unit_or(u, none);
     p[2] = furthest(work, p[0], u, none, &v);
     v = dv_unit_or(v, none);
@@ -66,7 +68,7 @@ static bool start_tetrahedron(builder *work) {
     work->facets[2] = make_facet(work->built, c, b, 3);
     work->facets[3] = make_facet(work->built, 0, c, 3);
     work->facet_count = work->built->corner_count = 4;
-    return dv_length(w) > dmax(0.5 * TSP_MIN_SHAPE_SIZE, 10 * work->flat);
+    return dv_length(w) > dmax(0.5 * TSP_MIN_SHAPE_SIZE, 2 * work->built->flatness);
 }
 
 /* Drops the points that are inside, and finds the one that is furthest outside. */
@@ -144,45 +146,73 @@ static dvec3 centre_and_weigh(const builder *work, bulk *mass) {
     return centre;
 }
 
-/* Lists the corners in a facet's plane, in order of their angle about the facet's middle. */
-static uint32_t gather_face(const builder *work, const facet *face, uint8_t *corners) {
-    const dvec3 *p = work->built->corners;
-    const uint8_t *own = face->corners;
-    dvec3 middle = dv_scale(dv_add(p[own[0]], dv_add(p[own[1]], p[own[2]])), 1.0 / 3);
-    dvec3 u = dv_perpendicular(face->normal);
-    dvec3 v = dv_cross(face->normal, u);
-    double angles[TSP_MAX_HULL_CORNERS];
-    uint32_t count = 0;
-    for (uint32_t i = 0; i < work->built->corner_count; i++) {
-        if (fabs(height_over(work->built, face, p[i])) <= work->flat) {
-            double angle = atan2(dv_dot(dv_sub(p[i], middle), v), dv_dot(dv_sub(p[i], middle), u));
-            uint32_t at = count++;
-            for (; at > 0 && angles[at - 1] > angle; at--) {
-                angles[at] = angles[at - 1];
-                corners[at] = corners[at - 1];
-            }
-            angles[at] = angle;
-            corners[at] = (uint8_t)i;
-        }
+/* Bit i is set if corner i lies in the facet's plane. */
+static uint64_t corners_in_plane(const hull *built, const facet *face) {
+    uint64_t bits = 0;
+    for (uint32_t i = 0; i < built->corner_count; i++) {
+        bits |= (uint64_t)(height_over(built, face, built->corners[i]) >= -built->flatness) << i;
     }
+    return bits;
+}
+
+/* Wraps those corners, anticlockwise about the normal, and lists the ones on the outline. */
+static uint32_t outline(const hull *built, uint64_t bits, dvec3 normal, uint8_t *corners) {
+    const dvec3 *p = built->corners;
+    uint32_t first = (uint32_t)__builtin_ctzll(bits);
+    dvec3 inside = p[first];
+    for (uint64_t left = bits; left; left &= left - 1) {
+        uint32_t i = (uint32_t)__builtin_ctzll(left);
+        bool further = dv_length2(dv_reject(dv_sub(p[i], inside), normal)) >
+                       dv_length2(dv_reject(dv_sub(p[first], inside), normal));
+        first = further ? i : first;
+    }
+    uint32_t count = 0;
+    uint32_t at = first;
+    do {
+        corners[count++] = (uint8_t)at;
+        uint32_t next = first;
+        bits &= ~((uint64_t)1 << at);
+        for (uint64_t left = bits; left; left &= left - 1) {
+            uint32_t i = (uint32_t)__builtin_ctzll(left);
+            double turn = dv_dot(dv_cross(dv_sub(p[next], p[at]), dv_sub(p[i], p[at])), normal);
+            bool further = dv_distance(p[i], p[at]) > dv_distance(p[next], p[at]);
+            next = (fabs(turn) > 1e-3 * built->flatness * built->flatness ? turn < 0 : further)
+                       ? i
+                       : next;
+        }
+        at = next;
+    } while (at != first);
     return count;
 }
 
-/* Facets in one plane become one face, so that a hull rests on all of it. */
-static void merge_faces(const builder *work) {
+/* Facets in one plane become one face, so that a hull rests on all of it. The largest go first,
+ * as a sliver's normal is not to be trusted. */
+static void merge_faces(builder *work) {
     hull *built = work->built;
-    for (uint32_t f = 0; f < work->facet_count; f++) {
-        const facet *face = &work->facets[f];
-        bool known = dv_length2(face->normal) == 0;
-        for (uint32_t i = 0; i < built->face_count; i++) {
-            known |= dv_dot(built->normals[i], face->normal) > 1 - 1e-8;
+    uint64_t planes[HULL_FACES];
+    while (work->facet_count > 0) {
+        facet *largest = work->facets;
+        for (uint32_t f = 1; f < work->facet_count; f++) {
+            largest = work->facets[f].area > largest->area ? &work->facets[f] : largest;
         }
+        facet face = *largest;
+        *largest = work->facets[--work->facet_count];
+        uint64_t own = 0;
+        for (int i = 0; i < 3; i++) {
+            own |= (uint64_t)1 << face.corners[i];
+        }
+        bool known = face.area < built->flatness * built->flatness;
+        for (uint32_t i = 0; i < built->face_count; i++) {
+            known |= (planes[i] & own) == own && dv_dot(built->normals[i], face.normal) > 0;
+        }
+        uint64_t plane = corners_in_plane(built, &face);
         uint8_t corners[TSP_MAX_HULL_CORNERS];
-        uint32_t count = known ? 0 : gather_face(work, face, corners);
+        uint32_t count = known ? 0 : outline(built, plane, face.normal, corners);
         uint32_t start = built->face_start[built->face_count];
         if (count >= 3 && start + count <= COUNT_OF(built->face_corners)) {
             memcpy(&built->face_corners[start], corners, count);
-            built->normals[built->face_count++] = face->normal;
+            planes[built->face_count] = plane;
+            built->normals[built->face_count++] = face.normal;
             built->face_start[built->face_count] = (uint16_t)(start + count);
         }
     }

@@ -174,6 +174,26 @@ TEST(a_round_wheel_stops_where_a_swept_ball_does_on_any_bumps) {
     }
 }
 
+TEST(a_wheel_finds_all_of_a_hulls_nearly_flat_top) {
+    uint64_t seed = 4;
+    for (int trial = 0; trial < 30; trial++) {
+        tsp_world *world = make_world(60, G);
+        tsp_vec3 points[50];
+        for (int i = 0; i < 50; i++) {
+            int row = i / 5 % 5;
+            tsp_vec3 exact = tsp_v3((float)(i % 5 - 2), i < 25 ? 0.5F : 0, (float)(row - 2));
+            points[i] = tsp_vec3_add(exact, random_vec3(&seed, trial % 2 ? 1e-4F : 1e-5F));
+        }
+        add_shape(world, tsp_hull_shape(points, 50), dv3(0, 0, 0), ZERO);
+        tsp_body_id chassis = add_chassis(world);
+        for (int i = 0; i < 30; i++) {
+            tsp_vec3 place = random_vec3(&seed, 1.99F);
+            assert_near(cast_wheel(world, chassis, wheel_at(place.x, place.z)).distance, 0.2, 1e-3);
+        }
+        free_world(world);
+    }
+}
+
 TEST(a_plane_is_alone_only_while_nothing_else_is_in_reach) {
     tsp_world *world = make_world(60, 0);
     tsp_body_id chassis = add_chassis(world);
@@ -194,4 +214,5 @@ RUN_TESTS(cmocka_unit_test(rays_find_a_height_field_its_surfaces_and_its_holes),
           cmocka_unit_test(a_wheel_feels_a_cracked_mesh_as_a_plane),
           cmocka_unit_test(a_hub_rises_over_a_kerb_along_the_tyres_arc),
           cmocka_unit_test(a_round_wheel_stops_where_a_swept_ball_does_on_any_bumps),
+          cmocka_unit_test(a_wheel_finds_all_of_a_hulls_nearly_flat_top),
           cmocka_unit_test(a_plane_is_alone_only_while_nothing_else_is_in_reach))
