@@ -102,6 +102,10 @@ TEST(wheel_nodes_are_nested_named_and_carry_the_whole_turn_of_a_tick) {
         assert_near(drawn_point(&test, nodes.wheel, (float)i / 4, tsp_v3(0, 0, 0)).y,
                     def.wheel.radius, 0.002);
     }
+    float steered = wheel_of(&test, 1).steer;
+    rig_drive(&test, test.tick, (tsp_controls){.steer = -1});
+    assert_near(tsp_node_sample(test.scene, nodes.hub).turned, wheel_of(&test, 1).steer - steered,
+                1e-6);
     assert_ok(tsp_node_destroy(test.scene, nodes.hub));
     rig_drive(&test, 1, (tsp_controls){.brake = 1});
     assert_near(

@@ -81,10 +81,10 @@ typedef struct wheel_settings {
     row radius;
     row stiffness, bump_damping, rebound_damping, anti_roll, travel, bump_stop;
     row deepest; /* m of compression that the ground alone can force */
-    row steer, toe_sine, toe_cosine, camber_sine, camber_cosine;
+    row steer, toe_tangent, camber_sine, camber_cosine;
     row brake_torque, handbrake_torque;
     row side; /* 1 on the left, −1 on the right, 0 alone */
-    row bit;  /* 2 to the power of its number */
+
     row rest_load;
     row grip, mu; /* the axle's factor on friction, and the tyre's friction with it */
 } wheel_settings;
@@ -159,7 +159,6 @@ typedef struct block {
     int count;   /* lanes in use, from 0 */
     bool pushes; /* in this step, a wheel stands on something dynamic */
     tsp_vehicle *vehicles[BLOCK];
-    const tsp_tyre_def *tyres[BLOCK]; /* unless they are simple */
 } block;
 
 /* These solve one step of `seconds` for the whole block, and give the same bits. */
@@ -188,6 +187,6 @@ typedef struct tyre_motion {
 } tyre_motion;
 
 /* For the models that are not simple. */
-tyre_secant tspi_tyre_secant(const tsp_tyre_def *tyre, const tyre_motion *motion);
+tyre_secant tspi_tyre_secant(const tsp_vehicle *vehicle, const tyre_motion *motion);
 
 #endif

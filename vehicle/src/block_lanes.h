@@ -66,7 +66,7 @@ LANES_INLINE void finish(block *cars, int lane, step_work *work) {
         add_wheels3(&force, push);
         add_wheels3(&torque, moment);
         add_wheels(&touching, flag(carries));
-        add_wheels(&skidding, keep(skids, WHEEL_GET(wheel->is.bit)));
+        add_wheels(&skidding, keep(skids, wheel_bits(i)));
     }
     for (int k = 0; k < cars->build.link_count; k++) {
         PUT(cars->links[k].held, flag(work->links[k].held));

@@ -22,7 +22,7 @@ tsp_result tsp_vehicle_set_controls(tsp_vehicle *vehicle, tsp_controls controls)
     CAR(state.steer) = within(controls.steer, -1, 1);
     CAR(state.clutch) = within(controls.clutch, 0, 1);
     CAR(state.boost) = within(controls.boost, 0, 1);
-    int top = vehicle->gearbox.ratios.count;
+    int top = vehicle->gearing.gear_count;
     vehicle->state.asked_gear = controls.gear < 0 ? -1 : controls.gear > top ? top : controls.gear;
     vehicle->state.manual = controls.manual;
     return TSP_OK;
@@ -101,15 +101,17 @@ static void follow_tower(tsp_vehicle *vehicle, const tsp_step *step) {
     tsp_controls leading = tspi_controls_of(tower);
     tsp_controls controls = {
         .brake = leading.brake, .handbrake = leading.handbrake, .manual = true};
-    dvec3 hook = point_in_world(tower, ahead, tower->hitch.point);
+    dvec3 hook = point_in_world(tower, ahead, tower->coupling->hitch.point);
     if (WHEEL(0, is.steer) != 0) {
         dvec3 aim = dm_unapply(&rigid->axes, dv_sub(hook, rigid->position));
         double angle = atan2(aim.x, aim.z - WHEEL(0, is.hub[2]));
         controls.steer = (float)angle / at_least(CAR(state.lock_now), 1e-3F);
     }
-    if (tower->hitch.kind == TSP_HITCH_CHAIN) {
-        double gap = dv_distance(hook, point_in_world(vehicle, rigid, tower->hitch.trailer_point));
-        controls.brake = at_least(controls.brake, 2 * (0.9F - (float)gap / tower->hitch.length));
+    if (tower->coupling->hitch.kind == TSP_HITCH_CHAIN) {
+        double gap =
+            dv_distance(hook, point_in_world(vehicle, rigid, tower->coupling->hitch.trailer_point));
+        controls.brake =
+            at_least(controls.brake, 2 * (0.9F - (float)gap / tower->coupling->hitch.length));
     }
     tsp_vehicle_set_controls(vehicle, controls);
 }

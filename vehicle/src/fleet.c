@@ -63,7 +63,7 @@ bool tspi_fleet_add(fleet *all, const build *made, tsp_vehicle *vehicle) {
     vehicle->block = cars;
     vehicle->lane = cars->count++;
     cars->vehicles[vehicle->lane] = vehicle;
-    cars->tyres[vehicle->lane] = vehicle->tyre;
+
     for (size_t i = 0; i < cars->row_count; i++) {
         rows_of(cars)[i][vehicle->lane] = 0;
     }
@@ -81,7 +81,7 @@ void tspi_fleet_remove(tsp_vehicle *vehicle) {
     for (size_t i = 0; i < cars->row_count; i++) {
         rows_of(cars)[i][vehicle->lane] = rows_of(cars)[i][last];
     }
-    cars->tyres[vehicle->lane] = cars->tyres[last];
+
     cars->vehicles[vehicle->lane] = cars->vehicles[last];
     cars->vehicles[last]->lane = vehicle->lane;
     if (cars->count == 0) {

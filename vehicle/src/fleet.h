@@ -46,6 +46,24 @@ typedef struct timed_controls {
     tsp_controls controls;
 } timed_controls;
 
+typedef struct coupling {
+    tsp_hitch_def hitch;
+    tsp_joint_id joint;
+} coupling;
+
+/* The gearbox and the engine's curve. Revs are in rad/s, and ratios include the final drive. */
+typedef struct gearing {
+    float *ratios; /* reverse, neutral, then `gear_count` more; then the curve */
+    int gear_count, curve_count;
+    float curve_scale; /* points of the torque curve for each rad/s */
+    float shift_time, shift_up, shift_down;
+} gearing;
+
+typedef struct drawn_wheel {
+    tsp_wheel_nodes nodes;
+    float steer; /* rad, as last written */
+} drawn_wheel;
+
 struct tsp_vehicle {
     /* What each step reads comes first. */
     block *block;
@@ -53,20 +71,17 @@ struct tsp_vehicle {
     tsp_body_id body;
     vehicle_state state;
     footing *footings;
-    float curve_scale; /* points of the torque curve for each rad/s */
-    tsp_gearbox_def gearbox;
-    tsp_list torque_curve; /* N·m */
+    gearing gearing;
 
     fleet *fleet;
     tsp_vec3 centre_of_mass;
     float trail;
-    tsp_tyre_def *tyre;     /* unless it is simple */
-    tsp_wheel_nodes *nodes; /* if there is a scene */
+    tsp_tyre_def *tyre; /* unless it is simple */
+    drawn_wheel *drawn; /* if there is a scene */
 
     tsp_vehicle *tower, *trailer; /* as now hitched */
     tsp_vehicle *owner, *owned;   /* as made from one definition */
-    tsp_hitch_def hitch;
-    tsp_joint_id joint;
+    coupling *coupling;           /* while it tows */
 
     tsp_driver *driver;
     void *driver_user;
@@ -153,6 +168,10 @@ bool tspi_find_ground(tsp_vehicle *vehicle, const tsp_step *step);
 void tspi_push_ground(const tsp_vehicle *vehicle, const tsp_step *step);
 
 /* gearbox.c */
+size_t tspi_gearing_floats(const tsp_vehicle_def *def);
+
+/* `gears->ratios` must have room for that many. */
+void tspi_set_up_gearing(gearing *gears, const tsp_vehicle_def *def);
 void tspi_run_gearbox(tsp_vehicle *vehicle, const tsp_step *step);
 
 /* Puts the engine and gearbox where they would be, had the driven wheels long turned at `speed`. */

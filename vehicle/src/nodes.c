@@ -40,7 +40,8 @@ static void sample_wheel(const tsp_vehicle *vehicle, int i, tsp_sample samples[N
     hub->pose.rotation = (tsp_quat){steer[0] * camber[0], steer[0] * camber[1],
                                     steer[1] * camber[0], steer[1] * camber[1]};
     hub->angular_velocity.y = WHEEL(i, state.steer_rate);
-    hub->known = TSP_KNOWN_ANGULAR_VELOCITY;
+    hub->axle = tsp_v3(WHEEL(i, is.camber_sine), WHEEL(i, is.camber_cosine), 0);
+    hub->known = TSP_KNOWN_ANGULAR_VELOCITY | TSP_KNOWN_AXLE | TSP_KNOWN_TURNED;
 
     float half = WHEEL(i, state.angle) / 2;
     wheel->pose.rotation = (tsp_quat){sinf(half), 0, 0, cosf(half)};
@@ -63,13 +64,23 @@ static void list_nodes(const tsp_wheel_nodes *nodes, tsp_node_id ids[NODES]) {
     ids[SPINNING] = nodes->wheel;
 }
 
+/* How far a hub has steered since it was last written. */
+static float take_steering(const tsp_vehicle *vehicle, int i) {
+    float before = vehicle->drawn[i].steer;
+    if (WHEEL(i, is.steer) != 0) {
+        vehicle->drawn[i].steer = atan2f(WHEEL(i, state.steer_sine), WHEEL(i, state.steer_cosine));
+    }
+    return vehicle->drawn[i].steer - before;
+}
+
 void tspi_write_wheel_nodes(const tsp_vehicle *vehicle) {
     tsp_node_id ids[TSP_MAX_WHEELS * NODES];
     tsp_sample samples[TSP_MAX_WHEELS * NODES];
     int count = wheel_count_of(vehicle);
     for (int i = 0; i < count; i++) {
-        list_nodes(&vehicle->nodes[i], &ids[i * NODES]);
+        list_nodes(&vehicle->drawn[i].nodes, &ids[i * NODES]);
         sample_wheel(vehicle, i, &samples[i * NODES]);
+        samples[i * NODES + HUB].turned = take_steering(vehicle, i);
     }
     if (tsp_scene_set_samples(vehicle->fleet->scene, ids, samples, (size_t)count * NODES) !=
         TSP_OK) {
@@ -85,8 +96,9 @@ tsp_result tspi_cut_wheel_nodes(const tsp_vehicle *vehicle) {
     for (int i = 0; scene && i < wheel_count_of(vehicle); i++) {
         tsp_node_id ids[NODES];
         tsp_sample samples[NODES];
-        list_nodes(&vehicle->nodes[i], ids);
+        list_nodes(&vehicle->drawn[i].nodes, ids);
         sample_wheel(vehicle, i, samples);
+        take_steering(vehicle, i);
         samples[SPINNING].known &= ~(uint32_t)TSP_KNOWN_TURNED;
         for (int k = 0; k < NODES; k++) {
             if (tsp_node_teleport_sample(scene, ids[k], &samples[k]) == TSP_NO_MEMORY) {
@@ -119,7 +131,7 @@ tsp_result tspi_make_wheel_nodes(tsp_vehicle *vehicle, const char *prefix) {
     snprintf(name, sizeof name, "%schassis", prefix);
     TRY(tsp_node_set_name(scene, tsp_node_exists(scene, mover) ? mover : chassis, name));
     for (int i = 0; i < wheel_count_of(vehicle); i++) {
-        tsp_wheel_nodes *nodes = &vehicle->nodes[i];
+        tsp_wheel_nodes *nodes = &vehicle->drawn[i].nodes;
         TRY(make_node(scene, chassis, prefix, "suspension", i, &nodes->suspension));
         TRY(make_node(scene, nodes->suspension, prefix, "hub", i, &nodes->hub));
         TRY(make_node(scene, nodes->hub, prefix, "wheel", i, &nodes->wheel));
@@ -131,11 +143,12 @@ tsp_result tspi_make_wheel_nodes(tsp_vehicle *vehicle, const char *prefix) {
 tsp_result tspi_name_links(const tsp_vehicle *vehicle) {
     const fleet *all = vehicle->fleet;
     for (uint32_t i = 0;
-         all->scene && vehicle->hitch.kind == TSP_HITCH_CHAIN && i < TSP_CHAIN_LINKS; i++) {
+         all->scene && vehicle->coupling->hitch.kind == TSP_HITCH_CHAIN && i < TSP_CHAIN_LINKS;
+         i++) {
         char name[16];
         snprintf(name, sizeof name, "link%u", i);
-        TRY(tsp_node_set_name(all->scene, tsp_joint_link_node(all->world, vehicle->joint, i),
-                              name));
+        TRY(tsp_node_set_name(all->scene,
+                              tsp_joint_link_node(all->world, vehicle->coupling->joint, i), name));
     }
     return TSP_OK;
 }

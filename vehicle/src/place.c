@@ -37,8 +37,8 @@ void tspi_vehicle_restart(tsp_vehicle *vehicle, float speed) {
         WHEEL(i, ground.normal[1]) = 1;
         WHEEL(i, state.omega) = speed / WHEEL(i, is.radius);
         WHEEL(i, state.speed) = speed;
-        WHEEL(i, state.steer_sine) = WHEEL(i, is.toe_sine);
-        WHEEL(i, state.steer_cosine) = WHEEL(i, is.toe_cosine);
+        WHEEL(i, state.steer_cosine) = 1 / hypotf(1, WHEEL(i, is.toe_tangent));
+        WHEEL(i, state.steer_sine) = WHEEL(i, is.toe_tangent) * WHEEL(i, state.steer_cosine);
         column_put(cars->wheels[i].state.point, vehicle->lane,
                    dv_sub(WHEEL3(i, is.hub), dv3(0, WHEEL(i, is.radius), 0)));
         shaft_speed +=
@@ -68,7 +68,7 @@ static void turn_to(stance *pose, tsp_quat rotation) {
 
 /* Where the trailer's own hitch point belongs. */
 static dvec3 coupling_of(const stance *tower) {
-    const tsp_hitch_def *hitch = &tower->vehicle->hitch;
+    const tsp_hitch_def *hitch = &tower->vehicle->coupling->hitch;
     double behind = hitch->kind == TSP_HITCH_CHAIN ? CHAIN_SLACK * hitch->length : 0;
     double drop = hitch->kind == TSP_HITCH_CHAIN ? hitch->point.y - hitch->trailer_point.y : 0;
     drop = dclamp(drop, -behind, behind);
@@ -78,8 +78,9 @@ static dvec3 coupling_of(const stance *tower) {
 }
 
 static dvec3 gap_to(const stance *tower, const stance *pose) {
-    return dv_sub(coupling_of(tower),
-                  point_in_world(pose->vehicle, &pose->at, tower->vehicle->hitch.trailer_point));
+    return dv_sub(
+        coupling_of(tower),
+        point_in_world(pose->vehicle, &pose->at, tower->vehicle->coupling->hitch.trailer_point));
 }
 
 static void line_up(stance *pose, const stance *tower) {
@@ -265,14 +266,15 @@ static void settle(stance *pose, const stance *tower, const stance *trailer, dve
     measure_travel(pose);
     balance sum = balance_on_wheels(pose, gravity);
     if (trailer) {
-        add_support(&sum, dv_sub(dv_from(vehicle->hitch.point), dv_from(vehicle->centre_of_mass)),
-                    -trailer->hitch_load, 0);
+        add_support(
+            &sum, dv_sub(dv_from(vehicle->coupling->hitch.point), dv_from(vehicle->centre_of_mass)),
+            -trailer->hitch_load, 0);
     }
-    bool pinned = tower && tower->vehicle->hitch.kind == TSP_HITCH_BALL;
+    bool pinned = tower && tower->vehicle->coupling->hitch.kind == TSP_HITCH_BALL;
     double pin = 1e4 * sum.stiffness.x.x;
     if (pinned) {
-        dvec3 place =
-            dv_sub(dv_from(tower->vehicle->hitch.trailer_point), dv_from(vehicle->centre_of_mass));
+        dvec3 place = dv_sub(dv_from(tower->vehicle->coupling->hitch.trailer_point),
+                             dv_from(vehicle->centre_of_mass));
         pose->hitch_load = -sum.left_over.x;
         add_support(&sum, place, pin * dv_dot(gap_to(tower, pose), pose->at.axes.y), pin);
     }

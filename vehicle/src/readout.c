@@ -96,7 +96,7 @@ tsp_node_id tsp_vehicle_node(const tsp_vehicle *vehicle) {
 }
 
 tsp_wheel_nodes tsp_vehicle_wheel_nodes(const tsp_vehicle *vehicle, int wheel) {
-    return vehicle->nodes && has_wheel(vehicle, wheel) ? vehicle->nodes[wheel]
+    return vehicle->drawn && has_wheel(vehicle, wheel) ? vehicle->drawn[wheel].nodes
                                                        : (tsp_wheel_nodes){0};
 }
 
@@ -105,5 +105,5 @@ tsp_vehicle *tsp_vehicle_trailer(const tsp_vehicle *vehicle) {
 }
 
 tsp_joint_id tsp_vehicle_hitch_joint(const tsp_vehicle *vehicle) {
-    return vehicle->joint;
+    return vehicle->coupling ? vehicle->coupling->joint : (tsp_joint_id){0, 0};
 }

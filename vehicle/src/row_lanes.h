@@ -82,6 +82,12 @@ LANES_INLINE void add_wheels3(lanes3 *sum, lanes3 value) {
     add_wheels(&sum->z, value.z);
 }
 
+/* 2 to the power of each wheel's number. */
+LANES_INLINE lanes wheel_bits(int first) {
+    static const float each[BLOCK] = {1, 1, 1, 1, 2, 2, 2, 2, 4, 4, 4, 4, 8, 8, 8, 8};
+    return (SPREAD == 1 ? splat(1) : lanes_load(each)) * (float)(1 << first);
+}
+
 LANES_INLINE lanes least_of_wheels(lanes value) {
     return lanes_min(lanes_min(ONE_WHEEL(value, 0), ONE_WHEEL(value, 1)),
                      lanes_min(ONE_WHEEL(value, 2), ONE_WHEEL(value, 3)));

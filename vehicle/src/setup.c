@@ -165,7 +165,7 @@ static void set_up_wheel(tsp_vehicle *vehicle, int i, const tsp_vehicle_def *def
     column_put(vehicle->block->wheels[i].is.hub, vehicle->lane,
                dv_from(tsp_vec3_sub(hub, def->chassis.centre_of_mass)));
     WHEEL(i, is.side) = side;
-    WHEEL(i, is.bit) = (float)(1 << i);
+
     WHEEL(i, is.radius) = def->wheel.radius * axle->radius_scale;
 
     WHEEL(i, is.stiffness) = suspension->stiffness * axle->spring_scale;
@@ -179,8 +179,7 @@ static void set_up_wheel(tsp_vehicle *vehicle, int i, const tsp_vehicle_def *def
         suspension->travel + at_most(HARDEST_BUMP * WHEEL(i, is.rest_load) / WHEEL(i, is.bump_stop),
                                      WHEEL(i, is.radius));
     WHEEL(i, is.steer) = axle->steer;
-    WHEEL(i, is.toe_sine) = sinf(-side * axle->toe_deg * DEGREE);
-    WHEEL(i, is.toe_cosine) = cosf(side * axle->toe_deg * DEGREE);
+    WHEEL(i, is.toe_tangent) = tanf(-side * axle->toe_deg * DEGREE);
     WHEEL(i, is.camber_sine) = sinf(-side * axle->camber_deg * DEGREE);
     WHEEL(i, is.camber_cosine) = cosf(side * axle->camber_deg * DEGREE);
     WHEEL(i, is.brake_torque) = brake_torque(def, a);
@@ -249,12 +248,7 @@ static void set_up_engine(tsp_vehicle *vehicle, const tsp_vehicle_def *def) {
     CAR(is.max_power) = engine->max_power;
     CAR(is.engine_braking) = engine->braking_torque / at_least(engine->max_rpm * RPM - idle, 1e-3F);
     CAR(is.clutch_torque) = def->clutch.max_torque;
-    vehicle->gearbox = def->gearbox;
-    vehicle->torque_curve = engine->torque_curve;
-    for (int i = 0; i < engine->torque_curve.count; i++) {
-        vehicle->torque_curve.values[i] *= engine->max_torque;
-    }
-    vehicle->curve_scale = (float)(engine->torque_curve.count - 1) / CAR(is.max_revs);
+    tspi_set_up_gearing(&vehicle->gearing, def);
 }
 
 void tspi_set_assists(tsp_vehicle *vehicle, const tsp_assist_def *assist) {

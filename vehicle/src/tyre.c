@@ -2,7 +2,7 @@
 
 #include "tyre.h"
 
-#include "def.h"
+#include "fleet.h"
 #include "tyre_lanes.h"
 
 /* The share by which a slip is raised to measure a tyre's slope. */
@@ -60,7 +60,8 @@ tsp_tyre_force tsp_tyre_steady_force(const tsp_tyre_def *tyre, float rest_load,
 
 /* Any model becomes a damper and an offset: the force without the slip in one direction is the
  * offset, and the rest of the force is the damper's. */
-tyre_secant tspi_tyre_secant(const tsp_tyre_def *tyre, const tyre_motion *motion) {
+tyre_secant tspi_tyre_secant(const tsp_vehicle *vehicle, const tyre_motion *motion) {
+    const tsp_tyre_def *tyre = vehicle->tyre;
     float speed = fabsf(motion->speed);
     float side = motion->mirrored ? -1.0F : 1.0F;
     float slip[2];

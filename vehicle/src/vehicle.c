@@ -32,16 +32,20 @@ static tsp_result make_body(tsp_vehicle *vehicle, const tsp_chassis_def *chassis
     return tsp_body_create(vehicle->fleet->world, &body, &vehicle->body, error);
 }
 
-/* The vehicle, its events, its footings and its nodes' ids are one allocation. */
-static tsp_vehicle *allocate_vehicle(fleet *all, int wheels) {
-    size_t each = sizeof(footing) + (all->scene ? sizeof(tsp_wheel_nodes) : 0);
-    size_t events = event_capacity(wheels);
-    tsp_vehicle *vehicle = tsp_allocate(
-        all->host, 1, sizeof *vehicle + events * sizeof(tsp_vehicle_event) + (size_t)wheels * each);
+/* The vehicle and its arrays are one allocation. */
+static tsp_vehicle *allocate_vehicle(fleet *all, const tsp_vehicle_def *def) {
+    size_t wheels = (size_t)tspi_wheel_count(def);
+    size_t events = event_capacity((int)wheels);
+    size_t floats = tspi_gearing_floats(def);
+    size_t size = sizeof(tsp_vehicle) + events * sizeof(tsp_vehicle_event) +
+                  floats * sizeof(float) +
+                  wheels * (sizeof(footing) + (all->scene ? sizeof(drawn_wheel) : 0));
+    tsp_vehicle *vehicle = tsp_allocate(all->host, 1, size);
     if (vehicle) {
         vehicle->fleet = all;
-        vehicle->footings = (footing *)(vehicle->events + events);
-        vehicle->nodes = all->scene ? (tsp_wheel_nodes *)(vehicle->footings + wheels) : NULL;
+        vehicle->gearing.ratios = (float *)(vehicle->events + events);
+        vehicle->footings = (footing *)(vehicle->gearing.ratios + floats);
+        vehicle->drawn = all->scene ? (drawn_wheel *)(vehicle->footings + wheels) : NULL;
     }
     return vehicle;
 }
@@ -71,7 +75,7 @@ static tsp_result fit_out(tsp_vehicle *vehicle, const tsp_vehicle_def *def, cons
 
 static tsp_result make_one(fleet *all, const tsp_vehicle_def *def, const char *prefix,
                            tsp_vehicle **made, tsp_error *error) {
-    tsp_vehicle *vehicle = allocate_vehicle(all, tspi_wheel_count(def));
+    tsp_vehicle *vehicle = allocate_vehicle(all, def);
     if (!vehicle) {
         return FAIL_NO_MEMORY(error);
     }
@@ -118,6 +122,7 @@ tsp_result tsp_vehicle_create(tsp_world *world, const tsp_vehicle_def *def, tsp_
 void tspi_vehicle_free(tsp_vehicle *vehicle) {
     const tsp_host *host = vehicle->fleet->host;
     tsp_release(host, vehicle->waiting);
+    tsp_release(host, vehicle->coupling);
     tsp_release(host, vehicle->tyre);
     tsp_release(host, vehicle);
 }
@@ -185,8 +190,14 @@ tsp_result tsp_vehicle_hitch(tsp_vehicle *vehicle, tsp_vehicle *trailer, const t
     joint.length = hitch->length;
     joint.links = chain ? TSP_CHAIN_LINKS : 0;
     joint.collide = chain;
-    TRY(tsp_joint_create(vehicle->fleet->world, &joint, &vehicle->joint, error));
-    vehicle->hitch = *hitch;
+    coupling coupled = {.hitch = *hitch};
+    TRY(tsp_joint_create(vehicle->fleet->world, &joint, &coupled.joint, error));
+    vehicle->coupling = tsp_allocate(vehicle->fleet->host, 1, sizeof coupled);
+    if (!vehicle->coupling) {
+        tsp_joint_destroy(vehicle->fleet->world, coupled.joint);
+        return FAIL_NO_MEMORY(error);
+    }
+    *vehicle->coupling = coupled;
     vehicle->trailer = trailer;
     trailer->tower = vehicle;
     vehicle->fleet->scripted = true;
@@ -198,8 +209,9 @@ tsp_result tsp_vehicle_unhitch(tsp_vehicle *vehicle) {
     if (!vehicle->trailer) {
         return TSP_OK;
     }
-    tsp_joint_destroy(vehicle->fleet->world, vehicle->joint);
-    vehicle->joint = (tsp_joint_id){0, 0};
+    tsp_joint_destroy(vehicle->fleet->world, vehicle->coupling->joint);
+    tsp_release(vehicle->fleet->host, vehicle->coupling);
+    vehicle->coupling = NULL;
     vehicle->trailer->tower = NULL;
     vehicle->trailer = NULL;
     return TSP_OK;

@@ -23,11 +23,12 @@ LANES_INLINE lanes3 aim_wheel(const car_rows *car, wheel_rows *wheel, int lane,
     lanes inward = WHEEL_GET(wheel->is.hub[0]) * GET(car->is.ackermann) * GET(car->is.curvature);
     lanes across = WHEEL_GET(wheel->is.steer) * work->steer_sine;
     lanes along = floored(work->steer_cosine - inward * work->steer_sine, 0.05F);
-    lanes scale = 1 / lanes_sqrt(across * across + along * along);
-    lanes sine =
-        (across * WHEEL_GET(wheel->is.toe_cosine) + along * WHEEL_GET(wheel->is.toe_sine)) * scale;
-    lanes cosine =
-        (along * WHEEL_GET(wheel->is.toe_cosine) - across * WHEEL_GET(wheel->is.toe_sine)) * scale;
+    lanes toe = WHEEL_GET(wheel->is.toe_tangent);
+    lanes sine = across + along * toe;
+    lanes cosine = along - across * toe;
+    lanes scale = 1 / lanes_sqrt(sine * sine + cosine * cosine);
+    sine *= scale;
+    cosine *= scale;
     lanes turn =
         sine * WHEEL_GET(wheel->state.steer_cosine) - cosine * WHEEL_GET(wheel->state.steer_sine);
     WHEEL_PUT(wheel->state.steer_rate, turn * work->hz);
@@ -172,7 +173,7 @@ static inline secant_lanes other_tyres(const block *cars, const wheel_rows *whee
                                   .load = tyre->load[i],
                                   .grip = wheel->is.grip[lane + i] * wheel->ground.grip[lane + i],
                                   .mirrored = wheel->is.side[lane + i] < 0};
-            tyre_secant one = tspi_tyre_secant(cars->tyres[lane + i], &motion);
+            tyre_secant one = tspi_tyre_secant(cars->vehicles[lane + i], &motion);
             for (int way = FORWARD; way <= LEFT; way++) {
                 all.damping[way][i] = one.damping[way];
                 all.shift[way][i] = one.shift[way];
