@@ -135,6 +135,22 @@ static json_t *describe_car(const char *source) {
         *car.model ? car.model : NULL, "tyre_file", *def->tyre.file ? def->tyre.file : NULL);
 }
 
+static json_t *describe_track(const char *path) {
+    tsp_track *track = load_track(path);
+    float lowest = INFINITY;
+    float highest = -INFINITY;
+    for (size_t i = 0; i < track->station_count; i++) {
+        lowest = fminf(lowest, track->stations[i].centre.y);
+        highest = fmaxf(highest, track->stations[i].centre.y);
+    }
+    json_t *summary =
+        json_pack("{ss so sb so so}", "kind", "track", "length", app_json_number(track->length),
+                  "closed", track->closed, "width", app_json_number(track->width), "rise",
+                  app_json_number(highest - lowest));
+    tsp_track_destroy(track);
+    return summary;
+}
+
 static json_t *describe(const char *path) {
     switch (source_kind_of(path)) {
     case SOURCE_MODEL:
@@ -142,7 +158,7 @@ static json_t *describe(const char *path) {
     case SOURCE_TYRE:
         return describe_tyre(path);
     case SOURCE_TABLE:
-        app_fail("%s: is a table; give a model, a .tir file or a car", path);
+        return describe_track(path);
     case SOURCE_CAR:
         break;
     }
@@ -154,7 +170,7 @@ int command_inspect(int argc, char **argv) {
     bool json = false;
     const app_option options[] = {
         APP_OPTION(NULL, "FILE", APP_INPUT, &path,
-                   "a model, a .tir file, a car file or a car's name"),
+                   "a model, a track, a .tir file, a car file or a car's name"),
         APP_JSON_OPTION(&json),
         {0},
     };

@@ -3,6 +3,7 @@
 #include <truespin/ground.h>
 #include <truespin/model_ground.h>
 
+#include "app/track_options.h"
 #include "base/memory.h"
 
 #include <string.h>
@@ -22,7 +23,9 @@ source_kind source_kind_of(const char *path) {
             return endings[i].kind;
         }
     }
-    return tsp_is_model_path(path) ? SOURCE_MODEL : SOURCE_CAR;
+    return strcasecmp(path, TSP_BUILTIN_TRACK) == 0 ? SOURCE_TABLE
+           : tsp_is_model_path(path)                ? SOURCE_MODEL
+                                                    : SOURCE_CAR;
 }
 
 tsp_car load_car(const char *source, const app_list *overrides) {
@@ -46,6 +49,12 @@ tsp_model *load_model(const char *path) {
     return model;
 }
 
+tsp_track *load_track(const char *path) {
+    track_options asked = TRACK_DEFAULTS;
+    asked.path = path;
+    return app_load_track(asked);
+}
+
 tsp_placement add_ground(tsp_world *world, const char *source) {
     tsp_error error;
     if (strcasecmp(source, "flat") == 0) {
@@ -54,8 +63,15 @@ tsp_placement add_ground(tsp_world *world, const char *source) {
         tsp_model *model = load_model(source);
         app_require(tsp_model_add_ground(model, world, NULL, NULL, &error), &error);
         tsp_model_destroy(model);
+    } else if (source_kind_of(source) == SOURCE_TABLE) {
+        tsp_track *track = load_track(source);
+        app_require(tsp_track_add_ground(track, world, NULL, &error), &error);
+        tsp_placement start = tsp_track_place(track, 0, 0);
+        tsp_track_destroy(track);
+        return start;
     } else {
-        app_fail("%s: is no ground; give flat, or a model such as a .obj or .gltf", source);
+        app_fail("%s: is no ground; give flat, a track's .csv, or a model such as a .obj or .gltf",
+                 source);
     }
     return (tsp_placement){0};
 }

@@ -6,13 +6,13 @@
 #include "app/app.h"
 
 #include <truespin/car_file.h>
-#include <truespin/vehicle.h>
+#include <truespin/track.h>
 
 typedef enum source_kind {
     SOURCE_CAR, /* a car file, or a built-in car's name */
     SOURCE_MODEL,
     SOURCE_TYRE,
-    SOURCE_TABLE
+    SOURCE_TABLE /* a track */
 } source_kind;
 
 /* The one place where a file's kind is told, by the ending of its name. */
@@ -25,6 +25,8 @@ tsp_car load_car(const char *source, const app_list *overrides);
 
 /* Without its textures. */
 tsp_model *load_model(const char *path);
+
+tsp_track *load_track(const char *path);
 
 /* Adds "flat" or a file to the world, and returns where a car starts on it by default. */
 tsp_placement add_ground(tsp_world *world, const char *source);

@@ -90,6 +90,9 @@ void app_require(tsp_result result, const tsp_error *error);
 /* The default host, with warnings on standard error. */
 tsp_host app_host(void);
 
+/* The same, with that many threads. Call it once at most. */
+tsp_host app_threaded_host(int threads);
+
 /* Prints a JSON object to standard output, as JSON or laid out for people, and frees it. */
 void app_print_summary(json_t *summary, bool as_json);
 

@@ -1,0 +1,61 @@
+/* The options that say how a track's file is meant, for all programs that take one. */
+#ifndef APP_TRACK_OPTIONS_H
+#define APP_TRACK_OPTIONS_H
+
+#include "app.h"
+
+#include <truespin/track_file.h>
+
+typedef struct track_options {
+    const char *path;
+    double scale;
+    double width;
+    bool open;
+    bool closed;
+} track_options;
+
+#define TRACK_DEFAULTS                                                                             \
+    { TSP_BUILTIN_TRACK, 1, NAN, false, false }
+
+#define TRACK_OPTIONS(track)                                                                       \
+    APP_RANGE("scale", "S", APP_NUMBER, &(track)->scale, 1e-6, 1e6,                                \
+              "multiply the track's lengths"),                                                     \
+        APP_RANGE("width", "M", APP_NUMBER, &(track)->width, TSP_MIN_TRACK_WIDTH,                  \
+                  TSP_MAX_TRACK_WIDTH, "one width for the whole road"),                            \
+        APP_OPTION("open", NULL, APP_FLAG, &(track)->open, "the track's ends do not meet"),        \
+        APP_OPTION("closed", NULL, APP_FLAG, &(track)->closed, "they do, though far apart")
+
+static inline tsp_track *app_load_track(track_options asked) {
+    if (asked.open && asked.closed) {
+        app_fail("give --open or --closed, not both");
+    }
+    tsp_track_file_def def = tsp_default_track_file_def();
+    def.track.host = app_host();
+    def.track.scale = asked.scale;
+    def.track.shape = asked.open     ? TSP_TRACK_OPEN
+                      : asked.closed ? TSP_TRACK_CLOSED
+                                     : TSP_TRACK_GUESS;
+    def.width = asked.width;
+    tsp_track *track;
+    tsp_error error;
+    app_require(tsp_track_load(asked.path, &def, &track, &error), &error);
+    return track;
+}
+
+/* The racing line in a file, or NULL without one. */
+static inline tsp_line *app_load_line(const char *path, const tsp_track *track,
+                                      const tsp_vehicle_def *car) {
+    tsp_line_def def = {.margin = tsp_line_margin(car)};
+    tsp_line *line = NULL;
+    tsp_error error;
+    app_require(path ? tsp_line_load(path, track, &def, &line, &error) : TSP_OK, &error);
+    return line;
+}
+
+/* The skill of a car in a field. The first has the best, and the rest are mixed, so that there is
+ * overtaking to do. */
+static inline float app_field_skill(double best, int car) {
+    return (float)(best * (1 - 0.35 * fmod(0.618 * car, 1)));
+}
+
+#endif

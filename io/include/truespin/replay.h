@@ -1,0 +1,121 @@
+/** @file
+ *  Replays: a race as a file of poses, rates and turns, which plays through the interpolator with
+ *  no simulation. A ghost is a replay drawn beside a race.
+ *
+ *  Unlike other outputs, the file grows as the race goes, so a crash loses only its last second. */
+#ifndef TRUESPIN_REPLAY_H
+#define TRUESPIN_REPLAY_H
+
+#include <truespin/race.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/** The format that is written. Every earlier one is read too. */
+#define TSP_REPLAY_FORMAT 1
+/** The most nodes in a replay. A four-wheeled car has 14. */
+#define TSP_MAX_REPLAY_NODES 8192
+/** The longest tick in a replay, in s. */
+#define TSP_MAX_REPLAY_TICK 100.0
+
+/** A replay being written. */
+typedef struct tsp_replay_writer tsp_replay_writer;
+
+/** An open replay. */
+typedef struct tsp_replay tsp_replay;
+
+/** How a replay's file ends. */
+typedef enum tsp_replay_ending {
+    TSP_REPLAY_WHOLE,     /**< it was finished, and all of it is sound */
+    TSP_REPLAY_CUT_SHORT, /**< it is still being written, or that stopped, as in a crash */
+    TSP_REPLAY_DAMAGED    /**< it was finished, but has changed since */
+} tsp_replay_ending;
+
+/** A car of a replay. Its nodes have their own names after "car0.", "car1." and so on. */
+typedef struct tsp_replay_car {
+    const char *source;    /**< the name or file that it was loaded from, or "" */
+    tsp_vehicle_def def;   /**< what it was */
+    double best_lap;       /**< s, or 0 if it finished no lap in one piece */
+    double best_lap_began; /**< s into the replay */
+} tsp_replay_car;
+
+/** What a replay holds. Only the part before any damage counts. */
+typedef struct tsp_replay_info {
+    int format;                 /**< the file's version */
+    double seconds;             /**< its length; it starts at 0 */
+    uint64_t ticks;             /**< how many there are */
+    uint64_t hash;              /**< tsp_race_hash() after the last */
+    uint64_t bytes;             /**< the file's size */
+    tsp_track_def track;        /**< for tsp_track_create() */
+    const tsp_replay_car *cars; /**< as numbered in the race */
+    int car_count;              /**< the length of `cars` */
+    tsp_replay_ending ending;   /**< whether it is whole */
+    tsp_error damage;           /**< unless it is, the byte and the time at which it ends */
+} tsp_replay_info;
+
+/** Whether a replay's controls give its race again. */
+typedef struct tsp_replay_verdict {
+    bool same;     /**< they do, bit for bit */
+    uint64_t tick; /**< otherwise the first that differs, from 1; 0 is the grid */
+    double time;   /**< s, at that tick's end */
+    bool moved;    /**< the race was rewound there, or a car was moved by hand */
+} tsp_replay_verdict;
+
+/** @name Writing
+ *  @{ */
+
+/** Starts a file with the cars on the grid: call it after the last has entered, and before the
+ *  first tick. The race's world needs a scene, and all nodes now under its cars are recorded.
+ *  `sources` is NULL, or each car's name or file, for whoever draws the replay. */
+tsp_result tsp_replay_writer_create(tsp_race *race, const char *const *sources, const char *path,
+                                    tsp_replay_writer **writer, tsp_error *error);
+
+/** Adds a tick. Call it after each tsp_scene_end_tick(). After a failure the file keeps what it
+ *  has, and takes no more. */
+tsp_result tsp_replay_write(tsp_replay_writer *writer, tsp_error *error);
+
+/** Puts the ticks so far in the file at once, so that it can be opened with all of them. */
+tsp_result tsp_replay_writer_flush(tsp_replay_writer *writer, tsp_error *error);
+
+/** Marks the file as whole. No tick can follow. */
+tsp_result tsp_replay_writer_finish(tsp_replay_writer *writer, tsp_error *error);
+
+/** Frees a writer, before its race's world. Does nothing for NULL. */
+void tsp_replay_writer_destroy(tsp_replay_writer *writer);
+
+/** @}
+ *  @name Playing
+ *  @{ */
+
+/** Opens a file, checks all of it, and makes a scene that shows its start. `def` may be NULL. A
+ *  file that is cut short or damaged opens as far as it is sound: see tsp_replay_info.ending. */
+tsp_result tsp_replay_open(const char *path, const tsp_scene_def *def, tsp_replay **replay,
+                           tsp_error *error);
+
+/** Frees a replay and its scene. Does nothing for NULL. */
+void tsp_replay_destroy(tsp_replay *replay);
+
+/** What it holds. */
+const tsp_replay_info *tsp_replay_get_info(const tsp_replay *replay);
+
+/** The scene, to read and to draw. */
+tsp_scene *tsp_replay_scene(const tsp_replay *replay);
+
+/** A car's node by the name that it had in the race, such as "chassis", or TSP_NO_NODE. */
+tsp_node_id tsp_replay_node(const tsp_replay *replay, int car, const char *name);
+
+/** Updates the scene to show that very instant, clamped to the replay's length. Times may come in
+ *  any order, so this also plays: at any speed, and backwards. */
+tsp_result tsp_replay_seek(tsp_replay *replay, double time, tsp_error *error);
+
+/** Simulates the recorded controls, with the scene's host, and compares each tick's hash. A race
+ *  differs if the physics has changed since, or if its world held more than the track and cars. */
+tsp_result tsp_replay_verify(tsp_replay *replay, tsp_replay_verdict *verdict, tsp_error *error);
+
+/** @} */
+
+#ifdef __cplusplus
+}
+#endif
+#endif

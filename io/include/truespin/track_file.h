@@ -1,0 +1,39 @@
+/** @file
+ *  Tracks and racing lines from tables.
+ *
+ *  A file's axes are a map's: x east, y north and z up. They become our X, −Z and Y. */
+#ifndef TRUESPIN_TRACK_FILE_H
+#define TRUESPIN_TRACK_FILE_H
+
+#include <truespin/racing_line.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/** The name that stands for the built-in circuit in place of a file. */
+#define TSP_BUILTIN_TRACK "builtin"
+
+/** How a track is read. */
+typedef struct tsp_track_file_def {
+    tsp_track_def track; /**< all but its points, which the file gives */
+    double width;        /**< m of road in place of the file's widths; NaN, the default, for none */
+} tsp_track_file_def;
+
+/** The defaults. */
+tsp_track_file_def tsp_default_track_file_def(void);
+
+/** Reads a centre line with widths, or the road's two edges, from a file, from standard input for
+ *  "-", or from nowhere for TSP_BUILTIN_TRACK. `def` may be NULL. */
+tsp_result tsp_track_load(const char *path, const tsp_track_file_def *def, tsp_track **track,
+                          tsp_error *error);
+
+/** Reads a racing line whose x and y are those of its track's file. `def`, which may be NULL, gives
+ *  the margin. */
+tsp_result tsp_line_load(const char *path, const tsp_track *track, const tsp_line_def *def,
+                         tsp_line **line, tsp_error *error);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

@@ -1,0 +1,121 @@
+/* The layout of a replay file, which docs/formats.md describes. Files that users keep depend on
+ * all of it: a change needs a new TSP_REPLAY_FORMAT, and the old one must still be read. */
+#ifndef REPLAY_FORMAT_H
+#define REPLAY_FORMAT_H
+
+#include <truespin/node.h>
+#include <truespin/replay.h>
+
+#include "base/memory.h"
+#include "columns.h"
+#include "trace/lines.h"
+#include "vehicle/race_watch.h"
+
+#include <string.h>
+
+#define REPLAY_MAGIC "TSPREPLY"
+
+enum {
+    MAGIC_BYTES = 8,
+    PREFACE_BYTES = 12, /* the magic, and the format */
+    HEAD_BYTES = 20,
+    MOST_BLOCK_TICKS = 32,
+    MOST_BLOCK_STEPS = 2 * TSP_MAX_STEPS,
+    MOST_BLOCK_BYTES = 1 << 26
+};
+
+/* What comes before each block's bytes. The first block is the set-up, whose `count` is its size
+ * once inflated. Then come blocks of `count` ticks, and last an empty one. */
+typedef struct block_head {
+    uint32_t size;
+    uint32_t count;
+    double end; /* s */
+    uint32_t checksum;
+} block_head;
+
+/* A tick's columns: these, then each car's, then each node's. The first row of a file is the grid,
+ * a tick of no length. Reals that must be exact are held as their bits. */
+enum {
+    TICK_SECONDS,
+    TICK_STEPS,
+    TICK_HASH,
+    TICK_COLUMNS
+};
+
+enum {
+    CAR_ARRIVAL, /* a car_arrival */
+    CAR_X,       /* of the placement */
+    CAR_Y,
+    CAR_Z,
+    CAR_HEADING,
+    CAR_BEST_LAP,
+    CAR_BEST_LAP_BEGAN,
+    CAR_COLUMNS
+};
+
+enum {
+    NODE_COLUMNS = 21,
+    CONTROL_COLUMNS = 8 /* for each car, in a second grid with a row for each step */
+};
+
+static inline size_t car_column(int car) {
+    return TICK_COLUMNS + (size_t)car * CAR_COLUMNS;
+}
+
+static inline size_t node_column(int car_count, size_t node) {
+    return car_column(car_count) + node * NODE_COLUMNS;
+}
+
+static inline uint64_t bits_of(double real) {
+    uint64_t bits;
+    memcpy(&bits, &real, sizeof bits);
+    return bits;
+}
+
+static inline double real_of(uint64_t bits) {
+    double real;
+    memcpy(&real, &bits, sizeof real);
+    return real;
+}
+
+/* All numbers outside grids are little-endian. */
+void tspi_put_bytes(uint8_t *bytes, uint64_t value, int count);
+uint64_t tspi_get_bytes(const uint8_t *bytes, int count);
+
+/* Writes the head for `size` bytes that follow it in memory. */
+void tspi_seal_block(uint8_t *block, block_head head);
+block_head tspi_block_head(const uint8_t *block);
+bool tspi_block_is_sound(const uint8_t *block);
+
+void tspi_put_sample(uint64_t *cells, const tsp_sample *sample, tsp_dvec3 origin, bool visible);
+tsp_sample tspi_get_sample(const uint64_t *cells, bool *visible);
+
+void tspi_put_controls(uint64_t *cells, tsp_controls controls);
+tsp_controls tspi_get_controls(const uint64_t *cells);
+
+typedef struct replay_node {
+    tsp_node_id id;
+    int car;
+    int parent; /* an earlier node's number, or −1 */
+} replay_node;
+
+/* The first block. */
+typedef struct setup {
+    tsp_world_def world;
+    tsp_track_def track;
+    tsp_replay_car *cars;
+    int car_count;
+    replay_node *nodes;
+    size_t node_count;
+} setup;
+
+/* Makes the block, head and all, in memory for tsp_release(). */
+tsp_result tspi_write_setup(const tsp_race *race, const char *const *sources,
+                            const replay_node *nodes, size_t node_count, uint8_t **block,
+                            tsp_error *error);
+
+/* Reads the block, and makes its nodes in `scene`. Release `read` whether this fails or not. */
+tsp_result tspi_read_setup(const uint8_t *block, tsp_scene *scene, setup *read, tsp_error *error);
+void tspi_release_setup(const tsp_host *host, setup *read);
+
+#endif

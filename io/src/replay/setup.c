@@ -1,0 +1,255 @@
+/* A replay's first block: the world, the track, the cars and their nodes, as deflated JSON. Keys
+ * that this release does not know are passed over. */
+#include "format.h"
+
+#include "../car_field.h"
+#include "trace/text.h"
+
+#include <jansson.h>
+#include <stdlib.h>
+#include <zlib.h>
+
+enum {
+    POINT_NUMBERS = 6,
+    MOST_SETUP_BYTES = 1 << 24
+};
+
+static double number_of(const tsp_track_point *point, size_t which) {
+    const double numbers[POINT_NUMBERS] = {point->centre.x, point->centre.y, point->centre.z,
+                                           point->width[0], point->width[1], point->banking};
+    return numbers[which];
+}
+
+/* Appends, or makes the list NULL if either is missing, so that json_pack() then fails. */
+static void append(json_t **list, json_t *item) {
+    if (json_array_append_new(*list, item) != 0) {
+        json_decref(*list);
+        *list = NULL;
+    }
+}
+
+/* Points are in grains, column after column, as second differences. */
+static json_t *describe_track(const tsp_track_def *def) {
+    json_t *points = json_array();
+    for (size_t which = 0; which < POINT_NUMBERS; which++) {
+        json_int_t last = 0;
+        json_int_t step = 0;
+        for (size_t i = 0; i < def->point_count; i++) {
+            json_int_t grains = llrint(number_of(&def->points[i], which) / TRACK_GRAIN);
+            append(&points, json_integer(grains - last - step));
+            step = grains - last;
+            last = grains;
+        }
+    }
+    json_t *surfaces = json_array();
+    for (const tsp_surface *at = def->surfaces; at < def->surfaces + TSP_TRACK_PART_COUNT; at++) {
+        append(&surfaces, json_pack("[ffff]", at->grip, at->rolling_resistance, at->friction,
+                                    at->restitution));
+    }
+    return json_pack("{sb sf so so}", "closed", def->shape == TSP_TRACK_CLOSED, "verge", def->verge,
+                     "surfaces", surfaces, "points", points);
+}
+
+static json_t *describe_car(const tsp_vehicle_def *def, const char *source) {
+    json_t *keys = json_object();
+    tsp_field field;
+    for (size_t i = 0; keys && tsp_vehicle_field(def, i, &field); i++) {
+        if (field.used && field.type != TSP_FIELD_TEXT) {
+            json_object_set_new(keys, tspi_field_name(field.section, field.key).text,
+                                json_string(tspi_spell_field(&field, def).text));
+        }
+    }
+    return json_pack("{ss so}", "source", source && tsp_is_utf8(source) ? source : "", "keys",
+                     keys);
+}
+
+static json_t *describe(const tsp_race *race, const char *const *sources, const replay_node *nodes,
+                        size_t node_count) {
+    const tsp_world_def *world = tsp_world_settings(tsp_race_world(race));
+    json_t *cars = json_array();
+    for (int i = 0; i < tsp_race_car_count(race); i++) {
+        append(&cars, describe_car(tsp_race_facts(race, i).def, sources ? sources[i] : NULL));
+    }
+    json_t *tree = json_array();
+    for (const replay_node *node = nodes; node < nodes + node_count; node++) {
+        const char *name = tsp_node_name(world->scene, node->id);
+        append(&tree, json_pack("[iis]", node->car, node->parent, tsp_is_utf8(name) ? name : ""));
+    }
+    return json_pack("{s[fff] sf si sf so so so}", "gravity", world->gravity.x, world->gravity.y,
+                     world->gravity.z, "step_hz", world->step_hz, "solver_iterations",
+                     world->solver_iterations, "impact_speed", world->impact_speed, "track",
+                     describe_track(&tsp_race_settings(race)->track->def), "cars", cars, "nodes",
+                     tree);
+}
+
+tsp_result tspi_write_setup(const tsp_race *race, const char *const *sources,
+                            const replay_node *nodes, size_t node_count, uint8_t **block,
+                            tsp_error *error) {
+    const tsp_host *host = &tsp_world_settings(tsp_race_world(race))->host;
+    json_t *all = describe(race, sources, nodes, node_count);
+    char *text = all ? json_dumps(all, JSON_COMPACT) : NULL;
+    json_decref(all);
+    uLong length = text ? strlen(text) : 0;
+    uLongf size = compressBound(length);
+    uint8_t *made = text ? tsp_allocate_raw(host, HEAD_BYTES + size, 1) : NULL;
+    bool packed = made && compress(made + HEAD_BYTES, &size, (const Bytef *)text, length) == Z_OK;
+    free(text);
+    if (!packed) {
+        tsp_release(host, made);
+        return FAIL_NO_MEMORY(error);
+    }
+    tspi_seal_block(made, (block_head){.size = (uint32_t)size, .count = (uint32_t)length});
+    *block = made;
+    return TSP_OK;
+}
+
+#define FAIL_SETUP(error, what) FAIL(error, TSP_BAD_FORMAT, "its %s cannot be read", what)
+
+static float float_at(const json_t *list, size_t index) {
+    return (float)json_number_value(json_array_get(list, index));
+}
+
+static tsp_result read_track(const tsp_host *host, json_t *track, tsp_track_def *def,
+                             tsp_error *error) {
+    int closed;
+    double verge;
+    json_t *surfaces;
+    json_t *numbers;
+    if (json_unpack(track, "{sb sF so so}", "closed", &closed, "verge", &verge, "surfaces",
+                    &surfaces, "points", &numbers) != 0) {
+        return FAIL_SETUP(error, "track");
+    }
+    size_t count = json_array_size(numbers) / POINT_NUMBERS;
+    tsp_track_point *points = tsp_allocate(host, count + 1, sizeof *points);
+    if (!points) {
+        return FAIL_NO_MEMORY(error);
+    }
+    *def = (tsp_track_def){.host = *host,
+                           .points = points,
+                           .point_count = count,
+                           .shape = closed ? TSP_TRACK_CLOSED : TSP_TRACK_OPEN,
+                           .scale = 1,
+                           .verge = (float)verge,
+                           .laid = true};
+    double at[POINT_NUMBERS] = {0};
+    double step[POINT_NUMBERS] = {0};
+    for (size_t i = 0; i < count; i++) {
+        for (size_t k = 0; k < POINT_NUMBERS; k++) {
+            step[k] += json_number_value(json_array_get(numbers, k * count + i)) * TRACK_GRAIN;
+            at[k] += step[k];
+        }
+        points[i] =
+            (tsp_track_point){{at[0], at[1], at[2]}, {(float)at[3], (float)at[4]}, (float)at[5]};
+    }
+    for (uint32_t i = 0; i < TSP_TRACK_PART_COUNT; i++) {
+        const json_t *one = json_array_get(surfaces, i);
+        def->surfaces[i] = (tsp_surface){float_at(one, 0), float_at(one, 1), float_at(one, 2),
+                                         float_at(one, 3), i};
+    }
+    return TSP_OK;
+}
+
+/* Playing needs no definition, so a value that is no longer legal keeps its default. */
+static tsp_result read_car(const tsp_host *host, const json_t *car, tsp_replay_car *read,
+                           tsp_error *error) {
+    const char *source = json_string_value(json_object_get(car, "source"));
+    read->source = tsp_copy_text(host, source ? source : "");
+    read->def = tsp_default_vehicle_def();
+    tsp_field field;
+    for (size_t i = 0; tsp_vehicle_field(&read->def, i, &field); i++) {
+        const char *text = json_string_value(json_object_get(
+            json_object_get(car, "keys"), tspi_field_name(field.section, field.key).text));
+        if (text && field.type != TSP_FIELD_TEXT) {
+            tspi_read_field(&field, text, &read->def, NULL);
+        }
+    }
+    if (tsp_vehicle_def_check(&read->def, NULL) != TSP_OK) {
+        read->def = tsp_default_vehicle_def();
+    }
+    return read->source ? TSP_OK : FAIL_NO_MEMORY(error);
+}
+
+static tsp_result read_node(tsp_scene *scene, json_t *entry, setup *read, tsp_error *error) {
+    size_t number = read->node_count;
+    replay_node *node = &read->nodes[number];
+    const char *own;
+    if (json_unpack(entry, "[iis]", &node->car, &node->parent, &own) != 0 || node->car < 0 ||
+        node->car >= read->car_count || node->parent < -1 || node->parent >= (int)number) {
+        return FAIL_SETUP(error, "list of nodes");
+    }
+    char name[256];
+    if (*own) {
+        snprintf(name, sizeof name, "car%d.%s", node->car, own);
+    } else {
+        snprintf(name, sizeof name, "car%d.node%zu", node->car, number);
+    }
+    tsp_node_id parent = node->parent < 0 ? TSP_NO_NODE : read->nodes[node->parent].id;
+    if (tsp_node_create(scene, parent, tsp_pose_identity(), &node->id) != TSP_OK ||
+        tsp_node_set_name(scene, node->id, name) != TSP_OK) {
+        return FAIL_NO_MEMORY(error);
+    }
+    read->node_count++;
+    return TSP_OK;
+}
+
+static tsp_result read_all(json_t *all, tsp_scene *scene, setup *read, tsp_error *error) {
+    const tsp_host *host = tsp_scene_host(scene);
+    json_t *gravity;
+    json_t *track;
+    json_t *cars;
+    json_t *nodes;
+    double impact_speed;
+    read->world = tsp_default_world_def();
+    if (json_unpack(all, "{so sF si sF so so so}", "gravity", &gravity, "step_hz",
+                    &read->world.step_hz, "solver_iterations", &read->world.solver_iterations,
+                    "impact_speed", &impact_speed, "track", &track, "cars", &cars, "nodes",
+                    &nodes) != 0 ||
+        json_array_size(cars) - 1 >= TSP_MAX_RACE_CARS ||
+        json_array_size(nodes) - 1 >= TSP_MAX_REPLAY_NODES) {
+        return FAIL_SETUP(error, "set-up");
+    }
+    read->world.host = *host;
+    read->world.gravity = tsp_v3(float_at(gravity, 0), float_at(gravity, 1), float_at(gravity, 2));
+    read->world.impact_speed = (float)impact_speed;
+    TRY(read_track(host, track, &read->track, error));
+    read->cars = tsp_allocate(host, json_array_size(cars), sizeof *read->cars);
+    read->nodes = tsp_allocate(host, json_array_size(nodes), sizeof *read->nodes);
+    if (!read->cars || !read->nodes) {
+        return FAIL_NO_MEMORY(error);
+    }
+    for (size_t i = 0; i < json_array_size(cars); i++) {
+        TRY(read_car(host, json_array_get(cars, i), &read->cars[read->car_count++], error));
+    }
+    for (size_t i = 0; i < json_array_size(nodes); i++) {
+        TRY(read_node(scene, json_array_get(nodes, i), read, error));
+    }
+    return TSP_OK;
+}
+
+tsp_result tspi_read_setup(const uint8_t *block, tsp_scene *scene, setup *read, tsp_error *error) {
+    block_head head = tspi_block_head(block);
+    if (head.count - 1 >= MOST_SETUP_BYTES) {
+        return FAIL_SETUP(error, "set-up");
+    }
+    uLongf length = head.count;
+    Bytef *text = tsp_allocate_raw(tsp_scene_host(scene), length, 1);
+    if (!text) {
+        return FAIL_NO_MEMORY(error);
+    }
+    json_t *all = uncompress(text, &length, block + HEAD_BYTES, head.size) == Z_OK
+                      ? json_loadb((const char *)text, length, 0, NULL)
+                      : NULL;
+    tsp_release(tsp_scene_host(scene), text);
+    tsp_result result = read_all(all, scene, read, error);
+    json_decref(all);
+    return result;
+}
+
+void tspi_release_setup(const tsp_host *host, setup *read) {
+    for (int i = 0; i < read->car_count; i++) {
+        tsp_release(host, (void *)read->cars[i].source);
+    }
+    tsp_release(host, (void *)read->track.points);
+    tsp_release(host, read->cars);
+    tsp_release(host, read->nodes);
+}

@@ -1,0 +1,194 @@
+#include "line.h"
+
+#define GIVEN_LEEWAY 0.012F /* road widths by which a given line may be smoothed */
+
+tsp_line_def tsp_default_line_def(void) {
+    return (tsp_line_def){.margin = 1.6F};
+}
+
+static void include_chassis(footprint *size, const tsp_chassis_def *chassis,
+                            const tsp_axle_def *axles, float wheel_width, float ahead) {
+    for (int i = 0; i < chassis->box_count && i < TSP_MAX_CHASSIS_BOXES; i++) {
+        const tsp_chassis_box *box = &chassis->boxes[i];
+        size->ahead = at_least(size->ahead, ahead + box->centre.z + box->size.z / 2);
+        size->behind = at_least(size->behind, box->size.z / 2 - box->centre.z - ahead);
+        size->half_width = at_least(size->half_width, fabsf(box->centre.x) + box->size.x / 2);
+    }
+    for (int i = 0; i < chassis->axle_count && i < TSP_MAX_AXLES; i++) {
+        size->half_width = at_least(size->half_width, (axles[i].track + wheel_width) / 2);
+    }
+}
+
+footprint tspi_footprint(const tsp_vehicle_def *car) {
+    footprint size = {car->wheel.radius, car->wheel.radius, 0};
+    float origin = -car->chassis.centre_of_mass.z;
+    include_chassis(&size, &car->chassis, car->axles, car->wheel.width, origin);
+    const tsp_hitch_def *hitch = &car->hitch;
+    if (hitch->kind != TSP_HITCH_NONE) {
+        float slack = hitch->kind == TSP_HITCH_CHAIN ? hitch->length : 0;
+        include_chassis(&size, &car->trailer.chassis, car->trailer.axles, car->trailer.wheel.width,
+                        origin + hitch->point.z - slack - hitch->trailer_point.z);
+    }
+    return size;
+}
+
+float tsp_line_margin(const tsp_vehicle_def *car) {
+    footprint size = tspi_footprint(car);
+    return size.half_width + 0.16F * (size.ahead + size.behind);
+}
+
+static tsp_result allocate(const tsp_track *track, float margin, tsp_line **line,
+                           tsp_error *error) {
+    *line = tsp_allocate(&track->def.host, 1,
+                         sizeof **line + track->station_count * sizeof(tsp_line_point));
+    if (!*line) {
+        return FAIL_NO_MEMORY(error);
+    }
+    **line = (tsp_line){track, (tsp_line_point *)(*line + 1), margin, 0};
+    return TSP_OK;
+}
+
+void tsp_line_destroy(tsp_line *line) {
+    if (line) {
+        tsp_release(&line->track->def.host, line);
+    }
+}
+
+static tsp_vec3 position_at(const tsp_line *line, long number) {
+    return line->points[station_index(line->track, number)].position;
+}
+
+/* Works out the rest from the positions. */
+static void measure(tsp_line *line) {
+    const tsp_track *track = line->track;
+    for (long i = 0; i < (long)track->station_count; i++) {
+        tsp_line_point *point = &line->points[i];
+        tsp_vec3 before = position_at(line, i - 1);
+        tsp_vec3 after = position_at(line, i + 1);
+        point->forward = tsp_vec3_normalize(tsp_vec3_sub(after, before));
+        point->step = at_least(tsp_vec3_distance(point->position, after), 1e-4F);
+        /* A car smooths out what is shorter than itself. */
+        point->curvature = (curvature_through(before, point->position, after) +
+                            curvature_through(position_at(line, i - 2), point->position,
+                                              position_at(line, i + 2))) /
+                           2;
+        bool counts = (size_t)i >= track->start && (size_t)i + track->start < span_count(track);
+        line->length += counts ? point->step : 0;
+    }
+    for (long i = 0; i < (long)track->station_count; i++) {
+        const tsp_line_point *before = &line->points[station_index(track, i - 1)];
+        const tsp_line_point *after = &line->points[station_index(track, i + 1)];
+        line->points[i].dip =
+            (after->forward.y - before->forward.y) / (before->step + line->points[i].step);
+    }
+}
+
+/* A given point in the track's frame, at the height of the road that it is being followed on. */
+static tsp_track_spot find_given(const tsp_track *track, tsp_dvec3 given, double near) {
+    dvec3 point = dv_sub(dv_scale(given, track->scale), track->origin);
+    if (isnan(near)) {
+        double least = INFINITY;
+        for (size_t i = 0; i < track->station_count; i++) {
+            tsp_vec3 gap = tsp_vec3_sub(track->stations[i].centre, dv_to_float(point));
+            near = level_dot(gap, gap) < least ? ((double)i - (double)track->start) * track->spacing
+                                               : near;
+            least = dmin(least, level_dot(gap, gap));
+        }
+    }
+    point.y = 0;
+    tsp_track_spot spot = tsp_track_locate(track, point, near);
+    point.y = -spot.height;
+    return tsp_track_locate(track, point, spot.distance);
+}
+
+/* Narrows the room at each station between two given points. */
+static void keep_between(const tsp_track *track, float margin, tsp_track_spot from,
+                         tsp_track_spot to, corridor *room) {
+    double length = to.distance - from.distance;
+    /* Points far apart say little of the way between them. */
+    float leeway = GIVEN_LEEWAY * track->width;
+    for (long i = (long)ceil(from.distance / track->spacing);
+         (double)i * track->spacing < to.distance; i++) {
+        size_t index = station_index(track, i + (long)track->start);
+        float share = (float)(((double)i * track->spacing - from.distance) / length);
+        float loose = leeway + (length > track->width ? share * (1 - share) * (float)length : 0);
+        corridor road = corridor_at(&track->stations[index], margin);
+        float offset = within(mix(from.offset, to.offset, share), road.right, road.left);
+        room[index] =
+            (corridor){at_least(offset - loose, road.right), at_most(offset + loose, road.left)};
+    }
+}
+
+static tsp_result follow_given(const tsp_track *track, const tsp_line_def *def, corridor *room,
+                               tsp_error *error) {
+    tsp_track_spot first = find_given(track, def->points[0], NAN);
+    tsp_track_spot last = first;
+    for (size_t i = 0; i < def->point_count; i++) {
+        tsp_track_spot spot = find_given(track, def->points[i], last.distance);
+        if (!spot.inside || spot.distance < last.distance - track->width) {
+            return FAIL(error, TSP_INVALID, "point %zu of the line is %s", i + 1,
+                        spot.inside ? "behind the one before; does the line run the wrong way?"
+                                    : "off the track; is the line for another track?");
+        }
+        if (spot.distance > last.distance) {
+            keep_between(track, def->margin, last, spot, room);
+            last = spot;
+        }
+    }
+    double share = (last.distance - first.distance) / track->length;
+    if (share < 0.9 - 1 / (double)def->point_count) {
+        return FAIL(error, TSP_INVALID, "the line covers only %.0f%% of the track", 100 * share);
+    }
+    if (track->closed) {
+        first.distance += track->length;
+        keep_between(track, def->margin, last, first, room);
+    }
+    return TSP_OK;
+}
+
+static tsp_result find_offsets(tsp_line *line, const tsp_line_def *def, corridor *room,
+                               tsp_error *error) {
+    const tsp_track *track = line->track;
+    for (size_t i = 0; i < track->station_count; i++) {
+        room[i] = corridor_at(&track->stations[i], def->margin);
+    }
+    if (def->points) {
+        TRY(tsp_require_range(error, "the number of points", (double)def->point_count, 2,
+                              TSP_MAX_TRACK_POINTS));
+        TRY(follow_given(track, def, room, error));
+    }
+    return tspi_relax_line(line, room) ? TSP_OK : FAIL_NO_MEMORY(error);
+}
+
+tsp_result tsp_line_create(const tsp_track *track, const tsp_line_def *def, tsp_line **line,
+                           tsp_error *error) {
+    tsp_line_def chosen = def ? *def : tsp_default_line_def();
+    TRY(tsp_require_range(error, "margin", chosen.margin, 0, TSP_MAX_TRACK_WIDTH));
+    tsp_line *made;
+    TRY(allocate(track, chosen.margin, &made, error));
+    corridor *room = tsp_allocate(&track->def.host, track->station_count, sizeof *room);
+    tsp_result result = room ? find_offsets(made, &chosen, room, error) : FAIL_NO_MEMORY(error);
+    tsp_release(&track->def.host, room);
+    if (result != TSP_OK) {
+        tsp_line_destroy(made);
+        return result;
+    }
+    measure(made);
+    *line = made;
+    return TSP_OK;
+}
+
+tsp_result tspi_side_line(const tsp_line *line, int side, float gap, tsp_line **made,
+                          tsp_error *error) {
+    const tsp_track *track = line->track;
+    TRY(allocate(track, line->margin, made, error));
+    for (size_t i = 0; i < track->station_count; i++) {
+        corridor room = corridor_at(&track->stations[i], line->margin);
+        tsp_line_point *point = &(*made)->points[i];
+        point->offset = mix(line->points[i].offset, side == TSP_LEFT ? room.left : room.right,
+                            at_most(gap / (room.left - room.right), 1));
+        point->position = across(&track->stations[i], point->offset);
+    }
+    measure(*made);
+    return TSP_OK;
+}

@@ -1,0 +1,131 @@
+/* Where a track comes near itself: bridges at crossings, and barriers between roads. */
+#include "stations.h"
+
+#include <stdlib.h>
+
+/* In road widths. */
+#define BRIDGE_HEIGHT 0.55F
+#define HEADROOM 0.4F /* roads this far over each other do not meet */
+#define RAMP_LENGTH 25
+
+#define MOST_BRIDGES 64
+#define BARRIER_FLARE 0.12F /* m sideways for each m along, so that a car glances off */
+
+/* Whether station `*other` is within `reach` on the map. If not, this skips those after it that
+ * cannot be either, so that a search takes a few steps instead of one for each station. */
+static bool is_near(const track_store *store, size_t station, size_t *other, double reach) {
+    dvec3 gap = dv_sub(store->points[*other].centre, store->points[station].centre);
+    double spare = sqrt(gap.x * gap.x + gap.z * gap.z) - reach;
+    *other += spare > 0 ? (size_t)dmin(0.9 * spare / store->track.spacing, 1e9) : 0;
+    return spare <= 0;
+}
+
+static long stations_apart(const tsp_track *track, size_t a, size_t b) {
+    long apart = labs((long)a - (long)b);
+    long round = (long)track->station_count - apart;
+    return track->closed && round < apart ? round : apart;
+}
+
+static bool cross(const track_store *store, size_t a, size_t b) {
+    const tsp_track *track = &store->track;
+    dvec3 from = store->points[a].centre;
+    dvec3 along = dv_sub(store->points[station_index(track, (long)a + 1)].centre, from);
+    dvec3 start = store->points[b].centre;
+    dvec3 other = dv_sub(store->points[station_index(track, (long)b + 1)].centre, start);
+    double area = dv_cross(along, other).y;
+    double share = dv_cross(dv_sub(start, from), other).y / area;
+    double other_share = dv_cross(dv_sub(start, from), along).y / area;
+    return area != 0 && fabs(share - 0.5) < 0.501 && fabs(other_share - 0.5) < 0.501;
+}
+
+/* Lifts the higher road of a crossing, and returns whether there was need. */
+static bool separate(track_store *store, size_t a, size_t b) {
+    const tsp_track *track = &store->track;
+    double gap = store->points[b].centre.y - store->points[a].centre.y;
+    double lift = BRIDGE_HEIGHT * track->width - fabs(gap);
+    if (lift < 0.05 * track->width) {
+        return false;
+    }
+    long top = (long)(gap < 0 ? a : b);
+    long ramp = (long)dmin(RAMP_LENGTH * track->width / track->spacing,
+                           0.5 * (double)stations_apart(track, a, b));
+    for (long i = 1 - ramp; i < ramp; i++) {
+        if (track->closed || station_index(track, top + i) == (size_t)(top + i)) {
+            store->points[station_index(track, top + i)].centre.y +=
+                lift * (1 + cos(TSP_PI * (double)i / (double)ramp)) / 2;
+        }
+    }
+    return true;
+}
+
+void tspi_raise_bridges(track_store *store) {
+    const tsp_track *track = &store->track;
+    int raised = 0;
+    /* One bridge's ramp may spoil another crossing, so look again until none moves. */
+    for (int before = -1; before < raised && raised < MOST_BRIDGES;) {
+        before = raised;
+        for (size_t a = 0; a < span_count(track) && raised < MOST_BRIDGES; a++) {
+            for (size_t b = a + 4; b < span_count(track); b++) {
+                raised += is_near(store, a, &b, 2.5 * track->spacing) &&
+                          stations_apart(track, a, b) > 8 && cross(store, a, b) &&
+                          separate(store, a, b);
+            }
+        }
+    }
+}
+
+/* A verge ends where it would be nearer to another edge than to its own. That one rule serves the
+ * inside of a hairpin, and two straights side by side. */
+static void share_ground(tsp_station *station, const tsp_station *other, float verge[2]) {
+    for (int side = 0; side < 2; side++) {
+        tsp_vec3 edge = across(station, sign_of(side) * station->width[side]);
+        for (int far = 0; far < 2; far++) {
+            tsp_vec3 gap = tsp_vec3_sub(across(other, sign_of(far) * other->width[far]), edge);
+            float outwards = sign_of(side) * level_dot(gap, station->left);
+            if (outwards > 0) {
+                verge[side] = at_most(verge[side], 0.45F * level_dot(gap, gap) / outwards);
+            }
+        }
+    }
+}
+
+static void fit_barrier(track_store *store, size_t index) {
+    const tsp_track *track = &store->track;
+    tsp_station *station = &store->stations[index];
+    float wanted = track->def.verge * track->width;
+    float reach = 2 * wanted + 1.2F * (station->width[TSP_LEFT] + station->width[TSP_RIGHT]);
+    float verge[2] = {wanted, wanted};
+    for (size_t k = 0; k < track->station_count; k++) {
+        if (is_near(store, index, &k, reach) && k != index) {
+            float over = station->centre.y - track->stations[k].centre.y;
+            if (fabsf(over) < HEADROOM * track->width) {
+                share_ground(station, &track->stations[k], verge);
+            } else if (over > 0 &&
+                       (double)stations_apart(track, index, k) * track->spacing > 3 * reach) {
+                station->bridge = true;
+            }
+        }
+    }
+    for (int side = 0; side < 2; side++) {
+        station->barrier[side] = station->width[side] + verge[side];
+    }
+}
+
+void tspi_fit_barriers(track_store *store) {
+    const tsp_track *track = &store->track;
+    long count = (long)track->station_count;
+    for (long i = 0; i < count; i++) {
+        fit_barrier(store, (size_t)i);
+    }
+    float flare = BARRIER_FLARE * (float)track->spacing;
+    for (long way = -1; way <= 1; way += 2) {
+        for (long i = -count; i <= count; i++) {
+            const tsp_station *from = station_at(track, way * i);
+            tsp_station *to = &store->stations[station_index(track, way * (i + 1))];
+            for (int side = 0; side < 2; side++) {
+                float verge = from->barrier[side] - from->width[side];
+                to->barrier[side] = at_most(to->barrier[side], to->width[side] + verge + flare);
+            }
+        }
+    }
+}

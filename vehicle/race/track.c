@@ -1,0 +1,257 @@
+/* Making a track, and finding places on it. */
+#include "stations.h"
+#include "vehicle/race_watch.h"
+
+#include <string.h>
+
+#define FURTHEST 4e5   /* m from the origin, once laid */
+#define GRID_PITCH 0.4 /* road widths from one box to the next, on the other side */
+
+#define POINT(x, y, z, width, banking)                                                             \
+    { {x, y, z}, {(width) / 2.0F, (width) / 2.0F}, banking }
+
+static const tsp_track_point built_in[] = {
+    POINT(0, 0, 0, 14, 0),           POINT(0, 0, 110, 14, 0),
+    POINT(0, 0, 220, 14, 0),         POINT(14, 0.5, 262, 14, -0.03F),
+    POINT(55, 1.5, 278, 13, -0.03F), POINT(100, 3, 262, 12, 0),
+    POINT(135, 5, 222, 12, 0),       POINT(180, 8, 205, 12, 0.03F),
+    POINT(230, 11, 225, 12, 0),      POINT(290, 13, 270, 12, 0),
+    POINT(335, 14, 285, 13, -0.04F), POINT(362, 14, 262, 14, -0.06F),
+    POINT(356, 13.5, 222, 13, 0),    POINT(310, 10, 140, 12, 0),
+    POINT(240, 6, 80, 12, 0),        POINT(200, 4, 52, 12, 0.03F),
+    POINT(192, 3, 15, 13, 0.05F),    POINT(222, 2, -12, 12, 0.03F),
+    POINT(290, 1, -40, 12, 0),       POINT(335, 1, -95, 13, -0.06F),
+    POINT(330, 2, -175, 14, -0.12F), POINT(270, 3, -250, 14, -0.16F),
+    POINT(170, 3, -290, 14, -0.14F), POINT(70, 2, -275, 14, -0.16F),
+    POINT(12, 0.5, -205, 14, -0.1F), POINT(0, 0, -110, 14, 0)};
+
+tsp_track_def tsp_default_track_def(void) {
+    return (tsp_track_def){.host = tsp_default_host(),
+                           .points = built_in,
+                           .point_count = COUNT_OF(built_in),
+                           .scale = 1,
+                           .verge = 0.7F,
+                           .surfaces = {{1, 0, 0.6F, 0, TSP_TRACK_ROAD},
+                                        {0.55F, 0.06F, 0.6F, 0, TSP_TRACK_VERGE},
+                                        {0.95F, 0.005F, 0.6F, 0, TSP_TRACK_KERB},
+                                        {0.3F, 0, 0.2F, 0.1F, TSP_TRACK_BARRIER}}};
+}
+
+tsp_result tsp_track_point_check(const tsp_track_point *point, double scale, tsp_error *error) {
+    TRY(tsp_require_range(error, "the distance from the origin", dv_length(point->centre) * scale,
+                          0, 1e9));
+    TRY(tsp_require_range(error, "the width to the left", point->width[TSP_LEFT] * scale, 0,
+                          TSP_MAX_TRACK_WIDTH));
+    TRY(tsp_require_range(error, "the width to the right", point->width[TSP_RIGHT] * scale, 0,
+                          TSP_MAX_TRACK_WIDTH));
+    TRY(tsp_require_range(error, "the road's width", (point->width[0] + point->width[1]) * scale,
+                          TSP_MIN_TRACK_WIDTH - TRACK_GRAIN, TSP_MAX_TRACK_WIDTH));
+    return tsp_require_range(error, "the banking in radians", point->banking, -TSP_MAX_BANKING,
+                             TSP_MAX_BANKING);
+}
+
+static tsp_result check(const tsp_track_def *def, tsp_error *error) {
+    TRY(tsp_require_range(error, "scale", def->scale, 1e-6, 1e6));
+    TRY(tsp_require_range(error, "verge", def->verge, 0.1, 5));
+    TRY(tsp_require_range(error, "shape", def->shape, TSP_TRACK_GUESS, TSP_TRACK_OPEN));
+    double fewest = !def->laid ? 2 : def->shape == TSP_TRACK_CLOSED ? 8 : 2 * LEAD_STATIONS + 8;
+    TRY(tsp_require_range(error, "the number of points", def->points ? (double)def->point_count : 0,
+                          fewest, def->laid ? TSP_MAX_TRACK_STATIONS : TSP_MAX_TRACK_POINTS));
+    for (size_t i = 0; i < def->point_count; i++) {
+        tsp_error why;
+        if (tsp_track_point_check(&def->points[i], def->scale, &why) != TSP_OK) {
+            return FAIL(error, why.result, "points[%zu]: %s", i, why.message);
+        }
+    }
+    return TSP_OK;
+}
+
+static tsp_result copy_points(track_store *store, const tsp_track_def *def, tsp_error *error) {
+    store->track.station_count = def->point_count;
+    store->track.closed = def->shape == TSP_TRACK_CLOSED;
+    store->points = tsp_allocate(&def->host, def->point_count, sizeof *store->points);
+    if (!store->points) {
+        return FAIL_NO_MEMORY(error);
+    }
+    memcpy(store->points, def->points, def->point_count * sizeof *store->points);
+    return TSP_OK;
+}
+
+static double to_grain(double value) {
+    return rint(value / TRACK_GRAIN) * TRACK_GRAIN + 0.0;
+}
+
+/* Rounds the points, so that a replay can hold them exactly in few bytes, and measures them. */
+static tsp_result measure(track_store *store, tsp_error *error) {
+    tsp_track *track = &store->track;
+    size_t spans = span_count(track) - 2 * track->start;
+    double widths = 0;
+    for (tsp_track_point *p = store->points; p < store->points + track->station_count; p++) {
+        TRY(tsp_require_range(error, "the track's reach in m", dv_length(p->centre), 0, FURTHEST));
+        *p =
+            (tsp_track_point){{to_grain(p->centre.x), to_grain(p->centre.y), to_grain(p->centre.z)},
+                              {(float)to_grain(p->width[0]), (float)to_grain(p->width[1])},
+                              (float)to_grain(p->banking)};
+        widths += p->width[0] + p->width[1];
+    }
+    track->length = 0;
+    for (size_t i = track->start; i < track->start + spans; i++) {
+        track->length += dv_distance(store->points[i].centre,
+                                     store->points[station_index(track, (long)i + 1)].centre);
+    }
+    track->spacing = track->length / (double)spans;
+    track->width = (float)(widths / (double)track->station_count);
+    return tsp_require_range(error, "the spacing of the stations, in widths",
+                             track->spacing / track->width, 0.02, 50);
+}
+
+static tsp_result make_station(track_store *store, long number, tsp_error *error) {
+    const tsp_track_point *point = &store->points[number];
+    tsp_vec3 before = dv_to_float(store->points[station_index(&store->track, number - 1)].centre);
+    tsp_vec3 after = dv_to_float(store->points[station_index(&store->track, number + 1)].centre);
+    tsp_vec3 centre = dv_to_float(point->centre);
+    tsp_vec3 forward = tsp_v3(after.x - before.x, 0, after.z - before.z);
+    if (tsp_vec3_length(forward) < 0.1 * store->track.spacing) {
+        return FAIL(error, TSP_INVALID,
+                    "the track turns back on itself, or goes straight up, %.0f m from its start; "
+                    "are its points in driving order?",
+                    ((double)number - (double)store->track.start) * store->track.spacing);
+    }
+    forward = tsp_vec3_normalize(forward);
+    store->stations[number] = (tsp_station){.centre = centre,
+                                            .forward = forward,
+                                            .left = {forward.z, tanf(point->banking), -forward.x},
+                                            .width = {point->width[0], point->width[1]},
+                                            .curvature = curvature_through(before, centre, after)};
+    return TSP_OK;
+}
+
+static tsp_result build(track_store *store, const tsp_track_def *def, tsp_error *error) {
+    tsp_track *track = &store->track;
+    TRY(def->laid ? copy_points(store, def, error) : tspi_lay_points(store, def, error));
+    track->start = track->closed ? 0 : LEAD_STATIONS;
+    if (!def->laid) {
+        TRY(measure(store, error));
+        tspi_raise_bridges(store);
+    }
+    TRY(measure(store, error));
+    track->stations = store->stations =
+        tsp_allocate(&def->host, track->station_count, sizeof *store->stations);
+    if (!store->stations) {
+        return FAIL_NO_MEMORY(error);
+    }
+    for (size_t i = 0; i < track->station_count; i++) {
+        TRY(make_station(store, (long)i, error));
+    }
+    tspi_fit_barriers(store);
+    track->bounds = tsp_bounds_empty();
+    for (const tsp_station *at = store->stations; at < store->stations + track->station_count;
+         at++) {
+        track->bounds = tsp_bounds_include(track->bounds, across(at, at->barrier[TSP_LEFT]));
+        track->bounds = tsp_bounds_include(track->bounds, across(at, -at->barrier[TSP_RIGHT]));
+    }
+    track->def.points = store->points;
+    track->def.point_count = track->station_count;
+    track->def.shape = track->closed ? TSP_TRACK_CLOSED : TSP_TRACK_OPEN;
+    track->def.scale = 1;
+    track->def.laid = true;
+    return TSP_OK;
+}
+
+tsp_result tsp_track_create(const tsp_track_def *def, tsp_track **track, tsp_error *error) {
+    tsp_track_def chosen = def ? *def : tsp_default_track_def();
+    TRY(tsp_require_host(error, &chosen.host));
+    TRY(check(&chosen, error));
+    track_store *store = tsp_allocate(&chosen.host, 1, sizeof *store);
+    if (!store) {
+        return FAIL_NO_MEMORY(error);
+    }
+    store->track = (tsp_track){.def = chosen, .scale = chosen.scale};
+    tsp_result result = build(store, &chosen, error);
+    if (result != TSP_OK) {
+        tsp_track_destroy(&store->track);
+        return result;
+    }
+    *track = &store->track;
+    return TSP_OK;
+}
+
+void tsp_track_destroy(tsp_track *track) {
+    if (track) {
+        track_store *store = (track_store *)track;
+        tsp_host host = track->def.host;
+        tsp_release(&host, store->points);
+        tsp_release(&host, store->stations);
+        tsp_release(&host, store->mesh_memory);
+        tsp_release(&host, store);
+    }
+}
+
+static bool is_distance(double distance) {
+    return fabs(distance) < 1e12;
+}
+
+tsp_placement tsp_track_place(const tsp_track *track, double distance, float offset) {
+    span at = span_at(track, is_distance(distance) ? distance : 0);
+    const tsp_station *from = &track->stations[at.from];
+    const tsp_station *to = &track->stations[at.to];
+    tsp_vec3 forward = tsp_vec3_lerp(from->forward, to->forward, at.share);
+    return (tsp_placement){
+        dv_from(tsp_vec3_lerp(across(from, offset), across(to, offset), at.share)),
+        atan2f(forward.x, forward.z), 0};
+}
+
+tsp_track_spot tsp_track_grid(const tsp_track *track, int box) {
+    double distance = -GRID_PITCH * track->width * (box + 1.0);
+    const float *width = track->stations[span_at(track, distance).from].width;
+    float offset = (width[0] - width[1]) / 2 + sign_of(box & 1) * 0.22F * (width[0] + width[1]);
+    return (tsp_track_spot){distance, offset, 0, true, true};
+}
+
+static long nearest_station(const tsp_track *track, tsp_vec3 point) {
+    size_t best = 0;
+    for (size_t i = 1; i < track->station_count; i++) {
+        if (tsp_vec3_distance(point, track->stations[i].centre) <
+            tsp_vec3_distance(point, track->stations[best].centre)) {
+            best = i;
+        }
+    }
+    return (long)best;
+}
+
+static float past(const tsp_station *station, tsp_vec3 point) {
+    return level_dot(tsp_vec3_sub(point, station->centre), station->forward);
+}
+
+tsp_track_spot tsp_track_locate(const tsp_track *track, tsp_dvec3 point, double near) {
+    tsp_vec3 p = dv_to_float(point);
+    long last = (long)track->station_count - 2;
+    long number = is_distance(near) ? (long)(near / track->spacing) + (long)track->start
+                                    : nearest_station(track, p);
+    number = track->closed ? number : number < 0 ? 0 : number > last ? last : number;
+    long index = (long)station_index(track, number);
+    long laps = number - index;
+    const tsp_station *from = station_at(track, index);
+    const tsp_station *to = station_at(track, index + 1);
+    for (long left = last; left > 0 && past(to, p) >= 0 && (track->closed || index < last);
+         left--) {
+        from = to;
+        to = station_at(track, ++index + 1);
+    }
+    for (long left = last; left > 0 && past(from, p) < 0 && (track->closed || index > 0); left--) {
+        to = from;
+        from = station_at(track, --index);
+    }
+    float share = within(past(from, p) / at_least(past(from, p) - past(to, p), 1e-6F), 0, 1);
+    tsp_vec3 gap = tsp_vec3_sub(p, tsp_vec3_lerp(from->centre, to->centre, share));
+    tsp_vec3 left = tsp_vec3_lerp(from->left, to->left, share);
+    float offset = level_dot(gap, left) / at_least(level_dot(left, left), 0.1F);
+    int side = offset < 0;
+    float height = gap.y - left.y * offset;
+    float reach = mix(from->barrier[side], to->barrier[side], share) + 0.05F * track->width;
+    bool inside = level_dot(gap, gap) <= reach * reach && height > -0.2F * track->width &&
+                  height < 2 * track->width;
+    return (tsp_track_spot){
+        ((double)(laps + index - (long)track->start) + share) * track->spacing, offset, height,
+        inside && fabsf(offset) <= mix(from->width[side], to->width[side], share), inside};
+}
