@@ -81,7 +81,7 @@ LANES_INLINE void prepare_drive(const block *cars, int lane, step_work *work) {
     car_rows *car = cars->car;
     float response = work->hz < 1 / RESPONSE ? work->hz : 1 / RESPONSE;
     lanes ratio = GET(car->state.ratio);
-    lanes gearing = floored(lanes_abs(ratio), 1e-6F);
+    lanes reduction = floored(lanes_abs(ratio), 1e-6F);
     lanes geared = ratio * link_speed(cars, lane, work, 0);
     lanes revs = GET(car->state.revs);
     lanes idle = GET(car->is.idle);
@@ -96,7 +96,7 @@ LANES_INLINE void prepare_drive(const block *cars, int lane, step_work *work) {
                            GET(car->is.max_power) / floored(lanes_abs(revs), 1e-3F));
     lanes inertia =
         GET(car->is.driven_inertia) + keep(was_held, GET(car->is.engine_inertia) * ratio * ratio);
-    lanes traction = positive(traction_limit(cars, lane, work, inertia, response)) / gearing;
+    lanes traction = positive(traction_limit(cars, lane, work, inertia, response)) / reduction;
     lanes drag = GET(car->is.engine_braking) * positive(revs - idle);
     lanes allowed = traction + drag + keep(combustion, quick * positive(launch - revs));
     lanes throttle = lanes_min(pedal * positive(1 - 3 * lanes_abs(work->spin_out)),
@@ -120,7 +120,7 @@ LANES_INLINE void prepare_drive(const block *cars, int lane, step_work *work) {
 
     link_work *clutch = &work->links[0];
     clutch->base = ratio * (work->engine_torque + work->engine_slope * (revs - geared));
-    clutch->compliance = 1 / floored(work->engine_slope * gearing * gearing, 1 / ENDLESS);
+    clutch->compliance = 1 / floored(work->engine_slope * reduction * reduction, 1 / ENDLESS);
     start_link(clutch, was_held | ~combustion, keep(~shifting, bite * lanes_abs(ratio)));
 }
 

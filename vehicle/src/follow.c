@@ -65,14 +65,14 @@ tsp_controls tsp_vehicle_follow_speed(const tsp_vehicle *vehicle, float speed, f
     /* The engine's pull goes evenly from its braking to its full torque. */
     float range = 0;
     if (vehicle->block->build.driven) {
-        float gearing = fabsf(CAR(state.ratio)) / driven_radius(vehicle);
+        float leverage = fabsf(CAR(state.ratio)) / driven_radius(vehicle);
         float revs = fabsf(CAR(state.revs));
         float drag = CAR(is.engine_braking) * at_least(revs - CAR(is.idle), 0);
         float full = at_most(CAR(state.full_torque), CAR(is.max_power) / at_least(revs, 1e-3F));
         bool coupled = vehicle->block->links[0].held[vehicle->lane] != 0;
         need.force +=
-            coupled ? gearing * (drag + CAR(is.engine_inertia) * gearing * acceleration) : 0;
-        range = gearing * (full + drag);
+            coupled ? leverage * (drag + CAR(is.engine_inertia) * leverage * acceleration) : 0;
+        range = leverage * (full + drag);
     }
     return (tsp_controls){.throttle = within(need.force / at_least(range, 1e-6F), 0, 1),
                           .brake = within(-need.force / at_least(need.braking, 1e-6F), 0, 1)};
