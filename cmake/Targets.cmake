@@ -10,6 +10,12 @@ function(tsp_compile_rules target)
         -Wall -Wextra -Wpedantic -Wshadow -Wundef -Wvla -Wformat=2 -Wfloat-conversion
         "$<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes;-Wmissing-prototypes>"
         $<$<BOOL:${TRUESPIN_WERROR}>:-Werror>)
+    if(MINGW AND CMAKE_C_COMPILER_ID STREQUAL "GNU")
+        # There gcc spills wide vectors to a stack that is not aligned for them, takes %zu for an
+        # error, and warns of its own isfinite().
+        target_compile_options(${target} PRIVATE -Wa,-muse-unaligned-vector-move
+                               -Wformat=0 -Wno-float-conversion)
+    endif()
 endfunction()
 
 # Builds each kernel source once for every instruction set of the target processor.

@@ -6,6 +6,10 @@ pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 find_package(Threads REQUIRED)
 
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
+if(WIN32)
+    # These run other programs, which only the tests on Linux do.
+    list(FILTER support_sources EXCLUDE REGEX "/(display|files)\\.c$")
+endif()
 add_library(test_support STATIC ${support_sources})
 tsp_compile_rules(test_support)
 target_include_directories(test_support PUBLIC . ${PROJECT_SOURCE_DIR}/base/private)
@@ -38,8 +42,10 @@ function(tsp_add_tests)
                               RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
         add_dependencies(tests_${folder} ${program} ${arg_PROGRAMS})
         add_test(NAME ${folder}/${topic} COMMAND ${program})
+        # Mesa would otherwise keep compiled shaders in the home folder.
         set_tests_properties(${folder}/${topic} PROPERTIES LABELS "${arg_LABELS}" TIMEOUT 600
-                             SKIP_RETURN_CODE 77)
+                             SKIP_RETURN_CODE 77
+                             ENVIRONMENT MESA_SHADER_CACHE_DIR=${PROJECT_BINARY_DIR})
     endforeach()
 endfunction()
 

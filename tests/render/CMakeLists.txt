@@ -7,8 +7,3 @@ if(TARGET wheel_lab)
     set(programs wheel_lab)
 endif()
 tsp_add_tests(LABELS render LINKS truespin::render PkgConfig::RENDER_TESTS PROGRAMS ${programs})
-
-# Otherwise Mesa keeps compiled shaders in the user's home folder.
-get_directory_property(tests TESTS)
-set_tests_properties(${tests} PROPERTIES
-                     ENVIRONMENT MESA_SHADER_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR})

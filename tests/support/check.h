@@ -15,6 +15,11 @@
 
 #include <cmocka.h>
 
+#ifdef _WIN32
+#define setenv(name, value, overwrite) _putenv_s(name, value)
+#define unsetenv(name) _putenv_s(name, "")
+#endif
+
 /* Defines a test, to be listed with cmocka_unit_test(name) in RUN_TESTS. */
 #define TEST(name) static void name(__attribute__((unused)) void **state)
 

@@ -2,8 +2,6 @@
 
 #include "support/check.h"
 
-#ifndef _WIN32
-
 #include <ftw.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -119,5 +117,3 @@ run_output run_shell(const char *format, ...) {
     return (run_output){WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status),
                         read_file(scratch_path(".out")), read_file(scratch_path(".err"))};
 }
-
-#endif

@@ -7,12 +7,6 @@
 
 #define PROGRAM TEST_PROGRAMS "/immediate_mode"
 
-static void require_sample(void) {
-    if (!file_exists(PROGRAM)) {
-        skip_because("the sample is not built");
-    }
-}
-
 /* Of the 8 frames that an 80 Hz display shows in the second and third ticks. */
 static long different_pictures(const char *environment, const char *options) {
     run_output run =
@@ -26,7 +20,6 @@ static long different_pictures(const char *environment, const char *options) {
 }
 
 TEST(the_multiplier_is_the_number_of_pictures_in_a_tick) {
-    require_sample();
     assert_int_equal(different_pictures("TRUESPIN_INTERP_MULT=1", ""), 2);
     assert_int_equal(different_pictures("TRUESPIN_INTERP_MULT=1", "--multiplier 2"), 4);
     assert_int_equal(different_pictures("", "--multiplier display"), 8);
@@ -37,7 +30,6 @@ TEST(the_multiplier_is_the_number_of_pictures_in_a_tick) {
 }
 
 TEST(a_whole_round_of_shots_and_spawns_records_without_a_fault) {
-    require_sample();
     run_output run = run_shell(
         "TRUESPIN_INTERP_TELEMETRY=1 immediate_mode --headless --size 64x36 --seconds 30");
     assert_int_equal(run.status, 0);
@@ -46,7 +38,6 @@ TEST(a_whole_round_of_shots_and_spawns_records_without_a_fault) {
 }
 
 TEST(the_menu_changes_the_multiplier_while_it_runs) {
-    require_sample();
     display screen;
     display_open(&screen);
     const char *program = PROGRAM;

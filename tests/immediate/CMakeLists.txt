@@ -1,0 +1,4 @@
+if(NOT TARGET immediate_mode)
+    return()
+endif()
+tsp_add_tests(LABELS record LINKS truespin::interp PROGRAMS immediate_mode)
