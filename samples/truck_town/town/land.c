@@ -132,6 +132,16 @@ static void sketch_mountains(town *place) {
     }
 }
 
+/* A car with boost can climb the rim, so an unseen fence stands on it. */
+static void fence_in(town *place) {
+    const double side = (LAND_CELLS - 4) * LAND_CELL;
+    tsp_vec3 middle = corner(place, LAND_CELLS / 2, LAND_CELLS / 2);
+    for (int edge = 0; edge < 4; edge++) {
+        sketch s = sketch_moved(town_sketch(place, LAYER_TRUNKS), middle, edge * QUARTER_TURN);
+        sketch_panel(s, 0, AT(0, 100, -side / 2), side, 200);
+    }
+}
+
 void build_land(town *place) {
     for (int row = 0; row <= LAND_CELLS; row++) {
         for (int column = 0; column <= LAND_CELLS; column++) {
@@ -149,4 +159,5 @@ void build_land(town *place) {
     tsp_builder_plane(
         sketch_pen(town_sketch(place, LAYER_WATER), 0x3f93b5, AT(20, WATER_LEVEL, 105)), 560, 60);
     sketch_mountains(place);
+    fence_in(place);
 }
