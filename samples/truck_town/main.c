@@ -202,7 +202,7 @@ static void play_frame(session *run) {
     game_update(run->play, app->alpha, app->frame_seconds);
     float pace = app->clock.paused || run->muted ? 0 : (float)app->clock.time_scale;
     sound_update(run->mixer, run->play->cars[0], app->alpha, pace, run->input.horn);
-    if (app->frame_seconds > 0) {
+    if (app->frame_seconds > 0 && !app->last_frame) {
         double memory = app->frames > 2 ? exp(-app->frame_seconds) : 0;
         run->frame_rate = memory * run->frame_rate + (1 - memory) / app->frame_seconds;
     }
