@@ -136,8 +136,9 @@ tsp_result tsp_body_add_force(tsp_world *world, tsp_body_id id, tsp_vec3 force, 
     rigid->force = dv_add(rigid->force, dv_from(force));
     rigid->torque = dv_add(rigid->torque, dv_from(torque));
     if (!world->in_tick) {
-        self->applied_force = rigid->force;
-        self->applied_torque = rigid->torque;
+        self->applied_force = dv_to_float(rigid->force);
+        self->applied_torque = dv_to_float(rigid->torque);
+        keep_applied_forces(world, id.index);
     }
     return TSP_OK;
 }

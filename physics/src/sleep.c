@@ -48,8 +48,8 @@ static void halt(body *self) {
 static void fall_asleep(tsp_world *world, uint32_t index) {
     body *self = &world->bodies[index];
     tsp_rigid *rigid = &world->rigids[index];
-    rigid->velocity = rigid->spin = rigid->force = rigid->torque = dv3(0, 0, 0);
-    self->applied_force = self->applied_torque = dv3(0, 0, 0);
+    rigid->velocity = rigid->spin = dv3(0, 0, 0);
+    drop_forces(world, index);
     self->asleep = true;
     halt(self);
     join_ring(world, index);

@@ -22,7 +22,8 @@ typedef struct header {
 } header;
 
 typedef struct body_state {
-    dvec3 position, velocity, spin, held_force, held_torque, force, torque;
+    dvec3 position, velocity, spin, held_force, held_torque;
+    tsp_vec3 force, torque;
     dquat rotation;
     float still_seconds;
     uint32_t island; /* 0 while awake */
@@ -57,8 +58,8 @@ static void walk_body(const tsp_world *world, uint32_t index, tsp_state_walk *wa
         rigid->spin = state.spin;
         rigid->held_force = state.held_force;
         rigid->held_torque = state.held_torque;
-        rigid->force = self->applied_force = state.force;
-        rigid->torque = self->applied_torque = state.torque;
+        self->applied_force = state.force;
+        self->applied_torque = state.torque;
         rigid->rotation = state.rotation;
         self->still_seconds = state.still_seconds;
         self->asleep = state.island != 0;
@@ -135,6 +136,7 @@ static void rebuild(tsp_world *world) {
     for (uint32_t i = 1; i < world->body_count; i++) {
         if (world->bodies[i].parts) {
             world->bodies[i].turned = dv3(0, 0, 0);
+            keep_applied_forces(world, i);
             tspi_write_to_ode(world, i);
             tspi_refit(world, i, dv3(0, 0, 0));
         }

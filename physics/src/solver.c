@@ -229,8 +229,7 @@ static void read_job(void *context, size_t first, size_t end) {
                                      dm_unapply(&rigid->axes, rigid->spin), h);
         world->needs[i] = has_room(world, index) ? 0 : NEEDS_REFIT;
         if (world->last_piece) {
-            rigid->force = self->applied_force;
-            rigid->torque = self->applied_torque;
+            keep_applied_forces(world, index);
             world->needs[i] |=
                 self->can_sleep && tspi_time_stillness(world, index) ? NEEDS_SLEEP : 0;
         }

@@ -39,7 +39,7 @@ typedef struct near_block {
     uint32_t ground, block;
 } near_block;
 
-#define NEAR_BLOCKS 8
+#define NEAR_BLOCKS 6
 
 /* Bodies and grounds. Index 0 is the world itself: static, at the origin, with no shape. */
 typedef struct body {
@@ -61,7 +61,7 @@ typedef struct body {
     dvec3 next_velocity, next_spin;   /* after this piece, if nothing is in the way */
     double margin;                    /* m by which turning and forces can bend its straight path */
     dvec3 turned;                     /* in this tick, in its own frame */
-    dvec3 applied_force, applied_torque; /* by the user, for this tick */
+    tsp_vec3 applied_force, applied_torque; /* by the user, for this tick */
     tsp_filter filter;
     near_block blocks[NEAR_BLOCKS];
 
@@ -230,6 +230,17 @@ static inline box3 reach_box(const tsp_world *world, uint32_t index) {
 static inline bool has_room(const tsp_world *world, uint32_t index) {
     box3 box = reach_box(world, index);
     return box_holds(&world->bodies[index].roomy, &box);
+}
+
+/* Starts a step's forces afresh. */
+static inline void keep_applied_forces(tsp_world *world, uint32_t index) {
+    world->rigids[index].force = dv_from(world->bodies[index].applied_force);
+    world->rigids[index].torque = dv_from(world->bodies[index].applied_torque);
+}
+
+static inline void drop_forces(tsp_world *world, uint32_t index) {
+    world->bodies[index].applied_force = world->bodies[index].applied_torque = tsp_v3(0, 0, 0);
+    keep_applied_forces(world, index);
 }
 
 static inline uint64_t pair_of(uint32_t a, uint32_t b) {

@@ -172,9 +172,7 @@ static void read_exposed_bodies(tsp_world *world) {
 
 static void finish_bodies(tsp_world *world) {
     for (uint32_t i = 0; i < world->awake_count; i++) {
-        body *self = &world->bodies[world->awake[i]];
-        tsp_rigid *rigid = &world->rigids[world->awake[i]];
-        self->applied_force = self->applied_torque = rigid->force = rigid->torque = dv3(0, 0, 0);
+        drop_forces(world, world->awake[i]);
         if (world->def.scene) {
             tspi_write_node(world, world->awake[i], NODE_MOVES);
         }
