@@ -6,7 +6,8 @@
 #define CORNERING_SHARE 0.86F
 #define BRAKING_SHARE 0.78F
 #define ROLLOVER_SHARE 0.7F
-#define FASTEST 150 /* m/s */
+#define LOCK_SHARE 0.55F /* of a lock that shrinks with speed; understeer takes the rest */
+#define FASTEST 150      /* m/s */
 
 static float sideways_grip(const tsp_vehicle_def *car, float angle, float surface) {
     float load = tspi_rest_load(car, 0);
@@ -80,9 +81,6 @@ static float cornering_limit(const tsp_vehicle_def *car, float grip) {
                                    rollover(&towed->chassis, towed->axles, towed->wheel.radius));
         grip *= 0.6F;
     }
-    if (car->steering.limit_g > 0) {
-        limit = at_most(limit, 0.6F * car->steering.limit_g);
-    }
     return within(CORNERING_SHARE * grip, 0.01F, at_least(limit, 0.05F));
 }
 
@@ -102,7 +100,7 @@ ability tspi_ability(const tsp_vehicle_def *car, const tsp_surface *road, float 
     for (int i = 0; i < car->chassis.axle_count; i++) {
         const tsp_axle_def *axle = &car->axles[i];
         weakest = at_most(weakest, axle->grip_scale);
-        if (axle->drive > 0) {
+        if (axle->drive > 0 || car->tracks.enabled) {
             driven += axle->grip_scale * tspi_rest_load(car, i) * (float)wheels_on(axle);
             radius = car->wheel.radius * axle->radius_scale;
         }
@@ -116,7 +114,14 @@ ability tspi_ability(const tsp_vehicle_def *car, const tsp_surface *road, float 
                   at_most(BRAKING_SHARE * can.peak_grip, 1.2F * can.cornering / daring);
     can.traction = (car->assist.traction ? 1 : 0.7F) * can.peak_grip *
                    at_most(driven / (weakest * mass * STANDARD_GRAVITY), 0.8F);
-    can.traction = car->lean.enabled ? at_most(can.traction, can.braking) : can.traction;
+    if (car->lean.enabled) {
+        /* Both wheels must stay down, with load enough to steer. */
+        can.traction = at_most(can.traction, can.braking);
+        can.braking *= 0.55F;
+    }
+    can.turning = car->steering.limit_g > 0
+                      ? daring * LOCK_SHARE * car->steering.limit_g * STANDARD_GRAVITY
+                      : INFINITY;
     for (size_t i = 0; i < COUNT_OF(can.pull); i++) {
         can.pull[i] *= daring;
     }

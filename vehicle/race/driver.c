@@ -112,7 +112,7 @@ static void choose_speed(race_car *car, feel now, path way, float limit, strain 
     float to = at_most(speed_on(way, at.to), speed_on(goal, at.to));
     float speed = sqrtf(mix(from * from, to * to, at.share));
     float acceleration = (to * to - from * from) / (2 * way.plans[0]->line->points[at.from].step);
-    speed *= 1 - within(0.05F * (astray / car->size.half_width - 0.7F), 0, 0.35F);
+    speed *= 1 - within(0.04F * (astray / car->size.half_width - 0.7F), 0, 0.35F);
     acceleration += SPEED_GAIN * (speed - now.speed);
     if (limit < INFINITY) {
         acceleration = at_most(acceleration, SPEED_GAIN * (limit - now.speed));
@@ -124,7 +124,9 @@ static void choose_speed(race_car *car, feel now, path way, float limit, strain 
     pressed.sideways = at_most(fabsf(pressed.sideways), 0.93F * can->cornering * pressed.load);
     float most = calm * grip_left(can, pressed, 1.15F * can->traction) - pressed.slowing;
     float least = -grip_left(can, pressed, 1.3F * can->braking) - pressed.slowing;
-    press_pedals(car, now, within(acceleration, least, most));
+    /* At a crawl, spinning the wheels is better than stopping on a hill. */
+    press_pedals(car, now,
+                 within(acceleration, least, now.speed < 5 ? at_least(most, 0.5F) : most));
     if (at_most(limit, to) < 0.1F && now.speed < 1) {
         car->state.driver.throttle = 0;
         car->state.driver.brake = 1;

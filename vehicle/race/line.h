@@ -43,6 +43,7 @@ typedef struct ability {
     float cornering; /* force ÷ load */
     float braking;   /* likewise */
     float traction;  /* likewise */
+    float turning;   /* m/s² that the steering can ask for at speed */
     float brakes;    /* m/s² that the brakes can give */
     float drag;      /* 1/m: m/s² ÷ speed² */
     float downforce; /* likewise */

@@ -29,13 +29,15 @@ strain tspi_strain(const ability *can, const tsp_line *line, size_t station, flo
     return now;
 }
 
-/* The speed at which |sideways| reaches cornering · load, or a crest takes most of the load. */
+/* The speed at which |sideways| reaches cornering · load, the steering runs out, or a crest
+ * takes most of the load. */
 static float bend_speed(const ability *can, const tsp_line *line, size_t station) {
     strain resting;
     strain growing;
     split_strain(can, line, station, &resting, &growing);
     float square = at_most(can->top_speed * can->top_speed,
                            0.6F * resting.load / at_least(-growing.load, 1e-9F));
+    square = at_most(square, can->turning / at_least(fabsf(growing.sideways), 1e-9F));
     float sign = growing.sideways < 0 ? -1 : 1;
     float excess = sign * growing.sideways - can->cornering * growing.load;
     float spare = can->cornering * resting.load - sign * resting.sideways;

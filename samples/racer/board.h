@@ -1,0 +1,10 @@
+/* What is written over the race: the countdown, place, lap, times, splits, map and results. */
+#ifndef RACER_BOARD_H
+#define RACER_BOARD_H
+
+#include "game.h"
+
+/* `now` is the race's time in the picture. */
+void board_draw(const game *play, tsp_renderer *renderer, double now);
+
+#endif

@@ -1,0 +1,113 @@
+#include "game.h"
+
+#include "app/track_options.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define COUNTDOWN 3.0      /* s */
+#define REWIND_SECONDS 2.5 /* at least, for each press */
+
+unsigned paint_of(int car, int count) {
+    static const unsigned paints[] = {0x2f6fb5, 0xf0c030, 0x3f9a58, 0xe8e8e4,
+                                      0x8a4fc0, 0xe8883a, 0x30b8c0};
+    return car == count - 1 ? 0xd02820 : paints[(size_t)car % LENGTH_OF(paints)];
+}
+
+static void enter_cars(game *play, const game_def *def, const sample *app) {
+    const char *sources[TSP_MAX_RACE_CARS];
+    tsp_error error;
+    for (int i = 0; i < def->cars; i++) {
+        sources[i] = app->options.car;
+        app_require(sample_car_create(play->world, app->renderer, sources[i],
+                                      paint_of(i, def->cars), tsp_track_place(def->track, 0, 0),
+                                      &play->cars[i], &error),
+                    &error);
+        tsp_entry_def entry = {&play->cars[i]->file.vehicle, play->cars[i]->vehicle,
+                               i == play->player ? 1 : app_field_skill(def->skill, i),
+                               .human = i == play->player && !app->options.headless};
+        app_require(tsp_race_enter(play->race, &entry, &error), &error);
+    }
+    app_require(tsp_replay_writer_create(play->race, sources, def->replay, &play->writer, &error),
+                &error);
+}
+
+void game_open(game *play, const game_def *def, const sample *app) {
+    *play = (game){def->track, .car_count = def->cars, .player = def->cars - 1};
+    tsp_error error;
+    tsp_car car;
+    app_require(tsp_car_load(app->options.car, NULL, &car, &error), &error);
+    play->line = app_load_line(def->line, def->track, &car.vehicle);
+
+    tsp_scene_def scene = tsp_default_scene_def();
+    scene.host = app_host();
+    scene.method = app->options.method;
+    app_require(tsp_scene_create(&scene, &play->scene, &error), &error);
+    tsp_world_def world = tsp_default_world_def();
+    world.scene = play->scene;
+    app_require(tsp_world_create(&world, &play->world, &error), &error);
+    tsp_race_def race = {def->track, play->line, def->track->closed ? def->laps : 1, COUNTDOWN};
+    app_require(tsp_race_create(play->world, &race, &play->race, &error), &error);
+    enter_cars(play, def, app);
+    effects_open(&play->trails);
+}
+
+void game_close(game *play) {
+    tsp_error error;
+    app_require(tsp_replay_writer_finish(play->writer, &error), &error);
+    tsp_replay_writer_destroy(play->writer);
+    for (int i = 0; i < play->car_count; i++) {
+        sample_car_destroy(play->cars[i]);
+    }
+    for (int i = 0; i < play->past_count; i++) {
+        free(play->past[i].bytes);
+    }
+    effects_close(&play->trails);
+    tsp_world_destroy(play->world);
+    tsp_scene_destroy(play->scene);
+    tsp_line_destroy(play->line);
+}
+
+static void remember(game *play) {
+    double now = tsp_world_time(play->world);
+    if (play->past_count > 0 && now < play->past[play->past_count - 1].time + 0.499) {
+        return;
+    }
+    if (play->past_count == REWIND_POINTS) {
+        free(play->past[0].bytes);
+        memmove(play->past, play->past + 1, (size_t)--play->past_count * sizeof *play->past);
+    }
+    size_t size = tsp_world_snapshot_size(play->world);
+    void *bytes = sample_allocate(size, 1);
+    app_require(tsp_world_save(play->world, bytes, size), NULL);
+    play->past[play->past_count].bytes = bytes;
+    play->past[play->past_count].size = size;
+    play->past[play->past_count++].time = now;
+}
+
+void game_rewind(game *play) {
+    double goal = tsp_world_time(play->world) - REWIND_SECONDS;
+    while (play->past_count > 1 && play->past[play->past_count - 1].time > goal) {
+        free(play->past[--play->past_count].bytes);
+    }
+    int last = play->past_count - 1;
+    tsp_error error;
+    if (last >= 0) {
+        app_require(
+            tsp_world_restore(play->world, play->past[last].bytes, play->past[last].size, &error),
+            &error);
+    }
+}
+
+void game_tick(game *play, double seconds) {
+    tsp_error error;
+    remember(play);
+    app_require(tsp_scene_begin_tick(play->scene, seconds), NULL);
+    app_require(tsp_race_tick(play->race, seconds), NULL);
+    for (int i = 0; i < play->car_count; i++) {
+        sample_car_tick(play->cars[i]);
+    }
+    app_require(tsp_scene_end_tick(play->scene), NULL);
+    app_require(tsp_replay_write(play->writer, &error), &error);
+    effects_tick(&play->trails, seconds, play->cars, (size_t)play->car_count);
+}

@@ -1,0 +1,270 @@
+/* Racer: the options, the keys, the menu and the loop. */
+#include "board.h"
+#include "theatre.h"
+
+#include "app/track_options.h"
+#include "common/car/camera_rig.h"
+#include "common/car/controls.h"
+#include "common/car/hud.h"
+#include "common/car/sound.h"
+#include "common/tick_settings.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static const char *const help[] = {
+    "W A S D", "drive",     "Backspace", "rewind", "R",   "back to the road", "C", "camera",
+    "O",       "autopilot", "Enter",     "replay", "Tab", "settings",         NULL};
+
+typedef struct session {
+    sample app;
+    game_def def;
+    game play; /* all zeros while a file is watched */
+    tsp_track *track;
+    tsp_item road;
+    theatre ghost;
+    theatre film; /* while it is open, the race waits */
+    camera_rig camera;
+    player_input input;
+    tick_settings settings;
+    menu list;
+    sound *mixer;
+    int laps_seen;
+    char title[96];
+} session;
+
+static char
+    own_replay[4096]; /* the ghost and the film need a file, even if the player wants none */
+
+static void remove_own_replay(void) {
+    remove(own_replay);
+}
+
+static const char *make_own_replay(void) {
+    const char *folder = getenv("TMPDIR");
+    snprintf(own_replay, sizeof own_replay, "%s/racer-XXXXXX", folder ? folder : "/tmp");
+    int file = mkstemp(own_replay);
+    if (file < 0 || close(file) != 0 || atexit(remove_own_replay) != 0) {
+        app_fail("%s: cannot be made; name a file with --replay", own_replay);
+    }
+    return own_replay;
+}
+
+static void show_race_so_far(session *run, theatre *show) {
+    tsp_error error;
+    app_require(tsp_replay_writer_flush(run->play.writer, &error), &error);
+    theatre_open(show, run->def.replay, &run->app);
+    show->car = run->play.player;
+}
+
+static void read_input(session *run, tsp_standing me) {
+    sample *app = &run->app;
+    game *play = &run->play;
+    sample_car *car = play->cars[play->player];
+    player_input_send(&run->input, app, car, run->list.open);
+    run->camera.orbit = run->input.orbit;
+    menu_choice(&run->list, "Camera", &run->camera.kind, CAMERA_COUNT,
+                camera_name(run->camera.kind));
+    run->camera.kind = (run->camera.kind + pressed(app, 'C', TSP_PAD_Y)) % CAMERA_COUNT;
+    bool autopilot = (!me.human && !run->input.driving) != pressed(app, 'O', 'O');
+    menu_switch(&run->list, "Autopilot", &autopilot);
+    tsp_race_set_human(play->race, play->player, !autopilot && !me.finished);
+    tsp_assist_def *aids = &car->file.vehicle.assist;
+    int changed = menu_switch(&run->list, "Anti-lock brakes", &aids->abs);
+    changed += menu_switch(&run->list, "Traction control", &aids->traction);
+    changed += menu_switch(&run->list, "Stability control", &aids->stability);
+    app_require(changed ? tsp_vehicle_set_assists(car->vehicle, *aids, NULL) : TSP_OK, NULL);
+    if (pressed(app, 'R', TSP_PAD_B)) {
+        tsp_race_reset_car(play->race, play->player);
+    }
+    if (pressed(app, TSP_KEY_BACKSPACE, TSP_PAD_LEFT_BUMPER)) {
+        game_rewind(play);
+    }
+}
+
+static void render(session *run, tsp_view view) {
+    tsp_pass pass = tsp_default_pass();
+    pass.view = view;
+    pass.spin_blur = run->settings.spin_blur;
+    tsp_draw(run->app.renderer, &run->road);
+    if (run->list.open) {
+        tsp_renderer_render(run->app.renderer, &pass); /* a headset then shows the menu too */
+    } else {
+        tsp_presenter_render(run->app.presenter, &pass);
+    }
+}
+
+static void draw_race(session *run, tsp_view view, const tsp_frame *frame) {
+    sample *app = &run->app;
+    game *play = &run->play;
+    const sample_car *car = play->cars[play->player];
+    for (int i = 0; i < play->car_count; i++) {
+        sample_car_draw(play->cars[i], frame, 0);
+    }
+    if (run->settings.tick_ghosts) {
+        sample_car_draw_ticks(car, frame);
+    }
+    if (run->settings.forces) {
+        sample_car_draw_forces(car, app->renderer);
+    }
+    double behind = (1 - tsp_scene_alpha(play->scene)) * tsp_scene_tick_seconds(play->scene);
+    tsp_lap_timer timer = tsp_race_standing(play->race, play->player).timer;
+    theatre_draw_ghost(&run->ghost, timer.time - behind - timer.lap_began);
+    effects_draw(&play->trails, app->renderer, app->alpha);
+    render(run, view);
+    board_draw(play, app->renderer, tsp_race_time(play->race) - behind);
+    hud_draw_dials(app->renderer, car);
+    hud_draw_help(app->renderer, help);
+    menu_draw(&run->list, app->renderer);
+}
+
+static void race_frame(session *run) {
+    sample *app = &run->app;
+    game *play = &run->play;
+    const sample_car *car = play->cars[play->player];
+    read_input(run, tsp_race_standing(play->race, play->player));
+    for (int i = 0; i < app->ticks_due; i++) {
+        game_tick(play, app->clock.tick_seconds);
+        sound_tick(run->mixer, car);
+    }
+    tick_settings_update(&run->settings, &run->list, app, play->scene);
+    menu_presentation(&run->list, app);
+    tsp_lap_timer timer = tsp_race_standing(play->race, play->player).timer;
+    double record = theatre_best_lap(&run->ghost);
+    if (timer.laps > run->laps_seen && (record == 0 || timer.last.seconds < record)) {
+        show_race_so_far(run, &run->ghost);
+    }
+    run->laps_seen = timer.laps;
+
+    app_require(tsp_scene_update(play->scene, app->alpha), NULL);
+    tsp_view view = camera_follow(&run->camera, car, app->frame_seconds);
+    for (int i = 0; i < play->car_count; i++) {
+        crew_update(&play->cars[i]->crew, i == play->player && run->camera.kind == CAMERA_COCKPIT);
+    }
+    effects_update(&play->trails, play->cars, (size_t)play->car_count);
+    tsp_frame frame = tsp_scene_finish_frame(play->scene);
+    sound_update(run->mixer, car, app->alpha, app->clock.paused ? 0 : (float)app->clock.time_scale,
+                 run->input.horn);
+    if (sample_begin_picture(app)) {
+        draw_race(run, view, &frame);
+        sample_end_picture(app);
+    }
+}
+
+static void film_frame(session *run) {
+    run->list.open = false;
+    theatre_update(&run->film, &run->app);
+    if (sample_begin_picture(&run->app)) {
+        render(run, theatre_draw(&run->film, run->track));
+        theatre_draw_hud(&run->film, run->app.renderer);
+        sample_end_picture(&run->app);
+    }
+}
+
+static void update_title(session *run) {
+    char title[sizeof run->title] = "Racer: replay";
+    if (!run->film.replay) {
+        tsp_standing me = tsp_race_standing(run->play.race, run->play.player);
+        snprintf(title, sizeof title, "Racer: place %d, lap %d, %.2f km%s", me.position,
+                 me.lap_count + !me.finished, floor(fmax(me.timer.distance, 0) / 10) / 100,
+                 me.human ? "" : ", autopilot");
+    }
+    if (strcmp(title, run->title) != 0) {
+        tsp_window_set_title(run->app.window, memcpy(run->title, title, sizeof title));
+    }
+}
+
+static void start(session *run, int argc, char **argv, bool *as_json) {
+    track_options track = TRACK_DEFAULTS;
+    const char *ghost = NULL;
+    const char *watch = NULL;
+    game_def *def = &run->def;
+    *def = (game_def){.cars = 8, .laps = 3, .skill = 0.6};
+    const app_option options[] = {
+        APP_OPTION(NULL, "[TRACK]", APP_INPUT, &track.path, "a table of a centre line or of edges"),
+        APP_RANGE("cars", "N", APP_INTEGER, &def->cars, 1, TSP_MAX_RACE_CARS, "yours included"),
+        APP_RANGE("laps", "N", APP_INTEGER, &def->laps, 1, 1000, "of a circuit"),
+        APP_RANGE("skill", "S", APP_NUMBER, &def->skill, 0, 1, "of the best opponent"),
+        APP_OPTION("line", "FILE", APP_INPUT, &def->line, "their racing line"),
+        TRACK_OPTIONS(&track),
+        APP_OPTION("replay", "FILE", APP_OUTPUT, &def->replay, "keep the race's replay"),
+        APP_OPTION("ghost", "FILE", APP_INPUT, &ghost, "race the best lap of a replay"),
+        APP_OPTION("watch", "FILE", APP_INPUT, &watch, "show a replay instead of racing"),
+        APP_JSON_OPTION(as_json),
+        {0}};
+    sample_options defaults = sample_default_options();
+    defaults.car = "sports";
+    sample_options chosen = sample_parse(
+        &(app_usage){"racer", "A race against computer drivers. Headless, your car drives itself.",
+                     "  racer Monza.csv --car truck.glb\n"
+                     "  racer --cars 1 --ghost best.replay --replay today.replay\n"
+                     "  racer --watch today.replay\n",
+                     options},
+        defaults, argc, argv);
+    run->track = watch ? NULL : app_load_track(track);
+    sample_open(&run->app, "Racer", &chosen);
+    run->settings = (tick_settings){.interpolation = true, .spin_blur = true};
+    tsp_error error;
+    if (ghost) {
+        theatre_open(&run->ghost, ghost, &run->app);
+    }
+    if (watch) {
+        theatre_open(&run->film, watch, &run->app);
+        app_require(
+            tsp_track_create(&tsp_replay_get_info(run->film.replay)->track, &run->track, &error),
+            &error);
+    } else {
+        def->track = run->track;
+        def->replay = def->replay ? def->replay : make_own_replay();
+        game_open(&run->play, def, &run->app);
+        run->mixer = chosen.headless ? NULL : sound_open(alcOpenDevice(NULL), NULL);
+    }
+    tsp_mesh mesh;
+    run->road = tsp_item_of((tsp_mesh_id){0}, sample_material(&run->app, 0.9F, 0));
+    app_require(tsp_track_mesh(run->track, &mesh, &error), &error);
+    app_require(tsp_mesh_create(run->app.renderer, &mesh, &run->road.mesh, &error), &error);
+}
+
+static void print_summary(const session *run, bool as_json) {
+    tsp_standing me = tsp_race_standing(run->play.race, run->play.player);
+    app_print_summary(
+        json_pack("{so si si so so so si}", "seconds", app_json_number(me.seconds), "position",
+                  me.position, "laps", me.lap_count, "distance", app_json_number(me.timer.distance),
+                  "best_lap", app_json_number(me.timer.best.seconds), "ghost_lap",
+                  app_json_number(theatre_best_lap(&run->ghost)), "resets", me.resets),
+        as_json);
+}
+
+int main(int argc, char **argv) {
+    static session run;
+    bool as_json = false;
+    start(&run, argc, argv, &as_json);
+    while (sample_next_frame(&run.app)) {
+        menu_begin(&run.list, &run.app);
+        if (!run.list.open && pressed(&run.app, TSP_KEY_ENTER, TSP_PAD_BACK)) {
+            if (!run.play.race) {
+                break;
+            }
+            if (run.film.replay) {
+                theatre_close(&run.film);
+            } else {
+                show_race_so_far(&run, &run.film);
+                sound_update(run.mixer, run.play.cars[run.play.player], 1, 0, false);
+            }
+        }
+        (run.film.replay ? film_frame : race_frame)(&run);
+        update_title(&run);
+    }
+    if (run.play.race) {
+        if (as_json || run.app.options.headless) {
+            print_summary(&run, as_json);
+        }
+        game_close(&run.play);
+    }
+    sound_close(run.mixer);
+    theatre_close(&run.film);
+    theatre_close(&run.ghost);
+    tsp_track_destroy(run.track);
+    return sample_close(&run.app);
+}
