@@ -38,9 +38,9 @@ typedef struct car_settings {
     row max_power;
     row engine_braking; /* N·m for each rad/s over idle */
     row clutch_torque;
-    row driven_inertia; /* of all that the drive turns, at the wheels */
+
     row abs, traction, stability, allowed_slip;
-    row rolling_resistance;
+    row mu;
     row lean_stiffness, lean_damping, lean_time;
     row turn_rate, turn_limit; /* tracks aim to yaw at the first, or the second ÷ speed */
     simple_tyre_rows tyre;
@@ -59,6 +59,7 @@ typedef struct car_state {
     row lock_now, steer_angle;
     row speed_gain; /* m/s in the last step */
     row charge, lean;
+    row skidding; /* the sum of 2^wheel */
     row touching; /* how many wheels carry a load */
 } car_state;
 
@@ -73,7 +74,6 @@ typedef struct car_outputs {
     row force[3], torque[3]; /* in the world's frame */
     row speed;
 
-    row skidding; /* the sum of 2^wheel */
 } car_outputs;
 
 typedef struct wheel_settings {
@@ -86,7 +86,7 @@ typedef struct wheel_settings {
     row side; /* 1 on the left, −1 on the right, 0 alone */
 
     row rest_load;
-    row grip, mu; /* the axle's factor on friction, and the tyre's friction with it */
+    row grip; /* the axle's factor on friction */
 } wheel_settings;
 
 typedef struct wheel_state {
@@ -96,11 +96,10 @@ typedef struct wheel_state {
     row braked;              /* flag: the brake holds it at a speed */
     row load, forward, left; /* N */
     row slip[2];             /* m/s: the rim's speed over the ground, backwards and to the right */
-    row speed;               /* m/s of the ground's passing */
     row guess[3]; /* the tread's two slips ÷ about the speed, and what the last solve added to the
                    * travel
                    */
-    row skid;
+
     row point[3], force[3];
 } wheel_state;
 
@@ -108,9 +107,10 @@ typedef struct wheel_state {
 typedef struct wheel_ground {
     row normal[3],
         offset; /* the plane normal · p = offset, p being from the centre of mass in the world */
-    row grip, rolling_resistance;
-    row velocity[3]; /* in the world's frame */
-    row mobility;    /* 1/kg: how readily it gives way */
+    row grip;   /* the surface's factor on friction, times the axle's */
+    row rolling_resistance; /* the surface's and the tyre's */
+    row velocity[3];        /* in the world's frame */
+    row mobility;           /* 1/kg: how readily it gives way */
 } wheel_ground;
 
 typedef struct wheel_rows {

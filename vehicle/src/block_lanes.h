@@ -23,7 +23,7 @@ LANES_INLINE void prepare(block *cars, int lane, tsp_vec3 gravity, step_work *wo
     PUT(work->io->out.speed, speed);
 
     lanes3 road = road_velocity(cars, lane, work);
-    lanes grip = 9.81F * GET(cars->wheels[0].is.mu) * GET(cars->wheels[0].ground.grip);
+    lanes grip = 9.81F * GET(car->is.mu) * GET(cars->wheels[0].ground.grip);
     limit_lock(car, lane, work, road, grip);
     watch_stability(car, lane, work, road, grip);
     push_with_air(car, lane, work, speed);
@@ -40,6 +40,10 @@ LANES_INLINE void prepare(block *cars, int lane, tsp_vec3 gravity, step_work *wo
     }
 }
 
+LANES_INLINE lane_mask as_integers(lanes whole) {
+    return __builtin_convertvector(whole, lane_mask);
+}
+
 LANES_INLINE lanes3 direction_of(const six *line) {
     return (lanes3){line->at[0], line->at[1], line->at[2]};
 }
@@ -54,7 +58,9 @@ LANES_INLINE void finish(block *cars, int lane, step_work *work) {
     EACH_WHEEL(cars, i) {
         wheel_rows *wheel = &cars->wheels[i];
         wheel_work *at = &work->wheels[i];
-        lane_mask skids = finish_wheel(wheel, lane, work, at);
+        lane_mask skidded =
+            (as_integers(GET(car->state.skidding)) & as_integers(wheel_bits(i))) != 0;
+        lane_mask skids = finish_wheel(wheel, lane, skidded, work, at);
         lanes3 push = l3_scale(direction_of(&at->rows[NORMAL]), at->force[NORMAL]);
         push = l3_add_scaled(push, direction_of(&at->rows[FORWARD]), at->force[FORWARD]);
         push = l3_add_scaled(push, direction_of(&at->rows[LEFT]), at->force[LEFT]);
@@ -79,7 +85,7 @@ LANES_INLINE void finish(block *cars, int lane, step_work *work) {
     PUT3(work->io->out.force, to_world(work, force));
     PUT3(work->io->out.torque, to_world(work, torque));
     PUT(car->state.touching, touching);
-    PUT(work->io->out.skidding, skidding);
+    PUT(car->state.skidding, skidding);
 }
 
 LANES_INLINE void step_lanes(block *cars, exchange *io, int lane, float seconds, tsp_vec3 gravity) {

@@ -25,7 +25,7 @@ LANES_INLINE void start_link(link_work *link, lane_mask was_held, lanes limit) {
 }
 
 /* The most torque at the wheels that keeps the one that slips most within the allowed slip: what
- * the tyres carry, and what it takes to close the gap. */
+ * the tyres carry, and what it takes to close the gap. `inertia` is the engine's, at the wheels. */
 LANES_INLINE lanes traction_limit(const block *cars, int lane, const step_work *work, lanes inertia,
                                   float response) {
     const car_rows *car = cars->car;
@@ -50,12 +50,11 @@ LANES_INLINE lanes traction_limit(const block *cars, int lane, const step_work *
         lanes slip = times_sign(WHEEL_GET(wheel->state.slip[FORWARD]), ratio);
         room = lanes_min(room, least_of_wheels(choose(driven, (allowed - slip) / radius, room)));
         near |= any_wheel(driven & (2 * slip > allowed));
-        lanes rolling =
-            (GET(car->is.rolling_resistance) + WHEEL_GET(wheel->ground.rolling_resistance)) *
-            at->load;
+        lanes rolling = WHEEL_GET(wheel->ground.rolling_resistance) * at->load;
         add_wheels(
             &carried,
             keep(driven, radius * (times_sign(WHEEL_GET(wheel->state.forward), ratio) + rolling)));
+        add_wheels(&inertia, keep(driven, GET(car->is.wheel_inertia)));
         add_wheels(&grip, keep(driven, radius * at->mu * at->load));
     }
     lanes limit = lanes_max(carried + inertia * room * response, keep(~near, 0.9F * grip));
@@ -94,8 +93,7 @@ LANES_INLINE void prepare_drive(const block *cars, int lane, step_work *work) {
     lanes launch = idle + pedal * (GET(car->is.launch_revs) - idle);
     lanes full = lanes_min(GET(car->state.full_torque),
                            GET(car->is.max_power) / floored(lanes_abs(revs), 1e-3F));
-    lanes inertia =
-        GET(car->is.driven_inertia) + keep(was_held, GET(car->is.engine_inertia) * ratio * ratio);
+    lanes inertia = keep(was_held, GET(car->is.engine_inertia) * ratio * ratio);
     lanes traction = positive(traction_limit(cars, lane, work, inertia, response)) / reduction;
     lanes drag = GET(car->is.engine_braking) * positive(revs - idle);
     lanes allowed = traction + drag + keep(combustion, quick * positive(launch - revs));

@@ -16,7 +16,7 @@ typedef struct fleet {
     size_t block_count, block_capacity;
     tsp_vehicle **by_body; /* by body index */
     size_t body_capacity;
-    uint64_t ticks;
+    uint32_t ticks;
     bool scripted, observed; /* whether any vehicle ever had a driver, timed controls or a trailer;
                                 or an observer */
     const tsp_step *step;    /* while one runs */
@@ -31,7 +31,7 @@ typedef struct vehicle_state {
     float shift_left, hold_left, calm_left;
     float demand; /* the throttle, slow to fall: how hard the gearbox is to work */
     float air_time;
-    uint64_t skidding; /* a bit for each wheel */
+    uint64_t skidding; /* a bit for each wheel, as last reported */
 } vehicle_state;
 
 /* What a wheel stands on; state too. */
@@ -68,6 +68,7 @@ struct tsp_vehicle {
     /* What each step reads comes first. */
     block *block;
     int lane;
+    float rolling_resistance;
     tsp_body_id body;
     vehicle_state state;
     footing *footings;
@@ -90,8 +91,8 @@ struct tsp_vehicle {
     timed_controls *waiting; /* in order of time */
     size_t waiting_count, waiting_capacity;
 
-    uint64_t event_tick; /* the events are stale unless this is the fleet's count */
-    size_t event_count;
+    uint32_t event_tick; /* the events are stale unless this is the fleet's count */
+    uint32_t event_count;
     tsp_vehicle_event events[];
 };
 
@@ -122,6 +123,11 @@ static inline void column_put(row *rows, int lane, dvec3 v) {
 }
 
 #define WHEEL3(index, member) column_get(vehicle->block->wheels[index].member, vehicle->lane)
+
+static inline float skid_speed(const tsp_vehicle *vehicle, int wheel) {
+    bool skids = (uint32_t)CAR(state.skidding) >> wheel & 1U;
+    return skids ? hypotf(WHEEL(wheel, state.slip[0]), WHEEL(wheel, state.slip[1])) : 0;
+}
 
 /* Where a point of the vehicle's own frame is in the world. */
 static inline dvec3 point_in_world(const tsp_vehicle *vehicle, const tsp_rigid *rigid,

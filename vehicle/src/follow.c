@@ -36,7 +36,7 @@ static void add_demand(demand *sum, const tsp_vehicle *vehicle, float speed, flo
     sum->force += CAR(is.mass) * (acceleration - downhill) + CAR(is.drag) * speed * fabsf(speed);
     for (int i = 0; i < wheel_count_of(vehicle); i++) {
         float radius = WHEEL(i, is.radius);
-        float rolling = CAR(is.rolling_resistance) + WHEEL(i, ground.rolling_resistance);
+        float rolling = WHEEL(i, ground.rolling_resistance);
         sum->force += CAR(is.wheel_inertia) * acceleration / (radius * radius) +
                       rolling * WHEEL(i, state.load);
         sum->braking += WHEEL(i, is.brake_torque) / radius;

@@ -50,8 +50,9 @@ static void set_plane(tsp_vehicle *vehicle, int i, const tsp_wheel_hit *hit,
     int lane = vehicle->lane;
     column_put(ground->normal, lane, hit->normal);
     ground->offset[lane] = (float)dv_dot(hit->normal, dv_sub(hit->point, rigid->position));
-    ground->grip[lane] = hit->surface->grip;
-    ground->rolling_resistance[lane] = hit->surface->rolling_resistance;
+    ground->grip[lane] = hit->surface->grip * WHEEL(i, is.grip);
+    ground->rolling_resistance[lane] =
+        hit->surface->rolling_resistance + vehicle->rolling_resistance;
     column_put(ground->velocity, lane, dv3(0, 0, 0));
     ground->mobility[lane] = 0;
     vehicle->footings[i] = (footing){.body = tsp_world_body_at(vehicle->fleet->world, hit->body),

@@ -36,7 +36,7 @@ void tspi_vehicle_restart(tsp_vehicle *vehicle, float speed) {
         vehicle->footings[i] = (footing){0};
         WHEEL(i, ground.normal[1]) = 1;
         WHEEL(i, state.omega) = speed / WHEEL(i, is.radius);
-        WHEEL(i, state.speed) = speed;
+
         WHEEL(i, state.steer_cosine) = 1 / hypotf(1, WHEEL(i, is.toe_tangent));
         WHEEL(i, state.steer_sine) = WHEEL(i, is.toe_tangent) * WHEEL(i, state.steer_cosine);
         column_put(cars->wheels[i].state.point, vehicle->lane,
@@ -109,7 +109,7 @@ static void rest_wheel(const stance *pose, int i) {
     WHEEL(i, state.travel) = (float)dmin(pose->travel[i], WHEEL(i, is.deepest));
     WHEEL(i, state.point[1]) += WHEEL(i, state.travel);
     WHEEL(i, state.load) = (float)load;
-    WHEEL(i, ground.grip) = ground->surface.grip;
+    WHEEL(i, ground.grip) = ground->surface.grip * WHEEL(i, is.grip);
     column_put(wheel->state.force, vehicle->lane,
                dv_scale(dm_unapply(&pose->at.axes, normal), load));
     column_put(wheel->ground.normal, vehicle->lane, normal);

@@ -56,14 +56,15 @@ tsp_wheel_state tsp_vehicle_get_wheel(const tsp_vehicle *vehicle, int wheel) {
         .load = WHEEL(wheel, state.load)};
     if (state.load > 0) {
         const tsp_rigid *rigid = tsp_world_rigid(vehicle->fleet->world, vehicle->body);
-        float speed = at_least(fabsf(WHEEL(wheel, state.speed)), LEAST_REPORTED_SPEED);
+        float passing = state.omega * state.radius - WHEEL(wheel, state.slip[0]);
+        float speed = at_least(fabsf(passing), LEAST_REPORTED_SPEED);
         state.point = dv_add(rigid->position, dm_apply(&rigid->axes, WHEEL3(wheel, state.point)));
         state.normal = dv_to_float(WHEEL3(wheel, ground.normal));
         state.force = dv_to_float(dm_apply(&rigid->axes, WHEEL3(wheel, state.force)));
         state.grip = (tsp_tyre_force){WHEEL(wheel, state.forward), WHEEL(wheel, state.left)};
         state.slip_ratio = WHEEL(wheel, state.slip[0]) / speed;
         state.slip_angle = atanf(-WHEEL(wheel, state.slip[1]) / speed);
-        state.skid = WHEEL(wheel, state.skid);
+        state.skid = skid_speed(vehicle, wheel);
         state.ground = vehicle->footings[wheel].body;
         state.tag = vehicle->footings[wheel].tag;
     }
@@ -74,7 +75,7 @@ float tsp_vehicle_steering_torque(const tsp_vehicle *vehicle) {
     float torque = 0;
     for (int i = 0; i < wheel_count_of(vehicle); i++) {
         float left = WHEEL(i, state.left);
-        float peak = WHEEL(i, is.mu) * WHEEL(i, ground.grip) * WHEEL(i, state.load);
+        float peak = CAR(is.mu) * WHEEL(i, ground.grip) * WHEEL(i, state.load);
         float used = at_most(hypotf(WHEEL(i, state.forward), left) / at_least(peak, 1e-9F), 1);
         float trail = vehicle->trail + PNEUMATIC_TRAIL * WHEEL(i, is.radius) * (1 - used * used);
         torque -= WHEEL(i, is.steer) * left * trail;

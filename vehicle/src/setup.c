@@ -141,9 +141,6 @@ static void set_up_links(tsp_vehicle *vehicle, const tsp_vehicle_def *def, const
             cars->weights[k * places->wheel_count + i][lane] = line.links[k].weights[i];
         }
     }
-    for (int i = 0; i < places->wheel_count; i++) {
-        CAR(is.driven_inertia) += line.links[0].weights[i] > 0 ? def->wheel.inertia : 0;
-    }
 }
 
 static float brake_torque(const tsp_vehicle_def *def, int axle) {
@@ -190,7 +187,6 @@ static void set_up_wheel(tsp_vehicle *vehicle, int i, const tsp_vehicle_def *def
         WHEEL(i, is.handbrake_torque) = a == 0 ? def->brakes.handbrake_torque : 0;
     }
     WHEEL(i, is.grip) = axle->grip_scale;
-    WHEEL(i, is.mu) = tspi_tyre_mu(&def->tyre) * axle->grip_scale;
 }
 
 /* 1 ÷ the distance over which the axles' share of the steering grows by 1: the slope of a line
@@ -276,7 +272,8 @@ void tspi_vehicle_set_up(tsp_vehicle *vehicle, const tsp_vehicle_def *def) {
     CAR(is.boost_force) = def->boost.force;
     CAR(is.boost_drain) = 1 / def->boost.duration;
     CAR(is.boost_refill) = 1 / def->boost.recharge;
-    CAR(is.rolling_resistance) = def->tyre.rolling_resistance;
+    CAR(is.mu) = tspi_tyre_mu(&def->tyre);
+    vehicle->rolling_resistance = def->tyre.rolling_resistance;
     tspi_set_simple_tyre(&vehicle->block->car->is.tyre, vehicle->lane, &def->tyre);
     tspi_set_assists(vehicle, &def->assist);
     set_up_steering(vehicle, def);

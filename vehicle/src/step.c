@@ -50,7 +50,7 @@ static void report_skids(tsp_vehicle *vehicle, uint64_t skidding, double time) {
         if ((skidding ^ vehicle->state.skidding) >> i & 1U) {
             tsp_vehicle_event_kind kind =
                 skidding >> i & 1U ? TSP_VEHICLE_SKID : TSP_VEHICLE_SKID_END;
-            tspi_vehicle_event(vehicle, time, kind, i, WHEEL(i, state.skid));
+            tspi_vehicle_event(vehicle, time, kind, i, skid_speed(vehicle, i));
         }
     }
     vehicle->state.skidding = skidding;
@@ -84,7 +84,7 @@ static void take_result(tsp_vehicle *vehicle, car_outputs *out, const tsp_step *
     rigid->force = dv_add(rigid->force, column_get(out->force, lane));
     rigid->torque = dv_add(rigid->torque, column_get(out->torque, lane));
     vehicle->state.distance += out->speed[lane] * step->seconds;
-    uint64_t skidding = (uint32_t)out->skidding[lane];
+    uint64_t skidding = (uint32_t)CAR(state.skidding);
     if (skidding != vehicle->state.skidding) {
         report_skids(vehicle, skidding, step->time);
     }

@@ -85,7 +85,7 @@ LANES_INLINE void set_brake(const car_rows *car, const wheel_rows *wheel, int la
     lanes steadying = -work->spin_out * WHEEL_GET(wheel->is.side) * WHEEL_GET(wheel->is.steer);
     lanes pedal = lanes_min(GET(car->state.brake) + positive(2 * steadying), splat(1));
     lanes hand = GET(car->state.handbrake) * WHEEL_GET(wheel->is.handbrake_torque);
-    lanes rolling = GET(car->is.rolling_resistance) + WHEEL_GET(wheel->ground.rolling_resistance);
+    lanes rolling = WHEEL_GET(wheel->ground.rolling_resistance);
     lanes torque = pedal * WHEEL_GET(wheel->is.brake_torque) + hand + rolling * at->load * radius;
 
     lanes speed = at->speed + GET(car->state.speed_gain);
@@ -122,7 +122,7 @@ LANES_INLINE void prepare_wheel(const block *cars, int lane, int i, step_work *w
     at->partner_travel = partner_travel(cars, lane, i);
     find_contact(car, wheel, lane, work, aim_wheel(car, wheel, lane, work), at);
     set_brake(car, wheel, lane, work, at);
-    at->mu = WHEEL_GET(wheel->is.mu) * WHEEL_GET(wheel->ground.grip);
+    at->mu = GET(car->is.mu) * WHEEL_GET(wheel->ground.grip);
     at->give = WHEEL_GET(wheel->ground.mobility) * work->seconds;
     at->memory = work->seconds * (9.81F / CARCASS) / at->rest_load + at->give;
     at->pace = floored(lanes_abs(at->speed), LEAST_SPEED);
@@ -171,7 +171,7 @@ static inline secant_lanes other_tyres(const block *cars, const wheel_rows *whee
                                   .speed = copysignf(tyre->speed[i], at->speed[i]),
                                   .camber = tyre->camber[i],
                                   .load = tyre->load[i],
-                                  .grip = wheel->is.grip[lane + i] * wheel->ground.grip[lane + i],
+                                  .grip = wheel->ground.grip[lane + i],
                                   .mirrored = wheel->is.side[lane + i] < 0};
             tyre_secant one = tspi_tyre_secant(cars->vehicles[lane + i], &motion);
             for (int way = FORWARD; way <= LEFT; way++) {
@@ -236,8 +236,8 @@ LANES_INLINE void line_of_tyre(const block *cars, const wheel_rows *wheel, int l
 
 /* Keeps the result, and turns the wheel. From here on `omega` is the new spin. Returns where it
  * skids. */
-LANES_INLINE lane_mask finish_wheel(wheel_rows *wheel, int lane, const step_work *work,
-                                    wheel_work *at) {
+LANES_INLINE lane_mask finish_wheel(wheel_rows *wheel, int lane, lane_mask skidded,
+                                    const step_work *work, wheel_work *at) {
     wheel_state *state = &wheel->state;
     lanes before = at->omega;
     lanes omega = choose(at->held, at->aim, lanes_clamp(flushed(before + at->gain), -2e4F, 2e4F));
@@ -255,7 +255,7 @@ LANES_INLINE lane_mask finish_wheel(wheel_rows *wheel, int lane, const step_work
     WHEEL_PUT(state->load, at->force[NORMAL]);
     WHEEL_PUT(state->forward, flushed(at->force[FORWARD]));
     WHEEL_PUT(state->left, flushed(at->force[LEFT]));
-    WHEEL_PUT(state->speed, at->speed);
+
     UNROLLED for (int way = FORWARD; way <= LEFT; way++) {
         WHEEL_PUT(state->slip[way], at->end[way]);
         WHEEL_PUT(state->guess[way], flushed(at->tread[way] / (at->pace + CRAWL)));
@@ -264,11 +264,8 @@ LANES_INLINE lane_mask finish_wheel(wheel_rows *wheel, int lane, const step_work
 
     /* A skid ends at a lower speed than it begins at, so that it does not flicker. */
     lanes sliding = lanes_sqrt(at->end[FORWARD] * at->end[FORWARD] + at->end[LEFT] * at->end[LEFT]);
-    lanes least =
-        (1 + 0.15F * lanes_abs(at->speed)) * choose(WHEEL_IS(state->skid), splat(0.7F), splat(1));
-    lane_mask skids = (sliding > least) & (at->force[NORMAL] > 0);
-    WHEEL_PUT(state->skid, keep(skids, sliding));
-    return skids;
+    lanes least = (1 + 0.15F * lanes_abs(at->speed)) * choose(skidded, splat(0.7F), splat(1));
+    return (sliding > least) & (at->force[NORMAL] > 0);
 }
 
 #endif
