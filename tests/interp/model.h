@@ -21,8 +21,9 @@ typedef struct model_node {
     exact_pose from, to;
     exact_pose from_in_world; /* if reparented in this tick */
     bool reparented, rests;
-    double start;   /* the fraction at which it is at `from` */
-    double spin[3]; /* its whole turn, if that is not the short arc */
+    bool cut, rides_later_cut; /* in this tick */
+    double start;              /* the fraction at which it is at `from` */
+    double spin[3];            /* its whole turn, if that is not the short arc */
     bool spins;
 } model_node;
 

@@ -66,6 +66,11 @@ static exact_pose last_tick_end(const model *m, int node) {
                            : exact_under(last_tick_end(m, model_carrier(m, node)), n->from);
 }
 
+static bool rides_cut(const model *m, int node) {
+    int carrier = model_carrier(m, node);
+    return carrier != WORLD && (m->nodes[carrier].cut || rides_cut(m, carrier));
+}
+
 static void reparent(trial *t, int node, int parent, bool top_level, tsp_keep keep) {
     model *m = &t->m;
     model_node *n = &m->nodes[node];
@@ -81,8 +86,10 @@ static void reparent(trial *t, int node, int parent, bool top_level, tsp_keep ke
     exact_pose drawn = model_world_pose(m, node, t->fraction);
     n->from_in_world = last_tick_end(m, node);
     n->reparented = t->in_tick;
+    n->cut |= t->in_tick && keep == TSP_KEEP_WORLD && rides_cut(m, node);
     n->parent = parent;
     n->top_level = top_level;
+    n->rides_later_cut = keep == TSP_KEEP_WORLD && !rides_cut(m, node);
     int carrier = model_carrier(m, node);
     put(t, node,
         keep == TSP_KEEP_WORLD ? exact_relative(model_world_pose(m, carrier, 1), latest) : n->to);
@@ -113,7 +120,7 @@ static void edit_subtree(trial *t, int node, bool destroy) {
                       : tsp_node_cut(t->scene, id, TSP_CUT_SUBTREE));
     for (int other = 1; other < MODEL_NODES; other++) {
         if (t->m.nodes[other].alive && model_is_under(&t->m, other, node)) {
-            t->m.nodes[other].rests = true;
+            t->m.nodes[other].rests = t->m.nodes[other].cut = true;
             t->m.nodes[other].alive = !destroy;
         }
     }
@@ -135,7 +142,7 @@ static void edit_node(trial *t, int node) {
     } else if (kind < 23) {
         assert_ok(tsp_node_teleport(t->scene, n->id, pose));
         put(t, node, exact_from(pose));
-        n->rests = true;
+        n->rests = n->cut = true;
     } else if (kind < 25) {
         edit_subtree(t, node, kind == 23);
     } else if (kind < 27) {
@@ -166,8 +173,9 @@ static void edit(trial *t) {
     (t->m.nodes[chosen].alive ? edit_node : create)(t, chosen);
     for (int node = 1; node < MODEL_NODES; node++) {
         model_node *n = &t->m.nodes[node];
-        n->rests |= n->alive && ((!was_visible[node] && model_visible(&t->m, node)) ||
-                                 (!t->in_tick && model_mode(&t->m, node) == TSP_MODE_OFF));
+        bool shown = n->alive && !was_visible[node] && model_visible(&t->m, node);
+        n->cut |= shown;
+        n->rests |= shown || (n->alive && !t->in_tick && model_mode(&t->m, node) == TSP_MODE_OFF);
     }
 }
 
@@ -176,18 +184,19 @@ static void rebase(model *m, int node) {
     if (node != WORLD) {
         rebase(m, model_carrier(m, node));
         if (n->reparented) {
+            n->cut |= n->rides_later_cut && rides_cut(m, node);
             n->from =
                 exact_relative(model_world_pose(m, model_carrier(m, node), 0), n->from_in_world);
         }
         n->reparented = false;
-        n->rests |= model_mode(m, node) == TSP_MODE_OFF;
+        n->rests |= n->cut || model_mode(m, node) == TSP_MODE_OFF;
     }
 }
 
 static void run_tick(trial *t) {
     for (model_node *n = t->m.nodes; n < t->m.nodes + MODEL_NODES; n++) {
         n->from = n->to;
-        n->rests = n->spins = false;
+        n->rests = n->cut = n->spins = false;
         n->start = 0;
     }
     t->in_tick = true;

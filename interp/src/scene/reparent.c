@@ -3,34 +3,99 @@
 
 static const unsigned REPARENT_COLUMNS = HAS_SCALES | HAS_SHEARS | HAS_DETOURS;
 
-/* Where a node was drawn as the last tick ended. */
-static placement last_tick_end(const tsp_scene *scene, uint32_t slot, float fraction) {
+/* Gives a node's knot, and moves `slot` on to the node that the knot is relative to. */
+typedef knot knot_source(const tsp_scene *scene, uint32_t *slot);
+
+/* A node that stood through a tick has no rates, known or not. */
+static knot standing_at(tsp_pose pose) {
+    return (knot){.pose = pose};
+}
+
+/* How a node was drawn as the last tick ended. */
+static knot last_knot(const tsp_scene *scene, uint32_t *slot) {
     const scene_columns *at = &scene->at;
-    placement local = tspi_latest_local(scene, slot, fraction);
-    node_flags flags = at->flags[slot];
-    if (flags & REPARENTED) {
-        return (placement){at->detours[slot].from.pose, at->detours[slot].shear, slot, 0, 0};
+    uint32_t own = *slot;
+    node_flags flags = at->flags[own];
+    *slot = flags & REPARENTED ? 0 : carrier_of(scene, own);
+    if (flags & (REPARENTED | FORESEEN)) {
+        return flags & REPARENTED ? at->detours[own].from : at->ahead[own];
     }
-    if (flags & FORESEEN) {
-        local.pose = at->ahead[slot].pose;
-    } else if (flags & WRITTEN && !(flags & NEW)) {
-        local.pose = stash_at(scene, at->place[slot], 0)->pose;
+    knot last =
+        flags & WRITTEN && !(flags & NEW) ? *stash_at(scene, at->place[own], 0) : at->latest[own];
+    return flags & MOVED || rate_known(last.velocity) ? last : standing_at(last.pose);
+}
+
+/* How it will be drawn as this tick starts. The entries have just been ordered. */
+static knot first_knot(const tsp_scene *scene, uint32_t *slot) {
+    uint32_t own = *slot;
+    *slot = carrier_of(scene, own);
+    return scene->at.flags[own] & WRITTEN
+               ? tspi_curve_start(scene, own, stash_at(scene, scene->at.place[own], 1))
+               : standing_at(scene->at.latest[own].pose);
+}
+
+static placement last_tick_end(const tsp_scene *scene, uint32_t slot, float fraction) {
+    placement local = tspi_latest_local(scene, slot, fraction);
+    node_flags flags = scene->at.flags[slot];
+    local.parent = slot;
+    local.pose = last_knot(scene, &local.parent).pose;
+    if (flags & REPARENTED) {
+        local.shear = scene->at.detours[slot].shear;
+    } else if ((flags & (WRITTEN | NEW | FORESEEN)) == WRITTEN) {
         local.shear = shear_of(scene, slot).from;
     }
     return local;
 }
 
-/* Where it will be drawn as this tick starts. The entries have just been ordered. */
 static placement this_tick_start(const tsp_scene *scene, uint32_t slot, float fraction) {
     placement local = tspi_latest_local(scene, slot, fraction);
-    node_flags flags = scene->at.flags[slot];
-    if (flags & WRITTEN) {
-        local.pose = tspi_curve_start(scene, slot, stash_at(scene, scene->at.place[slot], 1)).pose;
-        if (!(flags & (NEW | CUT)) && mode_of(scene, slot) != TSP_MODE_OFF) {
-            local.shear = shear_of(scene, slot).from;
-        }
+    local.parent = slot;
+    local.pose = first_knot(scene, &local.parent).pose;
+    if ((scene->at.flags[slot] & (WRITTEN | NEW | CUT)) == WRITTEN &&
+        mode_of(scene, slot) != TSP_MODE_OFF) {
+        local.shear = shear_of(scene, slot).from;
     }
     return local;
+}
+
+/* The velocity in the world of a point that is fixed in a node's frame. It is unknown if that of
+ * any node on the way is; an unknown turning is left out. */
+static tsp_vec3 world_velocity(const tsp_scene *scene, uint32_t slot, tsp_vec3 point,
+                               knot_source *source) {
+    tsp_vec3 velocity = {0, 0, 0};
+    while (slot) {
+        knot frame = source(scene, &slot);
+        tsp_mat4 matrix = tsp_pose_matrix(frame.pose);
+        tsp_vec3 arm = tsp_mat4_direction(&matrix, point);
+        velocity = tsp_vec3_add(frame.velocity, tsp_mat4_direction(&matrix, velocity));
+        if (rate_known(frame.angular_velocity)) {
+            velocity = tsp_vec3_add(velocity, tsp_vec3_cross(frame.angular_velocity, arm));
+        }
+        point = tsp_vec3_add(frame.pose.position, arm);
+    }
+    return velocity;
+}
+
+/* A reparented node starts at the velocity that it had in the world. With only the later one
+ * known, a box that a truck picks up would first be drawn going the other way. */
+static tsp_vec3 start_velocity(const tsp_scene *scene, uint32_t slot, const tsp_mat4 *parent,
+                               tsp_vec3 position) {
+    tsp_mat4 inverse;
+    if (!rate_known(scene->at.latest[slot].velocity) || !tsp_mat4_invert(parent, &inverse)) {
+        return UNKNOWN_RATE;
+    }
+    tsp_vec3 carried = world_velocity(scene, carrier_of(scene, slot), position, first_knot);
+    tsp_vec3 velocity =
+        tsp_mat4_direction(&inverse, tsp_vec3_sub(scene->at.detours[slot].from.velocity, carried));
+    return tsp_vec3_length(velocity) <= TSP_MAX_VALUE ? velocity : UNKNOWN_RATE;
+}
+
+/* Whether anything that a node rides has been teleported in this tick. */
+static bool rides_cut(const tsp_scene *scene, uint32_t slot) {
+    do {
+        slot = carrier_of(scene, slot);
+    } while (slot && !(scene->at.flags[slot] & CUT));
+    return slot != 0;
 }
 
 /* This waits for the tick's end because the new parent may be written, or cut, after the change. */
@@ -41,15 +106,18 @@ void tspi_rebase_reparented(tsp_scene *scene) {
         if (!(at->flags[slot] & REPARENTED)) {
             continue;
         }
+        const detour *way = &at->detours[slot];
         tsp_mat4 parent = tspi_world_of(scene, at->parents[place], this_tick_start, 0);
-        tsp_mat4 world = tsp_mat4_compose(at->detours[slot].from.pose, at->detours[slot].shear);
+        tsp_mat4 world = tsp_mat4_compose(way->from.pose, way->shear);
         placement start;
-        if (tspi_localise(&parent, &world, &at->latest[slot].pose, &start) == TSP_OK) {
-            *stash_at(scene, place, 1) = knot_at(start.pose);
-            tspi_set_shear(scene, slot, (node_shear){start.shear, shear_of(scene, slot).to});
-        } else {
+        if ((way->rides_later_cut && rides_cut(scene, slot)) ||
+            tspi_localise(&parent, &world, &at->latest[slot].pose, &start) != TSP_OK) {
             at->flags[slot] |= CUT;
+            continue;
         }
+        *stash_at(scene, place, 1) = (knot){
+            start.pose, start_velocity(scene, slot, &parent, start.pose.position), UNKNOWN_RATE};
+        tspi_set_shear(scene, slot, (node_shear){start.shear, shear_of(scene, slot).to});
     }
 }
 
@@ -111,13 +179,20 @@ static tsp_result move_under(tsp_scene *scene, uint32_t slot, uint32_t parent,
         if (!(scene->at.flags[slot] & WRITTEN)) {
             end = knot_at(end.pose);
         }
-        stash(scene, slot);
         placement start = tspi_split(&drawn, &end.pose);
-        scene->at.detours[slot] = (detour){.from = knot_at(start.pose), .shear = start.shear};
-        scene->at.flags[slot] |= REPARENTED;
+        knot from = knot_at(start.pose);
+        from.velocity = world_velocity(scene, slot, tsp_v3(0, 0, 0), last_knot);
+        stash(scene, slot);
+        scene->at.detours[slot] = (detour){.from = from, .shear = start.shear};
+        /* The place that it keeps may be one to which it has just been carried by a teleport. */
+        bool carried_off = keep == TSP_KEEP_WORLD && rides_cut(scene, slot);
+        scene->at.flags[slot] |= carried_off ? REPARENTED | CUT : REPARENTED;
         scene->any_reparented = true;
     }
     relink(scene, slot, parent, top_level);
+    if (scene->in_tick) {
+        scene->at.detours[slot].rides_later_cut = keep == TSP_KEEP_WORLD && !rides_cut(scene, slot);
+    }
     scene->at.latest[slot] = end;
     tspi_set_shear(scene, slot, (node_shear){shear, shear});
     tspi_override(scene, slot);

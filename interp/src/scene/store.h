@@ -69,6 +69,7 @@ typedef struct detour {
         tsp_vec3 shear; /* REPARENTED */
         float start;    /* DETOURED: the fraction of the tick at which it is at `from` */
     };
+    bool rides_later_cut; /* REPARENTED: it goes along if its new carrier is yet teleported */
 } detour;
 
 /* Between a write and the end of the tick the old curves are not needed, so their memory holds
