@@ -29,6 +29,7 @@ struct tsp_remote {
     double transit, jitter;  /* the mean of our clock less theirs on arrival, and its spread */
     double interval, newest; /* between the sender's snapshots; the latest time received */
     double arrivals, speed;  /* how many have come; the rate of playback */
+    double refusing_since;   /* by our clock, since when all have come too late; else NaN */
     tsp_remote_status status;
 };
 
@@ -55,6 +56,7 @@ tsp_result tsp_remote_create(const tsp_remote_def *def, tsp_remote **remote, tsp
     }
     size_t places = settings.capacity + 1;
     made->def = settings;
+    made->refusing_since = NAN;
     made->queue = tsp_allocate(&settings.host, places, sizeof(snapshot));
     made->all_parts = tsp_allocate_raw(&settings.host, places * settings.parts, sizeof(part));
     if (!made->queue || !made->all_parts) {
@@ -123,6 +125,11 @@ tsp_result tsp_remote_receive(tsp_remote *remote, const tsp_remote_snapshot *rec
         return TSP_LIMIT;
     }
     snapshot *queue = remote->queue;
+    if (remote->now - remote->refusing_since > remote->def.max_lag &&
+        received->time < queue[0].time) {
+        /* The sender's clock has gone back, or one wrong time took playback far ahead of it. */
+        *remote = (tsp_remote){.def = remote->def, .all_parts = remote->all_parts, .queue = queue};
+    }
     uint32_t place = remote->count;
     while (place > 0 && queue[place - 1].time > received->time) {
         place--;
@@ -132,8 +139,10 @@ tsp_result tsp_remote_receive(tsp_remote *remote, const tsp_remote_snapshot *rec
     }
     measure_arrival(remote, received->time);
     if (remote->started && place <= (uint32_t)remote->under_way) {
+        remote->refusing_since = fmin(remote->refusing_since, remote->now);
         return TSP_OK;
     }
+    remote->refusing_since = NAN;
 
     snapshot added = {received->time, received->teleports, queue[remote->count].parts};
     for (uint32_t i = 0; i < remote->def.parts; i++) {
@@ -149,9 +158,15 @@ tsp_result tsp_remote_receive(tsp_remote *remote, const tsp_remote_snapshot *rec
     return TSP_OK;
 }
 
+static bool has_axle(const part *p) {
+    return tsp_vec3_dot(p->hint.axle, p->hint.axle) > 0;
+}
+
+/* Without an axle, a rate and an angle have a size but no sign. */
 static float spin_rate(const part *p) {
-    tsp_vec3 axle = tsp_vec3_normalize(tsp_quat_rotate(p->knot.pose.rotation, p->hint.axle));
-    return tsp_vec3_dot(p->knot.angular_velocity, axle);
+    tsp_vec3 axle = has_axle(p) ? tsp_quat_rotate(p->knot.pose.rotation, p->hint.axle)
+                                : p->knot.angular_velocity;
+    return tsp_vec3_dot(p->knot.angular_velocity, tsp_vec3_normalize(axle));
 }
 
 /* Sets out for the next snapshot from the picture as it is, so that a wrong guess leaves no jump.
@@ -170,8 +185,9 @@ static void set_out(tsp_remote *remote) {
             a->knot = tspi_knot_advance(&b->knot, &b->hint, -span);
             continue;
         }
-        double turned = b->angle - a->angle - (guessed > 0 ? spin_rate(a) * guessed : 0);
+        double turned = has_axle(b) ? b->angle - a->angle : fabs(b->angle - a->angle);
         if (guessed > 0) {
+            turned -= spin_rate(a) * guessed;
             a->knot = tspi_knot_advance(&a->knot, &a->hint, guessed);
         }
         /* A wheel that was guessed too far goes on to the right angle, not back to it. */

@@ -21,6 +21,7 @@ typedef struct network {
     float loss, jitter;
     bool stalls, stall_loses; /* for a second from 8 s: packets are held back, or lost */
     bool braking;             /* the wheel stops as the stall begins */
+    bool no_axle;             /* the wheel's is not sent */
 } network;
 
 static int by_arrival(const void *a, const void *b) {
@@ -48,7 +49,7 @@ static void truth(const network *net, double time, tsp_sample parts[2], double a
     parts[1] = rolling(0, 100, stopped ? 8 : time);
     parts[1].angular_velocity.x = stopped ? 0 : 100;
     parts[1].axle = LEFT;
-    parts[1].known |= TSP_KNOWN_AXLE;
+    parts[1].known |= net->no_axle ? 0 : TSP_KNOWN_AXLE;
     angles[0] = 0;
     angles[1] = 100 * (stopped ? 8 : time);
 }
@@ -96,7 +97,7 @@ static tsp_remote_status play(network net) {
 
 TEST(loss_jitter_and_a_stall_cause_no_jump_and_nothing_runs_back) { /* S15 */
     for (uint64_t seed = 0; seed < 24; seed++) {
-        play((network){seed, 0.05F, 0.04F, true, seed & 1, seed & 2});
+        play((network){seed, 0.05F, 0.04F, true, seed & 1, seed & 2, seed & 4});
     }
 }
 
@@ -163,7 +164,23 @@ TEST(extrapolation_is_bounded_and_a_long_outage_ends_in_a_cut) {
     tsp_remote_destroy(remote);
 }
 
+TEST(playback_recovers_from_a_restarted_sender_and_from_one_wrong_time) {
+    for (int restarted = 0; restarted < 2; restarted++) {
+        tsp_remote *remote;
+        assert_ok(tsp_remote_create(NULL, &remote, NULL));
+        tsp_pose pose;
+        for (int sent = 0; sent < 200; sent++) {
+            bool ahead = restarted ? sent < 40 : sent == 40;
+            receive(remote, sent * 0.05 + (ahead ? 1000 : 0), rolling(10, 0, sent * 0.05), 0, 0);
+            assert_ok(tsp_remote_advance(remote, 0.05, &pose));
+        }
+        assert_near(pose.position.z, 10 * (10 - 2 * 0.05), 0.1);
+        tsp_remote_destroy(remote);
+    }
+}
+
 RUN_TESTS(cmocka_unit_test(loss_jitter_and_a_stall_cause_no_jump_and_nothing_runs_back),
           cmocka_unit_test(the_delay_follows_the_jitter),
           cmocka_unit_test(whole_turns_and_a_teleport_survive_lost_snapshots),
-          cmocka_unit_test(extrapolation_is_bounded_and_a_long_outage_ends_in_a_cut))
+          cmocka_unit_test(extrapolation_is_bounded_and_a_long_outage_ends_in_a_cut),
+          cmocka_unit_test(playback_recovers_from_a_restarted_sender_and_from_one_wrong_time))

@@ -41,7 +41,8 @@ typedef struct tsp_remote_snapshot {
 
 /** Where playback is. */
 typedef struct tsp_remote_status {
-    double time;        /**< s, by the sender's clock, that is being drawn; it never runs back */
+    double time; /**< s, by the sender's clock, that is being drawn; it runs back only if that clock
+                    does */
     double delay;       /**< s that playback aims to stay behind the usual arrival */
     bool extrapolating; /**< it is past the newest snapshot */
     bool cut;           /**< the last advance jumped: the start, a teleport, or a long outage */
@@ -57,6 +58,7 @@ tsp_result tsp_remote_create(const tsp_remote_def *def, tsp_remote **remote, tsp
 void tsp_remote_destroy(tsp_remote *remote);
 
 /** Takes a snapshot as it arrives. A repeat, or one too late to use, is dropped without an error.
+ *  If all come too late for `max_lag`, as after the sender has restarted, playback starts afresh.
  *  Fails as tsp_sample_check() does, or with TSP_LIMIT for a time past 10¹² s. */
 tsp_result tsp_remote_receive(tsp_remote *remote, const tsp_remote_snapshot *received);
 
