@@ -4,11 +4,18 @@
 #include "base/report.h"
 #include "interp/curve.h"
 
+/* How an item of the next tick follows the one that had its place. */
+enum {
+    GOES_ON,
+    TELEPORTED,
+    REPLACED
+};
+
 /* All that is kept of BLOCK instances between ticks. */
 typedef struct knot_block {
     knot knots[2][BLOCK]; /* the last tick's, and room for the next */
     spin_hint hints[BLOCK];
-    bool cut[BLOCK];
+    uint8_t cut[BLOCK];
 } knot_block;
 
 struct tsp_instances {
@@ -91,7 +98,7 @@ static void solve_block(tsp_instances *set, size_t first, size_t count, double t
     for (size_t i = 0; i < BLOCK && first + i < count; i++) {
         knot *from = &block->knots[set->last][i];
         const knot *to = &block->knots[!set->last][i];
-        if (first + i >= set->carried) {
+        if (first + i >= set->carried || block->cut[i] == REPLACED) {
             *from = knot_at(to->pose);
             to = from;
             block->hints[i].turned = NAN;
@@ -99,7 +106,7 @@ static void solve_block(tsp_instances *set, size_t first, size_t count, double t
             *from = knot_arrival(set->def.method, to, &block->hints[i], tick_seconds);
             block->hints[i].turned = NAN;
         }
-        block->cut[i] = false;
+        block->cut[i] = GOES_ON;
         curve_ends_add(&ends, from, to, &block->hints[i]);
     }
     KERNEL_PICK(tspi_curves_solve, set->def.host.simd)
@@ -137,19 +144,25 @@ tsp_result tsp_instances_cut(tsp_instances *instances, size_t index) {
     if (index >= instances->carried) {
         return TSP_NOT_FOUND;
     }
-    instances->items[index / BLOCK].cut[index % BLOCK] = true;
+    instances->items[index / BLOCK].cut[index % BLOCK] = TELEPORTED;
     return TSP_OK;
 }
 
-tsp_result tsp_instances_swap_remove(tsp_instances *instances, size_t index) {
-    if (index >= instances->carried) {
-        return TSP_NOT_FOUND;
+tsp_result tsp_instances_swap_remove(tsp_instances *instances, size_t index, size_t last) {
+    if (index > last || last + 1 < instances->carried) {
+        return TSP_INVALID;
     }
-    size_t moved = --instances->carried;
-    const knot_block *from = &instances->items[moved / BLOCK];
+    if (last >= instances->carried) {
+        if (index < instances->carried) {
+            instances->items[index / BLOCK].cut[index % BLOCK] = REPLACED;
+        }
+        return TSP_OK;
+    }
+    instances->carried = last;
+    const knot_block *from = &instances->items[last / BLOCK];
     knot_block *to = &instances->items[index / BLOCK];
-    to->knots[instances->last][index % BLOCK] = from->knots[instances->last][moved % BLOCK];
-    to->cut[index % BLOCK] = from->cut[moved % BLOCK];
+    to->knots[instances->last][index % BLOCK] = from->knots[instances->last][last % BLOCK];
+    to->cut[index % BLOCK] = from->cut[last % BLOCK];
     return TSP_OK;
 }
 

@@ -67,7 +67,8 @@ TEST(instances_come_go_and_teleport_without_streaks) {
     tsp_instances *set;
     assert_ok(tsp_instances_create(NULL, &set, NULL));
     tick_instances(set, (tsp_sample[]){rolling(10, 0, 1), rolling(10, 0, 2), rolling(10, 0, 3)}, 3);
-    assert_ok(tsp_instances_swap_remove(set, 0));
+    assert_result(tsp_instances_swap_remove(set, 0, 1), TSP_INVALID);
+    assert_ok(tsp_instances_swap_remove(set, 0, 2));
     assert_ok(tsp_instances_cut(set, 1));
     assert_result(tsp_instances_cut(set, 2), TSP_NOT_FOUND);
     tsp_sample items[] = {rolling(10, 0, 3.1), rolling(10, 0, 50), rolling(10, 0, 70)};
@@ -157,8 +158,34 @@ TEST(a_particle_flies_alike_at_any_tick_rate_and_dies_on_time) {
     }
 }
 
+TEST(an_instance_that_is_added_and_then_fills_a_gap_does_not_streak) {
+    tsp_instances *set;
+    assert_ok(tsp_instances_create(NULL, &set, NULL));
+    tick_instances(set, (tsp_sample[]){rolling(10, 0, 1), rolling(10, 0, 2)}, 2);
+    assert_ok(tsp_instances_swap_remove(set, 0, 2));
+    tick_instances(set, (tsp_sample[]){rolling(10, 0, 50), rolling(10, 0, 2.1)}, 2);
+    tsp_mat4 drawn[2];
+    assert_ok(tsp_instances_draw(set, 0.5F, TSP_LAYOUT_COLUMNS, drawn, sizeof *drawn));
+    assert_near(drawn[0].m[14], 500, 0);
+    assert_near(drawn[1].m[14], 20.5, 1e-4);
+    tsp_instances_destroy(set);
+}
+
+TEST(particles_need_no_definition) {
+    tsp_particles *particles;
+    assert_ok(tsp_particles_create(NULL, &particles, NULL));
+    assert_ok(tsp_particles_tick(particles, TICK));
+    assert_ok(tsp_particles_spawn(particles, ZERO, UP, 0));
+    const tsp_particle *drawn;
+    assert_int_equal(tsp_particles_draw(particles, 1, &drawn), 1);
+    assert_near(drawn->age, TICK, 1e-6);
+    tsp_particles_destroy(particles);
+}
+
 RUN_TESTS(
     cmocka_unit_test(instances_are_drawn_as_single_blends_in_either_layout_and_any_instruction_set),
     cmocka_unit_test(instances_come_go_and_teleport_without_streaks),
     cmocka_unit_test(a_fast_emitter_leaves_an_even_trail_and_no_streak_when_teleported),
-    cmocka_unit_test(a_particle_flies_alike_at_any_tick_rate_and_dies_on_time))
+    cmocka_unit_test(a_particle_flies_alike_at_any_tick_rate_and_dies_on_time),
+    cmocka_unit_test(an_instance_that_is_added_and_then_fills_a_gap_does_not_streak),
+    cmocka_unit_test(particles_need_no_definition))

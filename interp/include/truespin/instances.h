@@ -67,8 +67,10 @@ tsp_result tsp_instances_tick(tsp_instances *instances, const tsp_instance_array
  */
 tsp_result tsp_instances_cut(tsp_instances *instances, size_t index);
 
-/** Says that, before the next tick, the host removed an item by moving its last one there. */
-tsp_result tsp_instances_swap_remove(tsp_instances *instances, size_t index);
+/** Says that, before the next tick, the host removed an item by moving its last one there.
+ *  `last` is the index that that one had; it may have been added since the last tick. Fails with
+ *  TSP_INVALID if it cannot be the last. */
+tsp_result tsp_instances_swap_remove(tsp_instances *instances, size_t index, size_t last);
 
 /** How many matrices tsp_instances_draw() writes: the count of the last tick. */
 size_t tsp_instances_count(const tsp_instances *instances);

@@ -47,7 +47,8 @@ typedef struct tsp_particle {
 /** No forces, and a lifetime of a second. */
 tsp_particles_def tsp_default_particles_def(void);
 
-/** Makes a system with no particles. It never allocates again. */
+/** Makes a system with no particles. `def` may be NULL, for the defaults. It never allocates again.
+ */
 tsp_result tsp_particles_create(const tsp_particles_def *def, tsp_particles **particles,
                                 tsp_error *error);
 
