@@ -137,6 +137,7 @@ tsp_result tsp_ik_set_pole(tsp_modifier *ik, tsp_anchor pole) {
         return TSP_INVALID;
     }
     TRY(tspi_require_anchor(NULL, "pole", ik->skeleton, pole));
+    tspi_skeleton_follow_origin(ik->skeleton);
     ((ik_modifier *)ik)->pole = pole;
     return TSP_OK;
 }

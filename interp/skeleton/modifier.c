@@ -25,6 +25,32 @@ tsp_result tspi_require_anchor(tsp_error *error, const char *field, const tsp_sk
     return TSP_OK;
 }
 
+static void shift_anchor(tsp_anchor *anchor, tsp_vec3 shift) {
+    if (anchor->bone == TSP_NO_BONE && anchor->node.index == 0) {
+        anchor->offset = tsp_vec3_sub(anchor->offset, shift);
+    }
+}
+
+void tspi_skeleton_follow_origin(tsp_skeleton *skeleton) {
+    tsp_vec3 shift = origin_shift(skeleton->origin, skeleton->scene->origin);
+    /* A skeleton that rides no node stays at the origin, wherever that goes. */
+    if (is_zero(shift) || skeleton->node.index == 0) {
+        return;
+    }
+    skeleton->origin = skeleton->scene->origin;
+    for (tsp_modifier *modifier = skeleton->stack; modifier; modifier = modifier->next) {
+        if (modifier->kind == MODIFIER_SPRING) {
+            spring_modifier *spring = (spring_modifier *)modifier;
+            for (int i = 0; i < spring->shape.collider_count; i++) {
+                shift_anchor(&spring->colliders[i].anchor, shift);
+            }
+        } else if (modifier->kind == MODIFIER_IK) {
+            shift_anchor(&((ik_modifier *)modifier)->pole, shift);
+        }
+        shift_anchor(&modifier->target, shift);
+    }
+}
+
 tsp_result tspi_chain_find(const tsp_rig *rig, int32_t root, int32_t end, tsp_vec3 tip,
                            bool mutable_axes, chain_shape *chain, tsp_error *error) {
     TRY(tspi_require_bone(error, "root", rig, root));
@@ -99,6 +125,7 @@ tsp_result tspi_modifier_add(tsp_skeleton *skeleton, modifier_kind kind, size_t 
                            .enabled = true,
                            .kind = kind,
                            .skeleton = skeleton};
+    tspi_skeleton_follow_origin(skeleton);
     insert(made, NULL);
     tspi_modifier_reshape(made, shape, shape_size);
     *modifier = made;
@@ -149,6 +176,7 @@ tsp_result tsp_modifier_set_target(tsp_modifier *modifier, tsp_anchor target) {
         return TSP_INVALID;
     }
     TRY(tspi_require_anchor(NULL, "target", modifier->skeleton, target));
+    tspi_skeleton_follow_origin(modifier->skeleton);
     modifier->target = target;
     return TSP_OK;
 }

@@ -8,7 +8,9 @@
 tsp_result tspi_require_bone(tsp_error *error, const char *field, const tsp_rig *rig,
                              int32_t bone) {
     if (!rig_has_bone(rig, bone)) {
-        return FAIL(error, TSP_INVALID, "%s is %d; the rig has bones 0 to %zu", field, (int)bone,
+        return FAIL(error, TSP_INVALID, "%s is %d%s; the rig has bones 0 to %zu", field, (int)bone,
+                    bone == TSP_NO_BONE ? ", no bone: it was not set, or its name was not found"
+                                        : "",
                     rig->def.bone_count - 1);
     }
     return TSP_OK;

@@ -60,6 +60,7 @@ struct tsp_skeleton {
     bool snapped; /* that tick is not blended */
     bool queued;  /* in a batch now */
 
+    tsp_dvec3 origin; /* the scene's, to which its anchors in the world are relative */
     tsp_skeleton_def def;
     void *room; /* scratch */
     attachment *attachments;
@@ -211,7 +212,11 @@ void tspi_skeleton_draw_first(tsp_skeleton *skeleton);
 /* attach.c */
 void tspi_skeleton_move_attachments(tsp_skeleton *skeleton, float fraction);
 
-/* modifier.c: adds a zeroed modifier of `size` bytes, whose lanes must agree on `shape`. */
+/* modifier.c: moves the anchors in the world with any shift of the origin. Call it before one is
+ * set or used. */
+void tspi_skeleton_follow_origin(tsp_skeleton *skeleton);
+
+/* Adds a zeroed modifier of `size` bytes, whose lanes must agree on `shape`. */
 tsp_result tspi_modifier_add(tsp_skeleton *skeleton, modifier_kind kind, size_t size,
                              const void *shape, size_t shape_size, tsp_anchor target,
                              tsp_modifier **modifier, tsp_error *error);

@@ -86,6 +86,7 @@ static tsp_result enqueue(tsp_skeleton *skeleton, const tsp_scene *scene) {
     if (skeleton->scene != scene || skeleton->queued) {
         return TSP_INVALID;
     }
+    tspi_skeleton_follow_origin(skeleton);
     skeleton->queued = is_node_or_world(scene, skeleton->node);
     return skeleton->queued ? TSP_OK : TSP_STALE_ID;
 }

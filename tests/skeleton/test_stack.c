@@ -152,8 +152,50 @@ TEST(a_custom_modifier_sees_the_stack_so_far_and_gets_an_influence) {
     stage_destroy(&s);
 }
 
+TEST(anchors_in_the_world_keep_their_places_when_the_origin_shifts) {
+    stage s = line_stage(4, 1);
+    tsp_ik_def arm = whole_ik(&s, TSP_IK_TWO_BONE);
+    arm.end = 2;
+    arm.target = tsp_anchor_on_node(TSP_NO_NODE, tsp_v3(1, 1, 0));
+    arm.use_pole = true;
+    arm.pole = tsp_anchor_on_node(TSP_NO_NODE, tsp_v3(5, 0, 0));
+    tsp_modifier *ik = add_ik(s.skeleton, &arm);
+    tsp_spring_collider ceiling = {
+        TSP_SPRING_PLANE, tsp_anchor_on_node(TSP_NO_NODE, tsp_v3(0, 1.5F, 0)), {0.1F, -1, 0}, 0};
+    tsp_spring_def whip = whole_spring(&s);
+    whip.root = 2;
+    whip.colliders = &ceiling;
+    whip.collider_count = 1;
+    add_spring(s.skeleton, &whip);
+    tsp_vec3 shift = {40, -30, 20};
+    assert_ok(tsp_scene_shift_origin(s.scene, shift));
+    draw(&s, 1, 0.01);
+    assert_vec3_near(tsp_vec3_add(bone_position(&s, 1), shift), X_AXIS, 1e-3);
+    assert_vec3_near(tsp_vec3_add(bone_position(&s, 2), shift), tsp_v3(1, 1, 0), 1e-3);
+    tsp_vec3 tip = tsp_vec3_add(end_position(&s), shift);
+    assert_near(tip.y, 1.5 + 0.1 * tip.x, 0.02);
+
+    /* One that is set after a shift is in the new coordinates. */
+    assert_ok(tsp_scene_shift_origin(s.scene, tsp_vec3_scale(shift, -1)));
+    assert_ok(tsp_modifier_set_target(ik, tsp_anchor_on_node(TSP_NO_NODE, Z_AXIS)));
+    draw(&s, 1, 0.01);
+    assert_vec3_near(bone_position(&s, 2), Z_AXIS, 1e-3);
+    stage_destroy(&s);
+}
+
+TEST(a_misspelt_bone_is_named_as_such) {
+    stage s = line_stage(2, 1);
+    tsp_expander_def def = {tsp_rig_find_bone(s.rig, "forarm"), {1, 2, 1}};
+    tsp_error error;
+    assert_result(tsp_expander_create(s.skeleton, &def, NULL, &error), TSP_INVALID);
+    assert_contains(error.message, "its name was not found");
+    stage_destroy(&s);
+}
+
 RUN_TESTS(cmocka_unit_test(an_expanded_forearm_leaves_the_hand_its_size_and_the_binds_their_bits),
           cmocka_unit_test(expanders_multiply_fade_and_blend_between_ticks),
           cmocka_unit_test(a_baked_pose_and_skin_draw_as_the_expanders_did),
           cmocka_unit_test(the_order_of_the_stack_counts_and_can_be_changed),
-          cmocka_unit_test(a_custom_modifier_sees_the_stack_so_far_and_gets_an_influence))
+          cmocka_unit_test(a_custom_modifier_sees_the_stack_so_far_and_gets_an_influence),
+          cmocka_unit_test(anchors_in_the_world_keep_their_places_when_the_origin_shifts),
+          cmocka_unit_test(a_misspelt_bone_is_named_as_such))

@@ -27,7 +27,8 @@ typedef struct tsp_anchor {
     tsp_node_id node; /**< TSP_NO_NODE is the world. Once it is destroyed, what needs it rests */
 } tsp_anchor;
 
-/** A point on a node, or in the world for TSP_NO_NODE. */
+/** A point on a node, or in the world for TSP_NO_NODE. Once a modifier has it, a point in the
+ *  world keeps its place when the origin shifts. */
 tsp_anchor tsp_anchor_on_node(tsp_node_id node, tsp_vec3 offset);
 
 /** A point on a bone. */

@@ -32,7 +32,7 @@ typedef enum tsp_root_motion {
 /** The settings of a skeleton. */
 typedef struct tsp_skeleton_def {
     const tsp_rig *rig;   /**< must outlive the skeleton */
-    tsp_node_id node;     /**< what it rides; TSP_NO_NODE, the default, is the world */
+    tsp_node_id node;     /**< what it rides; TSP_NO_NODE, the default, is the origin */
     int32_t root_bone;    /**< the bone whose motion in clips moves the whole; none by default */
     unsigned root_motion; /**< tsp_root_motion flags; travel and turn by default */
     bool root_moves_node; /**< on by default; when off, the host applies tsp_skeleton_travel() */

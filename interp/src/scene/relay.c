@@ -98,9 +98,7 @@ tsp_result tsp_relay_publish(tsp_relay *relay, double time) {
 static void hand_over(const parcel *old, const parcel *fresh) {
     const tsp_scene *before = old->scene;
     tsp_scene *scene = fresh->scene;
-    tsp_vec3 shift = {(float)(scene->origin.x - before->origin.x),
-                      (float)(scene->origin.y - before->origin.y),
-                      (float)(scene->origin.z - before->origin.z)};
+    tsp_vec3 shift = origin_shift(before->origin, scene->origin);
     for (uint32_t slot = 1; slot < scene->slot_count; slot++) {
         bool known = slot < before->slot_count;
         if (!known || before->at.generation[slot] != scene->at.generation[slot] ||

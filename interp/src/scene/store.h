@@ -263,6 +263,10 @@ static inline void stash(tsp_scene *scene, uint32_t slot) {
     }
 }
 
+static inline tsp_vec3 origin_shift(tsp_dvec3 from, tsp_dvec3 to) {
+    return tsp_v3((float)(to.x - from.x), (float)(to.y - from.y), (float)(to.z - from.z));
+}
+
 static inline void shift_matrix(tsp_mat4 *matrix, tsp_vec3 offset) {
     matrix->m[12] -= offset.x;
     matrix->m[13] -= offset.y;
