@@ -54,7 +54,8 @@ void tsp_clock_step(tsp_clock *clock);
 /** The fraction of the last tick to draw, 0 to 1. */
 float tsp_clock_alpha(const tsp_clock *clock);
 
-/** The game time that the picture shows. It never runs back. */
+/** The game time that the picture shows. It never runs back. It starts a tick below 0: until the
+ *  first tick is due, the picture stands. */
 double tsp_clock_drawn_time(const tsp_clock *clock);
 
 #ifdef __cplusplus

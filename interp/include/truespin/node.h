@@ -57,8 +57,9 @@ tsp_result tsp_node_destroy(tsp_scene *scene, tsp_node_id node);
 /** Whether the id names a node. */
 bool tsp_node_exists(const tsp_scene *scene, tsp_node_id node);
 
-/** Gives a node another parent, with no jump in the picture. Fails with TSP_INVALID for a loop,
- *  or if TSP_KEEP_WORLD is asked under a parent with a zero scale. */
+/** Gives a node another parent, with no jump in the picture. With TSP_KEEP_WORLD, it goes along
+ *  with any teleport of what it rides at that moment of the tick. Fails with TSP_INVALID for a
+ *  loop, or if TSP_KEEP_WORLD is asked under a parent with a zero scale. */
 tsp_result tsp_node_set_parent(tsp_scene *scene, tsp_node_id node, tsp_node_id parent,
                                tsp_keep keep);
 
