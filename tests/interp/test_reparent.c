@@ -54,7 +54,34 @@ TEST(a_stone_leaves_its_sling_along_the_tangent_and_bounces_on_time) {
     tsp_scene_destroy(scene);
 }
 
+TEST(an_extrapolated_car_drives_on_when_a_frame_puts_it_on_a_ferry) {
+    for (int boards = 10; boards <= 14; boards++) {
+        tsp_scene *scene = new_scene(NULL);
+        tsp_node_id ferry = add_node(scene, TSP_NO_NODE, tsp_v3(0, 0, 70));
+        tsp_node_id car = add_node(scene, TSP_NO_NODE, ZERO);
+        assert_ok(tsp_node_set_mode(scene, car, TSP_MODE_EXTRAPOLATE));
+        for (int frame = 0; frame < 25; frame++) {
+            int tick = 1 + frame / 5;
+            float alpha = (float)(frame % 5) / 4;
+            if (alpha == 0) {
+                tsp_sample sample = rolling(30, 0, tick * TICK);
+                sample.pose.position.z -= frame > boards ? 70 : 0;
+                tick_with(scene, car, sample);
+            }
+            assert_ok(tsp_scene_update(scene, alpha));
+            if (frame == boards) {
+                assert_ok(tsp_node_set_parent(scene, car, ferry, TSP_KEEP_WORLD));
+            }
+            if (tick > 1) {
+                assert_near(tsp_node_drawn_pose(scene, car).position.z, 3 * (tick + alpha), 1e-4);
+            }
+        }
+        tsp_scene_destroy(scene);
+    }
+}
+
 RUN_TESTS(
     cmocka_unit_test(a_box_goes_with_a_teleported_truck_only_if_it_was_on_it_and_never_streaks),
     cmocka_unit_test(a_box_waits_for_the_truck_that_picks_it_up),
-    cmocka_unit_test(a_stone_leaves_its_sling_along_the_tangent_and_bounces_on_time))
+    cmocka_unit_test(a_stone_leaves_its_sling_along_the_tangent_and_bounces_on_time),
+    cmocka_unit_test(an_extrapolated_car_drives_on_when_a_frame_puts_it_on_a_ferry))

@@ -41,8 +41,9 @@ placement tspi_local_at(const tsp_scene *scene, uint32_t slot, float fraction) {
     if (at->flags[slot] & DETOURED) {
         const detour *way = &at->detours[slot];
         spin_hint hint = {at->hints[slot].axle, NAN};
+        const knot *end = at->flags[slot] & FORESEEN ? &at->ahead[slot] : &at->latest[slot];
         float span = 1 - way->start;
-        local.pose = tspi_blend_knots(scene->solved_method, &way->from, &at->latest[slot], &hint,
+        local.pose = tspi_blend_knots(scene->solved_method, &way->from, end, &hint,
                                       span * scene->tick_seconds, (fraction - way->start) / span);
         local.shear = tsp_vec3_lerp(shear.from, shear.to, fmaxf(fraction - way->start, 0) / span);
     } else if (is_entry(scene, slot) && !(at->flags[slot] & OVERRIDDEN)) {

@@ -121,19 +121,20 @@ void tspi_rebase_reparented(tsp_scene *scene) {
     }
 }
 
-/* The latest sample in the frame of another node. Only a spin still means something there. */
-static tsp_result rebase_latest(const tsp_scene *scene, uint32_t slot, uint32_t carrier, knot *end,
-                                tsp_vec3 *shear) {
-    const knot *latest = &scene->at.latest[slot];
-    tsp_mat4 parent = latest_world(scene, carrier);
-    tsp_mat4 world = latest_world(scene, slot);
+/* Moves `end`, which is where `source` has a node at the tick's end, into the frame of another
+ * node. Only a spin still means something there. */
+static tsp_result rebase(const tsp_scene *scene, uint32_t slot, uint32_t carrier,
+                         local_source *source, knot *end, tsp_vec3 *shear) {
+    knot before = *end;
+    tsp_mat4 parent = tspi_world_of(scene, carrier, source, 1);
+    tsp_mat4 world = tspi_world_of(scene, slot, source, 1);
     placement local;
-    TRY(tspi_localise(&parent, &world, &latest->pose, &local));
+    TRY(tspi_localise(&parent, &world, &before.pose, &local));
     *end = knot_at(local.pose);
     *shear = local.shear;
-    if (rate_known(latest->angular_velocity)) {
-        tsp_quat turn = tsp_quat_mul(local.pose.rotation, tsp_quat_inverse(latest->pose.rotation));
-        end->angular_velocity = tsp_quat_rotate(turn, latest->angular_velocity);
+    if (rate_known(before.angular_velocity)) {
+        tsp_quat turn = tsp_quat_mul(local.pose.rotation, tsp_quat_inverse(before.pose.rotation));
+        end->angular_velocity = tsp_quat_rotate(turn, before.angular_velocity);
     }
     return TSP_OK;
 }
@@ -151,24 +152,27 @@ static void relink(tsp_scene *scene, uint32_t slot, uint32_t parent, node_traits
     }
 }
 
-/* Between ticks the node leaves its curve where it is drawn, and heads for its latest pose. */
+/* Between ticks the node leaves its curve where it is drawn, and heads for where it would have
+ * ended. */
 static void leave_curve(tsp_scene *scene, uint32_t slot, const tsp_mat4 *drawn, float fraction) {
     const knot *latest = &scene->at.latest[slot];
     tsp_mat4 parent = tspi_world_of(scene, carrier_of(scene, slot), tspi_local_at, fraction);
     placement start;
-    if (fraction < 1 && tspi_localise(&parent, drawn, &latest->pose, &start) == TSP_OK) {
+    if ((fraction < 1 || scene->at.flags[slot] & FORESEEN) &&
+        tspi_localise(&parent, drawn, &latest->pose, &start) == TSP_OK) {
         tspi_set_shear(scene, slot, (node_shear){start.shear, shear_of(scene, slot).to});
-        tspi_detour(scene, slot, knot_at(start.pose), fraction);
+        tspi_detour(scene, slot, knot_at(start.pose), fraction < 1 ? fraction : 0);
     }
 }
 
 static tsp_result move_under(tsp_scene *scene, uint32_t slot, uint32_t parent,
                              node_traits top_level, tsp_keep keep) {
     TRY(require_columns(scene, REPARENT_COLUMNS));
+    uint32_t carrier = top_level ? 0 : parent;
     knot end = scene->at.latest[slot];
     tsp_vec3 shear = shear_of(scene, slot).to;
     if (keep == TSP_KEEP_WORLD) {
-        TRY(rebase_latest(scene, slot, top_level ? 0 : parent, &end, &shear));
+        TRY(rebase(scene, slot, carrier, tspi_latest_local, &end, &shear));
     }
     tspi_scene_edit(scene);
 
@@ -188,6 +192,11 @@ static tsp_result move_under(tsp_scene *scene, uint32_t slot, uint32_t parent,
         bool carried_off = keep == TSP_KEEP_WORLD && rides_cut(scene, slot);
         scene->at.flags[slot] |= carried_off ? REPARENTED | CUT : REPARENTED;
         scene->any_reparented = true;
+    } else if (scene->at.flags[slot] & FORESEEN &&
+               (keep != TSP_KEEP_WORLD ||
+                rebase(scene, slot, carrier, tspi_local_at, &scene->at.ahead[slot],
+                       &(tsp_vec3){0}) != TSP_OK)) {
+        scene->at.flags[slot] &= ~FORESEEN;
     }
     relink(scene, slot, parent, top_level);
     if (scene->in_tick) {
@@ -196,11 +205,8 @@ static tsp_result move_under(tsp_scene *scene, uint32_t slot, uint32_t parent,
     scene->at.latest[slot] = end;
     tspi_set_shear(scene, slot, (node_shear){shear, shear});
     tspi_override(scene, slot);
-    if (!scene->in_tick) {
-        scene->at.flags[slot] &= ~FORESEEN;
-        if (keep == TSP_KEEP_WORLD) {
-            leave_curve(scene, slot, &drawn, fraction);
-        }
+    if (!scene->in_tick && keep == TSP_KEEP_WORLD) {
+        leave_curve(scene, slot, &drawn, fraction);
     }
     tspi_inherit(scene, slot);
     return TSP_OK;
