@@ -78,26 +78,60 @@ static void write_sample(tsp_scene *scene, tsp_node_id node, const tsp_sample *s
     (how == NODE_JUMPS ? tsp_node_teleport_sample : tsp_node_set_sample)(scene, node, sample);
 }
 
-/* A slack rope hangs as a parabola, whose length is about span + 8·sag²/(3·span). */
+/* Equal links hang with slopes that change by one `bend` from each to the next. Gives the cosine
+ * and the sine of a link's dip. */
+static dvec3 link_dip(const joint *rope, uint32_t link, double bend) {
+    double slope = bend * (0.5 * (rope->def.links - 1) - link);
+    return dv_scale(dv3(1, slope, 0), 1 / sqrt(1 + slope * slope));
+}
+
+/* The bend at which the links just reach across `span`, by bisection. */
+static double bend_for(const joint *rope, double span) {
+    double share = 0; /* bend / (1 + bend) */
+    for (int halving = 1; halving <= 16; halving++) {
+        double tried = share + ldexp(1, -halving);
+        double reach = 0;
+        for (uint32_t i = 0; i < rope->def.links; i++) {
+            reach += link_dip(rope, i, tried / (1 - tried)).x;
+        }
+        share = reach * rope->def.length > span * rope->def.links ? tried : share;
+    }
+    return share / (1 - share);
+}
+
+/* The links lie end to end, and sag across the line between the anchors. */
 static void write_links(tsp_world *world, const joint *rope, node_write how) {
     const tsp_rigid *a = &world->rigids[rope->def.a.index];
     const tsp_rigid *b = &world->rigids[rope->def.b.index];
     dvec3 from = rigid_point(a, rope->anchors[0]);
     dvec3 to = rigid_point(b, rope->anchors[1]);
-    double length = rope->def.length;
-    double span = dmin(dv_distance(from, to), length);
-    double depth = sqrt((length - span) * (0.125 * span + 0.25 * length));
+    dvec3 across = dv_unit_or(dv_sub(to, from), dv3(0, 0, 1));
     dvec3 down = dv_unit_or(world->step.gravity, dv3(0, -1, 0));
+    down = dv_unit_or(dv_reject(down, across), dv_perpendicular(across));
+    double bend = bend_for(rope, dv_distance(from, to));
+    double half = 0.5 * rope->def.length / rope->def.links;
+    dvec3 walked = dv3(0, 0, 0);
+    for (uint32_t i = 0; i < rope->def.links; i++) {
+        walked = dv_add_scaled(walked, link_dip(rope, i, bend), 2 * half);
+    }
+    /* What a stretched or doubled rope cannot fit is shared among its links. */
+    double misfit = dv_distance(from, to) - walked.x;
+    dvec3 parting = dv_sub(rigid_velocity_at(b, to), rigid_velocity_at(a, from));
+    dvec3 swing = dv_scale(dv_cross(across, parting), 1 / dmax(dv_distance(from, to), half));
+    dvec3 end = from;
     for (uint32_t i = 0; i < rope->def.links; i++) {
         double t = (i + 0.5) / rope->def.links;
-        dvec3 point = dv_add_scaled(dv_lerp(from, to, t), down, 4 * depth * t * (1 - t));
-        dvec3 along = dv_add_scaled(dv_sub(to, from), down, 4 * depth * (1 - 2 * t));
+        dvec3 dip = link_dip(rope, i, bend);
+        dvec3 along = dv_add_scaled(dv_scale(across, dip.x), down, dip.y);
+        dvec3 point = dv_add_scaled(dv_add_scaled(end, along, half), across, t * misfit);
+        end = dv_add_scaled(end, along, 2 * half);
         tsp_sample sample = tsp_sample_at(
             tsp_pose_make(dv_to_float(dv_sub(point, tsp_scene_origin(world->def.scene))),
                           tsp_quat_look(dv_to_float(along), dv_to_float(dv_neg(down)))));
         sample.velocity =
             dv_to_float(dv_lerp(rigid_velocity_at(a, from), rigid_velocity_at(b, to), t));
-        sample.known = TSP_KNOWN_VELOCITY;
+        sample.angular_velocity = dv_to_float(swing);
+        sample.known = TSP_KNOWN_VELOCITY | TSP_KNOWN_ANGULAR_VELOCITY;
         write_sample(world->def.scene, rope->links[i], &sample, how);
         tsp_node_set_visible(world->def.scene, rope->links[i], !rope->state.broken);
     }

@@ -179,6 +179,14 @@ TEST(a_chain_is_drawn_straight_when_taut_and_sags_when_slack) {
         /* A catenary of that length and span sags by 0.80 m. */
         assert_vec3_near(drawn_point(world, tsp_joint_link_node(world, chain, 10), UP),
                          tsp_v3(0, slack ? 0.2F : 1, 2), 0.02);
+        tsp_vec3 end = ZERO;
+        for (uint32_t i = 0; i < def.links; i++) {
+            tsp_node_id link = tsp_joint_link_node(world, chain, i);
+            float half = def.length / (float)def.links / 2;
+            assert_vec3_near(drawn_point(world, link, tsp_v3(0, 0, -half)), end, 1e-3);
+            end = drawn_point(world, link, tsp_v3(0, 0, half));
+        }
+        assert_vec3_near(end, tsp_v3(0, 0, 4), 1e-3);
         free_world(world);
     }
 }
