@@ -31,6 +31,22 @@ static void read_rows(const tsp_target *target, const layer *from, GLenum layout
     }
 }
 
+/* With the spare row of read_rows(). */
+static owned_capture *allocate_like(const tsp_host *host, tsp_capture like, bool data,
+                                    uint8_t **pixels) {
+    size_t count = pixel_count(&like.image) + (size_t)like.image.width;
+    size_t data_count = data ? count : 0;
+    owned_capture *made =
+        tsp_allocate_raw(host, 1, sizeof *made + data_count * sizeof(tsp_pixel_data) + count * 4);
+    if (made) {
+        like.image.pixels = *pixels = (uint8_t *)(made->data + data_count);
+        like.data = data ? made->data : NULL;
+        made->capture = like;
+        made->host = *host;
+    }
+    return made;
+}
+
 tsp_result tsp_capture_create(tsp_renderer *renderer, tsp_target *target, tsp_capture **capture,
                               tsp_error *error) {
     target = target ? target : renderer->screen;
@@ -38,19 +54,14 @@ tsp_result tsp_capture_create(tsp_renderer *renderer, tsp_target *target, tsp_ca
         return FAIL(error, TSP_WRONG_STATE,
                     "no picture has been completed: end the frame, or finish the target, first");
     }
-    size_t count = (size_t)target->extent.width * (size_t)(target->extent.height + 1);
-    size_t data_count = target->has_data ? count : 0;
-    owned_capture *made = tsp_allocate_raw(
-        &renderer->def.host, 1, sizeof *made + data_count * sizeof(tsp_pixel_data) + count * 4);
+    tsp_capture like = {.image = {target->extent.width, target->extent.height, NULL},
+                        .eye = target->eye,
+                        .viewport = target->viewport};
+    uint8_t *pixels;
+    owned_capture *made = allocate_like(&renderer->def.host, like, target->has_data, &pixels);
     if (!made) {
         return FAIL_NO_MEMORY(error);
     }
-    uint8_t *pixels = (uint8_t *)(made->data + data_count);
-    made->host = renderer->def.host;
-    made->capture = (tsp_capture){{target->extent.width, target->extent.height, pixels},
-                                  target->has_data ? made->data : NULL,
-                                  target->eye,
-                                  target->viewport};
     tspi_enter(target->renderer)->Disable(GL_FRAMEBUFFER_SRGB);
     read_rows(target, &target->finished, GL_RGBA, GL_UNSIGNED_BYTE, 4, pixels);
     if (target->has_data) {
@@ -58,10 +69,29 @@ tsp_result tsp_capture_create(tsp_renderer *renderer, tsp_target *target, tsp_ca
                   made->data);
     }
     /* Blending can round the opacity of a picture that is opaque. */
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < pixel_count(&like.image); i++) {
         pixels[4 * i + 3] = 255;
     }
     *capture = &made->capture;
+    return TSP_OK;
+}
+
+tsp_result tsp_capture_isolate(const tsp_capture *capture, uint32_t id, tsp_capture **alone,
+                               tsp_error *error) {
+    TRY(tspi_require_ids(capture, error));
+    tsp_host host = tsp_default_host();
+    uint8_t *pixels;
+    owned_capture *made = allocate_like(&host, *capture, true, &pixels);
+    if (!made) {
+        return FAIL_NO_MEMORY(error);
+    }
+    static const uint8_t black[4] = {0, 0, 0, 255};
+    for (size_t i = 0; i < pixel_count(&capture->image); i++) {
+        bool kept = capture->data[i].id == id;
+        made->data[i] = kept ? capture->data[i] : (tsp_pixel_data){0};
+        memcpy(&pixels[4 * i], kept ? &capture->image.pixels[4 * i] : black, 4);
+    }
+    *alone = &made->capture;
     return TSP_OK;
 }
 

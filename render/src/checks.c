@@ -39,3 +39,10 @@ tsp_result tspi_require_mesh(const tsp_mesh *mesh, tsp_error *error) {
     }
     return TSP_OK;
 }
+
+tsp_result tspi_require_ids(const tsp_capture *capture, tsp_error *error) {
+    if (!capture->data) {
+        return FAIL(error, TSP_WRONG_STATE, "the capture has no ids; set `data` in its pass");
+    }
+    return TSP_OK;
+}

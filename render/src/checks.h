@@ -2,6 +2,7 @@
 #ifndef RENDER_CHECKS_H
 #define RENDER_CHECKS_H
 
+#include <truespin/capture.h>
 #include <truespin/mesh.h>
 #include <truespin/result.h>
 
@@ -22,6 +23,7 @@ static inline size_t pixel_count(const tsp_image *image) {
 
 tsp_result tspi_require_size(tsp_error *error, int width, int height);
 tsp_result tspi_require_image(const tsp_image *image, tsp_error *error);
+tsp_result tspi_require_ids(const tsp_capture *capture, tsp_error *error);
 tsp_result tspi_require_mesh(const tsp_mesh *mesh, tsp_error *error);
 
 /* tsp_image_save_png(), without the limit on a side. */

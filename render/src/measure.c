@@ -57,9 +57,7 @@ static tsp_blob blob_of(const tally *sum) {
 
 tsp_result tsp_measure_node(const tsp_capture *capture, uint32_t id, tsp_blob *blob,
                             tsp_error *error) {
-    if (!capture->data) {
-        return FAIL(error, TSP_WRONG_STATE, "the capture has no ids; set `data` in its pass");
-    }
+    TRY(tspi_require_ids(capture, error));
     tally sum = {0};
     for (int y = 0; y < capture->image.height; y++) {
         for (int x = 0; x < capture->image.width; x++) {

@@ -24,6 +24,20 @@ TEST(gaps_and_streaks_are_distances_in_the_picture) {
     assert_near(pixels, 0, 0);
 }
 
+TEST(an_isolated_id_keeps_its_own_pixels_and_no_others) {
+    const tsp_capture *both = shoot_card(1);
+    tsp_capture *alone = NULL;
+    assert_ok(tsp_capture_isolate(both, 1, &alone, NULL));
+    tsp_blob card = blob(alone, 1);
+    assert_int_equal(card.area, PIXELS_A_METRE * PIXELS_A_METRE);
+    assert_near(card.light, blob(both, 1).light, 0);
+    assert_near(total_light(alone), card.light * (float)card.area, 0.01);
+    assert_result(tsp_measure_node(alone, 2, &card, NULL), TSP_NOT_FOUND);
+    tsp_capture plain = {.image = alone->image};
+    assert_result(tsp_capture_isolate(&plain, 1, &alone, NULL), TSP_WRONG_STATE);
+    tsp_capture_destroy(alone);
+}
+
 TEST(the_field_of_view_is_read_from_a_thing_of_known_height) {
     begin();
     draw_card(0, 0, 10, red, 1);
@@ -96,6 +110,7 @@ TEST(a_nudge_passes_and_a_real_difference_leaves_a_contact_sheet) {
 }
 
 RUN_TESTS(cmocka_unit_test(gaps_and_streaks_are_distances_in_the_picture),
+          cmocka_unit_test(an_isolated_id_keeps_its_own_pixels_and_no_others),
           cmocka_unit_test(the_field_of_view_is_read_from_a_thing_of_known_height),
           cmocka_unit_test(spots_come_from_left_to_right),
           cmocka_unit_test(what_cannot_be_measured_fails_and_says_why),

@@ -30,6 +30,11 @@ typedef struct tsp_capture {
 tsp_result tsp_capture_create(tsp_renderer *renderer, tsp_target *target, tsp_capture **capture,
                               tsp_error *error);
 
+/** Copies a capture, with every pixel that another id drew made black: a wheel without its caliper,
+ *  or a fan without its cage. Fails with TSP_WRONG_STATE for a capture without `data`. */
+tsp_result tsp_capture_isolate(const tsp_capture *capture, uint32_t id, tsp_capture **alone,
+                               tsp_error *error);
+
 /** Frees a capture. Does nothing for NULL. */
 void tsp_capture_destroy(tsp_capture *capture);
 
