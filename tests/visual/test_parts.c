@@ -1,0 +1,254 @@
+/* The parts of a vehicle stay together, and keep their size. */
+#include "survey.h"
+
+#define GRAVITY 9810 /* mm/s² */
+#define LIFT 10      /* pixels between two pins that mark the same point */
+
+static tsp_wheel_nodes front_wheel(const take *drive) {
+    return drive->car->nodes.units[0].wheels[0];
+}
+
+static tsp_mat4 blended_in_the_world(const take *drive, tsp_node_id node) {
+    return blend_entries(matrix_at(drive, node, 0), matrix_at(drive, node, 1), drive->play->alpha);
+}
+
+/* Moves a node onto the straight line between its two places in the world. */
+static void cut_corner(take *drive, tsp_node_id node) {
+    tsp_mat4 matrix = drawn(drive, node);
+    tsp_mat4 straight = blended_in_the_world(drive, node);
+    for (int i = 12; i < 15; i++) {
+        matrix.m[i] = straight.m[i];
+    }
+    redraw(drive, node, matrix);
+}
+
+static void blend_hub_in_the_world(take *drive) {
+    cut_corner(drive, front_wheel(drive).hub);
+}
+
+static void hold_hub(take *drive) {
+    tsp_node_id hub = front_wheel(drive).hub;
+    redraw(drive, hub, matrix_at(drive, hub, 0.9F * drive->play->alpha));
+}
+
+static void blend_body_matrix(take *drive) {
+    redraw(drive, chassis_of(drive, 0), blended_in_the_world(drive, chassis_of(drive, 0)));
+}
+
+static void blend_wheel_matrix(take *drive) {
+    tsp_node_id wheel = front_wheel(drive).wheel;
+    tsp_mat4 matrix = blended_in_the_world(drive, wheel);
+    for (int i = 12; i < 15; i++) {
+        matrix.m[i] = drawn(drive, wheel).m[i];
+    }
+    redraw(drive, wheel, matrix);
+}
+
+static const fault loose_hub = {"hub-blended-in-the-world", .tick_rate = 10,
+                                .frame = blend_hub_in_the_world};
+static const fault late_hub = {"hub-with-its-own-alpha", .tick_rate = 10, .frame = hold_hub};
+static const fault body_matrix = {"body-matrix-blended", .tick_rate = 5,
+                                  .frame = blend_body_matrix};
+static const fault wheel_matrix = {"wheel-matrix-blended", .tick_rate = 10,
+                                   .frame = blend_wheel_matrix};
+
+/* The camera rides the scene's own pose of the chassis, which faults leave alone. */
+static void beside_car(const take *drive, tsp_pass *pass, tsp_vec3 target, float height) {
+    look_square(pass, tsp_node_drawn_matrix(drive->play->scene, chassis_of(drive, 0)), target,
+                AT(drive->car->train.high.x + 0.4, 0, 0), AT(0, 1, 0), height);
+}
+
+/* The top of the arch: on the chassis, straight over the axle. */
+static tsp_vec3 arch_of(const take *drive) {
+    const tsp_vehicle_def *def = &drive->car->file.vehicle;
+    return AT(0, 2.3 * def->wheel.radius, def->axles[0].position);
+}
+
+static void stage_arch(take *drive, shot *seen, tsp_pass *pass) {
+    tsp_vec3 arch = arch_of(drive);
+    beside_car(drive, pass, AT(0, 0.55 * arch.y, arch.z), 1.6F * arch.y);
+    draw_pin(drive, pass, 0, drawn_point(drive, chassis_of(drive, 0), arch), 0);
+    draw_pin(drive, pass, 1, drawn_point(drive, front_wheel(drive).wheel, AT(0, 0, 0)), 0);
+    seen->id = front_wheel(drive).wheel.index;
+}
+
+static reading read_hub_lead(const take *drive, const shot *seen) {
+    (void)drive;
+    return (reading){.value = 1e3 * metres_a_pixel(seen) *
+                              (blob_in(seen, PIN(0)).x - blob_in(seen, PIN(1)).x)};
+}
+
+static reading read_hub_drop(const take *drive, const shot *seen) {
+    float pixels = NAN;
+    tsp_measure_gap(seen->picture, PIN(0), PIN(1), &pixels, NULL);
+    return (reading){.value = 1e3 * metres_a_pixel(seen) * pixels,
+                     .truth = 1e3 * (arch_of(drive).y - take_moment(drive, seen->time).wheel_rise)};
+}
+
+static reading read_wheel_width(const take *drive, const shot *seen) {
+    double diameter = 2 * tsp_vehicle_get_wheel(drive->car->vehicle, 0).radius;
+    return (reading){.value = 100 * metres_a_pixel(seen) * blob_in(seen, seen->id).bounds.width /
+                              diameter,
+                     .truth = 100};
+}
+
+#define IN_THE_LOOP .route = {"van", "loop", 27}, .cue = is_climbing_the_loop
+
+static const study the_hub_stays_in_its_arch_round_the_loop = {
+    IN_THE_LOOP, .times = {0.057, 0.077, 6}, .size = {128, 96}, .stage = stage_arch,
+    .gauges = {{"hub ahead of the arch (mm)", read_hub_lead, .limit = 5, .faults = {&late_hub}},
+               {"hub under the arch (mm)", read_hub_drop, .limit = 5, .swerve = GRAVITY,
+                .faults = {&loose_hub}}}};
+
+static const study a_spinning_wheel_keeps_its_size = {
+    .route = {"van", "street", 17},
+    .size = {128, 96},
+    .times = {0.507, 0.077, 4},
+    .stage = stage_arch,
+    .gauges = {{"wheel's width (%)", read_wheel_width, .limit = 4, .faults = {&wheel_matrix}}}};
+
+static void stage_body(take *drive, shot *seen, tsp_pass *pass) {
+    beside_car(drive, pass, tsp_bounds_center(drive->car->train),
+               0.8F * tsp_bounds_size(drive->car->train).z);
+    seen->id = chassis_of(drive, 0).index;
+}
+
+/* A logarithm, so that the art's own size is a constant to take off. */
+static reading read_body_area(const take *drive, const shot *seen) {
+    (void)drive;
+    return (reading){.value = 100 * log((double)blob_in(seen, seen->id).area)};
+}
+
+static const study the_body_keeps_its_size_round_the_loop = {
+    IN_THE_LOOP, .times = {0.057, 0.077, 5}, .size = {144, 96}, .stage = stage_body,
+    .gauges = {{"silhouette's area (%)", read_body_area, .limit = 1, .faults = {&body_matrix},
+                .truth = TRUTH_SHIFTED}}};
+
+static void blend_trailer_straight(take *drive) {
+    cut_corner(drive, chassis_of(drive, 1));
+}
+
+static void hold_trailer(take *drive) {
+    redraw(drive, chassis_of(drive, 1),
+           matrix_at(drive, chassis_of(drive, 1), 0.9F * drive->play->alpha));
+}
+
+static const fault straight_trailer = {"trailer-blended-straight", .tick_rate = 5,
+                                       .frame = blend_trailer_straight};
+static const fault late_trailer = {"trailer-with-its-own-alpha", .tick_rate = 10,
+                                   .frame = hold_trailer};
+
+/* Pins 2n and 2n + 1 mark the two sides of joint n. */
+static void pin_joint(const take *drive, const tsp_pass *pass, int joint, tsp_vec3 one,
+                      tsp_vec3 other) {
+    draw_pin(drive, pass, 2 * joint, one, LIFT);
+    draw_pin(drive, pass, 2 * joint + 1, other, -LIFT);
+}
+
+static double joint_gap(const shot *seen, int joint) {
+    tsp_blob one = blob_in(seen, PIN(2 * joint));
+    tsp_blob other = blob_in(seen, PIN(2 * joint + 1));
+    return 1e3 * metres_a_pixel(seen) * hypotf(other.x - one.x, other.y - one.y - 2 * LIFT);
+}
+
+static void stage_hitch(take *drive, shot *seen, tsp_pass *pass) {
+    (void)seen;
+    const tsp_hitch_def *hitch = &drive->car->file.vehicle.hitch;
+    look_square(pass, drawn(drive, chassis_of(drive, 0)), hitch->point, AT(2, 2, 0), AT(0, 1, 0),
+                1);
+    pin_joint(drive, pass, 0, drawn_point(drive, chassis_of(drive, 0), hitch->point),
+              drawn_point(drive, chassis_of(drive, 1), hitch->trailer_point));
+}
+
+static reading read_hitch(const take *drive, const shot *seen) {
+    (void)drive;
+    return (reading){.value = joint_gap(seen, 0)};
+}
+
+/* Swerves from side to side, which swings what is towed. */
+static tsp_controls slalom(void *plan, const tsp_vehicle *car, double time, double seconds) {
+    (void)seconds;
+    tsp_controls controls = tsp_vehicle_follow_speed(car, ((const study *)plan)->route.speed, 0);
+    controls.steer = (float)cos(2.5 * time);
+    return controls;
+}
+
+static const study the_trailer_stays_on_its_hitch = {
+    .route = {"trailer-truck", "loop", 12},
+    .size = {128, 80},
+    .times = {1.207, 0.077, 6},
+    .driver = slalom,
+    .stage = stage_hitch,
+    .gauges = {{"hitch's gap (mm)", read_hitch, .limit = 10,
+                .faults = {&straight_trailer, &late_trailer}}}};
+
+static const study the_trailer_stays_on_its_hitch_over_the_jump = {
+    .route = {"trailer-truck", "jump", 19},
+    .size = {128, 80},
+    .cue = is_airborne,
+    .times = {0.057, 0.237, 8},
+    .stage = stage_hitch,
+    .gauges = {{"hitch's gap (mm)", read_hitch, .limit = 10, .faults = {&straight_trailer}}}};
+
+static void hold_chain(take *drive) {
+    for (int i = 0; i < TSP_CHAIN_LINKS; i++) {
+        tsp_node_id link = drive->car->nodes.links[i];
+        redraw(drive, link, matrix_at(drive, link, 0.9F * drive->play->alpha));
+    }
+}
+
+static const fault late_chain = {"chain-with-its-own-alpha", .tick_rate = 10, .frame = hold_chain};
+
+static void stage_chain(take *drive, shot *seen, tsp_pass *pass) {
+    (void)seen;
+    const tsp_hitch_def *hitch = &drive->car->file.vehicle.hitch;
+    look_square(pass, drawn(drive, chassis_of(drive, 0)),
+                tsp_vec3_add(hitch->point, AT(0, 0, -hitch->length / 2)), AT(2, 2, 0), AT(0, 1, 0),
+                0.7F * hitch->length);
+    float half_link = hitch->length / TSP_CHAIN_LINKS / 2;
+    tsp_vec3 end = drawn_point(drive, chassis_of(drive, 0), hitch->point);
+    for (int i = 0; i < TSP_CHAIN_LINKS; i++) {
+        tsp_node_id link = drive->car->nodes.links[i];
+        pin_joint(drive, pass, i, end, drawn_point(drive, link, AT(0, 0, -half_link)));
+        end = drawn_point(drive, link, AT(0, 0, half_link));
+    }
+    pin_joint(drive, pass, TSP_CHAIN_LINKS, end,
+              drawn_point(drive, chassis_of(drive, 1), hitch->trailer_point));
+}
+
+static reading read_chain(const take *drive, const shot *seen) {
+    (void)drive;
+    double widest = 0;
+    for (int joint = 0; joint <= TSP_CHAIN_LINKS; joint++) {
+        double gap = joint_gap(seen, joint);
+        widest = isnan(gap) || gap > widest ? gap : widest;
+    }
+    return (reading){.value = widest};
+}
+
+static const study the_tow_chain_stays_whole = {
+    .route = {"tow-truck", "loop", 12},
+    .size = {224, 112},
+    .times = {1.207, 0.077, 6},
+    .driver = slalom,
+    .stage = stage_chain,
+    .gauges = {{"chain's widest gap (mm)", read_chain, .limit = 15,
+                .faults = {&late_chain, &late_trailer}}}};
+
+/* Here it goes slack, and falls. */
+static const study the_tow_chain_stays_whole_over_the_jump = {
+    .route = {"tow-truck", "jump", 19},
+    .size = {224, 112},
+    .cue = is_airborne,
+    .times = {0.057, 0.237, 8},
+    .stage = stage_chain,
+    .gauges = {{"chain's widest gap (mm)", read_chain, .limit = 15, .swerve = GRAVITY,
+                .faults = {&late_chain}}}};
+
+RUN_TESTS(STUDY_TESTS(the_hub_stays_in_its_arch_round_the_loop),
+          STUDY_TESTS(a_spinning_wheel_keeps_its_size),
+          STUDY_TESTS(the_body_keeps_its_size_round_the_loop),
+          STUDY_TESTS(the_trailer_stays_on_its_hitch),
+          STUDY_TESTS(the_trailer_stays_on_its_hitch_over_the_jump),
+          STUDY_TESTS(the_tow_chain_stays_whole),
+          STUDY_TESTS(the_tow_chain_stays_whole_over_the_jump))
