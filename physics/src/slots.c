@@ -96,12 +96,22 @@ static void unlist_plane(tsp_world *world, uint32_t index) {
     world->planes.count = kept;
 }
 
+void tsp_world_claim_body(tsp_world *world, tsp_body_id id, bool claimed) {
+    body *self = find_body(world, id);
+    if (self) {
+        self->claimed = claimed;
+    }
+}
+
 tsp_result tsp_body_destroy(tsp_world *world, tsp_body_id id) {
     body *self = find_body(world, id);
     if (!self) {
         return TSP_STALE_ID;
     }
     TRY(require_between_ticks(world, NULL));
+    if (self->claimed) {
+        return TSP_INVALID;
+    }
     while (self->first_joint) {
         tspi_remove_joint(world, self->first_joint);
     }

@@ -71,6 +71,7 @@ typedef struct body {
     uint32_t island;       /* the lowest index among the bodies that it sleeps with */
     uint32_t next_sleeper; /* a ring through them */
     bool exposed;          /* the user has its ODE handle */
+    bool claimed;          /* a participant alone may destroy it */
     uint32_t part_count;
     convex *parts;         /* in its frame, from the centre of mass */
     mesh *mesh;            /* a body with neither parts nor a mesh is a plane */

@@ -120,6 +120,7 @@ TEST(bad_controls_and_places_change_nothing) {
                   TSP_NOT_FINITE);
     assert_result(tsp_vehicle_teleport(test.car, (tsp_dvec3){0}, (tsp_quat){0}, tsp_v3(0, 0, 0)),
                   TSP_INVALID);
+    assert_result(tsp_body_destroy(test.world, tsp_vehicle_body(test.car)), TSP_INVALID);
     assert_true(tsp_world_hash(test.world) == hash);
     for (int i = 0; i <= TSP_MAX_TIMED_CONTROLS; i++) {
         assert_result(tsp_vehicle_set_controls_at(test.car, 9 + i, (tsp_controls){0}),

@@ -155,6 +155,51 @@ static tsp_body_id add_quarter_of_loop(rig *test, int quarter) {
     return add_mesh(test, vertices, COUNT_OF(vertices) / 3);
 }
 
+static void add_debris(rig *test, tsp_body_id *debris, size_t count, float track) {
+    uint64_t seed = 4;
+    for (size_t i = 0; i < count; i++) {
+        float height = random_between(&seed, 0.05F, 0.25F);
+        tsp_dvec3 at = {(i % 2 ? 0.5 : -0.5) * track + random_between(&seed, -0.15F, 0.15F),
+                        height / 2, 8 + 3.0 * (double)i};
+        debris[i] = add_box(test, TSP_BODY_DYNAMIC, tsp_v3(0.3F, height, 0.3F), at,
+                            random_between(&seed, 0.5F, 8));
+    }
+}
+
+TEST(light_debris_under_the_wheels_is_neither_fired_off_nor_throws_the_vehicle) {
+    const char *names[] = {"van", "trailer-truck", "tank"};
+    for (size_t i = 0; i < 2 * COUNT_OF(names); i++) {
+        tsp_vehicle_def def = builtin(names[i / 2]);
+        float speed = i % 2 ? 18 : 4;
+        rig test = rig_flat((rates){60, 60}, &def, speed);
+        tsp_body_id debris[12];
+        add_debris(&test, debris, COUNT_OF(debris), def.axles[0].track);
+        for (int tick = 0; tick < 60 * 50 / speed; tick++) {
+            assert_below(fabsf(rig_cruise(&test, test.tick, speed, 0).velocity.y), 1.2);
+            for (size_t k = 0; k < COUNT_OF(debris); k++) {
+                assert_below(tsp_vec3_length(tsp_body_get_state(test.world, debris[k]).velocity),
+                             25);
+            }
+        }
+        rig_free(&test);
+    }
+}
+
+TEST(a_light_board_on_the_ground_carries_a_parked_car_without_shaking) {
+    tsp_vehicle_def def = builtin("reference");
+    EACH_RATE(rate) {
+        rig test = rig_empty(*rate);
+        add_plane(&test, 0, 1);
+        add_box(&test, TSP_BODY_DYNAMIC, tsp_v3(3, 0.04F, 5), (tsp_dvec3){0, 0.02, 0}, 20);
+        add_car(&test, &def, (tsp_placement){0});
+        rig_drive(&test, 4, (tsp_controls){.brake = 1});
+        extremes seen = coast_and_watch(&test, 2);
+        assert_near(seen.lowest, 0.54, 0.002);
+        assert_near(seen.highest, seen.lowest, 0.001);
+        rig_free(&test);
+    }
+}
+
 /* V12. The way out crosses the way in, so the one is swapped for the other while the car is up. */
 TEST(at_30_m_s_it_coasts_round_a_vertical_loop) {
     tsp_vehicle_def def = builtin("reference");
@@ -304,12 +349,15 @@ TEST(wheels_take_the_grip_drag_and_tag_of_the_surface_under_them) {
     rig_free(&test);
 }
 
-RUN_TESTS(cmocka_unit_test(cracks_and_t_junctions_feel_like_a_plane),
-          cmocka_unit_test(a_parked_car_rides_a_platform_that_moves_and_turns),
-          cmocka_unit_test(driving_off_a_free_plank_throws_it_back_and_keeps_momentum),
-          cmocka_unit_test(at_30_m_s_it_coasts_round_a_vertical_loop),
-          cmocka_unit_test(a_thin_wall_stops_it_at_80_m_s_every_time),
-          cmocka_unit_test(a_rear_end_crash_never_passes_through_and_keeps_momentum),
-          cmocka_unit_test(the_hub_climbs_a_kerb_along_the_arc_of_the_tyre),
-          cmocka_unit_test(after_a_drop_or_a_jump_it_lands_on_its_wheels_and_gains_no_energy),
-          cmocka_unit_test(wheels_take_the_grip_drag_and_tag_of_the_surface_under_them))
+RUN_TESTS(
+    cmocka_unit_test(cracks_and_t_junctions_feel_like_a_plane),
+    cmocka_unit_test(a_parked_car_rides_a_platform_that_moves_and_turns),
+    cmocka_unit_test(driving_off_a_free_plank_throws_it_back_and_keeps_momentum),
+    cmocka_unit_test(light_debris_under_the_wheels_is_neither_fired_off_nor_throws_the_vehicle),
+    cmocka_unit_test(a_light_board_on_the_ground_carries_a_parked_car_without_shaking),
+    cmocka_unit_test(at_30_m_s_it_coasts_round_a_vertical_loop),
+    cmocka_unit_test(a_thin_wall_stops_it_at_80_m_s_every_time),
+    cmocka_unit_test(a_rear_end_crash_never_passes_through_and_keeps_momentum),
+    cmocka_unit_test(the_hub_climbs_a_kerb_along_the_arc_of_the_tyre),
+    cmocka_unit_test(after_a_drop_or_a_jump_it_lands_on_its_wheels_and_gains_no_energy),
+    cmocka_unit_test(wheels_take_the_grip_drag_and_tag_of_the_surface_under_them))

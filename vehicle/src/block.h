@@ -145,6 +145,7 @@ typedef struct car_rows {
 /* What passes to and from a block in one step, and is not kept. */
 typedef struct exchange {
     car_inputs in;
+    row most_load[TSP_MAX_WHEELS]; /* N that dynamic ground can take; unset for other ground */
     car_outputs out;
 } exchange;
 

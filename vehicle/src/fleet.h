@@ -168,7 +168,7 @@ void tspi_set_assists(tsp_vehicle *vehicle, const tsp_assist_def *assist);
 double tspi_wheel_reach(const tsp_vehicle *vehicle);
 
 /* Writes the ground rows. Returns whether a wheel is over something dynamic. */
-bool tspi_find_ground(tsp_vehicle *vehicle, const tsp_step *step);
+bool tspi_find_ground(tsp_vehicle *vehicle, const tsp_step *step, exchange *io);
 
 /* Pushes back on what the wheels stand on. */
 void tspi_push_ground(const tsp_vehicle *vehicle, const tsp_step *step);

@@ -64,10 +64,28 @@ static dvec3 contact_point(const tsp_vehicle *vehicle, int i, const tsp_rigid *r
     return dv_add(rigid->position, dm_apply(&rigid->axes, WHEEL3(i, state.point)));
 }
 
+/* m/s by which a wheel may push a loose body off faster than it meets it, and how much more than
+ * last step's support a body is trusted to find. */
+#define SHOVE 1.0
+#define TRUST 1.5
+
+/* What a dynamic body can take at a point: what held it there, and what moves it out of the way.
+ * Without this limit a spring made for tonnes would fire a traffic cone across the map. */
+static double most_load(const tsp_rigid *under, const tsp_rigid *rigid, dvec3 point, dvec3 normal,
+                        double seconds) {
+    dvec3 held = dv_add(
+        dv_scale(under->held_force, under->inverse_mass),
+        dv_cross(rigid_spin_from(under, under->held_torque), dv_sub(point, under->position)));
+    double closing =
+        dv_dot(dv_sub(rigid_velocity_at(under, point), rigid_velocity_at(rigid, point)), normal);
+    return (TRUST * dmax(dv_dot(held, normal), 0) + (dmax(closing, 0) + SHOVE) / seconds) /
+           rigid_mobility(under, point, normal);
+}
+
 /* The velocity that the ground will have over the step. A point of a turning platform goes along a
  * chord, and a dynamic body is taken to go on gaining speed as it did in the last step. */
 static void set_motion(tsp_vehicle *vehicle, int i, const tsp_wheel_hit *hit, const footing *before,
-                       int sharing, const tsp_step *step) {
+                       int sharing, const tsp_step *step, exchange *io) {
     const tsp_rigid *rigid = &step->rigids[vehicle->body.index];
     const tsp_rigid *under = &step->rigids[hit->body];
     dvec3 point = contact_point(vehicle, i, rigid);
@@ -80,6 +98,8 @@ static void set_motion(tsp_vehicle *vehicle, int i, const tsp_wheel_hit *hit, co
                 dv_add(velocity, dv_reject(dv_sub(now, dv_from(before->velocity)), hit->normal));
         }
         vehicle->footings[i].velocity = dv_to_float(now);
+        io->most_load[i][vehicle->lane] =
+            (float)most_load(under, rigid, point, hit->normal, step->seconds);
         double mobility = dmax(rigid_mobility(under, point, rigid->axes.x),
                                rigid_mobility(under, point, rigid->axes.z));
         WHEEL(i, ground.mobility) =
@@ -88,7 +108,7 @@ static void set_motion(tsp_vehicle *vehicle, int i, const tsp_wheel_hit *hit, co
     column_put(vehicle->block->wheels[i].ground.velocity, vehicle->lane, velocity);
 }
 
-static bool cast_wheels(tsp_vehicle *vehicle, const tsp_step *step) {
+static bool cast_wheels(tsp_vehicle *vehicle, const tsp_step *step, exchange *io) {
     const tsp_rigid *rigid = &step->rigids[vehicle->body.index];
     int count = wheel_count_of(vehicle);
     tsp_wheel_cast casts[TSP_MAX_WHEELS];
@@ -100,6 +120,7 @@ static bool cast_wheels(tsp_vehicle *vehicle, const tsp_step *step) {
         footing before = vehicle->footings[i];
         if (!hits[i].surface) {
             WHEEL(i, ground.offset) = NO_GROUND;
+            WHEEL(i, ground.mobility) = 0;
             vehicle->footings[i] = (footing){0};
             continue;
         }
@@ -109,17 +130,17 @@ static bool cast_wheels(tsp_vehicle *vehicle, const tsp_step *step) {
             for (int j = 0; j < count; j++) {
                 sharing += hits[j].surface && hits[j].body == hits[i].body;
             }
-            set_motion(vehicle, i, &hits[i], &before, sharing, step);
+            set_motion(vehicle, i, &hits[i], &before, sharing, step, io);
             pushes |= WHEEL(i, ground.mobility) > 0;
         }
     }
     return pushes;
 }
 
-bool tspi_find_ground(tsp_vehicle *vehicle, const tsp_step *step) {
+bool tspi_find_ground(tsp_vehicle *vehicle, const tsp_step *step, exchange *io) {
     tsp_wheel_hit plane;
     if (!tsp_world_lone_plane(vehicle->fleet->world, vehicle->body.index, &plane)) {
-        return cast_wheels(vehicle, step);
+        return cast_wheels(vehicle, step, io);
     }
     for (int i = 0; i < wheel_count_of(vehicle); i++) {
         set_plane(vehicle, i, &plane, &step->rigids[vehicle->body.index]);

@@ -178,10 +178,12 @@ LANES_INLINE lane_mask check_tyre(wheel_work *at) {
 LANES_INLINE lane_mask check_suspension(const wheel_rows *wheel, int lane, const wheel_work *at,
                                         lanes load) {
     lanes slight = SLIGHT * at->rest_load;
-    lane_mask landed = at->guessed_load + at->rate * (at->end[NORMAL] - at->guess[NORMAL]) > slight;
+    lanes sprung =
+        at->guessed_load + at->rate * at->per_cosine * (at->end[NORMAL] - at->guess[NORMAL]);
     lanes past_stop = (at->end[NORMAL] - at->most_travel) * WHEEL_GET(wheel->is.bump_stop);
-    return (load < -slight) | (~at->touching & landed) | (at->bumping & (past_stop < -slight)) |
-           (~at->bumping & (past_stop > slight));
+    return (load < -slight) | (~at->touching & (sprung > slight)) |
+           (load > at->most_load + slight) | (at->yielding & (sprung < at->most_load - slight)) |
+           (at->bumping & (past_stop < -slight)) | (~at->bumping & (past_stop > slight));
 }
 
 /* Finds a wheel's motion and forces from the chassis' gain. Returns where its lines were too far
@@ -196,7 +198,7 @@ LANES_INLINE lane_mask find_forces(const wheel_rows *wheel, int lane, const step
     lanes load = at->base[NORMAL] - at->slope[NORMAL] * rising;
     at->force[FORWARD] = at->base[FORWARD] + at->slope[FORWARD] * (at->radius * at->gain - skewed);
     at->force[LEFT] = at->base[LEFT] - at->slope[LEFT] * sway + at->skew * at->force[FORWARD];
-    at->force[NORMAL] = positive(load);
+    at->force[NORMAL] = lanes_min(positive(load), at->most_load);
     at->end[FORWARD] = at->slip[FORWARD] + at->radius * at->gain - surge;
     at->end[LEFT] = at->slip[LEFT] - sway;
     at->end[NORMAL] = at->travel - rising * at->per_cosine * work->seconds;

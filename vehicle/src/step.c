@@ -112,7 +112,7 @@ static void step_blocks(void *context, size_t first, size_t end) {
         for (int lane = 0; lane < cars->count; lane++) {
             tsp_vehicle *vehicle = cars->vehicles[lane];
             read_chassis(&io.in, lane, &step->rigids[vehicle->body.index]);
-            pushes |= tspi_find_ground(vehicle, step);
+            pushes |= tspi_find_ground(vehicle, step, &io);
             if (cars->build.driven) {
                 tspi_run_gearbox(vehicle, step);
             }

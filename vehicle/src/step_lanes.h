@@ -56,6 +56,7 @@ typedef struct wheel_work {
     lanes partner_travel; /* of the axle's other wheel, before the step */
     lanes per_cosine;     /* travel for each metre along the normal */
     lanes memory;         /* m/s of slip for each newton that the tyre's force changes */
+    lanes most_load;      /* that the ground can take */
     lanes give;           /* the same for the ground alone, along the normal */
 
     /* The brake holds the spin at `aim` with a torque from `low` to `high`, or slips at `brake`. */
@@ -65,7 +66,7 @@ typedef struct wheel_work {
     /* The solve is linear about these guesses of the tread's slips and the travel at the step's
      * end. */
     lanes guess[3];
-    lane_mask touching, bumping;
+    lane_mask touching, bumping, yielding;
     lanes guessed_load, rate; /* the load is negative if the wheel hangs */
     lanes base[3], slope[3];  /* force = base + slope · (change of slip, or of closing speed) */
     lanes skew;               /* N to the left that come with each N of the FORWARD line */

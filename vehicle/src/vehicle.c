@@ -62,6 +62,7 @@ static tsp_result fit_out(tsp_vehicle *vehicle, const tsp_vehicle_def *def, cons
         *vehicle->tyre = def->tyre;
     }
     TRY(make_body(vehicle, &def->chassis, error));
+    tsp_world_claim_body(all->world, vehicle->body, true);
     if (!tspi_fleet_add(all, &made, vehicle)) {
         return FAIL_NO_MEMORY(error);
     }
@@ -138,6 +139,7 @@ static void destroy_one(tsp_vehicle *vehicle) {
     if (vehicle->block) {
         tspi_fleet_remove(vehicle);
     }
+    tsp_world_claim_body(vehicle->fleet->world, vehicle->body, false);
     tsp_body_destroy(vehicle->fleet->world, vehicle->body);
     tspi_vehicle_free(vehicle);
 }

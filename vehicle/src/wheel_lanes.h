@@ -124,6 +124,11 @@ LANES_INLINE void prepare_wheel(const block *cars, int lane, int i, step_work *w
     set_brake(car, wheel, lane, work, at);
     at->mu = GET(car->is.mu) * WHEEL_GET(wheel->ground.grip);
     at->give = WHEEL_GET(wheel->ground.mobility) * work->seconds;
+    at->most_load = splat(ENDLESS);
+    if (cars->pushes) {
+        at->most_load = choose(
+            at->give > 0, load_spread(work->io->most_load[i] + lane, sizeof(row)), at->most_load);
+    }
     at->memory = work->seconds * (9.81F / CARCASS) / at->rest_load + at->give;
     at->pace = floored(lanes_abs(at->speed), LEAST_SPEED);
     at->last_force[FORWARD] = WHEEL_GET(wheel->state.forward);
@@ -157,9 +162,11 @@ LANES_INLINE lanes line_of_suspension(const wheel_rows *wheel, int lane, const s
     lanes slope = rate * at->per_cosine * at->per_cosine * work->seconds;
     lanes lag = lanes_min(slope * at->give, splat(1.5F));
     lanes share = keep(at->touching, 1 / (1 + lag));
-    at->base[NORMAL] = (force * at->per_cosine + lag * at->load) * share;
-    at->slope[NORMAL] = slope * share;
-    return positive(load);
+    at->yielding = load > at->most_load;
+    at->base[NORMAL] =
+        choose(at->yielding, at->most_load, (force * at->per_cosine + lag * at->load) * share);
+    at->slope[NORMAL] = keep(~at->yielding, slope * share);
+    return lanes_min(positive(load), at->most_load);
 }
 
 static inline secant_lanes other_tyres(const block *cars, const wheel_rows *wheel, int lane,

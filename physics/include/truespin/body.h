@@ -80,7 +80,7 @@ tsp_result tsp_body_create(tsp_world *world, const tsp_body_def *def, tsp_body_i
                            tsp_error *error);
 
 /** Destroys a body or a ground, its joints, its node and all nodes under that. What rested on it
- *  wakes. It gives no events. */
+ *  wakes. It gives no events. A vehicle's chassis is refused with TSP_INVALID. */
 tsp_result tsp_body_destroy(tsp_world *world, tsp_body_id id);
 
 /** Whether the id names a body or a ground. */

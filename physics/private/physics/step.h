@@ -86,6 +86,9 @@ bool tsp_world_in_tick(const tsp_world *world);
 /* A body outside a step, or NULL for a stale id. It holds until the next body is made. */
 const tsp_rigid *tsp_world_rigid(const tsp_world *world, tsp_body_id id);
 
+/* While a body is claimed, tsp_body_destroy refuses it. */
+void tsp_world_claim_body(tsp_world *world, tsp_body_id id, bool claimed);
+
 /* The id of the body with that index. */
 tsp_body_id tsp_world_body_at(const tsp_world *world, uint32_t body_index);
 

@@ -220,7 +220,7 @@ float tsp_vehicle_steering_torque(const tsp_vehicle *vehicle);
  *  two for each wheel, and at least eight; past that, skids are dropped first. */
 const tsp_vehicle_event *tsp_vehicle_events(const tsp_vehicle *vehicle, size_t *count);
 
-/** The chassis, for rays, forces, filters and joints. Do not destroy it. */
+/** The chassis, for rays, forces, filters and joints. tsp_body_destroy() refuses it. */
 tsp_body_id tsp_vehicle_body(const tsp_vehicle *vehicle);
 
 /** The node at the vehicle's origin, to hang its model on; TSP_NO_NODE in a world without a scene.
