@@ -48,8 +48,11 @@ TEST(the_van_follows_real_cycles_with_its_wheels_drawn_true) {
 
 /* The reference car has no drag: it keeps its speed, and its 0.3 m wheels turn at v ÷ r. */
 TEST(a_coasting_car_starts_where_and_how_it_is_told) {
-    const char *summary = SUMMARY("truespin drive --car reference --at 5,20,-7 --heading-deg 90 "
-                                  "--speed 18 --seconds 2 --telemetry telemetry.csv --json");
+    const char *summary =
+        SUMMARY("truespin drive --car reference --at 5,20,-7 --heading-deg 90 "
+                "--speed 18 --seconds 2 --telemetry telemetry.csv --ticks ticks.csv "
+                "--json");
+    assert_contains(read_file(scratch_path("ticks.csv")), "\n0,chassis,,5,");
     assert_near(json_figure(summary, "distance"), 36, 0.05);
     assert_near(json_figure(summary, "max_wheel_turn_deg"), 6 / TSP_DEGREE, 1);
     assert_below(json_figure(summary, "wheel_error_deg.spin"), 0.01);
