@@ -18,16 +18,16 @@ static car_nodes nodes_of(const tsp_replay *replay, int car) {
     car_nodes nodes = {.steering = tsp_replay_node(replay, car, "steering")};
     for (int unit = 0; unit < 2; unit++) {
         const char *prefix = unit ? "trailer_" : "";
-        char name[40];
-        snprintf(name, sizeof name, "%schassis", prefix);
-        nodes.units[unit].chassis = tsp_replay_node(replay, car, name);
         for (int i = 0; i < TSP_MAX_WHEELS; i++) {
+            char name[40];
             tsp_wheel_nodes *wheel = &nodes.units[unit].wheels[i];
             snprintf(name, sizeof name, "%swheel%d", prefix, i);
             wheel->wheel = tsp_replay_node(replay, car, name);
             wheel->hub = tsp_node_parent(tsp_replay_scene(replay), wheel->wheel);
             wheel->suspension = tsp_node_parent(tsp_replay_scene(replay), wheel->hub);
         }
+        nodes.units[unit].chassis =
+            tsp_node_parent(tsp_replay_scene(replay), nodes.units[unit].wheels[0].suspension);
     }
     return nodes;
 }

@@ -45,6 +45,10 @@ tsp_bench_group(skeleton LINKS truespin::interp)
 tsp_bench_group(record LINKS truespin::interp)
 
 tsp_bench_group(model LINKS truespin::io assimp)
+
+if(TARGET truespin)
+    tsp_bench_group(race LINKS truespin::io truespin_app)
+endif()
 if(TARGET sample_town)
     tsp_bench_group(town LINKS sample_town)
 endif()

@@ -73,7 +73,7 @@ static float rollover(const tsp_chassis_def *chassis, const tsp_axle_def *axles,
 
 static float cornering_limit(const tsp_vehicle_def *car, float grip) {
     float limit = car->lean.enabled
-                      ? 0.75F * tanf(car->lean.max_deg * DEGREE)
+                      ? 0.68F * tanf(car->lean.max_deg * DEGREE)
                       : ROLLOVER_SHARE * rollover(&car->chassis, car->axles, car->wheel.radius);
     if (car->hitch.kind != TSP_HITCH_NONE) {
         const tsp_trailer_def *towed = &car->trailer;
@@ -114,14 +114,16 @@ ability tspi_ability(const tsp_vehicle_def *car, const tsp_surface *road, float 
                   at_most(BRAKING_SHARE * can.peak_grip, 1.2F * can.cornering / daring);
     can.traction = (car->assist.traction ? 1 : 0.7F) * can.peak_grip *
                    at_most(driven / (weakest * mass * STANDARD_GRAVITY), 0.8F);
-    if (car->lean.enabled) {
-        /* Both wheels must stay down, with load enough to steer. */
-        can.traction = at_most(can.traction, can.braking);
-        can.braking *= 0.55F;
-    }
     can.turning = car->steering.limit_g > 0
                       ? daring * LOCK_SHARE * car->steering.limit_g * STANDARD_GRAVITY
                       : INFINITY;
+    if (car->lean.enabled) {
+        /* Both wheels must stay down, with load enough to steer. */
+        can.traction = at_most(can.traction, can.braking);
+        can.braking *= 0.4F;
+        /* Lean is from the upright, so banking gives no more of it. */
+        can.turning = can.cornering * STANDARD_GRAVITY;
+    }
     for (size_t i = 0; i < COUNT_OF(can.pull); i++) {
         can.pull[i] *= daring;
     }

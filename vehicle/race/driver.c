@@ -1,6 +1,7 @@
 /* A computer driver's hands and feet. */
 #include "field.h"
 
+/* Times and speeds are those of a full-size car. */
 #define STEER_PREVIEW 0.14F /* s by which a car's path lags its steering */
 #define PEDAL_PREVIEW 0.08F /* s likewise */
 #define LANE_SECONDS 1.8F   /* from the racing line to a side line */
@@ -52,7 +53,8 @@ static float toward(float value, float goal, float most) {
  * thereby caught, and the front tyres are not asked for more than their peak. */
 static float steer_for(const race_car *car, feel now, float curvature, strain pressed, float lock) {
     const ability *can = &car->can;
-    float speed = at_least(now.speed, 1);
+    float speed = at_least(now.speed, car->tempo);
+    float brisk = speed / car->tempo;
     float missing = curvature * speed - now.yaw_rate;
     if (car->def.tracks.enabled) {
         return (curvature * speed + missing) / at_least(car->def.tracks.turn_rate, 0.01F);
@@ -61,10 +63,10 @@ static float steer_for(const race_car *car, feel now, float curvature, strain pr
     if (!car->def.lean.enabled) {
         float slip = slip_for(can, pressed);
         float turning = car->wheelbase * missing / speed;
-        slip += YAW_GAIN * missing / can->stiffness * at_most(speed / 10, 1);
-        float most = can->peak_slip + at_least(2 - speed / 5, 0);
-        angle += (now.slide - car->rear * now.yaw_rate) / at_least(speed, 3) - turning +
-                 within(slip + turning, -most, most);
+        slip += YAW_GAIN * car->tempo * missing / can->stiffness * at_most(brisk / 10, 1);
+        float most = can->peak_slip + at_least(2 - brisk / 5, 0);
+        angle += (now.slide - car->rear * now.yaw_rate) / at_least(speed, 3 * car->tempo) -
+                 turning + within(slip + turning, -most, most);
     }
     return angle / at_least(lock, 1e-3F);
 }
@@ -106,27 +108,32 @@ static void choose_speed(race_car *car, feel now, path way, float limit, strain 
                          float astray) {
     const tsp_track *track = car->race->def.track;
     const ability *can = &car->can;
-    span at = span_at(track, car->state.timer.distance + PEDAL_PREVIEW * now.speed);
+    span at = span_at(track, car->state.timer.distance + PEDAL_PREVIEW * car->tempo * now.speed);
     path goal = path_of(car, car->state.driver.wanted_side);
     float from = at_most(speed_on(way, at.from), speed_on(goal, at.from));
     float to = at_most(speed_on(way, at.to), speed_on(goal, at.to));
     float speed = sqrtf(mix(from * from, to * to, at.share));
     float acceleration = (to * to - from * from) / (2 * way.plans[0]->line->points[at.from].step);
     speed *= 1 - within(0.04F * (astray / car->size.half_width - 0.7F), 0, 0.35F);
-    acceleration += SPEED_GAIN * (speed - now.speed);
+    acceleration += SPEED_GAIN / car->tempo * (speed - now.speed);
     if (limit < INFINITY) {
         acceleration = at_most(acceleration, SPEED_GAIN * (limit - now.speed));
     }
     /* A sliding tail gets less throttle, and so do wheels on the grass. */
-    float tail = fabsf(now.slide - car->rear * now.yaw_rate) / at_least(now.speed, 5);
+    float tail = fabsf(now.slide - car->rear * now.yaw_rate) / at_least(now.speed, 5 * car->tempo);
     float calm =
         within(2 - tail / can->peak_slip, 0.1F, 1) * (car->state.timer.off_track ? 0.5F : 1);
     pressed.sideways = at_most(fabsf(pressed.sideways), 0.93F * can->cornering * pressed.load);
     float most = calm * grip_left(can, pressed, 1.15F * can->traction) - pressed.slowing;
     float least = -grip_left(can, pressed, 1.3F * can->braking) - pressed.slowing;
+    if (car->def.lean.enabled) {
+        least *=
+            within(4 - 4 * fabsf(car->state.driver.steer), 0.3F, 1); /* the brake takes lean away */
+    }
     /* At a crawl, spinning the wheels is better than stopping on a hill. */
-    press_pedals(car, now,
-                 within(acceleration, least, now.speed < 5 ? at_least(most, 0.5F) : most));
+    press_pedals(
+        car, now,
+        within(acceleration, least, now.speed < 5 * car->tempo ? at_least(most, 0.5F) : most));
     if (at_most(limit, to) < 0.1F && now.speed < 1) {
         car->state.driver.throttle = 0;
         car->state.driver.brake = 1;
@@ -136,7 +143,7 @@ static void choose_speed(race_car *car, feel now, path way, float limit, strain 
 /* The offset to aim for: the path's, pushed aside by neighbours, but not off the road. */
 static float choose_offset(race_car *car, const tsp_station *at, float offset, corridor room) {
     mind *me = &car->state.driver;
-    corridor road = corridor_at(at, 0.7F * car->race->lines[RACING_LINE]->margin);
+    corridor road = corridor_at(at, 0.6F * car->race->lines[RACING_LINE]->margin);
     float wanted = room.right > room.left ? (room.right + room.left) / 2
                                           : within(offset, room.right, room.left);
     wanted = within(wanted, road.right, road.left) - offset;
@@ -155,7 +162,7 @@ static void think(race_car *car) {
                 (float)dv_dot(rigid->velocity, rigid->axes.x),
                 (float)dv_dot(rigid->spin, rigid->axes.y)};
     opening open = tspi_read_traffic(car, at_least(now.speed, 0));
-    me->side = toward(me->side, me->wanted_side, race->think_seconds / LANE_SECONDS);
+    me->side = toward(me->side, me->wanted_side, race->think_seconds / (LANE_SECONDS * car->tempo));
     path way = path_of(car, me->side);
     span at = span_at(track, timer->distance);
     tsp_line_point here = point_on(way, at);
@@ -167,9 +174,10 @@ static void think(race_car *car) {
     me->blocked = pushing ? me->blocked + race->think_seconds : 0;
     me->reversing = me->blocked > BLOCKED_SECONDS ? BACKING_SECONDS : me->reversing;
     /* The angle by which to approach the line: steep at a walk, shallow at speed. */
-    float speed = at_least(now.speed, 2);
-    float steepest = at_most(0.05F + 2 / speed, 0.6F);
-    float approach = within(OFFSET_GAIN * astray / at_least(speed, 5), -steepest, steepest);
+    float speed = at_least(now.speed, 2 * car->tempo);
+    float steepest = at_most(0.05F + 2 * car->tempo / speed, 0.6F);
+    float approach = within(OFFSET_GAIN / car->tempo * astray / at_least(speed, 5 * car->tempo),
+                            -steepest, steepest);
     tsp_vec3 nose = dv_to_float(rigid->axes.z);
     if (me->reversing > 0 || level_dot(nose, here.forward) < 0.4F || now.speed < -1) {
         float bearing = atan2f(level_cross(nose, here.forward), level_dot(nose, here.forward));
@@ -177,9 +185,10 @@ static void think(race_car *car) {
         return;
     }
     tsp_vec3 course = tsp_vec3_add_scaled(dv_to_float(rigid->velocity), nose, speed - now.speed);
-    float lag = car->def.lean.enabled ? STEER_PREVIEW + car->def.lean.time : STEER_PREVIEW;
+    float lag = STEER_PREVIEW * car->tempo + (car->def.lean.enabled ? car->def.lean.time : 0);
     float bend = point_on(way, span_at(track, timer->distance + lag * speed)).curvature;
-    float correction = DRIFT_GAIN * (approach + level_cross(course, here.forward) / speed) /
+    float correction = DRIFT_GAIN / car->tempo *
+                       (approach + level_cross(course, here.forward) / speed) /
                        at_least(speed, 2 * car_length(car));
     strain pressed = tspi_strain(&car->can, way.plans[0]->line, at.from, now.speed);
     float planned = way.plans[0]->line->points[at.from].curvature;

@@ -44,6 +44,7 @@ typedef struct race_car {
     tsp_body_id body;
     bool human;
     footprint size;
+    float tempo;     /* 1, or less for a small car, in which all happens sooner */
     float wheelbase; /* m, as steering sees it */
     float rear;      /* m from the centre of mass back to the point that does not slide sideways */
     ability can;
@@ -63,6 +64,7 @@ struct tsp_race {
     double tick_seconds; /* of the last tick, or 0 */
     bool rewound;        /* since the last tick */
     bool thinking;       /* drivers choose anew in this step */
+    float tempo;         /* the least of any car */
     float think_seconds; /* between such steps */
     const tsp_line *lines[LINE_COUNT];
     tsp_line *own_lines[LINE_COUNT];

@@ -45,7 +45,7 @@ bool tsp_lap_timer_move(tsp_lap_timer *timer, const tsp_track *track, tsp_dvec3 
     /* The inside of a bend is a little shorter than the centre line. A short cut is much shorter.
      */
     double allowed = track->width + (timer->lost ? 0 : 1.25 * moved);
-    timer->lost = !spot.inside || gained > allowed;
+    timer->lost = !spot.inside || fabs(gained) > allowed;
     timer->off_track = timer->lost || !spot.on_road;
     timer->off_track_seconds += timer->off_track ? dmax(seconds, 0) : 0;
     int laps = timer->laps;

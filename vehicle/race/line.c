@@ -1,6 +1,7 @@
 #include "line.h"
 
-#define GIVEN_LEEWAY 0.012F /* road widths by which a given line may be smoothed */
+#define GIVEN_LEEWAY 0.02F /* road widths by which a given line may be smoothed */
+#define GIVEN_MARGIN 0.6F  /* of the margin: pushing a given line in from an edge would kink it */
 
 tsp_line_def tsp_default_line_def(void) {
     return (tsp_line_def){.margin = 1.6F};
@@ -34,7 +35,8 @@ footprint tspi_footprint(const tsp_vehicle_def *car) {
 
 float tsp_line_margin(const tsp_vehicle_def *car) {
     footprint size = tspi_footprint(car);
-    return size.half_width + 0.16F * (size.ahead + size.behind);
+    /* A rider must lean before turning, and so follows a line less closely. */
+    return size.half_width + (car->lean.enabled ? 0.8F : 0.16F) * (size.ahead + size.behind);
 }
 
 static tsp_result allocate(const tsp_track *track, float margin, tsp_line **line,
@@ -105,13 +107,15 @@ static tsp_track_spot find_given(const tsp_track *track, tsp_dvec3 given, double
 static void keep_between(const tsp_track *track, float margin, tsp_track_spot from,
                          tsp_track_spot to, corridor *room) {
     double length = to.distance - from.distance;
-    /* Points far apart say little of the way between them. */
     float leeway = GIVEN_LEEWAY * track->width;
     for (long i = (long)ceil(from.distance / track->spacing);
          (double)i * track->spacing < to.distance; i++) {
         size_t index = station_index(track, i + (long)track->start);
         float share = (float)(((double)i * track->spacing - from.distance) / length);
-        float loose = leeway + (length > track->width ? share * (1 - share) * (float)length : 0);
+        /* Between two points the line may bow, and the road does. */
+        float bow =
+            length > track->width ? 1 : fabsf(track->stations[index].curvature) * (float)length;
+        float loose = leeway + bow * share * (1 - share) * (float)length;
         corridor road = corridor_at(&track->stations[index], margin);
         float offset = within(mix(from.offset, to.offset, share), road.right, road.left);
         room[index] =
@@ -131,7 +135,7 @@ static tsp_result follow_given(const tsp_track *track, const tsp_line_def *def, 
                                     : "off the track; is the line for another track?");
         }
         if (spot.distance > last.distance) {
-            keep_between(track, def->margin, last, spot, room);
+            keep_between(track, GIVEN_MARGIN * def->margin, last, spot, room);
             last = spot;
         }
     }
@@ -141,7 +145,7 @@ static tsp_result follow_given(const tsp_track *track, const tsp_line_def *def, 
     }
     if (track->closed) {
         first.distance += track->length;
-        keep_between(track, def->margin, last, first, room);
+        keep_between(track, GIVEN_MARGIN * def->margin, last, first, room);
     }
     return TSP_OK;
 }

@@ -19,7 +19,7 @@ static void begin_tick(void *context, const tsp_step *step) {
 
 static void before_step(void *context, const tsp_step *step) {
     tsp_race *race = context;
-    uint64_t every = (uint64_t)dmax(1.01 / (THINK_HZ * step->seconds), 1);
+    uint64_t every = (uint64_t)dmax(1.01 * race->tempo / (THINK_HZ * step->seconds), 1);
     race->thinking = race->steps % every == 0;
     race->think_seconds = (float)((double)every * step->seconds);
     race->steps += step->time + step->seconds / 2 > race->signal;

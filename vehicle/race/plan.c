@@ -99,7 +99,7 @@ tsp_result tspi_make_plan(const tsp_line *line, const ability *can, tsp_speed_pl
     }
     sweep(can, made, track->closed ? 0 : count - 1, -1);
     sweep(can, made, (long)track->start - 1, 1);
-    for (size_t i = track->start; i + track->start < span_count(track); i++) {
+    for (size_t i = track->start - !track->closed; i + track->start < span_count(track); i++) {
         made->seconds +=
             2 * line->points[i].step / (speeds[i] + speeds[station_index(track, (long)i + 1)]);
     }

@@ -3,6 +3,8 @@
 
 #include "base/hash.h"
 
+#define FULL_SIZE 1.9F /* m of length, from which on a car is driven as any other */
+
 static const char race_key;
 
 tsp_race_def tsp_default_race_def(void) {
@@ -67,6 +69,7 @@ tsp_result tsp_race_create(tsp_world *world, const tsp_race_def *def, tsp_race *
     *made = (tsp_race){.def = *def,
                        .world = world,
                        .host = host,
+                       .tempo = 1,
                        .track_host = def->track->def.host,
                        .signal = tsp_world_time(world) + def->countdown};
     *race = made;
@@ -96,7 +99,7 @@ static tsp_result draw_lines(tsp_race *race, const tsp_vehicle_def *first, tsp_e
     }
     race->lines[RACING_LINE] = line;
     for (int side = 0; side < 2; side++) {
-        float gap = 3.3F * tspi_footprint(first).half_width;
+        float gap = 1.3F * tspi_footprint(first).half_width + 1.15F * tsp_line_margin(first);
         TRY(tspi_side_line(line, side, gap, &race->own_lines[side], error));
         race->lines[side] = race->own_lines[side];
     }
@@ -147,6 +150,7 @@ static tsp_result prepare(race_car *car, float skill, tsp_error *error) {
                     2 * car->size.half_width, track->width);
     }
     measure_steering(car);
+    car->tempo = sqrtf(at_most(car_length(car) / FULL_SIZE, 1));
     car->can = tspi_ability(&car->def, &track->def.surfaces[TSP_TRACK_ROAD], skill);
     if (race->car_count == 0) {
         release_lines(race);
@@ -193,6 +197,7 @@ tsp_result tsp_race_enter(tsp_race *race, const tsp_entry_def *def, tsp_error *e
     }
     tsp_vehicle_set_driver(car->vehicle, control, car);
     race->cars[race->car_count++] = car;
+    race->tempo = at_most(race->tempo, car->tempo);
     return TSP_OK;
 }
 

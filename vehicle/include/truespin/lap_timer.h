@@ -2,7 +2,7 @@
  *  Follows one car round a track, and times it through the gates. It needs only positions, so it
  *  serves any simulation.
  *
- *  Gates count once each and in order. A car that leaves the barriers, or turns up further on than
+ *  Gates count once each and in order. A car that leaves the barriers, or turns up further off than
  *  it can have driven, is lost: it makes no progress until it is back where it left. */
 #ifndef TRUESPIN_LAP_TIMER_H
 #define TRUESPIN_LAP_TIMER_H

@@ -45,8 +45,8 @@ typedef struct tsp_speed_plan {
 /** A computed line, with room for a car 2 m wide. */
 tsp_line_def tsp_default_line_def(void);
 
-/** Makes a line. `def` may be NULL, for the defaults. Given points are smoothed and kept within the
- *  margins; it fails with TSP_INVALID if they do not follow this track from end to end. */
+/** Makes a line. `def` may be NULL, for the defaults. Given points are smoothed, and get 60% of the
+ * margin; it fails with TSP_INVALID if they do not follow this track from end to end. */
 tsp_result tsp_line_create(const tsp_track *track, const tsp_line_def *def, tsp_line **line,
                            tsp_error *error);
 

@@ -1,0 +1,179 @@
+/* A whole `truespin race` beside the physics inside it, and seeking in replays. */
+#include "bench.h"
+#include "groups.h"
+
+#include <truespin/node.h>
+#include <truespin/replay.h>
+#include <truespin/track_file.h>
+
+#include "app/track_options.h"
+#include "base/hash.h"
+#include "support/files.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define CARS 8
+#define MOST_STEPS (60 * 400)
+#define SEEKS 200
+
+/* One car's controls, step by step. */
+typedef struct tape {
+    tsp_controls controls[MOST_STEPS];
+    size_t step;
+    tsp_placement start;
+    tsp_vehicle *vehicle;
+} tape;
+
+typedef struct rerun {
+    const char *path;
+    tsp_track *track;
+    tsp_vehicle_def car;
+    tsp_world *world;
+    tape tapes[CARS];
+    int ticks;
+    char hash[17];
+    double distance; /* m that the first car went */
+} rerun;
+
+static void note_step(void *user, const tsp_vehicle *vehicle, double time) {
+    (void)time;
+    tape *kept = user;
+    bench_require(kept->step < MOST_STEPS, "the race ends");
+    kept->controls[kept->step++] = tsp_vehicle_get_state(vehicle).controls;
+}
+
+static tsp_controls play_step(void *user, const tsp_vehicle *vehicle, double time, double seconds) {
+    (void)vehicle, (void)time, (void)seconds;
+    tape *kept = user;
+    return kept->controls[kept->step++];
+}
+
+static void note_race(rerun *all) {
+    tsp_race *race;
+    BENCH_OK(tsp_world_create(NULL, &all->world, NULL));
+    BENCH_OK(tsp_race_create(all->world, &(tsp_race_def){all->track, .laps = 1}, &race, NULL));
+    for (int i = 0; i < CARS; i++) {
+        BENCH_OK(tsp_race_enter(race, &(tsp_entry_def){&all->car, .skill = app_field_skill(1, i)},
+                                NULL));
+        tsp_lap_timer timer = tsp_race_standing(race, i).timer;
+        all->tapes[i].start = tsp_track_place(all->track, timer.distance, timer.offset);
+        tsp_vehicle_set_observer(tsp_race_vehicle(race, i), note_step, &all->tapes[i]);
+    }
+    for (; !tsp_race_over(race); all->ticks++) {
+        BENCH_OK(tsp_race_tick(race, 0.1));
+    }
+    snprintf(all->hash, sizeof all->hash, "%016" PRIx64, tsp_race_hash(race));
+    all->distance = tsp_vehicle_get_state(tsp_race_vehicle(race, 0)).distance;
+}
+
+static void set_up_alone(void *context) {
+    rerun *all = context;
+    tsp_world_destroy(all->world);
+    BENCH_OK(tsp_world_create(NULL, &all->world, NULL));
+    BENCH_OK(tsp_track_add_ground(all->track, all->world, NULL, NULL));
+    for (tape *kept = all->tapes; kept < all->tapes + CARS; kept++) {
+        kept->step = 0;
+        BENCH_OK(tsp_vehicle_create(all->world, &all->car, &kept->vehicle, NULL));
+        BENCH_OK(tsp_vehicle_place(kept->vehicle, kept->start, NULL));
+        tsp_vehicle_set_driver(kept->vehicle, play_step, kept);
+    }
+}
+
+static void simulate_alone(void *context) {
+    rerun *all = context;
+    for (int i = 0; i < all->ticks; i++) {
+        BENCH_OK(tsp_world_tick(all->world, 0.1));
+    }
+    bench_require(tsp_vehicle_get_state(all->tapes[0].vehicle).distance == all->distance,
+                  "the cars drive the same race");
+}
+
+static void run_program(void *context) {
+    const rerun *all = context;
+    run_output run = run_shell("exec truespin race '%s'", all->path);
+    bench_require(run.status == 0 && strstr(run.out, all->hash), "the program runs that race");
+}
+
+static void race_row(bench *run) {
+    rerun *all = bench_allocate(1, sizeof *all);
+    all->path = TEST_DATA "/tracks/Spa.csv";
+    all->path = file_exists(all->path) ? all->path : TSP_BUILTIN_TRACK;
+    BENCH_OK(tsp_track_load(all->path, NULL, &all->track, NULL));
+    BENCH_OK(tsp_builtin_vehicle("sports", &all->car, NULL));
+    note_race(all);
+    double steps = (double)all->tapes[0].step * CARS;
+    bench_side alone = {"the simulation alone", simulate_alone, set_up_alone, all, steps};
+    bench_compare(run, "cli/race", 0.7, (bench_side){NULL, run_program, NULL, all, steps}, &alone,
+                  1);
+    tsp_world_destroy(all->world);
+    tsp_track_destroy(all->track);
+    free(all);
+}
+
+typedef struct viewer {
+    tsp_replay *replay;
+    uint64_t seed;
+} viewer;
+
+static viewer record(int seconds) {
+    const char *path = scratch_path(text_of("%d.replay", seconds));
+    tsp_track *track;
+    tsp_world *world;
+    tsp_race *race;
+    tsp_replay_writer *writer;
+    tsp_vehicle_def car = tsp_default_vehicle_def();
+    tsp_world_def def = tsp_default_world_def();
+    BENCH_OK(tsp_track_create(NULL, &track, NULL));
+    BENCH_OK(tsp_scene_create(NULL, &def.scene, NULL));
+    BENCH_OK(tsp_world_create(&def, &world, NULL));
+    BENCH_OK(tsp_race_create(world, &(tsp_race_def){track, .laps = 1000}, &race, NULL));
+    for (int i = 0; i < CARS; i++) {
+        BENCH_OK(tsp_race_enter(race, &(tsp_entry_def){&car, .skill = 1}, NULL));
+    }
+    BENCH_OK(tsp_replay_writer_create(race, NULL, path, &writer, NULL));
+    for (int tick = 0; tick < 10 * seconds; tick++) {
+        BENCH_OK(tsp_scene_begin_tick(def.scene, 0.1));
+        BENCH_OK(tsp_race_tick(race, 0.1));
+        BENCH_OK(tsp_scene_end_tick(def.scene));
+        BENCH_OK(tsp_replay_write(writer, NULL));
+    }
+    BENCH_OK(tsp_replay_writer_finish(writer, NULL));
+    tsp_replay_writer_destroy(writer);
+    tsp_world_destroy(world);
+    tsp_scene_destroy(def.scene);
+    tsp_track_destroy(track);
+    viewer view = {NULL, 1};
+    BENCH_OK(tsp_replay_open(path, NULL, &view.replay, NULL));
+    return view;
+}
+
+static void seek_about(void *context) {
+    viewer *view = context;
+    tsp_node_id chassis = tsp_replay_node(view->replay, 0, "chassis");
+    tsp_bounds seen = tsp_bounds_empty();
+    for (int i = 0; i < SEEKS; i++) {
+        double time =
+            random_between(&view->seed, 0, 1) * tsp_replay_get_info(view->replay)->seconds;
+        BENCH_OK(tsp_replay_seek(view->replay, time, NULL));
+        seen = tsp_bounds_include(
+            seen, tsp_node_drawn_pose(tsp_replay_scene(view->replay), chassis).position);
+    }
+    bench_require(tsp_bounds_size(seen).z > 300, "seeks show the car all round the track");
+}
+
+void bench_race(bench *run) {
+    if (bench_wants(run, "cli/race")) {
+        race_row(run);
+    }
+    if (bench_wants(run, "replay/seek")) {
+        viewer hours = record(7200);
+        viewer minute = record(60);
+        bench_side baseline = {"a 1-minute replay", seek_about, NULL, &minute, SEEKS};
+        bench_compare(run, "replay/seek", 0.5, (bench_side){NULL, seek_about, NULL, &hours, SEEKS},
+                      &baseline, 1);
+        tsp_replay_destroy(hours.replay);
+        tsp_replay_destroy(minute.replay);
+    }
+}

@@ -1,0 +1,45 @@
+/* A replay that is accepted draws finite poses. */
+#include "fuzz.h"
+
+#include <truespin/node.h>
+#include <truespin/replay.h>
+
+#include "../../io/src/replay/format.h"
+
+/* Mends the checksums, or no change would get past them. */
+static const char *sealed_file(const uint8_t *bytes, size_t size) {
+    uint8_t *copy = malloc(size + 1);
+    require(copy != NULL);
+    memcpy(copy, bytes, size);
+    for (size_t at = PREFACE_BYTES; at + HEAD_BYTES <= size;) {
+        block_head head = tspi_block_head(copy + at);
+        if (head.size <= size - at - HEAD_BYTES) {
+            tspi_seal_block(copy + at, head);
+        }
+        at += (size_t)HEAD_BYTES + head.size;
+    }
+    const char *path = input_file(copy, size);
+    free(copy);
+    return path;
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
+    tsp_error error;
+    tsp_replay *replay;
+    if (!accepted(tsp_replay_open(sealed_file(bytes, size), NULL, &replay, &error), &error)) {
+        return 0;
+    }
+    double seconds = tsp_replay_get_info(replay)->seconds;
+    for (int i = 7; i >= 0; i--) {
+        if (accepted(tsp_replay_seek(replay, seconds * i / 7, &error), &error)) {
+            tsp_node_id chassis = tsp_replay_node(replay, 0, "chassis");
+            require(tsp_pose_is_finite(tsp_node_drawn_pose(tsp_replay_scene(replay), chassis)));
+        }
+    }
+    tsp_replay_verdict verdict;
+    if (seconds < 5) {
+        accepted(tsp_replay_verify(replay, &verdict, &error), &error);
+    }
+    tsp_replay_destroy(replay);
+    return 0;
+}

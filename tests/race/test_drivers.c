@@ -1,0 +1,241 @@
+#include "paddock.h"
+
+#include <stdlib.h>
+
+static tsp_standing first_car(const heat *meet) {
+    return tsp_race_standing(meet->race, 0);
+}
+
+static void check_alone(tsp_track *track, const char *car) {
+    int laps = !track || track->closed ? 2 : 1;
+    heat meet = heat_open(track, laps, NULL);
+    heat_fill(&meet, car, 1);
+    heat_run(&meet, 900);
+    print_message("%s alone on %.0f m\n", car, meet.track->length);
+    tsp_standing alone = first_car(&meet);
+    assert_true(alone.finished);
+    assert_near(alone.off_track_seconds, 0, 0);
+    assert_int_equal(alone.resets, 0);
+    assert_near(alone.laps[laps - 1].seconds / tsp_race_plan(meet.race, 0)->seconds, 1, 0.05);
+    heat_close(&meet);
+}
+
+static void check_field(tsp_track *track, const char *car, int count) {
+    heat meet = heat_open(track, 1, NULL);
+    heat_fill(&meet, car, count);
+    heat_run(&meet, 600);
+    assert_true(tsp_race_over(meet.race));
+    assert_below(heat_resets(&meet), 1);
+    uint64_t places = 0;
+    for (int i = 0; i < count; i++) {
+        tsp_standing one = tsp_race_standing(meet.race, i);
+        places |= UINT64_C(1) << (one.position - 1);
+        assert_int_equal(one.position < first_car(&meet).position,
+                         one.seconds < first_car(&meet).seconds);
+    }
+    assert_int_equal(places, (UINT64_C(1) << count) - 1);
+    heat_close(&meet);
+}
+
+TEST(every_built_in_vehicle_keeps_to_the_road_and_to_its_plan) {
+    for (size_t i = 0; tsp_builtin_vehicle_name(i); i++) {
+        check_alone(NULL, tsp_builtin_vehicle_name(i));
+    }
+}
+
+TEST(random_circuits_are_raced_to_the_finish) {
+    for (uint64_t seed = 1; seed <= (ALL_RACES ? 12 : 2); seed++) {
+        const char *car = seed % 3 ? "sports" : "van";
+        check_alone(random_circuit(seed), car);
+        check_field(random_circuit(seed), car, 8);
+    }
+}
+
+TEST(a_figure_of_eight_and_a_stage_are_raced_to_the_finish) {
+    check_field(track_of(eight, 200), "sports", 8);
+    check_alone(track_of(straight, 1000), "rally");
+    check_field(track_of(straight, 400), "rally", 12);
+}
+
+TEST(a_model_car_races_on_a_model_track) {
+    tsp_track_def def = tsp_default_track_def();
+    def.scale = 0.1;
+    tsp_track *track;
+    assert_ok(tsp_track_create(&def, &track, NULL));
+    heat meet = heat_open(track, 2, NULL);
+    tsp_vehicle_def car = car_named("sports");
+    tsp_vehicle_def_scale(&car, 0.1F, 0.002F);
+    assert_ok(tsp_race_enter(meet.race, &(tsp_entry_def){&car, .skill = 1}, NULL));
+    heat_run(&meet, 100);
+    assert_true(first_car(&meet).finished);
+    assert_near(first_car(&meet).off_track_seconds, 0, 0);
+    heat_close(&meet);
+}
+
+static double lap_at(double ticks_a_second) {
+    heat meet = heat_open(NULL, 2, NULL);
+    meet.tick_seconds = 1 / ticks_a_second;
+    heat_fill(&meet, "sports", 1);
+    heat_run(&meet, 200);
+    double seconds = first_car(&meet).laps[1].seconds;
+    heat_close(&meet);
+    return seconds;
+}
+
+TEST(a_lap_takes_the_same_time_at_any_tick_rate) {
+    double usual = lap_at(60);
+    assert_near(lap_at(5), usual, 1e-6);
+    assert_near(lap_at(7) / usual, 1, 0.003);
+    assert_near(lap_at(144) / usual, 1, 0.003);
+}
+
+static uint64_t hash_with(tsp_host host) {
+    heat meet = heat_open(NULL, 1, &host);
+    heat_fill(&meet, "sports", 20);
+    heat_fill(&meet, "van", 4);
+    heat_run(&meet, 8);
+    uint64_t hash = tsp_world_hash(meet.world);
+    heat_close(&meet);
+    return hash;
+}
+
+TEST(threads_change_nothing) {
+    tsp_host threaded = tsp_default_host();
+    threaded.parallel_for = two_threads;
+    assert_int_equal(hash_with(threaded), hash_with(tsp_default_host()));
+}
+
+TEST(a_faster_driver_overtakes_without_a_crash) {
+    heat meet = heat_open(NULL, 2, NULL);
+    heat_enter(&meet, "van", 1, false);
+    heat_enter(&meet, "sports", 0.3F, false);
+    heat_enter(&meet, "sports", 1, false);
+    heat_run(&meet, 300);
+    for (int i = 0; i < 3; i++) {
+        assert_int_equal(tsp_race_standing(meet.race, i).position, 3 - i);
+    }
+    assert_below(meet.hardest_blow, 2);
+    heat_close(&meet);
+}
+
+TEST(drivers_go_round_a_car_that_stays_on_the_grid) {
+    heat meet = heat_open(NULL, 2, NULL);
+    heat_enter(&meet, "van", 1, true);
+    assert_ok(tsp_vehicle_set_controls(tsp_race_vehicle(meet.race, 0), (tsp_controls){.brake = 1}));
+    heat_fill(&meet, "sports", 5);
+    heat_run(&meet, 135);
+    for (int i = 1; i < 6; i++) {
+        assert_true(tsp_race_standing(meet.race, i).finished);
+    }
+    assert_int_equal(heat_resets(&meet), 0);
+    assert_below(meet.hardest_blow, 2);
+    heat_close(&meet);
+}
+
+/* Throws the first car into the air where it is, turned about `axis`. */
+static void throw_about(heat *meet, tsp_vec3 axis, float angle) {
+    tsp_vehicle *vehicle = tsp_race_vehicle(meet->race, 0);
+    tsp_vehicle_state now = tsp_vehicle_get_state(vehicle);
+    now.position.y += axis.z - 0.3;
+    assert_ok(tsp_vehicle_teleport(vehicle, now.position,
+                                   tsp_quat_mul(now.rotation, tsp_quat_about(axis, angle)),
+                                   now.velocity));
+}
+
+TEST(a_driver_recovers_from_a_spin_unaided) {
+    for (int i = 0; i < 8; i++) {
+        heat meet = heat_open(NULL, 1, NULL);
+        heat_fill(&meet, i % 2 ? "sports" : "reference", 1);
+        heat_run(&meet, 3 + 4 * i);
+        throw_about(&meet, tsp_v3(0, 1, 0), 1.3F + 0.5F * (float)i);
+        heat_run(&meet, 110);
+        assert_true(first_car(&meet).finished);
+        assert_int_equal(first_car(&meet).resets, 0);
+        heat_close(&meet);
+    }
+}
+
+TEST(an_overturned_car_is_put_back_once) {
+    heat meet = heat_open(NULL, 1, NULL);
+    heat_fill(&meet, "sports", 1);
+    heat_run(&meet, 1);
+    throw_about(&meet, tsp_v3(0, 0, 2), (float)TSP_PI);
+    heat_run(&meet, 100);
+    assert_true(first_car(&meet).finished);
+    assert_int_equal(first_car(&meet).resets, 1);
+    heat_close(&meet);
+}
+
+TEST(the_countdown_holds_a_human_who_is_on_the_throttle) {
+    tsp_track *track = track_of(ring, 200);
+    tsp_world *world;
+    tsp_race *race;
+    tsp_vehicle_def car = car_named("sports");
+    assert_ok(tsp_world_create(NULL, &world, NULL));
+    assert_ok(
+        tsp_race_create(world, &(tsp_race_def){track, .laps = 1, .countdown = 3}, &race, NULL));
+    assert_ok(tsp_race_enter(race, &(tsp_entry_def){&car, .human = true}, NULL));
+    tsp_vehicle *vehicle = tsp_race_vehicle(race, 0);
+    assert_ok(tsp_vehicle_set_controls(vehicle, (tsp_controls){.throttle = 1}));
+    assert_ok(tsp_race_tick(race, 3));
+    assert_below(tsp_vehicle_get_state(vehicle).distance, 0.05);
+    assert_ok(tsp_race_tick(race, 1));
+    assert_above(tsp_vehicle_get_state(vehicle).speed, 3);
+    assert_result(tsp_race_enter(race, &(tsp_entry_def){&car, .skill = 1}, NULL), TSP_WRONG_STATE);
+    tsp_world_destroy(world);
+    tsp_track_destroy(track);
+}
+
+TEST(a_snapshot_rewinds_the_whole_race) {
+    heat meet = heat_open(track_of(ring, 60), 3, NULL);
+    heat_fill(&meet, "sports", 4);
+    heat_run(&meet, 10);
+    size_t size = tsp_world_snapshot_size(meet.world);
+    void *snapshot = malloc(size);
+    assert_ok(tsp_world_save(meet.world, snapshot, size));
+    heat_run(&meet, 12);
+    uint64_t hash = tsp_world_hash(meet.world);
+    assert_int_equal(first_car(&meet).lap_count, 1);
+    assert_ok(tsp_world_restore(meet.world, snapshot, size, NULL));
+    assert_int_equal(first_car(&meet).lap_count, 0);
+    assert_near(tsp_race_time(meet.race), 10, 1e-9);
+    heat_run(&meet, 12);
+    assert_int_equal(tsp_world_hash(meet.world), hash);
+    free(snapshot);
+    heat_close(&meet);
+}
+
+/* TRUESPIN_RACE_HOURS=24 makes this the endurance test. */
+TEST(a_long_recorded_race_needs_no_more_memory_than_its_first_laps) {
+    const char *hours = getenv("TRUESPIN_RACE_HOURS");
+    double seconds = hours ? 3600 * strtod(hours, NULL) : 120;
+    host_log log = {0};
+    tsp_host host = logging_host(&log);
+    heat meet = heat_open(NULL, TSP_MAX_LAPS, &host);
+    heat_fill(&meet, "sports", 8);
+    heat_record(&meet, "long.replay");
+    heat_run(&meet, seconds / 4);
+    size_t early = log.live_bytes;
+    heat_run(&meet, seconds * 3 / 4);
+    print_message("%zu bytes, then %zu; %d laps, %d resets\n", early, log.live_bytes,
+                  first_car(&meet).lap_count, heat_resets(&meet));
+    assert_below((double)log.live_bytes, 1.01 * (double)early);
+    for (int i = 0; i < 8; i++) {
+        assert_above(tsp_race_standing(meet.race, i).timer.distance, 28 * seconds);
+    }
+    heat_close(&meet);
+}
+
+RUN_TESTS(cmocka_unit_test(every_built_in_vehicle_keeps_to_the_road_and_to_its_plan),
+          cmocka_unit_test(random_circuits_are_raced_to_the_finish),
+          cmocka_unit_test(a_figure_of_eight_and_a_stage_are_raced_to_the_finish),
+          cmocka_unit_test(a_model_car_races_on_a_model_track),
+          cmocka_unit_test(a_lap_takes_the_same_time_at_any_tick_rate),
+          cmocka_unit_test(threads_change_nothing),
+          cmocka_unit_test(a_faster_driver_overtakes_without_a_crash),
+          cmocka_unit_test(drivers_go_round_a_car_that_stays_on_the_grid),
+          cmocka_unit_test(a_driver_recovers_from_a_spin_unaided),
+          cmocka_unit_test(an_overturned_car_is_put_back_once),
+          cmocka_unit_test(the_countdown_holds_a_human_who_is_on_the_throttle),
+          cmocka_unit_test(a_snapshot_rewinds_the_whole_race),
+          cmocka_unit_test(a_long_recorded_race_needs_no_more_memory_than_its_first_laps))

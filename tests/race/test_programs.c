@@ -1,0 +1,130 @@
+#include "cli/frames.h"
+#include "support/display.h"
+
+#include <string.h>
+
+#define OVAL "x,y,width\n0,0,12\n120,0,12\n160,40,12\n120,80,12\n0,80,12\n-40,40,12\n"
+
+static const char *hash_in(const char *summary) {
+    const char *key = strstr(summary, "\"hash\"");
+    assert_non_null(key);
+    return text_of("%.26s", key);
+}
+
+TEST(a_race_gives_a_table_a_map_and_a_replay_that_verifies) {
+    scratch_file("<oval>.csv", OVAL);
+    const char *table =
+        output_of(run_shell("truespin race '<oval>.csv' --cars 3 --laps 2 --map m.svg"));
+    assert_contains(table, "best lap");
+    assert_contains(table, "\n  3 ");
+    assert_contains(read_file(scratch_path("m.svg")), "oval");
+    assert_null(strstr(read_file(scratch_path("m.svg")), "<oval"));
+    const char *race =
+        output_of(run_shell("truespin race '<oval>.csv' --cars 3 --laps 2 --replay r --json"));
+    const char *replay = output_of(run_shell("truespin replay r --verify --map n.svg --json"));
+    assert_string_equal(hash_in(race), hash_in(replay));
+    assert_contains(replay, "\"verified\": true");
+    assert_near(json_figure(replay, "seconds"), json_figure(race, "seconds"), 1e-4);
+    assert_near(json_figure(replay, "cars.0.best_lap"), json_figure(race, "cars.0.laps.1"), 1e-4);
+    assert_contains(read_file(scratch_path("n.svg")), "km/h");
+
+    static frame_table forwards;
+    static frame_table backwards;
+    output_of(run_shell("truespin replay r --from 5 --to 6 --frames f.csv &&"
+                        "truespin replay r --from 6 --to 5 --speed 0.5 --frames b.csv"));
+    load_frames(scratch_path("f.csv"), &forwards);
+    load_frames(scratch_path("b.csv"), &backwards);
+    assert_int_equal(forwards.count / 61, backwards.count / 121);
+    assert_quat_near_deg(pose_at(&forwards, "car2.wheel1", 5.25).rotation,
+                         pose_at(&backwards, "car2.wheel1", 5.25).rotation, 0.01);
+}
+
+TEST(one_and_two_threads_give_the_same_hash) {
+    scratch_file("oval.csv", OVAL);
+    assert_string_equal(
+        hash_in(output_of(run_shell("truespin race oval.csv --cars 18 --json"))),
+        hash_in(output_of(run_shell("truespin race oval.csv --cars 18 --threads 2 --json"))));
+}
+
+TEST(a_full_disk_leaves_a_replay_that_plays) {
+    run_output race = run_shell("trap '' XFSZ; ulimit -f 80; truespin race --cars 2 --replay full");
+    assert_refused(race, "s are kept");
+    run_output replay = run_shell("truespin replay full --verify --json");
+    assert_int_equal(replay.status, 0);
+    assert_contains(replay.err, "full: is cut short");
+    assert_contains(race.err, text_of("first %.1f s", json_figure(replay.out, "seconds")));
+}
+
+TEST(bad_input_is_refused_with_the_cause) {
+    scratch_file("stage.csv", "x,y,width\n0,0,8\n300,0,8\n");
+    assert_refused(run_shell("truespin race nowhere.csv"), "nowhere.csv");
+    assert_refused(run_shell("truespin race stage.csv --laps 2"), "ends do not meet");
+    assert_refused(run_shell("truespin race stage.csv --scale 0.1"),
+                   "too much for a road of 0.8 m");
+    assert_refused(run_shell("truespin race stage.csv --cars 64"), "the grid has room for only");
+    assert_refused(run_shell("truespin replay stage.csv"), "stage.csv: is not a replay");
+    output_of(run_shell("cp '%s/tests/race/format1.replay' bad && chmod u+w bad && printf '!!' |"
+                        "dd of=bad bs=1 conv=notrunc status=none seek=$(($(wc -c <bad) - 99))",
+                        TEST_SOURCE));
+    assert_refused(run_shell("truespin replay bad"), "3.0 s into the race");
+    assert_near(json_figure(run_shell("truespin replay bad --salvage --json").out, "seconds"), 3,
+                1e-6);
+}
+
+TEST(a_track_is_ground_to_drive_on) {
+    scratch_file("hill.csv", "x,y,z,width\n0,0,30,8\n500,0,30,8\n");
+    const char *summary = output_of(run_shell("truespin drive --car reference --ground hill.csv "
+                                              "--speed 20 --seconds 10 --json"));
+    assert_near(json_figure(summary, "distance"), 200, 1);
+}
+
+static void need_racer(void) {
+    if (!file_exists(TEST_PROGRAMS "/racer")) {
+        skip_because("the samples are not being built");
+    }
+}
+
+TEST(racer_races_headless_and_makes_a_ghost_of_the_best_lap) {
+    need_racer();
+    scratch_file("oval.csv", OVAL);
+    const char *summary = output_of(
+        run_shell("racer oval.csv --cars 2 --headless --fps 10 --seconds 45 --size 160x90 "
+                  "--shot race.png --replay race.replay --json"));
+    assert_above(json_figure(summary, "laps"), 2);
+    assert_near(json_figure(summary, "ghost_lap"), json_figure(summary, "best_lap"), 0);
+    output_of(run_shell("truespin replay race.replay --verify && racer --watch race.replay "
+                        "--headless --seconds 1 --size 160x90 --shot film.png"));
+    assert_true(file_exists(scratch_path("race.png")) && file_exists(scratch_path("film.png")));
+}
+
+TEST(a_player_drives_rewinds_and_watches_the_replay) {
+    need_racer();
+    const char *program = TEST_PROGRAMS "/racer";
+    display screen;
+    display_open(&screen);
+    display_start(&screen, "Racer",
+                  (const char *[]){program, scratch_file("oval.csv", OVAL), "--cars", "1", "--size",
+                                   "96x54", "--replay", scratch_path("played"), NULL});
+    XDOTOOL(&screen, "keydown", "w");
+    display_await_title(&screen, "0.01 km");
+    XDOTOOL(&screen, "keyup", "w", "key", "BackSpace");
+    display_await_title(&screen, "0.00 km");
+    XDOTOOL(&screen, "key", "o");
+    display_await_title(&screen, "autopilot");
+    XDOTOOL(&screen, "key", "Return");
+    display_await_title(&screen, "replay");
+    XDOTOOL(&screen, "key", "Escape");
+    display_await_exit(&screen);
+    display_close(&screen);
+    run_output verify = run_shell("truespin replay played --verify");
+    assert_int_equal(verify.status, 1);
+    assert_contains(verify.err, "the race was rewound there");
+}
+
+RUN_TESTS(cmocka_unit_test(a_race_gives_a_table_a_map_and_a_replay_that_verifies),
+          cmocka_unit_test(one_and_two_threads_give_the_same_hash),
+          cmocka_unit_test(a_full_disk_leaves_a_replay_that_plays),
+          cmocka_unit_test(bad_input_is_refused_with_the_cause),
+          cmocka_unit_test(a_track_is_ground_to_drive_on),
+          cmocka_unit_test(racer_races_headless_and_makes_a_ghost_of_the_best_lap),
+          cmocka_unit_test(a_player_drives_rewinds_and_watches_the_replay))

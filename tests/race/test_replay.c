@@ -1,0 +1,302 @@
+#include "paddock.h"
+
+#include <truespin/body.h>
+
+#define FRAMES_A_TICK 4
+#define TICKS 200
+
+static tsp_replay *opened(const char *path) {
+    tsp_replay *replay;
+    assert_ok(tsp_replay_open(path, NULL, &replay, NULL));
+    return replay;
+}
+
+static tsp_replay_verdict verdict_on(const char *path) {
+    tsp_replay *replay = opened(path);
+    tsp_replay_verdict verdict;
+    assert_ok(tsp_replay_verify(replay, &verdict, NULL));
+    tsp_replay_destroy(replay);
+    return verdict;
+}
+
+static const char *const WATCHED[] = {"wheel0", "wheel3", "trailer_wheel1"};
+
+/* Records a sports car and a lorry, with a reset, and keeps what was drawn. */
+static const char *record_with_frames(tsp_pose drawn[][3]) {
+    heat meet = heat_open(NULL, 1, NULL);
+    heat_enter(&meet, "sports", 1, false);
+    heat_enter(&meet, "trailer-truck", 1, false);
+    const char *path = heat_record(&meet, "live.replay");
+    const tsp_vehicle *sports = tsp_race_vehicle(meet.race, 0);
+    const tsp_node_id nodes[] = {
+        tsp_vehicle_wheel_nodes(sports, 0).wheel, tsp_vehicle_wheel_nodes(sports, 3).wheel,
+        tsp_vehicle_wheel_nodes(tsp_vehicle_trailer(tsp_race_vehicle(meet.race, 1)), 1).wheel};
+    for (int frame = 0; frame < TICKS * FRAMES_A_TICK; frame++) {
+        if (frame == 170 * FRAMES_A_TICK) {
+            assert_ok(tsp_race_reset_car(meet.race, 0));
+        }
+        heat_run(&meet, frame % FRAMES_A_TICK ? 0 : 0.1);
+        assert_ok(
+            tsp_scene_update(meet.scene, ((float)(frame % FRAMES_A_TICK) + 0.5F) / FRAMES_A_TICK));
+        for (int i = 0; i < 3; i++) {
+            drawn[frame][i] = tsp_node_drawn_pose(meet.scene, nodes[i]);
+        }
+    }
+    assert_int_equal(heat_resets(&meet), 1);
+    assert_ok(tsp_replay_writer_finish(meet.writer, NULL));
+    heat_close(&meet);
+    return path;
+}
+
+TEST(a_replay_shows_what_was_drawn_forwards_backwards_and_after_any_seek) {
+    enum {
+        FRAMES = TICKS * FRAMES_A_TICK
+    };
+    static tsp_pose drawn[FRAMES][3];
+    const char *path = record_with_frames(drawn);
+    tsp_replay *replay = opened(path);
+    uint64_t seed = 1;
+    double worst[2] = {0, 0};
+    for (int i = 0; i < 3 * FRAMES; i++) {
+        int frame = i < FRAMES       ? i
+                    : i < 2 * FRAMES ? 2 * FRAMES - 1 - i
+                                     : (int)random_below(&seed, FRAMES);
+        assert_ok(tsp_replay_seek(replay, (frame + 0.5) * 0.1 / FRAMES_A_TICK, NULL));
+        for (int k = 0; k < 3; k++) {
+            tsp_pose pose = tsp_node_drawn_pose(tsp_replay_scene(replay),
+                                                tsp_replay_node(replay, k / 2, WATCHED[k]));
+            assert_true(tsp_pose_is_finite(pose));
+            worst[0] = fmax(worst[0], tsp_vec3_distance(pose.position, drawn[frame][k].position));
+            worst[1] =
+                fmax(worst[1], tsp_quat_angle_between(pose.rotation, drawn[frame][k].rotation));
+        }
+    }
+    print_message("within %.3f mm and %.4f degrees\n", 1e3 * worst[0], worst[1] / TSP_DEGREE);
+    assert_below(worst[0], 1e-3);
+    assert_below(worst[1], 0.1 * TSP_DEGREE);
+    tsp_replay_destroy(replay);
+    assert_true(verdict_on(path).same);
+}
+
+/* The rotation of the first car's first wheel on its hub. */
+static tsp_quat wheel_at(tsp_replay *replay, double time) {
+    tsp_scene *scene = tsp_replay_scene(replay);
+    assert_ok(tsp_replay_seek(replay, time, NULL));
+    return tsp_quat_mul(
+        tsp_quat_inverse(tsp_node_drawn_pose(scene, tsp_replay_node(replay, 0, "hub0")).rotation),
+        tsp_node_drawn_pose(scene, tsp_replay_node(replay, 0, "wheel0")).rotation);
+}
+
+/* rad that it is seen to turn at a tenth of the speed and 60 frames a second. */
+static double turned_between(tsp_replay *replay, double from, double to) {
+    int frames = (int)lround(fabs(to - from) * 600);
+    double turned = 0;
+    tsp_quat last = wheel_at(replay, from);
+    for (int i = 1; i <= frames; i++) {
+        tsp_quat next = wheel_at(replay, from + (to - from) * i / frames);
+        turned += tsp_quat_to_turn(tsp_quat_mul(next, tsp_quat_inverse(last))).x;
+        last = next;
+    }
+    return turned;
+}
+
+/* L3 */
+TEST(a_ghosts_wheels_make_every_turn_in_slow_motion_and_backwards) {
+    heat meet = heat_open(track_of(straight, 2000), 1, NULL);
+    heat_fill(&meet, "sports", 1);
+    const char *path = heat_record(&meet, "ghost.replay");
+    heat_run(&meet, 12);
+    double turned = 0;
+    for (int tick = 0; tick < 20; tick++) {
+        heat_run(&meet, 0.1);
+        turned += tsp_vehicle_get_wheel(tsp_race_vehicle(meet.race, 0), 0).turned;
+    }
+    assert_above(turned / 20, 2 * TSP_TAU);
+    assert_ok(tsp_replay_writer_flush(meet.writer, NULL));
+    tsp_replay *replay = opened(path);
+    assert_near(turned_between(replay, 12, 14), turned, 0.002);
+    assert_near(turned_between(replay, 14, 12), -turned, 0.002);
+    tsp_replay_destroy(replay);
+    heat_close(&meet);
+}
+
+TEST(a_replay_is_small_and_knows_its_track_cars_and_best_laps) {
+    heat meet = heat_open(NULL, 2, NULL);
+    heat_fill(&meet, "sports", 1);
+    const char *path = heat_record(&meet, "laps.replay");
+    heat_run(&meet, 200);
+    assert_ok(tsp_replay_writer_finish(meet.writer, NULL));
+    assert_result(tsp_replay_write(meet.writer, NULL), TSP_WRONG_STATE);
+    tsp_replay *replay = opened(path);
+    const tsp_replay_info *info = tsp_replay_get_info(replay);
+    const tsp_lap *laps = tsp_race_standing(meet.race, 0).laps;
+    assert_int_equal(info->ending, TSP_REPLAY_WHOLE);
+    assert_int_equal(info->hash, tsp_race_hash(meet.race));
+    assert_below((double)info->bytes / info->seconds, 1500);
+    assert_near(info->cars[0].best_lap, laps[1].seconds, 0);
+    assert_near(info->cars[0].best_lap_began, laps[0].seconds, 1e-6);
+    assert_near(info->cars[0].def.chassis.mass, car_named("sports").chassis.mass, 0);
+    assert_memory_equal(&info->track.points[99].centre, &meet.track->def.points[99].centre,
+                        sizeof(tsp_dvec3));
+    tsp_replay_destroy(replay);
+    heat_close(&meet);
+}
+
+TEST(verifying_takes_a_humans_controls_and_names_the_first_tick_that_differs) {
+    heat meet = heat_open(NULL, 1, NULL);
+    heat_enter(&meet, "tow-truck", 1, true);
+    heat_enter(&meet, "motorcycle", 1, false);
+    const char *path = heat_record(&meet, "pushed.replay");
+    tsp_vehicle *human = tsp_race_vehicle(meet.race, 0);
+    uint64_t seed = 3;
+    for (int tick = 1; tick <= 60; tick++) {
+        tsp_controls controls = {.throttle = random_between(&seed, 0, 1),
+                                 .steer = random_between(&seed, -0.3F, 0.3F)};
+        assert_ok(tsp_vehicle_set_controls_at(human, 0.1 * tick - 0.05, controls));
+        if (tick == 47) {
+            assert_ok(tsp_body_add_force(meet.world, tsp_vehicle_body(human), tsp_v3(1, 0, 0),
+                                         tsp_v3(0, 0, 0)));
+        }
+        heat_run(&meet, 0.1);
+    }
+    assert_ok(tsp_replay_writer_finish(meet.writer, NULL));
+    tsp_replay_verdict verdict = verdict_on(path);
+    assert_false(verdict.same || verdict.moved);
+    assert_int_equal(verdict.tick, 47);
+    heat_close(&meet);
+}
+
+TEST(a_crash_loses_at_most_the_last_second) {
+    static const double rates[] = {2.5, 10, 144};
+    for (size_t i = 0; i < COUNT_OF(rates); i++) {
+        heat meet = heat_open(track_of(ring, 60), 1, NULL);
+        meet.tick_seconds = 1 / rates[i];
+        heat_fill(&meet, "van", 1);
+        const char *path = heat_record(&meet, "unfinished.replay");
+        for (int look = 0; look < 8; look++) {
+            heat_run(&meet, 0.4);
+            tsp_replay *replay = opened(path);
+            assert_int_equal(tsp_replay_get_info(replay)->ending, TSP_REPLAY_CUT_SHORT);
+            assert_between(tsp_race_time(meet.race) - tsp_replay_get_info(replay)->seconds, -1e-9,
+                           1);
+            tsp_replay_destroy(replay);
+        }
+        heat_close(&meet);
+    }
+}
+
+/* Two vans for 4 s on the built-in circuit. This file must never change. */
+#define FORMAT_1 TEST_SOURCE "/tests/race/format1.replay"
+
+TEST(a_replay_of_format_1_always_plays) {
+    tsp_replay *replay = opened(FORMAT_1);
+    const tsp_replay_info *info = tsp_replay_get_info(replay);
+    assert_int_equal(info->format, 1);
+    assert_int_equal(info->ending, TSP_REPLAY_WHOLE);
+    assert_int_equal(info->car_count, 2);
+    assert_string_equal(info->cars[1].source, "van");
+    assert_near(info->seconds, 4, 1e-9);
+    tsp_track *track;
+    assert_ok(tsp_track_create(&info->track, &track, NULL));
+    assert_near(track->length, 1870, 1);
+    /* A front wheel rolls true, on the road. */
+    tsp_vec3 hubs[2];
+    for (int i = 0; i < 2; i++) {
+        assert_ok(tsp_replay_seek(replay, 3 + i, NULL));
+        hubs[i] = tsp_node_drawn_pose(tsp_replay_scene(replay), tsp_replay_node(replay, 0, "hub0"))
+                      .position;
+        tsp_track_spot spot =
+            tsp_track_locate(track, (tsp_dvec3){hubs[i].x, hubs[i].y, hubs[i].z}, 0);
+        assert_true(spot.on_road);
+        assert_near(spot.height, info->cars[0].def.wheel.radius, 0.01);
+    }
+    assert_above(tsp_vec3_distance(hubs[0], hubs[1]), 8);
+    assert_near(turned_between(replay, 3, 4) * info->cars[0].def.wheel.radius,
+                tsp_vec3_distance(hubs[0], hubs[1]), 0.1);
+    tsp_track_destroy(track);
+    tsp_replay_destroy(replay);
+}
+
+TEST(any_damage_is_found_and_placed_and_what_came_before_still_plays) {
+    tsp_replay *replay = opened(FORMAT_1);
+    size_t size = tsp_replay_get_info(replay)->bytes;
+    tsp_replay_destroy(replay);
+    char *bytes = read_file(FORMAT_1);
+    double reached = 0;
+    for (size_t at = 0; at < size; at += 97) {
+        for (int cut = 0; cut < 2; cut++) {
+            bytes[at] ^= 4;
+            const char *path = scratch_bytes(text_of("%zu.replay", at), bytes, cut ? at : size);
+            bytes[at] ^= 4;
+            tsp_error error;
+            if (tsp_replay_open(path, NULL, &replay, &error) != TSP_OK) {
+                assert_near(reached, 0, 0);
+                assert_contains(error.message, at ? "at byte" : "is not a replay");
+                continue;
+            }
+            const tsp_replay_info *info = tsp_replay_get_info(replay);
+            assert_int_equal(info->ending,
+                             cut || at + 20 >= size ? TSP_REPLAY_CUT_SHORT : TSP_REPLAY_DAMAGED);
+            assert_contains(info->damage.message, text_of(", %.1f s into the race", info->seconds));
+            assert_above(info->seconds, reached);
+            reached = info->seconds;
+            assert_ok(tsp_replay_seek(replay, 1e9, NULL));
+            tsp_replay_destroy(replay);
+        }
+    }
+    assert_above(reached, 2.9);
+    bytes[8] = 2;
+    tsp_error error;
+    assert_result(tsp_replay_open(scratch_bytes("new.replay", bytes, size), NULL, &replay, &error),
+                  TSP_BAD_FORMAT);
+    assert_contains(error.message, "has format 2");
+}
+
+static tsp_result record(tsp_scene *scene, tsp_race *race, tsp_replay_writer **writer) {
+    tsp_vehicle_def car = car_named("van");
+    tsp_result result = tsp_race_enter(race, &(tsp_entry_def){&car, .skill = 1}, NULL);
+    result = result
+                 ? result
+                 : tsp_replay_writer_create(race, NULL, scratch_path("lean.replay"), writer, NULL);
+    result = result ? result : tsp_scene_begin_tick(scene, 0.1);
+    result = result ? result : tsp_race_tick(race, 0.1);
+    result = result ? result : tsp_scene_end_tick(scene);
+    result = result ? result : tsp_replay_write(*writer, NULL);
+    return result ? result : tsp_replay_writer_finish(*writer, NULL);
+}
+
+static tsp_result record_and_verify(tsp_host host) {
+    tsp_track_def ring_def = def_of(ring, 20);
+    tsp_scene_def scene = tsp_default_scene_def();
+    tsp_world_def world = tsp_default_world_def();
+    ring_def.host = scene.host = world.host = host;
+    heat meet = {0};
+    tsp_replay *replay = NULL;
+    tsp_replay_verdict verdict;
+    tsp_result result = tsp_track_create(&ring_def, &meet.track, NULL);
+    result = result ? result : tsp_scene_create(&scene, &meet.scene, NULL);
+    world.scene = meet.scene;
+    result = result ? result : tsp_world_create(&world, &meet.world, NULL);
+    result = result ? result
+                    : tsp_race_create(meet.world, &(tsp_race_def){meet.track, .laps = 1},
+                                      &meet.race, NULL);
+    result = result ? result : record(meet.scene, meet.race, &meet.writer);
+    result = result ? result : tsp_replay_open(scratch_path("lean.replay"), &scene, &replay, NULL);
+    result = result ? result : tsp_replay_verify(replay, &verdict, NULL);
+    tsp_replay_destroy(replay);
+    heat_close(&meet);
+    return result;
+}
+
+TEST(running_out_of_memory_leaks_nothing) {
+    check_each_allocation_failing(record_and_verify);
+}
+
+RUN_TESTS(cmocka_unit_test(a_replay_shows_what_was_drawn_forwards_backwards_and_after_any_seek),
+          cmocka_unit_test(a_ghosts_wheels_make_every_turn_in_slow_motion_and_backwards),
+          cmocka_unit_test(a_replay_is_small_and_knows_its_track_cars_and_best_laps),
+          cmocka_unit_test(verifying_takes_a_humans_controls_and_names_the_first_tick_that_differs),
+          cmocka_unit_test(a_crash_loses_at_most_the_last_second),
+          cmocka_unit_test(a_replay_of_format_1_always_plays),
+          cmocka_unit_test(any_damage_is_found_and_placed_and_what_came_before_still_plays),
+          cmocka_unit_test(running_out_of_memory_leaks_nothing))
