@@ -120,7 +120,8 @@ ability tspi_ability(const tsp_vehicle_def *car, const tsp_surface *road, float 
     if (car->lean.enabled) {
         /* Both wheels must stay down, with load enough to steer. */
         can.traction = at_most(can.traction, can.braking);
-        can.braking *= 0.4F;
+        can.braking *= 0.3F;
+        can.leans = true;
         /* Lean is from the upright, so banking gives no more of it. */
         can.turning = can.cornering * STANDARD_GRAVITY;
     }

@@ -8,6 +8,7 @@
 #define OFFSET_GAIN 1.3F    /* m/s sideways for each m off the line */
 #define DRIFT_GAIN 3.6F     /* m/s² for each m/s of that missing */
 #define YAW_GAIN 1.6F       /* force ÷ load at the front for each rad/s of yaw missing */
+#define RIDER_GAIN 2.0F     /* a braking two-wheeler oversteers, unless its yaw is held */
 #define SPEED_GAIN 2.5F     /* m/s² for each m/s missing */
 #define BLOCKED_SECONDS 1.0F
 #define BACKING_SECONDS 1.8F
@@ -60,9 +61,11 @@ static float steer_for(const race_car *car, feel now, float curvature, strain pr
         return (curvature * speed + missing) / at_least(car->def.tracks.turn_rate, 0.01F);
     }
     float angle = atanf(car->wheelbase * curvature);
-    if (!car->def.lean.enabled) {
+    float turning = car->wheelbase * missing / speed;
+    if (car->def.lean.enabled) {
+        angle += RIDER_GAIN * turning;
+    } else {
         float slip = slip_for(can, pressed);
-        float turning = car->wheelbase * missing / speed;
         slip += YAW_GAIN * car->tempo * missing / can->stiffness * at_most(brisk / 10, 1);
         float most = can->peak_slip + at_least(2 - brisk / 5, 0);
         angle += (now.slide - car->rear * now.yaw_rate) / at_least(speed, 3 * car->tempo) -
@@ -126,10 +129,6 @@ static void choose_speed(race_car *car, feel now, path way, float limit, strain 
     pressed.sideways = at_most(fabsf(pressed.sideways), 0.93F * can->cornering * pressed.load);
     float most = calm * grip_left(can, pressed, 1.15F * can->traction) - pressed.slowing;
     float least = -grip_left(can, pressed, 1.3F * can->braking) - pressed.slowing;
-    if (car->def.lean.enabled) {
-        least *=
-            within(4 - 4 * fabsf(car->state.driver.steer), 0.3F, 1); /* the brake takes lean away */
-    }
     /* At a crawl, spinning the wheels is better than stopping on a hill. */
     press_pedals(
         car, now,

@@ -52,6 +52,7 @@ typedef struct ability {
     float pull[32];  /* m/s² of the engine in its best gear, evenly from rest to `top_speed` */
     float peak_grip; /* force ÷ load of a front tyre */
     float peak_slip; /* rad at which it has that */
+    bool leans;      /* and so can brake little while it corners */
     float stiffness; /* force ÷ load for each rad of a small slip */
 } ability;
 
@@ -76,7 +77,8 @@ static inline float slip_for(const ability *can, strain now) {
 /* m/s² along the road that the tyres have left, at that force ÷ load, while they corner. */
 static inline float grip_left(const ability *can, strain now, float grip) {
     float used = now.sideways / (can->cornering * now.load);
-    return grip * now.load * sqrtf(at_least(1 - used * used, 0.02F));
+    float left = at_least(1 - used * used, 0.02F);
+    return grip * now.load * (can->leans ? left : sqrtf(left));
 }
 
 tsp_result tspi_make_plan(const tsp_line *line, const ability *can, tsp_speed_plan **plan,
