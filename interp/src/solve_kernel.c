@@ -143,6 +143,14 @@ LANES_INLINE curve_needs solve_swing(curve_block *block, int lane, lanes_quat sw
     return NEEDS_SWING;
 }
 
+/* An angle that was given with no axle and no rates counts if the shortest arc agrees with it, one
+ * way round or the other. An arc of almost nothing has no axis to go by. */
+LANES_INLINE lanes along_arc(lanes twist, lanes turned) {
+    lanes found = choose(lanes_abs(wind(twist, turned) - turned) < 0.02F, turned,
+                         keep(lanes_abs(wind(twist, -turned) + turned) < 0.02F, -turned));
+    return keep(lanes_abs(twist) > 1e-3F, found);
+}
+
 LANES_INLINE curve_needs solve_rotation(curve_block *block, int lane, const end *from,
                                         const end *to, const lanes hint[4], bool curved) {
     lanes_quat whole = lq_mul(lq_inverse(from->rotation), to->rotation);
@@ -168,7 +176,13 @@ LANES_INLINE curve_needs solve_rotation(curve_block *block, int lane, const end 
     /* The twist is the part of the rotation about the axle. Half a turn across it has none. */
     lanes sine = times_sign(l3_dot(whole.v, axle), whole.w);
     lanes cosine = lanes_max(lanes_abs(whole.w), splat(1e-15F));
-    lanes angle = wind(2 * lanes_atan2(sine, cosine), turned);
+    lanes twist = 2 * lanes_atan2(sine, cosine);
+    lane_mask unaided = has_turned & ~(use_given | use_rates);
+    if (mask_bits(unaided)) {
+        turned = choose(unaided, along_arc(twist, times_sign(hint[3], axle.x + axle.y + axle.z)),
+                        turned);
+    }
+    lanes angle = wind(twist, turned);
 
     known = (slopes_known){known.first & -(int)curved, known.last & -(int)curved};
     lanes lead;

@@ -288,6 +288,17 @@ TEST(the_sweep_of_a_frame_counts_whole_turns_across_ticks) {
     }
 }
 
+TEST(a_wheel_that_a_frame_teleports_still_sweeps) {
+    tsp_scene *scene = new_scene(NULL);
+    tsp_node_id wheel = add_node(scene, TSP_NO_NODE, ZERO);
+    tick_with(scene, wheel, rolling(0, 100, TICK));
+    drawn_at(scene, wheel, 0.2F);
+    assert_ok(tsp_node_teleport(scene, wheel, pose_at(9, 0, 0)));
+    drawn_at(scene, wheel, 0.5F);
+    assert_near(tsp_node_sweep(scene, wheel).angle, 100 * 0.3 * TICK, 1e-4);
+    tsp_scene_destroy(scene);
+}
+
 TEST(extrapolation_has_no_delay_and_blends_its_errors_out) {
     tsp_scene *scene = new_scene(NULL);
     tsp_node_id car = add_node(scene, TSP_NO_NODE, ZERO);
@@ -353,6 +364,8 @@ TEST(what_is_refused_changes_nothing) {
         assert_result(tsp_node_set_world_position(scene, node, bad), TSP_NOT_FINITE);
         assert_result(tsp_node_look_at(scene, node, bad, UP), TSP_NOT_FINITE);
         assert_result(tsp_node_set_matrix(scene, node, &matrix), TSP_NOT_FINITE);
+        matrix = (tsp_mat4){{1, 0, 0, 5, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1}};
+        assert_result(tsp_node_set_matrix(scene, node, &matrix), TSP_INVALID);
         assert_result(tsp_scene_shift_origin(scene, bad), TSP_NOT_FINITE);
         assert_result(tsp_node_set_parent(scene, node, flat, TSP_KEEP_WORLD), TSP_INVALID);
         tsp_sample samples[] = {rolling(1, 1, 1), tsp_sample_at(pose_at(NAN, 0, 0))};
@@ -361,6 +374,18 @@ TEST(what_is_refused_changes_nothing) {
     }
     drawn_at(scene, node, 0.5F);
     assert_mat4_near(tsp_node_drawn_matrix(scene, node), tsp_pose_matrix(pose_at(1, 0, 0)), 0);
+    tsp_scene_destroy(scene);
+}
+
+TEST(an_extrapolated_car_that_a_frame_teleports_drives_on) {
+    tsp_scene *scene = new_scene(NULL);
+    tsp_node_id car = add_node(scene, TSP_NO_NODE, ZERO);
+    assert_ok(tsp_node_set_mode(scene, car, TSP_MODE_EXTRAPOLATE));
+    tick_with(scene, car, rolling(30, 0, TICK));
+    assert_ok(tsp_node_teleport(scene, car, pose_at(0, 0, 300)));
+    assert_near(drawn_at(scene, car, 0.5F).position.z, 301.5, 1e-4);
+    tick_with(scene, car, rolling(30, 0, 10 + TICK));
+    assert_near(drawn_at(scene, car, 0).position.z, 303, 1e-4);
     tsp_scene_destroy(scene);
 }
 
@@ -375,6 +400,8 @@ RUN_TESTS(cmocka_unit_test(a_child_keeps_its_distance_on_a_turning_parent),
           cmocka_unit_test(a_blended_node_written_in_frames_warns_once_and_does_not_jitter),
           cmocka_unit_test(only_what_moves_is_reported_and_what_stops_ends_at_its_last_pose),
           cmocka_unit_test(the_sweep_of_a_frame_counts_whole_turns_across_ticks),
+          cmocka_unit_test(a_wheel_that_a_frame_teleports_still_sweeps),
           cmocka_unit_test(extrapolation_has_no_delay_and_blends_its_errors_out),
           cmocka_unit_test(a_chain_100000_deep_is_drawn_hidden_and_destroyed),
-          cmocka_unit_test(what_is_refused_changes_nothing))
+          cmocka_unit_test(what_is_refused_changes_nothing),
+          cmocka_unit_test(an_extrapolated_car_that_a_frame_teleports_drives_on))

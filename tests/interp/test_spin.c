@@ -148,6 +148,14 @@ TEST(steady_spin_is_right_at_any_number_of_turns_a_tick) { /* R1, R10 */
     }
 }
 
+TEST(a_turned_angle_alone_gives_the_whole_turns) {
+    for (int degrees = -990; degrees <= 990; degrees += 180) {
+        motion m = {
+            spinning, TSP_KNOWN_TURNED, {0, -0.6F, -0.8F}, .rate = degrees * TSP_DEGREE / TICK};
+        assert_below(worst_degrees(&m, TSP_METHOD_SPIN, 4), 0.01);
+    }
+}
+
 TEST(spinning_up_and_reversing_are_exact) { /* R2 */
     motion up = {spinning, RATES, LEFT, .change = 300};
     assert_below(worst_degrees(&up, TSP_METHOD_SPIN, 10), 0.01);
@@ -305,6 +313,7 @@ TEST(bad_samples_are_refused_with_their_cause) {
 }
 
 RUN_TESTS(cmocka_unit_test(steady_spin_is_right_at_any_number_of_turns_a_tick),
+          cmocka_unit_test(a_turned_angle_alone_gives_the_whole_turns),
           cmocka_unit_test(spinning_up_and_reversing_are_exact),
           cmocka_unit_test(whole_turns_while_steering_are_not_singular),
           cmocka_unit_test(a_wheel_that_locks_from_a_tick_is_followed),

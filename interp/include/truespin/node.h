@@ -76,6 +76,9 @@ tsp_node_id tsp_node_next_sibling(const tsp_scene *scene, tsp_node_id node);
  *  takes its mode and visibility from its parent, and is destroyed with it. */
 tsp_result tsp_node_set_top_level(tsp_scene *scene, tsp_node_id node, bool top_level);
 
+/** Whether a node is top-level. */
+bool tsp_node_top_level(const tsp_scene *scene, tsp_node_id node);
+
 /** Names a node, for warnings and traces. The text is copied. */
 tsp_result tsp_node_set_name(tsp_scene *scene, tsp_node_id node, const char *name);
 
@@ -114,7 +117,8 @@ tsp_result tsp_node_set_rotation(tsp_scene *scene, tsp_node_id node, tsp_quat ro
 /** Sets the local scale. */
 tsp_result tsp_node_set_scale(tsp_scene *scene, tsp_node_id node, tsp_vec3 scale);
 
-/** Sets the local pose from an affine matrix, which may be mirrored, flat or sheared. */
+/** Sets the local pose from an affine matrix, which may be mirrored, flat or sheared. Fails with
+ * TSP_INVALID if its bottom row is not 0, 0, 0, 1. */
 tsp_result tsp_node_set_matrix(tsp_scene *scene, tsp_node_id node, const tsp_mat4 *matrix);
 
 /** Sets the pose in the world. In a tick that is against the parent's latest pose, so write

@@ -64,12 +64,27 @@ tsp_result tsp_node_matrix_at(const tsp_scene *scene, tsp_node_id node, float fr
     return TSP_OK;
 }
 
+/* A node that has left its curve goes on at its latest rate. */
+static tsp_sweep steady_sweep(const tsp_scene *scene, uint32_t slot) {
+    const knot *latest = &scene->at.latest[slot];
+    if (!(scene->at.flags[slot] & DETOURED) || !rate_known(latest->angular_velocity)) {
+        return (tsp_sweep){0};
+    }
+    tsp_vec3 rate =
+        tsp_quat_rotate(tsp_quat_inverse(latest->pose.rotation), latest->angular_velocity);
+    tsp_vec3 given = scene->at.hints[slot].axle;
+    tsp_vec3 axle = tsp_vec3_normalize(tsp_vec3_length(given) > 0 ? given : rate);
+    return (tsp_sweep){axle, tsp_vec3_dot(rate, axle) * (float)scene->frame_seconds};
+}
+
 tsp_sweep tsp_node_sweep(const tsp_scene *scene, tsp_node_id node) {
     tsp_sweep sweep = {{0, 0, 0}, 0};
-    if (!is_node(scene, node) || scene->in_tick || !is_entry(scene, node.index) ||
-        scene->at.flags[node.index] & OVERRIDDEN || !scene->interpolating ||
+    if (!is_node(scene, node) || scene->in_tick || !scene->interpolating ||
         scene->solved_method == TSP_METHOD_STEP) {
         return sweep;
+    }
+    if (!is_entry(scene, node.index) || scene->at.flags[node.index] & OVERRIDDEN) {
+        return steady_sweep(scene, node.index);
     }
     uint32_t place = scene->at.place[node.index];
     curve_set curves = curves_of(scene);

@@ -204,3 +204,7 @@ tsp_result tsp_node_set_visible(tsp_scene *scene, tsp_node_id node, bool visible
 bool tsp_node_visible(const tsp_scene *scene, tsp_node_id node) {
     return is_node(scene, node) && !(scene->at.traits[node.index] & UNSEEN);
 }
+
+bool tsp_node_top_level(const tsp_scene *scene, tsp_node_id node) {
+    return is_node(scene, node) && scene->at.traits[node.index] & TOP_LEVEL;
+}

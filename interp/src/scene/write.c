@@ -151,19 +151,21 @@ placement tspi_split(const tsp_mat4 *matrix, const tsp_pose *like) {
     return parts;
 }
 
-static bool matrix_is_finite(const tsp_mat4 *matrix) {
-    bool finite = true;
+/* A bottom row other than 0, 0, 0, 1 is that of a projection, or of a transposed matrix. */
+static tsp_result check_affine(const tsp_mat4 *matrix) {
+    const float *m = matrix->m;
     for (int i = 0; i < 16; i++) {
-        finite &= isfinite(matrix->m[i]) != 0;
+        if (!isfinite(m[i])) {
+            return TSP_NOT_FINITE;
+        }
     }
-    return finite;
+    return fabsf(m[3]) + fabsf(m[7]) + fabsf(m[11]) + fabsf(m[15] - 1) < 1e-4F ? TSP_OK
+                                                                               : TSP_INVALID;
 }
 
 tsp_result tspi_localise(const tsp_mat4 *parent, const tsp_mat4 *world, const tsp_pose *like,
                          placement *local) {
-    if (!matrix_is_finite(world)) {
-        return TSP_NOT_FINITE;
-    }
+    TRY(check_affine(world));
     /* The translations are subtracted first, so that nothing is lost far from the origin. */
     tsp_mat4 axes = *parent;
     tsp_mat4 relative = *world;
@@ -196,9 +198,7 @@ static tsp_result localise_now(tsp_scene *scene, tsp_node_id node, const tsp_mat
 }
 
 tsp_result tsp_node_set_matrix(tsp_scene *scene, tsp_node_id node, const tsp_mat4 *matrix) {
-    if (!matrix_is_finite(matrix)) {
-        return TSP_NOT_FINITE;
-    }
+    TRY(check_affine(matrix));
     tsp_pose like = tsp_node_sample(scene, node).pose;
     placement local = tspi_split(matrix, &like);
     tsp_sample sample = tsp_sample_at(local.pose);
@@ -269,14 +269,21 @@ void tspi_cut(tsp_scene *scene, uint32_t slot, bool at_rest) {
     }
     tspi_override(scene, slot);
     store_shear(scene, slot, shear_of(scene, slot).to);
-    if (scene->at.flags[slot] & MOVED && mode_of(scene, slot) == TSP_MODE_ON && scene->at.detours &&
-        (rate_known(latest->velocity) || rate_known(latest->angular_velocity))) {
-        tspi_detour(
-            scene, slot,
-            knot_arrival(scene->solved_method, latest, &scene->at.hints[slot], scene->tick_seconds),
-            0);
-    }
     scene->at.flags[slot] &= ~FORESEEN;
+    if (!(scene->at.flags[slot] & MOVED) || !scene->at.detours ||
+        !(rate_known(latest->velocity) || rate_known(latest->angular_velocity))) {
+        return;
+    }
+    const spin_hint *hint = &scene->at.hints[slot];
+    if (mode_of(scene, slot) == TSP_MODE_ON) {
+        tspi_detour(scene, slot,
+                    knot_arrival(scene->solved_method, latest, hint, scene->tick_seconds), 0);
+    } else if (mode_of(scene, slot) == TSP_MODE_EXTRAPOLATE && scene->interpolating) {
+        scene->at.ahead[slot] = tspi_knot_advance(latest, hint, scene->tick_seconds);
+        scene->at.flags[slot] |= FORESEEN;
+        scene->any_foreseen = true;
+        tspi_detour(scene, slot, *latest, 0);
+    }
 }
 
 tsp_result tsp_node_cut(tsp_scene *scene, tsp_node_id node, unsigned how) {
