@@ -31,7 +31,7 @@ if(PROJECT_IS_TOP_LEVEL)
     set(needs "")
     set(needs_trace libcsv-dev libjansson-dev)
     set(needs_physics libode-dev)
-    set(needs_io libassimp-dev libinih-dev libwebp-dev libstb-dev)
+    set(needs_io libassimp-dev libinih-dev libwebp-dev libstb-dev zlib1g-dev)
     set(needs_render libglfw3-dev libegl-dev libgl-dev libx11-dev libstb-dev libgl1-mesa-dri
                      fonts-dejavu-core libopenal1)
     foreach(library IN LISTS libraries)

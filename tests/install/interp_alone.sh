@@ -18,7 +18,7 @@ PKG_CONFIG_LIBDIR=$scratch/modules cmake -S "$source" --preset interp -B "$scrat
 cmake --build alone --target hello_spin >/dev/null
 alone/bin/hello_spin | grep '225.0  225.0  -75.0'
 
-only_modules ode jansson assimp inih libwebp stb
+only_modules ode jansson assimp inih libwebp stb zlib
 PKG_CONFIG_LIBDIR=$scratch/modules cmake -S "$source" -B headless -G Ninja --log-level=WARNING \
     -DTRUESPIN_RENDER=OFF -DTRUESPIN_TESTS=OFF
 cmake --build headless --target truespin -- -n >/dev/null

@@ -90,6 +90,29 @@ TEST(a_teleported_car_arrives_moving_with_its_wheels_turning) { /* S3 */
     }
 }
 
+TEST(a_teleport_belongs_to_one_tick_however_frames_fall) {
+    for (int way = 0; way < 8; way++) {
+        bool in_tick = way & 1;
+        bool moving = way & 2;
+        bool drawn = way & 4;
+        tsp_scene *scene = new_scene(NULL);
+        tsp_node_id node = add_node(scene, TSP_NO_NODE, ZERO);
+        for (int tick = 1; tick <= 5; tick++) {
+            assert_ok(tick == 3 && !in_tick ? tsp_node_cut(scene, node, TSP_CUT_MOVING) : TSP_OK);
+            if (drawn) {
+                drawn_at(scene, node, 0.5F);
+            }
+            IN_TICK (scene) {
+                assert_ok(tick == 3 && in_tick ? tsp_node_cut(scene, node, TSP_CUT_MOVING)
+                                               : TSP_OK);
+                assert_ok(moving ? tsp_node_set_position(scene, node, tsp_v3(tick, 0, 0)) : TSP_OK);
+            }
+            assert_true(tsp_node_teleported(scene, node) == (tick == 3));
+        }
+        tsp_scene_destroy(scene);
+    }
+}
+
 TEST(a_subtree_can_arrive_at_rest) {
     tsp_scene *scene = new_scene(NULL);
     tsp_node_id car = add_node(scene, TSP_NO_NODE, ZERO);
@@ -392,6 +415,7 @@ TEST(an_extrapolated_car_that_a_frame_teleports_drives_on) {
 RUN_TESTS(cmocka_unit_test(a_child_keeps_its_distance_on_a_turning_parent),
           cmocka_unit_test(a_new_node_is_never_drawn_on_its_way),
           cmocka_unit_test(a_teleported_car_arrives_moving_with_its_wheels_turning),
+          cmocka_unit_test(a_teleport_belongs_to_one_tick_however_frames_fall),
           cmocka_unit_test(a_subtree_can_arrive_at_rest),
           cmocka_unit_test(a_node_that_moved_while_hidden_leaves_no_streak),
           cmocka_unit_test(a_box_is_picked_up_and_dropped_without_a_jump),

@@ -40,17 +40,19 @@ enum {
     REPARENTED = 8, /* its detour holds where it started, in the world */
     RIDES = 16,     /* under a written node, while entries are being ordered */
     /* Until the next tick ends. */
-    MOVED = 32,       /* written in the last tick */
-    LOOSE = 64,       /* the sweep draws it wrongly or not at all, so each frame redraws it */
-    OVERRIDDEN = 128, /* its curve is out of date */
-    DETOURED = 256,   /* drawn along its detour */
-    FORESEEN = 512,   /* its curve ends at its `ahead` sample */
+    MOVED = 32,         /* written in the last tick */
+    LOOSE = 64,         /* the sweep draws it wrongly or not at all, so each frame redraws it */
+    OVERRIDDEN = 128,   /* its curve is out of date */
+    DETOURED = 256,     /* drawn along its detour */
+    FORESEEN = 512,     /* its curve ends at its `ahead` sample */
+    CUT_BETWEEN = 1024, /* teleported outside a tick */
+    WAS_CUT = 2048,     /* teleported in the last tick, or on the way to it */
     /* Until a frame has shown it. */
-    NEW = 1024,
-    JUMPED = 2048,
-    STALE = 4096, /* its matrix is out of date; so are those of all nodes that ride it */
+    NEW = 4096,
+    JUMPED = 8192,
+    STALE = 16384, /* its matrix is out of date; so are those of all nodes that ride it */
     /* Until it is written without one. */
-    SHEARED = 8192
+    SHEARED = 32768
 };
 
 typedef struct node_links {

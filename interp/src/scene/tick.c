@@ -2,8 +2,8 @@
 #include "store.h"
 
 /* The flags that do not outlive a tick's end. */
-static const node_flags SPENT =
-    WRITTEN | CUT | AT_REST | REPARENTED | MOVED | LOOSE | OVERRIDDEN | DETOURED | FORESEEN;
+static const node_flags SPENT = WRITTEN | CUT | AT_REST | REPARENTED | MOVED | LOOSE | OVERRIDDEN |
+                                DETOURED | FORESEEN | CUT_BETWEEN | WAS_CUT;
 
 static const spin_hint NO_HINT = {{0, 0, 0}, NAN};
 
@@ -140,6 +140,10 @@ static void settle(tsp_scene *scene, uint32_t slot, node_flags needed) {
     }
     if ((flags & (MOVED | WRITTEN)) == MOVED) {
         come_to_rest(scene, slot);
+    }
+    if (flags & (CUT | CUT_BETWEEN)) {
+        /* In the tail it must stay listed, for the next tick to clear the flag. */
+        needed |= is_entry(scene, slot) ? WAS_CUT : WAS_CUT | LOOSE;
     }
     scene->at.flags[slot] = (flags & ~SPENT) | needed | (flags & WRITTEN ? MOVED : 0);
     if (scene->at.flags[slot] & (NEW | JUMPED | STALE | LOOSE)) {

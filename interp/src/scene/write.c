@@ -263,6 +263,7 @@ void tspi_cut(tsp_scene *scene, uint32_t slot, bool at_rest) {
         mark(scene, slot, at_rest ? CUT | AT_REST : CUT);
         return;
     }
+    mark(scene, slot, is_entry(scene, slot) ? CUT_BETWEEN : CUT_BETWEEN | LOOSE);
     knot *latest = &scene->at.latest[slot];
     if (at_rest) {
         *latest = knot_at(latest->pose);

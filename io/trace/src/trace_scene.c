@@ -25,10 +25,7 @@ static tsp_tick_event event_of(const tsp_scene *scene, tsp_node_id node, bool fi
     if (tsp_node_mode(scene, node) == TSP_MODE_OFF) {
         return TSP_TICK_OFF;
     }
-    /* Those that only ride a teleported node go on with their own motion. */
-    bool cut = !first_tick && tsp_node_was_cut(scene, node) &&
-               !tsp_node_was_cut(scene, tsp_node_parent(scene, node));
-    return cut ? TSP_TICK_TELEPORT : TSP_TICK_PLAIN;
+    return !first_tick && tsp_node_teleported(scene, node) ? TSP_TICK_TELEPORT : TSP_TICK_PLAIN;
 }
 
 /* A trace has one origin throughout, however the scene's was shifted. */
@@ -43,7 +40,9 @@ static tsp_result write_node(tsp_trace_writer *writer, tsp_scene *scene, tsp_nod
     spare_name spares[2];
     const char *name = name_of(scene, node, &spares[0]);
     if (writer->kind == TSP_TRACE_TICKS) {
-        tsp_tick_row row = {time, name, name_of(scene, tsp_node_parent(scene, node), &spares[1]),
+        tsp_node_id parent =
+            tsp_node_top_level(scene, node) ? TSP_NO_NODE : tsp_node_parent(scene, node);
+        tsp_tick_row row = {time, name, name_of(scene, parent, &spares[1]),
                             tsp_node_sample(scene, node),
                             event_of(scene, node, !(time > writer->first_time))};
         if (!*row.parent) {

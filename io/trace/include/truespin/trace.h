@@ -84,8 +84,7 @@ tsp_result tsp_trace_write_frame(tsp_trace_writer *writer, const tsp_frame_row *
 
 /** Adds a row for each node of a scene: to a tick trace after tsp_scene_end_tick(), or to a frame
  *  trace after tsp_scene_update(). A node with no name is called "node" and its index. Write the
- *  TSP_TICK_REMOVE row of a node that you destroy yourself. Ticks cannot hold shear, and do not
- *  know a top-level node from an ordinary child. */
+ *  TSP_TICK_REMOVE row of a node that you destroy yourself. Ticks cannot hold shear. */
 tsp_result tsp_trace_write_scene(tsp_trace_writer *writer, tsp_scene *scene, double time,
                                  tsp_error *error);
 
