@@ -16,3 +16,7 @@ foreach(source IN LISTS sources)
     tsp_compile_rules(${name})
     target_link_libraries(${name} PRIVATE test_support truespin::io)
 endforeach()
+
+# It mends a replay's checksums with io's own code.
+get_target_property(private truespin_io TSP_PRIVATE_INCLUDES)
+target_include_directories(fuzz_replay PRIVATE ${private})
