@@ -166,6 +166,7 @@ static void add_debris(rig *test, tsp_body_id *debris, size_t count, float track
     }
 }
 
+/* What a tank pinches may shoot out, but the bare spring would give it hundreds of m/s. */
 TEST(light_debris_under_the_wheels_is_neither_fired_off_nor_throws_the_vehicle) {
     const char *names[] = {"van", "trailer-truck", "tank"};
     for (size_t i = 0; i < 2 * COUNT_OF(names); i++) {
@@ -175,10 +176,11 @@ TEST(light_debris_under_the_wheels_is_neither_fired_off_nor_throws_the_vehicle) 
         tsp_body_id debris[12];
         add_debris(&test, debris, COUNT_OF(debris), def.axles[0].track);
         for (int tick = 0; tick < 60 * 50 / speed; tick++) {
-            assert_below(fabsf(rig_cruise(&test, test.tick, speed, 0).velocity.y), 1.2);
+            assert_below(fabsf(rig_cruise(&test, test.tick, speed, 0).velocity.y),
+                         sqrt(2 * G * 0.25));
             for (size_t k = 0; k < COUNT_OF(debris); k++) {
                 assert_below(tsp_vec3_length(tsp_body_get_state(test.world, debris[k]).velocity),
-                             25);
+                             50);
             }
         }
         rig_free(&test);

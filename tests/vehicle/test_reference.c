@@ -115,6 +115,17 @@ TEST(locked_wheels_stop_in_v_squared_over_2_mu_g_at_any_heading) {
     }
 }
 
+TEST(even_five_steps_a_second_stop_a_car_that_was_dropped_in_at_speed) {
+    tsp_vehicle_def def = builtin("reference");
+    for (int i = 0; i < 10; i++) {
+        rig test = rig_flat((rates){5, 5}, &def, 0);
+        assert_ok(tsp_vehicle_teleport(test.car, (tsp_dvec3){0, 0.01 * i, 0}, tsp_quat_identity(),
+                                       tsp_v3(0, 0, 20)));
+        assert_within_percent(stopping_distance(&test, BRAKE), 25.5, 10);
+        rig_free(&test);
+    }
+}
+
 /* V6 */
 TEST(on_ice_the_driven_wheels_spin_and_the_others_roll_true) {
     tsp_vehicle_def def = builtin("reference");
@@ -247,6 +258,7 @@ RUN_TESTS(cmocka_unit_test(a_drive_is_the_same_at_every_tick_rate),
           cmocka_unit_test(a_braked_car_does_not_creep_down_a_slope_even_with_a_trailer),
           cmocka_unit_test(on_a_slope_too_slippery_it_slides_at_g_sin_less_mu_g_cos),
           cmocka_unit_test(locked_wheels_stop_in_v_squared_over_2_mu_g_at_any_heading),
+          cmocka_unit_test(even_five_steps_a_second_stop_a_car_that_was_dropped_in_at_speed),
           cmocka_unit_test(on_ice_the_driven_wheels_spin_and_the_others_roll_true),
           cmocka_unit_test(the_brakes_hold_against_full_throttle),
           cmocka_unit_test(coasting_wheels_turn_at_v_over_r_with_its_sign_and_do_not_skid),

@@ -67,7 +67,7 @@ static dvec3 contact_point(const tsp_vehicle *vehicle, int i, const tsp_rigid *r
 /* m/s by which a wheel may push a loose body off faster than it meets it, and how much more than
  * last step's support a body is trusted to find. */
 #define SHOVE 1.0
-#define TRUST 1.5
+#define TRUST 1.2
 
 /* What a dynamic body can take at a point: what held it there, and what moves it out of the way.
  * Without this limit a spring made for tonnes would fire a traffic cone across the map. */

@@ -128,7 +128,7 @@ static tsp_result arrive(const stance *pose, dvec3 velocity, const tsp_rigid *un
     tspi_vehicle_restart(vehicle, (float)dv_dot(velocity, pose->at.axes.z));
     for (int i = 0; i < wheel_count_of(vehicle); i++) {
         column_put(vehicle->block->wheels[i].ground.velocity, vehicle->lane, carried);
-        if (pose->travel[i] > 0) {
+        if (pose->travel[i] > 0 && pose->travel[i] < WHEEL(i, is.travel) + WHEEL(i, is.radius)) {
             rest_wheel(pose, i);
         }
     }
@@ -147,23 +147,6 @@ static tsp_result check_start(const tsp_vehicle *vehicle, dvec3 point, double sp
     TRY(tsp_require_range(error, "point.y", point.y, -far, far));
     TRY(tsp_require_range(error, "point.z", point.z, -far, far));
     return tsp_require_range(error, "speed", speed, -TSP_MAX_SPEED / 2, TSP_MAX_SPEED / 2);
-}
-
-tsp_result tsp_vehicle_teleport(tsp_vehicle *vehicle, tsp_dvec3 position, tsp_quat rotation,
-                                tsp_vec3 velocity) {
-    TRY(check_start(vehicle, position, dv_length(dv_from(velocity)), NULL));
-    tsp_sample turned = tsp_sample_at(tsp_pose_make(tsp_v3(0, 0, 0), rotation));
-    TRY(tsp_sample_check(&turned));
-    stance pose = {.vehicle = vehicle};
-    turn_to(&pose, rotation);
-    pose.at.position = dv_add(position, dm_apply(&pose.at.axes, dv_from(vehicle->centre_of_mass)));
-    TRY(arrive(&pose, dv_from(velocity), NULL));
-    while (pose.vehicle->trailer) {
-        stance tower = pose;
-        line_up(&pose, &tower);
-        TRY(arrive(&pose, dv_from(velocity), NULL));
-    }
-    return TSP_OK;
 }
 
 /* Casts a ball, too big to fall through a crack, that passes through vehicles. */
@@ -205,6 +188,25 @@ static void measure_travel(stance *pose) {
             pose->travel[i] = (extent - height) / dmax(dv_dot(normal, up), 0.7);
         }
     }
+}
+
+tsp_result tsp_vehicle_teleport(tsp_vehicle *vehicle, tsp_dvec3 position, tsp_quat rotation,
+                                tsp_vec3 velocity) {
+    TRY(check_start(vehicle, position, dv_length(dv_from(velocity)), NULL));
+    tsp_sample turned = tsp_sample_at(tsp_pose_make(tsp_v3(0, 0, 0), rotation));
+    TRY(tsp_sample_check(&turned));
+    stance pose = {.vehicle = vehicle};
+    turn_to(&pose, rotation);
+    pose.at.position = dv_add(position, dm_apply(&pose.at.axes, dv_from(vehicle->centre_of_mass)));
+    measure_travel(&pose);
+    TRY(arrive(&pose, dv_from(velocity), NULL));
+    while (pose.vehicle->trailer) {
+        stance tower = pose;
+        line_up(&pose, &tower);
+        measure_travel(&pose);
+        TRY(arrive(&pose, dv_from(velocity), NULL));
+    }
+    return TSP_OK;
 }
 
 /* The force along the chassis' Y and the moments about its X and Z that are left over, and how they

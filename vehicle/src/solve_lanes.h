@@ -275,9 +275,12 @@ LANES_INLINE void revise(const block *cars, lane_mask again, int solves, step_wo
         at->held ^= at->change;
         at->guess[FORWARD] = choose(again, at->tread[FORWARD], at->guess[FORWARD]);
         at->guess[LEFT] = choose(again, at->tread[LEFT], at->guess[LEFT]);
-        lane_mask firmer = at->end[NORMAL] > at->guess[NORMAL];
-        at->guess[NORMAL] =
-            choose(again & (~wild | (firmer & ~at->touching)), at->end[NORMAL], at->guess[NORMAL]);
+        /* A wheel that was taken to hang had nothing to stop it. It tries its load at rest. */
+        lanes resting =
+            at->guess[NORMAL] + (at->rest_load - at->guessed_load) / (at->rate * at->per_cosine);
+        lanes travel = choose(at->touching, choose(wild, at->guess[NORMAL], at->end[NORMAL]),
+                              lanes_min(at->end[NORMAL], resting));
+        at->guess[NORMAL] = choose(again, travel, at->guess[NORMAL]);
     }
     for (int k = 0; k < cars->build.link_count; k++) {
         work->links[k].held ^= work->links[k].change;

@@ -135,7 +135,11 @@ LANES_INLINE void prepare_wheel(const block *cars, int lane, int i, step_work *w
     at->last_force[LEFT] = WHEEL_GET(wheel->state.left);
     at->guess[FORWARD] = (at->pace + CRAWL) * WHEEL_GET(wheel->state.guess[FORWARD]);
     at->guess[LEFT] = (at->pace + CRAWL) * WHEEL_GET(wheel->state.guess[LEFT]);
-    at->guess[NORMAL] = at->travel + WHEEL_GET(wheel->state.guess[NORMAL]);
+    /* Over a step as long as the spring's swing, its last motion says nothing. */
+    lanes swing = keep(at->load > 0, WHEEL_GET(wheel->is.stiffness)) *
+                  (9.81F * work->seconds * work->seconds);
+    lanes moved = at->travel + WHEEL_GET(wheel->state.guess[NORMAL]) - at->last_travel;
+    at->guess[NORMAL] = at->last_travel + moved * (at->rest_load / (at->rest_load + swing));
 }
 
 /* Spring, damper, anti-roll bar and bump stop, at the travel of the step's end. Returns the load
@@ -166,7 +170,8 @@ LANES_INLINE lanes line_of_suspension(const wheel_rows *wheel, int lane, const s
     at->base[NORMAL] =
         choose(at->yielding, at->most_load, (force * at->per_cosine + lag * at->load) * share);
     at->slope[NORMAL] = keep(~at->yielding, slope * share);
-    return lanes_min(positive(load), at->most_load);
+    /* A bump stop's load is too unsure for a tyre to count on. */
+    return lanes_min(lanes_min(positive(load), at->most_load), 2 * (at->load + at->rest_load));
 }
 
 static inline secant_lanes other_tyres(const block *cars, const wheel_rows *wheel, int lane,
