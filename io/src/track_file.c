@@ -21,7 +21,7 @@ enum {
 
 static const tsp_column COLUMNS[] = {{"x_m|x", "m", 0},
                                      {"y_m|y", "m", 0},
-                                     {"z_m|z", "m", 0},
+                                     {"z_m|z|elevation|altitude|height", "m", 0},
                                      {"w_tr_left_m|w_tr_left|width_left|left_width", "m", 0},
                                      {"w_tr_right_m|w_tr_right|width_right|right_width", "m", 0},
                                      {"width_m|width", "m", 0},

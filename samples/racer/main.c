@@ -208,6 +208,13 @@ static void start(session *run, int argc, char **argv, bool *as_json) {
     tsp_error error;
     if (ghost) {
         theatre_open(&run->ghost, ghost, &run->app);
+        const tsp_track_def *theirs = &tsp_replay_get_info(run->ghost.replay)->track;
+        if (run->track && theirs->point_count != run->track->station_count) {
+            app_fail("%s: was driven on another track than %s", ghost, track.path);
+        }
+        if (theatre_best_lap(&run->ghost) == 0) {
+            app_fail("%s: no car in it finishes a lap", ghost);
+        }
     }
     if (watch) {
         theatre_open(&run->film, watch, &run->app);

@@ -57,6 +57,23 @@ TEST(a_figure_of_eight_and_a_stage_are_raced_to_the_finish) {
     check_field(track_of(straight, 400), "rally", 12);
 }
 
+/* A triangle with sharp corners, traced by a shaky hand. */
+static tsp_dvec3 triangle(double angle) {
+    static const double corners[4][2] = {{0, 0}, {0, 300}, {150, 100}, {0, 0}};
+    double along = fmod(3 * angle / TSP_TAU + 0.5, 3);
+    const double *from = corners[(int)along];
+    const double *to = corners[(int)along + 1];
+    double share = along - floor(along);
+    uint64_t seed = (uint64_t)(1e3 * angle);
+    return (tsp_dvec3){from[0] + (to[0] - from[0]) * share + random_between(&seed, -0.4F, 0.4F), 0,
+                       from[1] + (to[1] - from[1]) * share + random_between(&seed, -0.4F, 0.4F)};
+}
+
+TEST(a_rough_sketch_with_sharp_corners_can_be_raced) {
+    check_alone(track_of(triangle, 1), "sports");
+    check_field(track_of(triangle, 1), "sports", 8);
+}
+
 TEST(a_model_car_races_on_a_model_track) {
     tsp_track_def def = tsp_default_track_def();
     def.scale = 0.1;
@@ -229,6 +246,7 @@ TEST(a_long_recorded_race_needs_no_more_memory_than_its_first_laps) {
 RUN_TESTS(cmocka_unit_test(every_built_in_vehicle_keeps_to_the_road_and_to_its_plan),
           cmocka_unit_test(random_circuits_are_raced_to_the_finish),
           cmocka_unit_test(a_figure_of_eight_and_a_stage_are_raced_to_the_finish),
+          cmocka_unit_test(a_rough_sketch_with_sharp_corners_can_be_raced),
           cmocka_unit_test(a_model_car_races_on_a_model_track),
           cmocka_unit_test(a_lap_takes_the_same_time_at_any_tick_rate),
           cmocka_unit_test(threads_change_nothing),

@@ -48,7 +48,7 @@ static void measure_engine(ability *can, const tsp_vehicle_def *car, float mass,
     mass += (float)tspi_wheel_count(car) * car->wheel.inertia / (radius * radius);
     float lowest = engine->kind == TSP_ENGINE_COMBUSTION ? car->clutch.launch_rpm : 0;
     for (size_t i = 0; i < COUNT_OF(can->pull); i++) {
-        float speed = can->top_speed * (float)i / (float)(COUNT_OF(can->pull) - 1);
+        float speed = can->top_speed * (float)i / (PULL_POINTS - 1);
         for (int gear = 0; gear < box->ratios.count; gear++) {
             float gearing = box->ratios.values[gear] * box->final_drive / radius;
             float rpm = at_least(speed * gearing / RPM, gear ? 0 : lowest);

@@ -7,6 +7,8 @@
 #define FEWEST_SPANS 12
 #define FAR_FROM_ORIGIN 1e4 /* m; floats still hold millimetres there */
 #define SMOOTHING_PASSES 6
+#define CORNER_REACH 3 /* stations on each side */
+#define MOST_EASINGS 60
 
 typedef struct path {
     tsp_track_point *points;
@@ -14,7 +16,7 @@ typedef struct path {
     bool closed;
 } path;
 
-static const tsp_track_point *point_at(path way, long number) {
+static tsp_track_point *point_at(path way, long number) {
     tsp_track shape = {.station_count = way.count, .closed = way.closed};
     return &way.points[station_index(&shape, number)];
 }
@@ -98,7 +100,13 @@ static void resample(path from, path to) {
     }
 }
 
-/* Surveyed heights, widths and banking are noisy, and a car at speed feels each millimetre. */
+static dvec3 second_difference(path way, long number) {
+    return dv_sub(dv_add(point_at(way, number - 1)->centre, point_at(way, number + 1)->centre),
+                  dv_scale(point_at(way, number)->centre, 2));
+}
+
+/* Surveys are noisy, and a car at speed feels each millimetre. On the map, only a fourth difference
+ * is taken off, which does not shrink bends. */
 static void smooth(path way, path spare) {
     for (int pass = 0; pass < SMOOTHING_PASSES; pass++) {
         memcpy(spare.points, way.points, way.count * sizeof *way.points);
@@ -106,13 +114,46 @@ static void smooth(path way, path spare) {
             const tsp_track_point *a = point_at(spare, (long)i - 1);
             const tsp_track_point *b = point_at(spare, (long)i + 1);
             tsp_track_point *point = &way.points[i];
-            point->centre.y = (a->centre.y + 2 * point->centre.y + b->centre.y) / 4;
+            double height = (a->centre.y + 2 * point->centre.y + b->centre.y) / 4;
+            if (way.closed || (i > 1 && i + 2 < way.count)) {
+                dvec3 fourth = dv_add(second_difference(spare, (long)i - 1),
+                                      second_difference(spare, (long)i + 1));
+                fourth = dv_add_scaled(fourth, second_difference(spare, (long)i), -2);
+                point->centre = dv_add_scaled(point->centre, fourth, -1.0 / 16);
+            }
+            point->centre.y = height;
             point->banking = (a->banking + 2 * point->banking + b->banking) / 4;
             for (int side = 0; side < 2; side++) {
                 point->width[side] = (a->width[side] + 2 * point->width[side] + b->width[side]) / 4;
             }
         }
     }
+}
+
+/* Whether the bend is so sharp that the road's inner edge would fold over itself. */
+static bool folds(path way, long number) {
+    const tsp_track_point *point = point_at(way, number);
+    dvec3 bend = second_difference(way, number);
+    double steps = step_after(way, number - 1) * step_after(way, number);
+    return (bend.x * bend.x + bend.z * bend.z) * pow(width_of(point) / 2, 2) > steps * steps &&
+           steps > 0;
+}
+
+/* Rounds such bends a little, and returns whether there were any. */
+static bool ease_corners(path way) {
+    bool any = false;
+    for (long i = 0; i < (long)way.count; i++) {
+        if (folds(way, i)) {
+            any = true;
+            for (long k = i - CORNER_REACH; k <= i + CORNER_REACH; k++) {
+                if (way.closed || (k > 0 && k + 1 < (long)way.count)) {
+                    tsp_track_point *point = point_at(way, k);
+                    point->centre = dv_add_scaled(point->centre, second_difference(way, k), 0.25);
+                }
+            }
+        }
+    }
+    return any;
 }
 
 /* Goes straight on from an end, levelling out. `outwards` is −1 or 1. */
@@ -150,6 +191,10 @@ static tsp_result space_evenly(track_store *store, path given, tsp_error *error)
         path even = {store->points + lead, count, given.closed};
         resample(given, rough);
         resample(rough, even);
+        for (int i = 0; i < MOST_EASINGS && ease_corners(even); i++) {
+            resample(even, rough);
+            memcpy(even.points, rough.points, count * sizeof *even.points);
+        }
         smooth(even, rough);
         if (lead) {
             extend(even.points, -1);

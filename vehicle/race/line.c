@@ -1,7 +1,7 @@
 #include "line.h"
 
-#define GIVEN_LEEWAY 0.02F /* road widths by which a given line may be smoothed */
-#define GIVEN_MARGIN 0.6F  /* of the margin: pushing a given line in from an edge would kink it */
+#define LEEWAY 0.02F      /* road widths by which a given line or a side line may be smoothed */
+#define GIVEN_MARGIN 0.6F /* of the margin: pushing a given line in from an edge would kink it */
 
 tsp_line_def tsp_default_line_def(void) {
     return (tsp_line_def){.margin = 1.6F};
@@ -107,7 +107,7 @@ static tsp_track_spot find_given(const tsp_track *track, tsp_dvec3 given, double
 static void keep_between(const tsp_track *track, float margin, tsp_track_spot from,
                          tsp_track_spot to, corridor *room) {
     double length = to.distance - from.distance;
-    float leeway = GIVEN_LEEWAY * track->width;
+    float leeway = LEEWAY * track->width;
     for (long i = (long)ceil(from.distance / track->spacing);
          (double)i * track->spacing < to.distance; i++) {
         size_t index = station_index(track, i + (long)track->start);
@@ -186,12 +186,17 @@ tsp_result tspi_side_line(const tsp_line *line, int side, float gap, tsp_line **
                           tsp_error *error) {
     const tsp_track *track = line->track;
     TRY(allocate(track, line->margin, made, error));
-    for (size_t i = 0; i < track->station_count; i++) {
-        corridor room = corridor_at(&track->stations[i], line->margin);
-        tsp_line_point *point = &(*made)->points[i];
-        point->offset = mix(line->points[i].offset, side == TSP_LEFT ? room.left : room.right,
-                            at_most(gap / (room.left - room.right), 1));
-        point->position = across(&track->stations[i], point->offset);
+    corridor *room = tsp_allocate(&track->def.host, track->station_count, sizeof *room);
+    for (size_t i = 0; room && i < track->station_count; i++) {
+        corridor road = corridor_at(&track->stations[i], line->margin);
+        float offset = mix(line->points[i].offset, side == TSP_LEFT ? road.left : road.right,
+                           at_most(gap / (road.left - road.right), 1));
+        room[i] = (corridor){offset - LEEWAY * track->width, offset + LEEWAY * track->width};
+    }
+    bool fed = room && tspi_relax_line(*made, room);
+    tsp_release(&track->def.host, room);
+    if (!fed) {
+        return FAIL_NO_MEMORY(error);
     }
     measure(*made);
     return TSP_OK;

@@ -27,7 +27,8 @@ static inline corridor corridor_at(const tsp_station *station, float margin) {
  * false without memory. */
 bool tspi_relax_line(tsp_line *line, const corridor *room);
 
-/* The line for a car on one side of another. Those of the two sides are `gap` apart. */
+/* The line for a car on one side of another. Those of the two sides are about `gap` apart. Release
+ * `made` whether this fails or not. */
 tsp_result tspi_side_line(const tsp_line *line, int side, float gap, tsp_line **made,
                           tsp_error *error);
 
@@ -38,22 +39,25 @@ typedef struct footprint {
 
 footprint tspi_footprint(const tsp_vehicle_def *car);
 
+#define PULL_POINTS 32
+
 /* What a driver dares to ask of a car. Forces are divided by its mass. */
 typedef struct ability {
-    float cornering; /* force ÷ load */
-    float braking;   /* likewise */
-    float traction;  /* likewise */
-    float turning;   /* m/s² that the steering can ask for at speed */
-    float brakes;    /* m/s² that the brakes can give */
-    float drag;      /* 1/m: m/s² ÷ speed² */
-    float downforce; /* likewise */
-    float rolling;   /* force ÷ load */
-    float top_speed; /* m/s */
-    float pull[32];  /* m/s² of the engine in its best gear, evenly from rest to `top_speed` */
-    float peak_grip; /* force ÷ load of a front tyre */
-    float peak_slip; /* rad at which it has that */
-    bool leans;      /* and so can brake little while it corners */
-    float stiffness; /* force ÷ load for each rad of a small slip */
+    float cornering;         /* force ÷ load */
+    float braking;           /* likewise */
+    float traction;          /* likewise */
+    float turning;           /* m/s² that the steering can ask for at speed */
+    float brakes;            /* m/s² that the brakes can give */
+    float drag;              /* 1/m: m/s² ÷ speed² */
+    float downforce;         /* likewise */
+    float rolling;           /* force ÷ load */
+    float top_speed;         /* m/s */
+    float pull[PULL_POINTS]; /* m/s² of the engine in its best gear, evenly from rest to `top_speed`
+                              */
+    float peak_grip;         /* force ÷ load of a front tyre */
+    float peak_slip;         /* rad at which it has that */
+    bool leans;              /* and so can brake little while it corners */
+    float stiffness;         /* force ÷ load for each rad of a small slip */
 } ability;
 
 ability tspi_ability(const tsp_vehicle_def *car, const tsp_surface *road, float skill);

@@ -7,6 +7,7 @@
 #define BRIDGE_HEIGHT 0.55F
 #define HEADROOM 0.4F /* roads this far over each other do not meet */
 #define RAMP_LENGTH 25
+#define OVERLAP 0.5F /* between the centres of two roads, under which a barrier blocks each */
 
 #define MOST_BRIDGES 64
 #define BARRIER_FLARE 0.12F /* m sideways for each m along, so that a car glances off */
@@ -89,7 +90,20 @@ static void share_ground(tsp_station *station, const tsp_station *other, float v
     }
 }
 
-static void fit_barrier(track_store *store, size_t index) {
+static tsp_result refuse_overlap(const tsp_track *track, size_t a, size_t b, tsp_error *error) {
+    if (tsp_vec3_distance(track->stations[a].centre, track->stations[b].centre) >
+            OVERLAP * track->width ||
+        (double)stations_apart(track, a, b) * track->spacing < 3 * track->width) {
+        return TSP_OK;
+    }
+    return FAIL(error, TSP_INVALID,
+                "the road at %.0f m lies on the road at %.0f m; does the track hold more than one "
+                "lap, or is it too wide?",
+                ((double)a - (double)track->start) * track->spacing,
+                ((double)b - (double)track->start) * track->spacing);
+}
+
+static tsp_result fit_barrier(track_store *store, size_t index, tsp_error *error) {
     const tsp_track *track = &store->track;
     tsp_station *station = &store->stations[index];
     float wanted = track->def.verge * track->width;
@@ -99,6 +113,7 @@ static void fit_barrier(track_store *store, size_t index) {
         if (is_near(store, index, &k, reach) && k != index) {
             float over = station->centre.y - track->stations[k].centre.y;
             if (fabsf(over) < HEADROOM * track->width) {
+                TRY(refuse_overlap(track, index, k, error));
                 share_ground(station, &track->stations[k], verge);
             } else if (over > 0 &&
                        (double)stations_apart(track, index, k) * track->spacing > 3 * reach) {
@@ -109,13 +124,14 @@ static void fit_barrier(track_store *store, size_t index) {
     for (int side = 0; side < 2; side++) {
         station->barrier[side] = station->width[side] + verge[side];
     }
+    return TSP_OK;
 }
 
-void tspi_fit_barriers(track_store *store) {
+tsp_result tspi_fit_barriers(track_store *store, tsp_error *error) {
     const tsp_track *track = &store->track;
     long count = (long)track->station_count;
     for (long i = 0; i < count; i++) {
-        fit_barrier(store, (size_t)i);
+        TRY(fit_barrier(store, (size_t)i, error));
     }
     float flare = BARRIER_FLARE * (float)track->spacing;
     for (long way = -1; way <= 1; way += 2) {
@@ -128,4 +144,5 @@ void tspi_fit_barriers(track_store *store) {
             }
         }
     }
+    return TSP_OK;
 }

@@ -17,7 +17,9 @@ static inline size_t station_index(const tsp_track *track, long number) {
     if (number >= 0 && number < count) {
         return (size_t)number;
     }
-    return (size_t)(track->closed ? (number % count + count) % count : number < 0 ? 0 : count - 1);
+    return (size_t)(track->closed && count > 0 ? (number % count + count) % count
+                    : number < 0               ? 0
+                                               : count - 1);
 }
 
 static inline const tsp_station *station_at(const tsp_track *track, long number) {
@@ -91,7 +93,7 @@ tsp_result tspi_lay_points(track_store *store, const tsp_track_def *def, tsp_err
 /* Raises `points` until no road lies on another. */
 void tspi_raise_bridges(track_store *store);
 
-/* Sets each station's `barrier` and `bridge`. */
-void tspi_fit_barriers(track_store *store);
+/* Sets each station's `barrier` and `bridge`. Fails if two roads overlap. */
+tsp_result tspi_fit_barriers(track_store *store, tsp_error *error);
 
 #endif

@@ -57,7 +57,7 @@ static tsp_result check(const tsp_track_def *def, tsp_error *error) {
     double fewest = !def->laid ? 2 : def->shape == TSP_TRACK_CLOSED ? 8 : 2 * LEAD_STATIONS + 8;
     TRY(tsp_require_range(error, "the number of points", def->points ? (double)def->point_count : 0,
                           fewest, def->laid ? TSP_MAX_TRACK_STATIONS : TSP_MAX_TRACK_POINTS));
-    for (size_t i = 0; i < def->point_count; i++) {
+    for (size_t i = 0; def->points && i < def->point_count; i++) {
         tsp_error why;
         if (tsp_track_point_check(&def->points[i], def->scale, &why) != TSP_OK) {
             return FAIL(error, why.result, "points[%zu]: %s", i, why.message);
@@ -143,7 +143,7 @@ static tsp_result build(track_store *store, const tsp_track_def *def, tsp_error 
     for (size_t i = 0; i < track->station_count; i++) {
         TRY(make_station(store, (long)i, error));
     }
-    tspi_fit_barriers(store);
+    TRY(tspi_fit_barriers(store, error));
     track->bounds = tsp_bounds_empty();
     for (const tsp_station *at = store->stations; at < store->stations + track->station_count;
          at++) {
