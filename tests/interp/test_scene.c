@@ -4,7 +4,7 @@
 
 static const float ALPHAS[] = {0, 0.13F, 0.5F, 0.77F, 0.999F};
 #define FOR_ALPHAS(alpha)                                                                          \
-    for (const float *alpha = ALPHAS; (alpha) < ALPHAS + COUNT_OF(ALPHAS); (alpha)++)
+    for (const float *(alpha) = ALPHAS; (alpha) < ALPHAS + COUNT_OF(ALPHAS); (alpha)++)
 
 static tsp_sample yawed(double degrees) {
     return tsp_sample_at(tsp_pose_make(ZERO, turned_about(UP, degrees * TSP_DEGREE)));

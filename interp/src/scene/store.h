@@ -309,7 +309,7 @@ static inline tsp_mat4 latest_world(const tsp_scene *scene, uint32_t slot) {
 void tspi_link(tsp_scene *scene, uint32_t slot, uint32_t parent);
 void tspi_unlink(tsp_scene *scene, uint32_t slot);
 /* Passes the parent's mode and visibility down from a node. */
-void tspi_inherit(tsp_scene *scene, uint32_t slot);
+void tspi_inherit(tsp_scene *scene, uint32_t root);
 
 /* write.c */
 /* A matrix as a pose that is as like `like` as it can be, and a shear that is zero if tiny. */
