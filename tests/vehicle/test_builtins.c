@@ -15,7 +15,7 @@ static double seconds_to_reach(rig *test, double speed) {
 }
 
 static double slide_deg(tsp_vehicle_state car) {
-    return fabs(atan2(tsp_vec3_dot(car.velocity, car.left), car.speed)) / TSP_DEGREE;
+    return fabsf(atan2f(tsp_vec3_dot(car.velocity, car.left), car.speed)) / TSP_DEGREE;
 }
 
 static double cornering_g(tsp_vehicle_state car) {
@@ -113,7 +113,7 @@ TEST(the_motorcycle_stands_and_leans_to_where_a_turn_balances_it) {
         assert_between(seconds_to_reach(&test, 100 / 3.6), 3, 5.5);
         for (int i = 0; i < 4; i++) {
             tsp_vehicle_state bike = rig_cruise(&test, 6, i < 2 ? 28 : 12, i % 2 ? -0.9F : 0.5F);
-            assert_near(asin(-bike.left.y), atan(cornering_g(bike)), 3 * TSP_DEGREE);
+            assert_near(asinf(-bike.left.y), atan(cornering_g(bike)), 3 * TSP_DEGREE);
             assert_between(cornering_g(bike) / bike.controls.steer, 0.6, 1.2);
         }
         for (int i = 0; i < 40; i++) {
@@ -123,6 +123,20 @@ TEST(the_motorcycle_stands_and_leans_to_where_a_turn_balances_it) {
         }
         stopping_distance(&test, BRAKE);
         assert_above(car_state(&test).up.y, 0.999);
+        rig_free(&test);
+    }
+}
+
+TEST(the_motorcycle_runs_straight_under_any_braking_after_a_nudge) {
+    tsp_vehicle_def def = builtin("motorcycle");
+    for (int tenths = 2; tenths <= 10; tenths += 2) {
+        rig test = rig_flat(USUAL, &def, 50);
+        rig_drive(&test, 0.3, (tsp_controls){.steer = 0.3F});
+        rig_drive(&test, 1, (tsp_controls){.brake = (float)tenths / 10});
+        for (int tick = 0; tick < 30; tick++) {
+            rig_tick(&test);
+            assert_near(cornering_g(car_state(&test)), 0, 0.1);
+        }
         rig_free(&test);
     }
 }
@@ -158,7 +172,7 @@ TEST(a_1_kg_toy_and_a_40_t_truck_drive_as_their_originals_do) {
                   {"motorcycle", 0.15F, 1 / 270.0F}};
     for (size_t i = 0; i < COUNT_OF(copies); i++) {
         tsp_vehicle_def def = builtin(copies[i].name);
-        double pace = sqrt(copies[i].size);
+        double pace = sqrtf(copies[i].size);
         rig test = rig_flat(USUAL, &def, 0);
         double original = seconds_to_reach(&test, 22);
         rig_free(&test);
@@ -218,7 +232,7 @@ static void assert_sound(const rig *test, const tsp_vehicle *vehicle) {
     for (int i = 0; i < tsp_vehicle_wheel_count(vehicle); i++) {
         tsp_wheel_state wheel = tsp_vehicle_get_wheel(vehicle, i);
         assert_true(tsp_pose_is_finite(wheel.pose) && tsp_vec3_is_finite(wheel.force));
-        assert_below(fabs(wheel.omega), 2200);
+        assert_below(fabsf(wheel.omega), 2200);
     }
 }
 
@@ -301,6 +315,7 @@ RUN_TESTS(cmocka_unit_test(the_van_is_brisk_and_forgives_a_driver_with_only_keys
           cmocka_unit_test(the_trailer_truck_hauls_its_load_to_motorway_speed_and_stops_in_line),
           cmocka_unit_test(the_tow_truck_pulls_a_car_uphill_round_a_bend_and_is_not_rammed_by_it),
           cmocka_unit_test(the_motorcycle_stands_and_leans_to_where_a_turn_balances_it),
+          cmocka_unit_test(the_motorcycle_runs_straight_under_any_braking_after_a_nudge),
           cmocka_unit_test(the_tank_turns_on_the_spot_steers_by_its_tracks_and_climbs_30_degrees),
           cmocka_unit_test(a_1_kg_toy_and_a_40_t_truck_drive_as_their_originals_do),
           cmocka_unit_test(all_survive_ten_minutes_of_random_controls_on_rough_ground_together))

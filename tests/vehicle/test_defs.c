@@ -163,7 +163,7 @@ TEST(the_simple_tyre_has_the_slope_peak_slide_and_load_sensitivity_that_it_is_gi
                                random_between(&seed, -0.3F, 0.3F), 0, 8000, 0.5F};
         tsp_tyre_force force = tsp_tyre_steady_force(&tyre, 4000, slip);
         assert_true(force.forward * slip.ratio >= 0 && force.left * slip.angle <= 0);
-        peak = fmax(peak, hypot(force.forward, force.left));
+        peak = fmax(peak, hypotf(force.forward, force.left));
     }
     assert_within_percent(peak, 8000 * 0.5 * tyre.mu * (1 - tyre.load_sensitivity), 0.1);
     slip = (tsp_tyre_slip){.ratio = -20, .load = 4000, .grip = 1};

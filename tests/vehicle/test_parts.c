@@ -88,6 +88,19 @@ TEST(an_automatic_goes_up_through_the_gears_and_does_not_hunt) {
     rig_free(&test);
 }
 
+TEST(braking_after_full_throttle_shifts_down_for_the_way_out) {
+    tsp_vehicle_def def = builtin("sports");
+    rig test = rig_flat(USUAL, &def, 0);
+    int gear = rig_drive(&test, 14, THROTTLE).gear;
+    while (car_state(&test).speed > 20) {
+        int now = rig_drive(&test, test.tick, (tsp_controls){.brake = 0.5F}).gear;
+        assert_below(now, gear);
+        gear = now;
+    }
+    assert_above(car_state(&test).rpm, 0.5 * def.engine.max_rpm);
+    rig_free(&test);
+}
+
 TEST(a_driver_who_makes_up_for_each_shift_does_not_make_it_shift_back) {
     tsp_vehicle_def def = builtin("van");
     for (int seconds = 6; seconds < 30; seconds += 2) {
@@ -241,7 +254,7 @@ TEST(stability_control_catches_a_car_that_would_spin) {
                                                              .steer = tick < 7    ? 1
                                                                       : tick < 20 ? -1
                                                                                   : 0});
-            worst = fmax(worst, fabs(atan2(tsp_vec3_dot(car.velocity, car.left), car.speed)));
+            worst = fmax(worst, fabsf(atan2f(tsp_vec3_dot(car.velocity, car.left), car.speed)));
         }
         assert_between(worst / TSP_DEGREE, on ? 0 : 45, on ? 15 : 180);
         rig_free(&test);
@@ -282,7 +295,7 @@ TEST(an_anti_roll_bar_stiffens_roll_as_twice_its_rate_on_each_spring_would) {
     rig test = rig_flat(USUAL, &def, 15);
     tsp_vehicle_state car = rig_cruise(&test, 6, 15, 0.08F);
     double stiffness = (35e3 + 2 * 20e3) * 1.6 * 1.6 - 1200 * G * 0.5;
-    assert_within_percent(asin(car.left.y), 1200 * car.speed * car.yaw_rate * 0.5 / stiffness, 3);
+    assert_within_percent(asinf(car.left.y), 1200 * car.speed * car.yaw_rate * 0.5 / stiffness, 3);
     assert_near(car.position.y, 0.5, 0.001);
     rig_free(&test);
 }
@@ -358,6 +371,7 @@ RUN_TESTS(
     cmocka_unit_test(an_engine_idles_revs_to_its_limiter_and_never_stalls),
     cmocka_unit_test(an_engine_pulls_by_its_torque_curve_and_brakes_when_the_throttle_is_shut),
     cmocka_unit_test(an_automatic_goes_up_through_the_gears_and_does_not_hunt),
+    cmocka_unit_test(braking_after_full_throttle_shifts_down_for_the_way_out),
     cmocka_unit_test(a_driver_who_makes_up_for_each_shift_does_not_make_it_shift_back),
     cmocka_unit_test(differentials_share_torque_as_their_kind_does),
     cmocka_unit_test(any_axles_can_drive_and_steer),

@@ -6,8 +6,8 @@
 #include "step_lanes.h"
 
 /* The part of `value` that is past ±band. */
-LANES_INLINE lanes beyond(lanes value, float band) {
-    return value - lanes_clamp(value, -band, band);
+LANES_INLINE lanes beyond(lanes value, lanes band) {
+    return value - bounded(value, band);
 }
 
 /* How fast the first wheel passes over the ground, which may itself move. */
@@ -52,9 +52,11 @@ LANES_INLINE void watch_stability(const car_rows *car, int lane, step_work *work
     lanes per_speed = 1 / floored(road.z, 1);
     lanes wanted =
         bounded(road.z * GET(car->state.steer_angle) * GET(car->is.curvature), grip * per_speed);
+    /* A braking two-wheeler is unstable even upright, so its rider allows far less. */
+    lane_mask ridden = IS(car->is.lean_stiffness);
     lanes excess = work->spin.y - wanted;
-    lanes error = keep(excess * work->spin.y > 0, beyond(excess, 0.12F)) -
-                  3 * beyond(road.x * per_speed, 0.1F);
+    lanes error = keep(excess * work->spin.y > 0, beyond(excess, keep(~ridden, splat(0.12F)))) -
+                  3 * beyond(road.x * per_speed, choose(ridden, splat(0.06F), splat(0.1F)));
     lane_mask acting = IS(car->is.stability) & (road.z > 6) & (GET(car->state.handbrake) == 0);
     work->spin_out = keep(acting, error);
 }

@@ -23,7 +23,10 @@ typedef struct field {
 #define SWITCH(key, comment) FIELD(key, BOOL, 0, 1, comment)
 #define PLACE(key, comment) FIELD(key, VEC3, -100, 100, comment)
 #define CHOICE(key, names, comment)                                                                \
-    { #key, offsetof(PART, key), TSP_FIELD_CHOICE, 0, COUNT_OF(names) - 2, comment, names }
+    {                                                                                              \
+#key, offsetof(PART, key), TSP_FIELD_CHOICE, 0, (float)(int)(COUNT_OF(names) - 2),         \
+            comment, names                                                                         \
+    }
 
 static const char *const tyre_models[] = {"simple", "magic_formula", "hook", NULL};
 static const char *const engine_kinds[] = {"none", "combustion", "electric", NULL};

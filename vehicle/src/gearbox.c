@@ -66,6 +66,11 @@ static bool shifts_down(const gearing *gears, int gear, float speed, float deman
            speed * ratio_of(gears, gear - 1) < 0.85F * gears->shift_up;
 }
 
+/* Braking into a bend, it keeps its demand and a gear that is fit for the way out. */
+static bool is_braking(const tsp_vehicle *vehicle) {
+    return CAR(state.brake) > 0.1F;
+}
+
 static int wanted_gear(const tsp_vehicle *vehicle) {
     const vehicle_state *state = &vehicle->state;
     if (state->manual || state->asked_gear < 0) {
@@ -76,7 +81,7 @@ static int wanted_gear(const tsp_vehicle *vehicle) {
     }
     int gear = state->gear > 0 ? state->gear : 1;
     float speed = CAR(state.shaft_speed);
-    while (shifts_up(&vehicle->gearing, gear, speed, state->demand)) {
+    while (shifts_up(&vehicle->gearing, gear, speed, is_braking(vehicle) ? 1 : state->demand)) {
         gear++;
     }
     while (shifts_down(&vehicle->gearing, gear, speed, state->calm_left > 0 ? 0 : state->demand)) {
@@ -97,7 +102,8 @@ static float full_torque(const tsp_vehicle *vehicle) {
 void tspi_run_gearbox(tsp_vehicle *vehicle, const tsp_step *step) {
     vehicle_state *state = &vehicle->state;
     float seconds = (float)step->seconds;
-    state->demand = at_least(CAR(state.throttle), state->demand - seconds * (1 / DEMAND_TIME));
+    float forgotten = is_braking(vehicle) ? 0 : seconds * (1 / DEMAND_TIME);
+    state->demand = at_least(CAR(state.throttle), state->demand - forgotten);
     int gear = wanted_gear(vehicle);
     if (gear != state->gear) {
         /* The clutch is open anyway when moving off, so that takes no time. */

@@ -66,11 +66,12 @@ LANES_INLINE void store_spread(float *to, size_t stride, lanes value) {
 #else
 #define ONE_WHEEL(v, q) (v)
 #endif
+#define EVERY_WHEEL(v)                                                                             \
+    { ONE_WHEEL(v, 0), ONE_WHEEL(v, 1), ONE_WHEEL(v, 2), ONE_WHEEL(v, 3) }
 
 /* These take in a vector's wheels one by one, so that the rounding does not depend on SPREAD. */
 LANES_INLINE void add_wheels(lanes *sum, lanes value) {
-    const lanes wheels[4] = {ONE_WHEEL(value, 0), ONE_WHEEL(value, 1), ONE_WHEEL(value, 2),
-                             ONE_WHEEL(value, 3)};
+    const lanes wheels[4] = EVERY_WHEEL(value);
     for (int q = 0; q < SPREAD; q++) {
         *sum += wheels[q];
     }
@@ -89,12 +90,13 @@ LANES_INLINE lanes wheel_bits(int first) {
 }
 
 LANES_INLINE lanes least_of_wheels(lanes value) {
-    return lanes_min(lanes_min(ONE_WHEEL(value, 0), ONE_WHEEL(value, 1)),
-                     lanes_min(ONE_WHEEL(value, 2), ONE_WHEEL(value, 3)));
+    const lanes wheels[4] = EVERY_WHEEL(value);
+    return lanes_min(lanes_min(wheels[0], wheels[1]), lanes_min(wheels[2], wheels[3]));
 }
 
 LANES_INLINE lane_mask any_wheel(lane_mask holds) {
-    return ONE_WHEEL(holds, 0) | ONE_WHEEL(holds, 1) | ONE_WHEEL(holds, 2) | ONE_WHEEL(holds, 3);
+    const lane_mask wheels[4] = EVERY_WHEEL(holds);
+    return (wheels[0] | wheels[1]) | (wheels[2] | wheels[3]);
 }
 
 LANES_INLINE lanes flag(lane_mask condition) {
