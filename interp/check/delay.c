@@ -51,10 +51,12 @@ static bool moved_since_last_frame(const study *work, const draw *row) {
 }
 
 static bool can_testify(const study *work, const track *node, evidence hears) {
-    bool shifts = node->travel[POSITION] > 50 * work->def->distance;
-    return hears == SHIFTS
-               ? shifts
-               : shifts || (track_moves(node) && (hears == EVERYTHING || !node->spins_fast));
+    bool shifts = node->travel[POSITION] > 50 * work->def->distance && !node->stepped[POSITION];
+    bool moves = false;
+    for (channel c = 0; c < CHANNELS; c++) {
+        moves |= node->travel[c] > 0 && !node->stepped[c];
+    }
+    return shifts || (hears != SHIFTS && moves && (hears == EVERYTHING || !node->spins_fast));
 }
 
 /* The frames from `first` up to `end`, and whether to hear draws that stand still too. */
@@ -186,11 +188,19 @@ lag tspi_find_lag(const study *work) {
     }
     double reach = fmax(4 * tick, 0.3);
     double gain = jury.hears == SHIFTS ? BETTER : FAR_BETTER;
-    double others[] = {reach, starts, ends};
+    const struct {
+        double centre;
+        double reach;
+    } others[] = {{reach, reach}, {starts + tick, tick}, {starts, reach}, {ends, reach}};
     for (size_t i = 0; i < COUNT_OF(others) && jury.cost > FAR_BETTER * jury.count; i++) {
-        search(&jury, (lag){false, others[i]}, reach, gain);
+        search(&jury, (lag){false, others[i].centre}, others[i].reach, gain);
     }
     return polished(&jury, whole);
+}
+
+lag tspi_find_lag_again(const study *work, lag first) {
+    period whole = {0, work->frame_count, false};
+    return call_witnesses(work, whole, EVERYTHING).count ? tspi_find_lag(work) : first;
 }
 
 size_t tspi_lag_window(const study *work) {

@@ -6,6 +6,9 @@
 #define WRONG_TURNS 1.2F
 /* How many frames away the picture may be off its time, and still explain a mark. */
 #define NEARBY_FRAMES 4
+/* A picture that is off its time in so many ticks explains any short slip. */
+#define RESTLESS_TICKS 5
+#define SHORT_SLIP_FRAMES 16
 
 typedef struct episode {
     uint32_t node;
@@ -18,6 +21,8 @@ typedef struct episode {
     size_t held_legs;
     size_t left;
     size_t miscounted;
+    size_t running_on;
+    size_t far;       /* more than ten tolerances out of place */
     size_t off_time;  /* marks in or near frames that are off their time as a whole */
     size_t witnesses; /* the most in any of its frames */
     size_t slips;
@@ -78,6 +83,8 @@ static episode gather(const study *work, uint32_t node, channel c, const mark *f
             last_held = at;
         }
         run.left += at->left;
+        run.far += c == POSITION && at->size > 10 * work->def->distance;
+        run.running_on += at->runs_on;
         run.miscounted += at->miscounted && work->moments[at->frame].witnesses == 0;
         run.off_time += at->in_reach && is_near_off_time(work, at);
         run.witnesses = witnesses > run.witnesses ? witnesses : run.witnesses;
@@ -157,17 +164,25 @@ static bool may_know_its_turns(const study *work, const episode *run) {
 }
 
 static bool has_wrong_turns(const episode *run) {
-    bool one_frame_of_many = run->count == 1 && run->first->leg->seen >= 3;
+    bool one_stray_frame =
+        run->count == 1 && (run->first->leg->seen >= 3 || !run->first->miscounted);
     bool steady_offset = run->count >= 3 && is_sudden(run) && run->least > 0.9F * run->peak &&
                          run->first->leg->turned == 0;
     bool fast = run->first->leg->aliases && run->legs >= 2;
-    return run->channel == ROTATION && (run->peak > WRONG_TURNS || fast) && !one_frame_of_many &&
+    return run->channel == ROTATION && (run->peak > WRONG_TURNS || fast) && !one_stray_frame &&
            !steady_offset;
 }
 
+static bool is_restless_too(const study *work, const episode *run) {
+    return work->restless && run->slips == run->count && run->count <= SHORT_SLIP_FRAMES;
+}
+
 static void diagnose_displacement(study *work, const episode *run) {
-    const track *node = &work->tracks[run->node];
+    track *node = &work->tracks[run->node];
     bool sudden = is_sudden(run);
+    if (10 * run->far > 9 * node->judged) {
+        node->notes |= 1U << NOTE_TRACES_DISAGREE;
+    }
     bool off_parent = run->first->attached && (run->channel == POSITION || !sudden);
     bool off_partner = !sudden && run->channel == POSITION && node->ties[0].other != NONE;
     if (off_parent || off_partner) {
@@ -187,7 +202,15 @@ static void diagnose_episode(study *work, const episode *run) {
                      run->first == &work->marks[node->first_mark[run->channel]] &&
                      run->last->next == NONE;
     bool leap_and_freeze = held && run->legs == 1 && run->count >= 2 && !run->first->frozen;
-    if (held && (run->held_legs >= 2 || work->mostly_stepped)) {
+    if (!miscounted && is_restless_too(work, run)) {
+        for (const mark *at = run->first; at; at = next_in(work, run, at)) {
+            tspi_report_jitter(work, run->node, at->frame, at->slip);
+        }
+    } else if (most_of(run, run->running_on)) {
+        node->notes |= 1U << NOTE_EXTRAPOLATED;
+        report_as(work, run, TSP_FAULT_POP);
+    } else if (node->stepped[run->channel] ||
+               (held && (run->held_legs >= 2 || work->mostly_stepped))) {
         report_as(work, run, TSP_FAULT_STEPPED);
         if (run->channel == POSITION && most_of(run, run->left)) {
             report_as(work, run, TSP_FAULT_DETACHED);
@@ -221,7 +244,22 @@ static bool is_mostly_stepped(const study *work) {
     return 3 * held > moving;
 }
 
+static bool is_restless(const study *work) {
+    int ticks = 0;
+    uint32_t last = NONE;
+    for (size_t i = 0; i < work->mark_count; i++) {
+        const mark *at = &work->marks[i];
+        if (at->slip != 0 && !at->held && !at->short_arc && !at->runs_on &&
+            work->moments[at->frame].witnesses) {
+            ticks += at->tick != last;
+            last = at->tick;
+        }
+    }
+    return ticks >= RESTLESS_TICKS;
+}
+
 void tspi_diagnose(study *work) {
+    work->restless = is_restless(work);
     work->mostly_stepped = is_mostly_stepped(work);
     for (uint32_t node = 0; node < work->node_count; node++) {
         const uint32_t *first = work->tracks[node].first_mark;

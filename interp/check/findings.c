@@ -30,6 +30,11 @@ static const struct {
     const char *kind;
     const char *text;
 } NOTES[NOTE_KINDS] = {
+    [NOTE_TRACES_DISAGREE] =
+        {"traces-disagree",
+         "It is never where the ticks put it, so the logs may be at fault. "
+         "Ticks come first, and are relative to the parent unless read as "
+         "world ticks. Frames are whole poses in world space, in the same units."},
     [NOTE_NO_MOTION] = {"no-motion", "Nothing moves while it is drawn, so the delay and the blend "
                                      "are unknown. Log a run with motion."},
     [NOTE_ON_TICKS] = {"frames-on-ticks",
@@ -51,6 +56,12 @@ static const struct {
                              "in rad/s unless the trace is read as degrees."},
     [NOTE_OWN_DELAY] = {"own-delay", "It is drawn steadily earlier or later than the rest, and its "
                                      "motion was not judged. Check it in a trace of its own."},
+    [NOTE_EXTRAPOLATED] = {"extrapolated",
+                           "It runs on from its last tick, and pops by its miss at the next. If "
+                           "that is meant, raise the tolerances or log it as off."},
+    [NOTE_ALWAYS_JUMPS] = {"always-jumps",
+                           "It is teleported in most ticks, so its blend was not judged. Reset a "
+                           "node only in the tick in which it jumps."},
     [NOTE_STRETCHED_PARENT] = {"stretched-parent",
                                "A node above it has an uneven scale, and a pose cannot hold the "
                                "shear that follows, so it was judged more loosely."},
@@ -77,21 +88,24 @@ static finding *finding_for(study *work, const symptom *seen) {
     return &work->found[*index];
 }
 
+/* A turn or a change of scale counts for what it does to a point 10 cm from the node. */
+static float gravity_of(const symptom *seen) {
+    return seen->size * (seen->channel == POSITION || seen->kind == TSP_FAULT_JITTER ? 1 : 0.1F);
+}
+
 void tspi_report(study *work, symptom seen) {
     finding *found = finding_for(work, &seen);
     if (!found) {
         return;
     }
-    /* A size in metres says more than one in radians, and that more than a change of scale. */
-    bool same_unit = seen.channel == found->worst.channel || seen.kind == TSP_FAULT_JITTER;
-    if (same_unit ? seen.size > found->worst.size : seen.channel < found->worst.channel) {
+    if (gravity_of(&seen) > gravity_of(&found->worst)) {
         found->worst = seen;
     }
     found->first_frame = seen.frame < found->first_frame ? seen.frame : found->first_frame;
-    /* The channels come one after another, so a frame that is not later has been counted. */
-    if (found->frames == 0 || seen.frame > found->last_frame) {
-        found->frames++;
-        found->last_frame = seen.frame;
+    /* A frame that is not later has been counted, from another node or tie. */
+    if (found->frames[seen.channel] == 0 || seen.frame > found->last_frame[seen.channel]) {
+        found->frames[seen.channel]++;
+        found->last_frame[seen.channel] = seen.frame;
     }
 }
 
@@ -116,6 +130,10 @@ static int by_time(const void *a, const void *b) {
 static tsp_fault fault_of(const study *work, const finding *found) {
     const symptom *worst = &found->worst;
     char *const *names = work->checker->names.texts;
+    size_t frames = 0;
+    for (channel c = 0; c < CHANNELS; c++) {
+        frames = found->frames[c] > frames ? found->frames[c] : frames;
+    }
     return (tsp_fault){.kind = worst->kind,
                        .node = names[worst->node],
                        .other = worst->other == NONE ? NULL : names[worst->other],
@@ -123,7 +141,7 @@ static tsp_fault fault_of(const study *work, const finding *found) {
                        .size = worst->size,
                        .unit = worst->kind == TSP_FAULT_JITTER ? TSP_CHECK_SECONDS
                                                                : (tsp_check_unit)worst->channel,
-                       .frames = found->frames,
+                       .frames = frames,
                        .cure = KINDS[worst->kind].cure};
 }
 

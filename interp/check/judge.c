@@ -8,6 +8,8 @@
 
 /* Enough for a median. */
 #define VALUES_READ 501
+/* Some delay or other fits fewer. */
+#define FEW_FRAMES 16
 
 static int by_value(const void *a, const void *b) {
     double first = *(const double *)a;
@@ -70,7 +72,7 @@ static tsp_result fail_for_no_overlap(const study *work, tsp_error *error) {
     for (size_t node = 0; node < work->node_count; node++) {
         if (work->tracks[node].count && work->tracks[node].draws) {
             return FAIL(error, TSP_INVALID,
-                        "no frame shows a node while it is ticked: the ticks run from %.9g to "
+                        "too few frames show a node while it is ticked: the ticks run from %.9g to "
                         "%.9g s, and the frames from %.9g to %.9g s",
                         work->ticks[0], work->ticks[work->tick_count - 1], work->frames[0],
                         work->frames[work->frame_count - 1]);
@@ -84,7 +86,11 @@ static tsp_result fail_for_no_overlap(const study *work, tsp_error *error) {
 
 static tsp_result run_study(study *work, findings *found, tsp_verdict *verdict, tsp_error *error) {
     TRY(prepare(work, error));
-    TRY(tspi_watch(work, tspi_find_lag(work), error));
+    lag by = tspi_find_lag(work);
+    if (tspi_find_steps(work, by)) {
+        by = tspi_find_lag_again(work, by);
+    }
+    TRY(tspi_watch(work, by, error));
     tspi_diagnose(work);
     if (work->out_of_memory) {
         return FAIL_NO_MEMORY(error);
@@ -98,7 +104,9 @@ static tsp_result run_study(study *work, findings *found, tsp_verdict *verdict, 
     for (size_t node = 0; node < work->node_count; node++) {
         verdict->nodes += work->tracks[node].judged > 0;
     }
-    if (verdict->nodes == 0) {
+    /* With times in different units, the traces still meet at 0. */
+    size_t inside = work->frame_count - work->frames_outside;
+    if (verdict->nodes == 0 || (inside < FEW_FRAMES && 20 * inside < work->frame_count)) {
         return fail_for_no_overlap(work, error);
     }
     TRY(tspi_list_findings(work, found, verdict, error));

@@ -10,6 +10,8 @@
 /* rad a tick from which a rotation is followed about its axle: short of π, where the short arc
  * flips at a rounding error. */
 #define FAST_TURN 2.5F
+/* s, or else four ticks: the longest that a node may wait between moves that are no jumps. */
+#define LONGEST_SKIP 0.25F
 #define PI ((float)TSP_PI)
 #define TAU ((float)TSP_TAU)
 
@@ -88,10 +90,11 @@ static tsp_vec3 in_own_frame(tsp_quat rotation, tsp_vec3 v) {
 /* What the rates say of the turn about an axle. */
 typedef struct winding {
     tsp_vec3 axle;
-    float twist;   /* the short way */
-    float turned;  /* with whole turns */
-    float misfit;  /* rad by which that is outside the logged rates */
-    bool doubtful; /* another number of turns fits them too */
+    float twist;     /* the short way */
+    float turned;    /* with whole turns */
+    float misfit;    /* rad by which that is outside the logged rates */
+    bool doubtful;   /* another number of turns fits them too */
+    bool in_degrees; /* they fit only if they are in degrees */
 } winding;
 
 static float nearest_winding(float twist, float wanted) {
@@ -130,6 +133,8 @@ static winding wind(const stretch *on) {
     turn.turned = nearest_winding(turn.twist, mean);
     float off = fabsf(turn.turned - mean);
     turn.misfit = off - 2 * range;
+    turn.in_degrees = off > 0.1F && fabsf(remainderf(mean * (float)TSP_DEGREE - turn.twist, TAU)) <
+                                        0.1F * fminf(fabsf(turn.twist), 1);
     turn.doubtful = TAU - off < fmaxf(MARGIN * range + 0.3F, 2 * off);
     return turn;
 }
@@ -177,7 +182,7 @@ static bool lay_rotation(const stretch *on) {
         widen(turning, 2 * TAU, 2 * TAU);
         way->doubtful = true;
     }
-    return turn.misfit > 0.5F;
+    return turn.misfit > 0.5F || turn.in_degrees;
 }
 
 /* The rotation and the scale of a matrix that is past all use are the hint's. */
@@ -277,6 +282,22 @@ static float miss_of(const forecast *by, tsp_vec3 chord) {
     return miss;
 }
 
+/* Whether a chord of about that length comes again soon in that direction (1), does not (−1), or
+ * the track ends first (0). A node that is moved only in every few ticks has chords of nothing
+ * between its long ones, and so has a swing that takes four ticks. */
+static int recurs(const stretch *on, int direction, float length) {
+    for (int away = 2; away <= 4 || (float)away * on->span <= LONGEST_SKIP; away++) {
+        tsp_vec3 chord;
+        if (!chord_beside(on, POSITION, direction * away, &chord)) {
+            return 0;
+        }
+        if (largest(chord) > 0) {
+            return 2 * tsp_vec3_length(chord) > length ? 1 : -1;
+        }
+    }
+    return -1;
+}
+
 /* Whether neither the rates nor the neighbouring ticks explain the leg's chord. */
 static bool is_jump(const stretch *on) {
     tsp_vec3 chord = on->way->paths[POSITION].chord;
@@ -312,11 +333,7 @@ static bool is_jump(const stretch *on) {
     if (excess <= 0 || (!sure && length <= MARGIN * reach)) {
         return false;
     }
-    /* A swing that takes four ticks has chords of nothing between its long ones. */
-    tsp_vec3 before;
-    tsp_vec3 after;
-    if (chord_beside(on, POSITION, -2, &before) && chord_beside(on, POSITION, 2, &after) &&
-        2 * fminf(tsp_vec3_length(before), tsp_vec3_length(after)) > length) {
+    if (recurs(on, -1, length) + recurs(on, 1, length) > 0) {
         return false;
     }
     /* With one side known, a sudden start looks like a jump too. */
@@ -477,8 +494,13 @@ static void build_track(study *work, track *node) {
             on.way->kind = LEG_JUMP;
         }
     }
+    size_t jumps = 0;
     for (size_t i = 0; i < node->count; i++) {
         lay_room(move_to(&on, i));
+        jumps += on.way->kind == LEG_JUMP;
+    }
+    if (jumps > 2 && 2 * jumps > work->tick_count) {
+        node->notes |= 1U << NOTE_ALWAYS_JUMPS;
     }
 }
 

@@ -96,6 +96,25 @@ static bool is_miscounted(const study *work, const sight *seen) {
     return false;
 }
 
+/* Whether the draw goes on from the tick before: at its rate, or as in the leg before. */
+static bool runs_on(const study *work, const sight *seen, channel c) {
+    const tsp_sample *start = &seen->to[-1].sample;
+    const gap *found = &seen->gaps[c];
+    tsp_vec3 rate = c == POSITION ? start->velocity : start->angular_velocity;
+    float ratio = seen->span / (float)span_of(work, seen->to[-1].tick);
+    tsp_vec3 ways[] = {tsp_vec3_scale(rate, seen->span),
+                       tsp_vec3_scale(seen->leg[-1].paths[c].chord, ratio)};
+    for (size_t i = 0; i < COUNT_OF(ways); i++) {
+        tsp_vec3 miss = tsp_vec3_sub(ways[i], seen->leg->paths[c].chord);
+        if (tsp_vec3_length(ways[i]) > found->noise &&
+            tsp_vec3_distance(tsp_vec3_scale(miss, seen->fraction), found->offset) <
+                0.25F * tsp_vec3_length(found->offset)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static void add_mark(study *work, memory *node, channel c, mark made) {
     if (!RESERVE(&work->def->host, work->marks, work->mark_capacity, work->mark_count + 1)) {
         work->out_of_memory = true;
@@ -128,6 +147,7 @@ static mark mark_of(const study *work, const memory *node, channel c) {
         .left = rides && !held && c != SCALE && tspi_is_held(work, seen, c, true),
         .frozen = node->frozen,
         .miscounted = c == ROTATION && is_miscounted(work, seen),
+        .runs_on = c != SCALE && !held && seen->leg->turned == 0 && runs_on(work, seen, c),
         .in_reach = node->frozen || miss <= ticks * (found->speed + way->along + way->across),
         .after_good = node->good,
         .attached = rides && (track_moves(&work->tracks[seen->to->parent]) || !node->moving ||
@@ -168,7 +188,12 @@ static bool judge_blended(study *work, memory *node) {
     /* The rotation of a matrix that has lost its shape is no fault of its own. */
     wrong[ROTATION] = (wrong[ROTATION] || tentative) && (!wrong[SCALE] || slip != 0);
     for (channel c = 0; c < CHANNELS; c++) {
-        if (wrong[c]) {
+        if (work->tracks[seen->row->node].stepped[c] && tspi_shows_step(work, seen, c)) {
+            mark made = mark_of(work, node, c);
+            made.held = true;
+            made.frozen = false; /* it has no vote on the time */
+            add_mark(work, node, c, made);
+        } else if (wrong[c]) {
             mark made = mark_of(work, node, c);
             made.short_arc = c == ROTATION && short_arc;
             made.tentative = c == ROTATION && tentative;
@@ -224,6 +249,20 @@ static void measure_carried_step(const study *work, const memory *nodes, const m
     }
 }
 
+/* Whether a channel that is within its tolerance has slipped with the rest (1), has not (−1), or
+ * is too blurred to say (0). */
+static int hint_of(const study *work, const sight *seen, channel c, float slip) {
+    const gap *found = &seen->gaps[c];
+    float shift = found->speed * slip / seen->span;
+    float blur = found->noise + seen->leg->paths[c].along * to_nearer_tick(seen) +
+                 found->speed * (float)(work->time_rounding / seen->span);
+    if (!(fabsf(shift) > 3 * blur) || fabsf(shift) > 3) {
+        return 0;
+    }
+    float part = found->along / shift;
+    return fabsf(part) < 0.1F ? -1 : fabsf(part - 1) < 0.5F;
+}
+
 /* The picture is off its time if more of what moves says so than says otherwise. Spins repeat, and
  * a car has four, so they alone outvote nothing. */
 static void take_vote(study *work, const memory *nodes, size_t frame) {
@@ -244,6 +283,7 @@ static void take_vote(study *work, const memory *nodes, size_t frame) {
     }
     float slip = count ? (float)(sum / (double)count) : 0;
     size_t noes = 0;
+    int hints = 0;
     for (size_t i = now->first; i < now[1].first && count; i++) {
         const memory *node = &nodes[work->draws[i]->node];
         bool sharp = false;
@@ -254,10 +294,13 @@ static void take_vote(study *work, const memory *nodes, size_t frame) {
                      (c != ROTATION || fabsf(shift) < 3);
         }
         noes += sharp;
+        for (channel c = 0; c < CHANNELS && node->moving && count == 1; c++) {
+            hints += mark_now(work, node, c) ? 0 : hint_of(work, &node->now, c, slip);
+        }
     }
-    if (count && (noes == 0 || ayes[POSITION] > noes)) {
+    if (count && hints >= 0 && (noes == 0 || ayes[POSITION] > noes)) {
         now->slip = slip;
-        now->witnesses = (uint32_t)count;
+        now->witnesses = (uint32_t)count + (uint32_t)hints;
     }
 }
 

@@ -81,20 +81,20 @@ static void find_noise(const study *work, const tsp_pose *parent, sight *seen) {
     }
 }
 
-static void measure(const study *work, sight *seen, channel c, tsp_vec3 offset, tsp_vec3 axis,
-                    double tolerance) {
+static void measure(const study *work, sight *seen, channel c, tsp_vec3 offset, tsp_vec3 axis) {
     const path *way = &seen->leg->paths[c];
     gap *found = &seen->gaps[c];
+    found->noise = work->tracks[seen->row->node].stepped[c] ? INFINITY : found->noise;
     found->offset = offset;
     found->along = tsp_vec3_dot(offset, axis);
     found->across = tsp_vec3_length(rejection(offset, axis));
     found->speed = tsp_vec3_length(way->chord);
     float late = (float)(work->def->time / seen->span);
     float blur = (float)(work->time_rounding / seen->span);
+    float tolerance = tspi_tolerance(work, seen, c);
     float fastest = found->speed + way->along;
-    found->slack_along = found->noise + fastest * blur + fmaxf((float)tolerance, fastest * late);
-    found->slack_across =
-        found->noise + way->across * blur + fmaxf((float)tolerance, way->across * late);
+    found->slack_along = found->noise + fastest * blur + fmaxf(tolerance, fastest * late);
+    found->slack_across = found->noise + way->across * blur + fmaxf(tolerance, way->across * late);
 }
 
 bool tspi_look(const study *work, const draw *row, double instant, sight *seen) {
@@ -122,22 +122,16 @@ bool tspi_look(const study *work, const draw *row, double instant, sight *seen) 
     seen->metres = parent ? largest(parent->scale) : 1;
     find_noise(work, parent, seen);
 
-    const tsp_checker_def *def = work->def;
     const tsp_pose *local = &seen->local;
     measure(work, seen, POSITION, tsp_vec3_sub(local->position, straight.position),
-            tsp_vec3_normalize(way->paths[POSITION].chord), def->distance / seen->metres);
+            tsp_vec3_normalize(way->paths[POSITION].chord));
     measure(work, seen, ROTATION, turn_between(straight.rotation, local->rotation),
             way->turned == 0 ? tsp_vec3_normalize(way->carrier)
                              : tsp_vec3_scale(tsp_quat_rotate(straight.rotation, way->axle),
-                                              copysignf(1, way->turned)),
-            def->angle);
+                                              copysignf(1, way->turned)));
     measure(work, seen, SCALE, tspi_scale_change(way, to, straight.scale, local->scale),
-            tsp_vec3_normalize(way->paths[SCALE].chord), def->scale);
+            tsp_vec3_normalize(way->paths[SCALE].chord));
     return true;
-}
-
-static float to_nearer_tick(const sight *seen) {
-    return fminf(seen->fraction, 1 - seen->fraction);
 }
 
 float tspi_room_along(const sight *seen, channel c) {

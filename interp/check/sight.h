@@ -27,6 +27,18 @@ typedef struct sight {
     gap gaps[CHANNELS];
 } sight;
 
+static inline float to_nearer_tick(const sight *seen) {
+    return fminf(seen->fraction, 1 - seen->fraction);
+}
+
+/* In the units of the channel's path. */
+static inline float tspi_tolerance(const study *work, const sight *seen, channel c) {
+    const tsp_checker_def *def = work->def;
+    return (float)(c == POSITION   ? def->distance / seen->metres
+                   : c == ROTATION ? def->angle
+                                   : def->scale);
+}
+
 /* The first tick at or after an instant, or else the last. */
 size_t tspi_tick_at(const study *work, double instant);
 
@@ -65,5 +77,8 @@ float tspi_find_slip(const study *work, const sight *first, double instant);
 
 /* Whether the channel has the pose of a nearby tick: in the parent's frame, or in the world. */
 bool tspi_is_held(const study *work, const sight *seen, channel c, bool in_world);
+
+/* steps.c: whether the draw is between two ticks that are more than the tolerance apart. */
+bool tspi_shows_step(const study *work, const sight *seen, channel c);
 
 #endif

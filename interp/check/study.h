@@ -5,7 +5,8 @@
  *   legs.c      for each key, the ways there that an honest blend may take
  *   pairs.c     nodes that keep their distance at every tick
  *   delay.c     which instant a frame shows
- *   watch.c     follows that from frame to frame, while sight.c measures each draw
+ *   steps.c     what is never blended, and so has no say in that
+ *   watch.c     follows the delay from frame to frame, while sight.c measures each draw
  *   marks.c     marks each draw that is off its leg
  *   diagnose.c  gives each run of marks its cause
  *   findings.c  the faults and notes, in words; curves.c makes the plots
@@ -72,6 +73,7 @@ typedef struct tie {
 } tie;
 
 typedef enum note_kind {
+    NOTE_TRACES_DISAGREE,
     NOTE_NO_MOTION,
     NOTE_ON_TICKS,
     NOTE_OUTSIDE_TICKS,
@@ -79,6 +81,8 @@ typedef enum note_kind {
     NOTE_WHOLE_TURNS,
     NOTE_RATES_DISAGREE,
     NOTE_OWN_DELAY,
+    NOTE_EXTRAPOLATED,
+    NOTE_ALWAYS_JUMPS,
     NOTE_STRETCHED_PARENT,
     NOTE_NOT_TICKED,
     NOTE_NOT_DRAWN,
@@ -95,6 +99,7 @@ typedef struct track {
     float skew;           /* ln(longest ÷ shortest axis), summed over the nodes above it */
     float travel[CHANNELS];
     bool spins_fast;
+    bool stepped[CHANNELS];           /* from the first frame to the last */
     tie ties[2];                      /* to the nearest such node, and to the calmest */
     uint32_t first_mark[CHANNELS];    /* or NONE */
     uint32_t faults[TSP_FAULT_KINDS]; /* indices of the study's, or NONE */
@@ -128,6 +133,7 @@ typedef struct mark {
     bool frozen;     /* it is just as in the frame before */
     bool short_arc;  /* it is on the short arc of a leg that aliases */
     bool miscounted; /* it is where another number of whole turns would put it */
+    bool runs_on;    /* it is where its motion at the tick before would have taken it */
     bool tentative;  /* only that speaks against it */
     bool in_reach;   /* a wrong drawn time could have put it there */
     bool after_good; /* the frame before had it right */
@@ -156,8 +162,8 @@ typedef struct symptom {
 typedef struct finding {
     symptom worst;
     uint32_t first_frame;
-    uint32_t last_frame;
-    size_t frames;
+    uint32_t last_frame[CHANNELS];
+    size_t frames[CHANNELS];
 } finding;
 
 typedef struct study {
@@ -167,6 +173,7 @@ typedef struct study {
     size_t tick_count;
     const double *frames;
     size_t frame_count;
+    size_t frames_outside; /* before the first tick, or after the last */
     size_t node_count;
     double tick_seconds;
     double frame_seconds;
@@ -192,6 +199,7 @@ typedef struct study {
     uint32_t jitter_node; /* stands for the whole picture, or NONE */
     unsigned notes;
     bool mostly_stepped; /* so even a short hold is a step */
+    bool restless;       /* the picture is off its time again and again */
     bool out_of_memory;
 } study;
 
@@ -266,11 +274,16 @@ tsp_result tspi_find_ties(study *work, tsp_error *error);
 /* delay.c */
 double tspi_instant(const study *work, lag by, size_t frame);
 lag tspi_find_lag(const study *work);
+/* The same once the steps are known; `first` stands if nothing else moves. */
+lag tspi_find_lag_again(const study *work, lag first);
 /* Finds another delay that the frames from `first` on hold to, if there is one. `stood` is the last
  * instant that the picture moved on to. */
 bool tspi_find_new_lag(const study *work, size_t first, double stood, lag *by);
 /* How many frames that takes. */
 size_t tspi_lag_window(const study *work);
+
+/* steps.c: returns whether any channel is stepped. */
+bool tspi_find_steps(study *work, lag by);
 
 /* watch.c */
 tsp_result tspi_watch(study *work, lag by, tsp_error *error);

@@ -18,7 +18,6 @@ typedef struct watcher {
     size_t in_time;     /* frames so far in which what moves has fitted the delay */
     size_t moving;      /* frames in which something should move */
     size_t between_ticks;
-    size_t outside_ticks;
 } watcher;
 
 /* How the draws of one frame stand to its instant. */
@@ -52,9 +51,10 @@ static bool look_on_either_side(const study *work, const draw *row, double insta
     return true;
 }
 
-static bool leg_moves(const sight *seen) {
+static bool leg_moves(const study *work, const sight *seen) {
     for (channel c = 0; c < CHANNELS; c++) {
-        if (seen->leg->kind == LEG_BLEND && seen->gaps[c].speed > seen->gaps[c].noise) {
+        float least = work->tracks[seen->row->node].stepped[c] ? 0 : seen->gaps[c].noise;
+        if (seen->leg->kind == LEG_BLEND && seen->gaps[c].speed > least) {
             return true;
         }
     }
@@ -86,7 +86,7 @@ static tally look_at_frame(watcher *watch, size_t frame) {
         memory *node = &watch->nodes[work->draws[i]->node];
         const sight *seen = &node->now;
         node->judged = !sum.outside && look_on_either_side(work, node->row, instant, &node->now);
-        node->moving = node->judged && node->appeared != seen->tick && leg_moves(seen);
+        node->moving = node->judged && node->appeared != seen->tick && leg_moves(work, seen);
         sum.moved += !node->frozen;
         if (node->moving) {
             /* A fast spin that is wrong says little about the time. */
@@ -95,7 +95,7 @@ static tally look_at_frame(watcher *watch, size_t frame) {
             sum.fitting += fits;
             sum.lost += !fits && !vague;
             sum.first_mover = sum.first_mover == NONE ? node->row->node : sum.first_mover;
-            sum.between_ticks |= fminf(seen->fraction, 1 - seen->fraction) * seen->span > margin;
+            sum.between_ticks |= to_nearer_tick(seen) * seen->span > margin;
         }
     }
     return sum;
@@ -171,7 +171,7 @@ static void watch_frame(watcher *watch, size_t frame) {
     watch->in_time += sum.fitting > sum.lost;
     watch->moving += sum.first_mover != NONE;
     watch->between_ticks += sum.between_ticks;
-    watch->outside_ticks += sum.outside;
+    work->frames_outside += sum.outside;
 }
 
 tsp_result tspi_watch(study *work, lag by, tsp_error *error) {
@@ -189,7 +189,7 @@ tsp_result tspi_watch(study *work, lag by, tsp_error *error) {
     tsp_release(&work->def->host, watch.nodes);
     work->notes |= (unsigned)(watch.moving == 0) << NOTE_NO_MOTION |
                    (unsigned)(watch.moving && !watch.between_ticks) << NOTE_ON_TICKS |
-                   (unsigned)(4 * watch.outside_ticks > work->frame_count) << NOTE_OUTSIDE_TICKS |
+                   (unsigned)(4 * work->frames_outside > work->frame_count) << NOTE_OUTSIDE_TICKS |
                    (unsigned)watch.by.one_tick << NOTE_UNEVEN_DELAY;
     return TSP_OK;
 }

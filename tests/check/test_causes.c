@@ -1,0 +1,268 @@
+/* Faults that look like one another, and logs that look like faults. */
+#include "story.h"
+
+#include "support/check.h"
+
+static tsp_pose turned(tsp_pose pose, tsp_vec3 axis, double angle) {
+    return tsp_pose_make(pose.position, tsp_quat_about(axis, (float)remainder(angle, TSP_TAU)));
+}
+
+/* 10 m/s round a circle of 30 m. */
+static tsp_pose car_at(double t) {
+    return turned(placed(30 - 30 * cos(t / 3), 0, 30 * sin(t / 3)), tsp_v3(0, 1, 0), t / 3);
+}
+
+/* On the car. */
+static tsp_pose wheel_at(double t) {
+    return turned(placed(0, 0.02 * sin(9 * t), 0), tsp_v3(1, 0, 0), 8 * t);
+}
+
+static tsp_pose on_car(tsp_pose car, tsp_pose part) {
+    return tsp_pose_make(tsp_vec3_add(car.position, tsp_quat_rotate(car.rotation, part.position)),
+                         tsp_quat_mul(car.rotation, part.rotation));
+}
+
+static double last_tick(double t) {
+    return floor(10 * t) / 10;
+}
+
+static void tick_plainly(tsp_checker *checker, double time, const char *node, tsp_pose pose) {
+    add_tick(checker, time, node, NULL, tsp_sample_at(pose), TSP_TICK_PLAIN);
+}
+
+static void tick_car(tsp_checker *checker, double time) {
+    tick_plainly(checker, time, "car", car_at(time));
+}
+
+static void tick_with_wheel(tsp_checker *checker, double time) {
+    tick_car(checker, time);
+    add_tick(checker, time, "wheel", "car", tsp_sample_at(wheel_at(time)), TSP_TICK_PLAIN);
+}
+
+static void tick_walker(tsp_checker *checker, double time) {
+    tick_plainly(checker, time, "walker", placed(0.9 * time, 0, 0));
+}
+
+static void draw_walker_stepped(tsp_checker *checker, double time, double shown) {
+    add_frame(checker, time, "walker", placed(0.9 * floor(50 * shown) / 50, 0, 0));
+}
+
+TEST(a_step_of_less_than_two_tolerances_is_found) {
+    story told = story_of(tick_walker, draw_walker_stepped);
+    told.tick_seconds = 0.02;
+    tsp_verdict verdict = verdict_on(told, NULL);
+    assert_near(only_fault(&verdict, TSP_FAULT_STEPPED, "walker")->size, 0.9 / 50, 1e-5);
+    tsp_checker_def def = tsp_default_checker_def();
+    def.distance = 0.02;
+    assert_int_equal(verdict_on(told, &def).fault_count, 0);
+}
+
+static void draw_car_stepped(tsp_checker *checker, double time, double shown) {
+    tsp_pose car = car_at(last_tick(shown + 0.1));
+    add_frame(checker, time, "car", car);
+    add_frame(checker, time, "wheel", on_car(car, wheel_at(shown)));
+}
+
+TEST(a_stepped_node_has_no_say_in_the_delay_of_the_rest) {
+    tsp_verdict verdict = verdict_on(story_of(tick_with_wheel, draw_car_stepped), NULL);
+    assert_near(only_fault(&verdict, TSP_FAULT_STEPPED, "car")->size, 1, 0.001);
+    assert_near(verdict.delay, 0.1, 0.002);
+}
+
+static void draw_wheel_stepped(tsp_checker *checker, double time, double shown) {
+    add_frame(checker, time, "car", car_at(shown));
+    add_frame(checker, time, "wheel", on_car(car_at(shown), wheel_at(last_tick(shown))));
+}
+
+TEST(a_stepped_wheel_is_measured_by_its_turn_and_not_by_its_bobbing) {
+    tsp_verdict verdict = verdict_on(story_of(tick_with_wheel, draw_wheel_stepped), NULL);
+    const tsp_fault *fault = only_fault(&verdict, TSP_FAULT_STEPPED, "wheel");
+    assert_int_equal(fault->unit, TSP_CHECK_RADIANS);
+    assert_int_equal(fault->frames, 180);
+    assert_near(fault->size, 0.8, 0.001);
+}
+
+static tsp_pose wheel_in_world(double t, double spun) {
+    return on_car(car_at(t), turned(placed(0, 0, 0), tsp_v3(1, 0, 0), 8 * spun));
+}
+
+static void tick_wheel_in_world(tsp_checker *checker, double time) {
+    tick_plainly(checker, time, "wheel", wheel_in_world(time, time));
+}
+
+static void draw_spin_stepped(tsp_checker *checker, double time, double shown) {
+    add_frame(checker, time, "wheel", wheel_in_world(shown, last_tick(shown)));
+}
+
+TEST(a_wheel_that_steps_on_a_blended_car_is_stepped_in_a_world_space_log_too) {
+    tsp_verdict verdict = verdict_on(story_of(tick_wheel_in_world, draw_spin_stepped), NULL);
+    assert_near(only_fault(&verdict, TSP_FAULT_STEPPED, "wheel")->size, 0.8, 0.01);
+}
+
+static void tick_car_reset(tsp_checker *checker, double time) {
+    add_tick(checker, time, "car", NULL, tsp_sample_at(car_at(time)), TSP_TICK_TELEPORT);
+    add_tick(checker, time, "wheel", "car", tsp_sample_at(wheel_at(time)), TSP_TICK_PLAIN);
+}
+
+TEST(a_node_that_is_reset_in_every_tick_does_not_pass_in_silence) {
+    tsp_verdict verdict = verdict_on(story_of(tick_car_reset, draw_car_stepped), NULL);
+    assert_true(has_note(&verdict, "always-jumps", "car"));
+    assert_false(has_note(&verdict, "always-jumps", "wheel"));
+}
+
+static double slip;
+static bool turns_too;
+
+/* In one frame, its place is that of another instant. */
+static void draw_car_slipped(tsp_checker *checker, double time, double shown) {
+    tsp_pose pose = car_at(shown + (fabs(shown - 1.503) < 0.005 ? slip : 0));
+    pose.rotation = turns_too ? pose.rotation : car_at(shown).rotation;
+    add_frame(checker, time, "car", pose);
+}
+
+TEST(a_lone_node_that_jumps_along_its_way_is_told_from_jitter_by_its_rotation) {
+    for (int i = 0; i < 4; i++) {
+        slip = i < 2 ? 0.04 : -0.04;
+        turns_too = i % 2;
+        tsp_verdict verdict = verdict_on(story_of(tick_car, draw_car_slipped), NULL);
+        const tsp_fault *fault =
+            only_fault(&verdict, turns_too ? TSP_FAULT_JITTER : TSP_FAULT_POP, "car");
+        assert_near(fault->size, turns_too ? 0.04 : 0.4, 0.003);
+        assert_near(fault->time, 1.603, 0.001);
+    }
+}
+
+static void draw_car_backwards(tsp_checker *checker, double time, double shown) {
+    double tick = floor(10 * shown - 0.2 / 6 + 1e-6) / 10;
+    add_frame(checker, time, "car", car_at(2 * tick + 0.1 - (shown - 0.2 / 60)));
+}
+
+TEST(a_blend_from_the_new_tick_to_the_old_is_only_jitter) {
+    tsp_verdict verdict = verdict_on(story_of(tick_car, draw_car_backwards), NULL);
+    only_fault(&verdict, TSP_FAULT_JITTER, "car");
+}
+
+/* 2.4 m in every third tick. */
+static double lurch_at(double t) {
+    double ticks = 10 * t + 1e-6;
+    return 2.4 * (floor(ticks / 3) + fmax(fmod(ticks, 3) - 2 - 1e-5, 0));
+}
+
+static void tick_lurcher(tsp_checker *checker, double time) {
+    tick_plainly(checker, time, "far", placed(lurch_at(time), 0, 0));
+}
+
+static void draw_lurcher(tsp_checker *checker, double time, double shown) {
+    add_frame(checker, time, "far", placed(lurch_at(shown), 0, 0));
+}
+
+TEST(a_node_that_moves_in_every_third_tick_does_not_streak) {
+    tsp_verdict verdict = verdict_on(story_of(tick_lurcher, draw_lurcher), NULL);
+    assert_int_equal(verdict.fault_count + verdict.note_count, 0);
+    assert_near(verdict.delay, 0.1, 0.002);
+}
+
+/* 6 m/s, and back from a wall at 1.5 s. */
+static double puck_at(double t) {
+    return -6 * fabs(t - 1.5);
+}
+
+static void tick_puck(tsp_checker *checker, double time) {
+    tick_plainly(checker, time, "puck", placed(puck_at(time), 0, 0));
+}
+
+static void draw_puck_ahead(tsp_checker *checker, double time, double shown) {
+    double tick = last_tick(shown);
+    double speed = 10 * (puck_at(tick) - puck_at(tick - 0.1));
+    add_frame(checker, time, "puck", placed(puck_at(tick) + speed * (shown - tick), 0, 0));
+}
+
+TEST(an_extrapolated_node_pops_by_its_miss_and_is_said_to) {
+    tsp_verdict verdict = verdict_on(story_of(tick_puck, draw_puck_ahead), NULL);
+    /* The last frame of the tick is 5.2 frames past the wall. */
+    assert_near(only_fault(&verdict, TSP_FAULT_POP, "puck")->size, 2 * 6 * 5.2 / 60, 0.03);
+    assert_true(has_note(&verdict, "extrapolated", "puck"));
+}
+
+static tsp_pose rotor_at(double t) {
+    return turned(placed(0, 0, t), tsp_v3(1, 0, 0), 10 * t + 3 * t * t);
+}
+
+static void tick_rotor_in_degrees(tsp_checker *checker, double time) {
+    tsp_vec3 rate = {(float)((10 + 6 * time) / TSP_DEGREE), 0, 0};
+    add_tick(checker, time, "rotor", NULL, tsp_sample_moving(rotor_at(time), tsp_v3(0, 0, 1), rate),
+             TSP_TICK_PLAIN);
+}
+
+static void draw_rotor(tsp_checker *checker, double time, double shown) {
+    add_frame(checker, time, "rotor", rotor_at(shown));
+}
+
+TEST(rates_in_degrees_are_named_while_they_change_too) {
+    tsp_verdict verdict = verdict_on(story_of(tick_rotor_in_degrees, draw_rotor), NULL);
+    assert_int_equal(verdict.fault_count, 0);
+    assert_true(has_note(&verdict, "rates-disagree", "rotor"));
+}
+
+static tsp_pose fan_at(double t) {
+    return turned(placed(0, 0, 0), tsp_v3(0, 1, 0), 45 * t);
+}
+
+static void tick_fan(tsp_checker *checker, double time) {
+    tick_plainly(checker, time, "fan", fan_at(time));
+}
+
+/* It waits for its first two ticks. */
+static void draw_fan(tsp_checker *checker, double time, double shown) {
+    add_frame(checker, time - 0.2 / 60, "fan", fan_at(fmax(shown - 0.04 - 0.2 / 60, 0)));
+}
+
+TEST(a_spin_that_repeats_takes_the_usual_delay_between_clocks_that_started_apart) {
+    tsp_verdict verdict = verdict_on((story){0.02, 1.0 / 60, 1, 100, tick_fan, draw_fan}, NULL);
+    assert_int_equal(verdict.fault_count, 0);
+    assert_near(verdict.delay, 100.04, 1e-4);
+}
+
+static void draw_wheel_on_car(tsp_checker *checker, double time, double shown) {
+    add_frame(checker, time, "car", car_at(shown));
+    add_frame(checker, time, "wheel", wheel_at(shown));
+}
+
+TEST(frames_that_are_not_in_world_space_are_blamed_on_the_logs) {
+    tsp_verdict verdict = verdict_on(story_of(tick_with_wheel, draw_wheel_on_car), NULL);
+    assert_true(verdict.fault_count > 0);
+    assert_true(has_note(&verdict, "traces-disagree", "wheel"));
+    assert_false(has_note(&verdict, "traces-disagree", "car"));
+}
+
+static void draw_in_milliseconds(tsp_checker *checker, double time, double shown) {
+    (void)time;
+    add_frame(checker, 1000 * (shown - 0.2 / 60), "car", car_at(fmax(shown - 0.1 - 0.2 / 60, 0)));
+}
+
+TEST(frames_in_another_unit_of_time_are_no_pass) {
+    story told = story_of(tick_car, draw_in_milliseconds);
+    tsp_checker *checker;
+    tsp_verdict verdict;
+    tsp_error error;
+    assert_ok(tsp_checker_create(NULL, &checker, NULL));
+    tell(&told, checker);
+    assert_int_equal(tsp_checker_judge(checker, &verdict, &error), TSP_INVALID);
+    assert_contains(error.message, "the ticks run from 0 to 3 s, and the frames from 0 to 2983");
+    tsp_checker_destroy(checker);
+}
+
+RUN_TESTS(
+    cmocka_unit_test(a_step_of_less_than_two_tolerances_is_found),
+    cmocka_unit_test(a_stepped_node_has_no_say_in_the_delay_of_the_rest),
+    cmocka_unit_test(a_stepped_wheel_is_measured_by_its_turn_and_not_by_its_bobbing),
+    cmocka_unit_test(a_wheel_that_steps_on_a_blended_car_is_stepped_in_a_world_space_log_too),
+    cmocka_unit_test(a_lone_node_that_jumps_along_its_way_is_told_from_jitter_by_its_rotation),
+    cmocka_unit_test(a_blend_from_the_new_tick_to_the_old_is_only_jitter),
+    cmocka_unit_test(a_node_that_moves_in_every_third_tick_does_not_streak),
+    cmocka_unit_test(an_extrapolated_node_pops_by_its_miss_and_is_said_to),
+    cmocka_unit_test(rates_in_degrees_are_named_while_they_change_too),
+    cmocka_unit_test(a_spin_that_repeats_takes_the_usual_delay_between_clocks_that_started_apart),
+    cmocka_unit_test(a_node_that_is_reset_in_every_tick_does_not_pass_in_silence),
+    cmocka_unit_test(frames_that_are_not_in_world_space_are_blamed_on_the_logs),
+    cmocka_unit_test(frames_in_another_unit_of_time_are_no_pass))
