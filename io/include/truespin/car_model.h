@@ -74,7 +74,8 @@ typedef struct tsp_car_model {
     tsp_mat4 to_car;             /**< from the model's frame to the car's */
     tsp_bounds body;             /**< m, of all but the wheels, in the car's frame */
     size_t piece_count;          /**< at least 1 */
-    const tsp_car_piece *pieces; /**< all of the model's triangles */
+    const tsp_car_piece *pieces; /**< all of the model's triangles, but for collision shapes,
+ coarser levels of detail and a floor */
 } tsp_car_model;
 
 /** Hints that leave everything to be guessed. */

@@ -6,8 +6,8 @@
 
 #include <string.h>
 
-/* No wheel is larger, in metres: past it, the model is in centimetres or millimetres. */
-#define LARGEST_RADIUS 2.5F
+/* No car without wheels is longer, in metres. */
+#define LONGEST_BODY 100
 
 /* Under a body without wheels, as a share of its length. */
 #define GROUND_CLEARANCE 0.07F
@@ -45,9 +45,23 @@ static void face_forward(car_search *search, tsp_axis hint, tsp_car_model *car) 
         tsp_vec3_distance(square, search->forward) < 0.001F ? square : search->forward;
 }
 
+/* Metres if any toy or truck has such a wheel; or else the unit that makes it a road car's. The
+ * smallest are of files that were converted from centimetres or millimetres once too often. */
 static float guess_scale(const car_search *search) {
-    float radius = search->wheel_count > 0 ? search->wheels[0].radius : 0;
-    return radius > 100 ? 0.001F : radius > LARGEST_RADIUS ? 0.01F : 1;
+    static const struct {
+        float least_radius, scale;
+    } units[] = {{100, 0.001F}, {19, 0.01F}, {7, 0.0254F}, {2.5F, 0.1F}, {0.01F, 1}, {0.001F, 100}};
+    float length = longest_edge(search->model.bounds);
+    if (search->wheel_count == 0 && length < LONGEST_BODY) {
+        return 1;
+    }
+    float radius = search->wheel_count > 0 ? search->wheels[0].radius : 0.08F * length;
+    for (size_t i = 0; i < COUNT_OF(units); i++) {
+        if (radius > units[i].least_radius) {
+            return units[i].scale;
+        }
+    }
+    return 1000;
 }
 
 /* Front axle first, left before right. */
@@ -126,7 +140,8 @@ static void describe_wheels(const car_search *search, tsp_car_model *car) {
 static tsp_result find_car(car_search *search, const tsp_model *model, const tsp_car_hints *hints,
                            car_store *store, tsp_error *error) {
     tsp_car_model *car = &store->car;
-    if (!tspi_make_soup(&search->scratch, model, &search->all)) {
+    if (!tspi_leave_out_props(&search->scratch, model, &search->model) ||
+        !tspi_make_soup(&search->scratch, &search->model, &search->all)) {
         return FAIL_NO_MEMORY(error);
     }
     TRY(tspi_find_wheels(search, hints, error));
@@ -175,7 +190,7 @@ tsp_result tsp_car_model_create(const tsp_model *model, const tsp_car_hints *hin
         return FAIL_NO_MEMORY(error);
     }
     store->memory.host = *host;
-    car_search search = {.scratch.host = *host};
+    car_search search = {.scratch.host = *host, .gltf = tspi_model_store(model)->gltf != NULL};
     tsp_result result = find_car(&search, model, &given, store, error);
     tspi_pool_release(&search.scratch);
     if (result == TSP_OK) {

@@ -37,8 +37,11 @@ static float wheel_vote(const car_search *search, tsp_vec3 direction, const char
 
 static float by_wheel_names(const car_ends *ends) {
     const car_search *search = ends->search;
-    float vote = wheel_vote(search, search->forward, "front| f | fl | fr | lf | rf |vorn|avant",
-                            "rear|back| b | rl | rr | lr | bl | br | lb | rb |hinten");
+    float vote = wheel_vote(
+        search, search->forward,
+        "front| f | fl | fr | lf | rf | ft |vorn| vl | vr |avant| avg | avd |delant|anterior",
+        "rear|back| b | rl | rr | lr | bl | br | lb | rb | bk |hinten| hl | hr | arri| arg | ard "
+        "|traser|posterior");
     return vote != 0 ? vote
                      : wheel_vote(search, tsp_vec3_cross(search->up, search->forward), "left| l ",
                                   "right");
@@ -93,8 +96,7 @@ static float by_glass(const car_ends *ends) {
 
 /* glTF says that a model faces +Z. */
 static float by_gltf(const car_ends *ends) {
-    bool gltf = tspi_model_store(ends->search->all.model)->gltf != NULL;
-    return gltf ? unless_within(ends->search->forward.z, 0.9F) : 0;
+    return ends->search->gltf ? unless_within(ends->search->forward.z, 0.9F) : 0;
 }
 
 /* A bonnet is lower than a boot. */
@@ -114,15 +116,41 @@ static float by_outline(const car_ends *ends) {
     return ends->search->wheel_count > 1 && isfinite(vote) ? unless_within(vote, 0.08F) : 0;
 }
 
+/* A cabin stands behind the middle, and its windscreen slopes more than its rear window. A pickup
+ * breaks the first rule and a fastback the second, so the two must agree. */
+static float by_cabin(const car_ends *ends) {
+    const car_search *search = ends->search;
+    float low = tsp_vec3_dot(search->model.bounds.low, search->up);
+    float high = tsp_vec3_dot(search->model.bounds.high, search->up);
+    float waist = fminf(low, high) + 0.7F * fabsf(high - low);
+    float plan = 0;
+    float ahead = 0;
+    float rake = 0;
+    for (uint32_t i = 0; i < search->model.triangle_count; i++) {
+        tsp_vec3 a = soup_corner(&search->all, i, 0);
+        tsp_vec3 b = tsp_vec3_sub(soup_corner(&search->all, i, 1), a);
+        tsp_vec3 c = tsp_vec3_sub(soup_corner(&search->all, i, 2), a);
+        tsp_vec3 middle = tsp_vec3_add_scaled(a, tsp_vec3_add(b, c), 1.0F / 3);
+        if (tsp_vec3_dot(middle, search->up) > waist) {
+            tsp_vec3 area = tsp_vec3_cross(b, c);
+            float level = tsp_vec3_dot(area, search->up);
+            float facing = tsp_vec3_dot(area, search->forward);
+            plan += fabsf(level);
+            ahead += fabsf(level) * station(ends, middle);
+            rake += fabsf(facing) > 0.3F * fabsf(level) ? level * copysignf(1, facing) : 0;
+        }
+    }
+    return unless_within(ahead, 0.05F * plan) * unless_within(rake, 0.03F * plan) < 0 ? rake : 0;
+}
+
 const char *tspi_find_nose(car_search *search) {
     static const struct {
         float (*vote)(const car_ends *ends);
         const char *name;
-    } clues[] = {{by_wheel_names, "the wheels' names"},
-                 {by_part_names, "the names of lamps and panels"},
-                 {by_glass, "the windscreen"},
-                 {by_gltf, "glTF's convention"},
-                 {by_outline, "the lower end"}};
+    } clues[] = {
+        {by_wheel_names, "the wheels' names"}, {by_part_names, "the names of lamps and panels"},
+        {by_glass, "the windscreen"},          {by_gltf, "glTF's convention"},
+        {by_outline, "the lower end"},         {by_cabin, "the cabin's place and slope"}};
     float low = INFINITY;
     float high = -INFINITY;
     for (uint32_t i = 0; i < 3 * search->all.model->triangle_count; i++) {

@@ -106,7 +106,7 @@ static bool copy_vertices(cutter *cut, const tsp_mesh *from, const tsp_mat4 *fra
 }
 
 static bool cut_piece(cutter *cut, size_t part, int seat, size_t count, tsp_car_piece *piece) {
-    const tsp_model *model = cut->car->model;
+    const tsp_model *model = cut->search->all.model;
     const tsp_model_mesh *from = &model->meshes[model->parts[part].mesh];
     uint32_t *indices;
     if (!TAKE(cut->memory, indices, 3 * count)) {
@@ -135,7 +135,7 @@ static bool cut_piece(cutter *cut, size_t part, int seat, size_t count, tsp_car_
 /* Counts the pieces, and cuts them too unless `pieces` is NULL. */
 static bool visit_pieces(cutter *cut, tsp_car_piece *pieces) {
     cut->car->piece_count = 0;
-    for (size_t part = 0; part < cut->car->model->part_count; part++) {
+    for (size_t part = 0; part < cut->search->all.model->part_count; part++) {
         size_t counts[SEATS] = {0};
         for (size_t i = cut->starts[part]; i < cut->starts[part + 1]; i++) {
             counts[cut->seats[i]]++;
@@ -152,7 +152,7 @@ static bool visit_pieces(cutter *cut, tsp_car_piece *pieces) {
 }
 
 bool tspi_cut_pieces(car_search *search, pool *memory, tsp_car_model *car) {
-    const tsp_model *model = car->model;
+    const tsp_model *model = search->all.model;
     cutter cut = {.search = search, .car = car, .memory = memory};
     if (!TAKE(&search->scratch, cut.seats, model->triangle_count) ||
         !TAKE(&search->scratch, cut.starts, model->part_count + 1)) {

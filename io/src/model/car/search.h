@@ -62,6 +62,8 @@ static inline float disc_across(const disc *wheel, tsp_vec3 point) {
 /* What is known of a car so far. */
 typedef struct car_search {
     pool scratch;
+    tsp_model model; /* without its props; it has no store */
+    bool gltf;
     soup all;
     disc wheels[TSP_MAX_MODEL_WHEELS];
     int wheel_count;
@@ -74,6 +76,15 @@ static inline tsp_vec3 axis_direction(tsp_axis axis) {
     v[(axis - 1) / 2] = axis % 2 ? 1 : -1;
     return tsp_v3(v[0], v[1], v[2]);
 }
+
+static inline float longest_edge(tsp_bounds bounds) {
+    tsp_vec3 size = tsp_bounds_size(bounds);
+    return fmaxf(size.x, fmaxf(size.y, size.z));
+}
+
+/* props.c: fills `car` with a view of the model that has only the car's parts. Gives false if
+ * memory ran out. */
+bool tspi_leave_out_props(pool *memory, const tsp_model *model, tsp_model *car);
 
 /* soup.c: gives false if memory ran out. */
 bool tspi_make_soup(pool *memory, const tsp_model *model, soup *all);

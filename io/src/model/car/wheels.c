@@ -64,11 +64,6 @@ static void mark_by_name(shortlist *list) {
     }
 }
 
-static float longest_edge(tsp_bounds bounds) {
-    tsp_vec3 size = tsp_bounds_size(bounds);
-    return fmaxf(size.x, fmaxf(size.y, size.z));
-}
-
 static bool is_large(const shortlist *list, span triangles) {
     tsp_bounds bounds = tsp_bounds_empty();
     for (uint32_t i = triangles.first; i < triangles.end; i++) {

@@ -1,0 +1,118 @@
+/* Cars as modelling programs and asset shops hand them over. */
+#include "garage.h"
+
+#include <stdio.h>
+
+static const char *van_with(garage_car made, const char *more) {
+    const char *path = garage_write(&made);
+    FILE *file = fopen(path, "a");
+    assert_non_null(file);
+    fputs(more, file);
+    assert_int_equal(fclose(file), 0);
+    return path;
+}
+
+TEST(a_car_in_inches_or_converted_twice_has_its_true_size) {
+    static const float units[] = {1 / 0.0254F, 10, 0.01F, 0.001F};
+    for (size_t i = 0; i < COUNT_OF(units); i++) {
+        garage_car made = garage_van();
+        made.pose.scale = tsp_v3(units[i], units[i], units[i]);
+        tsp_car_model *car = garage_find(garage_write(&made), NULL);
+        assert_near(car->wheelbase, made.wheelbase, 0.002);
+        garage_scrap(car);
+    }
+}
+
+TEST(a_body_in_centimetres_without_wheels_has_its_true_size) {
+    tsp_car_model *car = garage_find(
+        scratch_file("body.obj", "v -90 0 -200\nv 90 0 -200\nv 0 140 220\nf 1 2 3\n"), NULL);
+    assert_vec3_near(tsp_bounds_size(car->body), tsp_v3(1.8F, 1.4F, 4.2F), 0.001);
+    garage_scrap(car);
+}
+
+TEST(a_floor_a_collision_shape_and_a_coarse_copy_are_not_bodywork) {
+    static const struct {
+        const char *text;
+        size_t kept; /* of its triangles */
+    } extras[] = {{"o Plane\nv -5 0 -5\nv -5 0 5\nv 5 0 5\nv 5 0 -5\nf -4 -3 -2 -1\n", 0},
+                  {"o UCX_Body_01\nv 0 1 -3\nv 2 3 0\nv 0 1 3\nf -3 -2 -1\n", 0},
+                  {"o Body-convcolonly\nv 0 1 -3\nv 2 3 0\nv 0 1 3\nf -3 -2 -1\n", 0},
+                  {"o Fin_LOD0\nv 0 1 0\nv 0 1.5 0\nv 0 1 1\nf -3 -2 -1\n"
+                   "o Fin_LOD1\nv 0 1 0\nv 0 3 0\nv 0 1 1\nf -3 -2 -1\n",
+                   1},
+                  {"o Undertray\nv -0.5 0.26 -1\nv -0.5 0.26 1\nv 0.5 0.26 1\nf -3 -2 -1\n", 1}};
+    garage_car made = garage_van();
+    made.named = true;
+    tsp_car_model *plain = garage_find(garage_write(&made), NULL);
+    for (size_t i = 0; i < COUNT_OF(extras); i++) {
+        tsp_car_model *car = garage_find(van_with(made, extras[i].text), NULL);
+        size_t triangles = 0;
+        for (size_t k = 0; k < car->piece_count; k++) {
+            triangles += car->pieces[k].mesh.triangle_count;
+        }
+        assert_int_equal(triangles, plain->model->triangle_count + extras[i].kept);
+        assert_vec3_near(car->body.low, plain->body.low, 1e-5);
+        assert_vec3_near(car->body.high, plain->body.high, 1e-5);
+        garage_scrap(car);
+    }
+    garage_scrap(plain);
+}
+
+/* Octagonal wheels under a flat body, and a cabin whose outline is given from its −Z end. */
+static const char *write_saloon(const char *ahead, const char *behind, const float cabin[4]) {
+    const char *path = scratch_path("saloon.obj");
+    FILE *file = fopen(path, "w");
+    assert_non_null(file);
+    for (int wheel = 0; wheel < 4; wheel++) {
+        fprintf(file, "o %s%d\n", wheel < 2 ? ahead : behind, wheel);
+        for (int i = 0; i < 8; i++) {
+            fprintf(file, "v %g %g %g\n", wheel % 2 ? 0.8 : -0.8, 0.3 + 0.3 * cos(i * TSP_TAU / 8),
+                    (wheel < 2 ? -1.3 : 1.3) + 0.3 * sin(i * TSP_TAU / 8));
+        }
+        fputs("f -8 -7 -6 -5 -4 -3 -2 -1\n", file);
+    }
+    const float z[] = {-2.2F, cabin[0], cabin[1], cabin[2], cabin[3], 2.2F};
+    fputs("o Body\n", file);
+    for (int i = 0; i < 6; i++) {
+        double y = i == 2 || i == 3 ? 1.4 : 0.9;
+        fprintf(file, "v -0.7 %g %g\nv 0.7 %g %g\n%s", y, z[i], y, z[i],
+                i ? "f -4 -3 -1 -2\n" : "");
+    }
+    assert_int_equal(fclose(file), 0);
+    return path;
+}
+
+static void check_nose(const char *path, tsp_axis forward, const char *clue) {
+    tsp_car_model *car = garage_find(path, NULL);
+    assert_int_equal(car->wheel_count, 4);
+    assert_int_equal(car->found.forward, forward);
+    assert_contains(car->forward_clue, clue);
+    garage_scrap(car);
+}
+
+TEST(a_nameless_saloon_faces_away_from_its_cabin_and_a_pickup_is_not_turned_round) {
+    check_nose(write_saloon("Object", "Object", (float[]){-0.9F, -0.2F, 1.1F, 1.5F}),
+               TSP_AXIS_MINUS_Z, "cabin");
+    check_nose(write_saloon("Object", "Object", (float[]){-1.5F, -1.1F, 0.2F, 0.9F}),
+               TSP_AXIS_PLUS_Z, "cabin");
+    check_nose(write_saloon("Object", "Object", (float[]){-0.2F, -0.15F, 0.9F, 1.4F}),
+               TSP_AXIS_PLUS_Z, "no clue");
+}
+
+TEST(wheels_named_in_other_languages_tell_the_front) {
+    static const char *const names[][2] = {{"Rad_VL", "Rad_HL"},
+                                           {"roue_AVG", "roue_ARG"},
+                                           {"rueda_delantera", "rueda_trasera"},
+                                           {"wheel.Ft.", "wheel.Bk."}};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        check_nose(write_saloon(names[i][0], names[i][1], (float[]){-1, -0.5F, 0.5F, 1}),
+                   TSP_AXIS_MINUS_Z, "wheels' names");
+    }
+}
+
+RUN_TESTS(
+    cmocka_unit_test(a_car_in_inches_or_converted_twice_has_its_true_size),
+    cmocka_unit_test(a_body_in_centimetres_without_wheels_has_its_true_size),
+    cmocka_unit_test(a_floor_a_collision_shape_and_a_coarse_copy_are_not_bodywork),
+    cmocka_unit_test(a_nameless_saloon_faces_away_from_its_cabin_and_a_pickup_is_not_turned_round),
+    cmocka_unit_test(wheels_named_in_other_languages_tell_the_front))
