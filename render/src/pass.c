@@ -106,8 +106,13 @@ static bool prepare(tsp_renderer *renderer, const tsp_pass *pass, pass_state *st
         REFUSE(renderer, TSP_NOT_FINITE, "a pass's viewport, sky or shadow distance is not finite");
         return false;
     }
+    if (pass->data && target->resolution < 1) {
+        REFUSE(renderer, TSP_INVALID, "a pass with data needs a resolution of 1");
+        return false;
+    }
+    tsp_extent drawn = drawn_extent(target);
     *state = (pass_state){.target = target,
-                          .box = box_of(pass->viewport, target->extent),
+                          .box = box_of(pass->viewport, drawn),
                           .eye = tsp_renderer_eye(renderer, pass),
                           .spin_blur = pass->spin_blur};
     if (!set_camera(state, pass->previous_eye ? pass->previous_eye : &state->eye)) {
@@ -116,8 +121,8 @@ static bool prepare(tsp_renderer *renderer, const tsp_pass *pass, pass_state *st
     }
     set_sky(&state->block, &pass->sky);
     size_t lights = choose_lights(renderer, state);
-    state->block.viewport = (float4){(float)state->box.width, (float)state->box.height,
-                                     target->extent.scale, (float)lights};
+    state->block.viewport =
+        (float4){(float)state->box.width, (float)state->box.height, drawn.scale, (float)lights};
     state->lighting = WITH_LIT | (lights ? WITH_LIGHTS : 0);
     if (pass->shadow_distance > 0 && tsp_vec3_length(xyz(state->block.sun)) > 0) {
         state->lighting |= WITH_SHADOWS | (renderer->def.soft_shadows ? WITH_SOFT_SHADOWS : 0);
@@ -197,6 +202,7 @@ void tsp_renderer_render(tsp_renderer *renderer, const tsp_pass *pass) {
         tspi_draw_runs(renderer, STAGE_BLURRED, WITH_DATA, NULL);
     }
     target->eye = state.eye;
+    box = box_of(pass->viewport, target->extent);
     target->viewport = (tsp_rect){(float)box.x, (float)(target->extent.height - box.y - box.height),
                                   (float)box.width, (float)box.height};
 }

@@ -99,8 +99,8 @@ void tspi_draw_shadows(tsp_renderer *renderer, const pass_state *pass) {
         gl->Clear(GL_DEPTH_BUFFER_BIT);
         tspi_gather(renderer, pass, &view);
         tspi_draw_runs(renderer, STAGE_SOLID, WITH_CASTER, &(copy){.index = {i, 0}});
-        /* The last map is too coarse to show a spoke. */
-        bool coarse = i == CASCADES - 1;
+        /* The last map is too coarse to show a spoke, and only soft shadows average the copies. */
+        bool coarse = i == CASCADES - 1 || !renderer->def.soft_shadows;
         for (int k = 0; k < (coarse ? 1 : BLURRED_COPIES); k++) {
             copy uniforms = {.values.x = ((float)k + 0.5F) / BLURRED_COPIES - 0.5F,
                              .index = {i, k}};

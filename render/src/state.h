@@ -87,15 +87,24 @@ struct tsp_target {
     tsp_renderer *renderer;
     tsp_target *next;
     tsp_extent extent;
-    layer scene;    /* multisampled */
-    layer finished; /* resolved, with the overlay */
-    layer blur;     /* made at first use, as `data` is */
+    float resolution; /* the share of its width and height that passes draw into */
+    layer scene;      /* multisampled */
+    layer finished;   /* resolved, with the overlay */
+    layer blur;       /* made at first use, as `data` is */
     layer data;
     uint64_t scene_frame, data_frame; /* the frames in which those were last cleared */
     bool complete, has_data;
     tsp_eye eye; /* of the last pass */
     tsp_rect viewport;
 };
+
+/* The lower left part of the scene's layer, which is stretched over the picture. */
+static inline tsp_extent drawn_extent(const tsp_target *target) {
+    float share = target->resolution;
+    return (tsp_extent){(int)ceilf(share * (float)target->extent.width),
+                        (int)ceilf(share * (float)target->extent.height),
+                        share * target->extent.scale};
+}
 
 /* --- Programs --- */
 

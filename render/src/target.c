@@ -88,7 +88,8 @@ tsp_result tsp_target_create(tsp_renderer *renderer, tsp_extent extent, tsp_targ
                              tsp_error *error) {
     TRY(tspi_require_size(error, extent.width, extent.height));
     TRY(tsp_require_range(error, "the scale", extent.scale, 0.1, 16));
-    tsp_target fresh = {.renderer = renderer, .next = renderer->targets, .extent = extent};
+    tsp_target fresh = {
+        .renderer = renderer, .next = renderer->targets, .extent = extent, .resolution = 1};
     tspi_enter(renderer);
     TRY(make_layers(&fresh, error));
     tsp_target *made = tsp_allocate(&renderer->def.host, 1, sizeof *made);
@@ -121,11 +122,23 @@ void tspi_target_resize(tsp_target *target, tsp_extent extent) {
     if (extent.width == target->extent.width && extent.height == target->extent.height) {
         return;
     }
-    tsp_target fresh = {.renderer = target->renderer, .next = target->next, .extent = extent};
+    tsp_target fresh = {.renderer = target->renderer,
+                        .next = target->next,
+                        .extent = extent,
+                        .resolution = target->resolution};
     if (make_layers(&fresh, first_error(target->renderer)) == TSP_OK) {
         free_layers(target);
         *target = fresh;
     }
+}
+
+tsp_result tsp_renderer_set_resolution(tsp_renderer *renderer, float share, tsp_error *error) {
+    TRY(tsp_require_range(error, "the resolution", share, 0.03125, 1));
+    if (share < 1 && renderer->def.samples > 1) {
+        return FAIL(error, TSP_INVALID, "a resolution under 1 needs a renderer with samples = 1");
+    }
+    renderer->screen->resolution = share;
+    return TSP_OK;
 }
 
 bool tspi_bind_scene(tsp_target *target) {
@@ -179,8 +192,12 @@ void tsp_target_finish(tsp_target *target, bool overlay) {
     gl->Disable(GL_SCISSOR_TEST);
     gl->BindFramebuffer(GL_DRAW_FRAMEBUFFER, target->finished.framebuffer);
     /* Samples are averaged as light; the overlay is blended as sRGB, which suits text. */
-    gl->Enable(GL_FRAMEBUFFER_SRGB);
-    gl->BlitFramebuffer(0, 0, width, height, 0, 0, width, height, GL_COLOR_BUFFER_BIT, GL_NEAREST);
+    bool stretched = target->resolution < 1;
+    (stretched ? gl->Disable : gl->Enable)(GL_FRAMEBUFFER_SRGB);
+    tsp_extent drawn = drawn_extent(target);
+    /* The filter reaches half a pixel past the far edges, so those must have been drawn too. */
+    gl->BlitFramebuffer(0, 0, drawn.width - stretched, drawn.height - stretched, 0, 0, width,
+                        height, GL_COLOR_BUFFER_BIT, stretched ? GL_LINEAR : GL_NEAREST);
     gl->Disable(GL_FRAMEBUFFER_SRGB);
     if (overlay) {
         gl->Viewport(0, 0, width, height);

@@ -14,12 +14,14 @@ bool pressed(const sample *app, int key, int button) {
     return presses(app, key, button) > 0;
 }
 
-/* Rows shrink to fit a small window. */
+/* Rows shrink to fit a low or narrow window. */
 static tsp_rect row_area(const menu *list, const tsp_renderer *renderer, int row) {
     tsp_rect screen = tsp_overlay_area(renderer);
     float room = screen.height - 3 * MARGIN - HEADING;
     float height = fminf(28, fmaxf(room / (float)(list->count > 0 ? list->count : 1), 4));
-    return (tsp_rect){screen.width - WIDTH - MARGIN, MARGIN + HEADING + height * (float)row, WIDTH,
+    float width = fminf(WIDTH, fmaxf(screen.width - 2 * MARGIN, 4 * MARGIN));
+    height = fminf(height, 28 * width / WIDTH);
+    return (tsp_rect){screen.width - width - MARGIN, MARGIN + HEADING + height * (float)row, width,
                       height};
 }
 
@@ -31,7 +33,7 @@ static void read_mouse(menu *list, const sample *app) {
     if (mouse.x > first.x && row >= 0 && row < (float)list->count &&
         (clicked || mouse.moved_y != 0)) {
         list->chosen = (int)row;
-        list->step = !clicked ? list->step : mouse.x < first.x + 0.6F * WIDTH ? -1 : 1;
+        list->step = !clicked ? list->step : mouse.x < first.x + 0.6F * first.width ? -1 : 1;
     }
 }
 
@@ -100,7 +102,7 @@ void menu_draw(const menu *list, tsp_renderer *renderer) {
         return;
     }
     tsp_rect end = row_area(list, renderer, list->count);
-    tsp_overlay_rect(renderer, (tsp_rect){end.x, MARGIN, WIDTH, end.y - 4}, 12,
+    tsp_overlay_rect(renderer, (tsp_rect){end.x, MARGIN, end.width, end.y - 4}, 12,
                      tsp_rgba(0x10151f, 0.9F));
     tsp_text_style style = tsp_text_style_of(20, tsp_rgb(0xffffff));
     style.font = TSP_FONT_BOLD;
@@ -109,15 +111,15 @@ void menu_draw(const menu *list, tsp_renderer *renderer) {
         tsp_rect row = row_area(list, renderer, i);
         bool chosen = i == list->chosen;
         if (chosen) {
-            tsp_overlay_rect(renderer, (tsp_rect){row.x + 8, row.y, WIDTH - 16, row.height}, 6,
+            tsp_overlay_rect(renderer, (tsp_rect){row.x + 8, row.y, row.width - 16, row.height}, 6,
                              tsp_rgb(0xffb238));
         }
         style = tsp_text_style_of(0.6F * row.height, tsp_rgb(chosen ? 0x10151f : 0xdde3ee));
         float y = row.y + 0.2F * row.height;
         tsp_overlay_text(renderer, row.x + 18, y, style, list->rows[i].label);
-        tsp_overlay_text(renderer, row.x + 0.52F * WIDTH, y, style, chosen ? "‹" : "");
-        tsp_overlay_text(renderer, row.x + WIDTH - 24, y, style, chosen ? "›" : "");
+        tsp_overlay_text(renderer, row.x + 0.52F * row.width, y, style, chosen ? "‹" : "");
+        tsp_overlay_text(renderer, row.x + row.width - 24, y, style, chosen ? "›" : "");
         style.align = TSP_ALIGN_CENTER;
-        tsp_overlay_text(renderer, row.x + 0.74F * WIDTH, y, style, list->rows[i].value);
+        tsp_overlay_text(renderer, row.x + 0.74F * row.width, y, style, list->rows[i].value);
     }
 }

@@ -6,6 +6,7 @@
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 #include <sys/stat.h>
 
 #define MOST_OPTIONS 48
@@ -26,6 +27,8 @@ sample_options sample_parse(const app_usage *usage, sample_options defaults, int
         APP_METHOD_OPTION(&options.method),
         APP_RANGE("size", "WxH", APP_SIZE, options.size, 16, TSP_MAX_PICTURE_SIDE,
                   "the picture's size"),
+        APP_OPTION("full-quality", NULL, APP_FLAG, &options.full_quality,
+                   "without a graphics card, give up nothing for frame rate"),
         APP_OPTION("headless", NULL, APP_FLAG, &options.headless,
                    "open no window; 5 s unless --seconds is given"),
         APP_RANGE("seconds", "S", APP_NUMBER, &options.seconds, 0, 86400, "stop after this long"),
@@ -53,19 +56,22 @@ sample_options sample_parse(const app_usage *usage, sample_options defaults, int
     app_usage whole = *usage;
     whole.options = all;
     app_parse(&whole, argc, argv);
+    const char *ending = options.shot ? strrchr(options.shot, '.') : NULL;
+    if (ending && !strchr(ending, '/') && strcasecmp(ending, ".png") != 0) {
+        app_fail("%s: --shot writes PNG, so the name must end in .png", options.shot);
+    }
     if (options.headless && isnan(options.seconds)) {
         options.seconds = HEADLESS_SECONDS;
     }
     return options;
 }
 
-/* Somebody is waiting for each frame of a window that the processor draws. */
-static tsp_renderer_def renderer_settings(const tsp_window *window) {
+static tsp_renderer_def renderer_settings(bool thrifty) {
     tsp_renderer_def def = tsp_default_renderer_def();
     def.host = app_host();
-    if (tsp_window_is_software(window) && !tsp_window_is_offscreen(window)) {
+    if (thrifty) {
         def.samples = 1;
-        def.shadow_size = 1024;
+        def.shadow_size = 512;
         def.soft_shadows = false;
         def.blur_copies = 11;
     }
@@ -102,7 +108,7 @@ static tsp_xr_mode read_presentation(sample *app) {
 }
 
 void sample_open(sample *app, const char *title, const sample_options *options) {
-    *app = (sample){.options = *options};
+    *app = (sample){.options = *options, .governor.share = 1};
     tsp_xr_mode xr_mode = read_presentation(app);
     if (options->clip && mkdir(options->clip, 0777) != 0 && errno != EEXIST) {
         app_fail("%s: cannot be made: %s", options->clip, strerror(errno));
@@ -118,7 +124,9 @@ void sample_open(sample *app, const char *title, const sample_options *options) 
         app_fail("%s%s", error.message,
                  options->headless ? "" : "; try --headless --shot FILE.png");
     }
-    tsp_renderer_def renderer = renderer_settings(app->window);
+    app->thrifty =
+        tsp_window_is_software(app->window) && !options->headless && !options->full_quality;
+    tsp_renderer_def renderer = renderer_settings(app->thrifty);
     app_require(tsp_renderer_create(app->window, &renderer, &app->renderer, &error), &error);
     app_require(tsp_builder_create(&window.host, &app->builder, &error), &error);
     tsp_presenter_def presenter = tsp_default_presenter_def();
@@ -160,6 +168,7 @@ bool sample_begin_picture(sample *app) {
     if (options->headless && !options->clip && !app->last_frame) {
         return false;
     }
+    app->picture_began = tsp_window_time(app->window);
     tsp_renderer_begin_frame(app->renderer);
     return true;
 }
@@ -174,6 +183,13 @@ void sample_end_picture(sample *app) {
         app_require(tsp_renderer_save_png(app->renderer, NULL, path, &error), &error);
     }
     tsp_presenter_show(app->presenter);
+    if (app->thrifty) {
+        tsp_extent size = tsp_window_extent(app->window);
+        float share =
+            resolution_follow(&app->governor, tsp_window_time(app->window) - app->picture_began,
+                              (double)size.width * size.height);
+        app_require(tsp_renderer_set_resolution(app->renderer, share, &error), &error);
+    }
 }
 
 tsp_mesh_id sample_mesh(sample *app) {

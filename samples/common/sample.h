@@ -19,12 +19,14 @@
 #include <truespin/presenter.h>
 
 #include "app/app.h"
+#include "resolution.h"
 
 typedef struct sample_options {
     double tps;
     tsp_method method;
     const char *car; /* left NULL, the sample has no --car */
     int size[2];
+    bool full_quality;
     bool headless;
     double seconds; /* of real time; NaN runs until the window closes */
     double fps;     /* of a headless run */
@@ -49,6 +51,9 @@ typedef struct sample {
     double elapsed;       /* s of real time */
     uint64_t frames;      /* so far, this one included */
     bool last_frame;
+    bool thrifty; /* somebody is waiting for each frame, and the processor draws it */
+    resolution_governor governor;
+    double picture_began; /* s, by the window's clock */
 } sample;
 
 /* 10 ticks a second, `spin`, 1280 x 720, and no car. */

@@ -25,7 +25,7 @@ const game_scene *game_scene_at(size_t index) {
 }
 
 game_def game_default_def(void) {
-    return (game_def){"van", NULL, "street", {NAN, NAN, NAN}, NAN, 0, TSP_METHOD_SPIN, true};
+    return (game_def){"van", NULL, "street", {NAN, NAN, NAN}, NAN, 0, TSP_METHOD_SPIN, true, 1};
 }
 
 static const game_scene *find_scene(const char *name) {
@@ -54,12 +54,13 @@ static void choose_scene(game *play, const game_scene *scene) {
     }
 }
 
-static void load_world(game *play, const char *path) {
+static void load_world(game *play, const char *path, double scale) {
     tsp_model *model;
     tsp_error error;
     app_require(
         tsp_model_load(path, &(tsp_model_def){app_host(), play->renderer != NULL}, &model, &error),
         &error);
+    app_require(tsp_model_make_world(model, (float)scale, &error), &error);
     app_require(tsp_model_add_ground(model, play->world, NULL, NULL, &error), &error);
     if (play->renderer) {
         play->model = model_look_create(play->renderer, model);
@@ -108,7 +109,7 @@ game *game_create(const game_def *def, tsp_renderer *renderer) {
     effects_open(&play->trails);
 
     if (def->world) {
-        load_world(play, def->world);
+        load_world(play, def->world, def->world_scale);
     } else {
         play->place = town_create(play->world);
         play->scenery = renderer ? town_look_create(play->place, renderer) : NULL;
@@ -260,13 +261,14 @@ void game_update(game *play, float alpha, double seconds) {
 
 tsp_pass game_draw(game *play) {
     float darkness = fminf(fmaxf((0.46F - play->sky.from_above.g) / 0.4F, 0), 1);
-    if (play->scenery) {
-        town_draw(play->scenery, play->renderer, &play->frame, darkness);
-    }
-    model_look_draw(&play->model);
+    /* What hides most goes first, so that less is shaded in vain. */
     for (size_t i = 0; i < play->car_count; i++) {
         sample_car_draw(play->cars[i], &play->frame, darkness > 0.25F ? darkness : 0);
     }
+    if (play->scenery) {
+        town_draw(play->scenery, play->renderer, &play->frame, play->view.position, darkness);
+    }
+    model_look_draw(&play->model);
     effects_draw(&play->trails, play->renderer, play->alpha);
     tsp_pass pass = tsp_default_pass();
     pass.view = play->view;

@@ -34,6 +34,7 @@ typedef struct game_def {
     double speed;       /* m/s at the start */
     tsp_method method;
     bool traffic;
+    double world_scale; /* m in a unit of `world` */
 } game_def;
 
 typedef struct game {

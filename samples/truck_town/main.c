@@ -10,6 +10,7 @@
 #include <strings.h>
 
 #define MOST_CARS 16
+#define THRIFTY_SHADOWS 60 /* m */
 
 static const char *const help[] = {"W A S D", "drive, or the arrows",
                                    "Space",   "handbrake",
@@ -150,6 +151,9 @@ static void draw(session *run) {
     sample *app = &run->app;
     const sample_car *car = run->play->cars[0];
     tsp_pass pass = game_draw(run->play);
+    if (app->thrifty) {
+        pass.shadow_distance = THRIFTY_SHADOWS;
+    }
     pass.spin_blur = run->settings.spin_blur;
     if (run->settings.tick_ghosts) {
         sample_car_draw_ticks(car, &run->play->frame);
@@ -236,6 +240,8 @@ static void start(session *run, int argc, char **argv, bool *as_json) {
     const app_option options[] = {
         APP_OPTION("world", "MODEL", APP_INPUT, &def.world,
                    "drive on a model instead of in the town"),
+        APP_RANGE("world-scale", "S", APP_NUMBER, &def.world_scale, 1e-4, 1e4,
+                  "metres in a unit of that model"),
         APP_OPTION("scene", "NAME", APP_TEXT, &def.scene,
                    "street, windmill, hills, bridge, fan, jump, table, skittles or loop"),
         APP_RANGE("at", "X,Y,Z", APP_POINT, def.at, -1e5, 1e5,
@@ -264,6 +270,9 @@ static void start(session *run, int argc, char **argv, bool *as_json) {
     sample_options chosen = sample_parse(&usage, defaults, argc, argv);
     int first_camera = choose("camera", camera, camera_name, CAMERA_COUNT);
     int time_of_day = choose("time", daytime, daytime_name, TSP_DAYTIME_COUNT);
+    if (def.world && def.scene != game_default_def().scene) {
+        app_fail("--scene names a place in the town; in a --world, use --at");
+    }
     def.car = chosen.car;
     def.method = chosen.method;
 

@@ -6,6 +6,35 @@
 
 #include <strings.h>
 
+#define ELBOW_ROOM 10.0F /* m round a start */
+#define STEEPEST 0.2F
+#define RINGS 8
+
+/* The height of the topmost surface; NaN over a hole. */
+static float top_at(const tsp_model *model, const tsp_world *world, tsp_vec3 point) {
+    tsp_ray ray = tsp_ray_from((tsp_dvec3){point.x, model->bounds.high.y + 1, point.z},
+                               AT(0, -1, 0), tsp_bounds_size(model->bounds).y + 2);
+    tsp_ray_hit hit;
+    return tsp_world_cast_ray(world, &ray, &hit) == TSP_OK ? (float)hit.point.y : NAN;
+}
+
+/* One of eight points round a middle. */
+static tsp_vec3 around(tsp_vec3 middle, float radius, int index) {
+    double angle = index * TSP_TAU / 8;
+    return tsp_vec3_add_scaled(middle, AT(sin(angle), 0, cos(angle)), radius);
+}
+
+/* Whether there is room to drive off, as there is not on a roof or in a yard. */
+static bool is_open(const tsp_model *model, const tsp_world *world, tsp_vec3 point) {
+    float height = top_at(model, world, point);
+    bool open = true;
+    for (int i = 0; open && i < 8; i++) {
+        open = fabsf(top_at(model, world, around(point, ELBOW_ROOM, i)) - height) <
+               STEEPEST * ELBOW_ROOM;
+    }
+    return open;
+}
+
 static tsp_vec3 nearest_level_triangle(const tsp_model *model, tsp_vec3 wanted) {
     tsp_vec3 nearest = wanted;
     float least = INFINITY;
@@ -39,9 +68,16 @@ tsp_placement model_start(const tsp_model *model, const tsp_world *world) {
     }
     tsp_vec3 at = tsp_bounds_center(model->bounds);
     at.y = model->bounds.high.y + 1;
-    tsp_ray ray = tsp_ray_from((tsp_dvec3){at.x, at.y, at.z}, AT(0, -1, 0),
-                               tsp_bounds_size(model->bounds).y + 2);
-    if (tsp_world_cast_ray(world, &ray, &(tsp_ray_hit){0}) != TSP_OK) {
+    for (int ring = 0; ring < RINGS; ring++) {
+        for (int i = 0; i < 8; i++) {
+            tsp_vec3 point = around(at, (float)ring * ELBOW_ROOM, i);
+            if (is_open(model, world, point)) {
+                return (tsp_placement){
+                    {point.x, point.y, point.z}, (float)(ring > 0 ? i * TSP_TAU / 8 : 0), 0};
+            }
+        }
+    }
+    if (isnan(top_at(model, world, at))) {
         at = nearest_level_triangle(model, at); /* the middle of a circuit may be a hole */
     }
     return (tsp_placement){{at.x, at.y, at.z}, 0, 0};

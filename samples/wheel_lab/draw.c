@@ -166,7 +166,8 @@ static void draw_picture(tsp_renderer *renderer, const lab *test, const lab_view
                                area.width / whole.width, area.height / whole.height};
     pass.view = tsp_view_look_at(tsp_vec3_add_scaled(anchor, tsp_v3(4.7F, 1.45F, 1.5F), radius),
                                  tsp_vec3_add_scaled(anchor, tsp_v3(0, 0.72F, 0.02F), radius));
-    pass.view.lens.fov = (float)(50 * TSP_DEGREE);
+    /* 50° high, or more where a narrow panel would cut the wheel off. */
+    pass.view.lens.fov = 2 * atanf(fmaxf(0.466F, 0.3F * area.height / fmaxf(area.width, 1)));
     pass.sky.to_sun = tsp_v3(0.6F, 0.6F, 0.55F);
     pass.shadow_distance = 60 * radius;
     pass.spin_blur = view->blur;

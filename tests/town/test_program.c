@@ -53,6 +53,8 @@ TEST(a_wrong_name_or_file_is_refused_with_its_cause) {
     static const char *const cases[][2] = {
         {"--camera drone", "drone is not one of chase"},
         {"--scene moon", "moon is not a scene"},
+        {"--world flat.obj --scene loop", "use --at"},
+        {"--shot town.jpg", "must end in .png"},
         {"--world lost.glb", "lost.glb: No such file"},
         {"--world flat.obj --car flat.obj", "no wheels were found"}};
     scratch_file("flat.obj", "v 0 0 0\nv 0 0 90\nv 90 0 0\nf 1 2 3\n");

@@ -222,7 +222,7 @@ TEST(a_saved_car_file_takes_effect_at_speed_and_a_faulty_one_keeps_the_old_car) 
 
 static game *start_in_a_model(tsp_vec3 at, double heading_deg) {
     game_def def = {DATA_FILE("cars/vehicle-truck-yellow.glb"), DATA_FILE("town/town_model.gltf"),
-                    .at = {at.x, at.y, at.z}, .heading_deg = heading_deg};
+                    .at = {at.x, at.y, at.z}, .heading_deg = heading_deg, .world_scale = 1};
     return game_create(&def, NULL);
 }
 
@@ -256,7 +256,23 @@ TEST(a_model_car_drives_in_a_model_town_and_on_and_under_its_bridge) {
     game_destroy(play);
 }
 
+TEST(a_world_in_centimetres_with_z_up_starts_on_its_ground_and_not_on_a_roof) {
+    game_def def = game_default_def();
+    def.world = scratch_file(
+        "yard.obj", "v -9e3 -9e3 200\nv 9e3 -9e3 200\nv 9e3 9e3 200\nv -9e3 9e3 200\nf 1 2 3 4\n"
+                    "v -500 -500 900\nv 500 -500 900\nv 500 500 900\nv -500 500 900\nf 5 6 7 8\n");
+    def.world_scale = 0.01;
+    game *play = game_create(&def, NULL);
+    assert_vec3_near(play->bounds.high, AT(90, 9, 90), 1e-3);
+    assert_between(place_of(play, 0).y, 2, 3);
+    run(play, 10, 4);
+    assert_above(state_of(play, 0).distance, 15);
+    assert_between(place_of(play, 0).y, 2, 3);
+    game_destroy(play);
+}
+
 RUN_TESTS(
+    cmocka_unit_test(a_world_in_centimetres_with_z_up_starts_on_its_ground_and_not_on_a_roof),
     cmocka_unit_test(every_vehicle_tours_the_ring_road_in_its_lane_among_the_traffic),
     cmocka_unit_test(cars_go_round_the_loop_on_their_wheels),
     cmocka_unit_test(the_jump_lands_and_scatters_the_crates_alike_at_5_and_60_ticks_a_second),

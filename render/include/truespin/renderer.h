@@ -127,6 +127,11 @@ tsp_result tsp_target_create(tsp_renderer *renderer, tsp_extent extent, tsp_targ
 /** Frees a target. Does nothing for NULL. */
 void tsp_target_destroy(tsp_target *target);
 
+/** Draws the window's passes at this share of its width and height, 1/32 to 1, and stretches them;
+ *  the overlay stays sharp. Call it between frames. Under 1, the renderer must have one sample, and
+ *  a pass with `data` is refused. */
+tsp_result tsp_renderer_set_resolution(tsp_renderer *renderer, float share, tsp_error *error);
+
 /** The whole window, from 5 m behind and 2 m above the origin, at noon. */
 tsp_pass tsp_default_pass(void);
 

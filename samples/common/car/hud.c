@@ -7,9 +7,10 @@
 #define AMBER 0xffb238
 #define PANEL tsp_rgba(0x10151f, 0.72F)
 
-/* Lengths here are for a picture 720 points high; a smaller one shrinks them. */
+/* Lengths here are for a picture 720 points each way; a smaller one shrinks them. */
 static float unit_of(const tsp_renderer *renderer) {
-    return fminf(fmaxf(tsp_overlay_area(renderer).height / 720, 0.6F), 1.5F);
+    tsp_rect screen = tsp_overlay_area(renderer);
+    return fminf(fmaxf(fminf(screen.width, screen.height) / 720, 0.6F), 1.5F);
 }
 
 static tsp_text_style lettering(float size, unsigned rgb, tsp_font font, tsp_align align) {

@@ -11,6 +11,7 @@
 
 #define TILES 10     /* along each side */
 #define TILE 64.0F   /* m */
+#define NEAR_TILES 1 /* steps from the eye's, within which tiles are drawn before the trees */
 #define GRAIN 128    /* pixels along the side of the ground's texture */
 #define GRAIN_SIZE 5 /* m that they cover */
 
@@ -122,7 +123,7 @@ town_look *town_look_create(const town *place, tsp_renderer *renderer) {
     return look;
 }
 
-static void draw_layer(const town_look *look, tsp_renderer *renderer, layer which, float darkness) {
+static tsp_item layer_item(const town_look *look, layer which, float darkness) {
     tsp_item item = tsp_item_of((tsp_mesh_id){0}, look->materials[which]);
     item.casts_shadow = which == LAYER_SOLID || which == LAYER_TRIM;
     if (which == LAYER_WINDOWS || which == LAYER_LIT_WINDOWS) {
@@ -132,25 +133,37 @@ static void draw_layer(const town_look *look, tsp_renderer *renderer, layer whic
     } else if (which == LAYER_LAMPS) {
         item.glow = 0.25F + 1.5F * darkness;
     }
-    for (int tile = 0; tile < TILES * TILES; tile++) {
-        item.mesh = look->tiles[which][tile];
-        if (item.mesh.generation != 0) {
-            tsp_draw(renderer, &item);
+    return item;
+}
+
+/* The tiles that are from `first` to `last` steps away from the eye's, the nearest first, and in
+ * each what stands on the ground before the ground. */
+static void draw_tiles(const town_look *look, tsp_renderer *renderer, int home, int first, int last,
+                       float darkness) {
+    for (int steps = first; steps <= last; steps++) {
+        for (int which = LAYER_COUNT - 1; which >= 0; which--) {
+            tsp_item item = layer_item(look, (layer)which, darkness);
+            for (int tile = 0; tile < TILES * TILES; tile++) {
+                item.mesh = look->tiles[which][tile];
+                if (item.mesh.generation != 0 &&
+                    abs(tile % TILES - home % TILES) + abs(tile / TILES - home / TILES) == steps) {
+                    tsp_draw(renderer, &item);
+                }
+            }
         }
     }
 }
 
-void town_draw(const town_look *look, tsp_renderer *renderer, const tsp_frame *frame,
+void town_draw(const town_look *look, tsp_renderer *renderer, const tsp_frame *frame, tsp_vec3 eye,
                float darkness) {
     const town *place = look->place;
-    for (layer which = 0; which < LAYER_COUNT; which++) {
-        draw_layer(look, renderer, which, darkness);
-    }
+    draw_tiles(look, renderer, tile_of(eye), 0, NEAR_TILES, darkness);
     for (int kind = 0; kind < PLANT_COUNT; kind++) {
         const planting *bed = &place->plants[kind];
         tsp_item item = tsp_item_of(look->plants[kind], TSP_PLAIN_MATERIAL);
         tsp_draw_many(renderer, &item, bed->matrices, bed->tints, bed->count);
     }
+    draw_tiles(look, renderer, tile_of(eye), NEAR_TILES + 1, 2 * TILES, darkness);
     for (size_t i = 0; i < place->prop_count; i++) {
         tsp_item item = tsp_item_of(look->props[place->props[i].kind], TSP_PLAIN_MATERIAL);
         if (tsp_item_follow(&item, place->scene, frame,

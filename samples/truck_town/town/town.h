@@ -50,7 +50,7 @@ const road *town_ring_road(const town *place);
 town_look *town_look_create(const town *place, tsp_renderer *renderer);
 
 /* `darkness`, 0 to 1, lights the windows and the street lamps. */
-void town_draw(const town_look *look, tsp_renderer *renderer, const tsp_frame *frame,
+void town_draw(const town_look *look, tsp_renderer *renderer, const tsp_frame *frame, tsp_vec3 eye,
                float darkness);
 
 #endif
