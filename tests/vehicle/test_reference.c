@@ -110,6 +110,7 @@ TEST(locked_wheels_stop_in_v_squared_over_2_mu_g_at_any_heading) {
             straight = i % 3 == 0 ? distance : straight;
             assert_within_percent(distance, 400 / (2 * def.tyre.mu * G), rate->steps < 60 ? 10 : 3);
             assert_within_percent(distance, straight, 0.1);
+            assert_within_percent(car_state(&test).distance, distance, 0.3);
             rig_free(&test);
         }
     }

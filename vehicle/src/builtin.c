@@ -69,7 +69,7 @@ static void set_engine(tsp_vehicle_def *def, float torque, float power, float in
 
 static void set_gears(tsp_vehicle_def *def, tsp_list ratios, float final_drive, float shift_time) {
     def->gearbox.ratios = ratios;
-    def->gearbox.reverse_ratio = ratios.values[0];
+    def->gearbox.reverse_ratio = ratios.values[0] * (ratios.count > 1 ? 1.3F : 1);
     def->gearbox.final_drive = final_drive;
     def->gearbox.shift_time = shift_time;
 }
@@ -229,7 +229,7 @@ static tsp_vehicle_def rally(void) {
     set_gears(&def, LIST(3.2F, 2.3F, 1.75F, 1.38F, 1.12F, 0.93F), 4.5F, 0.06F);
     def.differential.axle = TSP_DIFFERENTIAL_LIMITED_SLIP;
     def.differential.centre = TSP_DIFFERENTIAL_LIMITED_SLIP;
-    def.brakes = (tsp_brakes_def){.torque = 6000, .bias = 0.66F, .handbrake_torque = 3000};
+    def.brakes = (tsp_brakes_def){.torque = 8000, .bias = 0.66F, .handbrake_torque = 3000};
     def.steering.lock_deg = 38;
     def.steering.time = 0.18F;
     def.steering.limit_g = 2.5F;
@@ -351,6 +351,8 @@ static tsp_vehicle_def motorcycle(void) {
     def.tyre.camber_stiffness = 1;
     set_engine(&def, 70, 65e3F, 0.02F, 1300, 11000);
     set_gears(&def, LIST(2.5F, 1.9F, 1.55F, 1.3F, 1.14F, 1.02F), 4.9F, 0.06F);
+    /* Reverse stands for the rider's feet. */
+    def.gearbox.reverse_ratio = 25;
     def.brakes = (tsp_brakes_def){.torque = 720, .bias = 0.85F, .handbrake_torque = 500};
     def.steering = (tsp_steering_def){.lock_deg = 30, .time = 0.5F, .trail = 0.09F};
     def.assist.stability = true;

@@ -8,7 +8,7 @@
 #define RESPONSE 0.05F
 
 /* A lock holds with this many times the stiffness of its wheels' inertia. */
-#define LOCK_STIFFNESS 2000.0F
+#define LOCK_STIFFNESS 1e6F
 
 LANES_INLINE lanes link_speed(const block *cars, int lane, const step_work *work, int link) {
     lanes speed = splat(0);

@@ -24,14 +24,15 @@ typedef struct fleet {
 
 /* The state that is not in rows. It has no padding. */
 typedef struct vehicle_state {
-    double distance;
+    double distance;    /* but for the last step, which went at the present speed */
+    float last_seconds; /* of that step */
     int32_t gear;
     int32_t asked_gear, manual; /* the controls */
     /* s until the drive is back, until the next automatic shift, and until the next kick-down */
     float shift_left, hold_left, calm_left;
     float demand; /* the throttle, slow to fall: how hard the gearbox is to work */
     float air_time;
-    uint64_t skidding; /* a bit for each wheel, as last reported */
+    uint32_t skidding; /* a bit for each wheel, as last reported */
 } vehicle_state;
 
 /* What a wheel stands on; state too. */
@@ -123,6 +124,10 @@ static inline void column_put(row *rows, int lane, dvec3 v) {
 }
 
 #define WHEEL3(index, member) column_get(vehicle->block->wheels[index].member, vehicle->lane)
+
+static inline double distance_of(const tsp_vehicle *vehicle, const tsp_rigid *rigid) {
+    return vehicle->state.distance + dv_length(rigid->velocity) * vehicle->state.last_seconds;
+}
 
 static inline float skid_speed(const tsp_vehicle *vehicle, int wheel) {
     bool skids = (uint32_t)CAR(state.skidding) >> wheel & 1U;

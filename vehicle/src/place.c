@@ -122,9 +122,11 @@ static tsp_result arrive(const stance *pose, dvec3 velocity, const tsp_rigid *un
     tsp_world *world = vehicle->fleet->world;
     dvec3 carried = under ? rigid_velocity_at(under, pose->at.position) : dv3(0, 0, 0);
     dvec3 origin = point_in_world(vehicle, &pose->at, tsp_v3(0, 0, 0));
+    double distance = distance_of(vehicle, tsp_world_rigid(world, vehicle->body));
     TRY(tsp_body_set_velocity(world, vehicle->body, dv_to_float(dv_add(velocity, carried)),
                               under ? dv_to_float(under->spin) : tsp_v3(0, 0, 0)));
     TRY(tsp_body_teleport(world, vehicle->body, origin, dq_to_float(pose->at.rotation)));
+    vehicle->state.distance = distance;
     tspi_vehicle_restart(vehicle, (float)dv_dot(velocity, pose->at.axes.z));
     for (int i = 0; i < wheel_count_of(vehicle); i++) {
         column_put(vehicle->block->wheels[i].ground.velocity, vehicle->lane, carried);

@@ -18,7 +18,7 @@ tsp_vehicle_state tsp_vehicle_get_state(const tsp_vehicle *vehicle) {
                                .left = dv_to_float(rigid->axes.x),
                                .speed = (float)dv_dot(rigid->velocity, rigid->axes.z),
                                .yaw_rate = (float)dv_dot(rigid->spin, rigid->axes.y),
-                               .distance = vehicle->state.distance,
+                               .distance = distance_of(vehicle, rigid),
                                .gear = vehicle->state.gear,
                                .rpm = fabsf(CAR(state.revs)) / RPM,
                                .throttle = CAR(state.eased_throttle),

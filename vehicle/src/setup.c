@@ -172,9 +172,12 @@ static void set_up_wheel(tsp_vehicle *vehicle, int i, const tsp_vehicle_def *def
     WHEEL(i, is.anti_roll) = side == 0 ? 0 : axle->anti_roll;
     WHEEL(i, is.travel) = suspension->travel;
     WHEEL(i, is.rest_load) = tspi_rest_load(def, a);
+    float hardest = HARDEST_BUMP * WHEEL(i, is.rest_load);
+    float on_stop =
+        suspension->travel + at_most(hardest / WHEEL(i, is.bump_stop), WHEEL(i, is.radius));
+    /* A spring that is all but rigid is its own bump stop. */
     WHEEL(i, is.deepest) =
-        suspension->travel + at_most(HARDEST_BUMP * WHEEL(i, is.rest_load) / WHEEL(i, is.bump_stop),
-                                     WHEEL(i, is.radius));
+        at_most(on_stop, at_least(hardest / WHEEL(i, is.stiffness), 0.01F * WHEEL(i, is.radius)));
     WHEEL(i, is.steer) = axle->steer;
     WHEEL(i, is.toe_tangent) = tanf(-side * axle->toe_deg * DEGREE);
     WHEEL(i, is.camber_sine) = sinf(-side * axle->camber_deg * DEGREE);

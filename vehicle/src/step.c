@@ -45,7 +45,7 @@ void tspi_vehicle_event(tsp_vehicle *vehicle, double time, tsp_vehicle_event_kin
     vehicle->events[place] = (tsp_vehicle_event){time, (float)fraction, kind, index, size};
 }
 
-static void report_skids(tsp_vehicle *vehicle, uint64_t skidding, double time) {
+static void report_skids(tsp_vehicle *vehicle, uint32_t skidding, double time) {
     for (int i = 0; i < wheel_count_of(vehicle); i++) {
         if ((skidding ^ vehicle->state.skidding) >> i & 1U) {
             tsp_vehicle_event_kind kind =
@@ -83,8 +83,9 @@ static void take_result(tsp_vehicle *vehicle, car_outputs *out, const tsp_step *
     int lane = vehicle->lane;
     rigid->force = dv_add(rigid->force, column_get(out->force, lane));
     rigid->torque = dv_add(rigid->torque, column_get(out->torque, lane));
-    vehicle->state.distance += out->speed[lane] * step->seconds;
-    uint64_t skidding = (uint32_t)CAR(state.skidding);
+    vehicle->state.distance += (double)out->speed[lane] * vehicle->state.last_seconds;
+    vehicle->state.last_seconds = (float)step->seconds;
+    uint32_t skidding = (uint32_t)CAR(state.skidding);
     if (skidding != vehicle->state.skidding) {
         report_skids(vehicle, skidding, step->time);
     }

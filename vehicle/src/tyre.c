@@ -58,8 +58,8 @@ tsp_tyre_force tsp_tyre_steady_force(const tsp_tyre_def *tyre, float rest_load,
     return sane ? force : (tsp_tyre_force){0, 0};
 }
 
-/* Any model becomes a damper and an offset: the force without the slip in one direction is the
- * offset, and the rest of the force is the damper's. */
+/* Any model becomes a damper and an offset: what stays of a force when its slip is turned round is
+ * the offset, and the rest is the damper's. */
 tyre_secant tspi_tyre_secant(const tsp_vehicle *vehicle, const tyre_motion *motion) {
     const tsp_tyre_def *tyre = vehicle->tyre;
     float speed = fabsf(motion->speed);
@@ -76,14 +76,14 @@ tyre_secant tspi_tyre_secant(const tsp_vehicle *vehicle, const tyre_motion *moti
                           .camber = side * asinf(within(motion->camber, -1, 1)),
                           .load = motion->load,
                           .grip = motion->grip};
-    tsp_tyre_slip rolling = both;
-    tsp_tyre_slip straight = both;
-    rolling.ratio = 0;
-    straight.angle = 0;
+    tsp_tyre_slip backward = both;
+    tsp_tyre_slip across = both;
+    backward.ratio = -both.ratio;
+    across.angle = -both.angle;
     tsp_tyre_force whole = tsp_tyre_steady_force(tyre, 0, both);
     float force[2] = {whole.forward, side * whole.left};
-    float offset[2] = {tsp_tyre_steady_force(tyre, 0, rolling).forward,
-                       side * tsp_tyre_steady_force(tyre, 0, straight).left};
+    float offset[2] = {(force[0] + tsp_tyre_steady_force(tyre, 0, backward).forward) / 2,
+                       (force[1] + side * tsp_tyre_steady_force(tyre, 0, across).left) / 2};
 
     tsp_tyre_slip more = both;
     more.ratio *= 1 + PROBE;

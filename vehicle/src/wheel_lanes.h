@@ -8,7 +8,7 @@
 #include "physics/wheel_cast.h"
 
 /* m/s under which slip is not measured against the speed. It bounds the creep when parked. */
-#define LEAST_SPEED 1e-4F
+#define LEAST_SPEED 2e-5F
 
 /* A tyre's carcass is a spring of this many times its share of the mass ÷ step². Its memory of the
  * last force is what holds a parked vehicle still with a matrix that floats can solve. */

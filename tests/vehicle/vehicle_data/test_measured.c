@@ -157,15 +157,19 @@ TEST(on_measured_tyres_a_car_runs_straight_corners_stops_and_stays) {
         assert_between(stopping_distance(&test, (tsp_controls){.brake = 1}), 16, 32);
         rig_free(&test);
 
-        test = rig_empty(USUAL);
-        add_plane(&test, 15 * TSP_DEGREE, 1);
-        add_car(&test, &def, (tsp_placement){.heading = 1});
-        tsp_dvec3 parked = rig_drive(&test, 5, (tsp_controls){.brake = 1}).position;
-        assert_below(
-            distance_between(rig_drive(&test, 10, (tsp_controls){.brake = 1}).position, parked) /
-                10,
-            1e-5);
-        rig_free(&test);
+        for (int way = 0; way < 8; way++) {
+            tsp_vehicle_def parked = builtin(way < 4 ? "van" : "reference");
+            parked.tyre = def.tyre;
+            test = rig_empty(USUAL);
+            add_plane(&test, 15 * TSP_DEGREE, 1);
+            add_car(&test, &parked, (tsp_placement){.heading = (float)(way * TSP_PI / 2)});
+            tsp_dvec3 start = rig_drive(&test, 5, (tsp_controls){.brake = 1}).position;
+            assert_below(
+                distance_between(rig_drive(&test, 10, (tsp_controls){.brake = 1}).position, start) /
+                    10,
+                1e-5);
+            rig_free(&test);
+        }
     }
 }
 

@@ -28,7 +28,7 @@ typedef struct tsp_controls {
     float brake;     /**< 0 to 1 */
     float handbrake; /**< 0 to 1 */
     float steer;     /**< −1 (right) to 1 (left) */
-    float clutch;    /**< 0 to 1, pressed; it need never be */
+    float clutch;    /**< 0 to 1, pressed; it need never be, and an electric drive has none */
     float boost;     /**< 0 to 1 */
     int gear;        /**< −1 reverses; the other values count only with `manual` */
     bool manual;     /**< `gear` is held: 0 for neutral, 1 for first, and so on */
