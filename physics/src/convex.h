@@ -86,10 +86,13 @@ static inline dvec3 turned_half(const dmat3 *axes, dvec3 half) {
     return dm_apply(&(dmat3){dv_abs(axes->x), dv_abs(axes->y), dv_abs(axes->z)}, half);
 }
 
-/* Whether a point that goes from `from` by `travel` comes that near to the origin. */
+/* Where a point that goes from `from` by `travel` is nearest to the origin. */
+static inline dvec3 nearest_along(dvec3 from, dvec3 travel) {
+    return dv_add_scaled(from, travel, dclamp(-dv_dot(from, travel) / dv_length2(travel), 0, 1));
+}
+
 static inline bool passes_within(dvec3 from, dvec3 travel, double reach) {
-    double nearest = dclamp(-dv_dot(from, travel) / dv_length2(travel), 0, 1);
-    return dv_length2(dv_add_scaled(from, travel, nearest)) <= reach * reach;
+    return dv_length2(nearest_along(from, travel)) <= reach * reach;
 }
 
 static inline dvec3 triangle_normal(const dvec3 p[3]) {

@@ -20,10 +20,17 @@ typedef struct edge_check {
     bool buried; /* and the one that was met does not rise above that one */
 } edge_check;
 
+static bool is_above(dvec3 point, dvec3 normal) {
+    return dv_dot(point, normal) > 0.4 * CRACK + 0.02 * dv_length(point);
+}
+
+/* The corners of a strip across a road are too far off to show its slope, so the nearest point of
+ * each edge is tried too. */
 static bool rises_above(const dvec3 corners[3], dvec3 normal) {
     bool rises = false;
-    for (int i = 0; i < 3; i++) {
-        rises |= dv_dot(corners[i], normal) > 0.4 * CRACK + 0.02 * dv_length(corners[i]);
+    for (int i = 0; i < 3 && !rises; i++) {
+        dvec3 edge = dv_sub(corners[(i + 1) % 3], corners[i]);
+        rises = is_above(corners[i], normal) || is_above(nearest_along(corners[i], edge), normal);
     }
     return rises;
 }

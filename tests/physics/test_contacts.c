@@ -201,6 +201,35 @@ TEST(a_sliding_box_goes_up_a_ramp_and_not_through_it) {
     }
 }
 
+/* A run-up and a quarter of a circle from the origin, cut into `strips` that run its whole width.
+ */
+static void add_quarter_pipe(tsp_world *world, float radius, float width, int strips) {
+    tsp_vec3 from = tsp_v3(-width / 2, 0, 0);
+    add_quad(world, from, tsp_v3(width, 0, 0), tsp_v3(0, 0, -20));
+    for (int i = 1; i <= strips; i++) {
+        float angle = (float)(TSP_PI / 2 * i / strips);
+        tsp_vec3 to = tsp_v3(from.x, radius * (1 - cosf(angle)), radius * sinf(angle));
+        add_quad(world, from, tsp_v3(width, 0, 0), tsp_vec3_sub(to, from));
+        from = to;
+    }
+}
+
+/* With no friction or gravity, only the bumps of the facets take any speed. */
+TEST(a_box_slides_up_a_curve_of_long_thin_triangles_without_catching) {
+    for (int trial = 0; trial < 12; trial++) {
+        tsp_world *world = make_world(60, 0);
+        add_quarter_pipe(world, 10, trial % 2 ? 8 : 60, 24 << trial % 4);
+        tsp_shape box = tsp_box_shape(CAR_SIZE);
+        tsp_body_def def = body_of(&box, dv3(0, 0.3, -3 - 0.13 * trial));
+        def.velocity = tsp_v3(0, 0, 30);
+        def.surface.friction = 0;
+        tsp_body_id sledge = add(world, &def);
+        run(world, 1);
+        assert_between(velocity_of(world, sledge).y, 27, 30);
+        free_world(world);
+    }
+}
+
 TEST(a_heap_of_mixed_shapes_stays_on_rough_ground) {
     tsp_world *world = make_world(60, G);
     dvec3 far = dv3(3e5, 100, -2e5);
@@ -304,6 +333,7 @@ RUN_TESTS(cmocka_unit_test(every_shape_rests_on_every_floor_at_every_step_rate),
           cmocka_unit_test(a_prop_knocked_against_a_wall_stays_in_front_of_it),
           cmocka_unit_test(bodies_that_pass_5_cm_apart_do_not_collide),
           cmocka_unit_test(a_sliding_box_goes_up_a_ramp_and_not_through_it),
+          cmocka_unit_test(a_box_slides_up_a_curve_of_long_thin_triangles_without_catching),
           cmocka_unit_test(a_heap_of_mixed_shapes_stays_on_rough_ground),
           cmocka_unit_test(bodies_made_inside_each_other_part_gently),
           cmocka_unit_test(an_impact_is_timed_inside_its_tick_and_reported_once),
