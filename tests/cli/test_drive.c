@@ -100,6 +100,15 @@ TEST(its_frames_are_what_resample_makes_of_its_ticks) {
     assert_contains(read_file(scratch_path("plot.svg")), ">Slip ratio</text>");
 }
 
+/* Pulling away, the first tick is unlike its end run backwards, which a teleport would draw. */
+TEST(the_start_is_not_logged_as_a_teleport) {
+    scratch_file("go.csv", "time,throttle\n0,1\n");
+    SUMMARY("truespin drive --car tow-truck --controls go.csv --seconds 1 --tps 5 --fps 144 "
+            "--ticks ticks.csv --frames frames.csv");
+    assert_null(strstr(read_file(scratch_path("ticks.csv")), "teleport"));
+    SUMMARY("truespin check ticks.csv frames.csv");
+}
+
 TEST(a_printed_car_file_drives_exactly_as_its_car_does) {
     scratch_file("turn.csv", "time,throttle,steer\n0,1,0.3\n");
     const char *command = "truespin drive --controls turn.csv --seconds 2 --json --car";
@@ -165,6 +174,7 @@ RUN_TESTS(cmocka_unit_test(the_van_follows_real_cycles_with_its_wheels_drawn_tru
           cmocka_unit_test(a_coasting_car_starts_where_and_how_it_is_told),
           cmocka_unit_test(controls_act_from_their_own_step_whatever_the_tick_rate),
           cmocka_unit_test(its_frames_are_what_resample_makes_of_its_ticks),
+          cmocka_unit_test(the_start_is_not_logged_as_a_teleport),
           cmocka_unit_test(a_printed_car_file_drives_exactly_as_its_car_does),
           cmocka_unit_test(a_model_drives_on_a_model),
           cmocka_unit_test(inspect_gives_the_published_figures_of_real_tyres),

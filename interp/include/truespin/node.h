@@ -157,7 +157,8 @@ tsp_result tsp_node_cut(tsp_scene *scene, tsp_node_id node, unsigned how);
 tsp_sample tsp_node_sample(const tsp_scene *scene, tsp_node_id node);
 
 /** Whether the node itself was teleported or shown between the ends of the last two ticks: what a
- *  log, a replay or a network packet must say of the last tick. */
+ *  log, a replay or a network packet must say of the last tick. Placing it before the first tick
+ *  does not count. */
 bool tsp_node_teleported(const tsp_scene *scene, tsp_node_id node);
 
 /** The latest pose in the world, for tick logic. It takes a step for each node above. */

@@ -263,7 +263,8 @@ void tspi_cut(tsp_scene *scene, uint32_t slot, bool at_rest) {
         mark(scene, slot, at_rest ? CUT | AT_REST : CUT);
         return;
     }
-    mark(scene, slot, is_entry(scene, slot) ? CUT_BETWEEN : CUT_BETWEEN | LOOSE);
+    /* Before the first tick it only says where the node starts. */
+    mark(scene, slot, (scene->ticks ? CUT_BETWEEN : 0) | (is_entry(scene, slot) ? 0 : LOOSE));
     knot *latest = &scene->at.latest[slot];
     if (at_rest) {
         *latest = knot_at(latest->pose);
