@@ -132,13 +132,22 @@ TEST(a_lone_node_that_jumps_along_its_way_is_told_from_jitter_by_its_rotation) {
     }
 }
 
-static void draw_car_backwards(tsp_checker *checker, double time, double shown) {
-    double tick = floor(10 * shown - 0.2 / 6 + 1e-6) / 10;
-    add_frame(checker, time, "car", car_at(2 * tick + 0.1 - (shown - 0.2 / 60)));
+static tsp_pose speeding_at(double t) {
+    return car_at(t + t * t / 20);
+}
+
+static void tick_speeding(tsp_checker *checker, double time) {
+    tick_plainly(checker, time, "car", speeding_at(time));
+}
+
+/* Every sixth frame falls on a tick. */
+static void draw_backwards(tsp_checker *checker, double time, double shown) {
+    double t = shown - 0.2 / 60;
+    add_frame(checker, time, "car", speeding_at(2 * last_tick(t + 1e-6) + 0.1 - t));
 }
 
 TEST(a_blend_from_the_new_tick_to_the_old_is_only_jitter) {
-    tsp_verdict verdict = verdict_on(story_of(tick_car, draw_car_backwards), NULL);
+    tsp_verdict verdict = verdict_on(story_of(tick_speeding, draw_backwards), NULL);
     only_fault(&verdict, TSP_FAULT_JITTER, "car");
 }
 
