@@ -62,7 +62,11 @@ static ruler measure(const bvh_item *items, size_t count, size_t stride) {
 }
 
 static uint32_t bucket_of(const bvh_item *item, ruler along, float scale, uint32_t buckets) {
-    return (uint32_t)dclamp((item->centre[along.axis] - along.start) * scale, 0, buckets - 1);
+    float place = (item->centre[along.axis] - along.start) * scale;
+    /* Clamped as a whole number, which takes no branch that is hard to predict. */
+    int32_t bucket = (int32_t)(fabsf(place) < 1e9F ? place : place > 0 ? 1e9F : 0);
+    bucket = bucket > 0 ? bucket : 0;
+    return (uint32_t)bucket < buckets ? (uint32_t)bucket : buckets - 1;
 }
 
 /* Sorts items along a ruler, just so far that few are on the wrong side of a multiple of `run`.

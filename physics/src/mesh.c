@@ -4,6 +4,18 @@
 #include "base/report.h"
 #include "require.h"
 
+/* The usual case, with each vertex read once. A vertex that no triangle uses may be anything. */
+static bool is_plainly_sound(const tsp_ground_mesh *source) {
+    unsigned faults = !source->indices && source->vertex_count < 3 * source->triangle_count;
+    for (size_t i = 0; source->indices && i < 3 * source->triangle_count; i++) {
+        faults |= source->indices[i] >= source->vertex_count;
+    }
+    for (size_t i = 0; i < source->vertex_count; i++) {
+        faults |= !within(dv_from(source->vertices[i]), TSP_MAX_DISTANCE);
+    }
+    return !faults;
+}
+
 static tsp_result check_mesh(const tsp_ground_mesh *source, tsp_error *error) {
     if (source->triangle_count > TSP_MAX_TRIANGLES) {
         return FAIL(error, TSP_LIMIT, "mesh.triangle_count is %zu; the most is %d",
@@ -11,6 +23,9 @@ static tsp_result check_mesh(const tsp_ground_mesh *source, tsp_error *error) {
     }
     if (!source->vertices || source->triangle_count == 0) {
         return FAIL(error, TSP_INVALID, "mesh has no triangles");
+    }
+    if (is_plainly_sound(source)) {
+        return TSP_OK;
     }
     for (size_t i = 0; i < 3 * source->triangle_count; i++) {
         size_t vertex = source->indices ? source->indices[i] : i;
@@ -85,8 +100,16 @@ static inline void get_triangle(const source *from, size_t triangle, tsp_vec3 co
     }
 }
 
-static float low_plus_high(double a, double b, double c) {
-    return (float)(dmin(a, dmin(b, c)) + dmax(a, dmax(b, c)));
+static float lesser(float a, float b) {
+    return a < b ? a : b;
+}
+
+static float greater(float a, float b) {
+    return a > b ? a : b;
+}
+
+static float low_plus_high(float a, float b, float c) {
+    return lesser(a, lesser(b, c)) + greater(a, greater(b, c));
 }
 
 /* Lists the triangles that are kept. */
@@ -114,6 +137,7 @@ static tsp_result list_triangles(const source *from, bvh_item *items, size_t *co
 }
 
 static box3 fill_leaf(const source *from, const bvh_item *items, size_t count, leaf *filled) {
+    box3 box = EMPTY_BOX;
     for (uint32_t lane = 0; lane < BLOCK; lane++) {
         size_t triangle = items[lane < count ? lane : count - 1].id;
         filled->parts[lane] = part_of(from, triangle) << 8 | surface_of(from, triangle);
@@ -123,17 +147,11 @@ static box3 fill_leaf(const source *from, const bvh_item *items, size_t count, l
             filled->corners[k][0][lane] = p[k].x;
             filled->corners[k][1][lane] = p[k].y;
             filled->corners[k][2][lane] = p[k].z;
+            box = box_union(box, &(box3){{p[k].x, p[k].y, p[k].z}, {p[k].x, p[k].y, p[k].z}});
         }
     }
-    dvec3 low = dv_splat(INFINITY);
-    dvec3 high = dv_neg(low);
-    for (uint32_t lane = 0; lane < BLOCK; lane++) {
-        dvec3 p[3];
-        leaf_triangle(filled, lane, p);
-        low = dv_min(low, dv_min(p[0], dv_min(p[1], p[2])));
-        high = dv_max(high, dv_max(p[0], dv_max(p[1], p[2])));
-    }
-    return box_between(dv_add(low, from->def->position), dv_add(high, from->def->position));
+    return box_between(dv_add(dv3(box.low[0], box.low[1], box.low[2]), from->def->position),
+                       dv_add(dv3(box.high[0], box.high[1], box.high[2]), from->def->position));
 }
 
 static tsp_result build(const tsp_host *host, const source *from, bvh_item *items, mesh *built,

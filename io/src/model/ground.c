@@ -9,8 +9,10 @@ static void flatten(const tsp_model *model, tsp_vec3 *vertices, uint32_t *indice
     for (size_t p = 0; p < model->part_count; p++) {
         const tsp_model_part *part = &model->parts[p];
         const tsp_mesh *mesh = &model->meshes[part->mesh].mesh;
+        const tsp_mat4 *motion = part_motion(part);
         for (size_t i = 0; i < mesh->vertex_count; i++) {
-            vertices[base + i] = tsp_mat4_point(&part->transform, mesh->positions[i]);
+            vertices[base + i] =
+                motion ? tsp_mat4_point(motion, mesh->positions[i]) : mesh->positions[i];
         }
         for (size_t i = 0; i < 3 * mesh->triangle_count; i++) {
             *indices++ = base + mesh->indices[i];
@@ -24,19 +26,27 @@ tsp_result tsp_model_add_ground(const tsp_model *model, tsp_world *world, const 
     if (model->triangle_count == 0) {
         return FAIL(error, TSP_BAD_FORMAT, "%s: has no triangles to drive on", model->path);
     }
+    tsp_ground_def settings = def ? *def : tsp_default_ground_def();
+    settings.kind = TSP_GROUND_MESH;
+    const tsp_mesh *first = &model->meshes[model->parts[0].mesh].mesh;
+    settings.mesh = (tsp_ground_mesh){first->positions, model->vertex_count, first->indices,
+                                      model->triangle_count};
     const tsp_host *host = &tspi_model_store(model)->memory.host;
-    tsp_vec3 *vertices = tsp_allocate_raw(host, model->vertex_count, sizeof *vertices);
-    uint32_t *indices = tsp_allocate_raw(host, model->triangle_count, 3 * sizeof *indices);
-    tsp_error cause = {TSP_NO_MEMORY, "out of memory"};
-    tsp_result result = TSP_NO_MEMORY;
-    if (vertices && indices) {
-        flatten(model, vertices, indices);
-        tsp_ground_def settings = def ? *def : tsp_default_ground_def();
-        settings.kind = TSP_GROUND_MESH;
-        settings.mesh =
-            (tsp_ground_mesh){vertices, model->vertex_count, indices, model->triangle_count};
-        result = tsp_ground_create(world, &settings, ground, &cause);
+    tsp_vec3 *vertices = NULL;
+    uint32_t *indices = NULL;
+    if (model->part_count > 1 || part_motion(model->parts)) {
+        settings.mesh.vertices = vertices =
+            tsp_allocate_raw(host, model->vertex_count, sizeof *vertices);
+        settings.mesh.indices = indices =
+            tsp_allocate_raw(host, model->triangle_count, 3 * sizeof *indices);
+        if (vertices && indices) {
+            flatten(model, vertices, indices);
+        }
     }
+    tsp_error cause = {TSP_NO_MEMORY, "out of memory"};
+    tsp_result result = settings.mesh.vertices && settings.mesh.indices
+                            ? tsp_ground_create(world, &settings, ground, &cause)
+                            : TSP_NO_MEMORY;
     tsp_release(host, vertices);
     tsp_release(host, indices);
     return result == TSP_OK ? TSP_OK : FAIL(error, result, "%s: %s", model->path, cause.message);

@@ -114,7 +114,7 @@ static tsp_result place_parts(tsp_model *model, tsp_model_part *parts, tsp_error
             parts[i].transform =
                 tsp_mat4_mul(&model->nodes[mesh->joints[joint]].world, &mesh->binds[joint]);
         }
-        tsp_bounds bounds = tsp_mesh_bounds(&mesh->mesh, &parts[i].transform);
+        tsp_bounds bounds = tsp_mesh_bounds(&mesh->mesh, part_motion(&parts[i]));
         if (!tsp_vec3_is_finite(tsp_bounds_size(bounds))) {
             return FAIL(error, TSP_NOT_FINITE, "%s: the place of node \"%s\" is not a number",
                         model->path, model->nodes[parts[i].node].name);

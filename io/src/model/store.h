@@ -37,6 +37,16 @@ static inline bool is_mirrored(const tsp_mat4 *matrix) {
     return tsp_vec3_dot(z, tsp_mat4_column(matrix, 2)) < 0;
 }
 
+/* A part's transform, or NULL if it leaves the mesh where it is, as in most large models. */
+static inline const tsp_mat4 *part_motion(const tsp_model_part *part) {
+    for (int i = 0; i < 16; i++) {
+        if (part->transform.m[i] != (float)(i % 5 == 0)) {
+            return &part->transform;
+        }
+    }
+    return NULL;
+}
+
 /* A file's content, to be freed with tsp_release(). */
 typedef struct file_bytes {
     uint8_t *data;
