@@ -67,6 +67,19 @@ TEST(headless_it_prints_the_errors_and_draws_the_spoke_at_the_pointer_only_with_
     stbi_image_free(pixels);
 }
 
+TEST(a_narrow_panel_holds_the_whole_wheel) {
+    need_the_sample();
+    assert_int_equal(
+        run_shell("wheel_lab --headless --seconds 0 --size 400x700 --shot tall.png").status, 0);
+    tsp_capture shot = {0};
+    uint8_t *pixels =
+        stbi_load(scratch_path("tall.png"), &shot.image.width, &shot.image.height, NULL, 4);
+    shot.image.pixels = pixels;
+    /* From the spoke's middle to the pointer is over half a radius, and a panel is 100 wide. */
+    assert_below(tsp_vec3_distance(find(&shot, 3, is_mark), find(&shot, 3, is_pointer)), 30);
+    stbi_image_free(pixels);
+}
+
 TEST(mistakes_exit_2_with_the_cause) {
     need_the_sample();
     const char *const cases[][2] = {
@@ -104,5 +117,6 @@ TEST(its_window_takes_keys_resizes_and_quits) {
 RUN_TESTS(
     cmocka_unit_test(
         headless_it_prints_the_errors_and_draws_the_spoke_at_the_pointer_only_with_whole_turns),
+    cmocka_unit_test(a_narrow_panel_holds_the_whole_wheel),
     cmocka_unit_test(mistakes_exit_2_with_the_cause),
     cmocka_unit_test(its_window_takes_keys_resizes_and_quits))

@@ -7,6 +7,7 @@
 
 #include <truespin/body.h>
 #include <truespin/ground.h>
+#include <truespin/pixels.h>
 
 #define AL_ALEXT_PROTOTYPES
 #include <AL/alext.h>
@@ -122,6 +123,29 @@ TEST(the_menu_and_the_keys_change_the_rate_the_method_and_the_clock) {
     sample_close(&app);
 }
 
+TEST(the_menu_fits_a_narrow_window) {
+    sample_options options = sample_default_options();
+    options.headless = true;
+    options.size[0] = options.size[1] = 200;
+    sample app;
+    sample_open(&app, "test", &options);
+    menu list = {.open = true};
+    menu_row(&list, "Row", "on");
+    tsp_renderer_begin_frame(app.renderer);
+    menu_draw(&list, app.renderer);
+    sample_end_picture(&app);
+    tsp_capture *capture = NULL;
+    assert_ok(tsp_capture_create(app.renderer, NULL, &capture, NULL));
+    float margin;
+    float inside;
+    assert_ok(tsp_measure_light(capture, (tsp_rect){0, 0, 12, 200}, &margin, NULL));
+    assert_ok(tsp_measure_light(capture, (tsp_rect){70, 62, 20, 8}, &inside, NULL));
+    assert_near(margin, 0, 0);
+    assert_above(inside, 0.3);
+    tsp_capture_destroy(capture);
+    sample_close(&app);
+}
+
 TEST(the_view_widens_with_speed_and_stays_on_the_cars_side_of_a_wall) {
     for (int kind = CAMERA_CHASE; kind <= CAMERA_OVERHEAD; kind++) {
         float fov[2];
@@ -229,6 +253,7 @@ TEST(a_landing_is_heard_when_the_picture_reaches_it) {
 
 RUN_TESTS(cmocka_unit_test(a_press_shorter_than_a_tick_acts_for_as_long_as_it_was_held),
           cmocka_unit_test(the_menu_and_the_keys_change_the_rate_the_method_and_the_clock),
+          cmocka_unit_test(the_menu_fits_a_narrow_window),
           cmocka_unit_test(the_view_widens_with_speed_and_stays_on_the_cars_side_of_a_wall),
           cmocka_unit_test(
               the_engine_fires_twice_a_turn_and_the_horn_and_tyres_are_heard_when_they_should_be),
