@@ -3,8 +3,7 @@
 
 #include <stdio.h>
 
-static const char *van_with(garage_car made, const char *more) {
-    const char *path = garage_write(&made);
+static const char *append(const char *path, const char *more) {
     FILE *file = fopen(path, "a");
     assert_non_null(file);
     fputs(more, file);
@@ -45,7 +44,7 @@ TEST(a_floor_a_collision_shape_and_a_coarse_copy_are_not_bodywork) {
     made.named = true;
     tsp_car_model *plain = garage_find(garage_write(&made), NULL);
     for (size_t i = 0; i < COUNT_OF(extras); i++) {
-        tsp_car_model *car = garage_find(van_with(made, extras[i].text), NULL);
+        tsp_car_model *car = garage_find(append(garage_write(&made), extras[i].text), NULL);
         size_t triangles = 0;
         for (size_t k = 0; k < car->piece_count; k++) {
             triangles += car->pieces[k].mesh.triangle_count;
@@ -110,7 +109,21 @@ TEST(wheels_named_in_other_languages_tell_the_front) {
     }
 }
 
+TEST(red_lamps_are_at_the_tail_unless_the_car_is_red_too) {
+    static const char lamp[] = "o Cube\nmtllib paint.mtl\nusemtl Material\n"
+                               "v -0.6 0.8 2.2\nv 0.6 0.8 2.2\nv 0 0.9 2.2\nf -3 -2 -1\n";
+    scratch_file("paint.mtl", "newmtl Material\nKd 0.8 0.02 0.02\n");
+    const char *path = write_saloon("Object", "Object", (float[]){-1, -0.5F, 0.5F, 1});
+    check_nose(append(path, lamp), TSP_AXIS_MINUS_Z, "red lamps");
+    check_nose(
+        append(path,
+               "o Side\nusemtl Material\nv 0.7 0.5 -2\nv 0.7 0.5 2\nv 0.7 0.9 0\nf -3 -2 -1\n"),
+        TSP_AXIS_PLUS_Z, "no clue");
+}
+
 RUN_TESTS(
+    cmocka_unit_test(red_lamps_are_at_the_tail_unless_the_car_is_red_too),
+
     cmocka_unit_test(a_car_in_inches_or_converted_twice_has_its_true_size),
     cmocka_unit_test(a_body_in_centimetres_without_wheels_has_its_true_size),
     cmocka_unit_test(a_floor_a_collision_shape_and_a_coarse_copy_are_not_bodywork),

@@ -72,6 +72,27 @@ static float by_part_names(const car_ends *ends) {
     return unless_within(vote, 0.1F);
 }
 
+static bool is_red(tsp_color color) {
+    return color.r > 0.2F && fmaxf(color.g, color.b) < 0.15F * color.r;
+}
+
+/* What is red, and lies wholly at one end, is a tail lamp; unless the whole car is red. */
+static float by_red_lamps(const car_ends *ends) {
+    const tsp_model *model = ends->search->all.model;
+    float vote = 0;
+    bool red_paint = false;
+    for (size_t i = 0; i < model->part_count; i++) {
+        const tsp_model_mesh *mesh = &model->meshes[model->parts[i].mesh];
+        if (is_red(mesh->material.color) || is_red(mesh->material.emission)) {
+            tsp_bounds bounds = tsp_mesh_bounds(&mesh->mesh, &model->parts[i].transform);
+            float along = station(ends, tsp_bounds_center(bounds));
+            red_paint |= longest_edge(bounds) > 1.2F * ends->half_length;
+            vote -= unless_within(along, 0.8F);
+        }
+    }
+    return red_paint ? 0 : unless_within(vote, 0.5F);
+}
+
 /* A windscreen is larger than a rear window. */
 static float by_glass(const car_ends *ends) {
     const soup *all = &ends->search->all;
@@ -148,9 +169,10 @@ const char *tspi_find_nose(car_search *search) {
         float (*vote)(const car_ends *ends);
         const char *name;
     } clues[] = {
-        {by_wheel_names, "the wheels' names"}, {by_part_names, "the names of lamps and panels"},
-        {by_glass, "the windscreen"},          {by_gltf, "glTF's convention"},
-        {by_outline, "the lower end"},         {by_cabin, "the cabin's place and slope"}};
+        {by_wheel_names, "the wheels' names"},    {by_part_names, "the names of lamps and panels"},
+        {by_red_lamps, "the red lamps"},          {by_glass, "the windscreen"},
+        {by_gltf, "glTF's convention"},           {by_outline, "the lower end"},
+        {by_cabin, "the cabin's place and slope"}};
     float low = INFINITY;
     float high = -INFINITY;
     for (uint32_t i = 0; i < 3 * search->all.model->triangle_count; i++) {
