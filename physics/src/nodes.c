@@ -7,6 +7,9 @@
 
 /* rad a tick. Under this the two ends of a tick say how the body turned between them. */
 static const double FAST_TURN = 1;
+/* s. A rope's links get their mean rates over this long: the sag's has no bound as it snaps taut.
+ */
+static const double ROPE_MOMENT = 0.05;
 
 static tsp_pose pose_under_mover(const body *self) {
     return tsp_pose_make(dv_to_float(dv_neg(dv_add(self->centre, self->pivot))),
@@ -85,53 +88,68 @@ static dvec3 link_dip(const joint *rope, uint32_t link, double bend) {
     return dv_scale(dv3(1, slope, 0), 1 / sqrt(1 + slope * slope));
 }
 
+static double reach_of(const joint *rope, double bend) {
+    double reach = 0;
+    for (uint32_t i = 0; i < rope->def.links; i++) {
+        reach += link_dip(rope, i, bend).x;
+    }
+    return reach * rope->def.length / rope->def.links;
+}
+
 /* The bend at which the links just reach across `span`, by bisection. */
 static double bend_for(const joint *rope, double span) {
     double share = 0; /* bend / (1 + bend) */
     for (int halving = 1; halving <= 16; halving++) {
         double tried = share + ldexp(1, -halving);
-        double reach = 0;
-        for (uint32_t i = 0; i < rope->def.links; i++) {
-            reach += link_dip(rope, i, tried / (1 - tried)).x;
-        }
-        share = reach * rope->def.length > span * rope->def.links ? tried : share;
+        share = reach_of(rope, tried / (1 - tried)) > span ? tried : share;
     }
     return share / (1 - share);
 }
 
-/* The links lie end to end, and sag across the line between the anchors. */
+/* A walk along a rope, whose links lie end to end and sag across the line between the anchors. */
+typedef struct rope_walk {
+    dvec3 across, down;
+    double bend;
+    dvec3 misfit;             /* a link's share of what a stretched or doubled rope cannot fit */
+    dvec3 end, middle, along; /* of the last link laid */
+} rope_walk;
+
+static rope_walk begin_rope(const tsp_world *world, const joint *rope, dvec3 from, dvec3 to) {
+    rope_walk walk = {.across = dv_unit_or(dv_sub(to, from), dv3(0, 0, 1)),
+                      .bend = bend_for(rope, dv_distance(from, to)),
+                      .end = from};
+    dvec3 down = dv_unit_or(world->step.gravity, dv3(0, -1, 0));
+    walk.down = dv_unit_or(dv_reject(down, walk.across), dv_perpendicular(walk.across));
+    double misfit = dv_distance(from, to) - reach_of(rope, walk.bend);
+    walk.misfit = dv_scale(walk.across, misfit / rope->def.links);
+    return walk;
+}
+
+static void lay_link(rope_walk *walk, const joint *rope, uint32_t link) {
+    dvec3 dip = link_dip(rope, link, walk->bend);
+    walk->along = dv_add_scaled(dv_scale(walk->across, dip.x), walk->down, dip.y);
+    dvec3 stride = dv_add_scaled(walk->misfit, walk->along, rope->def.length / rope->def.links);
+    walk->middle = dv_add_scaled(walk->end, stride, 0.5);
+    walk->end = dv_add(walk->end, stride);
+}
+
 static void write_links(tsp_world *world, const joint *rope, node_write how) {
     const tsp_rigid *a = &world->rigids[rope->def.a.index];
     const tsp_rigid *b = &world->rigids[rope->def.b.index];
     dvec3 from = rigid_point(a, rope->anchors[0]);
     dvec3 to = rigid_point(b, rope->anchors[1]);
-    dvec3 across = dv_unit_or(dv_sub(to, from), dv3(0, 0, 1));
-    dvec3 down = dv_unit_or(world->step.gravity, dv3(0, -1, 0));
-    down = dv_unit_or(dv_reject(down, across), dv_perpendicular(across));
-    double bend = bend_for(rope, dv_distance(from, to));
-    double half = 0.5 * rope->def.length / rope->def.links;
-    dvec3 walked = dv3(0, 0, 0);
+    rope_walk now = begin_rope(world, rope, from, to);
+    rope_walk before =
+        begin_rope(world, rope, dv_add_scaled(from, rigid_velocity_at(a, from), -ROPE_MOMENT),
+                   dv_add_scaled(to, rigid_velocity_at(b, to), -ROPE_MOMENT));
     for (uint32_t i = 0; i < rope->def.links; i++) {
-        walked = dv_add_scaled(walked, link_dip(rope, i, bend), 2 * half);
-    }
-    /* What a stretched or doubled rope cannot fit is shared among its links. */
-    double misfit = dv_distance(from, to) - walked.x;
-    dvec3 parting = dv_sub(rigid_velocity_at(b, to), rigid_velocity_at(a, from));
-    dvec3 swing = dv_scale(dv_cross(across, parting), 1 / dmax(dv_distance(from, to), half));
-    dvec3 end = from;
-    for (uint32_t i = 0; i < rope->def.links; i++) {
-        double t = (i + 0.5) / rope->def.links;
-        dvec3 dip = link_dip(rope, i, bend);
-        dvec3 along = dv_add_scaled(dv_scale(across, dip.x), down, dip.y);
-        dvec3 point = dv_add_scaled(dv_add_scaled(end, along, half), across, t * misfit);
-        end = dv_add_scaled(end, along, 2 * half);
-        tsp_sample sample = tsp_sample_at(
-            tsp_pose_make(dv_to_float(dv_sub(point, tsp_scene_origin(world->def.scene))),
-                          tsp_quat_look(dv_to_float(along), dv_to_float(dv_neg(down)))));
-        sample.velocity =
-            dv_to_float(dv_lerp(rigid_velocity_at(a, from), rigid_velocity_at(b, to), t));
-        sample.angular_velocity = dv_to_float(swing);
-        sample.known = TSP_KNOWN_VELOCITY | TSP_KNOWN_ANGULAR_VELOCITY;
+        lay_link(&now, rope, i);
+        lay_link(&before, rope, i);
+        tsp_sample sample = tsp_sample_moving(
+            tsp_pose_make(dv_to_float(dv_sub(now.middle, tsp_scene_origin(world->def.scene))),
+                          tsp_quat_look(dv_to_float(now.along), dv_to_float(dv_neg(now.down)))),
+            dv_to_float(dv_scale(dv_sub(now.middle, before.middle), 1 / ROPE_MOMENT)),
+            dv_to_float(dv_scale(dv_cross(before.along, now.along), 1 / ROPE_MOMENT)));
         write_sample(world->def.scene, rope->links[i], &sample, how);
         tsp_node_set_visible(world->def.scene, rope->links[i], !rope->state.broken);
     }
