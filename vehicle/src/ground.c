@@ -44,19 +44,26 @@ static void aim_casts(const tsp_vehicle *vehicle, const tsp_rigid *rigid, double
     }
 }
 
-static void set_plane(tsp_vehicle *vehicle, int i, const tsp_wheel_hit *hit,
-                      const tsp_rigid *rigid) {
-    wheel_ground *ground = &vehicle->block->wheels[i].ground;
+/* Puts the wheels from `first` up to `end` on one plane. */
+static inline void set_plane(tsp_vehicle *vehicle, int first, int end, const tsp_wheel_hit *hit,
+                             const tsp_rigid *rigid) {
     int lane = vehicle->lane;
-    column_put(ground->normal, lane, hit->normal);
-    ground->offset[lane] = (float)dv_dot(hit->normal, dv_sub(hit->point, rigid->position));
-    ground->grip[lane] = hit->surface->grip * WHEEL(i, is.grip);
-    ground->rolling_resistance[lane] =
-        hit->surface->rolling_resistance + vehicle->rolling_resistance;
-    column_put(ground->velocity, lane, dv3(0, 0, 0));
-    ground->mobility[lane] = 0;
-    vehicle->footings[i] = (footing){.body = tsp_world_body_at(vehicle->fleet->world, hit->body),
-                                     .tag = hit->surface->tag};
+    tsp_vec3 normal = dv_to_float(hit->normal);
+    float offset = (float)dv_dot(hit->normal, dv_sub(hit->point, rigid->position));
+    float grip = hit->surface->grip;
+    float rolling = hit->surface->rolling_resistance + vehicle->rolling_resistance;
+    footing on = {.body = tsp_world_body_at(vehicle->fleet->world, hit->body),
+                  .tag = hit->surface->tag};
+    for (int i = first; i < end; i++) {
+        wheel_ground *ground = &vehicle->block->wheels[i].ground;
+        column_put(ground->normal, lane, dv_from(normal));
+        ground->offset[lane] = offset;
+        ground->grip[lane] = grip * WHEEL(i, is.grip);
+        ground->rolling_resistance[lane] = rolling;
+        column_put(ground->velocity, lane, dv3(0, 0, 0));
+        ground->mobility[lane] = 0;
+        vehicle->footings[i] = on;
+    }
 }
 
 /* Where the wheel touched in the last solve. */
@@ -124,7 +131,7 @@ static bool cast_wheels(tsp_vehicle *vehicle, const tsp_step *step, exchange *io
             vehicle->footings[i] = (footing){0};
             continue;
         }
-        set_plane(vehicle, i, &hits[i], rigid);
+        set_plane(vehicle, i, i + 1, &hits[i], rigid);
         if (hits[i].moves) {
             int sharing = 0;
             for (int j = 0; j < count; j++) {
@@ -142,9 +149,7 @@ bool tspi_find_ground(tsp_vehicle *vehicle, const tsp_step *step, exchange *io) 
     if (!tsp_world_lone_plane(vehicle->fleet->world, vehicle->body.index, &plane)) {
         return cast_wheels(vehicle, step, io);
     }
-    for (int i = 0; i < wheel_count_of(vehicle); i++) {
-        set_plane(vehicle, i, &plane, &step->rigids[vehicle->body.index]);
-    }
+    set_plane(vehicle, 0, wheel_count_of(vehicle), &plane, &step->rigids[vehicle->body.index]);
     return false;
 }
 
