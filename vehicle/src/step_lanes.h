@@ -56,22 +56,23 @@ typedef struct wheel_work {
     lanes partner_travel; /* of the axle's other wheel, before the step */
     lanes per_cosine;     /* travel for each metre along the normal */
     lanes memory;         /* m/s of slip for each newton that the tyre's force changes */
+    lanes give;           /* the ground's part of that */
     lanes most_load;      /* that the ground can take */
-    lanes give;           /* the same for the ground alone, along the normal */
 
     /* The brake holds the spin at `aim` with a torque from `low` to `high`, or slips at `brake`. */
     lanes aim, low, high, brake;
-    lane_mask held, change;
+    lane_mask held, change; /* it is to go from holding to slipping, or back */
 
     /* The solve is linear about these guesses of the tread's slips and the travel at the step's
      * end. */
     lanes guess[3];
-    lane_mask touching, bumping, yielding;
-    lanes guessed_load, rate; /* the load is negative if the wheel hangs */
-    lanes base[3], slope[3];  /* force = base + slope · (change of slip, or of closing speed) */
-    lanes skew;               /* N to the left that come with each N of the FORWARD line */
-    six skewed;               /* the row of that line */
-    lanes peak;               /* the most force ÷ load */
+    lane_mask touching, bumping; /* it is on the ground; on its bump stop */
+    lane_mask yielding;          /* the ground gives way */
+    lanes guessed_load, rate;    /* the load is negative if the wheel hangs */
+    lanes base[3], slope[3];     /* force = base + slope · (change of slip, or of closing speed) */
+    lanes skew;                  /* N to the left that come with each N of the FORWARD line */
+    six skewed;                  /* the row of that line */
+    lanes peak;                  /* the most force ÷ load */
     /* The tyre's line is good while bend + along · (slip − guess) is not far under the knee. */
     lanes bend, knee, along[2];
     lanes free_gain; /* the change of spin if the chassis and links did nothing */
@@ -88,9 +89,9 @@ typedef struct wheel_work {
 /* torque = base − the change of the weighted speed ÷ compliance, within ±limit. */
 typedef struct link_work {
     lanes base, compliance, limit;
-    lane_mask held, change;
-    lanes slipping; /* the torque while it is not held */
-    lanes torque;   /* the result */
+    lane_mask held, change; /* it is to go from holding to slipping, or back */
+    lanes slipping;         /* the torque while it is not held */
+    lanes torque;           /* the result */
 } link_work;
 
 typedef struct step_work {
