@@ -21,7 +21,7 @@ tsp_bounds tsp_bounds_include(tsp_bounds bounds, tsp_vec3 point) {
     return bounds;
 }
 
-tsp_vec3 tsp_bounds_center(tsp_bounds bounds) {
+tsp_vec3 tsp_bounds_centre(tsp_bounds bounds) {
     return tsp_vec3_lerp(bounds.low, bounds.high, 0.5F);
 }
 

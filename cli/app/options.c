@@ -117,7 +117,7 @@ static void set_option(const app_usage *usage, const app_option *option, const c
         whole[1] = (int)numbers[1];
         break;
     case APP_METHOD:
-        if (tsp_method_from_name(text, option->target) != TSP_OK) {
+        if (tsp_method_from_text(text, option->target, NULL) != TSP_OK) {
             app_fail("%s: --%s is \"%s\"; it must be spin, linear, slerp or step", usage->name,
                      option->name, text);
         }

@@ -1,5 +1,6 @@
 /* Messages, progress and summaries. */
 #include "app/app.h"
+#include "base/wall_time.h"
 
 #include "trace/number.h"
 #include "trace/text.h"
@@ -9,7 +10,6 @@
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 #include <unistd.h>
 
 /* Work shorter than this shows no progress, and the line changes no more often. */
@@ -32,9 +32,7 @@ void app_progress(const char *doing, double fraction) {
         clear_progress();
         return;
     }
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    double now = (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
+    double now = wall_time();
     if (progress.due == 0) {
         progress.due = isatty(STDERR_FILENO) ? now + PROGRESS_SECONDS : INFINITY;
     } else if (now >= progress.due) {

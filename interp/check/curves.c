@@ -3,6 +3,7 @@
 
 #include "base/memory.h"
 #include "base/report.h"
+#include "base/scalar.h"
 
 #define CURVES_A_KIND 2
 #define TICKS_SHOWN 7
@@ -119,9 +120,8 @@ static bool plot(const study *work, const symptom *at, tsp_check_curve *curve) {
     }
     int axis = telling_axis(&seen, of.channel);
     of.axis = tsp_v3(axis == 0, axis == 1, axis == 2);
-    size_t points =
-        (size_t)fmin(fmax(TICKS_SHOWN * work->tick_seconds / work->frame_seconds, FEWEST_POINTS),
-                     TSP_MAX_CURVE_POINTS);
+    size_t points = (size_t)dclamp(TICKS_SHOWN * work->tick_seconds / work->frame_seconds,
+                                   FEWEST_POINTS, TSP_MAX_CURVE_POINTS);
     size_t first = at->frame > points / 2 ? at->frame - points / 2 : 0;
     of.tick = tspi_tick_at(work, work->moments[first].instant);
     of.tick -= of.tick > 0;

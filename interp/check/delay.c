@@ -6,6 +6,7 @@
 #include "sight.h"
 
 #include "base/memory.h"
+#include "base/scalar.h"
 
 #define WITNESSES 40
 #define MOST_TRIES 1000
@@ -204,7 +205,7 @@ lag tspi_find_lag_again(const study *work, lag first) {
 }
 
 size_t tspi_lag_window(const study *work) {
-    return (size_t)fmin(fmax(16, 3 * work->tick_seconds / work->frame_seconds), 1000);
+    return (size_t)dclamp(3 * work->tick_seconds / work->frame_seconds, 16, 1000);
 }
 
 /* Whether that many tenths of the witnesses fit the delay. */

@@ -4,7 +4,7 @@
 
 #include <truespin/check.h>
 
-#include "interp/names.h"
+#include "base/names.h"
 
 #define NONE UINT32_MAX
 

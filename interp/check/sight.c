@@ -1,5 +1,7 @@
 #include "sight.h"
 
+#include "base/scalar.h"
+
 /* The worst error of a vector, and of an angle, over that of one number. */
 #define VECTOR_ERROR 1.75F
 #define ANGLE_ERROR 4.0F
@@ -107,7 +109,7 @@ bool tspi_look(const study *work, const draw *row, double instant, sight *seen) 
     const draw *above = to->parent == NONE ? NULL : tspi_draw_of(work, to->parent, row->frame);
     const tsp_pose *parent = above ? &above->pose : NULL;
     double span = span_of(work, tick);
-    float fraction = (float)fmin(fmax(1 - (work->ticks[tick] - instant) / span, 0), 1);
+    float fraction = (float)dclamp(1 - (work->ticks[tick] - instant) / span, 0, 1);
     tsp_pose straight = tspi_leg_pose(way, to, fraction);
     seen->local = row->pose;
     if ((to->parent != NONE && !parent) || !to_local(parent, &straight, &seen->local)) {
@@ -180,7 +182,7 @@ static float beyond(tsp_vec3 point, tsp_vec3 start, tsp_vec3 way) {
     tsp_vec3 offset = tsp_vec3_sub(point, start);
     float length = tsp_vec3_length(way);
     float part = length > 0 ? tsp_vec3_dot(offset, way) / length / length : 0;
-    return tsp_vec3_distance(offset, tsp_vec3_scale(way, fminf(fmaxf(part, 0), 1))) - length / 3;
+    return tsp_vec3_distance(offset, tsp_vec3_scale(way, clamp(part, 0, 1))) - length / 3;
 }
 
 float tspi_astray(const study *work, const sight *seen, channel c) {

@@ -1,6 +1,7 @@
 #include <truespin/pacer.h>
 
 #include "base/report.h"
+#include "base/scalar.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -57,7 +58,7 @@ tsp_result tsp_pacer_set_multiplier(tsp_pacer *pacer, int multiplier) {
  * edge. So the beat of the frames before is kept for as long as it stays near the clock. */
 static double choose_slot(double now, double last, double stride) {
     double on_the_beat = round(last) + fmax(round(stride), 1);
-    return fmin(fmax(on_the_beat, ceil(now - 0.5)), floor(now + ROUNDING) + 1);
+    return dclamp(on_the_beat, ceil(now - 0.5), floor(now + ROUNDING) + 1);
 }
 
 tsp_pace tsp_pacer_advance(tsp_pacer *pacer, tsp_clock *clock, double frame_seconds) {
@@ -73,7 +74,7 @@ tsp_pace tsp_pacer_advance(tsp_pacer *pacer, tsp_clock *clock, double frame_seco
         double stride = clock->frame_seconds / clock->tick_seconds * slots;
         t = stride > 0 ? choose_slot(alpha * slots, last * slots, stride) / slots : last;
     }
-    pace.t = (float)fmin(fmax(t, last), 1);
+    pace.t = (float)dclamp(t, last, 1);
     pace.fresh = pace.t > (float)last;
     if (pace.fresh) {
         pacer->shown++;

@@ -106,7 +106,7 @@ static void insert(tsp_modifier *modifier, tsp_modifier *before) {
 tsp_result tspi_modifier_add(tsp_skeleton *skeleton, modifier_kind kind, size_t size,
                              const void *shape, size_t shape_size, tsp_anchor target,
                              tsp_modifier **modifier, tsp_error *error) {
-    TRY(tspi_require_anchor(error, kind == MODIFIER_SPRING ? "center" : "target", skeleton,
+    TRY(tspi_require_anchor(error, kind == MODIFIER_SPRING ? "centre" : "target", skeleton,
                             target));
     int count = 0;
     for (const tsp_modifier *other = skeleton->stack; other; other = other->next) {

@@ -2,6 +2,7 @@
 #include "store.h"
 
 #include "base/report.h"
+#include "base/scalar.h"
 
 #include <stdlib.h>
 
@@ -18,7 +19,7 @@ static progress advance(const tsp_playback *playback, double seconds) {
     double length = tsp_clip_seconds(playback->clip);
     double time = playback->time + playback->speed * seconds;
     double loops = playback->loop && length > 0 ? floor(time / length) : 0;
-    return (progress){fmin(fmax(time - loops * length, 0), length), loops};
+    return (progress){dclamp(time - loops * length, 0, length), loops};
 }
 
 static tsp_result check(const tsp_rig *rig, const tsp_playback *playback, double seconds) {

@@ -65,7 +65,7 @@ tsp_result tsp_spring_create(tsp_skeleton *skeleton, const tsp_spring_def *def,
                              tsp_modifier **modifier, tsp_error *error) {
     TRY(check_settings(&def->settings, error));
     TRY(check_colliders(skeleton, def, error));
-    spring_shape shape = {.centred = def->center.index != 0,
+    spring_shape shape = {.centred = def->centre.index != 0,
                           .collider_count = (int32_t)def->collider_count};
     TRY(tspi_chain_find(skeleton->def.rig, def->root, def->end, def->tip, def->mutable_axes,
                         &shape.chain, error));
@@ -82,7 +82,7 @@ tsp_result tsp_spring_create(tsp_skeleton *skeleton, const tsp_spring_def *def,
                   def->collider_count * sizeof(tsp_spring_collider);
     tsp_modifier *made;
     TRY(tspi_modifier_add(skeleton, MODIFIER_SPRING, size, &shape, sizeof shape,
-                          tsp_anchor_on_node(def->center, tsp_v3(0, 0, 0)), &made, error));
+                          tsp_anchor_on_node(def->centre, tsp_v3(0, 0, 0)), &made, error));
     spring_modifier *spring = (spring_modifier *)made;
     spring->settings = def->settings;
     spring->shape = shape;

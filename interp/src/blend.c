@@ -8,14 +8,15 @@ const char *tsp_method_name(tsp_method method) {
     return (unsigned)method <= TSP_METHOD_STEP ? names[method] : "unknown";
 }
 
-tsp_result tsp_method_from_name(const char *name, tsp_method *method) {
+tsp_result tsp_method_from_text(const char *text, tsp_method *method, tsp_error *error) {
     for (tsp_method each = TSP_METHOD_SPIN; each <= TSP_METHOD_STEP; each++) {
-        if (strcasecmp(name, tsp_method_name(each)) == 0) {
+        if (strcasecmp(text, tsp_method_name(each)) == 0) {
             *method = each;
             return TSP_OK;
         }
     }
-    return TSP_NOT_FOUND;
+    return FAIL(error, TSP_INVALID, "\"%s\" is not a method; give spin, linear, slerp or step",
+                text);
 }
 
 tsp_result tspi_check_tick(tsp_method method, double tick_seconds) {

@@ -1,6 +1,7 @@
 #include <truespin/clock.h>
 
 #include "base/report.h"
+#include "base/scalar.h"
 
 #include <limits.h>
 #include <math.h>
@@ -37,7 +38,7 @@ static double smooth(tsp_clock *clock, double measured) {
     clock->usual_frame += 0.05 * (fmin(measured, 2 * usual) - usual);
     double available = measured + clock->owed;
     double given = usual + 0.05 * (available - usual);
-    given = fmax(fmin(fmax(given, available - usual), available + usual), 0);
+    given = fmax(dclamp(given, available - usual, available + usual), 0);
     clock->owed = available - given;
     return given;
 }
@@ -71,7 +72,7 @@ int tsp_clock_advance(tsp_clock *clock, double frame_seconds) {
         return 0;
     }
     clock->drawn_span = tick;
-    clock->drawn_offset = fmin(fmax(past_end - (due - 1) * tick, 0), tick);
+    clock->drawn_offset = dclamp(past_end - (due - 1) * tick, 0, tick);
 
     /* Whole ticks are dropped, so the picture keeps its fraction and still moves on. */
     double allowed = fmax(2, ceil(0.25 * fmax(usable(clock->time_scale), 1) / tick));

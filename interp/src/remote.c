@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/report.h"
+#include "base/scalar.h"
 #include "interp/curve.h"
 
 typedef struct part {
@@ -79,10 +80,6 @@ void tsp_remote_destroy(tsp_remote *remote) {
     }
 }
 
-static double clamp(double value, double low, double high) {
-    return fmin(fmax(value, low), high);
-}
-
 /* Running means, over about 32 snapshots. One arrival can pull them only so far, so the burst
  * after a stall does not leave a long delay behind. */
 static void measure_arrival(tsp_remote *remote, double time) {
@@ -94,7 +91,7 @@ static void measure_arrival(tsp_remote *remote, double time) {
         return;
     }
     double most = 3 * remote->jitter + 0.05;
-    remote->transit += weight * clamp(surprise, -most, most);
+    remote->transit += weight * dclamp(surprise, -most, most);
     remote->jitter += weight * (fmin(fabs(surprise), most) - remote->jitter);
     if (time > remote->newest) {
         double gap = time - remote->newest;
@@ -220,11 +217,11 @@ static double next_time(tsp_remote *remote, double seconds) {
     if (!remote->started || fmin(wanted, newest) - time > remote->def.max_lag + seconds) {
         remote->status.cut = true;
         remote->speed = 1;
-        return clamp(wanted, remote->queue[0].time, newest);
+        return dclamp(wanted, remote->queue[0].time, newest);
     }
     double behind = wanted - (time + seconds);
     /* Eased, so that not even the speed jumps. */
-    remote->speed += (clamp(1 + 1.5 * behind, 0.5, 1.5) - remote->speed) * -expm1(-seconds / 0.1);
+    remote->speed += (dclamp(1 + 1.5 * behind, 0.5, 1.5) - remote->speed) * -expm1(-seconds / 0.1);
     double later = time + remote->speed * seconds;
     if (later <= newest) {
         return later;

@@ -103,10 +103,6 @@ static inline void block_set_box(box_block *block, uint32_t lane, const box3 *bo
     }
 }
 
-static inline box3 bvh_entry_box(const bvh *tree, uint32_t entry) {
-    return block_box(&tree->blocks[entry / BLOCK], entry % BLOCK);
-}
-
 /* Removes the lowest set bit, and returns its number. */
 static inline uint32_t take_bit(unsigned *bits) {
     uint32_t bit = (uint32_t)__builtin_ctz(*bits);

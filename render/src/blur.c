@@ -4,6 +4,8 @@
  * exposure. So a caliper shows through the spokes, and an arch covers the tyre. */
 #include "state.h"
 
+#include "base/scalar.h"
+
 /* The numbers of copies are primes, so that copies spread evenly over whole pitches also fall
  * evenly within one pitch. */
 static const int copy_counts[] = {3, 5, 7, 11, 17, 29};
@@ -23,8 +25,8 @@ float tspi_blur_width(float sweep, int spokes, bool *widened) {
     if (!(ramp >= 1)) {
         return sweep + pitch * (1 - SWEEP_FOR_A_PITCH) * ramp * ramp;
     }
-    float growth = clamp_unit(
-        (sweep / pitch - SWEEP_FOR_A_PITCH) / (SWEEP_FOR_A_TURN - SWEEP_FOR_A_PITCH) + 1e-4F);
+    float growth = clamp(
+        (sweep / pitch - SWEEP_FOR_A_PITCH) / (SWEEP_FOR_A_TURN - SWEEP_FOR_A_PITCH) + 1e-4F, 0, 1);
     int pitches = 1 + (int)(growth * (float)(spokes - 1));
     while (pitches % 11 == 0 || pitches % 17 == 0 || pitches % 29 == 0) {
         pitches--;
@@ -39,7 +41,7 @@ static float clip_w(const pass_state *pass, float depth) {
 }
 
 float tspi_blur_length(const pass_state *pass, const instance *item, sphere bound) {
-    float w = fmaxf(clip_w(pass, fabsf(depth_of(pass, bound.center))), 1e-3F);
+    float w = fmaxf(clip_w(pass, fabsf(depth_of(pass, bound.centre))), 1e-3F);
     float radius =
         bound.radius * fabsf(pass->eye.projection.m[5]) / w * (float)pass->box.height / 2;
     /* However far it turns, a wheel of a pixel or two shows no spokes. */
@@ -53,7 +55,7 @@ static void include_sphere(const pass_state *pass, sphere bound, float low[2], f
         tsp_vec3 side = tsp_v3(i & 1 ? 1 : -1, i & 2 ? 1 : -1, i & 4 ? 1 : -1);
         float at[2];
         if (!tsp_eye_project(&pass->eye, view,
-                             tsp_vec3_add_scaled(bound.center, side, bound.radius), &at[0],
+                             tsp_vec3_add_scaled(bound.centre, side, bound.radius), &at[0],
                              &at[1])) {
             low[0] = low[1] = 0;
             high[0] = view.width;

@@ -16,8 +16,4 @@ static inline tsp_color color_product(tsp_color a, tsp_color b) {
     return (tsp_color){a.r * b.r, a.g * b.g, a.b * b.b, a.a * b.a};
 }
 
-static inline float clamp_unit(float value) {
-    return fminf(fmaxf(value, 0), 1);
-}
-
 #endif

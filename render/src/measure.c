@@ -177,7 +177,7 @@ tsp_result tsp_measure_spokes(const tsp_capture *capture, const tsp_ring *ring, 
         tsp_vec3 out = tsp_vec3_add_scaled(tsp_vec3_scale(zero, (float)cos(angle)), quarter,
                                            (float)sin(angle));
         double light = 0;
-        if (!light_of_point(capture, tsp_vec3_add_scaled(ring->center, out, ring->radius),
+        if (!light_of_point(capture, tsp_vec3_add_scaled(ring->centre, out, ring->radius),
                             &light)) {
             return FAIL(error, TSP_NOT_FOUND, "part of the ring is out of the picture");
         }

@@ -3,6 +3,8 @@
 
 #include "state.h"
 
+#include "base/scalar.h"
+
 tsp_rect tsp_overlay_area(const tsp_renderer *renderer) {
     tsp_extent extent = renderer->screen->extent;
     return (tsp_rect){0, 0, (float)extent.width / extent.scale,
@@ -11,7 +13,7 @@ tsp_rect tsp_overlay_area(const tsp_renderer *renderer) {
 
 void tspi_overlay_add(tsp_renderer *renderer, quad shape, tsp_color color) {
     shape.d = (float4){linear_to_srgb(color.r), linear_to_srgb(color.g), linear_to_srgb(color.b),
-                       clamp_unit(color.a)};
+                       clamp(color.a, 0, 1)};
     tspi_queue_quad(renderer, &renderer->overlay, shape, "an overlay shape");
 }
 
@@ -30,7 +32,7 @@ void tsp_overlay_rect(tsp_renderer *renderer, tsp_rect rect, float radius, tsp_c
     }
     float4 box = {rect.x + rect.width / 2, rect.y + rect.height / 2, fabsf(rect.width) / 2,
                   fabsf(rect.height) / 2};
-    radius = fminf(fmaxf(radius, 0), fminf(box.z, box.w));
+    radius = clamp(radius, 0, fminf(box.z, box.w));
     add_in_points(renderer, (quad){.a = box, .b = {1, 0, radius, OVERLAY_ROUNDED}}, color);
 }
 

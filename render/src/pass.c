@@ -2,6 +2,7 @@
 #include "state.h"
 
 #include "base/glm.h"
+#include "base/scalar.h"
 
 tsp_pass tsp_default_pass(void) {
     return (tsp_pass){.viewport = {0, 0, 1, 1},
@@ -12,7 +13,7 @@ tsp_pass tsp_default_pass(void) {
 }
 
 static int edge_pixel(float fraction, int pixels) {
-    return (int)lroundf(clamp_unit(fraction) * (float)pixels);
+    return (int)lroundf(clamp(fraction, 0, 1) * (float)pixels);
 }
 
 /* Edges are rounded, not sizes, so that viewports side by side leave no gap. */

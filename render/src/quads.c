@@ -2,6 +2,7 @@
 #include "state.h"
 
 #include "base/hash.h"
+#include "base/scalar.h"
 
 #define NOISE_SIDE 256
 
@@ -11,8 +12,7 @@ static float lattice(int x, int y, int cells) {
 }
 
 static float eased(int offset, int span) {
-    float t = (float)offset / (float)span;
-    return t * t * (3 - 2 * t);
+    return smoothstep((float)offset / (float)span);
 }
 
 /* Five octaves of value noise that tiles, for clouds and smoke. */
@@ -98,8 +98,8 @@ void tsp_draw_sprites(tsp_renderer *renderer, const tsp_sprite *sprites, size_t 
     }
     for (const tsp_sprite *sprite = sprites; sprite < sprites + count; sprite++) {
         quad shape = {.a = with_w(sprite->position, fabsf(sprite->radius)),
-                      .b = {sprite->angle, clamp_unit(sprite->glow), 0, 0},
-                      .d = rgb_with(sprite->color, clamp_unit(sprite->color.a))};
+                      .b = {sprite->angle, clamp(sprite->glow, 0, 1), 0, 0},
+                      .d = rgb_with(sprite->color, clamp(sprite->color.a, 0, 1))};
         tspi_queue_quad(renderer, &renderer->sprites, shape, "a sprite");
     }
 }
@@ -148,7 +148,7 @@ void tspi_draw_skids(tsp_renderer *renderer) {
 
 void tsp_draw_line(tsp_renderer *renderer, tsp_vec3 from, tsp_vec3 to, tsp_color color) {
     quad shape = {
-        .a = with_w(from, 0), .b = with_w(to, 0), .d = rgb_with(color, clamp_unit(color.a))};
+        .a = with_w(from, 0), .b = with_w(to, 0), .d = rgb_with(color, clamp(color.a, 0, 1))};
     tspi_queue_quad(renderer, &renderer->lines, shape, "a line");
 }
 

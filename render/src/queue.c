@@ -2,6 +2,7 @@
 #include "state.h"
 
 #include "base/hash.h"
+#include "base/scalar.h"
 
 #include <string.h>
 
@@ -45,11 +46,11 @@ static sphere moved_sphere(const tsp_mat4 *matrix, sphere bound) {
     float square = fmaxf(tsp_vec3_dot(x, x), fmaxf(tsp_vec3_dot(y, y), tsp_vec3_dot(z, z))) +
                    fabsf(tsp_vec3_dot(x, y)) + fabsf(tsp_vec3_dot(y, z)) +
                    fabsf(tsp_vec3_dot(z, x));
-    return (sphere){tsp_mat4_point(matrix, bound.center), bound.radius * sqrtf(square)};
+    return (sphere){tsp_mat4_point(matrix, bound.centre), bound.radius * sqrtf(square)};
 }
 
-static float reach_from(tsp_vec3 center, sphere bound) {
-    return tsp_vec3_distance(center, bound.center) + bound.radius;
+static float reach_from(tsp_vec3 centre, sphere bound) {
+    return tsp_vec3_distance(centre, bound.centre) + bound.radius;
 }
 
 static batch *find_batch(tsp_renderer *renderer, batch_key key) {
@@ -106,7 +107,7 @@ static bool queue_skin(tsp_renderer *renderer, const tsp_item *item, const gpu_m
     *bound = moved_sphere(&item->joints[0], mesh->bound);
     for (size_t i = 1; i < count; i++) {
         bound->radius = fmaxf(
-            bound->radius, reach_from(bound->center, moved_sphere(&item->joints[i], mesh->bound)));
+            bound->radius, reach_from(bound->centre, moved_sphere(&item->joints[i], mesh->bound)));
     }
     return true;
 }
@@ -135,7 +136,7 @@ static void queue_instance(tsp_renderer *renderer, const tsp_item *item, const t
                item->id);
         return;
     }
-    made->tint.a = clamp_unit(made->tint.a);
+    made->tint.a = clamp(made->tint.a, 0, 1);
     batch *group = find_batch(renderer, key);
     if (!group) {
         return;

@@ -2,6 +2,7 @@
 #include "state.h"
 
 #include "base/hash.h"
+#include "base/scalar.h"
 
 #include <string.h>
 
@@ -47,10 +48,10 @@ const gpu_material *tspi_find_material(const tsp_renderer *renderer, tsp_materia
 static gpu_mesh measure_mesh(const tsp_mesh *mesh) {
     gpu_mesh made = {.triangles = mesh->triangle_count,
                      .colored = mesh->colors != NULL,
-                     .bound.center = tsp_bounds_center(tsp_mesh_bounds(mesh, NULL))};
+                     .bound.centre = tsp_bounds_centre(tsp_mesh_bounds(mesh, NULL))};
     for (size_t i = 0; i < mesh->vertex_count; i++) {
         made.bound.radius =
-            fmaxf(made.bound.radius, tsp_vec3_distance(made.bound.center, mesh->positions[i]));
+            fmaxf(made.bound.radius, tsp_vec3_distance(made.bound.centre, mesh->positions[i]));
         for (int k = 0; mesh->skins && k < 4; k++) {
             size_t needed = mesh->skins[i].joints[k] + 1U;
             made.joints = needed > made.joints ? needed : made.joints;
@@ -196,7 +197,7 @@ static void drop_texture(tsp_renderer *renderer, GLuint name) {
 
 static gpu_material pack_material(const tsp_material *material) {
     return (gpu_material){
-        .surface = {rgb_with(material->color, clamp_unit(material->color.a)),
+        .surface = {rgb_with(material->color, clamp(material->color.a, 0, 1)),
                     rgb_with(material->emission, material->alpha_mode != TSP_ALPHA_OPAQUE),
                     {material->roughness, material->metallic, 0, 0}},
         .alpha_mode = material->alpha_mode,

@@ -36,7 +36,7 @@ static void gather_run(tsp_renderer *renderer, const pass_state *pass, const fru
         sphere bound = renderer->markers.items[at - 1].bound;
         if (in_frustum(view, bound) && stage_in_pass(renderer, pass, group, at - 1) == which) {
             renderer->order.items[renderer->order.count++] =
-                (ranked){-depth_of(pass, bound.center), at - 1};
+                (ranked){-depth_of(pass, bound.centre), at - 1};
         }
     }
     if (!renderer->order.count) {

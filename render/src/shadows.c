@@ -16,7 +16,7 @@ static tsp_vec3 unproject(const tsp_mat4 *clip_to_eye, float x, float y, float z
 /* In eye space, so that its size stays the same as the camera turns. */
 static sphere slice_bound(const pass_state *pass, float from, float to) {
     tsp_vec3 corners[8];
-    tsp_vec3 center = {0};
+    tsp_vec3 centre = {0};
     for (int i = 0; i < 8; i++) {
         float x = i & 1 ? 1 : -1;
         float y = i & 2 ? 1 : -1;
@@ -25,11 +25,11 @@ static sphere slice_bound(const pass_state *pass, float from, float to) {
         float depth = i & 4 ? to : from;
         corners[i] = tsp_vec3_lerp(close, further, (-depth - close.z) / (further.z - close.z));
         /* The far end is the wider, so it pulls harder. */
-        center = tsp_vec3_add_scaled(center, corners[i], i & 4 ? 0.2F : 0.05F);
+        centre = tsp_vec3_add_scaled(centre, corners[i], i & 4 ? 0.2F : 0.05F);
     }
-    sphere bound = {.center = center};
+    sphere bound = {.centre = centre};
     for (int i = 0; i < 8; i++) {
-        bound.radius = fmaxf(bound.radius, tsp_vec3_distance(center, corners[i]));
+        bound.radius = fmaxf(bound.radius, tsp_vec3_distance(centre, corners[i]));
     }
     return bound;
 }
@@ -44,14 +44,14 @@ void tspi_fit_cascades(const tsp_renderer *renderer, pass_state *pass, float dis
     for (int i = 0; i < CASCADES; i++) {
         sphere bound =
             slice_bound(pass, i ? slice_ends[i - 1] * distance : 0, slice_ends[i] * distance);
-        tsp_vec3 center =
-            tsp_mat4_point(&block->to_sun_space, tsp_mat4_point(&pass->eye_to_world, bound.center));
+        tsp_vec3 centre =
+            tsp_mat4_point(&block->to_sun_space, tsp_mat4_point(&pass->eye_to_world, bound.centre));
         /* Moving by whole texels keeps edges from crawling. The margin is for that and the filter.
          */
         float width = 2 * bound.radius * (1 + 8 / size);
         float texel = width / size;
-        block->cascades[i] = (float4){roundf(center.x / texel) * texel,
-                                      roundf(center.y / texel) * texel, center.z, 1 / width};
+        block->cascades[i] = (float4){roundf(centre.x / texel) * texel,
+                                      roundf(centre.y / texel) * texel, centre.z, 1 / width};
     }
 }
 

@@ -1,6 +1,8 @@
 /* Tyre marks: a ring of finished pieces, and for each tyre the piece that it is laying. */
 #include "state.h"
 
+#include "base/scalar.h"
+
 #include <string.h>
 
 /* m above the ground, to clear the bumps between two points. */
@@ -10,7 +12,7 @@
 
 /* A cut across a mark. */
 typedef struct cut {
-    tsp_vec3 center;
+    tsp_vec3 centre;
     tsp_vec3 side; /* half the width */
     float opacity;
 } cut;
@@ -77,7 +79,7 @@ static float pack_color(tsp_color color) {
     float packed = 0;
     const float channels[] = {color.r, color.g, color.b};
     for (int i = 0; i < 3; i++) {
-        packed = packed * 256 + roundf(sqrtf(clamp_unit(channels[i])) * 255);
+        packed = packed * 256 + roundf(sqrtf(clamp(channels[i], 0, 1)) * 255);
     }
     return packed;
 }
@@ -95,9 +97,9 @@ tsp_result tsp_skids_add(tsp_skids *skids, int trail, const tsp_skid_point *poin
     }
     trail_state *state = &skids->trails[trail];
     piece *head = &state->head;
-    cut here = {.center = tsp_vec3_add_scaled(point->position, point->normal, LIFT),
-                .opacity = clamp_unit(point->color.a)};
-    tsp_vec3 along = tsp_vec3_sub(here.center, head->from.center);
+    cut here = {.centre = tsp_vec3_add_scaled(point->position, point->normal, LIFT),
+                .opacity = clamp(point->color.a, 0, 1)};
+    tsp_vec3 along = tsp_vec3_sub(here.centre, head->from.centre);
     float length = tsp_vec3_length(along);
     if (state->marking && (here.opacity == 0 || length > skids->def.max_piece)) {
         head->to.opacity = 0;
@@ -128,8 +130,8 @@ void tsp_skids_clear(tsp_skids *skids) {
 }
 
 static void shift_piece(piece *moved, tsp_vec3 offset) {
-    moved->from.center = tsp_vec3_sub(moved->from.center, offset);
-    moved->to.center = tsp_vec3_sub(moved->to.center, offset);
+    moved->from.centre = tsp_vec3_sub(moved->from.centre, offset);
+    moved->to.centre = tsp_vec3_sub(moved->to.centre, offset);
 }
 
 void tsp_skids_shift_origin(tsp_skids *skids, tsp_vec3 offset) {
@@ -142,8 +144,8 @@ void tsp_skids_shift_origin(tsp_skids *skids, tsp_vec3 offset) {
 }
 
 static void queue_piece(tsp_renderer *renderer, const piece *mark, float fade) {
-    quad shape = {with_w(mark->from.center, mark->from.opacity * fade),
-                  with_w(mark->to.center, mark->to.opacity * fade),
+    quad shape = {with_w(mark->from.centre, mark->from.opacity * fade),
+                  with_w(mark->to.centre, mark->to.opacity * fade),
                   with_w(mark->from.side, mark->to.side.x),
                   {mark->to.side.y, mark->to.side.z, mark->color, 0}};
     tspi_queue_quad(renderer, &renderer->skids, shape, "a skid mark");

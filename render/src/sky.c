@@ -2,6 +2,8 @@
 
 #include "colors.h"
 
+#include "base/scalar.h"
+
 static const struct {
     const char *name;
     tsp_sky sky;
@@ -69,12 +71,8 @@ tsp_sky tsp_sky_plain(tsp_color backdrop) {
                      .exposure = 1};
 }
 
-static float blend(float a, float b, float t) {
-    return a + (b - a) * t;
-}
-
 static tsp_color blend_colors(tsp_color a, tsp_color b, float t) {
-    return (tsp_color){blend(a.r, b.r, t), blend(a.g, b.g, t), blend(a.b, b.b, t), 1};
+    return (tsp_color){lerp(a.r, b.r, t), lerp(a.g, b.g, t), lerp(a.b, b.b, t), 1};
 }
 
 tsp_sky tsp_sky_blend(const tsp_sky *a, const tsp_sky *b, float t) {
@@ -85,10 +83,10 @@ tsp_sky tsp_sky_blend(const tsp_sky *a, const tsp_sky *b, float t) {
         .horizon = blend_colors(a->horizon, b->horizon, t),
         .from_above = blend_colors(a->from_above, b->from_above, t),
         .from_below = blend_colors(a->from_below, b->from_below, t),
-        .fog = blend(a->fog, b->fog, t),
-        .clouds = blend(a->clouds, b->clouds, t),
-        .stars = blend(a->stars, b->stars, t),
-        .exposure = blend(a->exposure, b->exposure, t)};
+        .fog = lerp(a->fog, b->fog, t),
+        .clouds = lerp(a->clouds, b->clouds, t),
+        .stars = lerp(a->stars, b->stars, t),
+        .exposure = lerp(a->exposure, b->exposure, t)};
 }
 
 static float channel(unsigned code, int shift) {

@@ -38,7 +38,7 @@ typedef struct affine {
 } affine;
 
 typedef struct sphere {
-    tsp_vec3 center;
+    tsp_vec3 centre;
     float radius;
 } sphere;
 
@@ -323,7 +323,7 @@ static inline void bind_texture(const GladGLContext *gl, int unit, GLenum kind, 
 
 static inline bool in_frustum(const frustum *view, sphere bound) {
     for (int i = 0; i < view->count; i++) {
-        if (tsp_vec3_dot(xyz(view->planes[i]), bound.center) + view->planes[i].w < -bound.radius) {
+        if (tsp_vec3_dot(xyz(view->planes[i]), bound.centre) + view->planes[i].w < -bound.radius) {
             return false;
         }
     }

@@ -2,6 +2,8 @@
 #include <truespin/overlay.h>
 
 #include "base/hash.h"
+#include "base/scalar.h"
+#include "base/utf8.h"
 #include "state.h"
 
 #include <errno.h>
@@ -172,19 +174,10 @@ static const glyph *find_glyph(tsp_renderer *renderer, const typesetter *type, i
 
 /* Bytes that are not UTF-8 give the replacement character. */
 static int next_code_point(const char **text) {
-    unsigned lead = (unsigned char)*(*text)++;
-    if (lead < 0x80) {
-        return (int)lead;
-    }
-    int more = (lead >= 0xc0) + (lead >= 0xe0) + (lead >= 0xf0);
-    unsigned code = more ? lead & (0x3fU >> more) : 0xfffd;
-    for (; more > 0; more--) {
-        if (((unsigned char)**text & 0xc0) != 0x80) {
-            return 0xfffd;
-        }
-        code = code << 6 | ((unsigned char)*(*text)++ & 0x3fU);
-    }
-    return (int)code;
+    uint32_t code;
+    size_t length = read_character(*text, &code);
+    *text += length ? length : 1;
+    return length ? (int)code : 0xfffd;
 }
 
 static void queue_glyph(tsp_renderer *renderer, const typesetter *type, int index, float x,
@@ -193,7 +186,7 @@ static void queue_glyph(tsp_renderer *renderer, const typesetter *type, int inde
     float steps = roundf(x * phases);
     float whole = floorf(steps / phases);
     const glyph *found =
-        find_glyph(renderer, type, index, (int)fminf(fmaxf(steps - whole * phases, 0), PHASES - 1));
+        find_glyph(renderer, type, index, (int)clamp(steps - whole * phases, 0, PHASES - 1));
     if (!found || !found->width || !found->height) {
         return;
     }
@@ -247,7 +240,7 @@ void tsp_overlay_text(tsp_renderer *renderer, float x, float y, tsp_text_style s
         float left = x * scale;
         if (style.align != TSP_ALIGN_LEFT) {
             left -= set_line(renderer, &type, text, 0, 0, NULL) *
-                    (style.align == TSP_ALIGN_CENTER ? 0.5F : 1);
+                    (style.align == TSP_ALIGN_CENTRE ? 0.5F : 1);
         }
         float baseline = roundf((y + (float)line * LINE_SPACING * style.size) * scale +
                                 (float)ascent * type.scale);

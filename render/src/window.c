@@ -2,16 +2,10 @@
 
 #include "base/memory.h"
 #include "base/report.h"
+#include "base/wall_time.h"
 
 #include <GLFW/glfw3.h>
 #include <string.h>
-#include <time.h>
-
-static double seconds_now(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
-}
 
 tsp_window_def tsp_default_window_def(void) {
     return (tsp_window_def){.host = tsp_default_host(),
@@ -93,7 +87,7 @@ tsp_result tsp_window_create(const tsp_window_def *def, tsp_window **window, tsp
         tsp_window_destroy(made);
         return result;
     }
-    made->opened_at = seconds_now();
+    made->opened_at = wall_time();
     *window = made;
     return TSP_OK;
 }
@@ -206,5 +200,5 @@ bool tsp_window_is_software(const tsp_window *window) {
 }
 
 double tsp_window_time(const tsp_window *window) {
-    return seconds_now() - window->opened_at;
+    return wall_time() - window->opened_at;
 }

@@ -3,16 +3,10 @@
 
 #include <truespin/window.h>
 
-#include <time.h>
+#include "base/wall_time.h"
 
 #define RETRY_SECONDS 1.0
 #define LEAVING_SECONDS 2.0
-
-static double now(void) {
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec + (double)time.tv_nsec * 1e-9;
-}
 
 static tsp_result check_def(const tsp_xr_def *def, tsp_error *error) {
     TRY(tsp_require_host(error, &def->host));
@@ -51,8 +45,8 @@ static void leave(tsp_xr *xr) {
         XR_FAILED(xr->RequestExitSession(s->handle))) {
         return;
     }
-    double deadline = now() + LEAVING_SECONDS;
-    while (tspi_xr_follow_events(xr, NULL) == TSP_OK && s->running && now() < deadline) {
+    double deadline = wall_time() + LEAVING_SECONDS;
+    while (tspi_xr_follow_events(xr, NULL) == TSP_OK && s->running && wall_time() < deadline) {
         tsp_xr_frame frame;
         if (tspi_xr_begin_frame(xr, TSP_XR_OFF, 0, 0, &frame, NULL) != TSP_OK ||
             tspi_xr_end_frame(xr, NULL) != TSP_OK) {
@@ -81,14 +75,14 @@ static tsp_result recover(tsp_xr *xr, const tsp_error *cause, tsp_error *error) 
     }
     tsp_warn(&xr->def.host, "xr-lost", "the headset is lost: %s; waiting for it to come back",
              cause->message);
-    xr->retry_time = now() + RETRY_SECONDS;
+    xr->retry_time = wall_time() + RETRY_SECONDS;
     return TSP_OK;
 }
 
 static tsp_result begin_frame(tsp_xr *xr, tsp_xr_mode mode, int width, int height,
                               tsp_xr_frame *frame, tsp_error *error) {
-    if (!xr->session.handle && now() >= xr->retry_time) {
-        xr->retry_time = now() + RETRY_SECONDS;
+    if (!xr->session.handle && wall_time() >= xr->retry_time) {
+        xr->retry_time = wall_time() + RETRY_SECONDS;
         tsp_result opened = tspi_xr_open_session(xr, error);
         if (opened != TSP_OK && xr->failure != XR_ERROR_FORM_FACTOR_UNAVAILABLE) {
             return opened;

@@ -5,6 +5,8 @@
 
 #include <truespin/node.h>
 
+#include "base/scalar.h"
+
 #include <stdlib.h>
 
 enum {
@@ -55,7 +57,7 @@ static void sew(tailor *t, int32_t first, int count, float length) {
     const tsp_mat4 *bind = &tsp_rig_contents(t->rig)->skins[0].binds[first];
     for (; t->sewn < mesh.vertex_count; t->sewn++) {
         float along = tsp_mat4_point(bind, mesh.positions[t->sewn]).y / length - 0.5F;
-        along = fminf(fmaxf(along, 0), (float)count - 1);
+        along = clamp(along, 0, (float)count - 1);
         float part = along - floorf(along);
         t->skins[t->sewn] = (tsp_vertex_skin){
             {(uint16_t)(first + (int)along), (uint16_t)(first + (int)ceilf(along))},
@@ -153,7 +155,7 @@ doll doll_antenna(tsp_renderer *renderer) {
     const float length = 1.0F / ANTENNA_END;
     tsp_bone bones[ANTENNA_END + 1] = {bone_at("antenna", TSP_NO_BONE, AT(0, 0, 0), 0)};
     extend(bones, 0, ANTENNA_END, length);
-    tailor t = tailor_for(bones, LENGTH_OF(bones));
+    tailor t = tailor_for(bones, COUNT_OF(bones));
     sketch_rod(t.s, BLACK, AT(0, -0.02, 0), AT(0, 0.05, 0), 0.022);
     sketch_slab(t.s, RED, AT(0.004, 0, 0), POINTS(AT(0, 1, 0), AT(0, 0.88, 0), AT(0, 0.94, -0.2)));
     add_strip(&t, 0, ANTENNA_END, length, BLACK, 0.014, 0.014);
@@ -164,7 +166,7 @@ doll doll_flap(tsp_renderer *renderer) {
     const float length = 1.0F / FLAP_END;
     tsp_bone bones[FLAP_END + 1] = {bone_at("flap", TSP_NO_BONE, AT(0, 0, 0), TSP_PI)};
     extend(bones, 0, FLAP_END, length);
-    tailor t = tailor_for(bones, LENGTH_OF(bones));
+    tailor t = tailor_for(bones, COUNT_OF(bones));
     sketch_box(t.s, WHITE, AT(0, -0.9, 0), AT(0.8, 0.1, 0.06));
     add_strip(&t, 0, FLAP_END, length, BLACK, 1, 0.04);
     return finish(&t, renderer);

@@ -119,7 +119,7 @@ void menu_draw(const menu *list, tsp_renderer *renderer) {
         tsp_overlay_text(renderer, row.x + 18, y, style, list->rows[i].label);
         tsp_overlay_text(renderer, row.x + 0.52F * row.width, y, style, chosen ? "‹" : "");
         tsp_overlay_text(renderer, row.x + row.width - 24, y, style, chosen ? "›" : "");
-        style.align = TSP_ALIGN_CENTER;
+        style.align = TSP_ALIGN_CENTRE;
         tsp_overlay_text(renderer, row.x + 0.74F * row.width, y, style, list->rows[i].value);
     }
 }

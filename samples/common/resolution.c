@@ -1,5 +1,7 @@
 #include "resolution.h"
 
+#include "base/scalar.h"
+
 #include <math.h>
 
 /* Between the two, nothing changes, so that the picture does not pump. */
@@ -22,5 +24,5 @@ float resolution_follow(resolution_governor *governor, double seconds, double pi
         }
         *governor = (resolution_governor){0};
     }
-    return governor->share = (float)fmin(fmax(share, sqrt(LEAST_PIXELS / pixels)), 1);
+    return governor->share = (float)dclamp(share, sqrt(LEAST_PIXELS / pixels), 1);
 }

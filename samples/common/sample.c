@@ -45,12 +45,12 @@ sample_options sample_parse(const app_usage *usage, sample_options defaults, int
     app_option all[MOST_OPTIONS + 1] = {0};
     size_t count = 0;
     for (const app_option *own = usage->options; own && own->target; own++) {
-        if (count + LENGTH_OF(shared) == MOST_OPTIONS) {
+        if (count + COUNT_OF(shared) == MOST_OPTIONS) {
             app_fail("%s has more than %d options", usage->name, MOST_OPTIONS);
         }
         all[count++] = *own;
     }
-    for (size_t i = defaults.car ? 0 : 1; i < LENGTH_OF(shared); i++) {
+    for (size_t i = defaults.car ? 0 : 1; i < COUNT_OF(shared); i++) {
         all[count++] = shared[i];
     }
     app_usage whole = *usage;

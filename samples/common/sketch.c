@@ -1,6 +1,7 @@
 #include "sketch.h"
 
 #include "app/app.h"
+#include "base/scalar.h"
 
 #include <stb_perlin.h>
 #include <stdlib.h>
@@ -165,7 +166,7 @@ void sketch_word(sketch s, unsigned rgb, const char *word, double thickness) {
 }
 
 unsigned sketch_mix(unsigned a, unsigned b, double t) {
-    t = fmin(fmax(t, 0), 1);
+    t = dclamp(t, 0, 1);
     unsigned mixed = 0;
     for (int shift = 0; shift < 24; shift += 8) {
         mixed |= (unsigned)lround((a >> shift & 255) * (1 - t) + (b >> shift & 255) * t) << shift;

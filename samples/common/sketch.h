@@ -4,10 +4,10 @@
 
 #include <truespin/builder.h>
 
-#define LENGTH_OF(array) (sizeof(array) / sizeof((array)[0]))
+#include "base/memory.h"
 
 #define AT(x, y, z) ((tsp_vec3){(float)(x), (float)(y), (float)(z)})
-#define POINTS(...) (tsp_vec3[]){__VA_ARGS__}, LENGTH_OF(((tsp_vec3[]){__VA_ARGS__}))
+#define POINTS(...) (tsp_vec3[]){__VA_ARGS__}, COUNT_OF(((tsp_vec3[]){__VA_ARGS__}))
 
 /* Where shapes go. It is passed by value. */
 typedef struct sketch {

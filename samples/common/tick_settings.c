@@ -8,8 +8,8 @@ static void change_rate(sample *app, int steps) {
     static const double rates[] = {1, 2, 3, 5, 10, 15, 20, 30, 60, 120, 144, 240};
     for (int way = steps > 0 ? 1 : -1; steps != 0; steps -= way) {
         double from = app->options.tps;
-        for (size_t i = 0; i < LENGTH_OF(rates); i++) {
-            double rate = rates[way > 0 ? LENGTH_OF(rates) - 1 - i : i];
+        for (size_t i = 0; i < COUNT_OF(rates); i++) {
+            double rate = rates[way > 0 ? COUNT_OF(rates) - 1 - i : i];
             app->options.tps = (rate - from) * way > 0 ? rate : app->options.tps;
         }
         tsp_clock_set_rate(&app->clock, app->options.tps);

@@ -41,7 +41,7 @@ static void panel(canvas on, float x, float y, float width, float height) {
 /* North is up, as in the track's file. */
 static tsp_vec3 on_map(canvas on, const tsp_track *track, tsp_vec3 point) {
     tsp_vec3 size = tsp_bounds_size(track->bounds);
-    tsp_vec3 from_middle = tsp_vec3_sub(point, tsp_bounds_center(track->bounds));
+    tsp_vec3 from_middle = tsp_vec3_sub(point, tsp_bounds_centre(track->bounds));
     return tsp_vec3_scale(
         tsp_vec3_add_scaled(AT(on.width - 118, 0, 118), from_middle, 180 / fmaxf(size.x, size.z)),
         on.unit);
@@ -82,9 +82,9 @@ static void draw_split(canvas on, const tsp_standing *me) {
             best_split = at_line ? best : lap->sectors[0] + (timer->sector - 1) * lap->sectors[1];
         }
     }
-    WRITE(on, on.width / 2, 90, 30, WHITE, CENTER, "%s", lap_time(split).text);
+    WRITE(on, on.width / 2, 90, 30, WHITE, CENTRE, "%s", lap_time(split).text);
     if (best_split > 0) {
-        WRITE(on, on.width / 2, 126, 24, split < best_split ? GREEN : RED, CENTER, "%+.3f",
+        WRITE(on, on.width / 2, 126, 24, split < best_split ? GREEN : RED, CENTRE, "%+.3f",
               split - best_split);
     }
 }
@@ -93,7 +93,7 @@ static void draw_results(canvas on, const game *play) {
     float left = on.width / 2 - 220;
     float pitch = fminf(28, 520 / (float)play->car_count);
     panel(on, left, 90, 440, 84 + pitch * (float)play->car_count);
-    WRITE(on, on.width / 2, 102, 22, WHITE, CENTER, "Finished. Enter shows the replay");
+    WRITE(on, on.width / 2, 102, 22, WHITE, CENTRE, "Finished. Enter shows the replay");
     for (int i = 0; i < play->car_count; i++) {
         tsp_standing car = tsp_race_standing(play->race, i);
         float y = 120 + pitch * (float)car.position;
@@ -123,11 +123,11 @@ void board_draw(const game *play, tsp_renderer *renderer, double now) {
     if (me.finished) {
         draw_results(on, play);
     } else if (now < 0) {
-        WRITE(on, on.width / 2, 150, 120, RED, CENTER, "%.0f", fmin(ceil(-now), 3));
+        WRITE(on, on.width / 2, 150, 120, RED, CENTRE, "%.0f", fmin(ceil(-now), 3));
     } else if (now < 1) {
-        WRITE(on, on.width / 2, 150, 120, GREEN, CENTER, "GO");
+        WRITE(on, on.width / 2, 150, 120, GREEN, CENTRE, "GO");
     } else if (me.timer.wrong_way) {
-        WRITE(on, on.width / 2, 150, 50, RED, CENTER, "Wrong way");
+        WRITE(on, on.width / 2, 150, 50, RED, CENTRE, "Wrong way");
     } else {
         draw_split(on, &me);
     }

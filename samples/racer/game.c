@@ -11,7 +11,7 @@
 unsigned paint_of(int car, int count) {
     static const unsigned paints[] = {0x2f6fb5, 0xf0c030, 0x3f9a58, 0xe8e8e4,
                                       0x8a4fc0, 0xe8883a, 0x30b8c0};
-    return car == count - 1 ? 0xd02820 : paints[(size_t)car % LENGTH_OF(paints)];
+    return car == count - 1 ? 0xd02820 : paints[(size_t)car % COUNT_OF(paints)];
 }
 
 static void enter_cars(game *play, const game_def *def, const sample *app) {

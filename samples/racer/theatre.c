@@ -3,6 +3,8 @@
 #include "common/car/hud.h"
 #include "common/menu.h"
 
+#include "base/scalar.h"
+
 enum {
     TRACKSIDE,
     CHASE,
@@ -68,7 +70,7 @@ double theatre_best_lap(const theatre *show) {
 
 static void seek(theatre *show, double time) {
     tsp_error error;
-    show->time = fmin(fmax(time, 0), tsp_replay_get_info(show->replay)->seconds);
+    show->time = dclamp(time, 0, tsp_replay_get_info(show->replay)->seconds);
     app_require(tsp_replay_seek(show->replay, show->time, &error), &error);
 }
 
@@ -85,7 +87,7 @@ void theatre_draw_ghost(theatre *show, double seconds) {
 void theatre_update(theatre *show, const sample *app) {
     int pace = NORMAL_PACE + show->pace + pressed(app, TSP_KEY_RIGHT, TSP_PAD_RIGHT) -
                pressed(app, TSP_KEY_LEFT, TSP_PAD_LEFT);
-    show->pace = pace >= 0 && pace < (int)LENGTH_OF(paces) ? pace - NORMAL_PACE : show->pace;
+    show->pace = pace >= 0 && pace < (int)COUNT_OF(paces) ? pace - NORMAL_PACE : show->pace;
     show->camera = (show->camera + pressed(app, 'C', TSP_PAD_Y)) % CAMERAS;
     show->car = (show->car + pressed(app, 'V', TSP_PAD_RIGHT_BUMPER)) %
                 tsp_replay_get_info(show->replay)->car_count;
@@ -148,7 +150,7 @@ void theatre_draw_hud(const theatre *show, tsp_renderer *renderer) {
                      tsp_rgb(0xffb238));
     tsp_overlay_print(
         renderer, area.width / 2, 16,
-        (tsp_text_style){22, tsp_rgb(0xffffff), TSP_FONT_BOLD, TSP_ALIGN_CENTER, true},
+        (tsp_text_style){22, tsp_rgb(0xffffff), TSP_FONT_BOLD, TSP_ALIGN_CENTRE, true},
         "Replay  %.1f of %.1f s  ×%g  car %d", show->time, seconds, paces[NORMAL_PACE + show->pace],
         show->car);
     hud_draw_help(renderer, help);

@@ -7,6 +7,8 @@
 
 #include <truespin/node.h>
 
+#include "base/scalar.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <strings.h>
@@ -176,9 +178,9 @@ static void read_input(lab *l) {
     tsp_mouse mouse = tsp_window_mouse(l->app.window);
     if (tsp_key_down(l->app.window, TSP_MOUSE_LEFT)) {
         l->yaw -= 0.008F * mouse.moved_x;
-        l->pitch = fminf(fmaxf(l->pitch + 0.008F * mouse.moved_y, -0.2F), 1.4F);
+        l->pitch = clamp(l->pitch + 0.008F * mouse.moved_y, -0.2F, 1.4F);
     }
-    l->distance = fminf(fmaxf(l->distance * powf(0.9F, mouse.wheel), 0.5F), 20);
+    l->distance = clamp(l->distance * powf(0.9F, mouse.wheel), 0.5F, 20);
 }
 
 /* Round and round in front of the chain's root, at about three quarters of its span at rest. */

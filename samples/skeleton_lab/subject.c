@@ -24,8 +24,8 @@ static tsp_clip *make_walk(const tsp_rig *rig) {
     const float radius = 2.5F;
     float times[KEYS];
     tsp_vec3 path[KEYS];
-    tsp_quat turns[1 + 2 * LENGTH_OF(swings)][KEYS];
-    tsp_channel channels[1 + LENGTH_OF(turns)] = {
+    tsp_quat turns[1 + 2 * COUNT_OF(swings)][KEYS];
+    tsp_channel channels[1 + COUNT_OF(turns)] = {
         {HIPS, TSP_CHANNEL_POSITION, TSP_KEYS_LINEAR, KEYS, times, (float *)path}};
     for (int key = 0; key < KEYS; key++) {
         float t = (float)key / (KEYS - 1);
@@ -37,7 +37,7 @@ static tsp_clip *make_walk(const tsp_rig *rig) {
     }
     channels[1] =
         (tsp_channel){HIPS, TSP_CHANNEL_ROTATION, TSP_KEYS_LINEAR, KEYS, times, (float *)turns[0]};
-    for (size_t i = 0; i < 2 * LENGTH_OF(swings); i++) {
+    for (size_t i = 0; i < 2 * COUNT_OF(swings); i++) {
         int right = (int)(i % 2);
         int32_t bone = swings[i / 2].bone + right * RIGHT_SIDE;
         for (int key = 0; key < KEYS; key++) {
@@ -53,7 +53,7 @@ static tsp_clip *make_walk(const tsp_rig *rig) {
     tsp_clip *clip = NULL;
     tsp_error error;
     app_require(
-        tsp_clip_create(rig, &(tsp_clip_def){"walk", channels, LENGTH_OF(channels)}, &clip, &error),
+        tsp_clip_create(rig, &(tsp_clip_def){"walk", channels, COUNT_OF(channels)}, &clip, &error),
         &error);
     return clip;
 }
@@ -95,7 +95,7 @@ static void load_file(subject *s, const char *path, tsp_node_id parent) {
         bounds = tsp_bounds_include(bounds, tsp_mat4_column(&model->nodes[i].world, 3));
     }
     float scale = 2.2F / fmaxf(tsp_vec3_length(tsp_bounds_size(bounds)), 1e-6F);
-    tsp_vec3 foot = tsp_bounds_center(bounds);
+    tsp_vec3 foot = tsp_bounds_centre(bounds);
     foot.y = bounds.low.y;
     tsp_pose fitted = {tsp_vec3_scale(foot, -scale), tsp_quat_identity(), {scale, scale, scale}};
     s->skeleton = doll_skeleton(s->scene, s->file->rig, parent, fitted);

@@ -5,6 +5,8 @@
 
 #include <truespin/model_ground.h>
 
+#include "base/scalar.h"
+
 #include <stdlib.h>
 #include <strings.h>
 
@@ -21,7 +23,7 @@ static const game_scene scenes[GAME_SCENES] = {
     {"loop", -50, -75, -90, 27, -176}};
 
 const game_scene *game_scene_at(size_t index) {
-    return index < LENGTH_OF(scenes) ? &scenes[index] : NULL;
+    return index < COUNT_OF(scenes) ? &scenes[index] : NULL;
 }
 
 game_def game_default_def(void) {
@@ -30,7 +32,7 @@ game_def game_default_def(void) {
 
 static const game_scene *find_scene(const char *name) {
     char names[256] = "";
-    for (size_t i = 0, length = 0; i < LENGTH_OF(scenes); i++) {
+    for (size_t i = 0, length = 0; i < COUNT_OF(scenes); i++) {
         if (strcasecmp(name, scenes[i].name) == 0) {
             return &scenes[i];
         }
@@ -260,7 +262,7 @@ void game_update(game *play, float alpha, double seconds) {
 }
 
 tsp_pass game_draw(game *play) {
-    float darkness = fminf(fmaxf((0.46F - play->sky.from_above.g) / 0.4F, 0), 1);
+    float darkness = clamp((0.46F - play->sky.from_above.g) / 0.4F, 0, 1);
     /* What hides most goes first, so that less is shaded in vain. */
     for (size_t i = 0; i < play->car_count; i++) {
         sample_car_draw(play->cars[i], &play->frame, darkness > 0.25F ? darkness : 0);

@@ -59,14 +59,14 @@ static tsp_vec3 nearest_level_triangle(const tsp_model *model, tsp_vec3 wanted) 
 
 tsp_placement model_start(const tsp_model *model, const tsp_world *world) {
     static const char *const names[] = {"start", "spawn", "InstancePos"};
-    for (size_t i = 0; i < model->node_count * LENGTH_OF(names); i++) {
-        const tsp_model_node *node = &model->nodes[i / LENGTH_OF(names)];
-        if (strcasecmp(node->name, names[i % LENGTH_OF(names)]) == 0) {
+    for (size_t i = 0; i < model->node_count * COUNT_OF(names); i++) {
+        const tsp_model_node *node = &model->nodes[i / COUNT_OF(names)];
+        if (strcasecmp(node->name, names[i % COUNT_OF(names)]) == 0) {
             const float *m = node->world.m;
             return (tsp_placement){{m[12], m[13], m[14]}, atan2f(m[8], m[10]), 0};
         }
     }
-    tsp_vec3 at = tsp_bounds_center(model->bounds);
+    tsp_vec3 at = tsp_bounds_centre(model->bounds);
     at.y = model->bounds.high.y + 1;
     for (int ring = 0; ring < RINGS; ring++) {
         for (int i = 0; i < 8; i++) {

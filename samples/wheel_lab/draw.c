@@ -1,6 +1,8 @@
 /* The four pictures, and the read-outs under them. */
 #include "lab.h"
 
+#include "base/scalar.h"
+
 /* The layout is in units of a 1280 x 720 window. */
 #define HEADER 58
 #define CARD 232
@@ -188,8 +190,8 @@ static unsigned verdict_color(float error) {
 }
 
 static float plot_height(tsp_rect area, float speed) {
-    return area.y + area.height * (PLOT_HIGH - fminf(fmaxf(speed, PLOT_LOW), PLOT_HIGH)) /
-                        (PLOT_HIGH - PLOT_LOW);
+    return area.y +
+           area.height * (PLOT_HIGH - clamp(speed, PLOT_LOW, PLOT_HIGH)) / (PLOT_HIGH - PLOT_LOW);
 }
 
 static void draw_curve(tsp_renderer *renderer, const lab *test, const float *speeds, tsp_rect area,
@@ -252,7 +254,7 @@ static void draw_frame(sample *app, const lab *test, tsp_rect whole, float unit)
                      tsp_rgb(PAPER));
     tsp_overlay_text(
         renderer, whole.width / 2, top + 9 * unit,
-        lettering(16 * unit, FAINT, TSP_FONT_REGULAR, TSP_ALIGN_CENTER),
+        lettering(16 * unit, FAINT, TSP_FONT_REGULAR, TSP_ALIGN_CENTRE),
         "← → tick rate     ↑ ↓ speed     A automatic     S slow motion     Space pause     "
         "B spin blur     Tab choose     Z enlarge     Esc quit");
 }

@@ -1,13 +1,13 @@
 #include "bench.h"
 
 #include "base/memory.h"
+#include "base/wall_time.h"
 #include "groups.h"
 
 #include <jansson.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
 enum {
     MOST_SIDES = 4,
@@ -25,12 +25,6 @@ struct bench {
     size_t reported;
 };
 
-static double now(void) {
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
-}
-
 /* ns a unit, over one slice. */
 static double time_slice(const bench_side *side) {
     double spent = 0;
@@ -39,9 +33,9 @@ static double time_slice(const bench_side *side) {
         if (side->prepare) {
             side->prepare(side->context);
         }
-        double start = now();
+        double start = wall_time();
         side->run(side->context);
-        spent += now() - start;
+        spent += wall_time() - start;
         runs++;
     }
     return 1e9 * spent / (runs * side->units);
@@ -77,8 +71,8 @@ void bench_compare(bench *run, const char *name, double target, bench_side ours,
     bench_require(baseline_count > 0 && baseline_count < MOST_SIDES, "1 to 3 baselines");
     double times[MOST_SIDES][MOST_ROUNDS];
     size_t rounds = 0;
-    double end = now() + ROW_SECONDS;
-    for (; rounds < LEAST_ROUNDS || (rounds < MOST_ROUNDS && now() < end); rounds++) {
+    double end = wall_time() + ROW_SECONDS;
+    for (; rounds < LEAST_ROUNDS || (rounds < MOST_ROUNDS && wall_time() < end); rounds++) {
         for (size_t side = 0; side <= baseline_count; side++) {
             times[side][rounds] = time_slice(side == 0 ? &ours : &baselines[side - 1]);
         }

@@ -41,15 +41,15 @@ static void lathe(writer *out, tsp_pose place, const float outline[][2], int cou
     }
 }
 
-static void drum(writer *out, tsp_vec3 center, float yaw, float radius, float width, int sides) {
+static void drum(writer *out, tsp_vec3 centre, float yaw, float radius, float width, int sides) {
     const float outline[][2] = {
         {-width / 2, 0}, {-width / 2, radius}, {width / 2, radius}, {width / 2, 0}};
-    lathe(out, tsp_pose_make(center, tsp_quat_about(tsp_v3(0, 1, 0), yaw)), outline, 4, sides);
+    lathe(out, tsp_pose_make(centre, tsp_quat_about(tsp_v3(0, 1, 0), yaw)), outline, 4, sides);
 }
 
-static void box(writer *out, tsp_vec3 center, tsp_vec3 size) {
+static void box(writer *out, tsp_vec3 centre, tsp_vec3 size) {
     const float outline[][2] = {{-0.5F, 0}, {-0.5F, 0.7071F}, {0.5F, 0.7071F}, {0.5F, 0}};
-    lathe(out, (tsp_pose){center, tsp_quat_identity(), size}, outline, 4, 4);
+    lathe(out, (tsp_pose){centre, tsp_quat_identity(), size}, outline, 4, 4);
 }
 
 static void write_body(writer *out) {
@@ -70,25 +70,25 @@ static void write_body(writer *out) {
     drum(out, tsp_v3(0, 1.5F * r, end), (float)TSP_PI / 2, 0.3F * r, 0.1F * r, 12);
 }
 
-static void write_wheel(writer *out, tsp_vec3 center, bool front) {
+static void write_wheel(writer *out, tsp_vec3 centre, bool front) {
     const garage_car *car = out->car;
     float r = car->radius;
     float yaw = front ? car->steered : 0;
     char name[48];
-    snprintf(name, sizeof name, "Wheel%c%c", front ? 'F' : 'R', center.x > 0 ? 'L' : 'R');
+    snprintf(name, sizeof name, "Wheel%c%c", front ? 'F' : 'R', centre.x > 0 ? 'L' : 'R');
     begin(out, name);
     if (car->twin_rears && !front) {
-        drum(out, tsp_v3(center.x - 0.3F * r, r, center.z), 0, r, 0.5F * r, car->sides);
-        drum(out, tsp_v3(center.x + 0.3F * r, r, center.z), 0, r, 0.5F * r, car->sides);
+        drum(out, tsp_v3(centre.x - 0.3F * r, r, centre.z), 0, r, 0.5F * r, car->sides);
+        drum(out, tsp_v3(centre.x + 0.3F * r, r, centre.z), 0, r, 0.5F * r, car->sides);
     } else {
-        drum(out, center, yaw, r, 0.6F * r, car->sides);
+        drum(out, centre, yaw, r, 0.6F * r, car->sides);
     }
-    drum(out, tsp_v3(center.x + copysignf(0.3F * r, center.x), r, center.z), yaw, 0.3F * r,
+    drum(out, tsp_v3(centre.x + copysignf(0.3F * r, centre.x), r, centre.z), yaw, 0.3F * r,
          0.2F * r, 8);
     if (car->calipers) {
-        snprintf(name, sizeof name, "Caliper%g%g", center.x, center.z);
+        snprintf(name, sizeof name, "Caliper%g%g", centre.x, centre.z);
         begin(out, name);
-        box(out, tsp_v3(center.x, 1.5F * r, center.z), tsp_v3(0.2F * r, 0.2F * r, 0.3F * r));
+        box(out, tsp_v3(centre.x, 1.5F * r, centre.z), tsp_v3(0.2F * r, 0.2F * r, 0.3F * r));
     }
 }
 

@@ -32,7 +32,7 @@ static void check_drives(const char *path, const tsp_car_hints *hints) {
 
     run(world, vehicle, (tsp_controls){0}, 1, 0.999F);
     for (int i = 0; i < car->wheel_count; i++) {
-        assert_vec3_near(tsp_vehicle_get_wheel(vehicle, i).pose.position, car->wheels[i].center,
+        assert_vec3_near(tsp_vehicle_get_wheel(vehicle, i).pose.position, car->wheels[i].centre,
                          0.01 * car->wheelbase);
     }
     run(world, vehicle, (tsp_controls){.throttle = 1}, 6, upright);

@@ -72,7 +72,7 @@ TEST(a_wheel_has_its_size_and_a_copy_its_place) {
     assert_ok(tsp_builder_mesh(builder, &wheel, NULL));
     tsp_bounds bounds = tsp_mesh_bounds(&wheel, NULL);
     assert_vec3_near(tsp_bounds_size(bounds), tsp_v3(0.6F, 1.6F, 1.6F), 0.01);
-    assert_vec3_near(tsp_bounds_center(bounds), tsp_v3(9, -6, 15), 1e-4);
+    assert_vec3_near(tsp_bounds_centre(bounds), tsp_v3(9, -6, 15), 1e-4);
     tsp_builder_destroy(builder);
     tsp_builder_destroy(original);
 }

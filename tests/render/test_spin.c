@@ -8,7 +8,7 @@
 #define FRAMES_A_TICK 6
 
 static const tsp_ring ring = {
-    .center = {0.08F, 0, 0}, .axle = {1, 0, 0}, .zero = {0, 1, 0}, .radius = 0.13F};
+    .centre = {0.08F, 0, 0}, .axle = {1, 0, 0}, .zero = {0, 1, 0}, .radius = 0.13F};
 
 typedef struct rig {
     tsp_scene *scene;

@@ -38,7 +38,7 @@ static tsp_result add_stack(tsp_skeleton *skeleton, int kind, tsp_node_id target
     tsp_spring_def spring = tsp_default_spring_def();
     spring.root = 4;
     spring.end = BONES - 1;
-    spring.center = kind % 2 ? target : TSP_NO_NODE;
+    spring.centre = kind % 2 ? target : TSP_NO_NODE;
     spring.settings.stiffness = random_between(seed, 0, 1000);
     spring.colliders = colliders;
     spring.collider_count = (size_t)kind % 3;

@@ -262,7 +262,7 @@ TEST(acceleration_and_wind_bend_it_unless_the_car_is_its_centre) {
     for (int centred = 0; centred < 2; centred++) {
         stage s = line_stage(2, 1);
         tsp_spring_def def = whole_spring(&s);
-        def.center = centred ? s.node : TSP_NO_NODE;
+        def.centre = centred ? s.node : TSP_NO_NODE;
         def.settings = (tsp_spring_settings){.stiffness = 400, .damping = 20};
         tsp_modifier *spring = add_spring(s.skeleton, &def);
         cruise(&s, 0, 20, true);
@@ -282,7 +282,7 @@ TEST(gravity_stays_that_of_the_world_under_a_turned_centre) {
     assert_ok(tsp_node_set_rotation(s.scene, s.node, tsp_quat_about(X_AXIS, 1)));
     assert_ok(tsp_node_set_rotation(s.scene, s.target, tsp_quat_about(Z_AXIS, 2)));
     tsp_spring_def def = whole_spring(&s);
-    def.center = s.target;
+    def.centre = s.target;
     def.settings = (tsp_spring_settings){{0, -9.81F, 0}, 0, 0, 6, 0};
     add_spring(s.skeleton, &def);
     for (int frame = 0; frame < 40; frame++) {

@@ -108,7 +108,7 @@ static const study a_spinning_wheel_keeps_its_size = {
     .gauges = {{"wheel's width (%)", read_wheel_width, .limit = 4, .faults = {&wheel_matrix}}}};
 
 static void stage_body(take *drive, shot *seen, tsp_pass *pass) {
-    beside_car(drive, pass, tsp_bounds_center(drive->car->train),
+    beside_car(drive, pass, tsp_bounds_centre(drive->car->train),
                0.8F * tsp_bounds_size(drive->car->train).z);
     seen->id = chassis_of(drive, 0).index;
 }

@@ -35,8 +35,8 @@ static float engine_torque(const tsp_engine_def *engine, float rpm) {
     const tsp_list *curve = &engine->torque_curve;
     float place = rpm / engine->max_rpm * (float)(curve->count - 1);
     int from = (int)place;
-    float share = mix(curve->values[from], curve->values[from + (from + 1 < curve->count)],
-                      place - (float)from);
+    float share = lerp(curve->values[from], curve->values[from + (from + 1 < curve->count)],
+                       place - (float)from);
     return at_most(share * engine->max_torque, engine->max_power / at_least(rpm * RPM, 1));
 }
 
@@ -81,7 +81,7 @@ static float cornering_limit(const tsp_vehicle_def *car, float grip) {
                                    rollover(&towed->chassis, towed->axles, towed->wheel.radius));
         grip *= 0.6F;
     }
-    return within(CORNERING_SHARE * grip, 0.01F, at_least(limit, 0.05F));
+    return clamp(CORNERING_SHARE * grip, 0.01F, at_least(limit, 0.05F));
 }
 
 ability tspi_ability(const tsp_vehicle_def *car, const tsp_surface *road, float skill) {
@@ -107,7 +107,7 @@ ability tspi_ability(const tsp_vehicle_def *car, const tsp_surface *road, float 
     }
     measure_tyres(&can, car, road->grip * weakest);
     measure_engine(&can, car, mass, radius);
-    float daring = mix(0.6F, 1, skill);
+    float daring = lerp(0.6F, 1, skill);
     /* Without aids, a locked or spinning wheel means a spin, so their drivers keep well short. */
     can.cornering = daring * cornering_limit(car, can.peak_grip);
     can.braking = daring * (car->assist.abs ? 1 : 0.65F) *

@@ -43,11 +43,11 @@ static tsp_line_point point_on(path way, span at) {
 }
 
 static float speed_on(path way, size_t station) {
-    return mix(way.plans[0]->speeds[station], way.plans[1]->speeds[station], way.share);
+    return lerp(way.plans[0]->speeds[station], way.plans[1]->speeds[station], way.share);
 }
 
 static float toward(float value, float goal, float most) {
-    return value + within(goal - value, -most, most);
+    return value + clamp(goal - value, -most, most);
 }
 
 /* Aims the front wheels at the slip angle that gives the force wanted. A tail that steps out is
@@ -69,7 +69,7 @@ static float steer_for(const race_car *car, feel now, float curvature, strain pr
         slip += YAW_GAIN * car->tempo * missing / can->stiffness * at_most(brisk / 10, 1);
         float most = can->peak_slip + at_least(2 - brisk / 5, 0);
         angle += (now.slide - car->rear * now.yaw_rate) / at_least(speed, 3 * car->tempo) -
-                 turning + within(slip + turning, -most, most);
+                 turning + clamp(slip + turning, -most, most);
     }
     return angle / at_least(lock, 1e-3F);
 }
@@ -87,17 +87,17 @@ static void recover(race_car *car, feel now, float bearing) {
     const tsp_lap_timer *timer = &car->state.timer;
     float walk = 1.5F * sqrtf(car_length(car));
     me->side = me->wanted_side = me->nudge = 0;
-    me->steer = within(2 * bearing, -1, 1);
+    me->steer = clamp(2 * bearing, -1, 1);
     if (me->reversing > 0) {
         me->reversing -= car->race->think_seconds;
         me->steer = -me->steer;
-        me->throttle = now.speed > 0.3F ? 0 : within(0.4F * (walk + now.speed), 0, 0.5F);
+        me->throttle = now.speed > 0.3F ? 0 : clamp(0.4F * (walk + now.speed), 0, 0.5F);
         me->brake = now.speed > 0.3F ? 1 : 0;
     } else if (now.speed < -0.5F || fabsf(now.slide) > walk) {
         me->throttle = 0;
         me->brake = 1;
     } else {
-        press_pedals(car, now, within(SPEED_GAIN * (walk - now.speed), -5, 2.5F));
+        press_pedals(car, now, clamp(SPEED_GAIN * (walk - now.speed), -5, 2.5F));
         const tsp_track *track = car->race->def.track;
         const tsp_station *at = &track->stations[span_at(track, timer->distance).from];
         float nose =
@@ -115,9 +115,9 @@ static void choose_speed(race_car *car, feel now, path way, float limit, strain 
     path goal = path_of(car, car->state.driver.wanted_side);
     float from = at_most(speed_on(way, at.from), speed_on(goal, at.from));
     float to = at_most(speed_on(way, at.to), speed_on(goal, at.to));
-    float speed = sqrtf(mix(from * from, to * to, at.share));
+    float speed = sqrtf(lerp(from * from, to * to, at.share));
     float acceleration = (to * to - from * from) / (2 * way.plans[0]->line->points[at.from].step);
-    speed *= 1 - within(0.04F * (astray / car->size.half_width - 0.7F), 0, 0.35F);
+    speed *= 1 - clamp(0.04F * (astray / car->size.half_width - 0.7F), 0, 0.35F);
     acceleration += SPEED_GAIN / car->tempo * (speed - now.speed);
     if (limit < INFINITY) {
         acceleration = at_most(acceleration, SPEED_GAIN * (limit - now.speed));
@@ -125,14 +125,14 @@ static void choose_speed(race_car *car, feel now, path way, float limit, strain 
     /* A sliding tail gets less throttle, and so do wheels on the grass. */
     float tail = fabsf(now.slide - car->rear * now.yaw_rate) / at_least(now.speed, 5 * car->tempo);
     float calm =
-        within(2 - tail / can->peak_slip, 0.1F, 1) * (car->state.timer.off_track ? 0.5F : 1);
+        clamp(2 - tail / can->peak_slip, 0.1F, 1) * (car->state.timer.off_track ? 0.5F : 1);
     pressed.sideways = at_most(fabsf(pressed.sideways), 0.93F * can->cornering * pressed.load);
     float most = calm * grip_left(can, pressed, 1.15F * can->traction) - pressed.slowing;
     float least = -grip_left(can, pressed, 1.3F * can->braking) - pressed.slowing;
     /* At a crawl, spinning the wheels is better than stopping on a hill. */
     press_pedals(
         car, now,
-        within(acceleration, least, now.speed < 5 * car->tempo ? at_least(most, 0.5F) : most));
+        clamp(acceleration, least, now.speed < 5 * car->tempo ? at_least(most, 0.5F) : most));
     if (at_most(limit, to) < 0.1F && now.speed < 1) {
         car->state.driver.throttle = 0;
         car->state.driver.brake = 1;
@@ -144,11 +144,11 @@ static float choose_offset(race_car *car, const tsp_station *at, float offset, c
     mind *me = &car->state.driver;
     corridor road = corridor_at(at, 0.6F * car->race->lines[RACING_LINE]->margin);
     float wanted = room.right > room.left ? (room.right + room.left) / 2
-                                          : within(offset, room.right, room.left);
-    wanted = within(wanted, road.right, road.left) - offset;
+                                          : clamp(offset, room.right, room.left);
+    wanted = clamp(wanted, road.right, road.left) - offset;
     float pace = (fabsf(wanted) > fabsf(me->nudge) ? 5 : 1.2F) * car->size.half_width;
     me->nudge = toward(me->nudge, wanted, pace * car->race->think_seconds);
-    return within(offset + me->nudge, road.right, road.left);
+    return clamp(offset + me->nudge, road.right, road.left);
 }
 
 static void think(race_car *car) {
@@ -175,8 +175,8 @@ static void think(race_car *car) {
     /* The angle by which to approach the line: steep at a walk, shallow at speed. */
     float speed = at_least(now.speed, 2 * car->tempo);
     float steepest = at_most(0.05F + 2 * car->tempo / speed, 0.6F);
-    float approach = within(OFFSET_GAIN / car->tempo * astray / at_least(speed, 5 * car->tempo),
-                            -steepest, steepest);
+    float approach = clamp(OFFSET_GAIN / car->tempo * astray / at_least(speed, 5 * car->tempo),
+                           -steepest, steepest);
     tsp_vec3 nose = dv_to_float(rigid->axes.z);
     if (me->reversing > 0 || level_dot(nose, here.forward) < 0.4F || now.speed < -1) {
         float bearing = atan2f(level_cross(nose, here.forward), level_dot(nose, here.forward));
@@ -193,7 +193,7 @@ static void think(race_car *car) {
     float planned = way.plans[0]->line->points[at.from].curvature;
     float banked = pressed.sideways - planned * speed * speed;
     float most = 1.3F * car->can.cornering * pressed.load;
-    pressed.sideways = within(banked + (bend + correction) * speed * speed, -most, most);
+    pressed.sideways = clamp(banked + (bend + correction) * speed * speed, -most, most);
     me->steer = steer_for(car, now, (pressed.sideways - banked) / (speed * speed), pressed,
                           tsp_vehicle_get_state(car->vehicle).steer_lock);
     choose_speed(car, now, way, open.speed, pressed,
@@ -202,7 +202,7 @@ static void think(race_car *car) {
 
 /* Coarse controls cost a replay few bytes. */
 static float rounded(float value, float steps) {
-    return (float)(int)(within(value, -1, 1) * steps + (value < 0 ? -0.5F : 0.5F)) / steps;
+    return (float)(int)(clamp(value, -1, 1) * steps + (value < 0 ? -0.5F : 0.5F)) / steps;
 }
 
 tsp_controls tspi_drive(race_car *car) {

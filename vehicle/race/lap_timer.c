@@ -53,7 +53,7 @@ bool tsp_lap_timer_move(tsp_lap_timer *timer, const tsp_track *track, tsp_dvec3 
         while (gained > 0 && spot.distance >= next_gate(timer, track)) {
             pass_gate(timer, time - seconds * (spot.distance - next_gate(timer, track)) / gained);
         }
-        timer->backed = within(timer->backed - (float)gained, 0, 1.2F * track->width);
+        timer->backed = clamp(timer->backed - (float)gained, 0, 1.2F * track->width);
         timer->wrong_way = timer->backed > track->width;
         timer->distance = spot.distance;
         timer->offset = spot.offset;

@@ -81,9 +81,9 @@ static tsp_track_point between(path way, long number, double share) {
     centre = dv_add_scaled(centre, tangent_at(way, number), bow * (1 - share));
     centre = dv_add_scaled(centre, tangent_at(way, number + 1), -bow * share);
     return (tsp_track_point){centre,
-                             {mix(from->width[0], to->width[0], (float)share),
-                              mix(from->width[1], to->width[1], (float)share)},
-                             mix(from->banking, to->banking, (float)share)};
+                             {lerp(from->width[0], to->width[0], (float)share),
+                              lerp(from->width[1], to->width[1], (float)share)},
+                             lerp(from->banking, to->banking, (float)share)};
 }
 
 static void resample(path from, path to) {

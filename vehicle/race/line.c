@@ -117,7 +117,7 @@ static void keep_between(const tsp_track *track, float margin, tsp_track_spot fr
             length > track->width ? 1 : fabsf(track->stations[index].curvature) * (float)length;
         float loose = leeway + bow * share * (1 - share) * (float)length;
         corridor road = corridor_at(&track->stations[index], margin);
-        float offset = within(mix(from.offset, to.offset, share), road.right, road.left);
+        float offset = clamp(lerp(from.offset, to.offset, share), road.right, road.left);
         room[index] =
             (corridor){at_least(offset - loose, road.right), at_most(offset + loose, road.left)};
     }
@@ -189,8 +189,8 @@ tsp_result tspi_side_line(const tsp_line *line, int side, float gap, tsp_line **
     corridor *room = tsp_allocate(&track->def.host, track->station_count, sizeof *room);
     for (size_t i = 0; room && i < track->station_count; i++) {
         corridor road = corridor_at(&track->stations[i], line->margin);
-        float offset = mix(line->points[i].offset, side == TSP_LEFT ? road.left : road.right,
-                           at_most(gap / (road.left - road.right), 1));
+        float offset = lerp(line->points[i].offset, side == TSP_LEFT ? road.left : road.right,
+                            at_most(gap / (road.left - road.right), 1));
         room[i] = (corridor){offset - LEEWAY * track->width, offset + LEEWAY * track->width};
     }
     bool fed = room && tspi_relax_line(*made, room);

@@ -16,10 +16,9 @@ static inline corridor corridor_at(const tsp_station *station, float margin) {
     corridor room = {margin - station->width[TSP_RIGHT], station->width[TSP_LEFT] - margin};
     /* Stations meet at the centre of a bend, and a line must stay short of that. */
     float furthest = 0.7F / at_least(fabsf(station->curvature), 1e-6F);
-    room.left =
-        station->curvature > 0 ? within(furthest, room.right + 0.01F, room.left) : room.left;
+    room.left = station->curvature > 0 ? clamp(furthest, room.right + 0.01F, room.left) : room.left;
     room.right =
-        station->curvature < 0 ? within(-furthest, room.right, room.left - 0.01F) : room.right;
+        station->curvature < 0 ? clamp(-furthest, room.right, room.left - 0.01F) : room.right;
     return room;
 }
 
@@ -73,7 +72,7 @@ strain tspi_strain(const ability *can, const tsp_line *line, size_t station, flo
 
 /* rad: the slip angle at which the tyres give that sideways force. */
 static inline float slip_for(const ability *can, strain now) {
-    float used = within(now.sideways / (now.load * can->peak_grip), -1, 1);
+    float used = clamp(now.sideways / (now.load * can->peak_grip), -1, 1);
     float linear = can->peak_grip / can->stiffness;
     return used * (linear + 0.5F * at_least(can->peak_slip - linear, 0) * used * used);
 }

@@ -49,7 +49,7 @@ static float bend_speed(const ability *can, const tsp_line *line, size_t station
 static float pull_at(const ability *can, float speed) {
     const size_t last = COUNT_OF(can->pull) - 1;
     float place = at_most(speed / can->top_speed, 0.9999F) * (float)last;
-    return mix(can->pull[(size_t)place], can->pull[(size_t)place + 1], place - floorf(place));
+    return lerp(can->pull[(size_t)place], can->pull[(size_t)place + 1], place - floorf(place));
 }
 
 /* The speed one station on (`way` 1) at full throttle, or one back (−1) at full braking. */

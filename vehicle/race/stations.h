@@ -44,10 +44,6 @@ static inline span span_at(const tsp_track *track, double distance) {
                   (float)(number - (double)whole)};
 }
 
-static inline float mix(float from, float to, float share) {
-    return from + (to - from) * share;
-}
-
 /* +1 for the left, −1 for the right. */
 static inline float sign_of(int side) {
     return side == TSP_LEFT ? 1 : -1;

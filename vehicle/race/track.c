@@ -242,16 +242,16 @@ tsp_track_spot tsp_track_locate(const tsp_track *track, tsp_dvec3 point, double 
         to = from;
         from = station_at(track, --index);
     }
-    float share = within(past(from, p) / at_least(past(from, p) - past(to, p), 1e-6F), 0, 1);
+    float share = clamp(past(from, p) / at_least(past(from, p) - past(to, p), 1e-6F), 0, 1);
     tsp_vec3 gap = tsp_vec3_sub(p, tsp_vec3_lerp(from->centre, to->centre, share));
     tsp_vec3 left = tsp_vec3_lerp(from->left, to->left, share);
     float offset = level_dot(gap, left) / at_least(level_dot(left, left), 0.1F);
     int side = offset < 0;
     float height = gap.y - left.y * offset;
-    float reach = mix(from->barrier[side], to->barrier[side], share) + 0.05F * track->width;
+    float reach = lerp(from->barrier[side], to->barrier[side], share) + 0.05F * track->width;
     bool inside = level_dot(gap, gap) <= reach * reach && height > -0.2F * track->width &&
                   height < 2 * track->width;
     return (tsp_track_spot){
         ((double)(laps + index - (long)track->start) + share) * track->spacing, offset, height,
-        inside && fabsf(offset) <= mix(from->width[side], to->width[side], share), inside};
+        inside && fabsf(offset) <= lerp(from->width[side], to->width[side], share), inside};
 }

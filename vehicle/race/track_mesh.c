@@ -100,7 +100,7 @@ static void add_roadside(quads *all, size_t index, int side) {
 }
 
 static tsp_vec3 on_road(const tsp_station *at, float share) {
-    return across(at, mix(-at->width[TSP_RIGHT], at->width[TSP_LEFT], share));
+    return across(at, lerp(-at->width[TSP_RIGHT], at->width[TSP_LEFT], share));
 }
 
 static void add_road(quads *all, size_t index) {
@@ -183,7 +183,7 @@ static void add_scenery(quads *all) {
                       spot.offset + unit);
         }
     }
-    tsp_vec3 middle = tsp_bounds_center(track->bounds);
+    tsp_vec3 middle = tsp_bounds_centre(track->bounds);
     float reach = tsp_vec3_length(tsp_bounds_size(track->bounds)) + 200 * track->width;
     float y = land_height(track);
     add_quad(all, TSP_TRACK_VERGE, shaded(GRASS, 0.8F), false,

@@ -16,12 +16,12 @@ tsp_result tsp_vehicle_set_controls(tsp_vehicle *vehicle, tsp_controls controls)
     if (!are_finite(&controls)) {
         return TSP_NOT_FINITE;
     }
-    CAR(state.throttle) = within(controls.throttle, 0, 1);
-    CAR(state.brake) = within(controls.brake, 0, 1);
-    CAR(state.handbrake) = within(controls.handbrake, 0, 1);
-    CAR(state.steer) = within(controls.steer, -1, 1);
-    CAR(state.clutch) = within(controls.clutch, 0, 1);
-    CAR(state.boost) = within(controls.boost, 0, 1);
+    CAR(state.throttle) = clamp(controls.throttle, 0, 1);
+    CAR(state.brake) = clamp(controls.brake, 0, 1);
+    CAR(state.handbrake) = clamp(controls.handbrake, 0, 1);
+    CAR(state.steer) = clamp(controls.steer, -1, 1);
+    CAR(state.clutch) = clamp(controls.clutch, 0, 1);
+    CAR(state.boost) = clamp(controls.boost, 0, 1);
     int top = vehicle->gearing.gear_count;
     vehicle->state.asked_gear = controls.gear < 0 ? -1 : controls.gear > top ? top : controls.gear;
     vehicle->state.manual = controls.manual;

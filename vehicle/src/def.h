@@ -4,21 +4,11 @@
 
 #include <truespin/vehicle_def.h>
 
+#include "base/scalar.h"
+
 #define STANDARD_GRAVITY 9.81F
 #define DEGREE ((float)TSP_DEGREE)
 #define RPM ((float)(TSP_TAU / 60))
-
-static inline float at_least(float value, float low) {
-    return value > low ? value : low;
-}
-
-static inline float at_most(float value, float high) {
-    return value < high ? value : high;
-}
-
-static inline float within(float value, float low, float high) {
-    return at_most(at_least(value, low), high);
-}
 
 static inline int wheels_on(const tsp_axle_def *axle) {
     return axle->track > 0 ? 2 : 1;

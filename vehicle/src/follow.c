@@ -74,8 +74,8 @@ tsp_controls tsp_vehicle_follow_speed(const tsp_vehicle *vehicle, float speed, f
             coupled ? leverage * (drag + CAR(is.engine_inertia) * leverage * acceleration) : 0;
         range = leverage * (full + drag);
     }
-    return (tsp_controls){.throttle = within(need.force / at_least(range, 1e-6F), 0, 1),
-                          .brake = within(-need.force / at_least(need.braking, 1e-6F), 0, 1)};
+    return (tsp_controls){.throttle = clamp(need.force / at_least(range, 1e-6F), 0, 1),
+                          .brake = clamp(-need.force / at_least(need.braking, 1e-6F), 0, 1)};
 }
 
 float tsp_cycle_speed(const tsp_cycle *cycle, double time) {

@@ -128,6 +128,6 @@ void tspi_settle_gearbox(tsp_vehicle *vehicle, float speed) {
     vehicle->state.gear = wanted_gear(vehicle);
     CAR(state.ratio) = ratio_of(&vehicle->gearing, vehicle->state.gear);
     float revs = CAR(state.ratio) * speed;
-    CAR(state.revs) = CAR(is.combustion) != 0 ? within(revs, CAR(is.idle), CAR(is.max_revs)) : revs;
+    CAR(state.revs) = CAR(is.combustion) != 0 ? clamp(revs, CAR(is.idle), CAR(is.max_revs)) : revs;
     CAR(state.full_torque) = full_torque(vehicle);
 }

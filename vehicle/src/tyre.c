@@ -67,13 +67,13 @@ tyre_secant tspi_tyre_secant(const tsp_vehicle *vehicle, const tyre_motion *moti
     float slip[2];
     for (int i = 0; i < 2; i++) {
         slip[i] =
-            copysignf(within(fabsf(motion->slip[i]), 1e-4F * speed, 1e7F * speed), motion->slip[i]);
+            copysignf(clamp(fabsf(motion->slip[i]), 1e-4F * speed, 1e7F * speed), motion->slip[i]);
     }
     /* Far past full wheelspin a formula's weights turn over, so keep the slip's direction alone. */
     float shrink = at_most(2 * speed / fabsf(slip[0]), 1);
     tsp_tyre_slip both = {.ratio = slip[0] * shrink / speed,
                           .angle = -side * atanf(slip[1] * shrink / speed),
-                          .camber = side * asinf(within(motion->camber, -1, 1)),
+                          .camber = side * asinf(clamp(motion->camber, -1, 1)),
                           .load = motion->load,
                           .grip = motion->grip};
     tsp_tyre_slip backward = both;
@@ -99,7 +99,7 @@ tyre_secant tspi_tyre_secant(const tsp_vehicle *vehicle, const tyre_motion *moti
                                          hypotf(force[0], force[1]) / motion->load)};
     /* Offsets come from rolling: they vanish at rest, and the forward one turns round in reverse.
      */
-    float rolled[2] = {within(motion->speed, -1, 1), at_most(speed, 1)};
+    float rolled[2] = {clamp(motion->speed, -1, 1), at_most(speed, 1)};
     for (int i = 0; i < 2; i++) {
         float least = 1e-5F * motion->load / (1 + speed + fabsf(slip[i]));
         secant.damping[i] = at_least((force[i] - offset[i]) / slip[i], least);

@@ -78,7 +78,7 @@ tsp_bounds tsp_bounds_empty(void);
 tsp_bounds tsp_bounds_include(tsp_bounds bounds, tsp_vec3 point);
 
 /** The middle of a box. */
-tsp_vec3 tsp_bounds_center(tsp_bounds bounds);
+tsp_vec3 tsp_bounds_centre(tsp_bounds bounds);
 
 /** The lengths of a box's edges. */
 tsp_vec3 tsp_bounds_size(tsp_bounds bounds);

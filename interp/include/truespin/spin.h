@@ -76,8 +76,8 @@ tsp_result tsp_blend_many(tsp_method method, const tsp_sample *from, const tsp_s
 /** "spin", "linear", "slerp" or "step". */
 const char *tsp_method_name(tsp_method method);
 
-/** The method with that name, in any letter case, or TSP_NOT_FOUND. */
-tsp_result tsp_method_from_name(const char *name, tsp_method *method);
+/** Reads a method's name, in any letter case. Fails with TSP_INVALID. */
+tsp_result tsp_method_from_text(const char *text, tsp_method *method, tsp_error *error);
 
 #ifdef __cplusplus
 }

@@ -49,7 +49,7 @@ typedef struct tsp_spring_def {
     tsp_vec3 tip;                 /**< the far end of `end`, in its frame; with zero, the default,
                                        `end` only marks where its parent ends */
     tsp_spring_settings settings; /**< see tsp_spring_settings */
-    tsp_node_id center; /**< a node whose own motion the chain does not feel, such as the car around
+    tsp_node_id centre; /**< a node whose own motion the chain does not feel, such as the car around
                              a driver; TSP_NO_NODE, the default, is the world */
     const tsp_spring_collider *colliders; /**< they are copied */
     size_t collider_count;                /**< 0 by default */

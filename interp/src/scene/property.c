@@ -3,6 +3,8 @@
 
 #include "store.h"
 
+#include "base/scalar.h"
+
 /* Index 0 is not used, so that it can end a chain. */
 struct property {
     tsp_value from, to;
@@ -162,7 +164,7 @@ static tsp_value blend(tsp_property_kind kind, tsp_value from, tsp_value to, flo
         tsp_color a = from.color;
         tsp_color b = to.color;
         float opacity = mix(a.a, b.a, s);
-        float share = opacity > 0 ? fminf(fmaxf(b.a * s / opacity, 0), 1) : s;
+        float share = opacity > 0 ? clamp(b.a * s / opacity, 0, 1) : s;
         return (tsp_value){
             .color = {mix(a.r, b.r, share), mix(a.g, b.g, share), mix(a.b, b.b, share), opacity}};
     }

@@ -38,7 +38,7 @@ typedef struct tsp_car_hints {
 typedef struct tsp_model_wheel {
     const char *name;  /**< of the node that holds it */
     tsp_vec3 position; /**< m, the tyre's centre, along the model's own axes */
-    tsp_vec3 center;   /**< m, the same in the car's frame */
+    tsp_vec3 centre;   /**< m, the same in the car's frame */
     float radius;      /**< m, from the axle to the farthest vertex */
     float width;       /**< m */
     int axle;          /**< counted from 0 at the front */

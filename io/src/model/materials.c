@@ -3,6 +3,7 @@
 
 #include "base/memory.h"
 #include "base/report.h"
+#include "base/scalar.h"
 
 #include <assimp/GltfMaterial.h>
 #include <assimp/material.h>
@@ -140,9 +141,9 @@ static tsp_material read_material(const struct aiMaterial *from) {
         read_color(from, AI_MATKEY_COLOR_EMISSIVE, &material.emission);
     }
     if (!has_map(from, aiTextureType_METALNESS) && !has_map(from, aiTextureType_UNKNOWN)) {
-        material.metallic = fminf(fmaxf(read_number(from, AI_MATKEY_METALLIC_FACTOR, 0), 0), 1);
+        material.metallic = clamp(read_number(from, AI_MATKEY_METALLIC_FACTOR, 0), 0, 1);
         material.roughness =
-            fminf(fmaxf(read_number(from, AI_MATKEY_ROUGHNESS_FACTOR, material.roughness), 0), 1);
+            clamp(read_number(from, AI_MATKEY_ROUGHNESS_FACTOR, material.roughness), 0, 1);
     }
     int two_sided = 0;
     aiGetMaterialIntegerArray(from, AI_MATKEY_TWOSIDED, &two_sided, NULL);

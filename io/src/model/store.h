@@ -4,7 +4,7 @@
 
 #include <truespin/model.h>
 
-#include "interp/names.h"
+#include "base/names.h"
 #include "pool.h"
 
 #include <assimp/scene.h>

@@ -3,7 +3,7 @@
 #ifndef ROSTER_H
 #define ROSTER_H
 
-#include "interp/names.h"
+#include "base/names.h"
 
 /* Start from {.record_size = …}. */
 typedef struct roster {

@@ -4,6 +4,8 @@
 
 #include <truespin/maths.h>
 
+#include "base/scalar.h"
+
 typedef tsp_dvec3 dvec3;
 
 typedef struct dquat {
@@ -14,20 +16,6 @@ typedef struct dquat {
 typedef struct dmat3 {
     dvec3 x, y, z;
 } dmat3;
-
-/* Unlike fmin and fmax these are one instruction. They give b if either is NaN. */
-static inline double dmin(double a, double b) {
-    return a < b ? a : b;
-}
-
-static inline double dmax(double a, double b) {
-    return a > b ? a : b;
-}
-
-/* NaN becomes `low`. */
-static inline double dclamp(double value, double low, double high) {
-    return dmin(dmax(value, low), high);
-}
 
 static inline dvec3 dv3(double x, double y, double z) {
     return (dvec3){x, y, z};

@@ -19,7 +19,7 @@ extern "C" {
 /** Which part of each line of text is at the given x. */
 typedef enum tsp_align {
     TSP_ALIGN_LEFT,   /**< its start */
-    TSP_ALIGN_CENTER, /**< its middle */
+    TSP_ALIGN_CENTRE, /**< its middle */
     TSP_ALIGN_RIGHT   /**< its end */
 } tsp_align;
 

@@ -25,7 +25,7 @@ typedef struct tsp_blob {
 
 /** A circle in the world, on the face of a wheel, that crosses its spokes. */
 typedef struct tsp_ring {
-    tsp_vec3 center; /**< m */
+    tsp_vec3 centre; /**< m */
     tsp_vec3 axle;   /**< angles are right-handed about it */
     tsp_vec3 zero;   /**< the direction of angle 0 */
     float radius;    /**< m */

@@ -63,7 +63,7 @@ typedef struct hull_cut {
     double z, half_width, bottom, top, well;
 } hull_cut;
 
-#define CUTS(...) (hull_cut[]){__VA_ARGS__}, LENGTH_OF(((hull_cut[]){__VA_ARGS__}))
+#define CUTS(...) (hull_cut[]){__VA_ARGS__}, COUNT_OF(((hull_cut[]){__VA_ARGS__}))
 
 /* The body under the windows, through cuts from back to front, with an arch over each wheel. */
 void build_hull(const body_kit *kit, const hull_cut *cuts, size_t count);

@@ -1,6 +1,7 @@
 #include "effects.h"
 
 #include "app/app.h"
+#include "base/scalar.h"
 
 #include <stdlib.h>
 
@@ -95,7 +96,7 @@ void effects_tick(effects *all, double seconds, sample_car *const *cars, size_t 
             bool loose = wheel.tag != SURFACE_PAVED;
             float rate = 4 * (wheel.skid - 1.5F) +
                          (loose ? 0.9F * fabsf(wheel.omega) * wheel.radius + 4 : 0);
-            tsp_emitter source = {wheel.load > 0 ? fminf(fmaxf(rate, 0), 36) : 0,
+            tsp_emitter source = {wheel.load > 0 ? clamp(rate, 0, 36) : 0,
                                   AT(0, -0.6 * wheel.radius, 0),
                                   AT(0, 0.9, 0),
                                   1.1F,

@@ -151,8 +151,8 @@ static void build_tank(body_kit *kit) {
         sketch_rod(s, STEEL, AT(1.15, 0.75, 2.52), AT(1.66, 0.75, 2.52), 0.28);
         sketch_rod(s, STEEL, AT(1.15, 0.75, -2.52), AT(1.66, 0.75, -2.52), 0.28);
         sketch_rod(s, CREAM, AT(0.9, 1.92, -0.2), AT(1.06, 1.98, -0.2), 0.2);
-        for (size_t i = 0; i < LENGTH_OF(belt); i++) {
-            const float *next = belt[(i + 1) % LENGTH_OF(belt)];
+        for (size_t i = 0; i < COUNT_OF(belt); i++) {
+            const float *next = belt[(i + 1) % COUNT_OF(belt)];
             sketch_beam(sketch_scaled(sketch_moved(s, AT(1.4, 0, 0), 0), AT(9, 1, 1)), RUBBER,
                         AT(0, belt[i][1], belt[i][0]), AT(0, next[1], next[0]), 0.07);
         }

@@ -1,5 +1,7 @@
 #include "hud.h"
 
+#include "base/scalar.h"
+
 #include <string.h>
 
 #define INK 0xffffff
@@ -10,7 +12,7 @@
 /* Lengths here are for a picture 720 points each way; a smaller one shrinks them. */
 static float unit_of(const tsp_renderer *renderer) {
     tsp_rect screen = tsp_overlay_area(renderer);
-    return fminf(fmaxf(fminf(screen.width, screen.height) / 720, 0.6F), 1.5F);
+    return clamp(fminf(screen.width, screen.height) / 720, 0.6F, 1.5F);
 }
 
 static tsp_text_style lettering(float size, unsigned rgb, tsp_font font, tsp_align align) {
@@ -40,7 +42,7 @@ void hud_draw_notice(const hud_notice *notice, const sample *app) {
     }
     float u = unit_of(app->renderer);
     float middle = tsp_overlay_area(app->renderer).width / 2;
-    tsp_text_style style = lettering(19 * u, INK, TSP_FONT_REGULAR, TSP_ALIGN_CENTER);
+    tsp_text_style style = lettering(19 * u, INK, TSP_FONT_REGULAR, TSP_ALIGN_CENTRE);
     float width = tsp_overlay_text_width(app->renderer, style, notice->text) + 36 * u;
     float height = 38 * u;
     for (const char *line = notice->text; (line = strchr(line + 1, '\n'));) {
@@ -72,11 +74,11 @@ void hud_draw_dials(tsp_renderer *renderer, const sample_car *car) {
     gauge(renderer, x, y, 77 * u, 9 * u, reach, kmh / 240, AMBER);
     gauge(renderer, x, y, 64 * u, 3.5F * u, reach, revs, revs > 0.9F ? 0xff5040 : INK);
     tsp_overlay_print(renderer, x, y - 36 * u,
-                      lettering(48 * u, INK, TSP_FONT_BOLD, TSP_ALIGN_CENTER), "%.0f", kmh);
+                      lettering(48 * u, INK, TSP_FONT_BOLD, TSP_ALIGN_CENTRE), "%.0f", kmh);
     tsp_overlay_text(renderer, x, y + 10 * u,
-                     lettering(14 * u, FAINT, TSP_FONT_REGULAR, TSP_ALIGN_CENTER), "km/h");
+                     lettering(14 * u, FAINT, TSP_FONT_REGULAR, TSP_ALIGN_CENTRE), "km/h");
     int gear = (int)sample_car_dial(car, DIAL_GEAR);
-    tsp_text_style style = lettering(27 * u, AMBER, TSP_FONT_BOLD, TSP_ALIGN_CENTER);
+    tsp_text_style style = lettering(27 * u, AMBER, TSP_FONT_BOLD, TSP_ALIGN_CENTRE);
     if (gear > 0) {
         tsp_overlay_print(renderer, x, y + 33 * u, style, "%d", gear);
     } else {

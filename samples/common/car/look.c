@@ -46,7 +46,7 @@ static const car_style *style_for(const tsp_vehicle_def *def) {
 static car_fittings moved_fittings(car_fittings fit, const tsp_mat4 *frame) {
     tsp_vec3 *places[] = {&fit.eye,       &fit.seat,    &fit.steering, &fit.headlamp,
                           &fit.tail_lamp, &fit.exhaust, &fit.aerial};
-    for (size_t i = 0; i < LENGTH_OF(places); i++) {
+    for (size_t i = 0; i < COUNT_OF(places); i++) {
         *places[i] = tsp_mat4_point(frame, *places[i]);
     }
     fit.steering_radius *= frame->m[0];
@@ -152,8 +152,8 @@ static void add_chain(car_look *look, sketch s, double length) {
 static int nearest_wheel(const tsp_car_model *model, tsp_vec3 place) {
     int nearest = 0;
     for (int i = 1; i < model->wheel_count; i++) {
-        if (tsp_vec3_distance(model->wheels[i].center, place) <
-            tsp_vec3_distance(model->wheels[nearest].center, place)) {
+        if (tsp_vec3_distance(model->wheels[i].centre, place) <
+            tsp_vec3_distance(model->wheels[nearest].centre, place)) {
             nearest = i;
         }
     }

@@ -149,7 +149,7 @@ static void bunting(town *place, sketch s) {
         double across = 2.0 * flag / FLAGS - 1;
         tsp_vec3 next = AT(9 * across, 5.3 + 0.9 * across * across, 1.5 + 1.5 * across);
         tsp_vec3 tip = tsp_vec3_add(tsp_vec3_lerp(last, next, 0.5F), AT(0, -0.6, 0));
-        sketch_slab(on_layer(place, s, LAYER_TRIM), brights[flag % LENGTH_OF(brights)],
+        sketch_slab(on_layer(place, s, LAYER_TRIM), brights[flag % COUNT_OF(brights)],
                     AT(0, 0, 0.01), POINTS(last, tip, next));
         last = next;
     }

@@ -1,6 +1,8 @@
 /* The land: hills with a river through them, levelled under roads and plots, inside a high rim. */
 #include "plan.h"
 
+#include "base/scalar.h"
+
 #include <stb_perlin.h>
 
 #define WEST (20 - LAND_CELLS * LAND_CELL / 2)  /* the least X */
@@ -42,10 +44,6 @@ float river_distance(float x, float z) {
     return fabsf(z - 105 - 14 * sinf(x / 62));
 }
 
-static float towards(float from, float to, float share) {
-    return from + (to - from) * share;
-}
-
 static void shape_point(town *place, int row, int column) {
     float x = WEST + LAND_CELL * (float)column;
     float z = SOUTH + LAND_CELL * (float)row;
@@ -53,11 +51,11 @@ static void shape_point(town *place, int row, int column) {
     float river = river_distance(x, z);
     float clearance = river - 4;
     height = fmaxf(height, 0) * (0.25F + 0.75F * ease(VALLEY, 70, river));
-    for (size_t i = 0; i < LENGTH_OF(plots); i++) {
+    for (size_t i = 0; i < COUNT_OF(plots); i++) {
         float distance = plot_distance(&plots[i], x, z);
         clearance = fminf(clearance, distance + 7);
         if (!isnan(plots[i].level)) {
-            height = towards(plots[i].level - BELOW_ROAD, height, ease(3, 40, distance));
+            height = lerp(plots[i].level - BELOW_ROAD, height, ease(3, 40, distance));
         }
     }
     float levels[2];
@@ -65,12 +63,12 @@ static void shape_point(town *place, int row, int column) {
                          road_distance(&place->ring, x, z, &levels[1])};
     for (int i = 0; i < 2; i++) {
         clearance = fminf(clearance, distances[i]);
-        height = towards(levels[i] - BELOW_ROAD, height, ease(10, 32, distances[i]));
+        height = lerp(levels[i] - BELOW_ROAD, height, ease(10, 32, distances[i]));
     }
     if (distances[0] < 10) {
         height = fminf(height, levels[0] - BELOW_ROAD);
     }
-    height = towards(RIVER_BED, height, ease(4, VALLEY - 2, river));
+    height = lerp(RIVER_BED, height, ease(4, VALLEY - 2, river));
     float out = sqrtf(hypotf((x - 20) * (x - 20), (z - 10) * (z - 10)));
     place->heights[row][column] = height + ease(245, 330, out) * (42 + 26 * noise(x, z, 70, 3));
     place->clearance[row][column] = clearance;
@@ -105,7 +103,7 @@ static void sketch_turf(town *place, int row, tsp_vec3 a, tsp_vec3 b, tsp_vec3 c
     rgb = sketch_mix(rgb, 0x4c8348, ease(15, 45, middle.y));
     rgb = sketch_mix(rgb, 0x8d8a7c, ease(0.8F, 0.66F, flatness));
     rgb = sketch_mix(rgb, 0xd6c591, ease(-1.1F, -2.1F, middle.y));
-    for (size_t i = 0; i < LENGTH_OF(plots); i++) {
+    for (size_t i = 0; i < COUNT_OF(plots); i++) {
         if (plots[i].crop[0] && plot_distance(&plots[i], middle.x, middle.z) == 0) {
             rgb = plots[i].crop[row % 2];
         }

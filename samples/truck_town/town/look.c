@@ -2,6 +2,7 @@
 #include "plan.h"
 
 #include "app/app.h"
+#include "base/scalar.h"
 #include "common/sample.h"
 
 #include <truespin/body.h>
@@ -51,8 +52,8 @@ static tsp_material_id grainy_material(tsp_renderer *renderer) {
 }
 
 static int tile_of(tsp_vec3 point) {
-    int column = (int)fminf(fmaxf(point.x / TILE + TILES / 2.0F, 0), TILES - 1);
-    int row = (int)fminf(fmaxf(point.z / TILE + TILES / 2.0F, 0), TILES - 1);
+    int column = (int)clamp(point.x / TILE + TILES / 2.0F, 0, TILES - 1);
+    int row = (int)clamp(point.z / TILE + TILES / 2.0F, 0, TILES - 1);
     return row * TILES + column;
 }
 
@@ -90,7 +91,7 @@ static void upload_layer(town_look *look, tsp_renderer *renderer, layer which) {
         }
     }
     void *scratch[] = {homes, indices, positions, normals, colors, uvs};
-    for (size_t i = 0; i < LENGTH_OF(scratch); i++) {
+    for (size_t i = 0; i < COUNT_OF(scratch); i++) {
         free(scratch[i]);
     }
 }

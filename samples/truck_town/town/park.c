@@ -1,6 +1,8 @@
 /* The stunt park. Its lanes run along −X; in a lane's frame, +Z is the way to drive. */
 #include "plan.h"
 
+#include "base/scalar.h"
+
 #define WHITE 0xf5f1e8
 #define ORANGE 0xf0842a
 #define BLUE 0x2f86c9
@@ -99,7 +101,7 @@ static void balloon(sketch s, unsigned rgb) {
                                         {6.4, 16.5}, {3.6, 19.2}, {0, 20}};
     for (int gore = 0; gore < 12; gore++) {
         sketch cloth = sketch_moved(s, AT(0, 0, 0), TSP_TAU * gore / 12);
-        for (size_t i = 0; i + 1 < LENGTH_OF(outline); i++) {
+        for (size_t i = 0; i + 1 < COUNT_OF(outline); i++) {
             const double *a = outline[i];
             const double *b = outline[i + 1];
             sketch_face(cloth, gore % 2 ? YELLOW : rgb,
@@ -170,7 +172,7 @@ static tsp_vec3 on_loop(tsp_vec3 at) {
     double z = 0;
     double pitch = 0;
     for (int step = 0; step < 64; step++) {
-        double share = fmin(fmax(around * (step + 0.5) / 64 / LOOP_LENGTH, 0), 1);
+        double share = dclamp(around * (step + 0.5) / 64 / LOOP_LENGTH, 0, 1);
         pitch = TSP_TAU * share - 0.3 * sin(TSP_TAU * share);
         y += sin(pitch) * around / 64;
         z += cos(pitch) * around / 64;
@@ -191,7 +193,7 @@ static void loop(town *place, sketch s) {
                    {-4.4F, 1.1F, WHITE},   {-4.6F, 1.1F, BLUE},    {-4.6F, -0.4F, BLUE},
                    {4.6F, -0.4F, BLUE},    {4.6F, 1.1F, WHITE}};
     enum {
-        CORNERS = LENGTH_OF(section)
+        CORNERS = COUNT_OF(section)
     };
     run_up(place, s, ORANGE, 10);
     s = sketch_moved(s, AT(0, 0.005, 0), -LOOP_SLANT);
@@ -241,7 +243,7 @@ static void fan(town *place, sketch s) {
     sketch ring = sketch_turned(s, AT(0, 3.4, 0), AT(1, 0, 0), QUARTER_TURN);
     static const tsp_profile_point duct[] = {
         {2.9F, -0.7F}, {3.2F, -0.7F}, {3.2F, 0.7F}, {2.9F, 0.7F}, {2.9F, -0.7F}};
-    tsp_builder_lathe(sketch_pen(ring, YELLOW, AT(0, 0, 0)), duct, LENGTH_OF(duct), 28);
+    tsp_builder_lathe(sketch_pen(ring, YELLOW, AT(0, 0, 0)), duct, COUNT_OF(duct), 28);
     sketch_box(s, GREY, AT(0, 0.2, -0.5), AT(4, 0.5, 3));
     sketch_beam(s, GREY, AT(0, 0.3, -1.7), AT(0, 3.4, -0.9), 0.5);
     sketch_rod(s, GREY, AT(0, 3.4, -1.6), AT(0, 3.4, -0.2), 0.55);

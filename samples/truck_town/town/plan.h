@@ -94,7 +94,7 @@ sketch on_layer(const town *place, sketch s, layer which);
 double town_random(town *place, double low, double high);
 
 unsigned town_pick(town *place, const unsigned *choices, size_t count);
-#define ANY_OF(place, choices) town_pick(place, choices, LENGTH_OF(choices))
+#define ANY_OF(place, choices) town_pick(place, choices, COUNT_OF(choices))
 
 /* 0 up to `from`, 1 from `to` on, and smooth between. */
 float ease(float from, float to, float value);

@@ -28,7 +28,7 @@ void add_prop(town *place, prop_kind kind, tsp_vec3 foot) {
     tsp_shape shapes[] = {[TSP_SHAPE_BOX] = tsp_box_shape(AT(2 * r, h, 2 * r)),
                           [TSP_SHAPE_SPHERE] = tsp_sphere_shape(r),
                           [TSP_SHAPE_CYLINDER] = tsp_cylinder_shape(r, h),
-                          [TSP_SHAPE_HULL] = tsp_hull_shape(pyramid, LENGTH_OF(pyramid))};
+                          [TSP_SHAPE_HULL] = tsp_hull_shape(pyramid, COUNT_OF(pyramid))};
     tsp_body_def def = tsp_default_body_def();
     def.shapes = &shapes[kinds[kind].shape];
     def.shape_count = 1;
@@ -90,18 +90,18 @@ void sketch_prop(sketch s, prop_kind kind) {
         sketch_crate(s);
         break;
     case PROP_BARREL:
-        striped(s, 0xf5f1e8, 0x2f86c9, barrel, LENGTH_OF(barrel));
+        striped(s, 0xf5f1e8, 0x2f86c9, barrel, COUNT_OF(barrel));
         break;
     case PROP_CONE:
         sketch_box(s, 0xf0622a, AT(0, -0.35, 0), AT(0.48, 0.05, 0.48));
-        striped(s, 0xf0622a, 0xf5f1e8, cone, LENGTH_OF(cone));
+        striped(s, 0xf0622a, 0xf5f1e8, cone, COUNT_OF(cone));
         break;
     case PROP_PIN:
-        tsp_builder_lathe(sketch_pen(s, 0xf8f6f0, AT(0, 0, 0)), pin, LENGTH_OF(pin), 14);
+        tsp_builder_lathe(sketch_pen(s, 0xf8f6f0, AT(0, 0, 0)), pin, COUNT_OF(pin), 14);
         sketch_rod(s, 0xd6453a, AT(0, 0.32, 0), AT(0, 0.5, 0), 0.155);
         break;
     case PROP_BALL:
-        striped(s, 0xf5f1e8, 0xd6453a, ball, LENGTH_OF(ball));
+        striped(s, 0xf5f1e8, 0xd6453a, ball, COUNT_OF(ball));
         break;
     default:
         sketch_tower(s, 0xe0bd5c, AT(0, -0.6, 0), 0.75, 0.75, 1.2, 12);

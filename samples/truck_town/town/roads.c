@@ -1,6 +1,8 @@
 /* Roads: curves through a few points, and their asphalt, verges and paint. */
 #include "plan.h"
 
+#include "base/scalar.h"
+
 #define ASPHALT 0x56585f
 #define GRAVEL 0xb3a583
 #define PAINT 0xf2efe6
@@ -44,7 +46,7 @@ float road_distance(const road *way, float x, float z, float *height) {
     tsp_vec3 ahead = tsp_vec3_sub(road_point(way, index + 1), road_point(way, index - 1));
     float along =
         tsp_vec3_dot(AT(x - middle.x, 0, z - middle.z), ahead) / tsp_vec3_dot(ahead, ahead);
-    *height = middle.y + ahead.y * fminf(fmaxf(along, -0.5F), 0.5F);
+    *height = middle.y + ahead.y * clamp(along, -0.5F, 0.5F);
     return hypotf(x - middle.x, z - middle.z);
 }
 

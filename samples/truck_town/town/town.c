@@ -1,6 +1,7 @@
 #include "plan.h"
 
 #include "app/app.h"
+#include "base/scalar.h"
 #include "common/car/camera_rig.h"
 #include "common/sample.h"
 
@@ -25,8 +26,7 @@ unsigned town_pick(town *place, const unsigned *choices, size_t count) {
 }
 
 float ease(float from, float to, float value) {
-    float t = fminf(fmaxf((value - from) / (to - from), 0), 1);
-    return t * t * (3 - 2 * t);
+    return smoothstep(clamp((value - from) / (to - from), 0, 1));
 }
 
 static void make_ground(const town *place, layer which) {

@@ -66,7 +66,7 @@ static float guess_scale(const car_search *search) {
 
 /* Front axle first, left before right. */
 static bool comes_before(const car_search *search, const disc *a, const disc *b) {
-    tsp_vec3 gap = tsp_vec3_sub(a->center, b->center);
+    tsp_vec3 gap = tsp_vec3_sub(a->centre, b->centre);
     float ahead = tsp_vec3_dot(gap, search->forward);
     return fabsf(ahead) > 0.5F * a->radius
                ? ahead > 0
@@ -92,7 +92,7 @@ static tsp_mat4 find_frame(const car_search *search, float scale) {
     tsp_bounds extent = tsp_bounds_empty();
     for (int i = 0; i < search->wheel_count; i++) {
         const disc *wheel = &search->wheels[i];
-        tsp_vec3 foot = tsp_vec3_add_scaled(wheel->center, search->up, -wheel->radius);
+        tsp_vec3 foot = tsp_vec3_add_scaled(wheel->centre, search->up, -wheel->radius);
         extent = tsp_bounds_include(extent, tsp_mat4_point(&turn, foot));
     }
     if (search->wheel_count == 0) {
@@ -101,7 +101,7 @@ static tsp_mat4 find_frame(const car_search *search, float scale) {
         extent = tsp_bounds_include(extent, tsp_mat4_point(&turn, all.high));
         extent.low.y -= GROUND_CLEARANCE * tsp_bounds_size(extent).z;
     }
-    tsp_vec3 middle = tsp_bounds_center(extent);
+    tsp_vec3 middle = tsp_bounds_centre(extent);
     frame.position = tsp_v3(-middle.x, -extent.low.y, -middle.z);
     return tsp_pose_matrix(frame);
 }
@@ -123,17 +123,17 @@ static void describe_wheels(const car_search *search, tsp_car_model *car) {
         const disc *found = &search->wheels[i];
         tsp_model_wheel *wheel = &car->wheels[i];
         *wheel = (tsp_model_wheel){.name = wheel_name(&search->all, found),
-                                   .position = tsp_vec3_scale(found->center, scale),
-                                   .center = tsp_mat4_point(&car->to_car, found->center),
+                                   .position = tsp_vec3_scale(found->centre, scale),
+                                   .centre = tsp_mat4_point(&car->to_car, found->centre),
                                    .radius = found->radius * scale,
                                    .width = found->width * scale};
-        if (i == 0 || leftmost->center.z - wheel->center.z > 0.5F * wheel->radius) {
+        if (i == 0 || leftmost->centre.z - wheel->centre.z > 0.5F * wheel->radius) {
             leftmost = wheel;
             car->axle_count++;
         }
         wheel->axle = car->axle_count - 1;
-        car->track = fmaxf(car->track, leftmost->center.x - wheel->center.x);
-        car->wheelbase = car->wheels[0].center.z - leftmost->center.z;
+        car->track = fmaxf(car->track, leftmost->centre.x - wheel->centre.x);
+        car->wheelbase = car->wheels[0].centre.z - leftmost->centre.z;
     }
 }
 

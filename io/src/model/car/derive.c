@@ -2,6 +2,7 @@
 #include <truespin/car_model.h>
 
 #include "base/report.h"
+#include "base/scalar.h"
 
 #define CAR_DENSITY 120.0F        /* kg for each m³ of the box around the bodywork */
 #define MOTORCYCLE_DENSITY 170.0F /* the same, with a rider */
@@ -15,14 +16,14 @@ static tsp_chassis_box body_box(const tsp_car_model *car) {
     tsp_bounds box = tsp_bounds_include(car->body, tsp_v3(reach.x, 2 * radius, reach.z));
     box = tsp_bounds_include(box, tsp_v3(-reach.x, radius, -reach.z));
     float clearance = fmaxf(0.7F * radius, 0.08F * car->wheelbase);
-    box.low.y = fminf(fmaxf(box.low.y, clearance), box.high.y - radius);
+    box.low.y = clamp(box.low.y, clearance, box.high.y - radius);
     if (car->track == 0) {
         /* Handlebars are not to scrape in every lean. */
         box.low.x = fmaxf(box.low.x, -0.8F * radius);
         box.high.x = fminf(box.high.x, 0.8F * radius);
         box.low.y = fmaxf(box.low.y, radius);
     }
-    return (tsp_chassis_box){tsp_bounds_size(box), tsp_bounds_center(box)};
+    return (tsp_chassis_box){tsp_bounds_size(box), tsp_bounds_centre(box)};
 }
 
 /* The first axle steers and the last has the handbrake; those between share by their place. */
@@ -36,12 +37,12 @@ static void fit_axles(const tsp_car_model *car, tsp_vehicle_def *def) {
             last++;
         }
         tsp_axle_def *axle = &def->axles[wheel->axle];
-        *axle = wheel->center.z > 0 ? front : rear;
-        axle->position = wheel->center.z;
-        axle->height = wheel->center.y;
-        axle->track = wheel->center.x - car->wheels[last].center.x;
+        *axle = wheel->centre.z > 0 ? front : rear;
+        axle->position = wheel->centre.z;
+        axle->height = wheel->centre.y;
+        axle->track = wheel->centre.x - car->wheels[last].centre.x;
         axle->radius_scale = wheel->radius / def->wheel.radius;
-        axle->steer *= 0.5F + wheel->center.z / car->wheelbase;
+        axle->steer *= 0.5F + wheel->centre.z / car->wheelbase;
         axle->anti_roll *= (float)(axle->track > 0);
     }
 }
@@ -131,10 +132,10 @@ tsp_result tsp_car_model_derive_from_body(const tsp_car_model *car, tsp_vehicle_
     guess.track = 0.9F * size.x;
     float radius = 0.08F * size.z;
     for (int i = 0; i < 4; i++) {
-        tsp_vec3 center = {(i % 2 ? -0.5F : 0.5F) * guess.track, radius,
+        tsp_vec3 centre = {(i % 2 ? -0.5F : 0.5F) * guess.track, radius,
                            (i < 2 ? 0.5F : -0.5F) * guess.wheelbase};
         guess.wheels[i] = (tsp_model_wheel){
-            .center = center, .radius = radius, .width = 0.7F * radius, .axle = i / 2};
+            .centre = centre, .radius = radius, .width = 0.7F * radius, .axle = i / 2};
     }
     return tsp_car_model_derive(&guess, def, error);
 }

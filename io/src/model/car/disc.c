@@ -79,7 +79,7 @@ static void measure_outline(const soup *all, disc *wheel) {
             wheel->radius = glm_max(wheel->radius, disc_across(wheel, point));
             wheel->width = glm_max(wheel->width, 2 * fabsf(disc_along(wheel, point)));
             for (int k = 0; k < BEARINGS; k++) {
-                float reach = tsp_vec3_dot(tsp_vec3_sub(point, wheel->center), bearings[k]);
+                float reach = tsp_vec3_dot(tsp_vec3_sub(point, wheel->centre), bearings[k]);
                 ahead[k] = glm_max(ahead[k], reach);
                 behind[k] = glm_max(behind[k], -reach);
             }
@@ -92,7 +92,7 @@ static void measure_outline(const soup *all, disc *wheel) {
 }
 
 static disc between(disc wheel, float low, float high) {
-    wheel.center = tsp_vec3_add_scaled(wheel.center, wheel.axis, (low + high) / 2);
+    wheel.centre = tsp_vec3_add_scaled(wheel.centre, wheel.axis, (low + high) / 2);
     wheel.width = high - low;
     return wheel;
 }
@@ -130,12 +130,12 @@ static int find_tyres(const soup *all, disc wheel, disc discs[2]) {
 
 int tspi_fit_discs(const soup *all, span triangles, disc discs[2]) {
     disc trial = {.triangles = triangles};
-    if (!find_centroid(all, triangles, &trial.center)) {
+    if (!find_centroid(all, triangles, &trial.centre)) {
         return 0;
     }
     /* The moments say nothing of a drum about as wide as it is tall, so the model's axes are tried
      * too. */
-    tsp_vec3 axes[] = {{1, 0, 0}, {0, 0, 1}, {0, 1, 0}, odd_axis(all, triangles, trial.center)};
+    tsp_vec3 axes[] = {{1, 0, 0}, {0, 0, 1}, {0, 1, 0}, odd_axis(all, triangles, trial.centre)};
     disc best = {.roundness = -1};
     for (int k = 0; k < 4; k++) {
         trial.axis = axes[k];

@@ -23,14 +23,14 @@ static float wheel_vote(const car_search *search, tsp_vec3 direction, const char
                         const char *that_way) {
     float middle = 0;
     for (int i = 0; i < search->wheel_count; i++) {
-        middle += tsp_vec3_dot(search->wheels[i].center, direction) / (float)search->wheel_count;
+        middle += tsp_vec3_dot(search->wheels[i].centre, direction) / (float)search->wheel_count;
     }
     float vote = 0;
     for (int i = 0; i < search->wheel_count; i++) {
         const disc *wheel = &search->wheels[i];
         int says = tspi_branch_has(search->all.model, wheel->node, this_way) -
                    tspi_branch_has(search->all.model, wheel->node, that_way);
-        vote += (float)says * (tsp_vec3_dot(wheel->center, direction) - middle) / wheel->radius;
+        vote += (float)says * (tsp_vec3_dot(wheel->centre, direction) - middle) / wheel->radius;
     }
     return unless_within(vote, 0.5F);
 }
@@ -66,7 +66,7 @@ static float by_part_names(const car_ends *ends) {
                      " rear|taill|tail l|tailgate|brakel|brake l|exhaust| boot |trunk|spoiler");
         if (says != 0) {
             tsp_bounds bounds = tsp_mesh_bounds(&model->meshes[part->mesh].mesh, &part->transform);
-            vote += (float)says * station(ends, tsp_bounds_center(bounds));
+            vote += (float)says * station(ends, tsp_bounds_centre(bounds));
         }
     }
     return unless_within(vote, 0.1F);

@@ -19,7 +19,7 @@ typedef struct cutter {
 static bool is_inside(const cutter *cut, int index, span triangles) {
     const disc *wheel = &cut->search->wheels[index];
     tsp_vec3 axis = tsp_mat4_direction(&cut->car->to_car, wheel->axis);
-    float side = axis.x * cut->car->wheels[index].center.x;
+    float side = axis.x * cut->car->wheels[index].centre.x;
     float out = 0.6F * wheel->radius + wheel->width / 2;
     float in = 0.15F * wheel->radius + wheel->width / 2;
     for (uint32_t i = triangles.first; i < triangles.end; i++) {
@@ -63,8 +63,8 @@ static tsp_mat4 seat_frame(const cutter *cut, int seat) {
     tsp_vec3 left = tsp_v3(copysignf(1, axis.x), 0, 0);
     tsp_vec3 turn = tsp_vec3_cross(axis, left);
     tsp_quat straighten = tsp_quat_normalize((tsp_quat){turn.x, turn.y, turn.z, 1 + fabsf(axis.x)});
-    tsp_vec3 center = tsp_quat_rotate(straighten, cut->car->wheels[index].center);
-    tsp_mat4 to_wheel = tsp_pose_matrix(tsp_pose_make(tsp_vec3_scale(center, -1), straighten));
+    tsp_vec3 centre = tsp_quat_rotate(straighten, cut->car->wheels[index].centre);
+    tsp_mat4 to_wheel = tsp_pose_matrix(tsp_pose_make(tsp_vec3_scale(centre, -1), straighten));
     return tsp_mat4_mul(&to_wheel, &cut->car->to_car);
 }
 

@@ -43,7 +43,7 @@ typedef struct disc {
     bool half; /* they are a whole axle, and this is one end of it */
     uint32_t node;
     bool named; /* that node, or one above it, is called a wheel */
-    tsp_vec3 center;
+    tsp_vec3 centre;
     tsp_vec3 axis; /* unit, of either sign */
     float radius;
     float width;
@@ -52,11 +52,11 @@ typedef struct disc {
 
 /* A point's place along a disc's axis, and its distance from that. */
 static inline float disc_along(const disc *wheel, tsp_vec3 point) {
-    return tsp_vec3_dot(tsp_vec3_sub(point, wheel->center), wheel->axis);
+    return tsp_vec3_dot(tsp_vec3_sub(point, wheel->centre), wheel->axis);
 }
 
 static inline float disc_across(const disc *wheel, tsp_vec3 point) {
-    return tsp_vec3_length(tsp_vec3_cross(tsp_vec3_sub(point, wheel->center), wheel->axis));
+    return tsp_vec3_length(tsp_vec3_cross(tsp_vec3_sub(point, wheel->centre), wheel->axis));
 }
 
 /* What is known of a car so far. */

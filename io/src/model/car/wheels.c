@@ -151,8 +151,8 @@ static bool fill_shortlist(shortlist *list) {
 
 /* Takes `other` into `wheel` if it is a part of it, or its twin tyre. */
 static bool absorb(disc *wheel, const disc *other) {
-    float along = disc_along(wheel, other->center);
-    float across = disc_across(wheel, other->center);
+    float along = disc_along(wheel, other->centre);
+    float across = disc_across(wheel, other->centre);
     if (across > 0.9F * fmaxf(wheel->radius, other->radius) ||
         fabsf(along) - (wheel->width + other->width) / 2 > 0.4F * wheel->radius) {
         return false;
@@ -162,7 +162,7 @@ static bool absorb(disc *wheel, const disc *other) {
     if (twin) {
         float low = fminf(-wheel->width / 2, along - other->width / 2);
         float high = fmaxf(wheel->width / 2, along + other->width / 2);
-        wheel->center = tsp_vec3_add_scaled(wheel->center, wheel->axis, (low + high) / 2);
+        wheel->centre = tsp_vec3_add_scaled(wheel->centre, wheel->axis, (low + high) / 2);
         wheel->width = high - low;
     }
     return true;
@@ -173,7 +173,7 @@ static float footing(const shortlist *list, const disc *wheel) {
     tsp_vec3 up = list->search->up;
     tsp_bounds bounds = list->search->all.model->bounds;
     float bottom = fminf(tsp_vec3_dot(bounds.low, up), tsp_vec3_dot(bounds.high, up));
-    float foot = tsp_vec3_dot(wheel->center, up) - wheel->radius;
+    float foot = tsp_vec3_dot(wheel->centre, up) - wheel->radius;
     bool stands = fabsf(tsp_vec3_dot(wheel->axis, up)) < UPRIGHT &&
                   (wheel->named || foot - bottom < 0.6F * wheel->radius);
     return stands ? foot : INFINITY;
@@ -204,15 +204,15 @@ static float lopsidedness(const car_search *search, tsp_vec3 side) {
     const disc *wheels = search->wheels;
     float middle = 0;
     for (int i = 0; i < search->wheel_count; i++) {
-        middle += tsp_vec3_dot(wheels[i].center, side) / (float)search->wheel_count;
+        middle += tsp_vec3_dot(wheels[i].centre, side) / (float)search->wheel_count;
     }
     float sum = 0;
     for (int i = 0; i < search->wheel_count; i++) {
-        float offset = tsp_vec3_dot(wheels[i].center, side) - middle;
-        tsp_vec3 image = tsp_vec3_add_scaled(wheels[i].center, side, -2 * offset);
+        float offset = tsp_vec3_dot(wheels[i].centre, side) - middle;
+        tsp_vec3 image = tsp_vec3_add_scaled(wheels[i].centre, side, -2 * offset);
         float nearest = INFINITY;
         for (int k = 0; k < search->wheel_count; k++) {
-            nearest = fminf(nearest, tsp_vec3_distance(image, wheels[k].center));
+            nearest = fminf(nearest, tsp_vec3_distance(image, wheels[k].centre));
         }
         sum += nearest;
     }
@@ -237,7 +237,7 @@ static tsp_vec3 find_forward(const car_search *search) {
 
 static bool has_two_axles(const car_search *search) {
     for (int i = 1; i < search->wheel_count; i++) {
-        tsp_vec3 gap = tsp_vec3_sub(search->wheels[i].center, search->wheels[0].center);
+        tsp_vec3 gap = tsp_vec3_sub(search->wheels[i].centre, search->wheels[0].centre);
         if (fabsf(tsp_vec3_dot(gap, search->forward)) > search->wheels[0].radius) {
             return true;
         }

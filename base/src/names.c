@@ -1,4 +1,4 @@
-#include "interp/names.h"
+#include "base/names.h"
 
 #include "base/hash.h"
 #include "base/memory.h"

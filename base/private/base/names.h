@@ -1,6 +1,6 @@
 /* A set of names, numbered from 0 in the order in which they were added. */
-#ifndef INTERP_NAMES_H
-#define INTERP_NAMES_H
+#ifndef BASE_NAMES_H
+#define BASE_NAMES_H
 
 #include <truespin/host.h>
 

@@ -1,0 +1,41 @@
+/* Bounds and blends of single numbers. */
+#ifndef BASE_SCALAR_H
+#define BASE_SCALAR_H
+
+/* Unlike fminf and fmaxf these are one instruction. They give the bound if either is NaN. */
+static inline float at_least(float value, float low) {
+    return value > low ? value : low;
+}
+
+static inline float at_most(float value, float high) {
+    return value < high ? value : high;
+}
+
+/* NaN becomes `low`. */
+static inline float clamp(float value, float low, float high) {
+    return at_most(at_least(value, low), high);
+}
+
+static inline float lerp(float from, float to, float share) {
+    return from + (to - from) * share;
+}
+
+/* From 0 to 1 as `share` goes from 0 to 1, level at both ends. */
+static inline float smoothstep(float share) {
+    return share * share * (3 - 2 * share);
+}
+
+/* The bounds again, in doubles. */
+static inline double dmax(double a, double b) {
+    return a > b ? a : b;
+}
+
+static inline double dmin(double a, double b) {
+    return a < b ? a : b;
+}
+
+static inline double dclamp(double value, double low, double high) {
+    return dmin(dmax(value, low), high);
+}
+
+#endif
