@@ -85,7 +85,7 @@ static float by_red_lamps(const car_ends *ends) {
         const tsp_model_mesh *mesh = &model->meshes[model->parts[i].mesh];
         if (is_red(mesh->material.color) || is_red(mesh->material.emission)) {
             tsp_bounds bounds = tsp_mesh_bounds(&mesh->mesh, &model->parts[i].transform);
-            float along = station(ends, tsp_bounds_center(bounds));
+            float along = station(ends, tsp_bounds_centre(bounds));
             red_paint |= longest_edge(bounds) > 1.2F * ends->half_length;
             vote -= unless_within(along, 0.8F);
         }
