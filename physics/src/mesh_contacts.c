@@ -9,19 +9,22 @@
 
 /* m: triangles this near a point meet there. */
 static const double CRACK = 0.005;
+/* A slope under this is rounding. It is less than the lean that SQUARE allows. */
+static const double LEVEL = 0.02;
 
 typedef struct edge_check {
     const tsp_world *world;
     dvec3 point, normal;
     dvec3 corners[3]; /* of the triangle that was met, from `point` */
     dvec3 to_shape;
+    double reach; /* m from `point` within which other triangles count */
     moving_box box;
     bool hidden; /* another triangle stands in front of the normal */
     bool buried; /* and the one that was met does not rise above that one */
 } edge_check;
 
 static bool is_above(dvec3 point, dvec3 normal) {
-    return dv_dot(point, normal) > 0.4 * CRACK + 0.02 * dv_length(point);
+    return dv_dot(point, normal) > 0.4 * CRACK + LEVEL * dv_length(point);
 }
 
 /* The corners of a strip across a road are too far off to show its slope, so the nearest point of
@@ -47,7 +50,7 @@ static void check_leaf(void *context, uint32_t ground, const leaf *found) {
         dvec3 normal = triangle_normal(corners);
         dvec3 foot = dv_scale(normal, dv_dot(corners[0], normal));
         if (rises_above(corners, check->normal) &&
-            !edges_outside(corners, 3, normal, foot, CRACK)) {
+            !edges_outside(corners, 3, normal, foot, check->reach)) {
             normal = dv_dot(normal, check->to_shape) < 0 ? dv_neg(normal) : normal;
             check->hidden = true;
             check->buried |= !rises_above(check->corners, normal);
@@ -70,7 +73,11 @@ static edge_check check_edge(const mesh_search *search, const convex *triangle,
     for (int i = 0; i < 3; i++) {
         check.corners[i] = dv_add(triangle->triangle[i], dv_sub(triangle->position, check.point));
     }
-    check.box = make_moving_box(check.point, &triangle->axes, dv_splat(CRACK), dv3(0, 0, 0));
+    /* The less the normal leans, the wider a sliver can be and not rise above it. Look past that.
+     */
+    double lean = dv_length(dv_cross(met->normal, triangle_normal(triangle->triangle)));
+    check.reach = 0.5 * CRACK * (1 + 1 / (lean - LEVEL));
+    check.box = make_moving_box(check.point, &triangle->axes, dv_splat(check.reach), dv3(0, 0, 0));
     tspi_search_leaves(pair->world, &check.box.bounds, check_leaf, &check);
     return check;
 }

@@ -202,8 +202,10 @@ static void divide(const convex *a, dvec3 travel, const convex *b, meeting *met)
         double distance = dv_length(offset);
         met->normal = dv_scale(offset, 1 / distance);
         met->gap = gap_along(a, b, met->normal);
-        met->nearest = dv_add_scaled(met->nearest, met->normal, -a->round - a->skin);
-        met->nearest_gap = dmax(distance - a->round - a->skin - b->round - b->skin, met->gap);
+        /* A hull's core is less than `skin` inside its slanted faces, so measure from b's side. */
+        double to_b = distance - b->round - b->skin;
+        met->nearest_gap = dmax(to_b - a->round - a->skin, met->gap);
+        met->nearest = dv_add_scaled(met->nearest, met->normal, met->nearest_gap - to_b);
     } else {
         divide_overlapping(a, b, met);
     }

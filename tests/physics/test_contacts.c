@@ -230,6 +230,32 @@ TEST(a_box_slides_up_a_curve_of_long_thin_triangles_without_catching) {
     }
 }
 
+/* The floor is strips across a wide road, with cracks. A wedge's nose gets under their edges. */
+TEST(any_shape_that_lands_on_a_frictionless_mesh_keeps_its_speed_along_it) {
+    const tsp_vec3 wedge[] = {{-0.8F, -0.3F, -2}, {0.8F, -0.3F, -2}, {-0.8F, -0.3F, 2},
+                              {0.8F, -0.3F, 2},   {-0.8F, 0.3F, -1}, {0.8F, 0.3F, -1}};
+    uint64_t seed = 8;
+    for (int trial = 0; trial < 120; trial++) {
+        tsp_world *world = make_world(STEP_RATES[trial % 2], G);
+        float strip = random_between(&seed, 0.15F, 0.5F);
+        tsp_vec3 across = tsp_v3(random_between(&seed, 10, 40), 0, 0);
+        for (int i = 0; i < 140; i++) {
+            add_quad(world, tsp_v3(-2, 0, strip * (float)i - 3), across,
+                     tsp_v3(0, 0, strip - 0.001F));
+        }
+        tsp_shape shape = trial % 3 ? shape_of_kind(trial % SHAPE_KINDS, 0.6F)
+                                    : tsp_hull_shape(wedge, COUNT_OF(wedge));
+        tsp_body_def def = body_of(&shape, dv3(0, 0.7, 0));
+        def.rotation = tsp_quat_about(tsp_v3(1, 0, 0), random_between(&seed, 0, 0.1F));
+        def.velocity = tsp_v3(0, random_between(&seed, -4, 0), random_between(&seed, 10, 30));
+        def.surface.friction = 0;
+        tsp_body_id sledge = add(world, &def);
+        run(world, 0.5);
+        assert_near(velocity_of(world, sledge).z, def.velocity.z, 0.05);
+        free_world(world);
+    }
+}
+
 TEST(a_heap_of_mixed_shapes_stays_on_rough_ground) {
     tsp_world *world = make_world(60, G);
     dvec3 far = dv3(3e5, 100, -2e5);
@@ -334,6 +360,7 @@ RUN_TESTS(cmocka_unit_test(every_shape_rests_on_every_floor_at_every_step_rate),
           cmocka_unit_test(bodies_that_pass_5_cm_apart_do_not_collide),
           cmocka_unit_test(a_sliding_box_goes_up_a_ramp_and_not_through_it),
           cmocka_unit_test(a_box_slides_up_a_curve_of_long_thin_triangles_without_catching),
+          cmocka_unit_test(any_shape_that_lands_on_a_frictionless_mesh_keeps_its_speed_along_it),
           cmocka_unit_test(a_heap_of_mixed_shapes_stays_on_rough_ground),
           cmocka_unit_test(bodies_made_inside_each_other_part_gently),
           cmocka_unit_test(an_impact_is_timed_inside_its_tick_and_reported_once),
