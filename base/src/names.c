@@ -5,32 +5,42 @@
 
 #include <string.h>
 
+static uint32_t hash_of(const char *text) {
+    return (uint32_t)tsp_hash_bytes(0, text, strlen(text));
+}
+
 /* The slot that holds the name, or the empty one where it belongs. */
-static uint32_t *slot_of(const tsp_names *names, const char *text) {
+static name_slot *slot_of(const tsp_names *names, const char *text, uint32_t hash) {
     size_t mask = names->slot_count - 1;
-    size_t at = tsp_hash_bytes(0, text, strlen(text)) & mask;
-    while (names->slots[at] && strcmp(names->texts[names->slots[at] - 1], text) != 0) {
-        at = (at + 1) & mask;
+    for (size_t at = hash & mask;; at = (at + 1) & mask) {
+        name_slot *slot = &names->slots[at];
+        if (!slot->entry ||
+            (slot->hash == hash && strcmp(names->texts[slot->entry - 1], text) == 0)) {
+            return slot;
+        }
     }
-    return &names->slots[at];
 }
 
 uint32_t tsp_names_find(const tsp_names *names, const char *text) {
-    return names->count ? *slot_of(names, text) - 1 : NO_NAME;
+    return names->count ? slot_of(names, text, hash_of(text))->entry - 1 : NO_NAME;
 }
 
 static bool widen(tsp_names *names, const tsp_host *host) {
-    size_t slot_count = names->slot_count ? 2 * names->slot_count : 64;
-    uint32_t *slots = tsp_allocate(host, slot_count, sizeof *slots);
+    tsp_names old = *names;
+    size_t slot_count = old.slot_count ? 2 * old.slot_count : 64;
+    name_slot *slots = tsp_allocate(host, slot_count, sizeof *slots);
     if (!slots) {
         return false;
     }
-    tsp_release(host, names->slots);
     names->slots = slots;
     names->slot_count = slot_count;
-    for (uint32_t i = 0; i < names->count; i++) {
-        *slot_of(names, names->texts[i]) = i + 1;
+    for (size_t i = 0; i < old.slot_count; i++) {
+        name_slot slot = old.slots[i];
+        if (slot.entry) {
+            *slot_of(names, names->texts[slot.entry - 1], slot.hash) = slot;
+        }
     }
+    tsp_release(host, old.slots);
     return true;
 }
 
@@ -48,7 +58,8 @@ uint32_t tsp_names_add(tsp_names *names, const tsp_host *host, const char *text)
         return NO_NAME;
     }
     names->texts[names->count++] = copy;
-    *slot_of(names, text) = (uint32_t)names->count;
+    uint32_t hash = hash_of(text);
+    *slot_of(names, text, hash) = (name_slot){(uint32_t)names->count, hash};
     return (uint32_t)names->count - 1;
 }
 

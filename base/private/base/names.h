@@ -8,12 +8,17 @@
 
 #define NO_NAME UINT32_MAX
 
+typedef struct name_slot {
+    uint32_t entry; /* a name's number + 1, or 0 */
+    uint32_t hash;  /* spares a large set the fetching of other names' texts */
+} name_slot;
+
 /* All zeros is an empty set. */
 typedef struct tsp_names {
     char **texts; /* by number; each stays where it is until the set is released */
     size_t count;
     size_t capacity;
-    uint32_t *slots; /* open addressing: a number + 1, or 0 */
+    name_slot *slots; /* open addressing */
     size_t slot_count;
 } tsp_names;
 
