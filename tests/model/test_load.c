@@ -1,4 +1,4 @@
-#include <truespin/model.h>
+#include <truespin/model_ground.h>
 
 #include "support/check.h"
 #include "support/files.h"
@@ -207,6 +207,10 @@ TEST(bad_files_are_refused_with_their_cause) {
 }
 
 TEST(what_is_past_a_limit_is_refused) {
+    run_shell("yes 'f %s' | head -n %d >faces.obj; yes 'o a' | head -n %d >objects.obj",
+              "1 1 1 1 1 1 1 1 1 1 1 1", TSP_MAX_MODEL_TRIANGLES / 10 + 1, TSP_MAX_MODEL_NODES + 1);
+    check_refused(scratch_path("faces.obj"), TSP_LIMIT, "10000000 triangles");
+    check_refused(scratch_path("objects.obj"), TSP_LIMIT, "200000 objects");
     tsp_model_destroy(load(nested_gltf(TSP_MAX_MODEL_DEPTH)));
     check_refused(nested_gltf(TSP_MAX_MODEL_DEPTH + 1), TSP_LIMIT, "deep");
     check_refused(scratch_file("many.gltf", "{\"accessors\":[{\"count\":4000000000}]}"), TSP_LIMIT,
@@ -222,6 +226,12 @@ TEST(what_is_past_a_limit_is_refused) {
 static tsp_result load_textured(tsp_host host) {
     tsp_model *model = NULL;
     tsp_result result = tsp_model_load(textured_gltf(), &(tsp_model_def){host, true}, &model, NULL);
+    tsp_world_def def = tsp_default_world_def();
+    tsp_world *world = NULL;
+    def.host = host;
+    result = result ? result : tsp_world_create(&def, &world, NULL);
+    result = result ? result : tsp_model_add_ground(model, world, NULL, NULL, NULL);
+    tsp_world_destroy(world);
     tsp_model_destroy(model);
     return result;
 }

@@ -38,13 +38,6 @@ static double number_in(const json_t *object, const char *key) {
     return json_number_value(json_object_get(object, key));
 }
 
-/* The entry of one of the document's lists that `key` numbers, or NULL. */
-static json_t *referred(json_t *gltf, const json_t *object, const char *key, const char *list) {
-    json_t *number = json_object_get(object, key);
-    return number ? json_array_get(json_object_get(gltf, list), (size_t)json_integer_value(number))
-                  : NULL;
-}
-
 static double element_size(const json_t *accessor) {
     const char *type = json_string_value(json_object_get(accessor, "type"));
     double side = type && strlen(type) == 4 ? type[3] - '0' : 1; /* VEC3, MAT4; or SCALAR */
@@ -63,7 +56,8 @@ static tsp_result check_accessors(const model_store *store, tsp_error *error) {
             return FAIL(error, TSP_LIMIT, "%s: accessor %zu is past the limit of %d triangles",
                         store->model.path, index, TSP_MAX_MODEL_TRIANGLES);
         }
-        json_t *view = referred(store->gltf, accessor, "bufferView", "bufferViews");
+        json_t *view =
+            gltf_entry(store->gltf, "bufferViews", json_object_get(accessor, "bufferView"));
         double size = element_size(accessor);
         double end = number_in(accessor, "byteOffset") +
                      (count - 1) * fmax(number_in(view, "byteStride"), size) + size;
@@ -230,6 +224,9 @@ tsp_result tspi_prepare_gltf(model_store *store, file_bytes *bytes, tsp_error *e
     json_error_t fault;
     store->gltf = json_loadb((const char *)bytes->data + start, text_size,
                              JSON_DISABLE_EOF_CHECK | JSON_ALLOW_NUL, &fault);
+    if (!store->gltf && !*fault.text) { /* Jansson has words for every other failure */
+        return FAIL(error, TSP_NO_MEMORY, "%s: is too large for the memory", path);
+    }
     if (!store->gltf) {
         return FAIL(error, TSP_BAD_FORMAT, "%s:%d: %s", path, fault.line, fault.text);
     }

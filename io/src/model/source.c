@@ -209,10 +209,14 @@ static tsp_result import(model_store *store, source *from, tsp_error *error) {
         TRY(to_utf8(from, error));
     }
     TRY(tspi_prepare_gltf(store, &from->bytes, error));
+    TRY(tspi_check_obj(path, from->bytes, error));
     struct aiFileIO files = {open_stream, close_stream, (aiUserData)from};
     store->scene = aiImportFileEx(path, aiProcess_Triangulate | aiProcess_GlobalScale, &files);
     if (!store->scene || !store->scene->mRootNode) {
         const char *cause = store->scene ? "it has no scene" : aiGetErrorString();
+        if (strcmp(cause, "std::bad_alloc") == 0) {
+            return FAIL(error, TSP_NO_MEMORY, "%s: is too large for the memory", path);
+        }
         return FAIL(error, TSP_BAD_FORMAT, "%s: cannot be read as a model: %.*s", path,
                     (int)strcspn(cause, "\r\n"), cause);
     }

@@ -47,6 +47,13 @@ static inline const tsp_mat4 *part_motion(const tsp_model_part *part) {
     return NULL;
 }
 
+/* The entry of a top-level array that `index` names, or NULL. */
+static inline json_t *gltf_entry(const json_t *gltf, const char *array, const json_t *index) {
+    return json_is_integer(index)
+               ? json_array_get(json_object_get(gltf, array), (size_t)json_integer_value(index))
+               : NULL;
+}
+
 /* A file's content, to be freed with tsp_release(). */
 typedef struct file_bytes {
     uint8_t *data;
@@ -66,6 +73,9 @@ tsp_result tspi_import_scene(model_store *store, tsp_error *error);
 /* gltf.c: if `bytes` are glTF, fills `gltf`, checks what Assimp would not survive, and rewrites
  * what it would not understand. */
 tsp_result tspi_prepare_gltf(model_store *store, file_bytes *bytes, tsp_error *error);
+
+/* obj.c: if `bytes` are OBJ, refuses what is past a limit. */
+tsp_result tspi_check_obj(const char *path, file_bytes bytes, tsp_error *error);
 
 /* A material, and how its texture lies on a mesh. */
 typedef struct model_surface {

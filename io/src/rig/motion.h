@@ -49,13 +49,6 @@ typedef struct gltf_floats {
 tsp_result tspi_read_gltf_accessor(gltf_data *data, const json_t *index, size_t width,
                                    gltf_floats *floats, tsp_error *error);
 
-/* The entry of a top-level array that `index` names, or NULL. */
-static inline json_t *gltf_entry(const json_t *gltf, const char *array, const json_t *index) {
-    return json_is_integer(index)
-               ? json_array_get(json_object_get(gltf, array), (size_t)json_integer_value(index))
-               : NULL;
-}
-
 static inline const char *gltf_text(const json_t *object, const char *key, const char *otherwise) {
     const char *text = json_string_value(json_object_get(object, key));
     return text ? text : otherwise;
