@@ -68,7 +68,7 @@ void app_fail(const char *format, ...) {
     print_message("", message);
     fflush(stdout);
     /* Not exit(): a leak checker would report all that the caller still holds. */
-    _Exit(APP_BAD_INPUT);
+    quick_exit(APP_BAD_INPUT);
 }
 
 void app_require(tsp_result result, const tsp_error *error) {

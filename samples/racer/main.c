@@ -9,6 +9,7 @@
 #include "common/car/sound.h"
 #include "common/tick_settings.h"
 
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -38,15 +39,28 @@ static char
     own_replay[4096]; /* the ghost and the film need a file, even if the player wants none */
 
 static void remove_own_replay(void) {
-    remove(own_replay);
+    unlink(own_replay);
+}
+
+static void on_signal(int number) {
+    remove_own_replay();
+    signal(number, SIG_DFL);
+    raise(number);
 }
 
 static const char *make_own_replay(void) {
     const char *folder = getenv("TMPDIR");
     snprintf(own_replay, sizeof own_replay, "%s/racer-XXXXXX", folder ? folder : "/tmp");
     int file = mkstemp(own_replay);
-    if (file < 0 || close(file) != 0 || atexit(remove_own_replay) != 0) {
+    if (file < 0 || close(file) != 0 || atexit(remove_own_replay) != 0 ||
+        at_quick_exit(remove_own_replay) != 0) {
         app_fail("%s: cannot be made; name a file with --replay", own_replay);
+    }
+    const int endings[] = {SIGINT, SIGTERM, SIGHUP, SIGPIPE};
+    for (size_t i = 0; i < COUNT_OF(endings); i++) {
+        if (signal(endings[i], on_signal) == SIG_IGN) {
+            signal(endings[i], SIG_IGN);
+        }
     }
     return own_replay;
 }

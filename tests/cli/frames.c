@@ -61,3 +61,8 @@ double json_figure(const char *json, const char *path) {
     json_decref(whole);
     return figure;
 }
+
+const char *json_hash(const char *json) {
+    assert_contains(json, "\"hash\"");
+    return text_of("%.26s", strstr(json, "\"hash\""));
+}

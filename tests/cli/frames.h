@@ -31,4 +31,7 @@ void assert_refused(run_output run, const char *message);
 /* The number at a path such as "wheels.0.radius" in JSON text; NaN if there is none. */
 double json_figure(const char *json, const char *path);
 
+/* The hash in a JSON summary, with its key. */
+const char *json_hash(const char *json);
+
 #endif

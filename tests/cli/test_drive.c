@@ -7,11 +7,6 @@
 
 #define SUMMARY(...) output_of(run_shell(__VA_ARGS__))
 
-static const char *hash_of(const char *summary) {
-    assert_contains(summary, "\"hash\"");
-    return text_of("%.26s", strstr(summary, "\"hash\""));
-}
-
 /* A column of telemetry.csv in the row at that time. */
 static double telemetry(const char *column, double time) {
     const tsp_column columns[] = {{"time", NULL, COLUMN_REQUIRED}, {column, NULL, COLUMN_REQUIRED}};
@@ -119,11 +114,11 @@ TEST(a_tow_chain_is_drawn_in_one_piece_as_it_snaps_taut) {
 TEST(a_printed_car_file_drives_exactly_as_its_car_does) {
     scratch_file("turn.csv", "time,throttle,steer\n0,1,0.3\n");
     const char *command = "truespin drive --controls turn.csv --seconds 2 --json --car";
-    const char *built_in = hash_of(SUMMARY("%s rally --set chassis.mass=1111", command));
+    const char *built_in = json_hash(SUMMARY("%s rally --set chassis.mass=1111", command));
     assert_string_equal(
-        hash_of(SUMMARY("truespin car rally --set chassis.mass=1111 >a.ini; %s a.ini", command)),
+        json_hash(SUMMARY("truespin car rally --set chassis.mass=1111 >a.ini; %s a.ini", command)),
         built_in);
-    assert_string_not_equal(hash_of(SUMMARY("%s rally", command)), built_in);
+    assert_string_not_equal(json_hash(SUMMARY("%s rally", command)), built_in);
     assert_near(json_figure(SUMMARY("truespin inspect a.ini --json"), "mass"), 1111, 0);
 }
 

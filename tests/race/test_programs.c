@@ -1,15 +1,10 @@
 #include "cli/frames.h"
 #include "support/display.h"
 
+#include <signal.h>
 #include <string.h>
 
 #define OVAL "x,y,width\n0,0,12\n120,0,12\n160,40,12\n120,80,12\n0,80,12\n-40,40,12\n"
-
-static const char *hash_in(const char *summary) {
-    const char *key = strstr(summary, "\"hash\"");
-    assert_non_null(key);
-    return text_of("%.26s", key);
-}
 
 TEST(a_race_gives_a_table_a_map_and_a_replay_that_verifies) {
     scratch_file("<oval>.csv", OVAL);
@@ -22,7 +17,7 @@ TEST(a_race_gives_a_table_a_map_and_a_replay_that_verifies) {
     const char *race =
         output_of(run_shell("truespin race '<oval>.csv' --cars 3 --laps 2 --replay r --json"));
     const char *replay = output_of(run_shell("truespin replay r --verify --map n.svg --json"));
-    assert_string_equal(hash_in(race), hash_in(replay));
+    assert_string_equal(json_hash(race), json_hash(replay));
     assert_contains(replay, "\"verified\": true");
     assert_near(json_figure(replay, "seconds"), json_figure(race, "seconds"), 1e-4);
     assert_near(json_figure(replay, "cars.0.best_lap"), json_figure(race, "cars.0.laps.1"), 1e-4);
@@ -42,8 +37,8 @@ TEST(a_race_gives_a_table_a_map_and_a_replay_that_verifies) {
 TEST(one_and_two_threads_give_the_same_hash) {
     scratch_file("oval.csv", OVAL);
     assert_string_equal(
-        hash_in(output_of(run_shell("truespin race oval.csv --cars 18 --json"))),
-        hash_in(output_of(run_shell("truespin race oval.csv --cars 18 --threads 2 --json"))));
+        json_hash(output_of(run_shell("truespin race oval.csv --cars 18 --json"))),
+        json_hash(output_of(run_shell("truespin race oval.csv --cars 18 --threads 2 --json"))));
 }
 
 TEST(a_full_disk_leaves_a_replay_that_plays) {
@@ -97,6 +92,20 @@ TEST(racer_races_headless_and_makes_a_ghost_of_the_best_lap) {
     assert_true(file_exists(scratch_path("race.png")) && file_exists(scratch_path("film.png")));
 }
 
+TEST(a_racer_that_is_stopped_leaves_no_file_of_its_own) {
+    need_racer();
+    const char *racer =
+        "TMPDIR=own env --default-signal=INT racer --cars 1 --headless --size 64x48";
+    output_of(run_shell("mkdir own && ln -s /dev/full full.png"));
+    assert_refused(run_shell("%s --seconds 0.1 --shot full.png", racer), "No space left on device");
+    run_output stopped = run_shell(
+        "%s --seconds 9999 & while kill -0 $! && ! find own -size +1 -type f | grep -q racer;"
+        "do sleep 0.02; done; kill -INT $!; wait $!",
+        racer);
+    assert_int_equal(stopped.status, 128 + SIGINT);
+    assert_string_equal(output_of(run_shell("ls -A own")), "");
+}
+
 TEST(a_player_drives_rewinds_and_watches_the_replay) {
     need_racer();
     const char *program = TEST_PROGRAMS "/racer";
@@ -127,4 +136,5 @@ RUN_TESTS(cmocka_unit_test(a_race_gives_a_table_a_map_and_a_replay_that_verifies
           cmocka_unit_test(bad_input_is_refused_with_the_cause),
           cmocka_unit_test(a_track_is_ground_to_drive_on),
           cmocka_unit_test(racer_races_headless_and_makes_a_ghost_of_the_best_lap),
+          cmocka_unit_test(a_racer_that_is_stopped_leaves_no_file_of_its_own),
           cmocka_unit_test(a_player_drives_rewinds_and_watches_the_replay))
