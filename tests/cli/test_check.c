@@ -3,6 +3,8 @@
 
 #include <truespin/check_files.h>
 
+#include "support/host.h"
+
 #include <string.h>
 
 static run_output check_godot(const char *trace, const char *options) {
@@ -79,6 +81,33 @@ static void save_stepped_traces(void) {
     assert_ok(tsp_verdict_save(&verdict, TSP_REPORT_TABLE, "frames.csv", scratch_path("table.txt"),
                                NULL));
     tsp_checker_destroy(checker);
+}
+
+static tsp_result read_and_save(tsp_host host) {
+    tsp_checker_def def = tsp_default_checker_def();
+    tsp_trace_def trace = tsp_default_trace_def();
+    def.host = trace.host = host;
+    tsp_checker *checker = NULL;
+    tsp_trace_reader *reader = NULL;
+    const char *copy = scratch_path("ticks copy.csv");
+    bool ended;
+    tsp_result result = tsp_checker_create(&def, &checker, NULL);
+    result = result ? result
+                    : tsp_trace_reader_create(&trace, TSP_TRACE_TICKS, scratch_path("ticks.csv"),
+                                              &reader, NULL);
+    result = result ? result
+                    : tsp_checker_read(checker, reader, TSP_TRACE_TICKS, SIZE_MAX, &ended, NULL);
+    result = result ? result
+                    : tsp_checker_save(checker, &host, copy, scratch_path("frames copy.csv"), NULL);
+    tsp_trace_reader_destroy(reader);
+    tsp_checker_destroy(checker);
+    assert_int_equal(file_exists(copy), result == TSP_OK);
+    return result;
+}
+
+TEST(saving_short_of_memory_leaves_no_file) {
+    save_stepped_traces();
+    check_each_allocation_failing(read_and_save);
 }
 
 TEST(every_report_names_the_fault_and_keeps_the_name_as_text) {
@@ -192,6 +221,7 @@ RUN_TESTS(
     cmocka_unit_test(godots_right_traces_pass),
     cmocka_unit_test(godots_wrong_traces_have_their_fault_named),
     cmocka_unit_test(our_own_frames_of_godots_ticks_keep_only_the_faults_that_the_ticks_force),
+    cmocka_unit_test(saving_short_of_memory_leaves_no_file),
     cmocka_unit_test(every_report_names_the_fault_and_keeps_the_name_as_text),
     cmocka_unit_test(of_our_methods_those_that_lose_motion_fail),
     cmocka_unit_test(another_engines_conventions_are_options),

@@ -68,11 +68,38 @@ static tsp_result load_cycle(tsp_host host) {
     return result;
 }
 
-TEST(loading_survives_each_allocation_failing) {
+static tsp_result load_script(tsp_host host) {
+    tsp_script *script = NULL;
+    tsp_result result =
+        tsp_script_load(scratch_file("a.csv", "time,brake\n0,0\n1,1\n"), &host, 5, &script, NULL);
+    tsp_script_destroy(script);
+    return result;
+}
+
+static tsp_result write_telemetry(tsp_host host) {
+    tsp_vehicle_def def = tsp_default_vehicle_def();
+    tsp_world *world;
+    tsp_vehicle *car;
+    assert_ok(tsp_world_create(NULL, &world, NULL));
+    assert_ok(tsp_vehicle_create(world, &def, &car, NULL));
+    const char *path = scratch_path("telemetry.csv");
+    tsp_telemetry *telemetry = NULL;
+    tsp_result result = tsp_telemetry_create(car, &host, path, &telemetry, NULL);
+    result = result ? result : tsp_telemetry_write(telemetry, 0, NULL);
+    result = result ? result : tsp_telemetry_finish(telemetry, NULL);
+    tsp_telemetry_destroy(telemetry);
+    tsp_world_destroy(world);
+    assert_int_equal(file_exists(path), result == TSP_OK);
+    return result;
+}
+
+TEST(each_allocation_may_fail) {
+    check_each_allocation_failing(load_script);
+    check_each_allocation_failing(write_telemetry);
     check_each_allocation_failing(load_cycle);
 }
 
 RUN_TESTS(cmocka_unit_test(a_row_of_controls_holds_until_the_next),
           cmocka_unit_test(controls_and_cycles_that_make_no_sense_are_refused),
           cmocka_unit_test(a_real_cycle_with_a_byte_order_mark_has_its_published_distance),
-          cmocka_unit_test(loading_survives_each_allocation_failing))
+          cmocka_unit_test(each_allocation_may_fail))

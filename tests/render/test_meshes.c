@@ -1,6 +1,10 @@
 /* Where meshes land in the picture, what they cost, and what the id pass knows of them. */
 #include "studio.h"
 
+#include <truespin/presenter.h>
+
+#include "base/report.h"
+
 static const tsp_color grey = {0.5F, 0.5F, 0.5F, 1};
 
 TEST(a_mesh_lands_where_its_matrix_puts_it_in_its_own_srgb_colour) {
@@ -300,6 +304,41 @@ TEST(a_steady_frame_allocates_nothing) {
     assert_int_equal(set->log.allocations, before);
 }
 
+static tsp_result capture_a_target(tsp_renderer *renderer, const tsp_item *item) {
+    tsp_pass pass = flat_pass();
+    pass.data = true;
+    TRY(tsp_target_create(renderer, (tsp_extent){16, 16, 1}, &pass.target, NULL));
+    tsp_renderer_begin_frame(renderer);
+    tsp_draw(renderer, item);
+    tsp_renderer_render(renderer, &pass);
+    tsp_target_finish(pass.target, false);
+    tsp_capture *capture = NULL;
+    tsp_capture *alone = NULL;
+    tsp_result result = tsp_renderer_end_frame(renderer, NULL);
+    result = result ? result : tsp_capture_create(renderer, pass.target, &capture, NULL);
+    result = result ? result : tsp_capture_isolate(capture, 1, &alone, NULL);
+    tsp_capture_destroy(alone);
+    tsp_capture_destroy(capture);
+    tsp_target_destroy(pass.target);
+    return result;
+}
+
+static tsp_result make_skids_and_presenter(tsp_host host) {
+    tsp_skids_def skids_def = tsp_default_skids_def();
+    tsp_presenter_def presenter_def = tsp_default_presenter_def();
+    skids_def.host = presenter_def.host = host;
+    const studio *set = begin();
+    tsp_skids *skids = NULL;
+    tsp_presenter *presenter = NULL;
+    tsp_result result = tsp_skids_create(&skids_def, &skids, NULL);
+    result =
+        result ? result
+               : tsp_presenter_create(set->window, set->renderer, &presenter_def, &presenter, NULL);
+    tsp_presenter_destroy(presenter);
+    tsp_skids_destroy(skids);
+    return result;
+}
+
 static tsp_result whole_life(tsp_host host) {
     tsp_renderer_def def = tsp_default_renderer_def();
     def.host = host;
@@ -316,6 +355,7 @@ static tsp_result whole_life(tsp_host host) {
     }
     result = result ? result : tsp_material_create(renderer, &material, &item.material, NULL);
     result = result ? result : draw_everything(renderer, &item);
+    result = result ? result : capture_a_target(renderer, &item);
     tsp_builder_destroy(builder);
     tsp_renderer_destroy(renderer);
     return result;
@@ -323,6 +363,7 @@ static tsp_result whole_life(tsp_host host) {
 
 TEST(running_out_of_memory_is_reported_and_leaks_nothing) {
     check_each_allocation_failing(whole_life);
+    check_each_allocation_failing(make_skids_and_presenter);
 }
 
 RUN_TESTS(cmocka_unit_test(a_mesh_lands_where_its_matrix_puts_it_in_its_own_srgb_colour),
