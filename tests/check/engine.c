@@ -2,6 +2,7 @@
 #include "world.h"
 
 #include "support/check.h"
+#include "support/poses.h"
 
 typedef struct engine {
     const world *scene;
@@ -18,19 +19,15 @@ static float rate_of(const wave *w, double t) {
     return (float)(w->rate + w->swing * w->pace * cos(w->pace * t + w->phase));
 }
 
-static tsp_quat about(tsp_vec3 axis, double angle) {
-    return tsp_quat_about(axis, (float)remainder(angle, 2 * TSP_TAU));
-}
-
 /* The truth, in the parent's frame, within the tick that ends at `tick`. */
 static tsp_sample local_at(const world *scene, int index, double time, int tick) {
     const actor *of = &scene->actors[index];
     const wave *p = of->place;
     double t = time - scene->ticks[0];
-    tsp_quat yaw = about(tsp_v3(0, 1, 0), value_of(&of->yaw, t));
+    tsp_quat yaw = turned_about(tsp_v3(0, 1, 0), value_of(&of->yaw, t));
     tsp_sample now = tsp_sample_moving(
         (tsp_pose){{(float)value_of(p, t), (float)value_of(p + 1, t), (float)value_of(p + 2, t)},
-                   tsp_quat_mul(yaw, about(tsp_v3(1, 0, 0), value_of(&of->spin, t))),
+                   tsp_quat_mul(yaw, turned_about(tsp_v3(1, 0, 0), value_of(&of->spin, t))),
                    of->scale},
         tsp_v3(rate_of(p, t), rate_of(p + 1, t), rate_of(p + 2, t)),
         tsp_quat_rotate(yaw, tsp_v3(rate_of(&of->spin, t), rate_of(&of->yaw, t), 0)));
@@ -216,7 +213,7 @@ static tsp_pose flawed_wheel(const engine *run, tsp_pose pose, when at) {
     }
     if (scene->flaw == LOST_TURN || (scene->flaw == LONG_WAY && at.tick == scene->flaw_tick)) {
         double lost = copysign(TSP_TAU * at.fraction, -scene->actors[REAR].spin.rate);
-        pose.rotation = tsp_quat_mul(pose.rotation, about(tsp_v3(1, 0, 0), lost));
+        pose.rotation = tsp_quat_mul(pose.rotation, turned_about(tsp_v3(1, 0, 0), lost));
     }
     return pose;
 }

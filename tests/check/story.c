@@ -38,10 +38,6 @@ void add_frame(tsp_checker *checker, double time, const char *node, tsp_pose pos
     assert_ok(tsp_checker_add_frame(checker, &(tsp_frame_row){time, node, pose}, NULL));
 }
 
-tsp_pose placed(double x, double y, double z) {
-    return tsp_pose_make(tsp_v3((float)x, (float)y, (float)z), tsp_quat_identity());
-}
-
 const tsp_fault *only_fault(const tsp_verdict *verdict, tsp_fault_kind kind, const char *node) {
     assert_int_equal(verdict->fault_count, 1);
     assert_string_equal(tsp_fault_kind_name(verdict->faults->kind), tsp_fault_kind_name(kind));

@@ -4,6 +4,8 @@
 
 #include <truespin/check.h>
 
+#include "support/poses.h"
+
 typedef struct story {
     double tick_seconds;
     double frame_seconds;
@@ -25,9 +27,6 @@ tsp_verdict verdict_on(story told, const tsp_checker_def *def);
 void add_tick(tsp_checker *checker, double time, const char *node, const char *parent,
               tsp_sample sample, tsp_tick_event event);
 void add_frame(tsp_checker *checker, double time, const char *node, tsp_pose pose);
-
-/* Unturned, at a point. */
-tsp_pose placed(double x, double y, double z);
 
 /* The verdict's only fault, which must be of that kind and on that node. */
 const tsp_fault *only_fault(const tsp_verdict *verdict, tsp_fault_kind kind, const char *node);

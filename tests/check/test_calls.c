@@ -8,13 +8,14 @@
 #include <stdio.h>
 
 static void tick_cart(tsp_checker *checker, double time) {
-    add_tick(checker, time, "cart", NULL, tsp_sample_at(placed(0, 0, 3.21 * time)), TSP_TICK_PLAIN);
+    add_tick(checker, time, "cart", NULL, tsp_sample_at(pose_at(0, 0, 3.21 * time)),
+             TSP_TICK_PLAIN);
 }
 
 /* In one frame, 3 cm to the side. */
 static void draw_cart(tsp_checker *checker, double time, double shown) {
     add_frame(checker, time, "cart",
-              placed(fabs(shown - 1.07) < 0.005 ? 0.03 : 0, 0, 3.21 * shown));
+              pose_at(fabs(shown - 1.07) < 0.005 ? 0.03 : 0, 0, 3.21 * shown));
 }
 
 TEST(a_fault_has_its_time_size_and_cure_until_the_tolerance_covers_it) {
@@ -54,7 +55,7 @@ TEST(a_tolerance_of_zero_is_refused_by_name) {
 TEST(a_bad_row_is_refused_and_leaves_no_trace) {
     tsp_checker *checker;
     tsp_error error;
-    tsp_tick_row row = {1, "a", NULL, tsp_sample_at(placed(0, 0, 0)), TSP_TICK_PLAIN};
+    tsp_tick_row row = {1, "a", NULL, tsp_sample_at(pose_at(0, 0, 0)), TSP_TICK_PLAIN};
     assert_ok(tsp_checker_create(NULL, &checker, NULL));
     assert_ok(tsp_checker_add_tick(checker, &row, NULL));
     assert_result(tsp_checker_add_tick(checker, &row, &error), TSP_INVALID);
@@ -67,8 +68,8 @@ TEST(a_bad_row_is_refused_and_leaves_no_trace) {
     assert_result(tsp_checker_add_tick(checker, &row, NULL), TSP_NOT_FINITE);
     assert_false(tsp_checker_tick_row(checker, 1, &row));
 
-    add_frame(checker, 2, "a", placed(0, 0, 0));
-    tsp_frame_row by_node = {1, "b", placed(0, 0, 0)};
+    add_frame(checker, 2, "a", pose_at(0, 0, 0));
+    tsp_frame_row by_node = {1, "b", pose_at(0, 0, 0)};
     assert_result(tsp_checker_add_frame(checker, &by_node, &error), TSP_INVALID);
     assert_contains(error.message, "sort the rows by time");
     tsp_checker_destroy(checker);
@@ -86,7 +87,7 @@ static void assert_not_judged(story told, tsp_result result, const char *cause) 
 }
 
 static void draw_stranger(tsp_checker *checker, double time, double shown) {
-    add_frame(checker, time, "Cart", placed(0, 0, shown));
+    add_frame(checker, time, "Cart", pose_at(0, 0, shown));
 }
 
 TEST(traces_with_nothing_to_compare_never_pass) {
@@ -97,7 +98,7 @@ TEST(traces_with_nothing_to_compare_never_pass) {
 }
 
 static void tick_loop(tsp_checker *checker, double time) {
-    tsp_sample still = tsp_sample_at(placed(0, 0, 0));
+    tsp_sample still = tsp_sample_at(pose_at(0, 0, 0));
     add_tick(checker, time, "cart", time > 0.95 ? "horse" : NULL, still, TSP_TICK_PLAIN);
     add_tick(checker, time, "horse", "cart", still, TSP_TICK_PLAIN);
 }
@@ -107,7 +108,8 @@ static void tick_chain(tsp_checker *checker, double time) {
         char names[2][16];
         snprintf(names[0], sizeof names[0], "%d", i);
         snprintf(names[1], sizeof names[1], "%d", i - 1);
-        add_tick(checker, time, names[0], names[1], tsp_sample_at(placed(0, 0, 0)), TSP_TICK_PLAIN);
+        add_tick(checker, time, names[0], names[1], tsp_sample_at(pose_at(0, 0, 0)),
+                 TSP_TICK_PLAIN);
     }
     tick_cart(checker, time);
 }

@@ -9,12 +9,12 @@ static tsp_pose turned(tsp_pose pose, tsp_vec3 axis, double angle) {
 
 /* 10 m/s round a circle of 30 m. */
 static tsp_pose car_at(double t) {
-    return turned(placed(30 - 30 * cos(t / 3), 0, 30 * sin(t / 3)), tsp_v3(0, 1, 0), t / 3);
+    return turned(pose_at(30 - 30 * cos(t / 3), 0, 30 * sin(t / 3)), tsp_v3(0, 1, 0), t / 3);
 }
 
 /* On the car. */
 static tsp_pose wheel_at(double t) {
-    return turned(placed(0, 0.02 * sin(9 * t), 0), tsp_v3(1, 0, 0), 8 * t);
+    return turned(pose_at(0, 0.02 * sin(9 * t), 0), tsp_v3(1, 0, 0), 8 * t);
 }
 
 static tsp_pose on_car(tsp_pose car, tsp_pose part) {
@@ -40,11 +40,11 @@ static void tick_with_wheel(tsp_checker *checker, double time) {
 }
 
 static void tick_walker(tsp_checker *checker, double time) {
-    tick_plainly(checker, time, "walker", placed(0.9 * time, 0, 0));
+    tick_plainly(checker, time, "walker", pose_at(0.9 * time, 0, 0));
 }
 
 static void draw_walker_stepped(tsp_checker *checker, double time, double shown) {
-    add_frame(checker, time, "walker", placed(0.9 * floor(50 * shown) / 50, 0, 0));
+    add_frame(checker, time, "walker", pose_at(0.9 * floor(50 * shown) / 50, 0, 0));
 }
 
 TEST(a_step_of_less_than_two_tolerances_is_found) {
@@ -83,7 +83,7 @@ TEST(a_stepped_wheel_is_measured_by_its_turn_and_not_by_its_bobbing) {
 }
 
 static tsp_pose wheel_in_world(double t, double spun) {
-    return on_car(car_at(t), turned(placed(0, 0, 0), tsp_v3(1, 0, 0), 8 * spun));
+    return on_car(car_at(t), turned(pose_at(0, 0, 0), tsp_v3(1, 0, 0), 8 * spun));
 }
 
 static void tick_wheel_in_world(tsp_checker *checker, double time) {
@@ -158,11 +158,11 @@ static double lurch_at(double t) {
 }
 
 static void tick_lurcher(tsp_checker *checker, double time) {
-    tick_plainly(checker, time, "far", placed(lurch_at(time), 0, 0));
+    tick_plainly(checker, time, "far", pose_at(lurch_at(time), 0, 0));
 }
 
 static void draw_lurcher(tsp_checker *checker, double time, double shown) {
-    add_frame(checker, time, "far", placed(lurch_at(shown), 0, 0));
+    add_frame(checker, time, "far", pose_at(lurch_at(shown), 0, 0));
 }
 
 TEST(a_node_that_moves_in_every_third_tick_does_not_streak) {
@@ -177,13 +177,13 @@ static double puck_at(double t) {
 }
 
 static void tick_puck(tsp_checker *checker, double time) {
-    tick_plainly(checker, time, "puck", placed(puck_at(time), 0, 0));
+    tick_plainly(checker, time, "puck", pose_at(puck_at(time), 0, 0));
 }
 
 static void draw_puck_ahead(tsp_checker *checker, double time, double shown) {
     double tick = last_tick(shown);
     double speed = 10 * (puck_at(tick) - puck_at(tick - 0.1));
-    add_frame(checker, time, "puck", placed(puck_at(tick) + speed * (shown - tick), 0, 0));
+    add_frame(checker, time, "puck", pose_at(puck_at(tick) + speed * (shown - tick), 0, 0));
 }
 
 TEST(an_extrapolated_node_pops_by_its_miss_and_is_said_to) {
@@ -194,7 +194,7 @@ TEST(an_extrapolated_node_pops_by_its_miss_and_is_said_to) {
 }
 
 static tsp_pose rotor_at(double t) {
-    return turned(placed(0, 0, t), tsp_v3(1, 0, 0), 10 * t + 3 * t * t);
+    return turned(pose_at(0, 0, t), tsp_v3(1, 0, 0), 10 * t + 3 * t * t);
 }
 
 static void tick_rotor_in_degrees(tsp_checker *checker, double time) {
@@ -214,7 +214,7 @@ TEST(rates_in_degrees_are_named_while_they_change_too) {
 }
 
 static tsp_pose fan_at(double t) {
-    return turned(placed(0, 0, 0), tsp_v3(0, 1, 0), 45 * t);
+    return turned(pose_at(0, 0, 0), tsp_v3(0, 1, 0), 45 * t);
 }
 
 static void tick_fan(tsp_checker *checker, double time) {

@@ -6,7 +6,7 @@
 #define SPEED 12.3
 
 static tsp_pose car_at(double t) {
-    return placed(0, 0.5, SPEED * t);
+    return pose_at(0, 0.5, SPEED * t);
 }
 
 static void tick_car(tsp_checker *checker, double time) {
@@ -103,7 +103,7 @@ static const char *const CARS[] = {"a", "b", "remote"};
 
 static void tick_three(tsp_checker *checker, double time) {
     for (int i = 0; i < 3; i++) {
-        add_tick(checker, time, CARS[i], NULL, tsp_sample_at(placed(40 * i, 0, SPEED * time)),
+        add_tick(checker, time, CARS[i], NULL, tsp_sample_at(pose_at(40 * i, 0, SPEED * time)),
                  TSP_TICK_PLAIN);
     }
 }
@@ -111,7 +111,7 @@ static void tick_three(tsp_checker *checker, double time) {
 static void draw_one_late(tsp_checker *checker, double time, double shown) {
     for (int i = 0; i < 3; i++) {
         add_frame(checker, time, CARS[i],
-                  placed(40 * i, 0, SPEED * fmax(0, shown - 0.08 * (i == 2))));
+                  pose_at(40 * i, 0, SPEED * fmax(0, shown - 0.08 * (i == 2))));
     }
 }
 
@@ -181,7 +181,7 @@ TEST(rates_in_the_wrong_unit_are_named_and_not_believed) {
 static void tick_axle(tsp_checker *checker, double time) {
     tick_wheel_as(checker, time, "axle", SPIN);
     if (time == 0) {
-        add_tick(checker, time, "wheel", "axle", tsp_sample_at(placed(0, 0, 0)), TSP_TICK_PLAIN);
+        add_tick(checker, time, "wheel", "axle", tsp_sample_at(pose_at(0, 0, 0)), TSP_TICK_PLAIN);
     }
 }
 
@@ -242,7 +242,7 @@ static void tick_bullet(tsp_checker *checker, double time) {
     tick_car(checker, time);
     if (is_flying(time)) {
         add_tick(checker, time, "bullet", NULL,
-                 tsp_sample_at(placed(80 * fmod(time + 1e-6, 1), 9, 0)), TSP_TICK_PLAIN);
+                 tsp_sample_at(pose_at(80 * fmod(time + 1e-6, 1), 9, 0)), TSP_TICK_PLAIN);
     }
 }
 
@@ -250,7 +250,7 @@ static void draw_bullet(tsp_checker *checker, double time, double shown) {
     draw_car(checker, time, shown);
     double age = remainder(shown - 0.2, 1) + 0.2;
     if (age > -0.1 && age < 0.5) {
-        add_frame(checker, time, "bullet", placed(80 * fmax(age, 0), 9, 0));
+        add_frame(checker, time, "bullet", pose_at(80 * fmax(age, 0), 9, 0));
     }
 }
 
@@ -264,13 +264,13 @@ static void tick_parcel(tsp_checker *checker, double time) {
     tick_car(checker, time);
     add_tick(
         checker, time, "box", carried ? "car" : NULL,
-        tsp_sample_at(carried ? placed(0, 1, 0) : placed(0, 1.5, SPEED * (time < 1.5 ? 1 : 2))),
+        tsp_sample_at(carried ? pose_at(0, 1, 0) : pose_at(0, 1.5, SPEED * (time < 1.5 ? 1 : 2))),
         TSP_TICK_PLAIN);
 }
 
 static void draw_parcel(tsp_checker *checker, double time, double shown) {
     draw_car(checker, time, shown);
-    add_frame(checker, time, "box", placed(0, 1.5, SPEED * fmin(fmax(shown, 1), 2)));
+    add_frame(checker, time, "box", pose_at(0, 1.5, SPEED * fmin(fmax(shown, 1), 2)));
 }
 
 TEST(a_box_may_be_picked_up_and_dropped) {
@@ -279,12 +279,12 @@ TEST(a_box_may_be_picked_up_and_dropped) {
 
 static void tick_turret(tsp_checker *checker, double time) {
     tick_car(checker, time);
-    add_tick(checker, time, "turret", "car", tsp_sample_at(placed(0, 1, 0)), TSP_TICK_OFF);
+    add_tick(checker, time, "turret", "car", tsp_sample_at(pose_at(0, 1, 0)), TSP_TICK_OFF);
 }
 
 static void draw_turret_left_behind(tsp_checker *checker, double time, double shown) {
     draw_car(checker, time, shown);
-    add_frame(checker, time, "turret", placed(0, 1.5, SPEED * ceil(10 * shown) / 10));
+    add_frame(checker, time, "turret", pose_at(0, 1.5, SPEED * ceil(10 * shown) / 10));
 }
 
 TEST(a_node_that_is_not_blended_must_still_ride_its_parent) {
@@ -294,13 +294,13 @@ TEST(a_node_that_is_not_blended_must_still_ride_its_parent) {
 
 static void tick_lamp_in_world(tsp_checker *checker, double time) {
     tick_car(checker, time);
-    add_tick(checker, time, "lamp", "car", tsp_sample_at(placed(1, 1, SPEED * time)),
+    add_tick(checker, time, "lamp", "car", tsp_sample_at(pose_at(1, 1, SPEED * time)),
              TSP_TICK_PLAIN);
 }
 
 static void draw_lamp(tsp_checker *checker, double time, double shown) {
     draw_car(checker, time, shown);
-    add_frame(checker, time, "lamp", placed(1, 1, SPEED * shown));
+    add_frame(checker, time, "lamp", pose_at(1, 1, SPEED * shown));
 }
 
 TEST(world_space_ticks_may_name_parents_if_they_say_so) {

@@ -15,14 +15,6 @@ tsp_node_id add_node(tsp_scene *scene, tsp_node_id parent, tsp_vec3 position) {
     return node;
 }
 
-tsp_pose pose_at(float x, float y, float z) {
-    return tsp_pose_make(tsp_v3(x, y, z), tsp_quat_identity());
-}
-
-tsp_quat turned_about(tsp_vec3 axis, double angle) {
-    return tsp_quat_about(axis, (float)remainder(angle, 2 * TSP_TAU));
-}
-
 tsp_sample rolling(double speed, double spin, double time) {
     tsp_pose pose =
         tsp_pose_make(tsp_v3(0, 0, (float)(speed * time)), turned_about(LEFT, spin * time));

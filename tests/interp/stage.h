@@ -6,6 +6,7 @@
 
 #include "support/check.h"
 #include "support/host.h"
+#include "support/poses.h"
 
 #define TICK 0.1
 
@@ -22,9 +23,6 @@ static const tsp_vec3 FORWARD = {0, 0, 1};
 /* A scene with motion vectors. `log` may be NULL. */
 tsp_scene *new_scene(host_log *log);
 tsp_node_id add_node(tsp_scene *scene, tsp_node_id parent, tsp_vec3 position);
-tsp_pose pose_at(float x, float y, float z);
-/* Right for any number of turns. */
-tsp_quat turned_about(tsp_vec3 axis, double angle);
 /* Something that goes along +Z at `speed` and spins about +X at `spin`, after `time`. */
 tsp_sample rolling(double speed, double spin, double time);
 tsp_sample random_sample(uint64_t *seed, float reach);

@@ -4,7 +4,7 @@ tsp_result line_rig(tsp_host host, int bones, float length, tsp_rig **rig) {
     tsp_bone line[2 * TSP_MAX_CHAIN];
     int32_t joints[COUNT_OF(line)];
     for (int i = 0; i < bones; i++) {
-        line[i] = (tsp_bone){NULL, i - 1, pose_at(tsp_v3(0, i > 0 ? length : 0, 0))};
+        line[i] = (tsp_bone){NULL, i - 1, pose_on(tsp_v3(0, i > 0 ? length : 0, 0))};
         joints[i] = i;
     }
     tsp_skin skin = {(size_t)bones, joints, NULL};
@@ -96,10 +96,6 @@ void draw_reaching(const stage *s, tsp_vec3 target) {
     assert_ok(tsp_scene_update(s->scene, 1));
     assert_ok(tsp_node_set_position(s->scene, s->target, target));
     assert_ok(tsp_skeleton_update(s->skeleton, 1.0 / 60));
-}
-
-tsp_pose pose_at(tsp_vec3 position) {
-    return tsp_pose_make(position, tsp_quat_identity());
 }
 
 void turn_bone(const stage *s, int32_t bone, tsp_vec3 axis, double degrees) {

@@ -3,6 +3,7 @@
 #define SKELETON_STAGE_H
 
 #include "support/check.h"
+#include "support/poses.h"
 
 #include <truespin/ik.h>
 #include <truespin/node.h>
@@ -45,7 +46,6 @@ void draw(const stage *s, float alpha, double seconds);
 /* Puts the target there, and draws. */
 void draw_reaching(const stage *s, tsp_vec3 target);
 
-tsp_pose pose_at(tsp_vec3 position);
 void turn_bone(const stage *s, int32_t bone, tsp_vec3 axis, double degrees);
 /* In the world, as drawn. */
 tsp_vec3 bone_point(const stage *s, int32_t bone, tsp_vec3 point);

@@ -295,9 +295,9 @@ TEST(the_tolerance_and_the_influence_set_how_far_it_goes) {
 
 TEST(a_chain_reaches_for_a_bone_as_the_stack_has_just_moved_it) {
     tsp_bone bones[] = {{"left", TSP_NO_BONE, tsp_pose_identity()},
-                        {NULL, 0, pose_at(Y_AXIS)},
-                        {NULL, 1, pose_at(Y_AXIS)},
-                        {"gun", TSP_NO_BONE, pose_at(X_AXIS)}};
+                        {NULL, 0, pose_on(Y_AXIS)},
+                        {NULL, 1, pose_on(Y_AXIS)},
+                        {"gun", TSP_NO_BONE, pose_on(X_AXIS)}};
     tsp_rig *rig;
     assert_ok(tsp_rig_create(&(tsp_rig_def){tsp_default_host(), bones, 4, NULL, 0}, &rig, NULL));
     stage s = stage_of(rig);

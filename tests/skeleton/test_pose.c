@@ -101,7 +101,7 @@ TEST(cuts_frame_writes_and_switched_off_blending_show_the_latest_pose) {
 
 TEST(a_refused_pose_changes_nothing) {
     stage s = line_stage(2, 1);
-    tsp_pose poses[] = {pose_at(X_AXIS), pose_at(tsp_v3(INFINITY, 0, 0))};
+    tsp_pose poses[] = {pose_on(X_AXIS), pose_on(tsp_v3(INFINITY, 0, 0))};
     assert_result(tsp_skeleton_set_poses(s.skeleton, poses), TSP_NOT_FINITE);
     assert_result(tsp_skeleton_set_pose(s.skeleton, 2, poses[0]), TSP_INVALID);
     assert_result(tsp_skeleton_set_pose(s.skeleton, 0, (tsp_pose){0}), TSP_INVALID);
@@ -223,7 +223,7 @@ static float worst_gap_of_prop(double ticks_per_second) {
     tsp_playback walk = tsp_playback_of(clip);
     tsp_node_id prop = free_node(s.scene);
     tsp_vec3 grip = {0, 0.1F, 0.05F};
-    assert_ok(tsp_skeleton_attach(s.skeleton, prop, 3, pose_at(grip)));
+    assert_ok(tsp_skeleton_attach(s.skeleton, prop, 3, pose_on(grip)));
     assert_ok(tsp_node_set_mode(s.scene, s.target, TSP_MODE_ON));
     tsp_ik_def arm = whole_ik(&s, TSP_IK_TWO_BONE);
     arm.root = 1;

@@ -59,7 +59,7 @@ TEST(an_expanded_forearm_leaves_the_hand_its_size_and_the_binds_their_bits) {
 TEST(expanders_multiply_fade_and_blend_between_ticks) {
     stage s = line_stage(2, 1);
     tsp_node_id ring = free_node(s.scene);
-    assert_ok(tsp_skeleton_attach(s.skeleton, ring, 0, pose_at(tsp_v3(0, 0.5F, 0))));
+    assert_ok(tsp_skeleton_attach(s.skeleton, ring, 0, pose_on(tsp_v3(0, 0.5F, 0))));
     tsp_modifier *first = add_expander(s.skeleton, 0, tsp_v3(1, 2, 1));
     tsp_modifier *second = add_expander(s.skeleton, 0, tsp_v3(5, 3, 1));
     draw(&s, 1, 0);
@@ -71,7 +71,7 @@ TEST(expanders_multiply_fade_and_blend_between_ticks) {
     draw(&s, 0.25F, 0);
     assert_near(end_position(&s).y, 2.5 * 2.5, 1e-6);
     assert_mat4_near(tsp_node_drawn_matrix(s.scene, ring),
-                     tsp_pose_matrix(pose_at(tsp_v3(0, 1.25F * 2.5F, 0))), 1e-6);
+                     tsp_pose_matrix(pose_on(tsp_v3(0, 1.25F * 2.5F, 0))), 1e-6);
     tsp_modifier_set_enabled(first, false);
     draw(&s, 0.5F, 0);
     assert_near(end_position(&s).y, 2, 1e-6);

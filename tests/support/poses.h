@@ -1,0 +1,20 @@
+/* Shorthand for the poses of a test. */
+#ifndef SUPPORT_POSES_H
+#define SUPPORT_POSES_H
+
+#include <truespin/maths.h>
+
+static inline tsp_pose pose_on(tsp_vec3 position) {
+    return tsp_pose_make(position, tsp_quat_identity());
+}
+
+static inline tsp_pose pose_at(double x, double y, double z) {
+    return pose_on(tsp_v3((float)x, (float)y, (float)z));
+}
+
+/* Right for any number of turns. */
+static inline tsp_quat turned_about(tsp_vec3 axis, double angle) {
+    return tsp_quat_about(axis, (float)remainder(angle, 2 * TSP_TAU));
+}
+
+#endif
