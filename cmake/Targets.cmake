@@ -71,8 +71,10 @@ function(tsp_add_library name)
     set_target_properties(${target} PROPERTIES EXPORT_NAME ${name} POSITION_INDEPENDENT_CODE ON
         VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}
         INSTALL_RPATH "$ORIGIN")
+    # Position-independent code would otherwise inline no function that is not static.
+    target_compile_options(${target} PRIVATE
+                           $<$<PLATFORM_ID:Linux>:-fno-semantic-interposition>)
     if(BUILD_SHARED_LIBS AND CMAKE_SYSTEM_NAME STREQUAL "Linux")
-        target_compile_options(${target} PRIVATE -fno-semantic-interposition)
         target_link_options(${target} PRIVATE
                             LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map)
     endif()

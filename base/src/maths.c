@@ -115,12 +115,19 @@ bool tsp_mat4_invert(const tsp_mat4 *matrix, tsp_mat4 *inverse) {
     return true;
 }
 
+/* Not glm_mat4_mulv3, which stalls as it reloads the vector that it has just stored in parts. */
+static tsp_vec3 add_axes(tsp_vec3 sum, const tsp_mat4 *matrix, tsp_vec3 weights) {
+    sum = tsp_vec3_add_scaled(sum, tsp_mat4_column(matrix, 2), weights.z);
+    sum = tsp_vec3_add_scaled(sum, tsp_mat4_column(matrix, 1), weights.y);
+    return tsp_vec3_add_scaled(sum, tsp_mat4_column(matrix, 0), weights.x);
+}
+
 tsp_vec3 tsp_mat4_point(const tsp_mat4 *matrix, tsp_vec3 point) {
-    return vec3_from_glm(glms_mat4_mulv3(mat4_to_glm(matrix), vec3_to_glm(point), 1));
+    return add_axes(tsp_mat4_column(matrix, 3), matrix, point);
 }
 
 tsp_vec3 tsp_mat4_direction(const tsp_mat4 *matrix, tsp_vec3 direction) {
-    return vec3_from_glm(glms_mat4_mulv3(mat4_to_glm(matrix), vec3_to_glm(direction), 0));
+    return add_axes(tsp_v3(0, 0, 0), matrix, direction);
 }
 
 tsp_vec3 tsp_mat4_column(const tsp_mat4 *matrix, int column) {
