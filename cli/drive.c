@@ -8,8 +8,6 @@
 
 #include "base/output.h"
 
-#include <string.h>
-
 static const double LONGEST_DRIVE = 604800; /* s: a week */
 static const double COASTING_SECONDS = 10;  /* with nobody driving */
 static const double LAST_CONTROLS_SECONDS = 5;
@@ -284,16 +282,12 @@ static json_t *summarise(const drive *run, double seconds) {
                      "hash", app_json_hash(tsp_world_hash(run->world)), "wheel_error_deg", errors);
 }
 
-static bool is_piped(const char *path) {
-    return path && strcmp(path, "-") == 0;
-}
-
 int command_drive(int argc, char **argv) {
     drive run = {0};
     request *asked = &run.asked;
     parse(asked, argc, argv);
-    bool piped = is_piped(asked->telemetry) || is_piped(asked->ticks) || is_piped(asked->frames) ||
-                 is_piped(asked->plot);
+    bool piped = app_is_piped(asked->telemetry) || app_is_piped(asked->ticks) ||
+                 app_is_piped(asked->frames) || app_is_piped(asked->plot);
     if (piped && asked->json) {
         app_fail("truespin drive: --json and an output of - cannot share standard output");
     }

@@ -8,8 +8,6 @@
 #include "app/track_options.h"
 #include "base/output.h"
 
-#include <string.h>
-
 /* A race is given up when it has taken this many times its slowest plan, and a few minutes. */
 static const double PATIENCE = 4;
 static const double EXTRA_SECONDS = 300;
@@ -72,8 +70,7 @@ static void parse(request *asked, int argc, char **argv) {
                            "  truespin race Spa.csv --cars 1 --laps 2 --line Spa_line.csv --json\n",
                            options},
               argc, argv);
-    if ((asked->replay && strcmp(asked->replay, "-") == 0) ||
-        (asked->map && strcmp(asked->map, "-") == 0)) {
+    if (app_is_piped(asked->replay) || app_is_piped(asked->map)) {
         app_fail("truespin race: the results go to standard output, so name a file in place of -");
     }
 }

@@ -7,7 +7,6 @@
 #include "app/app.h"
 #include "base/output.h"
 #include <inttypes.h>
-#include <string.h>
 
 static const double MAP_SECONDS = 0.05; /* between a map's points */
 
@@ -163,8 +162,7 @@ static bool verify(tsp_replay *replay, const char *path, json_t *summary) {
 
 int command_replay(int argc, char **argv) {
     request asked = parse(argc, argv);
-    bool piped = (asked.frames && strcmp(asked.frames, "-") == 0) ||
-                 (asked.map && strcmp(asked.map, "-") == 0);
+    bool piped = app_is_piped(asked.frames) || app_is_piped(asked.map);
     if (piped && asked.json) {
         app_fail("truespin replay: --json and an output of - cannot share standard output");
     }

@@ -3,8 +3,6 @@
 
 #include <truespin/player.h>
 
-#include <string.h>
-
 /* Returns how many. */
 static json_int_t write_frames(tsp_trace_reader *ticks, tsp_player *player, double fps,
                                const char *path) {
@@ -51,7 +49,7 @@ int command_resample(int argc, char **argv) {
                            "  truespin resample unity.csv --left-handed --columns time=t\n",
                            options},
               argc, argv);
-    if (json && strcmp(out, "-") == 0) {
+    if (json && app_is_piped(out)) {
         app_fail("truespin resample: --json needs --out, as the frames go to standard output");
     }
 

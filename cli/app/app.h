@@ -81,6 +81,9 @@ typedef struct app_usage {
 /* Sets the options' targets. Ends the program after --help or --version, or on a mistake. */
 void app_parse(const app_usage *usage, int argc, char **argv);
 
+/* Whether an output, which may be NULL, is "-": standard output. */
+bool app_is_piped(const char *path);
+
 /* Prints one line to standard error, and ends the program with APP_BAD_INPUT. */
 __attribute__((noreturn, format(printf, 1, 2))) void app_fail(const char *format, ...);
 

@@ -232,3 +232,7 @@ void app_parse(const app_usage *usage, int argc, char **argv) {
         }
     }
 }
+
+bool app_is_piped(const char *path) {
+    return path && strcmp(path, "-") == 0;
+}

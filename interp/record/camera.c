@@ -23,20 +23,10 @@ tsp_view tsp_recorded_camera_view(const tsp_recorded_camera *camera) {
         {.fov = camera->fov, .near_plane = camera->near_plane, .far_plane = camera->far_plane}};
 }
 
-static tsp_result require_value(tsp_error *error, const char *field, float value) {
-    return tsp_require_range(error, field, value, -TSP_MAX_VALUE, TSP_MAX_VALUE);
-}
-
-static tsp_result require_point(tsp_error *error, const char *field, tsp_vec3 point) {
-    TRY(require_value(error, field, point.x));
-    TRY(require_value(error, field, point.y));
-    return require_value(error, field, point.z);
-}
-
 tsp_result tspi_check_camera(const tsp_recorded_camera *camera, tsp_error *error) {
-    TRY(require_point(error, "a camera's eye", camera->eye));
-    TRY(require_point(error, "a camera's target", camera->target));
-    TRY(require_point(error, "a camera's up", camera->up));
+    TRY(tspi_require_vector(error, "a camera's eye", camera->eye));
+    TRY(tspi_require_vector(error, "a camera's target", camera->target));
+    TRY(tspi_require_vector(error, "a camera's up", camera->up));
     TRY(tsp_require_range(error, "a camera's fov, in radians,", camera->fov, 1e-6, 3.14159));
     TRY(tsp_require_range(error, "a camera's aspect", camera->aspect, 1e-6, 1e6));
     TRY(tsp_require_range(error, "a camera's near_plane", camera->near_plane, 1e-9, TSP_MAX_VALUE));
@@ -47,8 +37,8 @@ tsp_result tspi_check_camera(const tsp_recorded_camera *camera, tsp_error *error
 
 tsp_result tspi_check_ortho(const tsp_ortho *ortho, tsp_error *error) {
     const char *field = "a side of a 2D layer";
-    TRY(require_point(error, field, tsp_v3(ortho->left, ortho->bottom, ortho->near_plane)));
-    TRY(require_point(error, field, tsp_v3(ortho->right, ortho->top, ortho->far_plane)));
+    TRY(tspi_require_vector(error, field, tsp_v3(ortho->left, ortho->bottom, ortho->near_plane)));
+    TRY(tspi_require_vector(error, field, tsp_v3(ortho->right, ortho->top, ortho->far_plane)));
     if (ortho->left == ortho->right || ortho->bottom == ortho->top ||
         ortho->near_plane == ortho->far_plane) {
         return FAIL(error, TSP_INVALID, "opposite sides of a 2D layer are equal");

@@ -16,12 +16,6 @@ tsp_result tspi_require_bone(tsp_error *error, const char *field, const tsp_rig 
     return TSP_OK;
 }
 
-tsp_result tspi_require_vector(tsp_error *error, const char *field, tsp_vec3 vector) {
-    TRY(tsp_require_range(error, field, vector.x, -TSP_MAX_VALUE, TSP_MAX_VALUE));
-    TRY(tsp_require_range(error, field, vector.y, -TSP_MAX_VALUE, TSP_MAX_VALUE));
-    return tsp_require_range(error, field, vector.z, -TSP_MAX_VALUE, TSP_MAX_VALUE);
-}
-
 tsp_result tspi_pose_clean(tsp_pose *pose) {
     tsp_sample sample = tsp_sample_at(*pose);
     TRY(tsp_sample_check(&sample));

@@ -192,7 +192,6 @@ KERNEL_DECLARE(void, tspi_skeletons_draw, (const skeleton_group *group, const dr
 
 /* rig.c: these fail with the field's name. */
 tsp_result tspi_require_bone(tsp_error *error, const char *field, const tsp_rig *rig, int32_t bone);
-tsp_result tspi_require_vector(tsp_error *error, const char *field, tsp_vec3 vector);
 /* Checks a pose, and brings its rotation to unit length. */
 tsp_result tspi_pose_clean(tsp_pose *pose);
 

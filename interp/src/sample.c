@@ -1,3 +1,4 @@
+#include "base/report.h"
 #include "interp/knot.h"
 
 tsp_sample tsp_sample_at(tsp_pose pose) {
@@ -87,4 +88,10 @@ tsp_sample tsp_sample_advance(const tsp_sample *sample, double seconds) {
     knot later = tspi_knot_advance(&end, &hint, seconds);
     hint.turned = NAN;
     return tspi_sample_from_knot(&later, &hint);
+}
+
+tsp_result tspi_require_vector(tsp_error *error, const char *field, tsp_vec3 vector) {
+    TRY(tsp_require_range(error, field, vector.x, -TSP_MAX_VALUE, TSP_MAX_VALUE));
+    TRY(tsp_require_range(error, field, vector.y, -TSP_MAX_VALUE, TSP_MAX_VALUE));
+    return tsp_require_range(error, field, vector.z, -TSP_MAX_VALUE, TSP_MAX_VALUE);
 }

@@ -84,7 +84,4 @@ static inline float grip_left(const ability *can, strain now, float grip) {
     return grip * now.load * (can->leans ? left : sqrtf(left));
 }
 
-tsp_result tspi_make_plan(const tsp_line *line, const ability *can, tsp_speed_plan **plan,
-                          tsp_error *error);
-
 #endif

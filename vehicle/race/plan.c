@@ -78,8 +78,8 @@ static void sweep(const ability *can, tsp_speed_plan *plan, long first, long way
     }
 }
 
-tsp_result tspi_make_plan(const tsp_line *line, const ability *can, tsp_speed_plan **plan,
-                          tsp_error *error) {
+static tsp_result make_plan(const tsp_line *line, const ability *can, tsp_speed_plan **plan,
+                            tsp_error *error) {
     const tsp_track *track = line->track;
     long count = (long)track->station_count;
     tsp_speed_plan *made =
@@ -119,7 +119,7 @@ tsp_result tsp_speed_plan_create(const tsp_line *line, const tsp_vehicle_def *ca
         return FAIL(error, TSP_INVALID, "engine.kind is none; a car needs an engine to race");
     }
     ability can = tspi_ability(car, &line->track->def.surfaces[TSP_TRACK_ROAD], skill);
-    return tspi_make_plan(line, &can, plan, error);
+    return make_plan(line, &can, plan, error);
 }
 
 void tsp_speed_plan_destroy(tsp_speed_plan *plan) {

@@ -112,4 +112,7 @@ void tspi_knot_infer_rates(const knot *from, knot *to, const spin_hint *hint, do
 
 tsp_result tspi_check_tick(tsp_method method, double tick_seconds);
 
+/* Fails with the field's name unless each part is within TSP_MAX_VALUE. */
+tsp_result tspi_require_vector(tsp_error *error, const char *field, tsp_vec3 vector);
+
 #endif
