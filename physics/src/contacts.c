@@ -111,6 +111,35 @@ static void enter_trigger(pairing *pair, double fraction) {
     }
 }
 
+/* Walls and floors are built of blocks, whose ends would trip what slides along them. If the shape
+ * is over a face of `block`, and other ground carries that face on past the edge that was met,
+ * the face is what it meets. */
+static void pass_over_seam(const pairing *pair, const convex *shape, const convex *block,
+                           patch *found) {
+    double closing = -dv_dot(pair->travel, found->normal);
+    double reached = dclamp(found->gaps[0] / closing, 0, 1);
+    dvec3 point = dv_add_scaled(found->points[0], pair->travel, reached);
+    for (uint32_t i = 0; i < convex_face_count(block); i++) {
+        dvec3 up = convex_face_normal(block, i);
+        double top = tspi_convex_reach(block, up);
+        if (dv_dot(up, found->normal) > 1 - 1e-6 || dv_dot(shape->position, up) < top) {
+            continue;
+        }
+        dvec3 out = dv_unit_or(dv_reject(found->normal, up), up);
+        dvec3 edge = dv_add_scaled(point, up, top - dv_dot(point, up));
+        edge = dv_add_scaled(edge, out, tspi_convex_reach(block, out) - dv_dot(edge, out));
+        tsp_ray ray = tsp_ray_from(dv_add_scaled(edge, dv_add(up, out), CRACK),
+                                   dv_to_float(dv_neg(up)), (float)(2 * CRACK));
+        ray.static_only = true;
+        tsp_ray_hit hit;
+        if (tspi_cast_ray(pair->world, &ray, pair->a, &hit)) {
+            double most_gap = dmax(-dv_dot(pair->travel, up), 0) + pair->margin;
+            tspi_patch_on_plane(shape, edge, up, -CRACK, most_gap, found);
+            return;
+        }
+    }
+}
+
 static void meet_parts(pairing *pair, const convex *shape) {
     const tsp_world *world = pair->world;
     bool trigger = world->bodies[pair->a].trigger;
@@ -125,6 +154,10 @@ static void meet_parts(pairing *pair, const convex *shape) {
         if (!trigger) {
             patch found;
             tspi_patch_between(shape, pair->travel, &other, &met, pair->margin, &found);
+            if (world->bodies[pair->b].kind == TSP_BODY_STATIC && found.count > 0 &&
+                dv_dot(pair->travel, found.normal) < 0) {
+                pass_over_seam(pair, shape, &other, &found);
+            }
             tspi_add_patch(pair, &found, world->bodies[pair->b].surfaces);
         } else if (met.touches) {
             enter_trigger(pair, met.fraction);

@@ -4,6 +4,9 @@
 
 #include "state.h"
 
+/* m: surfaces this near a point meet there. */
+static const double CRACK = 0.005;
+
 /* Two bodies whose contacts are being found. */
 typedef struct pairing {
     tsp_world *world;

@@ -7,8 +7,6 @@
 
 #include "nearby.h"
 
-/* m: triangles this near a point meet there. */
-static const double CRACK = 0.005;
 /* A slope under this is rounding. It is less than the lean that SQUARE allows. */
 static const double LEVEL = 0.02;
 
@@ -82,6 +80,47 @@ static edge_check check_edge(const mesh_search *search, const convex *triangle,
     return check;
 }
 
+static dvec3 to_nearest_edge(const convex *triangle, dvec3 from) {
+    const dvec3 *corners = triangle->triangle;
+    dvec3 offset = dv_sub(triangle->position, from);
+    dvec3 nearest = dv_add(corners[0], offset);
+    for (int i = 0; i < 3; i++) {
+        dvec3 point =
+            nearest_along(dv_add(corners[i], offset), dv_sub(corners[(i + 1) % 3], corners[i]));
+        nearest = dv_length2(point) < dv_length2(nearest) ? point : nearest;
+    }
+    return nearest;
+}
+
+/* Whether a face is the end of a block, under the surface that it makes with the block before it:
+ * on the way to it lies other ground, steeply across it, that it does not rise above. */
+static bool is_inner_face(const mesh_search *search, const convex *triangle, dvec3 face,
+                          const meeting *met) {
+    const pairing *pair = search->pair;
+    dvec3 centre = search->shape->position;
+    dvec3 way = dv_sub(dv_add_scaled(met->nearest, met->normal, -met->nearest_gap), centre);
+    if (met->gap < -CRACK) {
+        way = to_nearest_edge(triangle, centre); /* overlapping shapes have no nearest point */
+    } else if (dv_dot(pair->travel, face) > -CRACK) {
+        return false;
+    }
+    /* Aim short of the face: the point may be on its very edge. */
+    way = dv_add_scaled(way, face, 0.05 * dv_length(way));
+    tsp_ray ray = tsp_ray_from(centre, dv_to_float(way), (float)(1.1 * dv_length(way)));
+    ray.static_only = true;
+    tsp_ray_hit hit;
+    if (!tspi_cast_ray(pair->world, &ray, pair->a, &hit)) {
+        return false;
+    }
+    dvec3 corners[3];
+    for (int i = 0; i < 3; i++) {
+        corners[i] = dv_add(triangle->triangle[i], dv_sub(triangle->position, hit.point));
+    }
+    dvec3 cover = dv_from(hit.normal);
+    return dv_dot(cover, face) < 0.5 && dv_dot(corners[0], face) < 0 &&
+           !rises_above(corners, cover);
+}
+
 static void meet_triangle(const mesh_search *search, const convex *triangle,
                           const tsp_surface *surface) {
     pairing *pair = search->pair;
@@ -99,12 +138,18 @@ static void meet_triangle(const mesh_search *search, const convex *triangle,
         dvec3 square = dv_dot(face, met.normal) < 0 ? dv_neg(face) : face;
         met.nearest = dv_add_scaled(met.nearest, dv_sub(met.normal, square), search->shape->round);
         met.normal = square;
+        if (is_inner_face(search, triangle, square, &met)) {
+            return;
+        }
     }
     if (!edge.hidden) {
         tspi_patch_between(search->shape, pair->travel, triangle, &met, pair->margin, &found);
     } else if (!edge.buried) {
         /* The foot of a ramp or a wall: its face is what the shape will meet. */
         face = dv_dot(face, edge.to_shape) < 0 ? dv_neg(face) : face;
+        if (is_inner_face(search, triangle, face, &met)) {
+            return;
+        }
         double most_gap = dmax(-dv_dot(pair->travel, face), 0) + pair->margin;
         tspi_patch_on_plane(search->shape, edge.point, face, -CRACK, most_gap, &found);
     } else {

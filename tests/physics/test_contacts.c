@@ -230,21 +230,34 @@ TEST(a_box_slides_up_a_curve_of_long_thin_triangles_without_catching) {
     }
 }
 
-/* The floor is strips across a wide road, with cracks. A wedge's nose gets under their edges. */
-TEST(any_shape_that_lands_on_a_frictionless_mesh_keeps_its_speed_along_it) {
+/* Pieces of floor across a road, 1 mm apart: thin strips, blocks of triangles, or static boxes. */
+static void add_pieces(tsp_world *world, int kind, uint64_t *seed) {
+    float length = random_between(seed, 0.15F, 0.5F) * (kind ? 6 : 1);
+    float width = random_between(seed, 10, 40);
+    for (int i = 0; length * (float)i < 21; i++) {
+        tsp_vec3 corner = tsp_v3(-2, 0, length * (float)i - 3);
+        if (kind == 2) {
+            add_static_box(world, tsp_v3(width, 1, length - 0.001F),
+                           dv3(0, -0.5, corner.z + length / 2));
+        } else {
+            add_quad(world, corner, tsp_v3(width, 0, 0), tsp_v3(0, 0, length - 0.001F));
+        }
+        if (kind == 1) {
+            add_quad(world, corner, tsp_v3(width, 0, 0), tsp_v3(0, -1, 0));
+        }
+    }
+}
+
+/* A wedge's nose gets under the pieces' edges. */
+TEST(any_shape_landing_on_a_slippery_floor_of_pieces_keeps_its_speed_along_it) {
     const tsp_vec3 wedge[] = {{-0.8F, -0.3F, -2}, {0.8F, -0.3F, -2}, {-0.8F, -0.3F, 2},
                               {0.8F, -0.3F, 2},   {-0.8F, 0.3F, -1}, {0.8F, 0.3F, -1}};
     uint64_t seed = 8;
-    for (int trial = 0; trial < 120; trial++) {
+    for (int trial = 0; trial < 210; trial++) {
         tsp_world *world = make_world(STEP_RATES[trial % 2], G);
-        float strip = random_between(&seed, 0.15F, 0.5F);
-        tsp_vec3 across = tsp_v3(random_between(&seed, 10, 40), 0, 0);
-        for (int i = 0; i < 140; i++) {
-            add_quad(world, tsp_v3(-2, 0, strip * (float)i - 3), across,
-                     tsp_v3(0, 0, strip - 0.001F));
-        }
-        tsp_shape shape = trial % 3 ? shape_of_kind(trial % SHAPE_KINDS, 0.6F)
-                                    : tsp_hull_shape(wedge, COUNT_OF(wedge));
+        add_pieces(world, trial % 3, &seed);
+        tsp_shape shape = trial % 7 < SHAPE_KINDS ? shape_of_kind(trial % 7, 0.6F)
+                                                  : tsp_hull_shape(wedge, COUNT_OF(wedge));
         tsp_body_def def = body_of(&shape, dv3(0, 0.7, 0));
         def.rotation = tsp_quat_about(tsp_v3(1, 0, 0), random_between(&seed, 0, 0.1F));
         def.velocity = tsp_v3(0, random_between(&seed, -4, 0), random_between(&seed, 10, 30));
@@ -252,6 +265,23 @@ TEST(any_shape_that_lands_on_a_frictionless_mesh_keeps_its_speed_along_it) {
         tsp_body_id sledge = add(world, &def);
         run(world, 0.5);
         assert_near(velocity_of(world, sledge).z, def.velocity.z, 0.05);
+        free_world(world);
+    }
+}
+
+TEST(the_end_of_a_block_that_stands_proud_of_the_last_still_stops_a_box) {
+    for (int trial = 0; trial < 6; trial++) {
+        tsp_world *world = make_world(STEP_RATES[trial % 3], G);
+        add_static_box(world, tsp_v3(9, 1, 20), dv3(0, -0.5, -10));
+        if (trial < 3) {
+            add_static_box(world, tsp_v3(9, 1, 20), dv3(0, -0.4, 10));
+        } else {
+            add_quad(world, tsp_v3(-4, 0.1F, 0), tsp_v3(8, 0, 0), tsp_v3(0, -1, 0));
+        }
+        tsp_body_id box =
+            add_shape(world, tsp_box_shape(CAR_SIZE), dv3(0, 0.3, -4), tsp_v3(0, 0, 8));
+        run(world, 1);
+        assert_between(position_of(world, box).z, -2.3, -1.9);
         free_world(world);
     }
 }
@@ -349,20 +379,22 @@ TEST(a_filter_lets_a_body_through_from_when_it_is_set) {
     free_world(world);
 }
 
-RUN_TESTS(cmocka_unit_test(every_shape_rests_on_every_floor_at_every_step_rate),
-          cmocka_unit_test(a_box_slides_v_squared_over_2_mu_g_over_seams_at_any_heading),
-          cmocka_unit_test(a_ball_rolls_straight_and_level_over_cracks),
-          cmocka_unit_test(a_box_holds_on_a_slope_under_its_friction_and_a_barrel_rolls_down),
-          cmocka_unit_test(a_ball_bounces_from_the_surface_to_e_squared_of_its_height),
-          cmocka_unit_test(nothing_passes_a_thin_wall_at_80_m_s),
-          cmocka_unit_test(bodies_that_crash_never_pass_through_and_keep_their_momentum),
-          cmocka_unit_test(a_prop_knocked_against_a_wall_stays_in_front_of_it),
-          cmocka_unit_test(bodies_that_pass_5_cm_apart_do_not_collide),
-          cmocka_unit_test(a_sliding_box_goes_up_a_ramp_and_not_through_it),
-          cmocka_unit_test(a_box_slides_up_a_curve_of_long_thin_triangles_without_catching),
-          cmocka_unit_test(any_shape_that_lands_on_a_frictionless_mesh_keeps_its_speed_along_it),
-          cmocka_unit_test(a_heap_of_mixed_shapes_stays_on_rough_ground),
-          cmocka_unit_test(bodies_made_inside_each_other_part_gently),
-          cmocka_unit_test(an_impact_is_timed_inside_its_tick_and_reported_once),
-          cmocka_unit_test(a_thin_trigger_sees_a_fast_body_and_does_not_slow_it),
-          cmocka_unit_test(a_filter_lets_a_body_through_from_when_it_is_set))
+RUN_TESTS(
+    cmocka_unit_test(every_shape_rests_on_every_floor_at_every_step_rate),
+    cmocka_unit_test(a_box_slides_v_squared_over_2_mu_g_over_seams_at_any_heading),
+    cmocka_unit_test(a_ball_rolls_straight_and_level_over_cracks),
+    cmocka_unit_test(a_box_holds_on_a_slope_under_its_friction_and_a_barrel_rolls_down),
+    cmocka_unit_test(a_ball_bounces_from_the_surface_to_e_squared_of_its_height),
+    cmocka_unit_test(nothing_passes_a_thin_wall_at_80_m_s),
+    cmocka_unit_test(bodies_that_crash_never_pass_through_and_keep_their_momentum),
+    cmocka_unit_test(a_prop_knocked_against_a_wall_stays_in_front_of_it),
+    cmocka_unit_test(bodies_that_pass_5_cm_apart_do_not_collide),
+    cmocka_unit_test(a_sliding_box_goes_up_a_ramp_and_not_through_it),
+    cmocka_unit_test(a_box_slides_up_a_curve_of_long_thin_triangles_without_catching),
+    cmocka_unit_test(any_shape_landing_on_a_slippery_floor_of_pieces_keeps_its_speed_along_it),
+    cmocka_unit_test(the_end_of_a_block_that_stands_proud_of_the_last_still_stops_a_box),
+    cmocka_unit_test(a_heap_of_mixed_shapes_stays_on_rough_ground),
+    cmocka_unit_test(bodies_made_inside_each_other_part_gently),
+    cmocka_unit_test(an_impact_is_timed_inside_its_tick_and_reported_once),
+    cmocka_unit_test(a_thin_trigger_sees_a_fast_body_and_does_not_slow_it),
+    cmocka_unit_test(a_filter_lets_a_body_through_from_when_it_is_set))
