@@ -32,6 +32,7 @@ TEST(controls_and_cycles_that_make_no_sense_are_refused) {
         {"time,gear\n0,6\n", "a.csv:2: gear is \"6\"; it must be from -1 to 5"},
         {"time,gear\n0,1.5\n", "a.csv:2: gear is \"1.5\""},
         {"time,brake\n2,0\n1,0\n", "a.csv:3: time goes back from 2 to 1"},
+        {"time,throtle\n0,1\n", "a.csv:1: a column's name is much like \"throttle\""},
         {"time,gas\n0,1\n", "a.csv:1: no header row was found; it names columns among time, thr"},
     };
     tsp_error error;

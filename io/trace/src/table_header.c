@@ -168,6 +168,12 @@ static tsp_result require_columns(const tsp_table *table, size_t found, tsp_erro
             return FAIL_ROW(error, table, "the header has no column \"%s\"", place->name);
         }
     }
+    for (size_t column = 0; column < table->column_count && found == 1; column++) {
+        if (table->places[column].field == ABSENT && *hint_for(table, column).text) {
+            return FAIL_ROW(error, table, "a column's name is much like \"%s\"; is it misspelt?",
+                            table->places[column].name);
+        }
+    }
     if (found < 2) {
         char list[400];
         list_columns(table, list, sizeof list);
