@@ -14,28 +14,36 @@ enum {
     RIGHT_WIDTH,
     WIDTH,
     BANKING,
-    BANKING_DEG,
+    LONGITUDE,
+    LATITUDE,
     LEFT_EDGE,
     RIGHT_EDGE = LEFT_EDGE + 3
 };
 
-static const tsp_column COLUMNS[] = {{"x_m|x", "m", 0},
-                                     {"y_m|y", "m", 0},
-                                     {"z_m|z|elevation|altitude|height", "m", 0},
-                                     {"w_tr_left_m|w_tr_left|width_left|left_width", "m", 0},
-                                     {"w_tr_right_m|w_tr_right|width_right|right_width", "m", 0},
-                                     {"width_m|width", "m", 0},
-                                     {"banking_rad|banking", "rad", 0},
-                                     {"banking_deg", "deg", 0},
-                                     {"left_bound_x", "m", 0},
-                                     {"left_bound_y", "m", 0},
-                                     {"left_bound_z", "m", 0},
-                                     {"right_bound_x", "m", 0},
-                                     {"right_bound_y", "m", 0},
-                                     {"right_bound_z", "m", 0}};
+#define LENGTH(names)                                                                              \
+    { names, "m", COLUMN_ANY_UNIT }
+#define X_NAMES "x_m|x|easting|east"
+#define Y_NAMES "y_m|y|northing|north"
 
-static const tsp_column LINE_COLUMNS[] = {{"x_m|x", "m", COLUMN_REQUIRED},
-                                          {"y_m|y", "m", COLUMN_REQUIRED}};
+static const tsp_column COLUMNS[] = {
+    LENGTH(X_NAMES),
+    LENGTH(Y_NAMES),
+    LENGTH("z_m|z|elevation|ele|altitude|alt|height"),
+    LENGTH("w_tr_left_m|w_tr_left|width_left|left_width"),
+    LENGTH("w_tr_right_m|w_tr_right|width_right|right_width"),
+    LENGTH("width_m|width|w|road_width|track_width"),
+    {"banking_rad|banking|bank|bank_angle|banking_angle", "rad", COLUMN_ANY_UNIT},
+    {"longitude|lon|lng|long", "deg|degrees|°", 0},
+    {"latitude|lat", "deg|degrees|°", 0},
+    LENGTH("left_bound_x"),
+    LENGTH("left_bound_y"),
+    LENGTH("left_bound_z"),
+    LENGTH("right_bound_x"),
+    LENGTH("right_bound_y"),
+    LENGTH("right_bound_z")};
+
+static const tsp_column LINE_COLUMNS[] = {{X_NAMES, "m", COLUMN_REQUIRED | COLUMN_ANY_UNIT},
+                                          {Y_NAMES, "m", COLUMN_REQUIRED | COLUMN_ANY_UNIT}};
 
 typedef struct reading {
     tsp_track_file_def def;
@@ -43,6 +51,7 @@ typedef struct reading {
     tsp_track_point *points;
     size_t count;
     size_t capacity;
+    double first_longitude, first_latitude; /* degrees */
 } reading;
 
 /* A column that is absent counts as 0, but one that is there must be filled. */
@@ -62,7 +71,24 @@ static bool has_edges(const reading *file) {
     return has_pair(file, LEFT_EDGE) && has_pair(file, RIGHT_EDGE);
 }
 
-static tsp_result check_header(const reading *file, tsp_error *error) {
+static bool is_on_globe(const reading *file) {
+    return !has_edges(file) && !has_pair(file, X);
+}
+
+/* On the plane that touches the WGS 84 ellipsoid at the first point. */
+static dvec3 place_on_globe(const reading *file, const tsp_cell *cells) {
+    const double equator = 6378137;         /* m, its radius */
+    const double squash = 6.69437999014e-3; /* the eccentricity, squared */
+    double latitude = file->first_latitude * TSP_DEGREE;
+    double shrink = 1 - squash * pow(sin(latitude), 2);
+    double degree = equator / sqrt(shrink) * TSP_DEGREE;
+    double east = remainder(cells[LONGITUDE].number - file->first_longitude, 360);
+    double north = cells[LATITUDE].number - file->first_latitude;
+    return dv3(east * degree * cos(latitude), number_of(file, cells, Z),
+               -north * degree * (1 - squash) / shrink);
+}
+
+static tsp_result check_header(reading *file, tsp_error *error) {
     if (has_edges(file)) {
         return tsp_table_has(file->table, LEFT_EDGE + 2) ==
                        tsp_table_has(file->table, RIGHT_EDGE + 2)
@@ -70,17 +96,26 @@ static tsp_result check_header(const reading *file, tsp_error *error) {
                    : FAIL_ROW(error, file->table,
                               "give both left_bound_z and right_bound_z, or neither");
     }
-    if (!has_pair(file, X)) {
+    if (!has_pair(file, X) && !has_pair(file, LONGITUDE)) {
         return FAIL_ROW(error, file->table,
-                        "a track needs the columns x_m and y_m, or left_bound_x, left_bound_y, "
+                        "a track needs the columns x and y, as on a map; or latitude and "
+                        "longitude; or left_bound_x, left_bound_y, "
                         "right_bound_x and right_bound_y");
     }
-    if (isnan(file->def.width) && !has_pair(file, LEFT_WIDTH) &&
-        !tsp_table_has(file->table, WIDTH)) {
-        return FAIL_ROW(error, file->table,
-                        "the road has no width; add the columns w_tr_right_m and w_tr_left_m, or "
-                        "the column width, or give one width for all of it");
+    if (!isnan(file->def.width) || has_pair(file, LEFT_WIDTH) ||
+        tsp_table_has(file->table, WIDTH)) {
+        return TSP_OK;
     }
+    if (tsp_table_has(file->table, LEFT_WIDTH) || tsp_table_has(file->table, RIGHT_WIDTH)) {
+        return FAIL_ROW(
+            error, file->table,
+            "the road has no width on one side; give both w_tr_right_m and w_tr_left_m, or "
+            "the column width");
+    }
+    file->def.width = TSP_USUAL_TRACK_WIDTH;
+    tsp_warn(&file->def.track.host, "no-track-width",
+             "%s: has no column \"width\", so the road is made %g m wide",
+             tsp_table_file(file->table)->path, file->def.width);
     return TSP_OK;
 }
 
@@ -93,14 +128,13 @@ static tsp_track_point read_point(const reading *file, const tsp_cell *cells) {
                                  {(float)(width / 2), (float)(width / 2)},
                                  (float)atan2(left.y - right.y, width)};
     }
-    tsp_track_point point = {.centre = place_of(file, cells, X)};
+    tsp_track_point point = {.centre = is_on_globe(file) ? place_on_globe(file, cells)
+                                                         : place_of(file, cells, X),
+                             .banking = (float)number_of(file, cells, BANKING)};
     for (int side = 0; side < 2; side++) {
         point.width[side] = (float)(has_pair(file, LEFT_WIDTH) ? cells[LEFT_WIDTH + side].number
                                                                : cells[WIDTH].number / 2);
     }
-    point.banking = (float)(tsp_table_has(file->table, BANKING)
-                                ? cells[BANKING].number
-                                : number_of(file, cells, BANKING_DEG) * TSP_DEGREE);
     return point;
 }
 
@@ -120,6 +154,24 @@ static tsp_result add_point(reading *file, tsp_track_point point, tsp_error *err
     return TSP_OK;
 }
 
+static tsp_result read_row(reading *file, const tsp_cell *cells, tsp_error *error) {
+    for (size_t i = 0; i < COUNT_OF(COLUMNS); i++) {
+        bool used = is_on_globe(file) || (i != LONGITUDE && i != LATITUDE);
+        if (isnan(cells[i].number) && tsp_table_has(file->table, i) && used) {
+            return FAIL(error, TSP_BAD_FORMAT, "%s is empty", cells[i].name);
+        }
+    }
+    if (is_on_globe(file)) {
+        TRY(tsp_require_range(error, "latitude", cells[LATITUDE].number, -89, 89));
+        TRY(tsp_require_range(error, "longitude", cells[LONGITUDE].number, -180, 360));
+    }
+    if (file->count == 0) {
+        file->first_longitude = cells[LONGITUDE].number;
+        file->first_latitude = cells[LATITUDE].number;
+    }
+    return add_point(file, read_point(file, cells), error);
+}
+
 static tsp_result read_track(reading *file, const char *path, tsp_error *error) {
     tsp_table_def table = {file->def.track.host, COLUMNS, COUNT_OF(COLUMNS), NULL};
     TRY(tsp_table_open(&table, path, &file->table, error));
@@ -130,12 +182,7 @@ static tsp_result read_track(reading *file, const char *path, tsp_error *error) 
         if (!cells) {
             return TSP_OK;
         }
-        for (size_t i = 0; i < COUNT_OF(COLUMNS); i++) {
-            if (isnan(cells[i].number) && tsp_table_has(file->table, i)) {
-                return FAIL_ROW(error, file->table, "%s is empty", cells[i].name);
-            }
-        }
-        TRY(tsp_blame_row(file->table, add_point(file, read_point(file, cells), error), error));
+        TRY(tsp_blame_row(file->table, read_row(file, cells, error), error));
     }
 }
 

@@ -69,6 +69,21 @@ static tsp_dvec3 triangle(double angle) {
                        from[1] + (to[1] - from[1]) * share + random_between(&seed, -0.4F, 0.4F)};
 }
 
+static tsp_track *track_from(const char *text) {
+    tsp_track *track;
+    assert_ok(tsp_track_load(scratch_file("typed.csv", text), NULL, &track, NULL));
+    return track;
+}
+
+TEST(a_hill_climb_with_steep_switchbacks_is_raced_to_the_top) {
+    check_field(track_from("x,y,z,width\n0,0,0,9\n200,25,24,9\n0,50,48,9\n200,75,72,9\n"), "van",
+                2);
+}
+
+TEST(the_car_on_pole_sets_off_down_a_narrow_hill) {
+    check_field(track_from("x,y,z,width\n0,0,0,6\n200,60,-20,6\n"), "sports", 2);
+}
+
 TEST(a_rough_sketch_with_sharp_corners_can_be_raced) {
     check_alone(track_of(triangle, 1), "sports");
     check_field(track_of(triangle, 1), "sports", 8);
@@ -246,6 +261,8 @@ TEST(a_long_recorded_race_needs_no_more_memory_than_its_first_laps) {
 RUN_TESTS(cmocka_unit_test(every_built_in_vehicle_keeps_to_the_road_and_to_its_plan),
           cmocka_unit_test(random_circuits_are_raced_to_the_finish),
           cmocka_unit_test(a_figure_of_eight_and_a_stage_are_raced_to_the_finish),
+          cmocka_unit_test(a_hill_climb_with_steep_switchbacks_is_raced_to_the_top),
+          cmocka_unit_test(the_car_on_pole_sets_off_down_a_narrow_hill),
           cmocka_unit_test(a_rough_sketch_with_sharp_corners_can_be_raced),
           cmocka_unit_test(a_model_car_races_on_a_model_track),
           cmocka_unit_test(a_lap_takes_the_same_time_at_any_tick_rate),

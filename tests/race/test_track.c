@@ -90,6 +90,12 @@ TEST(each_form_of_file_gives_the_same_banked_slope) {
         "My stage\n\nWidth;Banking_deg;Z;Y;X\n8;14,03624;0;0;0\n8;14,03624;10;0;100\n",
         "right_bound_x,right_bound_y,right_bound_z,left_bound_x,left_bound_y,left_bound_z\n"
         "0,-4,-1,0,4,1\n100,-4,9,100,4,11\n",
+        "X (km),Y (km),Elevation (ft),Width,Bank (°)\n0,0,0,8,14.03624\n0.1,0,32.8084,8,14.03624\n",
+        "x_feet,y_feet,elevation_m,width_cm,banking deg\n0,0,0,800,14.03624\n"
+        "328.084,0,10,800,14.03624\n",
+        "x,y,z,width,banking\nkm,km,m,m,degrees\n0,0,0,8,14.03624\n0.1,0,10,8,14.03624\n",
+        /* At 60° a degree of longitude is 55,800 m. */
+        "lat,lon,ele,width,bank\n60,9,0,8,0.2449787\n60,9.001792115,10,8,0.2449787\n",
         "x,y,z,width,banking\n500000,5400000,0,8,0.2449787\n500100,5400000,10,8,0.2449787\n"};
     for (size_t i = 0; i < COUNT_OF(forms); i++) {
         tsp_track *track;
@@ -103,9 +109,31 @@ TEST(each_form_of_file_gives_the_same_banked_slope) {
     }
 }
 
+TEST(a_centre_line_alone_gets_a_usual_width) {
+    tsp_track *track;
+    /* At 45° a degree of latitude is 111,132 m. */
+    assert_ok(load("latitude,longitude\n45,9\n45.01,9\n", &track, NULL));
+    assert_near(track->width, 12, 1e-3);
+    assert_near(tsp_track_place(track, track->length, 0).point.z, -1111.32, 0.02);
+    tsp_track_destroy(track);
+}
+
+TEST(switchbacks_are_no_circuit_unless_the_road_comes_down_again) {
+    tsp_track *track;
+    assert_ok(load("x,y,z\n0,0,0\n200,40,10\n0,80,20\n200,120,30\n0,160,40\n", &track, NULL));
+    assert_false(track->closed);
+    tsp_track_destroy(track);
+    assert_ok(load("x,y,z\n0,0,0\n200,0,15\n300,150,40\n150,300,30\n0,200,15\n", &track, NULL));
+    assert_true(track->closed);
+    tsp_track_destroy(track);
+}
+
 TEST(bad_files_name_the_line_and_the_cause) {
     static const char *const cases[][2] = {
-        {"x,y\n0,0\n100,0\n", "track.csv:1: the road has no width"},
+        {"x,y,w_tr_left_m\n0,0,4\n100,0,4\n", "track.csv:1: the road has no width on one side"},
+        {"x (furlongs),y\n0,0\n100,0\n", "track.csv:1: x_m is given in \"furlongs\""},
+        {"x_km,y_km\n0,0\n1e308,0\n", "track.csv:3: x_m is \"1e308\""},
+        {"lat,lon\n120,45\n120.01,45\n", "track.csv:2: latitude is 120"},
         {"x,y,width\n0,0,8\n100,,8\n", "track.csv:3: y_m is empty"},
         {"x,y,width\n0,0,8\n100,0,-8\n", "track.csv:3: the width to the left"},
         {"x,y,width,banking\n0,0,8,12\n100,0,8,12\n", "track.csv:2: the banking in radians"},
@@ -240,6 +268,8 @@ RUN_TESTS(cmocka_unit_test(a_ring_has_road_kerb_verge_and_barrier_in_turn),
           cmocka_unit_test(a_crossing_becomes_a_bridge_that_a_lorry_passes_under),
           cmocka_unit_test(a_barrier_stands_between_two_roads_and_on_neither),
           cmocka_unit_test(each_form_of_file_gives_the_same_banked_slope),
+          cmocka_unit_test(a_centre_line_alone_gets_a_usual_width),
+          cmocka_unit_test(switchbacks_are_no_circuit_unless_the_road_comes_down_again),
           cmocka_unit_test(bad_files_name_the_line_and_the_cause),
           cmocka_unit_test(the_line_through_a_right_angle_goes_outside_inside_outside),
           cmocka_unit_test(a_line_from_a_file_is_followed_or_refused_with_the_cause),

@@ -9,6 +9,8 @@
 #define SMOOTHING_PASSES 6
 #define CORNER_REACH 3 /* stations on each side */
 #define MOST_EASINGS 60
+#define SLOPE_REACH 8  /* stations on each side */
+#define EASY_SLOPE 0.2 /* m a metre, which any car climbs */
 
 typedef struct path {
     tsp_track_point *points;
@@ -37,6 +39,34 @@ static double length_of(path way) {
     return length;
 }
 
+static double rise_between(const tsp_track_point *a, const tsp_track_point *b) {
+    return fabs(a->centre.y - b->centre.y);
+}
+
+/* The steepest that the road may be where we shape it: a little more than where its maker did. */
+static double slope_limit(path way) {
+    double limit = EASY_SLOPE;
+    for (size_t i = 1; i < way.count; i++) {
+        double rise = rise_between(&way.points[i - 1], &way.points[i]);
+        limit = dmax(limit, 1.25 * rise / step_after(way, (long)i - 1));
+    }
+    return limit;
+}
+
+/* Whether the gap between the ends looks like one more step. That of a hill climb's switchbacks is
+ * as short, but it falls all the way from the top to the foot. */
+static bool ends_meet(path way, double gap, double longest) {
+    double ups_and_downs = 0;
+    for (size_t i = 1; i < way.count; i++) {
+        ups_and_downs += rise_between(&way.points[i - 1], &way.points[i]);
+    }
+    double length = length_of(way);
+    double width = width_of(way.points);
+    double fall = rise_between(way.points, &way.points[way.count - 1]);
+    bool climbs = fall > width && fall > 0.7 * ups_and_downs;
+    return way.count > 3 && gap <= dmax(1.5 * longest, width) && 3 * gap <= length && !climbs;
+}
+
 /* Copies the points at their scale, without those that repeat the one before. */
 static tsp_result gather(path *way, const tsp_track_def *def, tsp_dvec3 *origin, tsp_error *error) {
     dvec3 first = dv_scale(def->points[0].centre, def->scale);
@@ -55,7 +85,7 @@ static tsp_result gather(path *way, const tsp_track_def *def, tsp_dvec3 *origin,
     }
     double width = width_of(way->points);
     double gap = dv_distance(way->points[0].centre, way->points[way->count - 1].centre);
-    bool meets = way->count > 3 && gap <= dmax(1.5 * longest, width) && 3 * gap <= length_of(*way);
+    bool meets = ends_meet(*way, gap, longest);
     way->closed = def->shape == TSP_TRACK_GUESS ? meets : def->shape == TSP_TRACK_CLOSED;
     way->count -= way->closed && gap <= 1e-3 * width;
     if (way->count < (way->closed ? 3 : 2) || length_of(*way) < 3 * width) {
@@ -156,6 +186,36 @@ static bool ease_corners(path way) {
     return any;
 }
 
+/* The length of the road's inner edge from a point to the next. */
+static double inner_step(path way, long number) {
+    dvec3 bend = dv_add(second_difference(way, number), second_difference(way, number + 1));
+    double step = dmax(step_after(way, number), 1e-9);
+    bool at_end = !way.closed && (number == 0 || number + 2 == (long)way.count);
+    double turn = at_end ? 0 : sqrt(bend.x * bend.x + bend.z * bend.z) / 2 / step;
+    return dmax(step - turn * width_of(point_at(way, number)) / 2, 0.2 * step);
+}
+
+/* A hairpin's inner edge climbs as much as its centre does, in far less road. Where that is past
+ * `limit`, this moves some of the climb out to the road on each side, and returns true. */
+static bool ease_slopes(path way, double limit) {
+    bool any = false;
+    for (long i = 0; i < (long)way.count; i++) {
+        if (rise_between(point_at(way, i), point_at(way, i + 1)) > limit * inner_step(way, i)) {
+            any = true;
+            for (long k = i - SLOPE_REACH; k <= i + 1 + SLOPE_REACH; k++) {
+                if (way.closed || (k > 0 && k + 1 < (long)way.count)) {
+                    double before = inner_step(way, k - 1);
+                    double after = inner_step(way, k);
+                    point_at(way, k)->centre.y = (after * point_at(way, k - 1)->centre.y +
+                                                  before * point_at(way, k + 1)->centre.y) /
+                                                 (before + after);
+                }
+            }
+        }
+    }
+    return any;
+}
+
 /* Goes straight on from an end, levelling out. `outwards` is −1 or 1. */
 static void extend(tsp_track_point *end, long outwards) {
     dvec3 step = dv_sub(end->centre, end[-outwards].centre);
@@ -194,6 +254,9 @@ static tsp_result space_evenly(track_store *store, path given, tsp_error *error)
         for (int i = 0; i < MOST_EASINGS && ease_corners(even); i++) {
             resample(even, rough);
             memcpy(even.points, rough.points, count * sizeof *even.points);
+        }
+        double limit = slope_limit(given);
+        for (int i = 0; i < MOST_EASINGS && ease_slopes(even, limit); i++) {
         }
         smooth(even, rough);
         if (lead) {

@@ -103,9 +103,9 @@ static tsp_result make_plan(const tsp_line *line, const ability *can, tsp_speed_
         made->seconds +=
             2 * line->points[i].step / (speeds[i] + speeds[station_index(track, (long)i + 1)]);
     }
-    /* Those further back on a stage's grid need not wait for anything. */
-    for (size_t i = 0; !track->closed && i < track->start; i++) {
-        speeds[i] = at_least(speeds[track->start + 2], speeds[track->start]);
+    /* Those on a stage's grid need not wait for anything, nor slow down for the start line. */
+    for (size_t i = track->start + 2; !track->closed && i-- > 0;) {
+        speeds[i] = i < track->start ? speeds[i + 1] : at_least(speeds[i], speeds[i + 1]);
     }
     *plan = made;
     return TSP_OK;

@@ -46,7 +46,10 @@ static tsp_result check(const tsp_world *world, const tsp_race_def *def, tsp_err
         return FAIL(error, TSP_WRONG_STATE, "the world is in a tick, or has a race already");
     }
     if (!def->track->closed && def->laps > 1) {
-        return FAIL(error, TSP_INVALID, "laps is %d, but the track's ends do not meet", def->laps);
+        return FAIL(error, TSP_INVALID,
+                    "laps is %d, but the track's ends do not meet; for a circuit, repeat its first "
+                    "point at the end",
+                    def->laps);
     }
     TRY(tsp_require_range(error, "laps", def->laps, 1, TSP_MAX_LAPS));
     return tsp_require_range(error, "countdown", def->countdown, 0, 3600);

@@ -114,7 +114,7 @@ static tsp_result make_station(track_store *store, long number, tsp_error *error
     if (tsp_vec3_length(forward) < 0.1 * store->track.spacing) {
         return FAIL(error, TSP_INVALID,
                     "the track turns back on itself, or goes straight up, %.0f m from its start; "
-                    "are its points in driving order?",
+                    "are its points in driving order, and is z their height?",
                     ((double)number - (double)store->track.start) * store->track.spacing);
     }
     forward = tsp_vec3_normalize(forward);

@@ -14,6 +14,9 @@ extern "C" {
 /** The name that stands for the built-in circuit in place of a file. */
 #define TSP_BUILTIN_TRACK "builtin"
 
+/** The width in metres of a road whose file gives none. It comes with a warning. */
+#define TSP_USUAL_TRACK_WIDTH 12
+
 /** How a track is read. */
 typedef struct tsp_track_file_def {
     tsp_track_def track; /**< all but its points, which the file gives */
@@ -23,7 +26,7 @@ typedef struct tsp_track_file_def {
 /** The defaults. */
 tsp_track_file_def tsp_default_track_file_def(void);
 
-/** Reads a centre line with widths, or the road's two edges, from a file, from standard input for
+/** Reads a centre line, or the road's two edges, from a file, from standard input for
  *  "-", or from nowhere for TSP_BUILTIN_TRACK. `def` may be NULL. */
 tsp_result tsp_track_load(const char *path, const tsp_track_file_def *def, tsp_track **track,
                           tsp_error *error);

@@ -105,7 +105,9 @@ static tsp_result check_width(tsp_table *table, tsp_error *error) {
 static tsp_result read_number(tsp_table *table, size_t column, tsp_error *error) {
     tsp_cell *cell = &table->cells[column];
     char mark;
-    if (!tsp_parse_number(cell->text, &cell->number, &mark)) {
+    bool parsed = tsp_parse_number(cell->text, &cell->number, &mark);
+    cell->number *= table->places[column].factor;
+    if (!parsed || !isfinite(cell->number)) {
         return FAIL_ROW(error, table, "%s is \"%.40s\", which is not a finite number%s", cell->name,
                         cell->text,
                         table->rows == 0 ? "; the row under the header must hold values" : "");
@@ -166,7 +168,7 @@ tsp_result tsp_table_next(tsp_table *table, const tsp_cell **cells, tsp_error *e
             return FAIL_AT(error, table->lines.path, table->line, TSP_LIMIT,
                            "the row has more than the limit of %d cells", TSP_MAX_COLUMNS);
         }
-        if (filled_fields(table) > 0 && !tspi_is_heading(table)) {
+        if (filled_fields(table) > 0 && !tspi_take_heading(table)) {
             TRY(read_row(table, error));
             *cells = table->cells;
             return TSP_OK;

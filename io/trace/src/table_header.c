@@ -1,5 +1,8 @@
 #include "table_internal.h"
 
+#include <truespin/maths.h>
+
+#include "base/memory.h"
 #include "trace/text.h"
 
 #include <string.h>
@@ -40,16 +43,53 @@ static size_t rank_among(const char *words, const char *word) {
     return ABSENT;
 }
 
-static size_t rank_of(const tsp_table *table, size_t column, const char *name) {
-    const column_place *place = &table->places[column];
-    return rank_among(place->renamed ? place->name : table->columns[column].names, name);
-}
-
-static bool is_unit_of(const tsp_column *column, const char *unit) {
+/* What turns a number in `unit` into one in the column's own; 0 if nothing does. */
+static double factor_of(const tsp_column *column, const char *unit) {
+    static const struct {
+        const char *ours, *theirs;
+        double factor;
+    } conversions[] = {{"m", "metres|meters", 1},
+                       {"m", "mm", 1e-3},
+                       {"m", "cm", 1e-2},
+                       {"m", "km|kilometres|kilometers", 1e3},
+                       {"m", "ft|feet", 0.3048},
+                       {"m", "yd|yards", 0.9144},
+                       {"m", "mi|miles", 1609.344},
+                       {"rad", "radians", 1},
+                       {"rad", "deg|degrees|°", TSP_PI / 180}};
+    for (size_t i = 0; (column->flags & COLUMN_ANY_UNIT) && i < COUNT_OF(conversions); i++) {
+        if (strcmp(conversions[i].ours, column->unit) == 0 &&
+            rank_among(conversions[i].theirs, unit) != ABSENT) {
+            return conversions[i].factor;
+        }
+    }
     return tsp_same_word(unit, "") || (column->unit && rank_among(column->unit, unit) != ABSENT);
 }
 
-bool tspi_is_heading(const tsp_table *table) {
+/* The unit that ends a name such as "x_km" or "Width ft", or "". */
+static const char *unit_ending(const tsp_column *column, const char *name) {
+    for (size_t i = 1; (column->flags & COLUMN_ANY_UNIT) && name[i - 1]; i++) {
+        if (strchr("_ ", name[i - 1]) && factor_of(column, name + i) != 0) {
+            return name + i;
+        }
+    }
+    return name + strlen(name);
+}
+
+static size_t rank_of(const tsp_table *table, size_t column, const char *name) {
+    const column_place *place = &table->places[column];
+    const char *names = place->renamed ? place->name : table->columns[column].names;
+    size_t rank = rank_among(names, name);
+    size_t stem = (size_t)(unit_ending(&table->columns[column], name) - name);
+    if (rank == ABSENT && name[stem]) {
+        heading bare;
+        take(name, "", bare.name, stem + 1);
+        return rank_among(names, bare.name);
+    }
+    return rank;
+}
+
+bool tspi_take_heading(tsp_table *table) {
     for (size_t column = 0; column < table->column_count; column++) {
         const char *cell = field_of(table, column);
         if (*cell >= '0' && *cell <= '9') {
@@ -62,10 +102,16 @@ bool tspi_is_heading(const tsp_table *table) {
         heading parts = read_heading(cell);
         const char *unit = *parts.name ? parts.name : parts.unit;
         if (rank_of(table, column, parts.name) == ABSENT &&
-            (table->rows > 0 ? *cell != '\0' : !is_unit_of(&table->columns[column], unit))) {
+            (table->rows > 0 ? *cell != '\0' : factor_of(&table->columns[column], unit) == 0)) {
             return false;
         }
         any |= *cell != '\0';
+    }
+    for (size_t column = 0; column < table->column_count; column++) {
+        heading parts = read_heading(field_of(table, column));
+        const char *unit = *parts.name ? parts.name : parts.unit;
+        double factor = tsp_same_word(unit, "") ? 0 : factor_of(&table->columns[column], unit);
+        table->places[column].factor = factor != 0 ? factor : table->places[column].factor;
     }
     return any;
 }
@@ -185,8 +231,8 @@ static tsp_result require_columns(const tsp_table *table, size_t found, tsp_erro
     return TSP_OK;
 }
 
-static tsp_result check_column(const tsp_table *table, size_t column, tsp_error *error) {
-    const column_place *place = &table->places[column];
+static tsp_result check_column(tsp_table *table, size_t column, tsp_error *error) {
+    column_place *place = &table->places[column];
     if (place->field == ABSENT) {
         if (*hint_for(table, column).text) {
             tsp_warn(&table->lines.host, "misspelt-column",
@@ -196,10 +242,12 @@ static tsp_result check_column(const tsp_table *table, size_t column, tsp_error 
         return TSP_OK;
     }
     heading parts = read_heading(table->fields[place->field]);
-    if (!place->renamed && !is_unit_of(&table->columns[column], parts.unit)) {
+    const tsp_column *wanted = &table->columns[column];
+    const char *stated = *parts.unit ? parts.unit : unit_ending(wanted, parts.name);
+    place->factor = place->renamed ? 1 : factor_of(wanted, stated);
+    if (place->factor == 0) {
         char unit[32];
-        const char *units = table->columns[column].unit;
-        take(units ? units : "plain numbers", "|", unit, sizeof unit);
+        take(wanted->unit ? wanted->unit : "plain numbers", "|", unit, sizeof unit);
         return FAIL_ROW(error, table, "%s is given in \"%s\"; it must be in %s", place->name,
                         parts.unit, unit);
     }

@@ -14,6 +14,7 @@ typedef struct column_place {
     size_t field;  /* its place in a record, or ABSENT */
     char name[64]; /* the first of its names, or what it was renamed to */
     bool renamed;
+    double factor; /* from the file's unit to the column's */
 } column_place;
 
 struct tsp_table {
@@ -46,8 +47,8 @@ void tspi_split_line(tsp_table *table, const char *line);
 /* Reads up to the header, and sets the separator and `places`. */
 tsp_result tspi_find_header(tsp_table *table, const char *renames, tsp_error *error);
 
-/* Whether the record repeats the header, or gives the units that the columns have anyway. */
-bool tspi_is_heading(const tsp_table *table);
+/* Whether the record repeats the header, or gives the columns' units, which are then adopted. */
+bool tspi_take_heading(tsp_table *table);
 
 /* The column's cell in the last record, or "". */
 static inline const char *field_of(const tsp_table *table, size_t column) {
