@@ -3,6 +3,8 @@
 
 #include <truespin/tyre_file.h>
 
+#include <string.h>
+
 /* A measure that is 0 where there is none. */
 static json_t *number_or_null(double number) {
     return number != 0 ? app_json_number(number) : json_null();
@@ -139,7 +141,7 @@ static json_t *describe_track(const char *path) {
     tsp_track *track = load_track(path);
     float lowest = INFINITY;
     float highest = -INFINITY;
-    for (size_t i = 0; i < track->station_count; i++) {
+    for (size_t i = track->start; i < track->station_count - track->start; i++) {
         lowest = fminf(lowest, track->stations[i].centre.y);
         highest = fmaxf(highest, track->stations[i].centre.y);
     }
@@ -152,6 +154,10 @@ static json_t *describe_track(const char *path) {
 }
 
 static json_t *describe(const char *path) {
+    const char *dot = strrchr(path, '.');
+    if (dot && strcmp(dot, ".replay") == 0) {
+        app_fail("%s: truespin replay says what a replay holds", path);
+    }
     switch (source_kind_of(path)) {
     case SOURCE_MODEL:
         return describe_model(path);

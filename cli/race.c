@@ -185,15 +185,21 @@ static void print_row(const meeting *run, int car, tsp_standing standing, double
     } else {
         printf(" %19s", "did not finish");
     }
-    printf(" %9.3f %8.3f %10.1f %7d\n", standing.lap_count ? best_lap(standing).seconds : 0,
-           tsp_race_plan(run->race, car)->seconds, standing.off_track_seconds, standing.resets);
+    if (standing.lap_count > 0) {
+        printf(" %9.3f", best_lap(standing).seconds);
+    } else {
+        printf(" %9s", "none");
+    }
+    printf(" %8.3f %10.1f %7d\n", tsp_race_plan(run->race, car)->seconds,
+           standing.off_track_seconds, standing.resets);
 }
 
 static void print_table(const meeting *run) {
-    printf("%s: %.1f m, %d lap%s, hash %016llx\n\n"
+    printf("%s: %s of %.1f m, %d lap%s, hash %016llx\n\n"
            "pos  car  skill   time (s)      gap  best lap  planned  off track  resets\n",
-           run->asked.track.path, run->track->length, run->asked.laps,
-           run->asked.laps == 1 ? "" : "s", (unsigned long long)tsp_race_hash(run->race));
+           run->asked.track.path, run->track->closed ? "a circuit" : "an open track",
+           run->track->length, run->asked.laps, run->asked.laps == 1 ? "" : "s",
+           (unsigned long long)tsp_race_hash(run->race));
     double winner = 0;
     for (int position = 1; position <= run->asked.cars; position++) {
         for (int car = 0; car < run->asked.cars; car++) {

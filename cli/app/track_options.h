@@ -4,6 +4,7 @@
 
 #include "app.h"
 
+#include <truespin/model.h>
 #include <truespin/track_file.h>
 
 typedef struct track_options {
@@ -28,6 +29,10 @@ typedef struct track_options {
 static inline tsp_track *app_load_track(track_options asked) {
     if (asked.open && asked.closed) {
         app_fail("give --open or --closed, not both");
+    }
+    if (tsp_is_model_path(asked.path)) {
+        app_fail("%s: is a model, and a track is a table of points; give a car with --car",
+                 asked.path);
     }
     tsp_track_file_def def = tsp_default_track_file_def();
     def.track.host = app_host();

@@ -93,7 +93,7 @@ static void draw_results(canvas on, const game *play) {
     float left = on.width / 2 - 220;
     float pitch = fminf(28, 520 / (float)play->car_count);
     panel(on, left, 90, 440, 84 + pitch * (float)play->car_count);
-    WRITE(on, on.width / 2, 102, 22, WHITE, CENTRE, "Finished. Enter shows the replay");
+    WRITE(on, on.width / 2, 102, 22, WHITE, CENTRE, "Enter: the replay    N: a new race");
     for (int i = 0; i < play->car_count; i++) {
         tsp_standing car = tsp_race_standing(play->race, i);
         float y = 120 + pitch * (float)car.position;

@@ -32,6 +32,24 @@ static void enter_cars(game *play, const game_def *def, const sample *app) {
                 &error);
 }
 
+static moment save(const game *play) {
+    size_t size = tsp_world_snapshot_size(play->world);
+    moment now = {sample_allocate(size, 1), size, tsp_world_time(play->world)};
+    app_require(tsp_world_save(play->world, now.bytes, size), NULL);
+    return now;
+}
+
+static void restore(game *play, moment then) {
+    tsp_error error;
+    app_require(tsp_world_restore(play->world, then.bytes, then.size, &error), &error);
+}
+
+static void forget(game *play) {
+    while (play->past_count > 0) {
+        free(play->past[--play->past_count].bytes);
+    }
+}
+
 void game_open(game *play, const game_def *def, const sample *app) {
     *play = (game){def->track, .car_count = def->cars, .player = def->cars - 1};
     tsp_error error;
@@ -50,6 +68,7 @@ void game_open(game *play, const game_def *def, const sample *app) {
     app_require(tsp_race_create(play->world, &race, &play->race, &error), &error);
     enter_cars(play, def, app);
     effects_open(&play->trails);
+    play->on_grid = save(play);
 }
 
 void game_close(game *play) {
@@ -59,9 +78,8 @@ void game_close(game *play) {
     for (int i = 0; i < play->car_count; i++) {
         sample_car_destroy(play->cars[i]);
     }
-    for (int i = 0; i < play->past_count; i++) {
-        free(play->past[i].bytes);
-    }
+    forget(play);
+    free(play->on_grid.bytes);
     effects_close(&play->trails);
     tsp_world_destroy(play->world);
     tsp_scene_destroy(play->scene);
@@ -77,12 +95,7 @@ static void remember(game *play) {
         free(play->past[0].bytes);
         memmove(play->past, play->past + 1, (size_t)--play->past_count * sizeof *play->past);
     }
-    size_t size = tsp_world_snapshot_size(play->world);
-    void *bytes = sample_allocate(size, 1);
-    app_require(tsp_world_save(play->world, bytes, size), NULL);
-    play->past[play->past_count].bytes = bytes;
-    play->past[play->past_count].size = size;
-    play->past[play->past_count++].time = now;
+    play->past[play->past_count++] = save(play);
 }
 
 void game_rewind(game *play) {
@@ -90,13 +103,13 @@ void game_rewind(game *play) {
     while (play->past_count > 1 && play->past[play->past_count - 1].time > goal) {
         free(play->past[--play->past_count].bytes);
     }
-    int last = play->past_count - 1;
-    tsp_error error;
-    if (last >= 0) {
-        app_require(
-            tsp_world_restore(play->world, play->past[last].bytes, play->past[last].size, &error),
-            &error);
-    }
+    restore(play, play->past_count > 0 ? play->past[play->past_count - 1] : play->on_grid);
+}
+
+void game_restart(game *play) {
+    forget(play);
+    restore(play, play->on_grid);
+    tsp_race_set_human(play->race, play->player, true);
 }
 
 void game_tick(game *play, double seconds) {

@@ -19,6 +19,13 @@ typedef struct game_def {
     double skill; /* of the best opponent */
 } game_def;
 
+/* A snapshot of the world, and so of the race. */
+typedef struct moment {
+    void *bytes;
+    size_t size;
+    double time;
+} moment;
+
 typedef struct game {
     const tsp_track *track;
     tsp_line *line;
@@ -30,11 +37,8 @@ typedef struct game {
     int car_count;
     int player; /* the last on the grid */
     effects trails;
-    struct {
-        void *bytes;
-        size_t size;
-        double time;
-    } past[REWIND_POINTS]; /* oldest first */
+    moment on_grid;
+    moment past[REWIND_POINTS]; /* oldest first */
     int past_count;
 } game;
 
@@ -49,5 +53,8 @@ void game_tick(game *play, double seconds);
 
 /* Takes the whole race back a few seconds. */
 void game_rewind(game *play);
+
+/* Takes it back to the countdown. */
+void game_restart(game *play);
 
 #endif

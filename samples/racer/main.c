@@ -15,8 +15,9 @@
 #include <unistd.h>
 
 static const char *const help[] = {
-    "W A S D", "drive",     "Backspace", "rewind", "R",   "back to the road", "C", "camera",
-    "O",       "autopilot", "Enter",     "replay", "Tab", "settings",         NULL};
+    "W A S D", "drive",    "Backspace", "rewind",    "R",     "back to the road",
+    "C",       "camera",   "O",         "autopilot", "Enter", "replay",
+    "N",       "new race", "Tab",       "settings",  NULL};
 
 typedef struct session {
     sample app;
@@ -94,6 +95,9 @@ static void read_input(session *run, tsp_standing me) {
     }
     if (pressed(app, TSP_KEY_BACKSPACE, TSP_PAD_LEFT_BUMPER)) {
         game_rewind(play);
+    }
+    if (menu_row(&run->list, "New race", "start") != 0 || pressed(app, 'N', 'N')) {
+        game_restart(play);
     }
 }
 
@@ -182,11 +186,23 @@ static void update_title(session *run) {
         tsp_standing me = tsp_race_standing(run->play.race, run->play.player);
         snprintf(title, sizeof title, "Racer: place %d, lap %d, %.2f km%s", me.position,
                  me.lap_count + !me.finished, floor(fmax(me.timer.distance, 0) / 10) / 100,
-                 me.human ? "" : ", autopilot");
+                 !me.human                           ? ", autopilot"
+                 : tsp_race_time(run->play.race) < 0 ? ", on the grid"
+                                                     : "");
     }
     if (strcmp(title, run->title) != 0) {
         tsp_window_set_title(run->app.window, memcpy(run->title, title, sizeof title));
     }
+}
+
+static bool is_same_road(const tsp_track_def *ours, const tsp_track_def *theirs) {
+    bool same = ours->point_count == theirs->point_count;
+    for (size_t i = 0; same && i < ours->point_count; i++) {
+        tsp_dvec3 a = ours->points[i].centre;
+        tsp_dvec3 b = theirs->points[i].centre;
+        same = hypot(a.x - b.x, a.z - b.z) < 0.1 * ours->points[i].width[0] + 0.1;
+    }
+    return same;
 }
 
 static void start(session *run, int argc, char **argv, bool *as_json) {
@@ -223,7 +239,7 @@ static void start(session *run, int argc, char **argv, bool *as_json) {
     if (ghost) {
         theatre_open(&run->ghost, ghost, &run->app);
         const tsp_track_def *theirs = &tsp_replay_get_info(run->ghost.replay)->track;
-        if (run->track && theirs->point_count != run->track->station_count) {
+        if (run->track && !is_same_road(&run->track->def, theirs)) {
             app_fail("%s: was driven on another track than %s", ghost, track.path);
         }
         if (theatre_best_lap(&run->ghost) == 0) {

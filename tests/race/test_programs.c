@@ -10,6 +10,7 @@ TEST(a_race_gives_a_table_a_map_and_a_replay_that_verifies) {
     scratch_file("<oval>.csv", OVAL);
     const char *table =
         output_of(run_shell("truespin race '<oval>.csv' --cars 3 --laps 2 --map m.svg"));
+    assert_contains(table, "a circuit of");
     assert_contains(table, "best lap");
     assert_contains(table, "\n  3 ");
     assert_contains(read_file(scratch_path("m.svg")), "oval");
@@ -53,6 +54,8 @@ TEST(a_full_disk_leaves_a_replay_that_plays) {
 TEST(bad_input_is_refused_with_the_cause) {
     scratch_file("stage.csv", "x,y,width\n0,0,8\n300,0,8\n");
     assert_refused(run_shell("truespin race nowhere.csv"), "nowhere.csv");
+    assert_refused(run_shell("truespin inspect a.replay"), "truespin replay says");
+    assert_refused(run_shell("truespin race car.glb"), "give a car with --car");
     assert_refused(run_shell("truespin race stage.csv --laps 2"), "ends do not meet");
     assert_refused(run_shell("truespin race stage.csv --scale 0.1"),
                    "too much for a road of 0.8 m");
@@ -73,6 +76,13 @@ TEST(a_track_is_ground_to_drive_on) {
     assert_near(json_figure(summary, "distance"), 200, 1);
 }
 
+TEST(a_stage_without_widths_is_inspected_from_start_to_finish) {
+    scratch_file("climb.csv", "x,y,z\n0,0,0\n500,0,50\n");
+    run_output run = run_shell("truespin inspect climb.csv --json");
+    assert_contains(run.err, "the road is made 12 m wide");
+    assert_near(json_figure(run.out, "rise"), 50, 0.01);
+}
+
 static void need_racer(void) {
     if (!file_exists(TEST_PROGRAMS "/racer")) {
         skip_because("the samples are not being built");
@@ -90,6 +100,9 @@ TEST(racer_races_headless_and_makes_a_ghost_of_the_best_lap) {
     output_of(run_shell("truespin replay race.replay --verify && racer --watch race.replay "
                         "--headless --seconds 1 --size 160x90 --shot film.png"));
     assert_true(file_exists(scratch_path("race.png")) && file_exists(scratch_path("film.png")));
+    const char *haunted = "racer oval.csv --ghost race.replay --cars 1 --headless --seconds 0.1";
+    output_of(run_shell("%s", haunted));
+    assert_refused(run_shell("%s --scale 2", haunted), "was driven on another track");
 }
 
 TEST(a_racer_that_is_stopped_leaves_no_file_of_its_own) {
@@ -120,6 +133,8 @@ TEST(a_player_drives_rewinds_and_watches_the_replay) {
     display_await_title(&screen, "0.00 km");
     XDOTOOL(&screen, "key", "o");
     display_await_title(&screen, "autopilot");
+    XDOTOOL(&screen, "key", "n");
+    display_await_title(&screen, "0.00 km, on the grid");
     XDOTOOL(&screen, "key", "Return");
     display_await_title(&screen, "replay");
     XDOTOOL(&screen, "key", "Escape");
@@ -135,6 +150,7 @@ RUN_TESTS(cmocka_unit_test(a_race_gives_a_table_a_map_and_a_replay_that_verifies
           cmocka_unit_test(a_full_disk_leaves_a_replay_that_plays),
           cmocka_unit_test(bad_input_is_refused_with_the_cause),
           cmocka_unit_test(a_track_is_ground_to_drive_on),
+          cmocka_unit_test(a_stage_without_widths_is_inspected_from_start_to_finish),
           cmocka_unit_test(racer_races_headless_and_makes_a_ghost_of_the_best_lap),
           cmocka_unit_test(a_racer_that_is_stopped_leaves_no_file_of_its_own),
           cmocka_unit_test(a_player_drives_rewinds_and_watches_the_replay))
