@@ -5,6 +5,7 @@
 #include <truespin/car_file.h>
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 static tsp_car car;
@@ -161,6 +162,68 @@ TEST(a_model_gives_a_car_whose_file_needs_no_guessing) {
     assert_near(car.vehicle.chassis.mass, 1200, 0);
 }
 
+static tsp_field field_named(const char *section, const char *key) {
+    tsp_field field;
+    for (size_t i = 0; tsp_vehicle_field(&car.vehicle, i, &field); i++) {
+        if (strcmp(field.section, section) == 0 && strcmp(field.key, key) == 0) {
+            return field;
+        }
+    }
+    fail_msg("%s.%s is gone", section, key);
+    return field;
+}
+
+static void assert_numbers_are(const float *numbers, int count, char *text) {
+    for (int i = 0; i < count; i++) {
+        assert_near(numbers[i], strtof(text + (i > 0), &text), 0);
+    }
+    assert_string_equal(text, "");
+}
+
+static void assert_field_is(tsp_field field, char *text) {
+    const void *value = (const char *)&car.vehicle + field.offset;
+    const tsp_list *list = value;
+    if (field.type == TSP_FIELD_INT) {
+        assert_int_equal(*(const int *)value, strtol(text, NULL, 10));
+    } else if (field.type == TSP_FIELD_BOOL) {
+        assert_string_equal(*(const bool *)value ? "on" : "off", text);
+    } else if (field.type == TSP_FIELD_CHOICE) {
+        assert_string_equal(field.choices[*(const int *)value], text);
+    } else if (field.type == TSP_FIELD_TEXT) {
+        assert_contains(value, text_of("/car-format-1/%s", text));
+    } else if (field.type == TSP_FIELD_LIST) {
+        assert_numbers_are(list->values, list->count, text);
+    } else {
+        assert_numbers_are(value, field.type == TSP_FIELD_VEC3 ? 3 : 1, text);
+    }
+}
+
+/* Never edit that folder: a later format gets its own. Its values are not the base's. */
+TEST(a_car_file_of_format_1_opens_whole) {
+    const char *path = TEST_SOURCE "/tests/io/car-format-1/every-key.ini";
+    assert_ok(load(path, NULL));
+    assert_contains(car.model, "/car-format-1/body.obj");
+    assert_int_equal(car.hints.forward, TSP_AXIS_MINUS_X);
+    assert_int_equal(car.hints.up, TSP_AXIS_PLUS_Z);
+    assert_near(car.hints.scale, 1.25, 0);
+    assert_string_equal(car.hints.wheels, "none");
+    char *text = text_of("%s", strstr(read_file(path), "[chassis]"));
+    char section[32] = "";
+    int keys = 0;
+    for (char *line = strtok(text, "\n"); line; line = strtok(NULL, "\n")) {
+        char *equals = strstr(line, " = ");
+        if (equals) {
+            *equals = '\0';
+            assert_field_is(field_named(section, line), equals + 3);
+            keys++;
+        } else {
+            assert_int_equal(sscanf(line, "[%31[^]]", section), 1);
+        }
+    }
+    assert_int_equal(keys, 514);
+    round_trip();
+}
+
 static tsp_result load_with(tsp_host host) {
     const char *override = "chassis.mass=900";
     return tsp_car_load(scratch_path("a.ini"), &(tsp_car_def){host, &override, 1}, &car, NULL);
@@ -179,4 +242,5 @@ RUN_TESTS(cmocka_unit_test(every_built_in_car_comes_back_from_its_file_bit_for_b
           cmocka_unit_test(an_override_that_has_no_effect_draws_a_warning),
           cmocka_unit_test(a_tyre_file_is_found_beside_the_car_file_and_can_be_tuned),
           cmocka_unit_test(a_model_gives_a_car_whose_file_needs_no_guessing),
+          cmocka_unit_test(a_car_file_of_format_1_opens_whole),
           cmocka_unit_test(loading_survives_each_allocation_failing))
