@@ -10,6 +10,7 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 #include <sys/stat.h>
 
 enum {
@@ -194,6 +195,19 @@ static void refuse_overwriting(const app_usage *usage, const app_option *output)
     }
 }
 
+/* An SVG under such a name would open in nothing. */
+static void refuse_other_picture(const app_usage *usage, const app_option *output) {
+    static const char *const others[] = {".png", ".jpg", ".jpeg", ".pdf"};
+    const char *path = *(const char **)output->target;
+    const char *ending = path && strstr(output->value, ".svg") ? strrchr(path, '.') : NULL;
+    for (size_t i = 0; ending && i < COUNT_OF(others); i++) {
+        if (strcasecmp(ending, others[i]) == 0) {
+            app_fail("%s: --%s writes SVG, so %s must end in .svg", usage->name, output->name,
+                     path);
+        }
+    }
+}
+
 void app_parse(const app_usage *usage, int argc, char **argv) {
     /* So that a file past the size limit is a failed write with a message. */
     signal(SIGXFSZ, SIG_IGN);
@@ -229,6 +243,7 @@ void app_parse(const app_usage *usage, int argc, char **argv) {
     for (const app_option *option = usage->options; option->target; option++) {
         if (option->kind == APP_OUTPUT) {
             refuse_overwriting(usage, option);
+            refuse_other_picture(usage, option);
         }
     }
 }

@@ -164,6 +164,7 @@ TEST(inspect_gives_the_published_figures_of_real_tyres) {
 TEST(a_drive_that_fails_writes_none_of_its_files) {
     assert_refused(run_shell("truespin drive --cycle a --controls b"), "not both");
     assert_refused(run_shell("truespin drive --at 1,2"), "it must be X,Y,Z");
+    assert_refused(run_shell("truespin drive --plot a.PNG"), "a.PNG must end in .svg");
     assert_refused(run_shell("truespin drive --set tyre.muu=1"), "did you mean tyre.mu?");
     assert_refused(run_shell("truespin drive --ticks a.csv --frames ./a.csv"), "would overwrite");
     assert_refused(
