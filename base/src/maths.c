@@ -37,24 +37,31 @@ static tsp_quat quat_from_axes(tsp_vec3 x, tsp_vec3 y) {
     return tsp_quat_normalize(quat_from_glm(glms_mat3_quat(axes)));
 }
 
-/* The unit vector square to the unit (or zero) vector `axis` that is nearest to the first of the
- * `choices` that does not lie along it. */
-static tsp_vec3 first_across(tsp_vec3 axis, const tsp_vec3 *choices, int count) {
-    for (int i = 0; i < count; i++) {
-        tsp_vec3 unit = tsp_vec3_normalize(choices[i]);
-        tsp_vec3 across = tsp_vec3_add_scaled(unit, axis, -tsp_vec3_dot(unit, axis));
-        if (tsp_vec3_length(across) > 1e-4F) {
-            /* A second pass removes what cancellation left along the axis. */
-            across = tsp_vec3_add_scaled(across, axis, -tsp_vec3_dot(across, axis));
-            return tsp_vec3_normalize(across);
-        }
+/* The unit vector square to the unit (or zero) vector `axis` that is nearest to `choice`. False if
+ * that lies along the axis. */
+static inline bool find_across(tsp_vec3 axis, tsp_vec3 choice, tsp_vec3 *found) {
+    tsp_vec3 unit = tsp_vec3_normalize(choice);
+    tsp_vec3 across = tsp_vec3_add_scaled(unit, axis, -tsp_vec3_dot(unit, axis));
+    if (!(tsp_vec3_dot(across, across) > 1e-8F)) {
+        return false;
     }
-    return tsp_v3(0, 1, 0);
+    /* A second pass removes what cancellation left along the axis. */
+    *found = tsp_vec3_normalize(tsp_vec3_add_scaled(across, axis, -tsp_vec3_dot(across, axis)));
+    return true;
+}
+
+/* The same for the first of three choices that will do. */
+static tsp_vec3 first_across(tsp_vec3 axis, tsp_vec3 first, tsp_vec3 second, tsp_vec3 third) {
+    tsp_vec3 found;
+    bool any = find_across(axis, first, &found) || find_across(axis, second, &found) ||
+               find_across(axis, third, &found);
+    return any ? found : tsp_v3(0, 1, 0);
 }
 
 tsp_quat tsp_quat_look(tsp_vec3 forward, tsp_vec3 up) {
-    tsp_vec3 z = first_across(tsp_v3(0, 0, 0), (tsp_vec3[]){forward, {0, 0, 1}}, 2);
-    tsp_vec3 y = first_across(z, (tsp_vec3[]){up, {0, 1, 0}, {0, 0, -z.y}}, 3);
+    tsp_vec3 z = {0, 0, 1};
+    find_across(tsp_v3(0, 0, 0), forward, &z);
+    tsp_vec3 y = first_across(z, up, tsp_v3(0, 1, 0), tsp_v3(0, 0, -z.y));
     return quat_from_axes(tsp_vec3_cross(y, z), y);
 }
 
@@ -135,6 +142,30 @@ tsp_vec3 tsp_mat4_column(const tsp_mat4 *matrix, int column) {
     return tsp_v3(m[0], m[1], m[2]);
 }
 
+/* Where a rotation of any length takes the axes: with 2 / |q|², no root is needed. */
+static inline float twice_per_square(tsp_quat q) {
+    float square = q.x * q.x + q.y * q.y + q.z * q.z + q.w * q.w;
+    return square > 0 ? 2 / square : 0;
+}
+
+static inline tsp_vec3 axis_x(tsp_quat q) {
+    float s = twice_per_square(q);
+    return tsp_v3(1 - s * (q.y * q.y + q.z * q.z), s * (q.x * q.y + q.z * q.w),
+                  s * (q.x * q.z - q.y * q.w));
+}
+
+static inline tsp_vec3 axis_y(tsp_quat q) {
+    float s = twice_per_square(q);
+    return tsp_v3(s * (q.x * q.y - q.z * q.w), 1 - s * (q.x * q.x + q.z * q.z),
+                  s * (q.y * q.z + q.x * q.w));
+}
+
+static inline tsp_vec3 axis_z(tsp_quat q) {
+    float s = twice_per_square(q);
+    return tsp_v3(s * (q.x * q.z + q.y * q.w), s * (q.y * q.z - q.x * q.w),
+                  1 - s * (q.x * q.x + q.y * q.y));
+}
+
 /* Gram–Schmidt. glm_decompose drops shear, and gives NaN for a zero scale. */
 tsp_pose tsp_mat4_decompose(const tsp_mat4 *matrix, const tsp_pose *hint, tsp_vec3 *shear) {
     tsp_vec3 column[3];
@@ -151,17 +182,18 @@ tsp_pose tsp_mat4_decompose(const tsp_mat4 *matrix, const tsp_pose *hint, tsp_ve
     tsp_vec3 along_x = tsp_vec3_scale(column[0], sign_x);
     tsp_vec3 along_y = tsp_vec3_scale(column[1], sign_y);
     tsp_vec3 along_z = tsp_vec3_scale(column[2], sign_z);
-    tsp_vec3 hint_x = tsp_quat_rotate(like.rotation, tsp_v3(1, 0, 0));
-    tsp_vec3 hint_y = tsp_quat_rotate(like.rotation, tsp_v3(0, 1, 0));
-
-    /* With no X, any direction square to the other columns will do. */
-    tsp_vec3 other = tsp_vec3_normalize(tsp_vec3_length(along_y) > 0 ? along_y : along_z);
     tsp_vec3 x = tsp_vec3_normalize(along_x);
-    if (tsp_vec3_length(x) == 0) {
-        x = first_across(other, (tsp_vec3[]){tsp_vec3_cross(along_y, along_z), hint_x, hint_y}, 3);
+    tsp_vec3 y;
+    if (tsp_vec3_dot(x, x) == 0) {
+        /* With no X, any direction square to the other columns will do. */
+        tsp_vec3 other = tsp_vec3_normalize(tsp_vec3_length(along_y) > 0 ? along_y : along_z);
+        x = first_across(other, tsp_vec3_cross(along_y, along_z), axis_x(like.rotation),
+                         axis_y(like.rotation));
     }
-    tsp_vec3 y =
-        first_across(x, (tsp_vec3[]){along_y, tsp_vec3_cross(along_z, x), hint_y, hint_x}, 4);
+    if (!find_across(x, along_y, &y)) {
+        y = first_across(x, tsp_vec3_cross(along_z, x), axis_y(like.rotation),
+                         axis_x(like.rotation));
+    }
     tsp_vec3 z = tsp_vec3_cross(x, y);
     if (shear) {
         *shear = tsp_v3(tsp_vec3_dot(x, column[1]), tsp_vec3_dot(x, column[2]),
@@ -172,12 +204,14 @@ tsp_pose tsp_mat4_decompose(const tsp_mat4 *matrix, const tsp_pose *hint, tsp_ve
     return (tsp_pose){tsp_mat4_column(matrix, 3), quat_from_axes(x, y), scale};
 }
 
+/* Through cglm this takes three times as long: two roots, and a product that is mostly zeros. */
 tsp_mat4 tsp_mat4_compose(tsp_pose pose, tsp_vec3 shear) {
-    mat4s rigid = glms_quat_mat4(quat_to_glm(tsp_quat_normalize(pose.rotation)));
-    rigid.col[3] = glms_vec4(vec3_to_glm(pose.position), 1);
-    mat4s stretch = {.raw = {{pose.scale.x, 0, 0, 0},
-                             {shear.x, pose.scale.y, 0, 0},
-                             {shear.y, shear.z, pose.scale.z, 0},
-                             {0, 0, 0, 1}}};
-    return mat4_from_glm(glms_mat4_mul(rigid, stretch));
+    tsp_vec3 x = axis_x(pose.rotation);
+    tsp_vec3 y = axis_y(pose.rotation);
+    tsp_vec3 z = tsp_vec3_scale(axis_z(pose.rotation), pose.scale.z);
+    z = tsp_vec3_add_scaled(tsp_vec3_add_scaled(z, y, shear.z), x, shear.y);
+    y = tsp_vec3_add_scaled(tsp_vec3_scale(y, pose.scale.y), x, shear.x);
+    x = tsp_vec3_scale(x, pose.scale.x);
+    tsp_vec3 p = pose.position;
+    return (tsp_mat4){{x.x, x.y, x.z, 0, y.x, y.y, y.z, 0, z.x, z.y, z.z, 0, p.x, p.y, p.z, 1}};
 }
