@@ -11,7 +11,8 @@ struct property {
     uint64_t set_tick, cut_tick;
     uint32_t generation; /* odd while in use */
     uint32_t node;
-    uint32_t next; /* of the node, or free */
+    uint32_t next;     /* of the node, or free */
+    uint32_t previous; /* 0 for the first of the node */
     tsp_property_kind kind;
 };
 
@@ -58,43 +59,40 @@ tsp_result tsp_property_create(tsp_scene *scene, tsp_node_id node, tsp_property_
         scene->property_count = index + 1;
     }
     property *made = &scene->properties[index];
-    *made = (property){value,      value, scene->ticks, scene->ticks, made->generation + 1,
-                       node.index, 0,     kind};
+    *made = (property){value, value, scene->ticks, scene->ticks, made->generation + 1, node.index,
+                       0,     0,     kind};
     if (node.index) {
         made->next = scene->at.first_property[node.index];
         scene->at.first_property[node.index] = index;
+        scene->properties[made->next].previous = index;
     }
     *id = (tsp_property_id){index, made->generation};
     return TSP_OK;
 }
 
-/* Frees the property that a link of a chain names, and closes the chain. */
-static void free_property(tsp_scene *scene, uint32_t *link) {
-    uint32_t index = *link;
+static void free_property(tsp_scene *scene, uint32_t index) {
     property *freed = &scene->properties[index];
-    *link = freed->next;
+    if (freed->node) {
+        *(freed->previous ? &scene->properties[freed->previous].next
+                          : &scene->at.first_property[freed->node]) = freed->next;
+        scene->properties[freed->next].previous = freed->previous;
+    }
     freed->generation++;
     freed->next = scene->free_property;
     scene->free_property = index;
 }
 
 tsp_result tsp_property_destroy(tsp_scene *scene, tsp_property_id id) {
-    const property *found = find(scene, id);
-    if (!found) {
+    if (!find(scene, id)) {
         return TSP_STALE_ID;
     }
-    uint32_t alone = id.index;
-    uint32_t *link = found->node ? &scene->at.first_property[found->node] : &alone;
-    while (*link != id.index) {
-        link = &scene->properties[*link].next;
-    }
-    free_property(scene, link);
+    free_property(scene, id.index);
     return TSP_OK;
 }
 
 void tspi_properties_destroy(tsp_scene *scene, uint32_t slot) {
     while (scene->at.first_property && scene->at.first_property[slot]) {
-        free_property(scene, &scene->at.first_property[slot]);
+        free_property(scene, scene->at.first_property[slot]);
     }
 }
 
