@@ -87,6 +87,7 @@ static void measure(body *made) {
     for (uint32_t i = 0; i < made->part_count; i++) {
         convex *part = &made->parts[i];
         part->position = dv_sub(part->position, made->centre);
+        part->square = part->axes.x.x == 1 && part->axes.y.y == 1;
         dvec3 half = dv_add(turned_half(&part->axes, part->half), dv_splat(part->round));
         low = dv_min(low, dv_sub(part->position, half));
         high = dv_max(high, dv_add(part->position, half));

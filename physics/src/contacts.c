@@ -32,7 +32,10 @@ static void judge(const tsp_world *world, contact *found) {
     double least_gap = INFINITY;
     double first_gap = 0;
     tspi_patch_reduce(points);
+    found->touches = false;
     found->fraction = INFINITY;
+    found->speed = found->rebound = 0;
+    found->point = dv3(0, 0, 0);
     for (uint32_t i = 0; i < points->count; i++) {
         approach speed = approach_at(world, found, points->points[i]);
         double gap = points->gaps[i];
@@ -77,8 +80,11 @@ void tspi_add_patch(pairing *pair, const patch *found, const tsp_surface *surfac
         }
     }
     if (ROOM_IN(world, world->contacts)) {
-        world->contacts.items[world->contacts.count++] =
-            (contact){.a = pair->a, .b = pair->b, .surface = surface, .patch = *found};
+        contact *added = &world->contacts.items[world->contacts.count++];
+        added->a = pair->a;
+        added->b = pair->b;
+        added->surface = surface;
+        added->patch = *found;
     }
 }
 
@@ -88,18 +94,6 @@ static void meet_plane(pairing *pair, const convex *shape) {
     patch found;
     tspi_patch_on_plane(shape, plane->position, plane->axes.y, -INFINITY, most_gap, &found);
     tspi_add_patch(pair, &found, pair->world->bodies[pair->b].surfaces);
-}
-
-/* Whether one of the sides of the box around `a` keeps the box around `b` away. Most pairs end
- * here, at a part of a sweep's cost. */
-static inline bool side_divides(const convex *a, const convex *b, dvec3 travel, double margin) {
-    dvec3 moved = dv_scale(dm_unapply(&a->axes, travel), 0.5);
-    dvec3 apart = dv_abs(dv_add(dm_unapply(&a->axes, dv_sub(a->position, b->position)), moved));
-    dmat3 seen = {dm_unapply(&a->axes, b->axes.x), dm_unapply(&a->axes, b->axes.y),
-                  dm_unapply(&a->axes, b->axes.z)};
-    dvec3 gap = dv_sub(dv_sub(apart, dv_abs(moved)),
-                       dv_add(convex_half(a), turned_half(&seen, convex_half(b))));
-    return dmax(gap.x, dmax(gap.y, gap.z)) > margin;
 }
 
 /* A body in a trigger gets a contact with no points. */
@@ -143,11 +137,14 @@ static void pass_over_seam(const pairing *pair, const convex *shape, const conve
 static void meet_parts(pairing *pair, const convex *shape) {
     const tsp_world *world = pair->world;
     bool trigger = world->bodies[pair->a].trigger;
+    /* The boxes around the whole bodies have been tried. */
+    bool several = world->bodies[pair->a].part_count + world->bodies[pair->b].part_count > 2;
     for (uint32_t i = 0; i < world->bodies[pair->b].part_count; i++) {
-        convex other = body_part(world, pair->b, i);
+        convex other;
+        place_part(world, pair->b, i, &other);
         meeting met;
-        if (side_divides(shape, &other, pair->travel, pair->margin) ||
-            side_divides(&other, shape, dv_neg(pair->travel), pair->margin) ||
+        if ((several &&
+             side_divides(convex_box(shape), convex_box(&other), pair->travel, pair->margin)) ||
             !tspi_sweep(shape, pair->travel, &other, pair->margin, &met)) {
             continue;
         }
@@ -182,7 +179,8 @@ static void meet_bodies(tsp_world *world, uint32_t a, uint32_t b) {
                     world->bodies[a].margin + other->margin + CONTACT_SLACK,
                     world->contacts.count};
     for (uint32_t i = 0; i < world->bodies[a].part_count; i++) {
-        convex shape = body_part(world, a, i);
+        convex shape;
+        place_part(world, a, i, &shape);
         if (other->parts) {
             meet_parts(&pair, &shape);
         } else if (other->mesh) {

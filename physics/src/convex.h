@@ -31,6 +31,7 @@ typedef enum convex_kind {
 
 typedef struct convex {
     convex_kind kind;
+    bool square; /* a part whose axes are its body's */
     dvec3 position;
     dmat3 axes;
     dvec3 half; /* of the box around it, without `round` */
@@ -69,12 +70,16 @@ static inline convex convex_triangle(dvec3 origin, const dvec3 corners[3]) {
     return triangle;
 }
 
-/* A body's part, in the world. */
-static inline convex convex_placed(const convex *part, dvec3 position, const dmat3 *axes) {
-    convex placed = *part;
-    placed.position = dv_add(position, dm_apply(axes, part->position));
-    placed.axes = dm_mul(axes, &part->axes);
-    return placed;
+/* A body's part, in the world. It is made in place: a copy of fresh fields stalls. */
+static inline void convex_place(const convex *part, dvec3 position, const dmat3 *axes,
+                                convex *placed) {
+    *placed = *part;
+    placed->position = dv_add(position, dm_apply(axes, part->position));
+    if (part->square) {
+        placed->axes = *axes;
+    } else {
+        placed->axes = dm_mul(axes, &part->axes);
+    }
 }
 
 static inline dvec3 convex_half(const convex *shape) {
@@ -84,6 +89,36 @@ static inline dvec3 convex_half(const convex *shape) {
 /* The half sizes of the upright box around a turned one. */
 static inline dvec3 turned_half(const dmat3 *axes, dvec3 half) {
     return dm_apply(&(dmat3){dv_abs(axes->x), dv_abs(axes->y), dv_abs(axes->z)}, half);
+}
+
+typedef struct turned_box {
+    dvec3 centre, half;
+    const dmat3 *axes;
+} turned_box;
+
+static inline turned_box convex_box(const convex *shape) {
+    return (turned_box){shape->position, convex_half(shape), &shape->axes};
+}
+
+/* The widest gap that the sides of a box leave to another, whose axes are `seen` from it. */
+static inline double gap_at_sides(const turned_box *own, const dmat3 *seen, dvec3 other_half,
+                                  dvec3 apart, dvec3 moved) {
+    dvec3 gap =
+        dv_sub(dv_sub(dv_abs(dm_unapply(own->axes, apart)), dv_abs(dm_unapply(own->axes, moved))),
+               dv_add(own->half, turned_half(seen, other_half)));
+    return dmax(gap.x, dmax(gap.y, gap.z));
+}
+
+/* Whether a side of either box keeps the other away all along a's travel. Most pairs end here, at
+ * a part of a sweep's cost. */
+static inline bool side_divides(turned_box a, turned_box b, dvec3 travel, double margin) {
+    dvec3 moved = dv_scale(travel, 0.5);
+    dvec3 apart = dv_add(dv_sub(a.centre, b.centre), moved);
+    dmat3 from_a = {dm_unapply(a.axes, b.axes->x), dm_unapply(a.axes, b.axes->y),
+                    dm_unapply(a.axes, b.axes->z)};
+    dmat3 from_b = dm_transpose(&from_a);
+    return dmax(gap_at_sides(&a, &from_a, b.half, apart, moved),
+                gap_at_sides(&b, &from_b, a.half, apart, moved)) > margin;
 }
 
 /* Where a point that goes from `from` by `travel` is nearest to the origin. */

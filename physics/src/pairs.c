@@ -125,6 +125,21 @@ static bool paths_meet(const tsp_world *world, uint32_t a, uint32_t b) {
     return passes_within(apart, travel, sphere_of(world, a) + sphere_of(world, b));
 }
 
+static turned_box bounds_of(const tsp_world *world, uint32_t index) {
+    const body *self = &world->bodies[index];
+    const tsp_rigid *rigid = &world->rigids[index];
+    return (turned_box){rigid_point(rigid, self->bounds_centre), self->bounds_half, &rigid->axes};
+}
+
+/* The lower index goes first, so that the rounding is the same whichever body asks. */
+static bool bounds_meet(const tsp_world *world, uint64_t pair) {
+    uint32_t a = (uint32_t)(pair >> 32);
+    uint32_t b = (uint32_t)pair;
+    return !side_divides(bounds_of(world, a), bounds_of(world, b),
+                         dv_sub(travel_of(world, a), travel_of(world, b)),
+                         world->bodies[a].margin + world->bodies[b].margin + CONTACT_SLACK);
+}
+
 static bool can_interact(const body *a, const body *b) {
     if (a->trigger || b->trigger) {
         return a->trigger != b->trigger && (a->trigger ? b : a)->kind != TSP_BODY_STATIC;
@@ -143,9 +158,10 @@ static void search_bodies(tsp_world *world, uint32_t index, bool just_come) {
         if (other == index || near->mesh || !can_interact(self, near)) {
             continue;
         }
-        if (near->kind == TSP_BODY_STATIC ||
-            ((other > index || just_come || !is_active(world, other)) &&
-             paths_meet(world, index, other))) {
+        bool on_path = near->kind == TSP_BODY_STATIC ||
+                       ((other > index || just_come || !is_active(world, other)) &&
+                        paths_meet(world, index, other));
+        if (on_path && bounds_meet(world, pair_of(index, other))) {
             add_pair(world, index, other);
         }
     }

@@ -118,7 +118,8 @@ bool tspi_cast_ray(const tsp_world *world, const tsp_ray *ray, uint32_t caster, 
             trace_mesh(&trace, index);
         }
         for (uint32_t i = 0; i < world->bodies[index].part_count; i++) {
-            convex shape = body_part(world, index, i);
+            convex shape;
+            place_part(world, index, i, &shape);
             trace_convex(&trace, &shape, index, i, 0);
         }
     }

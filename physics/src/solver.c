@@ -61,7 +61,6 @@ void tspi_solver_add_body(tsp_world *world, uint32_t index) {
     dBodyID id = dBodyCreate(world->ode);
     self->ode = (ode_body){id,
                            (dReal *)dBodyGetPosition(id),
-                           (dReal *)dBodyGetRotation(id),
                            (dReal *)dBodyGetQuaternion(id),
                            (dReal *)dBodyGetLinearVel(id),
                            (dReal *)dBodyGetAngularVel(id),
@@ -98,7 +97,7 @@ void tspi_write_to_ode(tsp_world *world, uint32_t index) {
     store_vector(ode->spin, rigid->spin);
     ode->quaternion[0] = rigid->rotation.w;
     store_vector(ode->quaternion + 1, dv3(rigid->rotation.x, rigid->rotation.y, rigid->rotation.z));
-    dRfromQ(ode->matrix, ode->quaternion);
+    dRfromQ((dReal *)dBodyGetRotation(ode->id), ode->quaternion);
 }
 
 static dvec3 held_under(dvec3 velocity, double limit, dReal *in_ode) {

@@ -21,7 +21,7 @@
 /* An ODE body, and its arrays. They are written in place, since the setters are not bit-exact. */
 typedef struct ode_body {
     dBodyID id;
-    dReal *position, *matrix, *quaternion, *velocity, *spin, *force, *torque;
+    dReal *position, *quaternion, *velocity, *spin, *force, *torque;
 } ode_body;
 
 static inline dvec3 load_vector(const dReal *from) {
@@ -55,6 +55,7 @@ typedef struct body {
     uint32_t first_joint;
     float linear_damping, angular_damping, gravity_scale;
     float still_seconds;
+    tsp_vec3 hubs;                    /* as tsp_world_set_wheel_reach takes it */
     double radius;                    /* of its shapes about the centre of mass */
     double reach;                     /* the same with its wheels */
     dvec3 bounds_centre, bounds_half; /* of its shapes, in its frame, from the centre of mass */
@@ -211,9 +212,10 @@ static inline bool is_active(const tsp_world *world, uint32_t index) {
                : self->kind == TSP_BODY_DYNAMIC && !self->asleep;
 }
 
-static inline convex body_part(const tsp_world *world, uint32_t index, uint32_t part) {
+static inline void place_part(const tsp_world *world, uint32_t index, uint32_t part,
+                              convex *placed) {
     const tsp_rigid *rigid = &world->rigids[index];
-    return convex_placed(&world->bodies[index].parts[part], rigid->position, &rigid->axes);
+    convex_place(&world->bodies[index].parts[part], rigid->position, &rigid->axes, placed);
 }
 
 /* A point given from the centre of mass in the body's frame, in the world. */

@@ -1,5 +1,7 @@
 #include "sweep.h"
 
+#include <limits.h>
+
 /* m: shapes this close touch. */
 static const double TOUCHING = 1e-4;
 /* m: a box slides over a step this high. */
@@ -51,32 +53,45 @@ static dvec3 blend(const dvec3 *points, const double *weights, int count) {
 
 /* Adds a point, keeping the corners that bring it nearest. False if that is no nearer. */
 static bool extend(simplex *old, dvec3 point, dvec3 on_a, dvec3 *nearest) {
-    simplex best = {0};
-    for (unsigned kept = 0; kept < 1U << old->count; kept++) {
-        simplex tried = {.count = 1, .points[0] = point, .on_a[0] = on_a};
-        for (int i = 0; i < old->count; i++) {
-            if (kept >> i & 1) {
-                tried.points[tried.count] = old->points[i];
-                tried.on_a[tried.count++] = old->on_a[i];
-            }
+    unsigned all = (1U << old->count) - 1;
+    unsigned best = UINT_MAX;
+    for (unsigned kept = all + 1; kept-- > 0 && best != all;) {
+        dvec3 points[4];
+        double weights[4];
+        int count = 0;
+        points[count++] = point;
+        for (unsigned left = kept; left; left &= left - 1) {
+            points[count++] = old->points[__builtin_ctz(left)];
         }
-        if (weigh(tried.points, tried.count, tried.weights)) {
-            dvec3 found = blend(tried.points, tried.weights, tried.count);
+        if (weigh(points, count, weights)) {
+            dvec3 found = blend(points, weights, count);
             if (old->count == 0 || dv_length2(found) < dv_length2(*nearest)) {
                 *nearest = found;
-                best = tried;
+                best = kept;
+                for (int i = 0; i < count; i++) {
+                    old->weights[i] = weights[(i + 1) % count];
+                }
             }
         }
     }
-    if (best.count > 0) {
-        *old = best;
+    if (best == UINT_MAX) {
+        return false;
     }
-    return best.count > 0;
+    int count = 0;
+    for (; best; best &= best - 1, count++) {
+        old->points[count] = old->points[__builtin_ctz(best)];
+        old->on_a[count] = old->on_a[__builtin_ctz(best)];
+    }
+    old->points[count] = point;
+    old->on_a[count] = on_a;
+    old->count = count + 1;
+    return true;
 }
 
 /* The shortest vector from b's core to a's, and its end. False if the cores overlap. */
 static bool between_cores(const convex *a, const convex *b, dvec3 *offset, dvec3 *on_a) {
-    simplex corners = {0};
+    simplex corners;
+    corners.count = 0;
     dvec3 v = dv_sub(a->position, tspi_convex_core_point(b, dv_sub(a->position, b->position)));
     for (int i = 0; i < MOST_REFINEMENTS; i++) {
         dvec3 point = tspi_convex_core_point(a, dv_neg(v));

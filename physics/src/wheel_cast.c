@@ -323,45 +323,61 @@ static void try_planes(wheel_search *search) {
     }
 }
 
+/* Whether the face of a box that `axis` or its opposite points out of is turned up, and under a
+ * place that a wheel may be cast from. `offset` is from the box to the wheels' body. */
+static inline bool is_under(const body *owner, const tsp_rigid *rigid, dvec3 travel, dvec3 offset,
+                            dvec3 axis, double half) {
+    double slope = dv_dot(axis, rigid->axes.y);
+    if (fabs(slope) < WHEEL_LEAST_SLOPE) {
+        return false;
+    }
+    double sign = copysign(1, slope);
+    return sign * dv_dot(axis, offset) + dmax(sign * dv_dot(axis, travel), 0) +
+               dv_dot(dv_abs(dm_unapply(&rigid->axes, axis)), dv_from(owner->hubs)) >=
+           half;
+}
+
+/* Beside another car, the wheels are under every face that could carry them. */
+static bool may_carry(const tsp_world *world, uint32_t owner, dvec3 travel, uint32_t other) {
+    const body *self = &world->bodies[owner];
+    const tsp_rigid *rigid = &world->rigids[owner];
+    const tsp_rigid *under = &world->rigids[other];
+    bool may = false;
+    for (uint32_t i = 0; i < world->bodies[other].part_count && !may; i++) {
+        const convex *part = &world->bodies[other].parts[i];
+        dmat3 turned;
+        const dmat3 *axes = &under->axes;
+        if (!part->square) {
+            turned = dm_mul(axes, &part->axes);
+            axes = &turned;
+        }
+        dvec3 offset = dv_sub(rigid->position, rigid_point(under, part->position));
+        may = part->kind != CONVEX_BOX ||
+              is_under(self, rigid, travel, offset, axes->y, part->half.y) ||
+              is_under(self, rigid, travel, offset, axes->x, part->half.x) ||
+              is_under(self, rigid, travel, offset, axes->z, part->half.z);
+    }
+    return may;
+}
+
 /* The answer depends on where things are, not on their roomy boxes. */
 static bool next_in_reach(const tsp_world *world, uint32_t owner, bvh_walk *walk, uint32_t *other) {
     const tsp_rigid *rigid = &world->rigids[owner];
     dvec3 travel = dv_scale(rigid->velocity, world->longest_step);
+    dvec3 ahead = dv_reject(travel, rigid->axes.y);
     for (uint32_t entry; bvh_next(walk, &entry);) {
-        *other = world->entries[entry].id;
-        const body *near = &world->bodies[*other];
-        if (near->parts && !near->trigger &&
+        uint32_t index = world->entries[entry].id;
+        const body *near = &world->bodies[index];
+        if (index != owner && near->parts && !near->trigger &&
             (near->kind == TSP_BODY_STATIC ||
-             passes_within(dv_sub(rigid->position, world->rigids[*other].position), travel,
+             passes_within(dv_sub(rigid->position, world->rigids[index].position), travel,
                            world->bodies[owner].reach + near->radius)) &&
-            may_meet(world, owner, *other)) {
+            may_carry(world, owner, ahead, index) && may_meet(world, owner, index)) {
+            *other = index;
             return true;
         }
     }
     return false;
-}
-
-/* Whether the face that `axis` or its opposite points out of is turned up and under any wheel. */
-static inline bool is_under(const wheel_search *searches, size_t count, dvec3 axis, dvec3 centre,
-                            double half) {
-    double slope = -dv_dot(axis, searches->cast->direction);
-    if (fabs(slope) < WHEEL_LEAST_SLOPE) {
-        return false;
-    }
-    dvec3 up = dv_scale(axis, copysign(1, slope));
-    double highest = -INFINITY;
-    for (size_t i = 0; i < count; i++) {
-        highest = dmax(highest, dv_dot(searches[i].cast->origin, up));
-    }
-    return highest >= dv_dot(centre, up) + half;
-}
-
-/* Beside another car, the wheels are under every face that could carry them. */
-static bool may_carry(const wheel_search *searches, size_t count, const convex *shape) {
-    return shape->kind != CONVEX_BOX ||
-           is_under(searches, count, shape->axes.y, shape->position, shape->half.y) ||
-           is_under(searches, count, shape->axes.x, shape->position, shape->half.x) ||
-           is_under(searches, count, shape->axes.z, shape->position, shape->half.z);
 }
 
 static void try_bodies(wheel_search *searches, size_t count) {
@@ -370,9 +386,9 @@ static void try_bodies(wheel_search *searches, size_t count) {
     bvh_walk walk = bvh_begin(&world->tree, world->meets_box, &box);
     for (uint32_t other; next_in_reach(world, searches->owner, &walk, &other);) {
         for (uint32_t part = 0; part < world->bodies[other].part_count; part++) {
-            convex shape = body_part(world, other, part);
-            size_t tried = may_carry(searches, count, &shape) ? count : 0;
-            for (wheel_search *search = searches; search < searches + tried; search++) {
+            convex shape;
+            place_part(world, other, part, &shape);
+            for (wheel_search *search = searches; search < searches + count; search++) {
                 if (is_near(search->cast, &shape)) {
                     convex seen = shape;
                     seen.position = dv_sub(shape.position, search->cast->origin);
@@ -412,10 +428,11 @@ void tsp_world_cast_wheels(tsp_world *world, uint32_t body_index, const tsp_whee
     }
 }
 
-void tsp_world_set_wheel_reach(tsp_world *world, tsp_body_id id, double reach) {
+void tsp_world_set_wheel_reach(tsp_world *world, tsp_body_id id, double reach, dvec3 hubs) {
     body *self = find_body(world, id);
     if (self) {
         self->reach = dmax(self->radius, reach);
+        self->hubs = dv_to_float(dv_add(hubs, dv_splat(BOUND_ERROR)));
         tspi_refit(world, id.index, dv3(0, 0, 0));
     }
 }

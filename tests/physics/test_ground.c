@@ -86,7 +86,7 @@ TEST(rays_and_balls_hit_each_shape_and_skip_what_they_are_told_to) {
 
 static tsp_body_id add_chassis(tsp_world *world) {
     tsp_body_id chassis = add_shape(world, shape_of_kind(0, 0.1F), dv3(0, 9, 0), ZERO);
-    tsp_world_set_wheel_reach(world, chassis, 2);
+    tsp_world_set_wheel_reach(world, chassis, 2, dv3(0, 0, 0));
     return chassis;
 }
 

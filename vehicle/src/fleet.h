@@ -169,8 +169,8 @@ void tspi_set_assists(tsp_vehicle *vehicle, const tsp_assist_def *assist);
 
 /* ground.c */
 
-/* How far from the centre of mass the wheels' casts can go. */
-double tspi_wheel_reach(const tsp_vehicle *vehicle);
+/* Tells the world where the wheels' casts can start and go. */
+void tspi_set_wheel_reach(const tsp_vehicle *vehicle);
 
 /* Writes the ground rows. Returns whether a wheel is over something dynamic. */
 bool tspi_find_ground(tsp_vehicle *vehicle, const tsp_step *step, exchange *io);

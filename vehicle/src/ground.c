@@ -7,15 +7,17 @@
 /* The furthest ahead that a wheel is cast, in radii. More could start it under a rising road. */
 #define LOOK_AHEAD 2.0
 
-double tspi_wheel_reach(const tsp_vehicle *vehicle) {
+void tspi_set_wheel_reach(const tsp_vehicle *vehicle) {
     double reach = 0;
+    dvec3 hubs = dv_splat(-INFINITY);
     for (int i = 0; i < wheel_count_of(vehicle); i++) {
         dvec3 hub = WHEEL3(i, is.hub);
         double size = dmax(WHEEL(i, is.radius), CAR(is.half_width));
         double level = hypot(hub.x, hub.z);
         reach = dmax(reach, hypot(level, fabs(hub.y) + WHEEL(i, is.travel)) + size);
+        hubs = dv_max(hubs, dv3(fabs(hub.x), hub.y + WHEEL(i, is.travel), fabs(hub.z)));
     }
-    return reach;
+    tsp_world_set_wheel_reach(vehicle->fleet->world, vehicle->body, reach, hubs);
 }
 
 static void aim_casts(const tsp_vehicle *vehicle, const tsp_rigid *rigid, double seconds,

@@ -68,7 +68,7 @@ static tsp_result fit_out(tsp_vehicle *vehicle, const tsp_vehicle_def *def, cons
     }
     tspi_vehicle_set_up(vehicle, def);
     tspi_vehicle_restart(vehicle, 0);
-    tsp_world_set_wheel_reach(all->world, vehicle->body, tspi_wheel_reach(vehicle));
+    tspi_set_wheel_reach(vehicle);
     tsp_result result = tspi_make_wheel_nodes(vehicle, prefix);
     return result == TSP_OK ? TSP_OK
                             : FAIL(error, result, "the wheels' nodes: %s", tsp_result_text(result));

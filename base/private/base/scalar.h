@@ -2,6 +2,10 @@
 #ifndef BASE_SCALAR_H
 #define BASE_SCALAR_H
 
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
 /* Unlike fminf and fmaxf these are one instruction. They give the bound if either is NaN. */
 static inline float at_least(float value, float low) {
     return value > low ? value : low;
@@ -25,13 +29,22 @@ static inline float smoothstep(float share) {
     return share * share * (3 - 2 * share);
 }
 
-/* The bounds again, in doubles. */
+/* The bounds again, in doubles. Left to itself gcc makes a branch of a constant bound, which
+ * collision tests cannot predict. */
 static inline double dmax(double a, double b) {
+#ifdef __SSE2__
+    return _mm_cvtsd_f64(_mm_max_sd(_mm_set1_pd(a), _mm_set1_pd(b)));
+#else
     return a > b ? a : b;
+#endif
 }
 
 static inline double dmin(double a, double b) {
+#ifdef __SSE2__
+    return _mm_cvtsd_f64(_mm_min_sd(_mm_set1_pd(a), _mm_set1_pd(b)));
+#else
     return a < b ? a : b;
+#endif
 }
 
 static inline double dclamp(double value, double low, double high) {

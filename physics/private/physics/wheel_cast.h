@@ -35,8 +35,9 @@ typedef struct tsp_wheel_hit {
 #define WHEEL_LEAST_SLOPE 0.25
 
 /* Says that the body's wheels, all along their casts, stay within `reach` of its centre of mass,
- * now or as its velocity carries it through one step. Call it once, before any cast. */
-void tsp_world_set_wheel_reach(tsp_world *world, tsp_body_id id, double reach);
+ * now or as its velocity carries it through one step. They are cast along its −Y, from no further
+ * aside than ±hubs.x and ±hubs.z and no higher than hubs.y. Call it once, before any cast. */
+void tsp_world_set_wheel_reach(tsp_world *world, tsp_body_id id, double reach, dvec3 hubs);
 
 /* Casts wheels of one body against all that its filter meets, but for triggers and bodies joined
  * to it. In before_step, several threads may do so at once, each for other bodies. It may also be
