@@ -1,2 +1,4 @@
 tsp_add_library(base DESCRIPTION "Results, host hooks and maths types of truespin")
 target_compile_definitions(truespin_base PRIVATE TSP_VERSION_TEXT="${PROJECT_VERSION}")
+# gcc would undo the joining in quat_to_glm().
+set_source_files_properties(src/maths.c PROPERTIES COMPILE_OPTIONS -fno-tree-slp-vectorize)

@@ -15,8 +15,15 @@ static inline tsp_vec3 vec3_from_glm(vec3s v) {
     return (tsp_vec3){v.raw[0], v.raw[1], v.raw[2]};
 }
 
+/* A quaternion comes in two registers. Joined there, it costs a fifth of what it does to store
+ * the halves and then load them as one, which stalls. */
 static inline versors quat_to_glm(tsp_quat q) {
-    return (versors){{q.x, q.y, q.z, q.w}};
+    double halves[2];
+    memcpy(halves, &q, sizeof q);
+    double __attribute__((vector_size(16))) joined = {halves[0], halves[1]};
+    versors result;
+    memcpy(&result, &joined, sizeof result);
+    return result;
 }
 
 static inline tsp_quat quat_from_glm(versors q) {
