@@ -70,6 +70,28 @@ TEST(a_light_fades_unless_its_node_is_teleported_or_off) {
     tsp_scene_destroy(scene);
 }
 
+TEST(a_nodes_properties_can_be_destroyed_in_any_order) {
+    tsp_scene *scene = new_scene(NULL);
+    tsp_node_id node;
+    assert_ok(tsp_node_create(scene, TSP_NO_NODE, tsp_pose_identity(), &node));
+    tsp_property_id ids[7];
+    for (int i = 0; i < 7; i++) {
+        assert_ok(tsp_property_create(scene, node, TSP_PROPERTY_FLOAT, (tsp_value){0}, &ids[i]));
+    }
+    const int order[] = {3, 2, 6, 0, 5};
+    for (int i = 0; i < 5; i++) {
+        assert_ok(tsp_property_destroy(scene, ids[order[i]]));
+    }
+    tsp_property_id loose;
+    assert_ok(tsp_property_create(scene, TSP_NO_NODE, TSP_PROPERTY_FLOAT, (tsp_value){0}, &loose));
+    assert_ok(tsp_node_destroy(scene, node));
+    for (int i = 0; i < 7; i++) {
+        assert_result(tsp_property_cut(scene, ids[i]), TSP_STALE_ID);
+    }
+    assert_ok(tsp_property_cut(scene, loose));
+    tsp_scene_destroy(scene);
+}
+
 static tsp_vec3 on_screen(const tsp_view *view, tsp_vec3 point) {
     tsp_mat4 eye = tsp_view_matrix(view);
     tsp_mat4 lens = tsp_lens_matrix(&view->lens, 2);
@@ -187,6 +209,7 @@ TEST(a_chase_camera_does_not_swing_after_a_teleport) {
 
 RUN_TESTS(cmocka_unit_test(each_kind_of_property_blends_in_its_own_way),
           cmocka_unit_test(a_light_fades_unless_its_node_is_teleported_or_off),
+          cmocka_unit_test(a_nodes_properties_can_be_destroyed_in_any_order),
           cmocka_unit_test(an_orbiting_camera_keeps_its_distance_and_a_cut_is_clean),
           cmocka_unit_test(a_trackside_camera_stands_still_as_its_target_passes),
           cmocka_unit_test(lenses_put_things_where_geometry_says),
