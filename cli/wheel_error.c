@@ -6,7 +6,11 @@
 
 #include "base/memory.h"
 
-#include <string.h>
+static void copy_samples(const wheel_gauge *gauge, int method) {
+    app_require(tsp_scene_set_samples(gauge->copies[method], gauge->copied[method], gauge->samples,
+                                      gauge->node_count),
+                NULL);
+}
 
 static void read_samples(wheel_gauge *gauge) {
     for (size_t i = 0; i < gauge->node_count; i++) {
@@ -22,9 +26,15 @@ static size_t add_node(wheel_gauge *gauge, tsp_node_id node) {
         }
     }
     tsp_node_id parent = tsp_node_parent(gauge->scene, node);
-    size_t above = parent.index ? add_node(gauge, parent) : gauge->node_count;
+    size_t above = parent.index ? add_node(gauge, parent) : 0;
+    for (int method = 0; method < GAUGED_METHODS; method++) {
+        tsp_node_id *copied = gauge->copied[method];
+        app_require(tsp_node_create(gauge->copies[method],
+                                    parent.index ? copied[above] : TSP_NO_NODE, tsp_pose_identity(),
+                                    &copied[gauge->node_count]),
+                    NULL);
+    }
     gauge->nodes[gauge->node_count] = node;
-    gauge->parents[gauge->node_count] = above;
     return gauge->node_count++;
 }
 
@@ -37,11 +47,19 @@ static void add_wheels(wheel_gauge *gauge, const tsp_vehicle *vehicle) {
 
 void wheel_gauge_start(wheel_gauge *gauge, const tsp_scene *scene, const tsp_vehicle *vehicle) {
     *gauge = (wheel_gauge){.scene = scene};
+    for (int method = 0; method < GAUGED_METHODS; method++) {
+        tsp_scene_def def = tsp_default_scene_def();
+        def.method = (tsp_method)method;
+        app_require(tsp_scene_create(&def, &gauge->copies[method], NULL), NULL);
+    }
     add_wheels(gauge, vehicle);
     if (tsp_vehicle_trailer(vehicle)) {
         add_wheels(gauge, tsp_vehicle_trailer(vehicle));
     }
     read_samples(gauge);
+    for (int method = 0; method < GAUGED_METHODS; method++) {
+        copy_samples(gauge, method);
+    }
 }
 
 void wheel_gauge_step(wheel_gauge *gauge) {
@@ -57,37 +75,42 @@ void wheel_gauge_step(wheel_gauge *gauge) {
             chassis = tsp_vehicle_get_state(wheel->vehicle).rotation;
         }
         tsp_wheel_state state = tsp_vehicle_get_wheel(wheel->vehicle, wheel->number);
-        gauge->simulated[first + i] = tsp_quat_mul(chassis, state.pose.rotation);
+        gauge->simulated[first + i] = tsp_pose_matrix(
+            tsp_pose_make(tsp_v3(0, 0, 0), tsp_quat_mul(chassis, state.pose.rotation)));
         gauge->most_turned = fmaxf(gauge->most_turned, fabsf(state.turned));
     }
 }
 
-static float worst_gap(const wheel_gauge *gauge, const tsp_pose *drawn, const tsp_quat *simulated) {
-    tsp_quat world[MOST_GAUGED_NODES];
-    for (size_t i = 0; i < gauge->node_count; i++) {
-        size_t parent = gauge->parents[i];
-        world[i] = parent == i ? drawn[i].rotation : tsp_quat_mul(world[parent], drawn[i].rotation);
+/* The squared distance between two rotations' axes grows with the angle, and costs far less. */
+static void note_gap(wheel_gauge *gauge, int method, const tsp_mat4 *drawn,
+                     const tsp_mat4 *simulated) {
+    float apart = 0;
+    for (int i = 0; i < 12; i++) {
+        apart += (drawn->m[i] - simulated->m[i]) * (drawn->m[i] - simulated->m[i]);
     }
-    float worst = 0;
-    for (size_t i = 0; i < gauge->wheel_count; i++) {
-        worst = fmaxf(worst, tsp_quat_angle_between(world[gauge->wheels[i].node], simulated[i]));
+    if (apart > gauge->most_apart[method]) {
+        gauge->most_apart[method] = apart;
+        gauge->worst[method] =
+            tsp_quat_angle_between(tsp_mat4_decompose(drawn, NULL, NULL).rotation,
+                                   tsp_mat4_decompose(simulated, NULL, NULL).rotation);
     }
-    return worst;
 }
 
 void wheel_gauge_tick(wheel_gauge *gauge, double tick_seconds) {
-    tsp_sample before[MOST_GAUGED_NODES];
-    memcpy(before, gauge->samples, gauge->node_count * sizeof *before);
     read_samples(gauge);
-    for (size_t step = 0; step < gauge->steps; step++) {
-        float fraction = (float)(step + 1) / (float)gauge->steps;
-        for (int method = 0; method < GAUGED_METHODS; method++) {
-            tsp_pose drawn[MOST_GAUGED_NODES];
-            app_require(tsp_blend_many((tsp_method)method, before, gauge->samples,
-                                       gauge->node_count, tick_seconds, fraction, drawn),
-                        NULL);
-            float gap = worst_gap(gauge, drawn, gauge->simulated + step * gauge->wheel_count);
-            gauge->worst[method] = fmaxf(gauge->worst[method], gap);
+    for (int method = 0; method < GAUGED_METHODS; method++) {
+        tsp_scene *copy = gauge->copies[method];
+        app_require(tsp_scene_begin_tick(copy, tick_seconds), NULL);
+        copy_samples(gauge, method);
+        app_require(tsp_scene_end_tick(copy), NULL);
+        const tsp_mat4 *simulated = gauge->simulated;
+        for (size_t step = 1; step <= gauge->steps; step++) {
+            app_require(tsp_scene_update(copy, (float)step / (float)gauge->steps), NULL);
+            for (size_t i = 0; i < gauge->wheel_count; i++) {
+                tsp_node_id wheel = gauge->copied[method][gauge->wheels[i].node];
+                tsp_mat4 drawn = tsp_node_drawn_matrix(copy, wheel);
+                note_gap(gauge, method, &drawn, simulated++);
+            }
         }
     }
     gauge->steps = 0;
@@ -96,4 +119,7 @@ void wheel_gauge_tick(wheel_gauge *gauge, double tick_seconds) {
 void wheel_gauge_release(wheel_gauge *gauge) {
     tsp_host host = tsp_default_host();
     tsp_release(&host, gauge->simulated);
+    for (int method = 0; method < GAUGED_METHODS; method++) {
+        tsp_scene_destroy(gauge->copies[method]);
+    }
 }

@@ -26,9 +26,11 @@ typedef struct wheel_gauge {
     gauged_wheel wheels[MOST_GAUGED_WHEELS];
     size_t node_count;
     tsp_node_id nodes[MOST_GAUGED_NODES];  /* the wheels and all above them, parents first */
-    size_t parents[MOST_GAUGED_NODES];     /* places in `nodes`; a root has its own */
     tsp_sample samples[MOST_GAUGED_NODES]; /* at the last tick's end */
-    tsp_quat *simulated; /* each wheel's rotation in the world, at each step of this tick */
+    tsp_scene *copies[GAUGED_METHODS];     /* of those nodes, drawn by each method */
+    tsp_node_id copied[GAUGED_METHODS][MOST_GAUGED_NODES];
+    float most_apart[GAUGED_METHODS]; /* the matrices that gave `worst` */
+    tsp_mat4 *simulated; /* each wheel's rotation in the world, at each step of this tick */
     size_t steps;
     size_t capacity;
 } wheel_gauge;
