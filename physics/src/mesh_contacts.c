@@ -6,6 +6,7 @@
 #include "contacts.h"
 
 #include "nearby.h"
+#include "summits.h"
 
 /* A slope under this is rounding. It is less than the lean that SQUARE allows. */
 static const double LEVEL = 0.02;
@@ -164,6 +165,9 @@ void tspi_meet_mesh(pairing *pair, const convex *shape) {
     dvec3 half = dv_add(convex_half(shape), dv_splat(pair->margin));
     mesh_search search = {pair, shape,
                           make_moving_box(shape->position, &shape->axes, half, pair->travel)};
+    summits under;
+    summits_begin(&under, shape, pair->travel, pair->margin);
+    const tsp_surface *under_surface = NULL;
     bvh_walk walk = bvh_begin(&ground->mesh->tree, world->meets_box, &search.box.bounds);
     for (uint32_t i; bvh_next(&walk, &i);) {
         const leaf *found = &ground->mesh->leaves[i];
@@ -172,7 +176,18 @@ void tspi_meet_mesh(pairing *pair, const convex *shape) {
             dvec3 corners[3];
             leaf_triangle(found, lane, corners);
             convex triangle = convex_triangle(world->rigids[pair->b].position, corners);
-            meet_triangle(&search, &triangle, &ground->surfaces[leaf_surface(found, lane)]);
+            const tsp_surface *surface = &ground->surfaces[leaf_surface(found, lane)];
+            if (shape->kind == CONVEX_BOX && tspi_summits_take(&under, &triangle)) {
+                under_surface = surface;
+            } else {
+                meet_triangle(&search, &triangle, surface);
+            }
         }
+    }
+    /* Last, so that where the rim lies on the same ground they take that ground's normal. */
+    for (unsigned faces = under.faces; faces;) {
+        patch found;
+        tspi_summits_patch(&under, take_bit(&faces), &found);
+        tspi_add_patch(pair, &found, under_surface);
     }
 }

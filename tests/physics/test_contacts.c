@@ -379,6 +379,48 @@ TEST(a_filter_lets_a_body_through_from_when_it_is_set) {
     free_world(world);
 }
 
+/* Cells of 5 cm, level but for ridges of 2 cm that lie across X every 30 cm. */
+static void add_ridges(tsp_world *world) {
+    enum {
+        COLUMNS = 121,
+        ROWS = 41
+    };
+    float samples[ROWS * COLUMNS];
+    for (int i = 0; i < ROWS * COLUMNS; i++) {
+        samples[i] = i % COLUMNS % 6 == 0 ? 0.02F : 0;
+    }
+    tsp_ground_def def = tsp_default_ground_def();
+    def.kind = TSP_GROUND_HEIGHTS;
+    def.position = dv3(-3, 0, -1);
+    def.heights = (tsp_ground_heights){samples, COLUMNS, ROWS, 0.05F, 0.05F};
+    add_ground(world, &def);
+}
+
+TEST(a_box_lands_on_the_summits_of_fine_ground_whichever_side_is_down) {
+    for (int side = 0; side < 6; side++) {
+        tsp_world *world = make_world(60, G);
+        add_ridges(world);
+        tsp_shape cube = tsp_box_shape(tsp_v3(1, 1, 1));
+        tsp_body_def def = body_of(&cube, dv3(0.15, 0.8, 0));
+        def.rotation = tsp_quat_about(side < 4 ? tsp_v3(1, 0, 0) : tsp_v3(0, 0, 1),
+                                      (float)TSP_PI / 2 * (float)(side < 4 ? side : 2 * side - 9));
+        tsp_body_id box = add(world, &def);
+        run(world, 1.2);
+        assert_dvec3_near(position_of(world, box), dv3(0.15, 0.52, 0), 0.003);
+        assert_true(is_asleep(world, box));
+        free_world(world);
+    }
+}
+
+TEST(a_box_balances_on_a_small_table_that_its_rim_overhangs) {
+    tsp_world *world = make_world(60, G);
+    add_quad(world, tsp_v3(-0.2F, 0, -0.2F), tsp_v3(0.4F, 0, 0), tsp_v3(0, 0, 0.4F));
+    tsp_body_id box = add_shape(world, tsp_box_shape(CAR_SIZE), dv3(0.1, 0.6, -0.1), ZERO);
+    run(world, 2);
+    assert_dvec3_near(position_of(world, box), dv3(0.1, 0.3, -0.1), 0.003);
+    free_world(world);
+}
+
 RUN_TESTS(
     cmocka_unit_test(every_shape_rests_on_every_floor_at_every_step_rate),
     cmocka_unit_test(a_box_slides_v_squared_over_2_mu_g_over_seams_at_any_heading),
@@ -397,4 +439,6 @@ RUN_TESTS(
     cmocka_unit_test(bodies_made_inside_each_other_part_gently),
     cmocka_unit_test(an_impact_is_timed_inside_its_tick_and_reported_once),
     cmocka_unit_test(a_thin_trigger_sees_a_fast_body_and_does_not_slow_it),
-    cmocka_unit_test(a_filter_lets_a_body_through_from_when_it_is_set))
+    cmocka_unit_test(a_filter_lets_a_body_through_from_when_it_is_set),
+    cmocka_unit_test(a_box_lands_on_the_summits_of_fine_ground_whichever_side_is_down),
+    cmocka_unit_test(a_box_balances_on_a_small_table_that_its_rim_overhangs))
