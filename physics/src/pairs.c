@@ -1,5 +1,6 @@
 /* Foreseeing each body's motion in a piece of a step, and listing the pairs that may meet. */
 #include "nearby.h"
+#include "sort.h"
 
 /* Hands the forces to ODE. Any that would pass the speed limits, or are not finite, are dropped. */
 static void foresee(tsp_world *world, uint32_t index) {
@@ -184,23 +185,11 @@ static void foresee_job(void *context, size_t first, size_t end) {
     }
 }
 
-/* A Shell sort: qsort may allocate. */
-static void sort_pairs(uint64_t *pairs, size_t count) {
-    size_t gap = 1;
-    while (gap < count / 9) {
-        gap = 3 * gap + 1;
-    }
-    for (; gap > 0; gap /= 3) {
-        for (size_t i = gap; i < count; i++) {
-            uint64_t pair = pairs[i];
-            size_t at = i;
-            for (; at >= gap && pairs[at - gap] > pair; at -= gap) {
-                pairs[at] = pairs[at - gap];
-            }
-            pairs[at] = pair;
-        }
-    }
+static bool is_lower(const uint64_t *a, const uint64_t *b) {
+    return *a < *b;
 }
+
+DEFINE_SORT(sort_pairs, uint64_t, is_lower)
 
 void tspi_find_pairs(tsp_world *world) {
     for_awake_bodies(world, foresee_job);

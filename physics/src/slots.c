@@ -118,7 +118,7 @@ tsp_result tsp_body_destroy(tsp_world *world, tsp_body_id id) {
     tspi_wake(world, id.index);
     tspi_bvh_set(&world->tree, self->entry, &EMPTY_BOX);
     tspi_disturb(world, id.index);
-    tspi_forget_touches(world, id.index);
+    world->stale_touches = true;
     unlist_plane(world, id.index);
     if (self->ode.id) {
         tspi_unlist_awake(world, id.index);

@@ -181,6 +181,7 @@ tsp_result tsp_world_restore(tsp_world *world, const void *snapshot, size_t size
         }
     }
     world->touches.count = head.touch_count;
+    world->stale_touches = true;
     tsp_state_walk walk = {.from = snapshot, .size = sizeof head};
     walk_world(world, &walk);
     rebuild(world);

@@ -121,8 +121,9 @@ typedef struct contact {
 /* Two bodies that touched in the last piece, or a body in a trigger. */
 typedef struct touch {
     uint64_t pair;
-    float rebound;   /* owed in the next piece, because this one only closed the gap */
-    uint32_t struck; /* they were closing fast */
+    float rebound;       /* owed in the next piece, because this one only closed the gap */
+    uint32_t struck : 1; /* they were closing fast */
+    uint32_t stamp : 31; /* tells these two from later bodies in their places */
 } touch;
 
 #define LIST(type)                                                                                 \
@@ -182,6 +183,7 @@ struct tsp_world {
     LIST(uint64_t) pairs;
     LIST(contact) contacts;
     touch_list touches, next_touches; /* in order of their pairs */
+    bool stale_touches;               /* some may be of bodies that are gone */
     LIST(tsp_contact_event) events;
     LIST(member) members;
 
@@ -304,7 +306,6 @@ void tspi_find_contacts(tsp_world *world);
 
 /* touches.c: gives events and rebounds, from how the contacts differ from the last piece's. */
 void tspi_track_touches(tsp_world *world);
-void tspi_forget_touches(tsp_world *world, uint32_t index);
 
 /* solver.c */
 bool tspi_solver_create(tsp_world *world);

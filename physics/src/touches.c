@@ -1,19 +1,52 @@
 /* Which bodies touch, from piece to piece: the source of events and bounces. */
+#include "sort.h"
 #include "state.h"
 
-/* Keeps the events in order of time. */
 static void add_event(tsp_world *world, tsp_contact_event event, double fraction) {
-    if (!ROOM_IN(world, world->events)) {
-        return;
+    if (ROOM_IN(world, world->events)) {
+        event.time = world->piece_time + fraction * world->piece_seconds;
+        world->events.items[world->events.count++] = event;
     }
-    event.time = world->piece_time + fraction * world->piece_seconds;
-    event.fraction =
-        (float)dclamp((event.time - world->step.tick_time) / world->step.tick_seconds, 0, 1);
-    size_t at = world->events.count++;
-    for (; at > 0 && world->events.items[at - 1].time > event.time; at--) {
-        world->events.items[at] = world->events.items[at - 1];
+}
+
+static bool comes_before(const tsp_contact_event *a, const tsp_contact_event *b) {
+    uint64_t of_a = pair_of(a->a.index, a->b.index);
+    uint64_t of_b = pair_of(b->a.index, b->b.index);
+    return a->time != b->time ? a->time < b->time : of_a != of_b ? of_a < of_b : a->kind < b->kind;
+}
+
+DEFINE_SORT(sort_events, tsp_contact_event, comes_before)
+
+/* Puts this piece's events in order of time. Rounding must not put one before the last piece's. */
+static void order_events(tsp_world *world, size_t first) {
+    tsp_contact_event *events = world->events.items;
+    if (first < world->events.count) {
+        sort_events(events + first, world->events.count - first);
     }
-    world->events.items[at] = event;
+    for (size_t i = first; i < world->events.count; i++) {
+        events[i].time = dmax(events[i].time, events[i ? i - 1 : 0].time);
+        events[i].fraction = (float)dclamp(
+            (events[i].time - world->step.tick_time) / world->step.tick_seconds, 0, 1);
+    }
+}
+
+/* It changes when either body is destroyed, and again when its place is taken. */
+static uint32_t stamp_of(const tsp_world *world, uint64_t pair) {
+    const body *a = &world->bodies[pair >> 32];
+    const body *b = &world->bodies[(uint32_t)pair];
+    return a->alive && b->alive ? 1 + (a->generation + b->generation) % (1U << 30) : 0;
+}
+
+/* Done once for all that were destroyed since the last tick. */
+static void forget_the_destroyed(tsp_world *world) {
+    size_t kept = 0;
+    for (size_t i = 0; i < world->touches.count; i++) {
+        touch old = world->touches.items[i];
+        world->touches.items[kept] = old;
+        kept += old.stamp == stamp_of(world, old.pair);
+    }
+    world->touches.count = kept;
+    world->stale_touches = false;
 }
 
 static double restitution_of(const tsp_world *world, const contact *first) {
@@ -72,6 +105,7 @@ static void track(tsp_world *world, contact *contacts, size_t count, const touch
         }
     }
     touch now = {.pair = pair_of(contacts->a, contacts->b)};
+    now.stamp = stamp_of(world, now.pair);
     if (first && !old) {
         report(world, trigger ? TSP_CONTACT_ENTER : TSP_CONTACT_BEGIN, first);
     }
@@ -93,6 +127,10 @@ static void track(tsp_world *world, contact *contacts, size_t count, const touch
 }
 
 void tspi_track_touches(tsp_world *world) {
+    if (world->stale_touches) {
+        forget_the_destroyed(world);
+    }
+    size_t first_event = world->events.count;
     contact *contacts = world->contacts.items;
     const touch *old = world->touches.items;
     size_t at = 0;
@@ -114,14 +152,5 @@ void tspi_track_touches(tsp_world *world) {
     touch_list spare = world->touches;
     world->touches = world->next_touches;
     world->next_touches = spare;
-}
-
-void tspi_forget_touches(tsp_world *world, uint32_t index) {
-    size_t kept = 0;
-    for (size_t i = 0; i < world->touches.count; i++) {
-        touch old = world->touches.items[i];
-        world->touches.items[kept] = old;
-        kept += old.pair >> 32 != index && (uint32_t)old.pair != index;
-    }
-    world->touches.count = kept;
+    order_events(world, first_event);
 }

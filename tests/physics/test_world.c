@@ -197,6 +197,43 @@ TEST(bodies_come_and_go_and_old_ids_stay_stale) {
     free_world(world);
 }
 
+TEST(a_body_in_a_destroyed_ones_place_begins_its_own_contacts) {
+    tsp_world *world = make_world(60, G);
+    add_ground(world, NULL);
+    for (int life = 0; life < 3; life++) {
+        tsp_body_id box = add_shape(world, tsp_box_shape(CAR_SIZE), dv3(0, 0.3, 0), ZERO);
+        tick(world, 0.1);
+        size_t count;
+        const tsp_contact_event *events = tsp_world_events(world, &count);
+        assert_int_equal(count, 1);
+        assert_int_equal(events->kind, TSP_CONTACT_BEGIN);
+        assert_ok(tsp_body_destroy(world, box));
+    }
+    tick(world, 0.1);
+    size_t count;
+    tsp_world_events(world, &count);
+    assert_int_equal(count, 0);
+    free_world(world);
+}
+
+TEST(the_events_of_many_landings_come_in_order_of_time) {
+    tsp_world *world = make_world(60, G);
+    add_ground(world, NULL);
+    for (int i = 0; i < 100; i++) {
+        add_shape(world, tsp_box_shape(CAR_SIZE), dv3(5 * i, 0.4 + 0.002 * (i * 37 % 100), 0),
+                  ZERO);
+    }
+    tick(world, 0.3);
+    size_t count;
+    const tsp_contact_event *events = tsp_world_events(world, &count);
+    assert_int_equal(count, 200);
+    for (size_t i = 0; i < count; i++) {
+        assert_int_equal(events[i].kind, i % 2 ? TSP_CONTACT_IMPACT : TSP_CONTACT_BEGIN);
+        assert_true(i == 0 || events[i].fraction >= events[i - 1].fraction);
+    }
+    free_world(world);
+}
+
 RUN_TESTS(cmocka_unit_test(tick_rates_threads_and_instruction_sets_give_the_same_bits),
           cmocka_unit_test(worlds_on_two_threads_do_not_affect_each_other),
           cmocka_unit_test(a_snapshot_goes_on_the_same_here_and_in_a_twin_world),
@@ -204,4 +241,6 @@ RUN_TESTS(cmocka_unit_test(tick_rates_threads_and_instruction_sets_give_the_same
           cmocka_unit_test(a_participant_acts_in_each_step_and_is_in_snapshots),
           cmocka_unit_test(what_is_done_through_odes_handles_shows_in_the_world),
           cmocka_unit_test(steady_ticks_allocate_nothing),
-          cmocka_unit_test(bodies_come_and_go_and_old_ids_stay_stale))
+          cmocka_unit_test(bodies_come_and_go_and_old_ids_stay_stale),
+          cmocka_unit_test(a_body_in_a_destroyed_ones_place_begins_its_own_contacts),
+          cmocka_unit_test(the_events_of_many_landings_come_in_order_of_time))
