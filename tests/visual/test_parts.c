@@ -176,7 +176,7 @@ static tsp_controls slalom(void *plan, const tsp_vehicle *car, double time, doub
 static const study the_trailer_stays_on_its_hitch = {
     .route = {"trailer-truck", "loop", 12},
     .size = {128, 80},
-    .times = {1.207, 0.077, 6},
+    .times = {0.107, 0.197, 8},
     .driver = slalom,
     .stage = stage_hitch,
     .gauges = {{"hitch's gap (mm)", read_hitch, .limit = 10,
