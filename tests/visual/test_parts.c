@@ -174,12 +174,12 @@ static tsp_controls slalom(void *plan, const tsp_vehicle *car, double time, doub
 }
 
 static const study the_trailer_stays_on_its_hitch = {
-    .route = {"trailer-truck", "loop", 12},
+    .route = {"trailer-truck", "jump", 12},
     .size = {128, 80},
     .times = {0.107, 0.197, 8},
     .driver = slalom,
     .stage = stage_hitch,
-    .gauges = {{"hitch's gap (mm)", read_hitch, .limit = 10,
+    .gauges = {{"hitch's gap (mm)", read_hitch, .limit = 4,
                 .faults = {&straight_trailer, &late_trailer}}}};
 
 static const study the_trailer_stays_on_its_hitch_over_the_jump = {
