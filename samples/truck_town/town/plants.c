@@ -66,6 +66,11 @@ static plant_kind choose_plant(town *place, tsp_vec3 foot) {
     return roll < 0.38 ? PLANT_MAPLE : roll < 0.5 ? PLANT_POPLAR : PLANT_OAK;
 }
 
+/* East of the park, where a car and its trailer start their run at a stunt. */
+static bool is_run_up(double x, double z) {
+    return x > -66 && x < -28 && z > -82 && z < 30;
+}
+
 /* Woods stand where a noise is high, and a few trees everywhere, most of all by the roads. */
 void grow_plants(town *place) {
     for (int attempt = 0; attempt < 4600; attempt++) {
@@ -74,7 +79,7 @@ void grow_plants(town *place) {
         float clearance = land_clearance(place, x, z);
         float wood = stb_perlin_noise3_seed((float)x / 75, 0.5F, (float)z / 75, 0, 0, 0, 7);
         double chance = (clearance < 28 ? 0.5 : 0.06) + 0.65 * ease(0, 0.3F, wood);
-        if (clearance > 11 && town_random(place, 0, 1) < chance) {
+        if (clearance > 11 && !is_run_up(x, z) && town_random(place, 0, 1) < chance) {
             tsp_vec3 foot = land_at(place, x, z);
             plant_kind kind = choose_plant(place, foot);
             add_plant(place, kind, foot, town_random(place, 0.85, 1.5));
