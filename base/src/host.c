@@ -1,3 +1,5 @@
+#define _DEFAULT_SOURCE /* madvise */
+
 #include <truespin/host.h>
 
 #include <stdlib.h>
@@ -11,8 +13,25 @@
 #define aligned_free free
 #endif
 
+#ifdef __linux__
+#include <sys/mman.h>
+#endif
+
 static void *allocate(void *user, size_t size) {
     (void)user;
+
+#ifdef __linux__
+    /* On huge pages a large array takes far fewer page faults, and misses the TLB less. */
+    const size_t huge = (size_t)2 << 20;
+    if (size >= huge) {
+        size_t whole = (size + huge - 1) / huge * huge;
+        void *memory = aligned_alloc(huge, whole);
+        if (memory) {
+            madvise(memory, whole, MADV_HUGEPAGE);
+        }
+        return memory;
+    }
+#endif
     return aligned_alloc(TSP_ALIGNMENT, size);
 }
 
