@@ -76,7 +76,7 @@ static edge_check check_edge(const mesh_search *search, const convex *triangle,
      */
     double lean = dv_length(dv_cross(met->normal, triangle_normal(triangle->triangle)));
     check.reach = 0.5 * CRACK * (1 + 1 / (lean - LEVEL));
-    check.box = make_moving_box(check.point, &triangle->axes, dv_splat(check.reach), dv3(0, 0, 0));
+    set_moving_box(&check.box, check.point, &triangle->axes, dv_splat(check.reach), dv3(0, 0, 0));
     tspi_search_leaves(pair->world, &check.box.bounds, check_leaf, &check);
     return check;
 }
@@ -163,8 +163,8 @@ void tspi_meet_mesh(pairing *pair, const convex *shape) {
     const tsp_world *world = pair->world;
     const body *ground = &world->bodies[pair->b];
     dvec3 half = dv_add(convex_half(shape), dv_splat(pair->margin));
-    mesh_search search = {pair, shape,
-                          make_moving_box(shape->position, &shape->axes, half, pair->travel)};
+    mesh_search search = {.pair = pair, .shape = shape};
+    set_moving_box(&search.box, shape->position, &shape->axes, half, pair->travel);
     summits under;
     summits_begin(&under, shape, pair->travel, pair->margin);
     const tsp_surface *under_surface = NULL;

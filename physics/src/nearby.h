@@ -33,13 +33,13 @@ typedef struct moving_box {
     leaf_box turned;
 } moving_box;
 
-static inline moving_box make_moving_box(dvec3 centre, const dmat3 *axes, dvec3 half,
-                                         dvec3 travel) {
-    moving_box box = {centre,
-                      box_swept(centre, travel, turned_half(axes, half)),
-                      {.half = dv_to_float(half), .travel = dv_to_float(dm_unapply(axes, travel))}};
-    frame_set_axes(&box.turned.frame, axes);
-    return box;
+static inline void set_moving_box(moving_box *box, dvec3 centre, const dmat3 *axes, dvec3 half,
+                                  dvec3 travel) {
+    box->centre = centre;
+    box->bounds = box_swept(centre, travel, turned_half(axes, half));
+    box->turned.half = dv_to_float(half);
+    box->turned.travel = dv_to_float(dm_unapply(axes, travel));
+    frame_set_axes(&box->turned.frame, axes);
 }
 
 /* The triangles of a leaf that the box may meet. */

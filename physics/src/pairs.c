@@ -112,7 +112,7 @@ static bool search_ground(tsp_world *world, uint32_t index, bool listing) {
         }
     }
     if (self->block_count > 0) {
-        search.box = make_moving_box(centre, &rigid->axes, half, travel);
+        set_moving_box(&search.box, centre, &rigid->axes, half, travel);
         box3 path = path_of(world, index);
         box3 bounds = box_overlap(search.box.bounds, &path);
         visit_leaves(world, index, &bounds, search_leaf, &search);

@@ -73,8 +73,9 @@ static void trace_mesh(tracer *trace, uint32_t index) {
     const mesh *triangles = trace->world->bodies[index].mesh;
     dvec3 across = dv_perpendicular(trace->direction);
     dmat3 axes = {across, dv_cross(trace->direction, across), trace->direction};
-    moving_box box = make_moving_box(trace->ray->origin, &axes, dv_splat(trace->segment.pad),
-                                     dv_scale(trace->direction, trace->ray->length));
+    moving_box box;
+    set_moving_box(&box, trace->ray->origin, &axes, dv_splat(trace->segment.pad),
+                   dv_scale(trace->direction, trace->ray->length));
     bvh_walk walk = bvh_begin(&triangles->tree, trace->world->meets_ray, &trace->segment);
     for (uint32_t i; bvh_next(&walk, &i);) {
         const leaf *found = &triangles->leaves[i];

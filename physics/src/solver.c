@@ -168,8 +168,8 @@ static void add_contact(tsp_world *world, const contact *found) {
     a->in_contact = b->in_contact = true;
 
     double mu = sqrt((double)a->surfaces->friction * found->surface->friction);
+    dContact row = {0};
     for (uint32_t i = 0; i < found->patch.count; i++) {
-        dContact row = {0};
         double gap = found->patch.gaps[i];
         double speed = tspi_parting_speed(world, gap);
         store_vector(row.geom.pos, found->patch.points[i]);

@@ -54,8 +54,7 @@ static inline void set_plane(tsp_vehicle *vehicle, int first, int end, const tsp
     float offset = (float)dv_dot(hit->normal, dv_sub(hit->point, rigid->position));
     float grip = hit->surface->grip;
     float rolling = hit->surface->rolling_resistance + vehicle->rolling_resistance;
-    footing on = {.body = tsp_world_body_at(vehicle->fleet->world, hit->body),
-                  .tag = hit->surface->tag};
+    tsp_body_id body = tsp_world_body_at(vehicle->fleet->world, hit->body);
     for (int i = first; i < end; i++) {
         wheel_ground *ground = &vehicle->block->wheels[i].ground;
         column_put(ground->normal, lane, dv_from(normal));
@@ -64,7 +63,7 @@ static inline void set_plane(tsp_vehicle *vehicle, int first, int end, const tsp
         ground->rolling_resistance[lane] = rolling;
         column_put(ground->velocity, lane, dv3(0, 0, 0));
         ground->mobility[lane] = 0;
-        vehicle->footings[i] = on;
+        vehicle->footings[i] = (footing){.body = body, .tag = hit->surface->tag};
     }
 }
 
