@@ -26,6 +26,13 @@ static inline void visit_leaves(const tsp_world *world, uint32_t index, const bo
     }
 }
 
+/* As passes_within, but it may say yes wrongly. It has no division for a branch to wait on. */
+static inline bool may_pass_within(dvec3 from, dvec3 travel, double reach) {
+    dvec3 half = dv_abs(dv_scale(travel, 0.5));
+    double most = reach + (half.x + half.y + half.z);
+    return dv_length2(dv_add_scaled(from, travel, 0.5)) <= most * most;
+}
+
 /* A box on its way, as both the tree and the leaves want it. */
 typedef struct moving_box {
     dvec3 centre;

@@ -123,7 +123,7 @@ static bool search_ground(tsp_world *world, uint32_t index, bool listing) {
 static bool paths_meet(const tsp_world *world, uint32_t a, uint32_t b) {
     dvec3 apart = dv_sub(world->rigids[a].position, world->rigids[b].position);
     dvec3 travel = dv_sub(travel_of(world, a), travel_of(world, b));
-    return passes_within(apart, travel, sphere_of(world, a) + sphere_of(world, b));
+    return may_pass_within(apart, travel, sphere_of(world, a) + sphere_of(world, b));
 }
 
 static turned_box bounds_of(const tsp_world *world, uint32_t index) {

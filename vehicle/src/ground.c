@@ -63,7 +63,9 @@ static inline void set_plane(tsp_vehicle *vehicle, int first, int end, const tsp
         ground->rolling_resistance[lane] = rolling;
         column_put(ground->velocity, lane, dv3(0, 0, 0));
         ground->mobility[lane] = 0;
-        vehicle->footings[i] = (footing){.body = body, .tag = hit->surface->tag};
+        vehicle->footings[i].body = body;
+        vehicle->footings[i].tag = hit->surface->tag;
+        vehicle->footings[i].velocity = tsp_v3(0, 0, 0);
     }
 }
 
