@@ -371,7 +371,7 @@ static bool next_in_reach(const tsp_world *world, uint32_t owner, bvh_walk *walk
         if (index != owner && near->parts && !near->trigger &&
             (near->kind == TSP_BODY_STATIC ||
              may_pass_within(dv_sub(rigid->position, world->rigids[index].position), travel,
-                           world->bodies[owner].reach + near->radius)) &&
+                             world->bodies[owner].reach + near->radius)) &&
             may_carry(world, owner, ahead, index) && may_meet(world, owner, index)) {
             *other = index;
             return true;

@@ -99,6 +99,17 @@ static void take_result(tsp_vehicle *vehicle, car_outputs *out, const tsp_step *
     vehicle->state.air_time = 0;
 }
 
+/* Idle lanes are computed too, and stale numbers there could be slow ones. */
+static void clear_inputs(const block *cars, car_inputs *in) {
+    if (has_few(cars)) {
+        for (size_t at = 0; at < sizeof *in; at += sizeof(row)) {
+            memset((char *)in + at, 0, 4 * sizeof(float));
+        }
+    } else if (cars->count < BLOCK) {
+        memset(in, 0, sizeof *in);
+    }
+}
+
 static void step_blocks(void *context, size_t first, size_t end) {
     const fleet *all = context;
     const tsp_step *step = all->step;
@@ -106,10 +117,7 @@ static void step_blocks(void *context, size_t first, size_t end) {
     for (size_t b = first; b < end; b++) {
         block *cars = all->blocks[b];
         bool pushes = false;
-        /* Idle lanes are computed too, and stale numbers there could be slow ones. */
-        if (cars->count < BLOCK) {
-            memset(&io.in, 0, sizeof io.in);
-        }
+        clear_inputs(cars, &io.in);
         for (int lane = 0; lane < cars->count; lane++) {
             tsp_vehicle *vehicle = cars->vehicles[lane];
             read_chassis(&io.in, lane, &step->rigids[vehicle->body.index]);
