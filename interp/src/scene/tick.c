@@ -160,8 +160,13 @@ static void prefetch_block(const tsp_scene *scene, uint32_t first, int half) {
         __builtin_prefetch(&scene->at.latest[scene->at.listed[place]]);
         __builtin_prefetch(&scene->at.hints[scene->at.listed[place]]);
     }
-    for (size_t line = 0; line < sizeof(knot[BLOCK]); line += sizeof(knot)) {
-        __builtin_prefetch((const char *)stash_at(scene, first, half) + line, 1);
+    /* The block will most likely need the rows that it needed in the last tick. */
+    curve_needs needs = scene->at.needs[first / BLOCK];
+    size_t size = half || needs & NEEDS_SWING ? sizeof(knot[2][BLOCK])
+                  : needs & NEEDS_PATH        ? offsetof(curve_block, swing)
+                                              : sizeof(knot[BLOCK]);
+    for (size_t line = 0; line < size; line += sizeof(knot)) {
+        __builtin_prefetch((const char *)&scene->at.blocks[first / BLOCK] + line, 1);
     }
 }
 
