@@ -85,6 +85,23 @@ static void redraw(tsp_scene *scene, uint32_t slot, bool before_sweep, redrawing
     }
 }
 
+/* Redraws a stale node and those above it. What rides them waits: it may be written next. */
+static void redraw_path(tsp_scene *scene, uint32_t slot, redrawing *batch) {
+    uint32_t path[BLOCK];
+    int count = 0;
+    for (; scene->at.flags[slot] & STALE; slot = carrier_of(scene, slot)) {
+        if (count == BLOCK) {
+            redraw(scene, slot, false, batch);
+            return;
+        }
+        path[count++] = slot;
+    }
+    while (count-- > 0) {
+        scene->at.flags[path[count]] &= ~STALE;
+        batch->items[batch->count++] = tspi_local_at(scene, path[count], scene->fraction);
+    }
+}
+
 static void redraw_all(tsp_scene *scene, bool before_sweep) {
     redrawing batch;
     batch.count = 0;
@@ -117,7 +134,7 @@ tsp_mat4 tspi_drawn_matrix(tsp_scene *scene, uint32_t slot) {
     if (scene->at.flags[slot] & STALE) {
         redrawing batch;
         batch.count = 0;
-        redraw(scene, slot, false, &batch);
+        redraw_path(scene, slot, &batch);
         flush(scene, &batch);
         /* In a tick the curves are not there, so the next frame must draw it again. */
         if (scene->in_tick) {
