@@ -113,8 +113,9 @@ void KERNEL(tspi_leaf_stops_balls)(const leaf *from, const leaf_frame *frame, fa
         lanes per_y = 1 / n.y;
         lanes slope_x = -n.x * per_y;
         lanes slope_z = -n.z * per_y;
-        lanes secant = lanes_sqrt(1 + slope_x * slope_x + slope_z * slope_z);
-        lanes cosine = 1 / secant;
+        lanes length = lanes_sqrt(l3_dot(n, n));
+        lanes secant = length * lanes_abs(per_y);
+        lanes cosine = lanes_abs(n.y) / length;
         for (falling_ball *ball = balls; ball < balls + count; ball++) {
             float r = ball->radius;
             lanes aside = lanes_max(lanes_max(low.x - ball->x, ball->x - high.x),

@@ -92,7 +92,7 @@ static void search_leaf(void *context, uint32_t ground, const leaf *found) {
     }
 }
 
-static bool search_ground(tsp_world *world, uint32_t index, bool listing) {
+static bool search_ground(tsp_world *world, uint32_t index, const box3 *path, bool listing) {
     const body *self = &world->bodies[index];
     const tsp_rigid *rigid = &world->rigids[index];
     ground_search search;
@@ -113,8 +113,7 @@ static bool search_ground(tsp_world *world, uint32_t index, bool listing) {
     }
     if (self->block_count > 0) {
         set_moving_box(&search.box, centre, &rigid->axes, half, travel);
-        box3 path = path_of(world, index);
-        box3 bounds = box_overlap(search.box.bounds, &path);
+        box3 bounds = box_overlap(search.box.bounds, path);
         visit_leaves(world, index, &bounds, search_leaf, &search);
     }
     return search.found != 0;
@@ -178,7 +177,8 @@ static void foresee_job(void *context, size_t first, size_t end) {
         if (!box_holds(&self->roomy, &path)) {
             world->needs[i] = NEEDS_REFIT | NEEDS_GROUND | NEEDS_NEIGHBOURS;
         } else {
-            bool grounded = self->kind == TSP_BODY_DYNAMIC && search_ground(world, index, false);
+            bool grounded =
+                self->kind == TSP_BODY_DYNAMIC && search_ground(world, index, &path, false);
             world->needs[i] =
                 (grounded ? NEEDS_GROUND : 0) | (self->crowded ? NEEDS_NEIGHBOURS : 0);
         }
@@ -202,7 +202,8 @@ void tspi_find_pairs(tsp_world *world) {
     for (uint32_t i = 0; i < world->awake_count; i++) {
         uint32_t index = world->awake[i];
         if (world->needs[i] & NEEDS_GROUND && world->bodies[index].kind == TSP_BODY_DYNAMIC) {
-            search_ground(world, index, true);
+            box3 path = path_of(world, index);
+            search_ground(world, index, &path, true);
         }
         if (world->needs[i] & NEEDS_NEIGHBOURS && is_active(world, index)) {
             search_bodies(world, index, world->needs[i] & NEEDS_REFIT);
