@@ -165,6 +165,13 @@ void KERNEL(tspi_curves_draw_flat)(const curve_set *set, size_t count, float s,
     _Alignas(64) static const float identity[16] = {1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1};
     hermite_basis basis = hermite_at(s);
     for (size_t first = 0; first < count; first += LANES) {
+        if (count > FAR_COUNT && first + LOOK_AHEAD + LANES <= count) {
+            prefetch_curves(set, first + LOOK_AHEAD);
+#pragma GCC unroll 16
+            for (int i = 0; i < LANES; i++) {
+                __builtin_prefetch(target.first + (first + LOOK_AHEAD + i) * target.stride, 1);
+            }
+        }
         affine_table local;
         matrices_at(set, first, basis, &local);
         int last = count - first < LANES ? (int)(count - first) : LANES;

@@ -9,8 +9,8 @@
 
 static run_output check_godot(const char *trace, const char *options) {
     const char *folder = DATA_FILE("godot");
-    return run_shell("truespin check %s/%s.ticks.csv %s/%s.frames.csv %s", folder, trace, folder,
-                     trace, options);
+    return run_shell("truespin check '%s/%s.ticks.csv' '%s/%s.frames.csv' %s", folder, trace,
+                     folder, trace, options);
 }
 
 TEST(godots_right_traces_pass) {
@@ -50,7 +50,7 @@ TEST(our_own_frames_of_godots_ticks_keep_only_the_faults_that_the_ticks_force) {
     for (size_t i = 0; i < COUNT_OF(traces); i++) {
         const char *ticks = text_of("%s/%s.ticks.csv", DATA_FILE("godot"), traces[i]);
         run_output run =
-            run_shell("truespin resample %s --fps 144 | truespin check %s -", ticks, ticks);
+            run_shell("truespin resample '%s' --fps 144 | truespin check '%s' -", ticks, ticks);
         assert_contains(run.out, i < 8 ? "No faults" : i == 8 ? "streak" : "detached");
     }
 }

@@ -7,9 +7,10 @@ static run_output run_lab(const char *options) {
 }
 
 TEST(a_file_is_played_with_every_modifier) {
-    run_output run = run_lab(text_of("%s --animation run --bone b_LeftForeArm_010 --expand 1.5,1,1 "
-                                     "--ik b_LeftHand_011 --solver FABRIK --springs b_Tail01_012",
-                                     DATA_FILE("rigs/Fox.glb")));
+    run_output run =
+        run_lab(text_of("'%s' --animation run --bone b_LeftForeArm_010 --expand 1.5,1,1 "
+                        "--ik b_LeftHand_011 --solver FABRIK --springs b_Tail01_012",
+                        DATA_FILE("rigs/Fox.glb")));
     assert_int_equal(run.status, 0);
     assert_near(json_figure(run.out, "clips"), 3, 0);
     assert_below(json_figure(run.out, "ik_miss"), 1e-3);
