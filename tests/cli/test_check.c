@@ -215,15 +215,23 @@ TEST(bad_input_names_its_place_and_leaves_no_report) {
     assert_false(file_exists(scratch_path("no.html")));
 }
 
-RUN_TESTS(
-    cmocka_unit_test(our_own_crash_passes_at_every_rate_unless_it_is_slerped),
+TEST(a_trace_too_large_to_keep_is_refused_before_it_is_read) {
+    run_output run = run_shell(
+        "echo time,node,px,py,pz >huge.csv && yes 0,a,0,0,0 | head -n 99999 >>huge.csv && "
+        "truncate -s 3G huge.csv && truespin check huge.csv huge.csv");
+    assert_int_equal(run.status, 2);
+    assert_contains(run.err, "huge.csv: is larger than the 2 GB");
+}
 
+RUN_TESTS(
     cmocka_unit_test(godots_right_traces_pass),
     cmocka_unit_test(godots_wrong_traces_have_their_fault_named),
     cmocka_unit_test(our_own_frames_of_godots_ticks_keep_only_the_faults_that_the_ticks_force),
     cmocka_unit_test(saving_short_of_memory_leaves_no_file),
     cmocka_unit_test(every_report_names_the_fault_and_keeps_the_name_as_text),
     cmocka_unit_test(of_our_methods_those_that_lose_motion_fail),
+    cmocka_unit_test(our_own_crash_passes_at_every_rate_unless_it_is_slerped),
     cmocka_unit_test(another_engines_conventions_are_options),
     cmocka_unit_test(an_open_question_is_said_and_fails_only_a_strict_check),
-    cmocka_unit_test(bad_input_names_its_place_and_leaves_no_report))
+    cmocka_unit_test(bad_input_names_its_place_and_leaves_no_report),
+    cmocka_unit_test(a_trace_too_large_to_keep_is_refused_before_it_is_read))

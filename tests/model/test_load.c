@@ -211,6 +211,14 @@ TEST(what_is_past_a_limit_is_refused) {
               "1 1 1 1 1 1 1 1 1 1 1 1", TSP_MAX_MODEL_TRIANGLES / 10 + 1, TSP_MAX_MODEL_NODES + 1);
     check_refused(scratch_path("faces.obj"), TSP_LIMIT, "10000000 triangles");
     check_refused(scratch_path("objects.obj"), TSP_LIMIT, "200000 objects");
+    run_shell("yes '{' | head -n %d >objects.gltf", TSP_MAX_MODEL_OBJECTS + 1);
+    check_refused(scratch_path("objects.gltf"), TSP_LIMIT, "1000000 JSON objects");
+    check_refused(scratch_file("faces.ply", "ply\nformat ascii 1.0\nelement face 10000001\n"),
+                  TSP_LIMIT, "10000000 triangles");
+    const uint32_t header[21] = {[20] = TSP_MAX_MODEL_TRIANGLES + 1};
+    const char *solid = scratch_bytes("solid.stl", header, sizeof header);
+    assert_int_equal(truncate(solid, 84 + 50L * header[20]), 0);
+    check_refused(solid, TSP_LIMIT, "10000000 triangles");
     tsp_model_destroy(load(nested_gltf(TSP_MAX_MODEL_DEPTH)));
     check_refused(nested_gltf(TSP_MAX_MODEL_DEPTH + 1), TSP_LIMIT, "deep");
     check_refused(scratch_file("many.gltf", "{\"accessors\":[{\"count\":4000000000}]}"), TSP_LIMIT,

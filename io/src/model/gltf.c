@@ -221,6 +221,7 @@ tsp_result tspi_prepare_gltf(model_store *store, file_bytes *bytes, tsp_error *e
     }
     size_t start = binary ? sizeof header : 0;
     size_t text_size = binary ? header.json_size : bytes->size;
+    TRY(tspi_check_json(path, bytes->data + start, text_size, error));
     json_error_t fault;
     store->gltf = json_loadb((const char *)bytes->data + start, text_size,
                              JSON_DISABLE_EOF_CHECK | JSON_ALLOW_NUL, &fault);

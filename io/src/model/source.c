@@ -209,7 +209,7 @@ static tsp_result import(model_store *store, source *from, tsp_error *error) {
         TRY(to_utf8(from, error));
     }
     TRY(tspi_prepare_gltf(store, &from->bytes, error));
-    TRY(tspi_check_obj(path, from->bytes, error));
+    TRY(tspi_check_limits(path, from->bytes, error));
     struct aiFileIO files = {open_stream, close_stream, (aiUserData)from};
     store->scene = aiImportFileEx(path, aiProcess_Triangulate | aiProcess_GlobalScale, &files);
     if (!store->scene || !store->scene->mRootNode) {

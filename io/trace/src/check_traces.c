@@ -2,6 +2,7 @@
 #include <truespin/check_files.h>
 
 #include "base/report.h"
+#include "trace_format.h"
 
 static tsp_result read_row(tsp_checker *checker, tsp_trace_reader *reader, tsp_trace_kind kind,
                            bool *ended, tsp_error *error) {
@@ -18,6 +19,12 @@ static tsp_result read_row(tsp_checker *checker, tsp_trace_reader *reader, tsp_t
 
 tsp_result tsp_checker_read(tsp_checker *checker, tsp_trace_reader *reader, tsp_trace_kind kind,
                             size_t most, bool *ended, tsp_error *error) {
+    const tsp_lines *file = tsp_table_file(tspi_trace_table(reader));
+    if (file->size > TSP_MAX_CHECK_BYTES) {
+        return FAIL(error, TSP_LIMIT,
+                    "%s: is larger than the %g GB that a check takes; log a shorter run",
+                    file->path, TSP_MAX_CHECK_BYTES / 1e9);
+    }
     bool at_end = false;
     for (size_t i = 0; i < most && !at_end; i++) {
         TRY(read_row(checker, reader, kind, &at_end, error));

@@ -12,6 +12,9 @@
 extern "C" {
 #endif
 
+/** The largest trace file that a check takes, in bytes. */
+#define TSP_MAX_CHECK_BYTES 2e9
+
 /** The forms of a report. */
 typedef enum tsp_report_format {
     TSP_REPORT_TABLE, /**< plain text, for a terminal or a log */
