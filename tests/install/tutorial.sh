@@ -17,6 +17,10 @@ save_block c game.c
 cmake -B build --log-level=WARNING && cmake --build build
 
 # It runs until it is stopped.
+exec {announcement}< <(exec Xvfb -displayfd 1 -nolisten tcp)
+server=$!
+read -r -u "$announcement" number
 status=0
-xvfb-run --auto-servernum timeout 3 build/game || status=$?
+DISPLAY=:$number timeout 3 build/game || status=$?
+kill "$server"
 ((status == 124)) || fail "the game ended by itself, with status $status"
