@@ -212,7 +212,7 @@ TEST(what_is_past_a_limit_is_refused) {
     check_refused(scratch_path("faces.obj"), TSP_LIMIT, "10000000 triangles");
     check_refused(scratch_path("objects.obj"), TSP_LIMIT, "200000 objects");
     run_shell("yes '{' | head -n %d >objects.gltf", TSP_MAX_MODEL_OBJECTS + 1);
-    check_refused(scratch_path("objects.gltf"), TSP_LIMIT, "1000000 JSON objects");
+    check_refused(scratch_path("objects.gltf"), TSP_LIMIT, "500000 JSON objects");
     check_refused(scratch_file("faces.ply", "ply\nformat ascii 1.0\nelement face 10000001\n"),
                   TSP_LIMIT, "10000000 triangles");
     const uint32_t header[21] = {[20] = TSP_MAX_MODEL_TRIANGLES + 1};

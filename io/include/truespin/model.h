@@ -21,7 +21,7 @@ extern "C" {
 /** The most nodes in a model. */
 #define TSP_MAX_MODEL_NODES 200000
 /** The most JSON objects in a glTF file: nodes, meshes, accessors and all. */
-#define TSP_MAX_MODEL_OBJECTS 1000000
+#define TSP_MAX_MODEL_OBJECTS 500000
 /** The most nodes above any one node. */
 #define TSP_MAX_MODEL_DEPTH 500
 /** The most pixels in all of a model's textures: sixteen of 4096 × 4096. */

@@ -4,6 +4,7 @@
 
 #include "base/report.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -25,7 +26,15 @@ static tsp_result check_triangles(const char *path, uint64_t triangles, tsp_erro
     return TSP_OK;
 }
 
-static tsp_result check_obj(const char *path, file_bytes bytes, tsp_error *error) {
+static bool ends_in(const char *path, const char *wanted) {
+    const char *ending = strrchr(path, '.');
+    return ending && strcasecmp(ending, wanted) == 0;
+}
+
+tsp_result tspi_check_obj(const char *path, file_bytes bytes, tsp_error *error) {
+    if (!ends_in(path, ".obj")) {
+        return TSP_OK;
+    }
     /* A triangle takes two bytes at least, so the faces of a smaller file need no counting. */
     bool large = bytes.size / 2 > TSP_MAX_MODEL_TRIANGLES;
     size_t triangles = 0;
@@ -48,37 +57,23 @@ static tsp_result check_obj(const char *path, file_bytes bytes, tsp_error *error
     return TSP_OK;
 }
 
-/* A binary one is a header of 84 bytes, and 50 for each triangle. One of text is within the limit
- * by its size. */
-static uint64_t stl_triangles(file_bytes bytes) {
-    uint32_t count = 0;
-    if (bytes.size >= 84) {
-        memcpy(&count, bytes.data + 80, sizeof count);
-    }
-    return bytes.size == 84 + 50 * (uint64_t)count ? count : 0;
-}
-
-static uint64_t ply_faces(file_bytes bytes) {
-    static const char key[] = "element face ";
+tsp_result tspi_check_header(const char *path, size_t size, tsp_error *error) {
     char header[4096] = "";
-    memcpy(header, bytes.data, bytes.size < sizeof header ? bytes.size : sizeof header - 1);
-    const char *found = strstr(header, key);
-    return found ? strtoull(found + strlen(key), NULL, 10) : 0;
-}
-
-tsp_result tspi_check_limits(const char *path, file_bytes bytes, tsp_error *error) {
-    const char *ending = strrchr(path, '.');
-    if (!ending) {
-        return TSP_OK;
+    FILE *file = fopen(path, "rb");
+    if (file) {
+        header[fread(header, 1, sizeof header - 1, file)] = 0;
+        fclose(file);
     }
-    if (strcasecmp(ending, ".obj") == 0) {
-        return check_obj(path, bytes, error);
+    /* Binary STL is 84 bytes, then 50 for each triangle. As text it is within the limit by its
+     * size. */
+    uint32_t count;
+    memcpy(&count, header + 80, sizeof count);
+    if (ends_in(path, ".stl") && size == 84 + 50 * (uint64_t)count) {
+        return check_triangles(path, count, error);
     }
-    return check_triangles(path,
-                           strcasecmp(ending, ".stl") == 0   ? stl_triangles(bytes)
-                           : strcasecmp(ending, ".ply") == 0 ? ply_faces(bytes)
-                                                             : 0,
-                           error);
+    static const char key[] = "element face ";
+    const char *faces = ends_in(path, ".ply") ? strstr(header, key) : NULL;
+    return faces ? check_triangles(path, strtoull(faces + strlen(key), NULL, 10), error) : TSP_OK;
 }
 
 tsp_result tspi_check_json(const char *path, const uint8_t *text, size_t size, tsp_error *error) {

@@ -36,6 +36,7 @@ tsp_result tspi_read_model_file(const tsp_host *host, const char *path, file_byt
                                 tsp_error *error) {
     size_t size;
     TRY(check_file(path, &size, error));
+    TRY(tspi_check_header(path, size, error));
     uint8_t *data = tsp_allocate_raw(host, size, 1);
     if (!data) {
         return FAIL_NO_MEMORY(error);
@@ -209,7 +210,7 @@ static tsp_result import(model_store *store, source *from, tsp_error *error) {
         TRY(to_utf8(from, error));
     }
     TRY(tspi_prepare_gltf(store, &from->bytes, error));
-    TRY(tspi_check_limits(path, from->bytes, error));
+    TRY(tspi_check_obj(path, from->bytes, error));
     struct aiFileIO files = {open_stream, close_stream, (aiUserData)from};
     store->scene = aiImportFileEx(path, aiProcess_Triangulate | aiProcess_GlobalScale, &files);
     if (!store->scene || !store->scene->mRootNode) {

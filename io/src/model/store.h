@@ -74,8 +74,9 @@ tsp_result tspi_import_scene(model_store *store, tsp_error *error);
  * what it would not understand. */
 tsp_result tspi_prepare_gltf(model_store *store, file_bytes *bytes, tsp_error *error);
 
-/* limits.c: these refuse what is past a limit in OBJ, STL or PLY, and in a glTF file's JSON. */
-tsp_result tspi_check_limits(const char *path, file_bytes bytes, tsp_error *error);
+/* limits.c: these refuse what is past a limit in STL or PLY, in OBJ, and in a glTF file's JSON. */
+tsp_result tspi_check_header(const char *path, size_t size, tsp_error *error);
+tsp_result tspi_check_obj(const char *path, file_bytes bytes, tsp_error *error);
 tsp_result tspi_check_json(const char *path, const uint8_t *text, size_t size, tsp_error *error);
 
 /* A material, and how its texture lies on a mesh. */
