@@ -21,6 +21,8 @@ typedef struct spin_hint {
 
 #define UNKNOWN_RATE ((tsp_vec3){NAN, NAN, NAN})
 
+static const spin_hint NO_HINT = {{0, 0, 0}, NAN};
+
 /* The numbers of a tsp_sample are five quads: four of a knot, then a spin_hint. */
 typedef float sample_quad __attribute__((vector_size(16)));
 typedef int32_t sample_mask __attribute__((vector_size(16)));
@@ -93,6 +95,12 @@ static inline bool has_unit_scale(const tsp_pose *pose) {
 
 static inline knot knot_at(tsp_pose pose) {
     return (knot){pose, UNKNOWN_RATE, UNKNOWN_RATE};
+}
+
+/* Fails as tsp_sample_check() does for a position. */
+static inline tsp_result check_vector(tsp_vec3 v) {
+    tsp_sample sample = tsp_sample_at(tsp_pose_make(v, tsp_quat_identity()));
+    return tsp_sample_check(&sample);
 }
 
 tsp_sample tspi_sample_from_knot(const knot *end, const spin_hint *hint);

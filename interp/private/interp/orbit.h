@@ -38,9 +38,8 @@ static inline tsp_pose orbit_settle(orbit from, orbit to, orbit now, float fract
 
 /* The same for a camera that is in no scene. */
 static inline tsp_pose orbit_blend(orbit from, orbit to, float fraction) {
-    const spin_hint none = {{0, 0, 0}, NAN};
     knot ends[2] = {knot_at(from.pivot), knot_at(to.pivot)};
-    orbit now = {tspi_blend_knots(TSP_METHOD_SLERP, &ends[0], &ends[1], &none, 1, fraction),
+    orbit now = {tspi_blend_knots(TSP_METHOD_SLERP, &ends[0], &ends[1], &NO_HINT, 1, fraction),
                  tsp_vec3_lerp(from.eye, to.eye, fraction)};
     return orbit_settle(from, to, now, fraction);
 }

@@ -22,8 +22,7 @@ static tsp_value reach_of(tsp_beam beam) {
 /* Sets two properties, or neither. The second is a vector. */
 static tsp_result set_pair(tsp_scene *scene, tsp_property_id first, tsp_value first_value,
                            tsp_property_id second, tsp_value second_value, bool sensible) {
-    tsp_sample as_position = tsp_sample_at(tsp_pose_make(second_value.vector, tsp_quat_identity()));
-    TRY(tsp_sample_check(&as_position));
+    TRY(check_vector(second_value.vector));
     if (!sensible) {
         return tsp_vec3_is_finite(first_value.vector) ? TSP_INVALID : TSP_NOT_FINITE;
     }

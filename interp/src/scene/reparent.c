@@ -264,8 +264,7 @@ static void shift_root(tsp_scene *scene, uint32_t slot, tsp_vec3 offset) {
 }
 
 tsp_result tsp_scene_shift_origin(tsp_scene *scene, tsp_vec3 offset) {
-    tsp_sample as_position = tsp_sample_at(tsp_pose_make(offset, tsp_quat_identity()));
-    TRY(tsp_sample_check(&as_position));
+    TRY(check_vector(offset));
     tspi_scene_edit(scene);
     const scene_columns *at = &scene->at;
     for (uint32_t slot = 1; slot < scene->slot_count; slot++) {

@@ -5,8 +5,6 @@
 static const node_flags SPENT = WRITTEN | CUT | AT_REST | REPARENTED | MOVED | LOOSE | OVERRIDDEN |
                                 DETOURED | FORESEEN | CUT_BETWEEN | WAS_CUT;
 
-static const spin_hint NO_HINT = {{0, 0, 0}, NAN};
-
 bool tsp_scene_in_tick(const tsp_scene *scene) {
     return scene->in_tick;
 }

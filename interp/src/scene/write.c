@@ -98,9 +98,8 @@ tsp_result tsp_node_set_pose(tsp_scene *scene, tsp_node_id node, tsp_pose pose) 
 
 static tsp_result write_sheared(tsp_scene *scene, tsp_node_id node, const tsp_sample *sample,
                                 tsp_vec3 shear) {
-    tsp_sample as_position = tsp_sample_at(tsp_pose_make(shear, tsp_quat_identity()));
     TRY(admit(scene, node, sample));
-    TRY(tsp_sample_check(&as_position));
+    TRY(check_vector(shear));
     TRY(require_columns(scene, is_zero(shear) ? 0 : HAS_SHEARS));
     write_plain(scene, node.index, sample);
     store_shear(scene, node.index, shear);
