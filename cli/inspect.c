@@ -3,6 +3,8 @@
 
 #include <truespin/tyre_file.h>
 
+#include "base/path.h"
+
 #include <string.h>
 
 /* A measure that is 0 where there is none. */
@@ -154,8 +156,7 @@ static json_t *describe_track(const char *path) {
 }
 
 static json_t *describe(const char *path) {
-    const char *dot = strrchr(path, '.');
-    if (dot && strcmp(dot, ".replay") == 0) {
+    if (path_ends_in(path, ".replay")) {
         app_fail("%s: truespin replay says what a replay holds", path);
     }
     switch (source_kind_of(path)) {

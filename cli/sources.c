@@ -5,6 +5,7 @@
 
 #include "app/track_options.h"
 #include "base/memory.h"
+#include "base/path.h"
 
 #include <string.h>
 #include <strings.h>
@@ -17,9 +18,8 @@ source_kind source_kind_of(const char *path) {
                    {".csv", SOURCE_TABLE},
                    {".tsv", SOURCE_TABLE},
                    {".txt", SOURCE_TABLE}};
-    const char *dot = strrchr(path, '.');
-    for (size_t i = 0; dot && i < COUNT_OF(endings); i++) {
-        if (strcasecmp(dot, endings[i].ending) == 0) {
+    for (size_t i = 0; i < COUNT_OF(endings); i++) {
+        if (path_ends_in(path, endings[i].ending)) {
             return endings[i].kind;
         }
     }

@@ -1,6 +1,7 @@
 #include "app/app.h"
 
 #include "base/memory.h"
+#include "base/path.h"
 #include "trace/number.h"
 #include "trace/text.h"
 
@@ -173,10 +174,9 @@ static file_identity identify(const app_option *option) {
     if (path && stat(path, &file.facts) == 0) {
         file.known = S_ISREG(file.facts.st_mode);
     } else if (path && option->kind == APP_OUTPUT) {
-        const char *slash = strrchr(path, '/');
         char copy[PATH_MAX];
         snprintf(copy, sizeof copy, "%s", path);
-        snprintf(file.name, sizeof file.name, "%s", slash ? slash + 1 : path);
+        snprintf(file.name, sizeof file.name, "%s", path_name(path));
         file.known = stat(dirname(copy), &file.facts) == 0;
     }
     return file;
@@ -199,9 +199,9 @@ static void refuse_overwriting(const app_usage *usage, const app_option *output)
 static void refuse_other_picture(const app_usage *usage, const app_option *output) {
     static const char *const others[] = {".png", ".jpg", ".jpeg", ".pdf"};
     const char *path = *(const char **)output->target;
-    const char *ending = path && strstr(output->value, ".svg") ? strrchr(path, '.') : NULL;
-    for (size_t i = 0; ending && i < COUNT_OF(others); i++) {
-        if (strcasecmp(ending, others[i]) == 0) {
+    bool drawn = path && strstr(output->value, ".svg");
+    for (size_t i = 0; drawn && i < COUNT_OF(others); i++) {
+        if (path_ends_in(path, others[i])) {
             app_fail("%s: --%s writes SVG, so %s must end in .svg", usage->name, output->name,
                      path);
         }

@@ -5,6 +5,7 @@
 #include <truespin/tyre_file.h>
 
 #include "base/memory.h"
+#include "base/path.h"
 #include "settings.h"
 #include "trace/text.h"
 
@@ -190,10 +191,9 @@ _Static_assert(TSP_MAX_MODEL_PATH >= PATH_MAX, "realpath() may fill PATH_MAX byt
 /* The full path of a file that an entry names. One in a car file starts from that file's folder. */
 static tsp_result resolve(const loading *load, const entry *at, char full[PATH_MAX],
                           tsp_error *error) {
-    const char *slash = at->line && *at->value != '/' ? strrchr(load->source, '/') : NULL;
+    size_t folder = at->line && *at->value != '/' ? path_folder_length(load->source) : 0;
     char joined[2 * PATH_MAX];
-    snprintf(joined, sizeof joined, "%.*s%s", slash ? (int)(slash + 1 - load->source) : 0,
-             load->source, at->value);
+    snprintf(joined, sizeof joined, "%.*s%s", (int)folder, load->source, at->value);
     bool found = realpath(joined, full) != NULL;
     for (char *windows = strchr(joined, '\\'); windows && !found; windows = strchr(joined, '\\')) {
         *windows = '/';

@@ -2,6 +2,8 @@
 
 #include "sketch.h"
 
+#include "base/path.h"
+
 #include <errno.h>
 #include <limits.h>
 #include <stdlib.h>
@@ -56,8 +58,7 @@ sample_options sample_parse(const app_usage *usage, sample_options defaults, int
     app_usage whole = *usage;
     whole.options = all;
     app_parse(&whole, argc, argv);
-    const char *ending = options.shot ? strrchr(options.shot, '.') : NULL;
-    if (ending && !strchr(ending, '/') && strcasecmp(ending, ".png") != 0) {
+    if (options.shot && *path_ending(options.shot) && !path_ends_in(options.shot, ".png")) {
         app_fail("%s: --shot writes PNG, so the name must end in .png", options.shot);
     }
     if (options.headless && isnan(options.seconds)) {

@@ -6,6 +6,8 @@
 #include "common/car/sound.h"
 #include "common/tick_settings.h"
 
+#include "base/path.h"
+
 #include <string.h>
 #include <strings.h>
 
@@ -68,8 +70,7 @@ static const char *daytime_name(int daytime) {
 }
 
 static const char *car_name(const session *run) {
-    const char *slash = strrchr(run->cars[run->car], '/');
-    return slash ? slash + 1 : run->cars[run->car];
+    return path_name(run->cars[run->car]);
 }
 
 static const char *start_name(const game *play) {

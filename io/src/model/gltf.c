@@ -3,6 +3,7 @@
 #include "store.h"
 
 #include "base/memory.h"
+#include "base/path.h"
 #include "base/report.h"
 
 #include <string.h>
@@ -203,11 +204,10 @@ static void compose_nodes(json_t *nodes) {
 
 tsp_result tspi_prepare_gltf(model_store *store, file_bytes *bytes, tsp_error *error) {
     const char *path = store->model.path;
-    const char *ending = strrchr(path, '.');
     glb_header header = {0};
     memcpy(&header, bytes->data, bytes->size < sizeof header ? 0 : sizeof header);
     bool binary = memcmp(header.magic, "glTF", 4) == 0;
-    if (!binary && !(ending && strcasecmp(ending, ".gltf") == 0)) {
+    if (!binary && !path_ends_in(path, ".gltf")) {
         return TSP_OK;
     }
     if (binary && header.version == 1) {

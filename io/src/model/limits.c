@@ -2,6 +2,7 @@
  * and its time grows with the square of an OBJ file's objects. */
 #include "store.h"
 
+#include "base/path.h"
 #include "base/report.h"
 
 #include <stdio.h>
@@ -26,13 +27,8 @@ static tsp_result check_triangles(const char *path, uint64_t triangles, tsp_erro
     return TSP_OK;
 }
 
-static bool ends_in(const char *path, const char *wanted) {
-    const char *ending = strrchr(path, '.');
-    return ending && strcasecmp(ending, wanted) == 0;
-}
-
 tsp_result tspi_check_obj(const char *path, file_bytes bytes, tsp_error *error) {
-    if (!ends_in(path, ".obj")) {
+    if (!path_ends_in(path, ".obj")) {
         return TSP_OK;
     }
     /* A triangle takes two bytes at least, so the faces of a smaller file need no counting. */
@@ -68,11 +64,11 @@ tsp_result tspi_check_header(const char *path, size_t size, tsp_error *error) {
      * size. */
     uint32_t count;
     memcpy(&count, header + 80, sizeof count);
-    if (ends_in(path, ".stl") && size == 84 + 50 * (uint64_t)count) {
+    if (path_ends_in(path, ".stl") && size == 84 + 50 * (uint64_t)count) {
         return check_triangles(path, count, error);
     }
     static const char key[] = "element face ";
-    const char *faces = ends_in(path, ".ply") ? strstr(header, key) : NULL;
+    const char *faces = path_ends_in(path, ".ply") ? strstr(header, key) : NULL;
     return faces ? check_triangles(path, strtoull(faces + strlen(key), NULL, 10), error) : TSP_OK;
 }
 

@@ -2,6 +2,7 @@
 #include "store.h"
 
 #include "base/memory.h"
+#include "base/path.h"
 #include "base/report.h"
 
 #include <assimp/cfileio.h>
@@ -56,11 +57,6 @@ tsp_result tspi_read_model_file(const tsp_host *host, const char *path, file_byt
     return result;
 }
 
-static size_t folder_length(const char *path) {
-    const char *slash = strrchr(path, '/');
-    return slash ? (size_t)(slash - path) + 1 : 0;
-}
-
 /* Undoes a URI's %20 and Windows' backslashes. */
 static void tidy_name(const char *name, char tidy[PATH_SIZE]) {
     size_t length = 0;
@@ -78,7 +74,7 @@ static void tidy_name(const char *name, char tidy[PATH_SIZE]) {
 /* Gives the last part of `path` the letter case that it has in its folder. */
 static void match_case(char *path) {
     char folder[PATH_SIZE + 1];
-    size_t length = folder_length(path);
+    size_t length = path_folder_length(path);
     snprintf(folder, sizeof folder, "%.*s.", (int)length, path);
     DIR *listing = opendir(folder);
     if (!listing) {
@@ -103,11 +99,11 @@ static bool is_file(char *path) {
 bool tspi_find_beside(const char *model_path, const char *name, char found[PATH_SIZE]) {
     char tidy[PATH_SIZE];
     tidy_name(name, tidy);
-    const char *bare = tidy + folder_length(tidy);
+    const char *bare = tidy + path_folder_length(tidy);
     const char *tries[][2] = {
         {"", name}, {"", tidy}, {"", bare}, {"textures/", bare}, {"Textures/", bare}};
     for (size_t i = 0; i < COUNT_OF(tries); i++) {
-        int folder = tries[i][1][0] == '/' ? 0 : (int)folder_length(model_path);
+        int folder = tries[i][1][0] == '/' ? 0 : (int)path_folder_length(model_path);
         int length =
             snprintf(found, PATH_SIZE, "%.*s%s%s", folder, model_path, tries[i][0], tries[i][1]);
         if (length < PATH_SIZE && is_file(found)) {
@@ -153,7 +149,7 @@ static FILE *open_named(const source *from, const char *name) {
     if (strcmp(name, path) == 0) {
         return fmemopen(from->bytes.data, from->bytes.size, "r");
     }
-    size_t folder = folder_length(path);
+    size_t folder = path_folder_length(path);
     const char *relative = strncmp(name, path, folder) == 0 ? name + folder : name;
     char found[PATH_SIZE];
     return tspi_find_beside(path, relative, found) ? fopen(found, "rb") : NULL;
@@ -234,7 +230,6 @@ tsp_result tspi_import_scene(model_store *store, tsp_error *error) {
 
 bool tsp_is_model_path(const char *path) {
     /* Assimp claims these too, for formats that nobody means by them. */
-    const char *ending = strrchr(path, '.');
-    return ending && strcasecmp(ending, ".xml") != 0 && strcasecmp(ending, ".raw") != 0 &&
-           aiIsExtensionSupported(ending) == AI_TRUE;
+    return !path_ends_in(path, ".xml") && !path_ends_in(path, ".raw") &&
+           aiIsExtensionSupported(path_ending(path)) == AI_TRUE;
 }
