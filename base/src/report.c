@@ -46,10 +46,22 @@ tsp_result tsp_require_range(tsp_error *error, const char *field, double value, 
         return FAIL(error, TSP_NOT_FINITE, "%s is %g; it must be a finite number", field, value);
     }
     if (value < low || value > high) {
-        return FAIL(error, TSP_INVALID, "%s is %g; it must be from %g to %g", field, value, low,
-                    high);
+        /* With six digits, a value just outside would look like its bound. */
+        double bound = value < low ? low : high;
+        int digits = fabs(value - bound) < 1e-5 * fabs(bound) ? 16 : 6;
+        return FAIL(error, TSP_INVALID, "%s is %.*g; it must be from %g to %g", field, digits,
+                    value, low, high);
     }
     return TSP_OK;
+}
+
+tsp_result tsp_require_count(tsp_error *error, const char *field, double count, size_t least,
+                             size_t limit) {
+    if (count >= (double)least && count <= (double)limit) {
+        return TSP_OK;
+    }
+    return FAIL(error, count > (double)limit ? TSP_LIMIT : TSP_INVALID,
+                "%s is %.0f; it must be from %zu to %zu", field, count, least, limit);
 }
 
 tsp_result tsp_require_host(tsp_error *error, const tsp_host *host) {

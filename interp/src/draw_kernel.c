@@ -136,32 +136,14 @@ LANES_INLINE void prefetch_curves(const curve_set *set, size_t first) {
     }
 }
 
-void KERNEL(tspi_curves_draw)(const curve_set *set, size_t count, float s, const uint32_t *nodes,
-                              const uint32_t *parents, tsp_mat4 *matrices) {
-    hermite_basis basis = hermite_at(s);
-    for (size_t first = 0; first < count; first += LANES) {
-        if (count > FAR_COUNT && first + LOOK_AHEAD + LANES <= count) {
-            prefetch_curves(set, first + LOOK_AHEAD);
-#pragma GCC unroll 16
-            for (int i = 0; i < LANES; i++) {
-                __builtin_prefetch(&matrices[nodes[first + LOOK_AHEAD + i]], 1);
-            }
-        }
-        affine_table local;
-        matrices_at(set, first, basis, &local);
-        int last = count - first < LANES ? (int)(count - first) : LANES;
-#pragma GCC unroll 16
-        for (int i = 0; i < LANES; i++) {
-            if (i < last) {
-                affine_concatenate(matrices[nodes[first + i]].m, matrices[parents[first + i]].m,
-                                   &local, i);
-            }
-        }
-    }
+LANES_INLINE float *matrix_in(matrix_target target, size_t item) {
+    return (float *)(target.first + item * target.stride);
 }
 
-void KERNEL(tspi_curves_draw_flat)(const curve_set *set, size_t count, float s,
-                                   matrix_target target) {
+/* Under parents, curve i goes to item nodes[i] of the target, and otherwise to item i. `nested` is
+ * a constant, so each caller gets a loop of its own. */
+LANES_INLINE void draw(const curve_set *set, size_t count, float s, matrix_target target,
+                       bool nested, const uint32_t *nodes, const uint32_t *parents) {
     _Alignas(64) static const float identity[16] = {1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1};
     hermite_basis basis = hermite_at(s);
     for (size_t first = 0; first < count; first += LANES) {
@@ -169,7 +151,8 @@ void KERNEL(tspi_curves_draw_flat)(const curve_set *set, size_t count, float s,
             prefetch_curves(set, first + LOOK_AHEAD);
 #pragma GCC unroll 16
             for (int i = 0; i < LANES; i++) {
-                __builtin_prefetch(target.first + (first + LOOK_AHEAD + i) * target.stride, 1);
+                size_t later = first + LOOK_AHEAD + i;
+                __builtin_prefetch(matrix_in(target, nested ? nodes[later] : later), 1);
             }
         }
         affine_table local;
@@ -180,16 +163,28 @@ void KERNEL(tspi_curves_draw_flat)(const curve_set *set, size_t count, float s,
             if (i >= last) {
                 continue;
             }
-            char *matrix = target.first + (first + i) * target.stride;
+            float *matrix = matrix_in(target, nested ? nodes[first + i] : first + i);
             if (!target.rows) {
-                affine_concatenate((float *)matrix, identity, &local, i);
+                affine_concatenate(
+                    matrix, nested ? matrix_in(target, parents[first + i]) : identity, &local, i);
                 continue;
             }
             for (int row = 0; row < 3; row++) {
-                memcpy(matrix + row * sizeof(quad), quad_of(&local.rows[row], i), sizeof(quad));
+                memcpy(matrix + 4 * row, quad_of(&local.rows[row], i), sizeof(quad));
             }
         }
     }
+}
+
+void KERNEL(tspi_curves_draw)(const curve_set *set, size_t count, float s, const uint32_t *nodes,
+                              const uint32_t *parents, tsp_mat4 *matrices) {
+    matrix_target target = {(char *)matrices, sizeof *matrices, false};
+    draw(set, count, s, target, true, nodes, parents);
+}
+
+void KERNEL(tspi_curves_draw_flat)(const curve_set *set, size_t count, float s,
+                                   matrix_target target) {
+    draw(set, count, s, target, false, NULL, NULL);
 }
 
 void KERNEL(tspi_placements_draw)(const placement *items, int count, tsp_mat4 *matrices) {

@@ -118,10 +118,7 @@ tsp_result tsp_instances_tick(tsp_instances *instances, const tsp_instance_array
     tsp_instances *set = instances;
     TRY(tsp_require_range(error, "tick_seconds", tick_seconds, TSP_MIN_TICK_SECONDS,
                           TSP_MAX_TICK_SECONDS));
-    if (items->count > TSP_MAX_INSTANCES) {
-        return FAIL(error, TSP_LIMIT, "count is %zu; a set holds at most %d instances",
-                    items->count, TSP_MAX_INSTANCES);
-    }
+    TRY(tsp_require_count(error, "count", (double)items->count, 0, TSP_MAX_INSTANCES));
     const tsp_host *host = &set->def.host;
     size_t blocks = (items->count + BLOCK - 1) / BLOCK;
     size_t scaled = items->scale.first || set->curves.scales ? blocks : 0;

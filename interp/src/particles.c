@@ -26,7 +26,7 @@ tsp_result tsp_particles_create(const tsp_particles_def *def, tsp_particles **pa
     tsp_particles_def defaults = tsp_default_particles_def();
     def = def ? def : &defaults;
     TRY(tsp_require_host(error, &def->host));
-    TRY(tsp_require_range(error, "capacity", def->capacity, 1, TSP_MAX_PARTICLES));
+    TRY(tsp_require_count(error, "capacity", def->capacity, 1, TSP_MAX_PARTICLES));
     TRY(tsp_require_range(error, "acceleration", tsp_vec3_length(def->acceleration), 0, 1e6));
     TRY(tsp_require_range(error, "drag", def->drag, 0, 1e6));
     TRY(tsp_require_range(error, "lifetime", def->lifetime, 1e-6, 1e6));

@@ -46,8 +46,8 @@ tsp_remote_def tsp_default_remote_def(void) {
 tsp_result tsp_remote_create(const tsp_remote_def *def, tsp_remote **remote, tsp_error *error) {
     tsp_remote_def settings = def ? *def : tsp_default_remote_def();
     TRY(tsp_require_host(error, &settings.host));
-    TRY(tsp_require_range(error, "parts", settings.parts, 1, TSP_MAX_REMOTE_PARTS));
-    TRY(tsp_require_range(error, "capacity", settings.capacity, 2, 65536));
+    TRY(tsp_require_count(error, "parts", settings.parts, 1, TSP_MAX_REMOTE_PARTS));
+    TRY(tsp_require_count(error, "capacity", settings.capacity, 2, 65536));
     TRY(tsp_require_range(error, "max_delay", settings.max_delay, 0, 3600));
     TRY(tsp_require_range(error, "max_extrapolation", settings.max_extrapolation, 0, 3600));
     TRY(tsp_require_range(error, "max_lag", settings.max_lag, 0.01, 3600));

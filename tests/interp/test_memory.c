@@ -110,5 +110,35 @@ TEST(any_allocation_may_fail) {
     check_each_allocation_failing(short_game);
 }
 
+TEST(a_count_past_its_limit_is_refused_by_name) {
+    tsp_error error;
+    tsp_scene *scene;
+    tsp_scene_def nodes = tsp_default_scene_def();
+    nodes.capacity = TSP_MAX_NODES + 1;
+    assert_result(tsp_scene_create(&nodes, &scene, &error), TSP_LIMIT);
+    assert_string_equal(error.message, "capacity is 16000001; it must be from 0 to 16000000");
+
+    tsp_particles *particles;
+    tsp_particles_def sparks = tsp_default_particles_def();
+    sparks.capacity = TSP_MAX_PARTICLES + 1;
+    assert_result(tsp_particles_create(&sparks, &particles, NULL), TSP_LIMIT);
+    sparks.capacity = 0;
+    assert_result(tsp_particles_create(&sparks, &particles, NULL), TSP_INVALID);
+
+    tsp_remote *remote;
+    tsp_remote_def car = tsp_default_remote_def();
+    car.parts = TSP_MAX_REMOTE_PARTS + 1;
+    assert_result(tsp_remote_create(&car, &remote, NULL), TSP_LIMIT);
+
+    tsp_instances *set;
+    assert_ok(tsp_instances_create(NULL, &set, NULL));
+    tsp_instance_arrays items = {.count = TSP_MAX_INSTANCES + 1};
+    assert_result(tsp_instances_tick(set, &items, TICK, NULL), TSP_LIMIT);
+    assert_result(tsp_instances_tick(set, &items, TSP_MAX_TICK_SECONDS + 0.5, &error), TSP_INVALID);
+    assert_contains(error.message, "tick_seconds is 1000000.5;");
+    tsp_instances_destroy(set);
+}
+
 RUN_TESTS(cmocka_unit_test(steady_ticks_and_frames_allocate_nothing),
-          cmocka_unit_test(any_allocation_may_fail))
+          cmocka_unit_test(any_allocation_may_fail),
+          cmocka_unit_test(a_count_past_its_limit_is_refused_by_name))

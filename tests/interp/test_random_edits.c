@@ -9,7 +9,7 @@ typedef struct trial {
     model m;
     uint64_t seed, hash;
     bool stretched; /* with uneven scales, which the model cannot reparent under */
-    bool in_tick, interpolating;
+    bool in_tick, interpolating, held;
     double fraction;
     /* What a renderer would hold, had it copied only the changed nodes. */
     tsp_mat4 copied[MODEL_NODES + 1];
@@ -200,6 +200,7 @@ static void run_tick(trial *t) {
         n->start = 0;
     }
     t->in_tick = true;
+    t->held = false;
     t->fraction = 1;
     IN_TICK (t->scene) {
         for (uint32_t edits = random_below(&t->seed, 1U << random_below(&t->seed, 7)); edits > 0;
@@ -224,7 +225,8 @@ static void run_frame(trial *t, float alpha) {
     t->interpolating ^= random_below(&t->seed, t->interpolating ? 20 : 3) == 0;
     tsp_scene_set_interpolation(t->scene, t->interpolating);
     assert_ok(tsp_scene_update(t->scene, alpha));
-    t->fraction = t->interpolating ? alpha : 1;
+    t->held |= !t->interpolating;
+    t->fraction = t->held ? 1 : alpha;
     for (uint32_t edits = random_below(&t->seed, 3); edits > 0; edits--) {
         edit(t);
         int node = pick(t);

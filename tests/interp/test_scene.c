@@ -412,6 +412,20 @@ TEST(an_extrapolated_car_that_a_frame_teleports_drives_on) {
     tsp_scene_destroy(scene);
 }
 
+TEST(switching_interpolation_off_and_on_never_steps_the_picture_back) {
+    tsp_scene *scene = new_scene(NULL);
+    tsp_node_id car = add_node(scene, TSP_NO_NODE, ZERO);
+    tick_with(scene, car, tsp_sample_at(tsp_pose_make(FORWARD, tsp_quat_identity())));
+    assert_near(drawn_at(scene, car, 0.2F).position.z, 0.2, 1e-6);
+    tsp_scene_set_interpolation(scene, false);
+    assert_near(drawn_at(scene, car, 0.4F).position.z, 1, 1e-6);
+    tsp_scene_set_interpolation(scene, true);
+    assert_near(drawn_at(scene, car, 0.6F).position.z, 1, 1e-6);
+    tick_with(scene, car, tsp_sample_at(tsp_pose_make(tsp_v3(0, 0, 2), tsp_quat_identity())));
+    assert_near(drawn_at(scene, car, 0.25F).position.z, 1.25, 1e-6);
+    tsp_scene_destroy(scene);
+}
+
 RUN_TESTS(cmocka_unit_test(a_child_keeps_its_distance_on_a_turning_parent),
           cmocka_unit_test(a_new_node_is_never_drawn_on_its_way),
           cmocka_unit_test(a_teleported_car_arrives_moving_with_its_wheels_turning),
@@ -428,4 +442,5 @@ RUN_TESTS(cmocka_unit_test(a_child_keeps_its_distance_on_a_turning_parent),
           cmocka_unit_test(extrapolation_has_no_delay_and_blends_its_errors_out),
           cmocka_unit_test(a_chain_100000_deep_is_drawn_hidden_and_destroyed),
           cmocka_unit_test(what_is_refused_changes_nothing),
-          cmocka_unit_test(an_extrapolated_car_that_a_frame_teleports_drives_on))
+          cmocka_unit_test(an_extrapolated_car_that_a_frame_teleports_drives_on),
+          cmocka_unit_test(switching_interpolation_off_and_on_never_steps_the_picture_back))

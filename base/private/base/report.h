@@ -27,6 +27,10 @@ __attribute__((format(printf, 3, 4))) void tsp_error_write(tsp_error *error, tsp
 tsp_result tsp_require_range(tsp_error *error, const char *field, double value, double low,
                              double high);
 
+/* The same for a number of things, which fails with TSP_LIMIT past its limit. */
+tsp_result tsp_require_count(tsp_error *error, const char *field, double count, size_t least,
+                             size_t limit);
+
 /* Fails unless the host has both of its memory hooks. */
 tsp_result tsp_require_host(tsp_error *error, const tsp_host *host);
 

@@ -21,13 +21,12 @@ typedef struct tsp_remote tsp_remote;
 
 /** The settings of a buffer. */
 typedef struct tsp_remote_def {
-    tsp_host host;     /**< memory */
-    uint32_t parts;    /**< poses in a snapshot, which share one time: chassis, wheels; 1 */
-    uint32_t capacity; /**< snapshots that can wait, 2 to 65536; 128 */
-    float max_delay;   /**< s, the most that is held back against jitter and loss; 0.5 */
-    float
-        max_extrapolation; /**< s past the newest snapshot by which it has eased to a halt; 0.25 */
-    float max_lag;         /**< s behind at which it cuts ahead instead of catching up; 3 */
+    tsp_host host;           /**< memory */
+    uint32_t parts;          /**< poses in a snapshot, which share one time: chassis, wheels; 1 */
+    uint32_t capacity;       /**< snapshots that can wait, 2 to 65536; 128 */
+    float max_delay;         /**< s, the most that is held back against jitter and loss; 0.5 */
+    float max_extrapolation; /**< s past the newest snapshot in which it eases to a halt; 0.25 */
+    float max_lag;           /**< s behind at which it cuts ahead instead of catching up; 3 */
 } tsp_remote_def;
 
 /** What the sender says of an object at one time. */

@@ -94,7 +94,8 @@ const tsp_host *tsp_scene_host(const tsp_scene *scene);
 /** Changes the method, from the next tick's end on. */
 tsp_result tsp_scene_set_method(tsp_scene *scene, tsp_method method);
 
-/** Switches interpolation off, so that frames show the latest tick, or on again. */
+/** Switches interpolation off, so that frames show the latest tick, or on again. A tick that has
+ *  been shown stays until the next one, so the picture never steps back. */
 void tsp_scene_set_interpolation(tsp_scene *scene, bool on);
 
 /** Moves the origin to the point `offset`: every world position, ticked and drawn, loses `offset`,

@@ -80,7 +80,7 @@ static inline float curve_fraction(tsp_method method, float fraction) {
     return method == TSP_METHOD_STEP && clamped < 1 ? 0 : clamped;
 }
 
-/* Where matrices without a parent go. */
+/* Where drawn matrices go. */
 typedef struct matrix_target {
     char *first;
     size_t stride;

@@ -30,6 +30,14 @@ static tsp_result set_pair(tsp_scene *scene, tsp_property_id first, tsp_value fi
     return tsp_property_set(scene, second, second_value);
 }
 
+/* A node whose parts could not all be made goes again. */
+static tsp_result keep_if_whole(tsp_scene *scene, tsp_node_id node, tsp_result parts) {
+    if (parts != TSP_OK) {
+        tsp_node_destroy(scene, node);
+    }
+    return parts;
+}
+
 static tsp_result add_camera_parts(tsp_scene *scene, tsp_camera *camera) {
     tsp_lens lens = tsp_default_lens();
     TRY(tsp_node_create(scene, camera->node, tsp_pose_identity(), &camera->eye));
@@ -42,11 +50,7 @@ static tsp_result add_camera_parts(tsp_scene *scene, tsp_camera *camera) {
 tsp_result tsp_camera_create(tsp_scene *scene, tsp_node_id parent, tsp_camera *camera) {
     tsp_camera made;
     TRY(tsp_node_create(scene, parent, tsp_pose_identity(), &made.node));
-    tsp_result result = add_camera_parts(scene, &made);
-    if (result != TSP_OK) {
-        tsp_node_destroy(scene, made.node);
-        return result;
-    }
+    TRY(keep_if_whole(scene, made.node, add_camera_parts(scene, &made)));
     *camera = made;
     return TSP_OK;
 }
@@ -113,11 +117,7 @@ static tsp_result add_light_parts(tsp_scene *scene, tsp_light *light) {
 tsp_result tsp_light_create(tsp_scene *scene, tsp_node_id parent, tsp_light *light) {
     tsp_light made;
     TRY(tsp_node_create(scene, parent, tsp_pose_identity(), &made.node));
-    tsp_result result = add_light_parts(scene, &made);
-    if (result != TSP_OK) {
-        tsp_node_destroy(scene, made.node);
-        return result;
-    }
+    TRY(keep_if_whole(scene, made.node, add_light_parts(scene, &made)));
     *light = made;
     return TSP_OK;
 }

@@ -184,7 +184,8 @@ void tspi_scene_close_frame(tsp_scene *scene) {
 }
 
 static void choose_fraction(tsp_scene *scene) {
-    scene->fraction = scene->interpolating ? curve_fraction(scene->solved_method, scene->alpha) : 1;
+    scene->held |= !scene->interpolating;
+    scene->fraction = scene->held ? 1 : curve_fraction(scene->solved_method, scene->alpha);
 }
 
 tsp_result tsp_scene_update(tsp_scene *scene, float alpha) {

@@ -79,7 +79,7 @@ static tsp_sweep steady_sweep(const tsp_scene *scene, uint32_t slot) {
 
 tsp_sweep tsp_node_sweep(const tsp_scene *scene, tsp_node_id node) {
     tsp_sweep sweep = {{0, 0, 0}, 0};
-    if (!is_node(scene, node) || scene->in_tick || !scene->interpolating ||
+    if (!is_node(scene, node) || scene->in_tick || scene->held ||
         scene->solved_method == TSP_METHOD_STEP) {
         return sweep;
     }

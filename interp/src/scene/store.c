@@ -133,10 +133,7 @@ tsp_result tsp_scene_create(const tsp_scene_def *def, tsp_scene **scene, tsp_err
     tsp_scene_def settings = def ? *def : tsp_default_scene_def();
     TRY(tsp_require_host(error, &settings.host));
     TRY(tsp_require_range(error, "method", settings.method, 0, TSP_METHOD_STEP));
-    if (settings.capacity > TSP_MAX_NODES) {
-        return FAIL(error, TSP_LIMIT, "capacity is %u; a scene holds at most %d nodes",
-                    settings.capacity, TSP_MAX_NODES);
-    }
+    TRY(tsp_require_count(error, "capacity", settings.capacity, 0, TSP_MAX_NODES));
     tsp_scene *made = tsp_allocate(&settings.host, 1, sizeof *made);
     if (!made) {
         return FAIL_NO_MEMORY(error);

@@ -145,11 +145,12 @@ struct tsp_scene {
     tsp_dvec3 origin;
 
     frame_stage stage;
-    bool swept;           /* the entries' matrices are those of `fraction` */
-    float fraction;       /* at which curves are being drawn */
-    float alpha;          /* of the last update */
-    double time;          /* s, at the end of the last tick */
-    double shown_time;    /* s, the instant that the last update showed */
+    bool held;         /* this tick has been shown unblended, and the picture must not step back */
+    bool swept;        /* the entries' matrices are those of `fraction` */
+    float fraction;    /* at which curves are being drawn */
+    float alpha;       /* of the last update */
+    double time;       /* s, at the end of the last tick */
+    double shown_time; /* s, the instant that the last update showed */
     double frame_seconds; /* s, since the instant of the one before */
 
     property *properties;

@@ -221,6 +221,7 @@ tsp_result tsp_scene_end_tick(tsp_scene *scene) {
     scene->any_reparented = false;
     scene->solved_method = scene->method;
     scene->in_tick = false;
+    scene->held = false;
     scene->swept = false;
     scene->fraction = 1;
     return TSP_OK;
