@@ -135,7 +135,10 @@ TEST(bad_files_name_the_line_and_the_cause) {
         {"x_km,y_km\n0,0\n1e308,0\n", "track.csv:3: x_m is \"1e308\""},
         {"lat,lon\n120,45\n120.01,45\n", "track.csv:2: latitude is 120"},
         {"x,y,width\n0,0,8\n100,,8\n", "track.csv:3: y_m is empty"},
-        {"x,y,width\n0,0,8\n100,0,-8\n", "track.csv:3: the width to the left"},
+        {"x,y,width\n0,0,8\n100,0,-8\n", "track.csv:3: the road is -8 m wide"},
+        {"x,y,width_left,width_right\n0,0,4,4\n100,0,-1,9\n", "track.csv:3: the width to the left"},
+        {"x,y,width\n0,0,1200\n9000,0,1200\n",
+         "track.csv:2: the road is 1200 m wide; it must be from 0.2 to 1000 m"},
         {"x,y,width,banking\n0,0,8,12\n100,0,8,12\n", "track.csv:2: the banking in radians"},
         {"x,y,width\n9.28,45.61,8\n9.29,45.62,8\n", "x and y in metres"},
         {"x,y,width\n0,0,8\n1e8,0,8\n", "past the limit"},
@@ -263,6 +266,81 @@ TEST(running_out_of_memory_leaks_nothing) {
     check_each_allocation_failing(load_all);
 }
 
+static tsp_world *world_as_drawn(tsp_track *track, tsp_mesh *mesh) {
+    assert_ok(tsp_track_mesh(track, mesh, NULL));
+    tsp_ground_def def = tsp_default_ground_def();
+    def.kind = TSP_GROUND_MESH;
+    def.mesh =
+        (tsp_ground_mesh){mesh->positions, mesh->vertex_count, mesh->indices, mesh->triangle_count};
+    tsp_world *world;
+    assert_ok(tsp_world_create(NULL, &world, NULL));
+    assert_ok(tsp_ground_create(world, &def, NULL, NULL));
+    return world;
+}
+
+static tsp_dvec3 tilted_ring(double angle) {
+    return (tsp_dvec3){cos(angle), 0.1 * cos(angle), sin(angle)};
+}
+
+TEST(the_ground_slopes_away_from_a_hill) {
+    tsp_track *track = track_of(tilted_ring, 200);
+    tsp_mesh mesh;
+    tsp_world *world = world_as_drawn(track, &mesh);
+    /* The top is 40 m over the foot, and its barrier 14.4 m from the centre line. */
+    for (int out = 10; out <= 100; out += 30) {
+        tsp_ray_hit hit = hit_from(world, (tsp_dvec3){214.4 + out, 20, 0.5}, tsp_v3(0, -1, 0));
+        assert_between(hit.distance / out, 0.2, 0.39);
+    }
+    tsp_world_destroy(world);
+    tsp_track_destroy(track);
+}
+
+/* Takes over the track. Only a bridge's concrete and the gantries may be overhead. */
+static void check_no_grass_overhead(tsp_track *track) {
+    tsp_mesh mesh;
+    tsp_world *world = world_as_drawn(track, &mesh);
+    for (size_t i = 0; i + 1 < track->station_count; i++) {
+        const tsp_station *at = &track->stations[i];
+        for (int k = 0; k <= 4; k++) {
+            float offset = 0.9F * (k * (at->barrier[0] + at->barrier[1]) / 4 - at->barrier[1]);
+            tsp_dvec3 point =
+                tsp_track_place(track, ((double)i - (double)track->start + 0.5) * track->spacing,
+                                offset)
+                    .point;
+            point.y += 0.05 * track->width;
+            tsp_ray ray = tsp_ray_from(point, tsp_v3(0, 1, 0), 1000);
+            tsp_ray_hit hit;
+            if (tsp_world_cast_ray(world, &ray, &hit) == TSP_OK) {
+                tsp_color color = mesh.colors[mesh.indices[3 * hit.part]];
+                assert_below(color.g, 2 * fmaxf(color.r, color.b));
+            }
+        }
+    }
+    tsp_world_destroy(world);
+    tsp_track_destroy(track);
+}
+
+TEST(a_bank_buries_no_road) {
+    tsp_track *track;
+    assert_ok(load("x,y,z\n0,0,0\n200,40,15\n0,80,30\n200,120,45\n0,160,60\n", &track, NULL));
+    check_no_grass_overhead(track);
+    check_no_grass_overhead(track_of(eight, 250));
+    for (uint64_t seed = 1; seed <= 5; seed++) {
+        check_no_grass_overhead(random_circuit(seed));
+    }
+}
+
+TEST(nor_on_a_real_circuit) {
+    static const char *const names[] = {"Suzuka", "mount_panorama_bounds_3d",
+                                        "LVMS_2d_centerline_banking"};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        tsp_track *track;
+        assert_ok(tsp_track_load(text_of("%s/%s.csv", DATA_FILE("tracks"), names[i]), NULL, &track,
+                                 NULL));
+        check_no_grass_overhead(track);
+    }
+}
+
 RUN_TESTS(cmocka_unit_test(a_ring_has_road_kerb_verge_and_barrier_in_turn),
           cmocka_unit_test(places_are_found_again_and_lie_on_the_ground),
           cmocka_unit_test(a_crossing_becomes_a_bridge_that_a_lorry_passes_under),
@@ -275,4 +353,6 @@ RUN_TESTS(cmocka_unit_test(a_ring_has_road_kerb_verge_and_barrier_in_turn),
           cmocka_unit_test(a_line_from_a_file_is_followed_or_refused_with_the_cause),
           cmocka_unit_test(planned_speeds_follow_grip_banking_and_downforce),
           cmocka_unit_test(the_plan_of_a_long_straight_tops_out_where_power_meets_drag),
-          cmocka_unit_test(running_out_of_memory_leaks_nothing))
+          cmocka_unit_test(running_out_of_memory_leaks_nothing),
+          cmocka_unit_test(the_ground_slopes_away_from_a_hill),
+          cmocka_unit_test(a_bank_buries_no_road), cmocka_unit_test(nor_on_a_real_circuit))

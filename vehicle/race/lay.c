@@ -9,8 +9,9 @@
 #define SMOOTHING_PASSES 6
 #define CORNER_REACH 3 /* stations on each side */
 #define MOST_EASINGS 60
-#define SLOPE_REACH 8  /* stations on each side */
-#define EASY_SLOPE 0.2 /* m a metre, which any car climbs */
+#define MOST_SHRINKAGE 0.2 /* of the length, by those easings */
+#define SLOPE_REACH 8      /* stations on each side */
+#define EASY_SLOPE 0.2     /* m a metre, which any car climbs */
 
 typedef struct path {
     tsp_track_point *points;
@@ -226,6 +227,33 @@ static void extend(tsp_track_point *end, long outwards) {
     }
 }
 
+/* Fills `even` from `given`. `spare` is as long as `even`. */
+static tsp_result shape(path given, path even, path spare, double width, tsp_error *error) {
+    /* A curve is longer than its chords, so once is not even. */
+    resample(given, spare);
+    resample(spare, even);
+    double length = length_of(even);
+    for (int i = 0; i < MOST_EASINGS && ease_corners(even); i++) {
+        resample(even, spare);
+        memcpy(even.points, spare.points, even.count * sizeof *even.points);
+    }
+    if (length_of(even) < (1 - MOST_SHRINKAGE) * length) {
+        return FAIL(error, TSP_INVALID,
+                    "the road is %.4g m wide, too wide for the bends of a track of %.4g m; make it "
+                    "narrower or the track larger, with all lengths in metres",
+                    width, length_of(given));
+    }
+    double limit = slope_limit(given);
+    for (int i = 0; i < MOST_EASINGS && ease_slopes(even, limit); i++) {
+    }
+    smooth(even, spare);
+    if (!even.closed) {
+        extend(even.points, -1);
+        extend(even.points + even.count - 1, 1);
+    }
+    return TSP_OK;
+}
+
 static tsp_result space_evenly(track_store *store, path given, tsp_error *error) {
     double length = length_of(given);
     double area = 0;
@@ -244,28 +272,13 @@ static tsp_result space_evenly(track_store *store, path given, tsp_error *error)
     store->track.station_count = count + 2 * lead;
     store->track.closed = given.closed;
     store->points = tsp_allocate(host, count + 2 * lead, sizeof *store->points);
-    path rough = {tsp_allocate(host, count, sizeof *rough.points), count, given.closed};
-    bool fed = store->points && rough.points;
-    if (fed) {
-        /* A curve is longer than its chords, so once is not even. */
-        path even = {store->points + lead, count, given.closed};
-        resample(given, rough);
-        resample(rough, even);
-        for (int i = 0; i < MOST_EASINGS && ease_corners(even); i++) {
-            resample(even, rough);
-            memcpy(even.points, rough.points, count * sizeof *even.points);
-        }
-        double limit = slope_limit(given);
-        for (int i = 0; i < MOST_EASINGS && ease_slopes(even, limit); i++) {
-        }
-        smooth(even, rough);
-        if (lead) {
-            extend(even.points, -1);
-            extend(even.points + count - 1, 1);
-        }
-    }
-    tsp_release(host, rough.points);
-    return fed ? TSP_OK : FAIL_NO_MEMORY(error);
+    path spare = {tsp_allocate(host, count, sizeof *spare.points), count, given.closed};
+    tsp_result result = store->points && spare.points
+                            ? shape(given, (path){store->points + lead, count, given.closed}, spare,
+                                    area / length, error)
+                            : FAIL_NO_MEMORY(error);
+    tsp_release(host, spare.points);
+    return result;
 }
 
 tsp_result tspi_lay_points(track_store *store, const tsp_track_def *def, tsp_error *error) {

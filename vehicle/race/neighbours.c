@@ -1,4 +1,4 @@
-/* Where a track comes near itself: bridges at crossings, and barriers between roads. */
+/* Where a track comes near itself: bridges at crossings, and barriers and banks between roads. */
 #include "stations.h"
 
 #include <stdlib.h>
@@ -8,7 +8,9 @@
 #define HEADROOM 0.4F /* roads this far over each other do not meet */
 #define RAMP_LENGTH 25
 #define OVERLAP 0.5F /* between the centres of two roads, under which a barrier blocks each */
+#define WIDEST_BANK 50
 
+#define BANK_SLOPE 0.35F
 #define MOST_BRIDGES 64
 #define BARRIER_FLARE 0.12F /* m sideways for each m along, so that a car glances off */
 
@@ -145,4 +147,27 @@ tsp_result tspi_fit_barriers(track_store *store, tsp_error *error) {
         }
     }
     return TSP_OK;
+}
+
+float tspi_bank_width(const tsp_track *track, size_t index, int side, float drop) {
+    const tsp_station *at = &track->stations[index];
+    tsp_vec3 foot = barrier_foot(at, side);
+    float width = at_most(drop / BANK_SLOPE, WIDEST_BANK * track->width);
+    float spacing = (float)track->spacing;
+    float margin = 2 * (at->barrier[TSP_LEFT] + at->barrier[TSP_RIGHT]);
+    for (size_t k = 0; k < track->station_count; k++) {
+        if (!is_near((const track_store *)track, index, &k, 1.2F * width + margin) ||
+            stations_apart(track, index, k) < 3) {
+            continue;
+        }
+        for (int far = 0; far < 2; far++) {
+            tsp_vec3 gap = tsp_vec3_sub(barrier_foot(&track->stations[k], far), foot);
+            float outwards = sign_of(side) * level_dot(gap, at->left);
+            if (gap.y < 0 && outwards > 0 &&
+                fabsf(level_dot(gap, at->forward)) < 1.5F * spacing + 0.5F * outwards) {
+                width = at_most(width, outwards * drop / -gap.y);
+            }
+        }
+    }
+    return width;
 }

@@ -53,6 +53,10 @@ static inline tsp_vec3 across(const tsp_station *station, float offset) {
     return tsp_vec3_add_scaled(station->centre, station->left, offset);
 }
 
+static inline tsp_vec3 barrier_foot(const tsp_station *station, int side) {
+    return across(station, sign_of(side) * station->barrier[side]);
+}
+
 static inline float level_dot(tsp_vec3 a, tsp_vec3 b) {
     return a.x * b.x + a.z * b.z;
 }
@@ -91,5 +95,9 @@ void tspi_raise_bridges(track_store *store);
 
 /* Sets each station's `barrier` and `bridge`. Fails if two roads overlap. */
 tsp_result tspi_fit_barriers(track_store *store, tsp_error *error);
+
+/* m outwards from a barrier's foot to where the ground, sloping away, has fallen by `drop`. It is
+ * steeper where it would bury a lower road. */
+float tspi_bank_width(const tsp_track *track, size_t index, int side, float drop);
 
 #endif

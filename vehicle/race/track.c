@@ -2,6 +2,7 @@
 #include "stations.h"
 #include "vehicle/race_watch.h"
 
+#include <stdio.h>
 #include <string.h>
 
 #define FURTHEST 4e5   /* m from the origin, once laid */
@@ -40,12 +41,20 @@ tsp_track_def tsp_default_track_def(void) {
 tsp_result tsp_track_point_check(const tsp_track_point *point, double scale, tsp_error *error) {
     TRY(tsp_require_range(error, "the distance from the origin", dv_length(point->centre) * scale,
                           0, 1e9));
+    double width = (point->width[TSP_LEFT] + point->width[TSP_RIGHT]) * scale;
+    /* A track's own points are rounded, and must pass again. */
+    if (width < TSP_MIN_TRACK_WIDTH - TRACK_GRAIN || width > TSP_MAX_TRACK_WIDTH + TRACK_GRAIN) {
+        char scaled[40] = "";
+        snprintf(scaled, scale == 1 ? 0 : sizeof scaled, " at a scale of %g", scale);
+        return FAIL(error, width > 0 ? TSP_LIMIT : TSP_INVALID,
+                    "the road is %g m wide%s; it must be from %g to %g m, so check the widths' "
+                    "unit and the scale",
+                    width, scaled, TSP_MIN_TRACK_WIDTH, TSP_MAX_TRACK_WIDTH);
+    }
     TRY(tsp_require_range(error, "the width to the left", point->width[TSP_LEFT] * scale, 0,
                           TSP_MAX_TRACK_WIDTH));
     TRY(tsp_require_range(error, "the width to the right", point->width[TSP_RIGHT] * scale, 0,
                           TSP_MAX_TRACK_WIDTH));
-    TRY(tsp_require_range(error, "the road's width", (point->width[0] + point->width[1]) * scale,
-                          TSP_MIN_TRACK_WIDTH - TRACK_GRAIN, TSP_MAX_TRACK_WIDTH));
     return tsp_require_range(error, "the banking in radians", point->banking, -TSP_MAX_BANKING,
                              TSP_MAX_BANKING);
 }
@@ -147,8 +156,8 @@ static tsp_result build(track_store *store, const tsp_track_def *def, tsp_error 
     track->bounds = tsp_bounds_empty();
     for (const tsp_station *at = store->stations; at < store->stations + track->station_count;
          at++) {
-        track->bounds = tsp_bounds_include(track->bounds, across(at, at->barrier[TSP_LEFT]));
-        track->bounds = tsp_bounds_include(track->bounds, across(at, -at->barrier[TSP_RIGHT]));
+        track->bounds = tsp_bounds_include(track->bounds, barrier_foot(at, TSP_LEFT));
+        track->bounds = tsp_bounds_include(track->bounds, barrier_foot(at, TSP_RIGHT));
     }
     track->def.points = store->points;
     track->def.point_count = track->station_count;

@@ -13,6 +13,7 @@
 
 static const tsp_color ASPHALT = {0.055F, 0.057F, 0.064F, 1};
 static const tsp_color GRASS = {0.10F, 0.24F, 0.05F, 1};
+static const tsp_color LAND = {0.08F, 0.19F, 0.04F, 1};
 static const tsp_color WHITE = {0.75F, 0.75F, 0.72F, 1};
 static const tsp_color RED = {0.6F, 0.04F, 0.03F, 1};
 static const tsp_color BLUE = {0.04F, 0.14F, 0.45F, 1};
@@ -42,8 +43,10 @@ static void add_quad(quads *all, tsp_track_part part, tsp_color color, bool mirr
     }
     for (size_t i = 0; all->normals && i < 4; i++) {
         const tsp_vec3 *p = &all->positions[4 * quad];
-        all->normals[4 * quad + i] =
-            tsp_vec3_normalize(tsp_vec3_cross(tsp_vec3_sub(p[2], p[0]), tsp_vec3_sub(p[3], p[1])));
+        tsp_vec3 normal = tsp_vec3_cross(tsp_vec3_sub(p[2], p[0]), tsp_vec3_sub(p[3], p[1]));
+        /* Inside a bend a wide bank folds over, and must still be lit from above. */
+        bool folded = part == TSP_TRACK_VERGE && normal.y < 0;
+        all->normals[4 * quad + i] = tsp_vec3_normalize(tsp_vec3_scale(normal, folded ? -1 : 1));
         all->colors[4 * quad + i] = color;
     }
 }
@@ -62,40 +65,46 @@ static float land_height(const tsp_track *track) {
     return track->bounds.low.y - 0.03F * track->width;
 }
 
-/* From the road's edge outwards: to the kerb's, to the barrier's foot, to its top, to the land. */
-static void outline(const tsp_track *track, const tsp_station *at, int side, tsp_vec3 points[5]) {
+/* A side of a cut across the track, from the road outwards. */
+typedef struct outline {
+    tsp_vec3 edge, kerb;
+    tsp_vec3 foot, top; /* of the barrier */
+    tsp_vec3 toe;       /* where the bank meets the land; or a bridge's underside */
+} outline;
+
+static outline outline_at(const quads *all, long number, int side) {
+    const tsp_track *track = all->track;
+    const tsp_station *at = station_at(track, number);
     float kerb = at_most(KERB_WIDTH * track->width, at->barrier[side] - at->width[side]);
-    points[0] = across(at, sign_of(side) * at->width[side]);
-    points[1] =
-        raised(across(at, sign_of(side) * (at->width[side] + kerb)), KERB_HEIGHT * kerb * 10);
-    points[2] = across(at, sign_of(side) * at->barrier[side]);
-    points[3] = raised(points[2], BARRIER_HEIGHT * track->width);
-    points[4] =
-        raised(points[2], at->bridge ? -0.04F * track->width : land_height(track) - points[2].y);
+    tsp_vec3 foot = barrier_foot(at, side);
+    float drop = at->bridge ? 0.04F * track->width : foot.y - land_height(track);
+    float bank = all->normals && !at->bridge
+                     ? tspi_bank_width(track, station_index(track, number), side, drop)
+                     : 0;
+    tsp_vec3 toe = across(at, sign_of(side) * (at->barrier[side] + bank));
+    return (outline){
+        across(at, sign_of(side) * at->width[side]),
+        raised(across(at, sign_of(side) * (at->width[side] + kerb)), KERB_HEIGHT * kerb * 10),
+        foot,
+        raised(foot, BARRIER_HEIGHT * track->width),
+        {toe.x, foot.y - drop, toe.z}};
 }
 
-static void add_roadside(quads *all, size_t index, int side) {
+static void add_roadside(quads *all, size_t index, int side, const outline *a, const outline *b) {
     const tsp_track *track = all->track;
     const tsp_station *from = &track->stations[index];
-    tsp_vec3 a[5];
-    tsp_vec3 b[5];
-    outline(track, from, side, a);
-    outline(track, station_at(track, (long)index + 1), side, b);
     bool bend = fabsf(from->curvature) * KERBED_RADIUS * track->width > 1;
     tsp_color kerb = !bend ? CONCRETE : index & 1 ? RED : WHITE;
-    add_quad(all, TSP_TRACK_KERB, kerb, side, QUAD(a[0], b[0], b[1], a[1]));
+    add_quad(all, TSP_TRACK_KERB, kerb, side, QUAD(a->edge, b->edge, b->kerb, a->kerb));
     add_quad(all, TSP_TRACK_VERGE, shaded(GRASS, index & 2 ? 1 : 1.15F), side,
-             QUAD(a[1], b[1], b[2], a[2]));
-    add_quad(all, TSP_TRACK_BARRIER, index & 4 ? WHITE : BLUE, side, QUAD(a[2], b[2], b[3], a[3]));
+             QUAD(a->kerb, b->kerb, b->foot, a->foot));
+    add_quad(all, TSP_TRACK_BARRIER, index & 4 ? WHITE : BLUE, side,
+             QUAD(a->foot, b->foot, b->top, a->top));
     if (all->drawn) {
-        add_quad(all, TSP_TRACK_BARRIER, CONCRETE, side, QUAD(a[3], b[3], b[4], a[4]));
-    }
-    if (all->drawn && from->bridge && side == TSP_LEFT) {
-        tsp_vec3 c[5];
-        tsp_vec3 d[5];
-        outline(track, from, TSP_RIGHT, c);
-        outline(track, station_at(track, (long)index + 1), TSP_RIGHT, d);
-        add_quad(all, TSP_TRACK_BARRIER, CONCRETE, false, QUAD(a[4], b[4], d[4], c[4]));
+        add_quad(all, TSP_TRACK_BARRIER, CONCRETE, side, QUAD(a->top, b->top, b->foot, a->foot));
+        bool deck = from->bridge && station_at(track, (long)index + 1)->bridge;
+        add_quad(all, TSP_TRACK_VERGE, deck ? CONCRETE : LAND, side,
+                 QUAD(a->foot, b->foot, b->toe, a->toe));
     }
 }
 
@@ -186,7 +195,7 @@ static void add_scenery(quads *all) {
     tsp_vec3 middle = tsp_bounds_centre(track->bounds);
     float reach = tsp_vec3_length(tsp_bounds_size(track->bounds)) + 200 * track->width;
     float y = land_height(track);
-    add_quad(all, TSP_TRACK_VERGE, shaded(GRASS, 0.8F), false,
+    add_quad(all, TSP_TRACK_VERGE, LAND, false,
              QUAD({middle.x - reach, y, middle.z - reach}, {middle.x - reach, y, middle.z + reach},
                   {middle.x + reach, y, middle.z + reach},
                   {middle.x + reach, y, middle.z - reach}));
@@ -194,15 +203,27 @@ static void add_scenery(quads *all) {
 
 static void add_all(quads *all) {
     const tsp_track *track = all->track;
+    outline to[2] = {outline_at(all, 0, TSP_LEFT), outline_at(all, 0, TSP_RIGHT)};
     for (size_t i = 0; i < span_count(track); i++) {
+        const outline from[2] = {to[0], to[1]};
         add_road(all, i);
-        add_roadside(all, i, TSP_LEFT);
-        add_roadside(all, i, TSP_RIGHT);
+        for (int side = 0; side < 2; side++) {
+            to[side] = outline_at(all, (long)i + 1, side);
+            add_roadside(all, i, side, &from[side], &to[side]);
+        }
+        if (all->drawn && (track->stations[i].bridge || station_at(track, (long)i + 1)->bridge)) {
+            add_quad(all, TSP_TRACK_BARRIER, CONCRETE, false,
+                     QUAD(from[0].toe, to[0].toe, to[1].toe, from[1].toe));
+        }
     }
     for (int end = 0; end < 2 && !track->closed; end++) {
-        const tsp_station *at = &track->stations[end ? track->station_count - 1 : 0];
-        add_sheet(all, RED, across(at, at->barrier[TSP_LEFT]), across(at, -at->barrier[TSP_RIGHT]),
-                  2 * BARRIER_HEIGHT * track->width);
+        outline left = outline_at(all, end * (long)span_count(track), TSP_LEFT);
+        outline right = outline_at(all, end * (long)span_count(track), TSP_RIGHT);
+        add_sheet(all, RED, left.foot, right.foot, 2 * BARRIER_HEIGHT * track->width);
+        if (all->drawn) {
+            add_quad(all, TSP_TRACK_VERGE, LAND, end,
+                     QUAD(left.foot, left.toe, right.toe, right.foot));
+        }
     }
     if (all->drawn) {
         add_scenery(all);
