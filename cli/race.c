@@ -96,12 +96,10 @@ static void set_up(meeting *run) {
     world.scene = run->scene;
     app_require(tsp_world_create(&world, &run->world, &error), &error);
     tsp_race_def def = {.track = run->track, .line = run->line, .laps = asked->laps};
-    const char *sources[TSP_MAX_RACE_CARS];
     tsp_result result = tsp_race_create(run->world, &def, &run->race, &error);
     for (int i = 0; i < asked->cars && result == TSP_OK; i++) {
         tsp_entry_def entry = {.car = &car.vehicle, .skill = app_field_skill(asked->skill, i)};
         result = tsp_race_enter(run->race, &entry, &error);
-        sources[i] = asked->car;
     }
     if (result != TSP_OK) {
         app_fail("%s: %s", asked->track.path, error.message);
@@ -112,9 +110,8 @@ static void set_up(meeting *run) {
         tsp_vehicle_set_observer(tsp_race_vehicle(run->race, 0), map_step, run);
     }
     if (asked->replay) {
-        app_require(
-            tsp_replay_writer_create(run->race, sources, asked->replay, &run->replay, &error),
-            &error);
+        run->replay =
+            app_record_race(run->race, (tsp_replay_entry){asked->car, &car}, asked->replay);
     }
 }
 
@@ -134,11 +131,12 @@ static void simulate(meeting *run) {
         app_progress("racing", fmin(tsp_race_time(run->race) / expected, 0.99));
     }
     app_progress("racing", 1);
-    app_require(run->replay ? tsp_replay_writer_finish(run->replay, &error) : TSP_OK, &error);
     if (run->asked.map) {
         race_map_finish(&run->map, run->asked.track.path, run->map_file.stream);
-        app_require(tsp_output_commit(&run->map_file, &error), &error);
+        app_require(tsp_output_flush(&run->map_file, &error), &error);
     }
+    app_require(run->replay ? tsp_replay_writer_finish(run->replay, &error) : TSP_OK, &error);
+    app_require(tsp_output_commit(&run->map_file, &error), &error);
 }
 
 static tsp_lap best_lap(tsp_standing standing) {

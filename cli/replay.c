@@ -6,6 +6,7 @@
 
 #include "app/app.h"
 #include "base/output.h"
+
 #include <inttypes.h>
 
 static const double MAP_SECONDS = 0.05; /* between a map's points */
@@ -65,7 +66,7 @@ static tsp_replay *open_replay(const request *asked) {
         app_fail("%s; --salvage plays it up to there", info->damage.message);
     }
     if (info->ending != TSP_REPLAY_WHOLE) {
-        fprintf(stderr, "%s; playing it up to there\n", info->damage.message);
+        app_note("%s; playing it up to there", info->damage.message);
     }
     if (fmax(asked->from, asked->to) > info->seconds + 1e-6) {
         app_fail("%s: ends at %g s, before %g s", asked->path, info->seconds,
@@ -153,9 +154,9 @@ static bool verify(tsp_replay *replay, const char *path, json_t *summary) {
     if (!verdict.same) {
         json_object_set_new(summary, "first_different_tick",
                             json_integer((json_int_t)verdict.tick));
-        fprintf(stderr, "%s: tick %" PRIu64 ", at %.3f s, differs from its simulation%s\n", path,
-                verdict.tick, verdict.time,
-                verdict.moved ? "; the race was rewound there, or a car was moved" : "");
+        app_note("%s: tick %" PRIu64 ", at %.3f s, differs from its simulation%s", path,
+                 verdict.tick, verdict.time,
+                 verdict.moved ? "; the race was rewound there, or a car was moved" : "");
     }
     return verdict.same;
 }

@@ -81,6 +81,13 @@ tsp_result tsp_output_open(tsp_output *output, const char *path, tsp_error *erro
     return output->stream ? TSP_OK : cannot_write(output, error);
 }
 
+void tsp_output_folder(const tsp_output *output, char folder[PATH_MAX]) {
+    char copy[sizeof output->path];
+    if (output->direct || !realpath(dirname(memcpy(copy, output->path, sizeof copy)), folder)) {
+        *folder = '\0';
+    }
+}
+
 tsp_result tsp_output_check(const tsp_output *output, tsp_error *error) {
     return output->stream && ferror(output->stream) ? cannot_write(output, error) : TSP_OK;
 }
@@ -113,7 +120,7 @@ static bool copy_to(FILE *stream, const char *path) {
 }
 
 /* A link cannot replace a file, so the file gets a passing name and is then renamed. */
-static tsp_result give_name(const tsp_output *output, tsp_error *error) {
+static tsp_result give_name(const tsp_output *output, const char *name, tsp_error *error) {
     path_text target = target_of(output);
     path_text folder = target;
     path_text passing;
@@ -134,7 +141,7 @@ static tsp_result give_name(const tsp_output *output, tsp_error *error) {
         chmod(passing.text, old.st_mode & 0777);
     }
     tsp_result result = TSP_OK;
-    if (!named || rename(passing.text, target.text) != 0) {
+    if (!named || rename(passing.text, name) != 0) {
         result = cannot_write(output, error);
         unlink(passing.text);
     }
@@ -142,10 +149,50 @@ static tsp_result give_name(const tsp_output *output, tsp_error *error) {
     return result;
 }
 
+/* An empty file, as mkstemp() makes one, has nothing to lose. */
+static bool is_taken(const char *name) {
+    struct stat facts;
+    return lstat(name, &facts) == 0 && !(S_ISREG(facts.st_mode) && facts.st_size == 0);
+}
+
+tsp_result tsp_output_reveal(tsp_output *output, tsp_error *error) {
+    TRY(tsp_output_flush(output, error));
+    if (output->direct) {
+        return TSP_OK;
+    }
+    path_text target = target_of(output);
+    const char *name = target.text;
+    for (int number = 1; is_taken(name); number++) {
+        name = output->aside;
+        if (snprintf(output->aside, sizeof output->aside, "%s.part%.0d", target.text,
+                     number > 1 ? number : 0) >= PATH_MAX) {
+            errno = ENAMETOOLONG;
+            return cannot_write(output, error);
+        }
+    }
+    TRY(give_name(output, name, error));
+    output->revealed = true;
+    /* The name may have gone to a copy. */
+    output->stream = freopen(name, "abe", output->stream);
+    return output->stream ? TSP_OK : cannot_write(output, error);
+}
+
+static tsp_result take_place(tsp_output *output, tsp_error *error) {
+    path_text target = target_of(output);
+    if (!output->revealed) {
+        return give_name(output, target.text, error);
+    }
+    if (*output->aside && rename(output->aside, target.text) != 0) {
+        return cannot_write(output, error);
+    }
+    *output->aside = '\0';
+    return TSP_OK;
+}
+
 tsp_result tsp_output_commit(tsp_output *output, tsp_error *error) {
     tsp_result result = tsp_output_flush(output, error);
     if (result == TSP_OK && output->stream && !output->direct) {
-        result = give_name(output, error);
+        result = take_place(output, error);
     }
     tsp_output_discard(output);
     return result;

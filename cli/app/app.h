@@ -84,7 +84,10 @@ void app_parse(const app_usage *usage, int argc, char **argv);
 /* Whether an output, which may be NULL, is "-": standard output. */
 bool app_is_piped(const char *path);
 
-/* Prints one line to standard error, and ends the program with APP_BAD_INPUT. */
+/* Prints one line to standard error. */
+__attribute__((format(printf, 1, 2))) void app_note(const char *format, ...);
+
+/* The same, and ends the program with APP_BAD_INPUT. */
 __attribute__((noreturn, format(printf, 1, 2))) void app_fail(const char *format, ...);
 
 /* The same with the error's message, if `result` is a failure. `error` may be NULL. */

@@ -52,20 +52,27 @@ static void print_plain(FILE *stream, const char *text) {
     }
 }
 
-static void print_message(const char *prefix, const char *message) {
+__attribute__((format(printf, 1, 0))) static void print_line(const char *format,
+                                                             va_list arguments) {
+    char message[2 * sizeof(tsp_error)];
+    vsnprintf(message, sizeof message, format, arguments);
     clear_progress();
-    fputs(prefix, stderr);
     print_plain(stderr, message);
     putc('\n', stderr);
 }
 
-void app_fail(const char *format, ...) {
-    char message[2 * sizeof(tsp_error)];
+void app_note(const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(message, sizeof message, format, arguments);
+    print_line(format, arguments);
     va_end(arguments);
-    print_message("", message);
+}
+
+void app_fail(const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    print_line(format, arguments);
+    va_end(arguments);
     fflush(stdout);
     /* Not exit(): a leak checker would report all that the caller still holds. */
     quick_exit(APP_BAD_INPUT);
@@ -79,7 +86,7 @@ void app_require(tsp_result result, const tsp_error *error) {
 
 static void print_warning(void *user, const char *name, const char *message) {
     (void)user;
-    print_message(strcmp(name, "telemetry") == 0 ? "telemetry: " : "warning: ", message);
+    app_note("%s: %s", strcmp(name, "telemetry") == 0 ? name : "warning", message);
 }
 
 tsp_host app_host(void) {

@@ -1,11 +1,14 @@
-/* The options that say how a track's file is meant, for all programs that take one. */
+/* What the programs that race do alike: a track's options, the field, and the replay. */
 #ifndef APP_TRACK_OPTIONS_H
 #define APP_TRACK_OPTIONS_H
 
 #include "app.h"
 
 #include <truespin/model.h>
+#include <truespin/replay.h>
 #include <truespin/track_file.h>
+
+#include <string.h>
 
 typedef struct track_options {
     const char *path;
@@ -61,6 +64,23 @@ static inline tsp_line *app_load_line(const char *path, const tsp_track *track,
  * overtaking to do. */
 static inline float app_field_skill(double best, int car) {
     return (float)(best * (1 - 0.35 * fmod(0.618 * car, 1)));
+}
+
+/* Records a race of like cars. A crash gives no time to say where the race is, so this does. */
+static inline tsp_replay_writer *app_record_race(tsp_race *race, tsp_replay_entry entry,
+                                                 const char *path) {
+    tsp_replay_entry entries[TSP_MAX_RACE_CARS];
+    for (int i = 0; i < TSP_MAX_RACE_CARS; i++) {
+        entries[i] = entry;
+    }
+    tsp_replay_writer *writer;
+    tsp_error error;
+    app_require(tsp_replay_writer_create(race, entries, path, &writer, &error), &error);
+    const char *growing = tsp_replay_writer_path(writer);
+    if (growing && strcmp(growing, path) != 0) {
+        app_note("%s: is replaced when the race ends; until then the race is in %s", path, growing);
+    }
+    return writer;
 }
 
 #endif

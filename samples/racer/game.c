@@ -15,11 +15,9 @@ unsigned paint_of(int car, int count) {
 }
 
 static void enter_cars(game *play, const game_def *def, const sample *app) {
-    const char *sources[TSP_MAX_RACE_CARS];
     tsp_error error;
     for (int i = 0; i < def->cars; i++) {
-        sources[i] = app->options.car;
-        app_require(sample_car_create(play->world, app->renderer, sources[i],
+        app_require(sample_car_create(play->world, app->renderer, app->options.car,
                                       paint_of(i, def->cars), tsp_track_place(def->track, 0, 0),
                                       &play->cars[i], &error),
                     &error);
@@ -28,8 +26,6 @@ static void enter_cars(game *play, const game_def *def, const sample *app) {
                                .human = i == play->player && !app->options.headless};
         app_require(tsp_race_enter(play->race, &entry, &error), &error);
     }
-    app_require(tsp_replay_writer_create(play->race, sources, def->replay, &play->writer, &error),
-                &error);
 }
 
 static moment save(const game *play) {
@@ -67,6 +63,11 @@ void game_open(game *play, const game_def *def, const sample *app) {
     tsp_race_def race = {def->track, play->line, def->track->closed ? def->laps : 1, COUNTDOWN};
     app_require(tsp_race_create(play->world, &race, &play->race, &error), &error);
     enter_cars(play, def, app);
+    play->writer =
+        app_record_race(play->race, (tsp_replay_entry){app->options.car, &car}, def->replay);
+    if (!tsp_replay_writer_path(play->writer)) {
+        app_fail("racer: the ghost reads the replay back, so --replay must name a file");
+    }
     effects_open(&play->trails);
     play->on_grid = save(play);
 }

@@ -69,7 +69,7 @@ static const char *make_own_replay(void) {
 static void show_race_so_far(session *run, theatre *show) {
     tsp_error error;
     app_require(tsp_replay_writer_flush(run->play.writer, &error), &error);
-    theatre_open(show, run->def.replay, &run->app);
+    theatre_open(show, tsp_replay_writer_path(run->play.writer), &run->app);
     show->car = run->play.player;
 }
 
@@ -255,7 +255,7 @@ static void start(session *run, int argc, char **argv, bool *as_json) {
         def->track = run->track;
         def->replay = def->replay ? def->replay : make_own_replay();
         game_open(&run->play, def, &run->app);
-        run->mixer = chosen.headless ? NULL : sound_open(alcOpenDevice(NULL), NULL);
+        run->mixer = chosen.headless ? NULL : sound_open(sound_find_device(), NULL);
     }
     tsp_mesh mesh;
     run->road = tsp_item_of((tsp_mesh_id){0}, sample_material(&run->app, 0.9F, 0));

@@ -5,6 +5,8 @@
 
 #include "base/scalar.h"
 
+#include <string.h>
+
 enum {
     TRACKSIDE,
     CHASE,
@@ -42,6 +44,31 @@ void theatre_close(theatre *show) {
     *show = (theatre){0};
 }
 
+/* A car whose model is gone, or cannot be read, gets a built-in body. */
+static car_look *look_of(const tsp_replay_info *info, int number, const char *path,
+                         tsp_renderer *renderer) {
+    const tsp_replay_car *raced = &info->cars[number];
+    unsigned paint = paint_of(number, info->car_count);
+    car_look *look;
+    tsp_error why;
+    if (!raced->model_missing &&
+        car_look_create(renderer, &raced->car, paint, &look, &why) == TSP_OK) {
+        return look;
+    }
+    bool said = number > 0 && strcmp(raced[-1].car.model, raced->car.model) == 0;
+    if (!said && raced->model_missing) {
+        app_note("%s: its model %s is not found, so a built-in body is drawn; put the model beside "
+                 "the replay",
+                 path, raced->car.model);
+    } else if (!said) {
+        app_note("%s; a built-in body is drawn", why.message);
+    }
+    app_require(
+        car_look_create(renderer, &(tsp_car){.vehicle = raced->car.vehicle}, paint, &look, &why),
+        &why);
+    return look;
+}
+
 void theatre_open(theatre *show, const char *path, const sample *app) {
     theatre_close(show);
     tsp_scene_def def = tsp_default_scene_def();
@@ -49,14 +76,11 @@ void theatre_open(theatre *show, const char *path, const sample *app) {
     tsp_error error;
     app_require(tsp_replay_open(path, &def, &show->replay, &error), &error);
     const tsp_replay_info *info = tsp_replay_get_info(show->replay);
+    if (info->ending == TSP_REPLAY_DAMAGED) {
+        app_note("%s; playing it up to there", info->damage.message);
+    }
     for (int i = 0; i < info->car_count; i++) {
-        /* A car whose model has gone gets a built-in body. */
-        tsp_car car = {0};
-        tsp_car_load(info->cars[i].source, NULL, &car, NULL);
-        car.vehicle = info->cars[i].def;
-        app_require(car_look_create(app->renderer, &car, paint_of(i, info->car_count),
-                                    &show->looks[i], &error),
-                    &error);
+        show->looks[i] = look_of(info, i, path, app->renderer);
         show->nodes[i] = nodes_of(show->replay, i);
         double best = theatre_best_lap(show);
         double lap = info->cars[i].best_lap;
@@ -115,7 +139,7 @@ static tsp_view view_of(const theatre *show, const tsp_track *track) {
                                          show->nodes[show->car].units[0].chassis);
     float size =
         tsp_bounds_size(
-            chassis_bounds(&tsp_replay_get_info(show->replay)->cars[show->car].def.chassis))
+            chassis_bounds(&tsp_replay_get_info(show->replay)->cars[show->car].car.vehicle.chassis))
             .z;
     tsp_vec3 target = tsp_mat4_point(&car, AT(0, 0.15F * size, 0));
     switch (show->camera) {

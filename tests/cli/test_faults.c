@@ -122,10 +122,9 @@ TEST(ctrl_c_leaves_the_earlier_file) {
 
 TEST(ctrl_c_leaves_a_replay_that_plays) {
     make_inputs();
-    interrupt_when("race --cars 1 --laps 10000 --replay kept/out",
-                   "find kept/out -size +99 | grep -q out");
-    assert_string_equal(output_of(run_shell("ls -A kept")), "out\n");
-    run_output replay = run_shell("truespin replay kept/out --verify --json");
+    interrupt_when("race --cars 1 --laps 10000 --replay new.replay",
+                   "find . -name new.replay -size +99 | grep -q new");
+    run_output replay = run_shell("truespin replay new.replay --verify --json");
     assert_int_equal(replay.status, 0);
     assert_above(json_figure(replay.out, "seconds"), 1);
 }

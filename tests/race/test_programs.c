@@ -59,6 +59,10 @@ TEST(bad_input_is_refused_with_the_cause) {
     assert_refused(run_shell("truespin race stage.csv --laps 2"), "ends do not meet");
     assert_refused(run_shell("truespin race stage.csv --scale 0.1"),
                    "too much for a road of 0.8 m");
+    assert_refused(run_shell("truespin race --scale 0.01"),
+                   "0.14 m wide at a scale of 0.01; it must be from 0.2 to");
+    assert_refused(run_shell("truespin race --width 200"), "200 m wide, too wide for the bends");
+    assert_refused(run_shell("truespin race --width 400"), "400 m wide, too wide for the bends");
     assert_refused(run_shell("truespin race stage.csv --cars 64"), "the grid has room for only");
     assert_refused(run_shell("truespin replay stage.csv"), "stage.csv: is not a replay");
     output_of(run_shell("cp '%s/tests/race/format1.replay' bad && chmod u+w bad && printf '!!' |"
@@ -92,9 +96,10 @@ static void need_racer(void) {
 TEST(racer_races_headless_and_makes_a_ghost_of_the_best_lap) {
     need_racer();
     scratch_file("oval.csv", OVAL);
+    scratch_file("race.replay", "earlier");
     const char *summary = output_of(
         run_shell("racer oval.csv --cars 2 --headless --fps 10 --seconds 45 --size 160x90 "
-                  "--shot race.png --replay race.replay --json"));
+                  "--shot race.png --replay race.replay --json 2>note"));
     assert_above(json_figure(summary, "laps"), 2);
     assert_near(json_figure(summary, "ghost_lap"), json_figure(summary, "best_lap"), 0);
     output_of(run_shell("truespin replay race.replay --verify && racer --watch race.replay "
@@ -145,6 +150,57 @@ TEST(a_player_drives_rewinds_and_watches_the_replay) {
     assert_contains(verify.err, "the race was rewound there");
 }
 
+/* Stops a race that would go on for long in each way, with an earlier replay in its place. */
+static void check_stops(const char *command) {
+    static const int signals[] = {SIGINT, SIGKILL, 0};
+    for (size_t i = 0; i < COUNT_OF(signals); i++) {
+        output_of(run_shell("rm -rf kept && mkdir kept && echo earlier >kept/r"));
+        run_output race =
+            signals[i]
+                ? run_shell("env --default-signal=INT %s --replay kept/r & while kill -0 $! && "
+                            "! find kept -size +60 -type f | grep -q r; do sleep 0.02; done; kill "
+                            "-%d $!; wait $!",
+                            command, signals[i])
+                : run_shell("ulimit -f 80; %s --replay kept/r", command);
+        assert_int_equal(race.status, signals[i] ? 128 + signals[i] : 2);
+        assert_contains(race.err, signals[i] ? "kept/r.part\n" : "kept/r.part: cannot be written");
+        assert_string_equal(output_of(run_shell("ls -A kept; cat kept/r")), "r\nr.part\nearlier\n");
+        const char *replay =
+            output_of(run_shell("truespin replay kept/r.part --verify --json 2>/dev/null"));
+        assert_above(json_figure(replay, "seconds"), 1);
+    }
+}
+
+TEST(a_race_that_is_stopped_plays_and_spares_the_earlier_replay) {
+    check_stops("truespin race --cars 1 --laps 10000");
+    scratch_file("stage.csv", "x,y,width\n0,0,8\n150,0,8\n");
+    assert_refused(run_shell("truespin race stage.csv --cars 1 --replay kept/r --map /dev/full"),
+                   "No space left");
+    assert_string_equal(read_file(scratch_path("kept/r")), "earlier\n");
+}
+
+TEST(so_does_the_racers) {
+    need_racer();
+    assert_refused(run_shell("racer --headless --seconds 1 --replay /dev/null"),
+                   "must name a file");
+    check_stops("racer --cars 1 --laps 1000 --headless --fps 10 --seconds 86400 --size 64x48");
+}
+
+TEST(the_racer_says_when_a_replays_model_is_missing) {
+    need_racer();
+    scratch_file("stage.csv", "x,y,width\n0,0,8\n150,0,8\n");
+    output_of(
+        run_shell("mkdir made && cp '%s' made/truck.glb && cd made && truespin race ../stage.csv "
+                  "--cars 2 --car truck.glb --replay r",
+                  DATA_FILE("cars/vehicle-truck-yellow.glb")));
+    const char *watch = "racer --watch made/r --headless --seconds 0.1 --size 64x48";
+    assert_null(strstr(run_shell("%s", watch).err, "built-in body"));
+    run_output spoilt = run_shell("echo >made/truck.glb && %s", watch);
+    assert_int_equal(spoilt.status, 0);
+    assert_contains(spoilt.err, "a built-in body is drawn");
+    assert_contains(run_shell("rm made/truck.glb && %s", watch).err, "made/truck.glb is not found");
+}
+
 RUN_TESTS(cmocka_unit_test(a_race_gives_a_table_a_map_and_a_replay_that_verifies),
           cmocka_unit_test(one_and_two_threads_give_the_same_hash),
           cmocka_unit_test(a_full_disk_leaves_a_replay_that_plays),
@@ -153,4 +209,7 @@ RUN_TESTS(cmocka_unit_test(a_race_gives_a_table_a_map_and_a_replay_that_verifies
           cmocka_unit_test(a_stage_without_widths_is_inspected_from_start_to_finish),
           cmocka_unit_test(racer_races_headless_and_makes_a_ghost_of_the_best_lap),
           cmocka_unit_test(a_racer_that_is_stopped_leaves_no_file_of_its_own),
-          cmocka_unit_test(a_player_drives_rewinds_and_watches_the_replay))
+          cmocka_unit_test(a_player_drives_rewinds_and_watches_the_replay),
+          cmocka_unit_test(a_race_that_is_stopped_plays_and_spares_the_earlier_replay),
+          cmocka_unit_test(so_does_the_racers),
+          cmocka_unit_test(the_racer_says_when_a_replays_model_is_missing))

@@ -1,6 +1,9 @@
+#include "cli/frames.h"
 #include "paddock.h"
 
 #include <truespin/body.h>
+
+#include <stdlib.h>
 
 #define FRAMES_A_TICK 4
 #define TICKS 200
@@ -135,7 +138,7 @@ TEST(a_replay_is_small_and_knows_its_track_cars_and_best_laps) {
     assert_below((double)info->bytes / info->seconds, 1500);
     assert_near(info->cars[0].best_lap, laps[1].seconds, 0);
     assert_near(info->cars[0].best_lap_began, laps[0].seconds, 1e-6);
-    assert_near(info->cars[0].def.chassis.mass, car_named("sports").chassis.mass, 0);
+    assert_near(info->cars[0].car.vehicle.chassis.mass, car_named("sports").chassis.mass, 0);
     assert_memory_equal(&info->track.points[99].centre, &meet.track->def.points[99].centre,
                         sizeof(tsp_dvec3));
     tsp_replay_destroy(replay);
@@ -172,7 +175,7 @@ TEST(a_crash_loses_at_most_the_last_second) {
         heat meet = heat_open(track_of(ring, 60), 1, NULL);
         meet.tick_seconds = 1 / rates[i];
         heat_fill(&meet, "van", 1);
-        const char *path = heat_record(&meet, "unfinished.replay");
+        const char *path = heat_record(&meet, text_of("unfinished%zu.replay", i));
         for (int look = 0; look < 8; look++) {
             heat_run(&meet, 0.4);
             tsp_replay *replay = opened(path);
@@ -208,10 +211,10 @@ TEST(a_replay_of_format_1_always_plays) {
         tsp_track_spot spot =
             tsp_track_locate(track, (tsp_dvec3){hubs[i].x, hubs[i].y, hubs[i].z}, 0);
         assert_true(spot.on_road);
-        assert_near(spot.height, info->cars[0].def.wheel.radius, 0.01);
+        assert_near(spot.height, info->cars[0].car.vehicle.wheel.radius, 0.01);
     }
     assert_above(tsp_vec3_distance(hubs[0], hubs[1]), 8);
-    assert_near(turned_between(replay, 3, 4) * info->cars[0].def.wheel.radius,
+    assert_near(turned_between(replay, 3, 4) * info->cars[0].car.vehicle.wheel.radius,
                 tsp_vec3_distance(hubs[0], hubs[1]), 0.1);
     tsp_track_destroy(track);
     tsp_replay_destroy(replay);
@@ -292,6 +295,62 @@ TEST(running_out_of_memory_leaks_nothing) {
     check_each_allocation_failing(record_and_verify);
 }
 
+TEST(an_earlier_replay_stays_until_the_next_is_finished) {
+    const char *path = scratch_file("again.replay", "earlier");
+    for (int go = 0; go < 3; go++) {
+        heat meet = heat_open(track_of(ring, 60), 1, NULL);
+        heat_fill(&meet, "van", 1);
+        heat_record(&meet, "again.replay");
+        heat_run(&meet, 1 + go);
+        assert_contains(tsp_replay_writer_path(meet.writer),
+                        go ? text_of("again.replay.part%d", go + 1) : "again.replay.part");
+        assert_string_equal(read_file(path), "earlier");
+        if (go == 2) {
+            assert_ok(tsp_replay_writer_finish(meet.writer, NULL));
+            assert_string_equal(tsp_replay_writer_path(meet.writer), path);
+        }
+        heat_close(&meet);
+    }
+    const char *const endings[] = {".part", ".part2", ""};
+    for (int go = 0; go < 3; go++) {
+        tsp_replay *replay = opened(text_of("%s%s", path, endings[go]));
+        assert_near(tsp_replay_get_info(replay)->seconds, 1 + go, 1e-9);
+        tsp_replay_destroy(replay);
+    }
+    assert_false(file_exists(scratch_path("again.replay.part3")));
+}
+
+/* The text of the model that a replay finds, or "missing". */
+static const char *model_of(const char *name) {
+    tsp_replay *replay = opened(scratch_path(name));
+    const tsp_replay_car *raced = tsp_replay_get_info(replay)->cars;
+    assert_contains(raced->car.model, "/coupé.glb");
+    assert_int_equal(raced->car.hints.forward, TSP_AXIS_MINUS_Z);
+    assert_true(isnan(raced->car.hints.scale));
+    const char *text = raced->model_missing ? "missing" : read_file(raced->car.model);
+    tsp_replay_destroy(replay);
+    return text;
+}
+
+TEST(a_model_is_found_after_it_or_its_replay_has_moved) {
+    output_of(run_shell("mkdir -p game/cars game/car/laps sent"));
+    tsp_car car = {.hints = {TSP_AXIS_MINUS_Z, .scale = NAN}};
+    assert_non_null(realpath(scratch_file("game/cars/coupé.glb", "first"), car.model));
+    heat meet = heat_open(track_of(ring, 60), 1, NULL);
+    heat_fill(&meet, "van", 1);
+    assert_ok(tsp_replay_writer_create(meet.race, &(tsp_replay_entry){"coupé.ini", &car},
+                                       scratch_path("game/car/laps/r"), &meet.writer, NULL));
+    heat_close(&meet);
+    output_of(run_shell(
+        "cp game/car/laps/r sent && cp -r game copy && printf copy >copy/cars/coupé.glb"));
+    assert_string_equal(model_of("sent/r"), "first");
+    assert_string_equal(model_of("copy/car/laps/r"), "copy");
+    output_of(run_shell("rm -r game"));
+    assert_string_equal(model_of("sent/r"), "missing");
+    scratch_file("sent/coupé.glb", "beside");
+    assert_string_equal(model_of("sent/r"), "beside");
+}
+
 RUN_TESTS(cmocka_unit_test(a_replay_shows_what_was_drawn_forwards_backwards_and_after_any_seek),
           cmocka_unit_test(a_ghosts_wheels_make_every_turn_in_slow_motion_and_backwards),
           cmocka_unit_test(a_replay_is_small_and_knows_its_track_cars_and_best_laps),
@@ -299,4 +358,6 @@ RUN_TESTS(cmocka_unit_test(a_replay_shows_what_was_drawn_forwards_backwards_and_
           cmocka_unit_test(a_crash_loses_at_most_the_last_second),
           cmocka_unit_test(a_replay_of_format_1_always_plays),
           cmocka_unit_test(any_damage_is_found_and_placed_and_what_came_before_still_plays),
-          cmocka_unit_test(running_out_of_memory_leaks_nothing))
+          cmocka_unit_test(running_out_of_memory_leaks_nothing),
+          cmocka_unit_test(an_earlier_replay_stays_until_the_next_is_finished),
+          cmocka_unit_test(a_model_is_found_after_it_or_its_replay_has_moved))

@@ -2,10 +2,12 @@
  *  Replays: a race as a file of poses, rates and turns, which plays through the interpolator with
  *  no simulation. A ghost is a replay drawn beside a race.
  *
- *  Unlike other outputs, the file grows as the race goes, so a crash loses only its last second. */
+ *  Unlike other outputs, the file grows as the race goes, so a crash loses only its last second.
+ *  An earlier file is replaced only when the new one is finished. */
 #ifndef TRUESPIN_REPLAY_H
 #define TRUESPIN_REPLAY_H
 
+#include <truespin/car_file.h>
 #include <truespin/race.h>
 
 #ifdef __cplusplus
@@ -32,10 +34,17 @@ typedef enum tsp_replay_ending {
     TSP_REPLAY_DAMAGED    /**< it was finished, but has changed since */
 } tsp_replay_ending;
 
+/** What a replay keeps of a car for whoever draws it. Either field may be NULL. */
+typedef struct tsp_replay_entry {
+    const char *source; /**< the name or file that it was loaded from */
+    const tsp_car *car; /**< as loaded, for its model's path and hints */
+} tsp_replay_entry;
+
 /** A car of a replay. Its nodes have their own names after "car0.", "car1." and so on. */
 typedef struct tsp_replay_car {
     const char *source;    /**< the name or file that it was loaded from, or "" */
-    tsp_vehicle_def def;   /**< what it was */
+    tsp_car car;           /**< what it was, with its model's path as it is now */
+    bool model_missing;    /**< the model is nowhere to be found, and that path is its old one */
     double best_lap;       /**< s, or 0 if it finished no lap in one piece */
     double best_lap_began; /**< s into the replay */
 } tsp_replay_car;
@@ -67,9 +76,14 @@ typedef struct tsp_replay_verdict {
 
 /** Starts a file with the cars on the grid: call it after the last has entered, and before the
  *  first tick. The race's world needs a scene, and all nodes now under its cars are recorded.
- *  `sources` is NULL, or each car's name or file, for whoever draws the replay. */
-tsp_result tsp_replay_writer_create(tsp_race *race, const char *const *sources, const char *path,
-                                    tsp_replay_writer **writer, tsp_error *error);
+ *  `entries` is NULL, or has one for each car. */
+tsp_result tsp_replay_writer_create(tsp_race *race, const tsp_replay_entry *entries,
+                                    const char *path, tsp_replay_writer **writer, tsp_error *error);
+
+/** The file that holds the race so far, or NULL for a pipe or a device. Until the race is finished,
+ *  an earlier file keeps the path that was asked for, and this is that path with ".part" after it,
+ *  or ".part2" and so on if that is taken too. */
+const char *tsp_replay_writer_path(const tsp_replay_writer *writer);
 
 /** Adds a tick. Call it after each tsp_scene_end_tick(). After a failure the file keeps what it
  *  has, and takes no more. */
@@ -78,7 +92,7 @@ tsp_result tsp_replay_write(tsp_replay_writer *writer, tsp_error *error);
 /** Puts the ticks so far in the file at once, so that it can be opened with all of them. */
 tsp_result tsp_replay_writer_flush(tsp_replay_writer *writer, tsp_error *error);
 
-/** Marks the file as whole. No tick can follow. */
+/** Marks the file as whole, and puts it in the place of any earlier one. No tick can follow. */
 tsp_result tsp_replay_writer_finish(tsp_replay_writer *writer, tsp_error *error);
 
 /** Frees a writer, before its race's world. Does nothing for NULL. */

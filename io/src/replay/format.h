@@ -7,6 +7,7 @@
 #include <truespin/replay.h>
 
 #include "base/memory.h"
+#include "base/output.h"
 #include "columns.h"
 #include "trace/lines.h"
 #include "vehicle/race_watch.h"
@@ -109,13 +110,15 @@ typedef struct setup {
     size_t node_count;
 } setup;
 
-/* Makes the block, head and all, in memory for tsp_release(). */
-tsp_result tspi_write_setup(const tsp_race *race, const char *const *sources,
-                            const replay_node *nodes, size_t node_count, uint8_t **block,
-                            tsp_error *error);
+/* Writes the block, head and all. A failed write is left for `output` to find. */
+tsp_result tspi_write_setup(tsp_output *output, const tsp_race *race,
+                            const tsp_replay_entry *entries, const replay_node *nodes,
+                            size_t node_count, tsp_error *error);
 
-/* Reads the block, and makes its nodes in `scene`. Release `read` whether this fails or not. */
-tsp_result tspi_read_setup(const uint8_t *block, tsp_scene *scene, setup *read, tsp_error *error);
+/* Reads the block of the file at `path`, and makes its nodes in `scene`. Release `read` whether
+ * this fails or not. */
+tsp_result tspi_read_setup(const uint8_t *block, const char *path, tsp_scene *scene, setup *read,
+                           tsp_error *error);
 void tspi_release_setup(const tsp_host *host, setup *read);
 
 #endif

@@ -171,8 +171,9 @@ static tsp_result begin(tsp_replay *replay, const tsp_scene_def *def, tsp_error 
     TRY(read_preface(replay, error));
     block_head head;
     TRY(blame_block(replay, read_block(replay, PREFACE_BYTES, &head), PREFACE_BYTES, error));
-    TRY(tsp_blame_line(replay->path, 0,
-                       tspi_read_setup(replay->bytes, replay->scene, &replay->cast, error), error));
+    TRY(tsp_blame_line(
+        replay->path, 0,
+        tspi_read_setup(replay->bytes, replay->path, replay->scene, &replay->cast, error), error));
     TRY(index_blocks(replay, (uint64_t)PREFACE_BYTES + HEAD_BYTES + head.size, error));
     const open_block *last;
     TRY(tspi_load_block(replay, replay->block_count - 1, &last, NULL, error));

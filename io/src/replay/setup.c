@@ -3,6 +3,7 @@
 #include "format.h"
 
 #include "../car_field.h"
+#include "model_place.h"
 #include "trace/text.h"
 
 #include <jansson.h>
@@ -50,7 +51,8 @@ static json_t *describe_track(const tsp_track_def *def) {
                      "surfaces", surfaces, "points", points);
 }
 
-static json_t *describe_car(const tsp_vehicle_def *def, const char *source) {
+static json_t *describe_car(const tsp_vehicle_def *def, tsp_replay_entry entry,
+                            const char *folder) {
     json_t *keys = json_object();
     tsp_field field;
     for (size_t i = 0; keys && tsp_vehicle_field(def, i, &field); i++) {
@@ -59,16 +61,18 @@ static json_t *describe_car(const tsp_vehicle_def *def, const char *source) {
                                 json_string(tspi_spell_field(&field, def).text));
         }
     }
-    return json_pack("{ss so}", "source", source && tsp_is_utf8(source) ? source : "", "keys",
-                     keys);
+    const char *source = entry.source && tsp_is_utf8(entry.source) ? entry.source : "";
+    return json_pack("{ss so so}", "source", source, "model",
+                     tspi_describe_model(entry.car, folder), "keys", keys);
 }
 
-static json_t *describe(const tsp_race *race, const char *const *sources, const replay_node *nodes,
-                        size_t node_count) {
+static json_t *describe(const tsp_race *race, const tsp_replay_entry *entries, const char *folder,
+                        const replay_node *nodes, size_t node_count) {
     const tsp_world_def *world = tsp_world_settings(tsp_race_world(race));
     json_t *cars = json_array();
     for (int i = 0; i < tsp_race_car_count(race); i++) {
-        append(&cars, describe_car(tsp_race_facts(race, i).def, sources ? sources[i] : NULL));
+        tsp_replay_entry entry = entries ? entries[i] : (tsp_replay_entry){0};
+        append(&cars, describe_car(tsp_race_facts(race, i).def, entry, folder));
     }
     json_t *tree = json_array();
     for (const replay_node *node = nodes; node < nodes + node_count; node++) {
@@ -82,11 +86,13 @@ static json_t *describe(const tsp_race *race, const char *const *sources, const 
                      tree);
 }
 
-tsp_result tspi_write_setup(const tsp_race *race, const char *const *sources,
-                            const replay_node *nodes, size_t node_count, uint8_t **block,
-                            tsp_error *error) {
+tsp_result tspi_write_setup(tsp_output *output, const tsp_race *race,
+                            const tsp_replay_entry *entries, const replay_node *nodes,
+                            size_t node_count, tsp_error *error) {
     const tsp_host *host = &tsp_world_settings(tsp_race_world(race))->host;
-    json_t *all = describe(race, sources, nodes, node_count);
+    char folder[PATH_MAX];
+    tsp_output_folder(output, folder);
+    json_t *all = describe(race, entries, folder, nodes, node_count);
     char *text = all ? json_dumps(all, JSON_COMPACT) : NULL;
     json_decref(all);
     uLong length = text ? strlen(text) : 0;
@@ -94,13 +100,12 @@ tsp_result tspi_write_setup(const tsp_race *race, const char *const *sources,
     uint8_t *made = text ? tsp_allocate_raw(host, HEAD_BYTES + size, 1) : NULL;
     bool packed = made && compress(made + HEAD_BYTES, &size, (const Bytef *)text, length) == Z_OK;
     free(text);
-    if (!packed) {
-        tsp_release(host, made);
-        return FAIL_NO_MEMORY(error);
+    if (packed) {
+        tspi_seal_block(made, (block_head){.size = (uint32_t)size, .count = (uint32_t)length});
+        fwrite(made, HEAD_BYTES + size, 1, output->stream);
     }
-    tspi_seal_block(made, (block_head){.size = (uint32_t)size, .count = (uint32_t)length});
-    *block = made;
-    return TSP_OK;
+    tsp_release(host, made);
+    return packed ? TSP_OK : FAIL_NO_MEMORY(error);
 }
 
 #define FAIL_SETUP(error, what) FAIL(error, TSP_BAD_FORMAT, "its %s cannot be read", what)
@@ -150,21 +155,23 @@ static tsp_result read_track(const tsp_host *host, json_t *track, tsp_track_def 
 }
 
 /* Playing needs no definition, so a value that is no longer legal keeps its default. */
-static tsp_result read_car(const tsp_host *host, const json_t *car, tsp_replay_car *read,
-                           tsp_error *error) {
+static tsp_result read_car(const tsp_host *host, const json_t *car, const char *path,
+                           tsp_replay_car *read, tsp_error *error) {
     const char *source = json_string_value(json_object_get(car, "source"));
     read->source = tsp_copy_text(host, source ? source : "");
-    read->def = tsp_default_vehicle_def();
+    tspi_find_model(json_object_get(car, "model"), path, read);
+    tsp_vehicle_def *def = &read->car.vehicle;
+    *def = tsp_default_vehicle_def();
     tsp_field field;
-    for (size_t i = 0; tsp_vehicle_field(&read->def, i, &field); i++) {
+    for (size_t i = 0; tsp_vehicle_field(def, i, &field); i++) {
         const char *text = json_string_value(json_object_get(
             json_object_get(car, "keys"), tspi_field_name(field.section, field.key).text));
         if (text && field.type != TSP_FIELD_TEXT) {
-            tspi_read_field(&field, text, &read->def, NULL);
+            tspi_read_field(&field, text, def, NULL);
         }
     }
-    if (tsp_vehicle_def_check(&read->def, NULL) != TSP_OK) {
-        read->def = tsp_default_vehicle_def();
+    if (tsp_vehicle_def_check(def, NULL) != TSP_OK) {
+        *def = tsp_default_vehicle_def();
     }
     return read->source ? TSP_OK : FAIL_NO_MEMORY(error);
 }
@@ -192,7 +199,8 @@ static tsp_result read_node(tsp_scene *scene, json_t *entry, setup *read, tsp_er
     return TSP_OK;
 }
 
-static tsp_result read_all(json_t *all, tsp_scene *scene, setup *read, tsp_error *error) {
+static tsp_result read_all(json_t *all, const char *path, tsp_scene *scene, setup *read,
+                           tsp_error *error) {
     const tsp_host *host = tsp_scene_host(scene);
     json_t *gravity;
     json_t *track;
@@ -218,7 +226,7 @@ static tsp_result read_all(json_t *all, tsp_scene *scene, setup *read, tsp_error
         return FAIL_NO_MEMORY(error);
     }
     for (size_t i = 0; i < json_array_size(cars); i++) {
-        TRY(read_car(host, json_array_get(cars, i), &read->cars[read->car_count++], error));
+        TRY(read_car(host, json_array_get(cars, i), path, &read->cars[read->car_count++], error));
     }
     for (size_t i = 0; i < json_array_size(nodes); i++) {
         TRY(read_node(scene, json_array_get(nodes, i), read, error));
@@ -226,7 +234,8 @@ static tsp_result read_all(json_t *all, tsp_scene *scene, setup *read, tsp_error
     return TSP_OK;
 }
 
-tsp_result tspi_read_setup(const uint8_t *block, tsp_scene *scene, setup *read, tsp_error *error) {
+tsp_result tspi_read_setup(const uint8_t *block, const char *path, tsp_scene *scene, setup *read,
+                           tsp_error *error) {
     block_head head = tspi_block_head(block);
     if (head.count - 1 >= MOST_SETUP_BYTES) {
         return FAIL_SETUP(error, "set-up");
@@ -240,7 +249,7 @@ tsp_result tspi_read_setup(const uint8_t *block, tsp_scene *scene, setup *read, 
                       ? json_loadb((const char *)text, length, 0, NULL)
                       : NULL;
     tsp_release(tsp_scene_host(scene), text);
-    tsp_result result = read_all(all, scene, read, error);
+    tsp_result result = read_all(all, path, scene, read, error);
     json_decref(all);
     return result;
 }

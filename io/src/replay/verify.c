@@ -37,8 +37,8 @@ static tsp_result arrive(rerun *run, int car, const uint64_t *row, tsp_error *er
     seat *driver = &run->seats[car];
     if (!driver->vehicle) {
         *driver = (seat){run, car, NULL};
-        TRY(tsp_vehicle_create(run->world, &run->replay->cast.cars[car].def, &driver->vehicle,
-                               error));
+        TRY(tsp_vehicle_create(run->world, &run->replay->cast.cars[car].car.vehicle,
+                               &driver->vehicle, error));
         tsp_vehicle_set_driver(driver->vehicle, recorded_controls, driver);
         tsp_vehicle_set_observer(driver->vehicle, car == 0 ? count_step : NULL, run);
     }

@@ -1,7 +1,5 @@
 #include "format.h"
 
-#include "base/output.h"
-
 #include <errno.h>
 
 #define BLOCK_SECONDS 1.0
@@ -17,8 +15,7 @@ struct tsp_replay_writer {
     tsp_host host;
     tsp_race *race;
     tsp_scene *scene;
-    tsp_output output;
-    FILE *stream;       /* NULL once it is finished, or has failed */
+    tsp_output output;  /* its stream is NULL once it is finished, or has failed */
     bool starved;       /* a step's controls found no memory */
     replay_node *nodes; /* parents first */
     size_t node_count;
@@ -41,7 +38,7 @@ static uint64_t *add_row(const tsp_host *host, grid *table) {
 
 static void note_controls(void *user) {
     tsp_replay_writer *writer = user;
-    uint64_t *row = writer->stream ? add_row(&writer->host, &writer->steps) : NULL;
+    uint64_t *row = writer->output.stream ? add_row(&writer->host, &writer->steps) : NULL;
     writer->starved |= !row;
     for (int car = 0; row && car < tsp_race_car_count(writer->race); car++) {
         tspi_put_controls(row + car * CONTROL_COLUMNS,
@@ -95,8 +92,22 @@ static tsp_result note_tick(tsp_replay_writer *writer, double seconds, tsp_error
     return TSP_OK;
 }
 
+const char *tsp_replay_writer_path(const tsp_replay_writer *writer) {
+    const tsp_output *output = &writer->output;
+    return *output->aside ? output->aside : output->revealed ? output->path : NULL;
+}
+
+static tsp_result cannot_write(const tsp_replay_writer *writer, tsp_error *error) {
+    const char *kept = tsp_replay_writer_path(writer);
+    return kept ? FAIL_AT(error, kept, 0, TSP_FILE_ERROR,
+                          "cannot be written: %s; its first %.1f s are kept", strerror(errno),
+                          writer->flushed)
+                : tsp_output_check(&writer->output, error);
+}
+
 /* Packs the ticks that wait, or with none, the block that ends a file. */
-static tsp_result write_block(tsp_replay_writer *writer, FILE *stream, tsp_error *error) {
+static tsp_result write_block(tsp_replay_writer *writer, tsp_error *error) {
+    FILE *stream = writer->output.stream;
     size_t limit = tspi_packed_limit(&writer->ticks) + tspi_packed_limit(&writer->steps);
     if (!RESERVE(&writer->host, writer->bytes, writer->byte_capacity, HEAD_BYTES + limit)) {
         return FAIL_NO_MEMORY(error);
@@ -106,32 +117,22 @@ static tsp_result write_block(tsp_replay_writer *writer, FILE *stream, tsp_error
     tspi_seal_block(writer->bytes,
                     (block_head){(uint32_t)size, (uint32_t)writer->ticks.rows, writer->time, 0});
     if (fwrite(writer->bytes, HEAD_BYTES + size, 1, stream) != 1 || fflush(stream) != 0) {
-        return FAIL_AT(error, writer->output.path, 0, TSP_FILE_ERROR,
-                       "cannot write: %s; its first %.1f s are kept", strerror(errno),
-                       writer->flushed);
+        return cannot_write(writer, error);
     }
     writer->ticks.rows = writer->steps.rows = writer->steps_taken = 0;
     writer->flushed = writer->time;
     return TSP_OK;
 }
 
-static void close_file(tsp_replay_writer *writer) {
-    if (writer->stream && writer->stream != writer->output.stream) {
-        fclose(writer->stream);
-    }
-    tsp_output_discard(&writer->output);
-    writer->stream = NULL;
-}
-
 static tsp_result stop_on_failure(tsp_replay_writer *writer, tsp_result result) {
     if (result != TSP_OK) {
-        close_file(writer);
+        tsp_output_discard(&writer->output);
     }
     return result;
 }
 
 static tsp_result require_open(const tsp_replay_writer *writer, tsp_error *error) {
-    return writer->stream ? TSP_OK : FAIL(error, TSP_WRONG_STATE, "the replay is closed");
+    return writer->output.stream ? TSP_OK : FAIL(error, TSP_WRONG_STATE, "the replay is closed");
 }
 
 tsp_result tsp_replay_writer_flush(tsp_replay_writer *writer, tsp_error *error) {
@@ -139,9 +140,7 @@ tsp_result tsp_replay_writer_flush(tsp_replay_writer *writer, tsp_error *error) 
     if (writer->steps.rows > writer->steps_taken) {
         return FAIL(error, TSP_WRONG_STATE, "the last tick has not been written");
     }
-    return writer->ticks.rows == 0
-               ? TSP_OK
-               : stop_on_failure(writer, write_block(writer, writer->stream, error));
+    return writer->ticks.rows == 0 ? TSP_OK : stop_on_failure(writer, write_block(writer, error));
 }
 
 tsp_result tsp_replay_write(tsp_replay_writer *writer, tsp_error *error) {
@@ -161,9 +160,8 @@ tsp_result tsp_replay_write(tsp_replay_writer *writer, tsp_error *error) {
 
 tsp_result tsp_replay_writer_finish(tsp_replay_writer *writer, tsp_error *error) {
     TRY(tsp_replay_writer_flush(writer, error));
-    tsp_result result = write_block(writer, writer->stream, error);
-    close_file(writer);
-    return result;
+    TRY(stop_on_failure(writer, write_block(writer, error)));
+    return tsp_output_commit(&writer->output, error);
 }
 
 static tsp_result add_node(tsp_replay_writer *writer, replay_node node, tsp_error *error) {
@@ -217,35 +215,26 @@ static tsp_result find_nodes(tsp_replay_writer *writer, tsp_error *error) {
 }
 
 /* The file appears only once it can be opened, and is added to from then on. */
-static tsp_result begin(tsp_replay_writer *writer, const char *const *sources, const char *path,
-                        tsp_error *error) {
+static tsp_result begin(tsp_replay_writer *writer, const tsp_replay_entry *entries,
+                        const char *path, tsp_error *error) {
     int cars = tsp_race_car_count(writer->race);
     TRY(find_nodes(writer, error));
     writer->ticks.columns = node_column(cars, writer->node_count);
     writer->steps.columns = (size_t)cars * CONTROL_COLUMNS;
     TRY(note_tick(writer, 0, error));
     TRY(tsp_output_open(&writer->output, path, error));
-    uint8_t *block;
-    TRY(tspi_write_setup(writer->race, sources, writer->nodes, writer->node_count, &block, error));
     uint8_t preface[PREFACE_BYTES] = REPLAY_MAGIC;
     tspi_put_bytes(preface + MAGIC_BYTES, TSP_REPLAY_FORMAT, PREFACE_BYTES - MAGIC_BYTES);
     fwrite(preface, sizeof preface, 1, writer->output.stream);
-    fwrite(block, HEAD_BYTES + tspi_block_head(block).size, 1, writer->output.stream);
-    tsp_release(&writer->host, block);
-    TRY(write_block(writer, writer->output.stream, error));
-    if (writer->output.direct) {
-        writer->stream = writer->output.stream;
-        return TSP_OK;
-    }
-    TRY(tsp_output_commit(&writer->output, error));
-    writer->stream = fopen(path, "ab");
-    return writer->stream
-               ? TSP_OK
-               : FAIL_AT(error, path, 0, TSP_FILE_ERROR, "cannot write: %s", strerror(errno));
+    TRY(tspi_write_setup(&writer->output, writer->race, entries, writer->nodes, writer->node_count,
+                         error));
+    TRY(write_block(writer, error));
+    return tsp_output_reveal(&writer->output, error);
 }
 
-tsp_result tsp_replay_writer_create(tsp_race *race, const char *const *sources, const char *path,
-                                    tsp_replay_writer **writer, tsp_error *error) {
+tsp_result tsp_replay_writer_create(tsp_race *race, const tsp_replay_entry *entries,
+                                    const char *path, tsp_replay_writer **writer,
+                                    tsp_error *error) {
     const tsp_world_def *world = tsp_world_settings(tsp_race_world(race));
     if (!world->scene || tsp_race_car_count(race) == 0 || tsp_race_tick_seconds(race) > 0) {
         return FAIL(error, TSP_WRONG_STATE,
@@ -262,7 +251,7 @@ tsp_result tsp_replay_writer_create(tsp_race *race, const char *const *sources, 
     made->host = world->host;
     made->race = race;
     made->scene = world->scene;
-    tsp_result result = begin(made, sources, path, error);
+    tsp_result result = begin(made, entries, path, error);
     if (result != TSP_OK) {
         tsp_replay_writer_destroy(made);
         return result;
@@ -275,7 +264,7 @@ void tsp_replay_writer_destroy(tsp_replay_writer *writer) {
     if (writer) {
         tsp_host host = writer->host;
         tsp_race_watch(writer->race, NULL, NULL);
-        close_file(writer);
+        tsp_output_discard(&writer->output);
         tsp_release(&host, writer->nodes);
         tsp_release(&host, writer->ticks.cells);
         tsp_release(&host, writer->steps.cells);
