@@ -20,10 +20,7 @@ static bool has_axis(tsp_joint_kind kind) {
 
 static tsp_result check_settings(const tsp_joint_def *def, tsp_error *error) {
     if (has_axis(def->kind)) {
-        TRY(tspi_require_within(error, "axis", dv_from(def->axis), TSP_MAX_DISTANCE));
-        if (within(dv_from(def->axis), 1e-20)) {
-            return FAIL(error, TSP_INVALID, "axis is zero; it must give a direction");
-        }
+        TRY(tspi_require_direction(error, "axis", def->axis));
         double most = def->kind == TSP_JOINT_HINGE ? (float)TSP_PI : TSP_MAX_SHAPE_SIZE;
         if (def->limited) {
             TRY(tsp_require_range(error, "lower", def->lower, -most, most));
@@ -36,7 +33,6 @@ static tsp_result check_settings(const tsp_joint_def *def, tsp_error *error) {
     } else if (def->kind == TSP_JOINT_ROPE) {
         TRY(tsp_require_range(error, "length", def->length, TSP_MIN_SHAPE_SIZE,
                               TSP_MAX_SHAPE_SIZE));
-        TRY(tsp_require_range(error, "links", def->links, 0, TSP_MAX_ROPE_LINKS));
     }
     return def->break_force == INFINITY
                ? TSP_OK
@@ -135,9 +131,8 @@ tsp_result tsp_joint_create(tsp_world *world, const tsp_joint_def *def, tsp_join
                     .next = {a->first_joint, b->first_joint},
                     .anchors = {dv_sub(dv_from(def->anchor_a), a->centre),
                                 dv_sub(dv_from(def->anchor_b), b->centre)}};
-    tsp_result result = tspi_make_joint_nodes(world, index);
+    tsp_result result = tspi_hang_node(world, index);
     if (result != TSP_OK) {
-        tspi_remove_joint_nodes(world, index);
         *self = old;
         return FAIL(error, result, "the joint's nodes: %s", tsp_result_text(result));
     }
@@ -166,7 +161,7 @@ static void unlink_from(tsp_world *world, uint32_t index, uint32_t of_body) {
 
 void tspi_remove_joint(tsp_world *world, uint32_t index) {
     joint *self = &world->joints.items[index];
-    tspi_remove_joint_nodes(world, index);
+    tspi_unhang_node(world, index);
     unlink_from(world, index, self->def.a.index);
     unlink_from(world, index, self->def.b.index);
     if (self->ode) {
@@ -252,11 +247,6 @@ tsp_result tsp_joint_set_motor(tsp_world *world, tsp_joint_id id, float speed, f
     tspi_joint_apply_state(self);
     tspi_wake(world, self->def.b.index);
     return TSP_OK;
-}
-
-tsp_node_id tsp_joint_link_node(const tsp_world *world, tsp_joint_id id, uint32_t link) {
-    const joint *self = find_joint(world, id);
-    return self && self->links && link < self->def.links ? self->links[link] : TSP_NO_NODE;
 }
 
 struct dxJoint *tsp_ode_joint(tsp_world *world, tsp_joint_id id) {

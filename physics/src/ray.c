@@ -137,13 +137,10 @@ tsp_ray tsp_ray_from(tsp_dvec3 origin, tsp_vec3 direction, float length) {
 
 tsp_result tsp_world_cast_ray(const tsp_world *world, const tsp_ray *ray, tsp_ray_hit *hit) {
     TRY(tspi_require_within(NULL, "origin", ray->origin, 100 * TSP_MAX_DISTANCE));
-    TRY(tspi_require_within(NULL, "direction", dv_from(ray->direction), FLT_MAX));
+    TRY(tspi_require_direction(NULL, "direction", ray->direction));
     TRY(tsp_require_range(NULL, "radius", ray->radius, 0, TSP_MAX_SHAPE_SIZE));
     tsp_ray bounded = *ray;
     bounded.length = ray->length > TSP_MAX_DISTANCE ? (float)TSP_MAX_DISTANCE : ray->length;
     TRY(tsp_require_range(NULL, "length", bounded.length, 0, TSP_MAX_DISTANCE));
-    if (within(dv_from(ray->direction), 1e-25)) {
-        return TSP_INVALID;
-    }
     return tspi_cast_ray(world, &bounded, 0, hit) ? TSP_OK : TSP_NOT_FOUND;
 }

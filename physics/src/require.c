@@ -15,6 +15,13 @@ tsp_result tspi_require_within(tsp_error *error, const char *field, dvec3 v, dou
     return tspi_require_each(error, field, v, -limit, limit);
 }
 
+tsp_result tspi_require_direction(tsp_error *error, const char *field, tsp_vec3 v) {
+    TRY(tspi_require_within(error, field, dv_from(v), FLT_MAX));
+    return within(dv_from(v), 1e-25)
+               ? FAIL(error, TSP_INVALID, "%s is zero; it must give a direction", field)
+               : TSP_OK;
+}
+
 tsp_result tspi_require_pose(tsp_error *error, dvec3 position, double limit, tsp_quat rotation) {
     TRY(tspi_require_within(error, "position", position, limit));
     dvec3 axis = dv3(rotation.x, rotation.y, rotation.z);

@@ -20,6 +20,9 @@ tsp_result tspi_require_within(tsp_error *error, const char *field, dvec3 v, dou
 /* Each part must be from `low` to `high`. */
 tsp_result tspi_require_each(tsp_error *error, const char *field, dvec3 v, double low, double high);
 
+/* Of any finite length but 0. */
+tsp_result tspi_require_direction(tsp_error *error, const char *field, tsp_vec3 v);
+
 tsp_result tspi_require_pose(tsp_error *error, dvec3 position, double limit, tsp_quat rotation);
 
 tsp_result tspi_require_surface(tsp_error *error, const tsp_surface *surface);

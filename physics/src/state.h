@@ -98,7 +98,6 @@ typedef struct joint {
     dJointID ode;     /* NULL for a rope, which is a contact in each step */
     dJointID limits;  /* of a hitch */
     dJointFeedback feedback;
-    tsp_node_id *links;
     struct {
         dvec3 force;
         float motor_speed, motor_strength;
@@ -337,8 +336,9 @@ void tspi_finish_joints(tsp_world *world);
 
 /* nodes.c */
 tsp_result tspi_make_nodes(tsp_world *world, body *made);
-tsp_result tspi_make_joint_nodes(tsp_world *world, uint32_t index);
-void tspi_remove_joint_nodes(tsp_world *world, uint32_t index);
+/* Hangs the node of a joint's second body from the first's, if it is free to; and lets it go. */
+tsp_result tspi_hang_node(tsp_world *world, uint32_t index);
+void tspi_unhang_node(tsp_world *world, uint32_t index);
 typedef enum node_write {
     NODE_MOVES,
     NODE_JUMPS,

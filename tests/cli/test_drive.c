@@ -104,11 +104,14 @@ TEST(the_start_is_not_logged_as_a_teleport) {
     SUMMARY("truespin resample ticks.csv | cmp - a.csv");
 }
 
-TEST(a_tow_chain_is_drawn_in_one_piece_as_it_snaps_taut) {
+TEST(a_towed_car_is_drawn_right_as_its_chain_snaps_taut) {
     scratch_file("go.csv", "time,throttle\n0,1\n");
-    SUMMARY("truespin drive --car tow-truck --controls go.csv --fps 144 --ticks ticks.csv "
-            "--frames frames.csv");
-    SUMMARY("truespin check ticks.csv frames.csv");
+    for (int rate = 5; rate <= 10; rate += 5) {
+        SUMMARY("truespin drive --car tow-truck --controls go.csv --fps 144 --tps %d "
+                "--ticks ticks.csv --frames frames.csv",
+                rate);
+        SUMMARY("truespin check ticks.csv frames.csv");
+    }
 }
 
 TEST(a_printed_car_file_drives_exactly_as_its_car_does) {
@@ -178,7 +181,7 @@ RUN_TESTS(cmocka_unit_test(the_van_follows_real_cycles_with_its_wheels_drawn_tru
           cmocka_unit_test(controls_act_from_their_own_step_whatever_the_tick_rate),
           cmocka_unit_test(its_frames_are_what_resample_makes_of_its_ticks),
           cmocka_unit_test(the_start_is_not_logged_as_a_teleport),
-          cmocka_unit_test(a_tow_chain_is_drawn_in_one_piece_as_it_snaps_taut),
+          cmocka_unit_test(a_towed_car_is_drawn_right_as_its_chain_snaps_taut),
           cmocka_unit_test(a_printed_car_file_drives_exactly_as_its_car_does),
           cmocka_unit_test(a_model_drives_on_a_model),
           cmocka_unit_test(inspect_gives_the_published_figures_of_real_tyres),

@@ -145,7 +145,6 @@ static tsp_result fill_and_run(tsp_world *world) {
     ground.heights = (tsp_ground_heights){(float[]){0, 0, 0.1F, 0}, 2, 2, 9, 9};
     TRY(tsp_ground_create(world, &ground, NULL, NULL));
     tsp_joint_def joint = tsp_default_joint_def();
-    joint.links = 3;
     for (int i = 0; i < 16; i++) {
         tsp_shape shape = shape_of_kind(i, 1);
         tsp_body_def def = body_of(&shape, dv3(i, 0.5, 1));

@@ -166,35 +166,9 @@ TEST(a_train_of_trailers_stays_closed_as_drawn) {
     free_world(world);
 }
 
-TEST(a_chain_is_drawn_straight_when_taut_and_sags_when_slack) {
-    for (int slack = 0; slack < 2; slack++) {
-        tsp_world *world = make_drawn_world(tsp_default_host(), 0);
-        tsp_body_id load = add_shape(world, shape_of_kind(0, 1), dv3(0, 0, 4), ZERO);
-        tsp_joint_def def = joint_of(TSP_JOINT_ROPE, TSP_NO_BODY, load);
-        def.length = slack ? 4.4F : 4;
-        def.links = 21;
-        tsp_joint_id chain = join(world, &def);
-        tick(world, 0.1);
-        assert_ok(tsp_scene_update(scene_of(world), 0.5F));
-        /* A catenary of that length and span sags by 0.80 m. */
-        assert_vec3_near(drawn_point(world, tsp_joint_link_node(world, chain, 10), UP),
-                         tsp_v3(0, slack ? 0.2F : 1, 2), 0.02);
-        tsp_vec3 end = ZERO;
-        for (uint32_t i = 0; i < def.links; i++) {
-            tsp_node_id link = tsp_joint_link_node(world, chain, i);
-            float half = def.length / (float)def.links / 2;
-            assert_vec3_near(drawn_point(world, link, tsp_v3(0, 0, -half)), end, 1e-3);
-            end = drawn_point(world, link, tsp_v3(0, 0, half));
-        }
-        assert_vec3_near(end, tsp_v3(0, 0, 4), 1e-3);
-        free_world(world);
-    }
-}
-
 RUN_TESTS(cmocka_unit_test(a_pendulum_swings_with_its_period_and_pulls_its_weight),
           cmocka_unit_test(a_hitch_stops_at_each_limit_without_passing_it),
           cmocka_unit_test(a_motor_drives_a_hinge_or_a_slider_to_its_stop),
           cmocka_unit_test(a_rope_is_slack_then_tows_and_never_stretches),
           cmocka_unit_test(a_joint_breaks_past_its_strength_and_goes_with_its_body),
-          cmocka_unit_test(a_train_of_trailers_stays_closed_as_drawn),
-          cmocka_unit_test(a_chain_is_drawn_straight_when_taut_and_sags_when_slack))
+          cmocka_unit_test(a_train_of_trailers_stays_closed_as_drawn))

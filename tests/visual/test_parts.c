@@ -190,14 +190,17 @@ static const study the_trailer_stays_on_its_hitch_over_the_jump = {
     .stage = stage_hitch,
     .gauges = {{"hitch's gap (mm)", read_hitch, .limit = 10, .faults = {&straight_trailer}}}};
 
-static void hold_chain(take *drive) {
-    for (int i = 0; i < TSP_CHAIN_LINKS; i++) {
-        tsp_node_id link = drive->car->nodes.links[i];
-        redraw(drive, link, matrix_at(drive, link, 0.9F * drive->play->alpha));
-    }
-}
+static const fault late_chain = {"chain-with-its-own-alpha", .tick_rate = 10};
 
-static const fault late_chain = {"chain-with-its-own-alpha", .tick_rate = 10, .frame = hold_chain};
+static void lay_chain(const take *drive, tsp_mat4 links[CHAIN_LINKS]) {
+    tsp_mat4 ends[2];
+    for (int i = 0; i < 2; i++) {
+        tsp_node_id unit = chassis_of(drive, i);
+        ends[i] = drive->flaw == &late_chain ? matrix_at(drive, unit, 0.9F * drive->play->alpha)
+                                             : drawn(drive, unit);
+    }
+    car_look_lay_chain(drive->car->look, &ends[0], &ends[1], links);
+}
 
 static void stage_chain(take *drive, shot *seen, tsp_pass *pass) {
     (void)seen;
@@ -205,21 +208,22 @@ static void stage_chain(take *drive, shot *seen, tsp_pass *pass) {
     look_square(pass, drawn(drive, chassis_of(drive, 0)),
                 tsp_vec3_add(hitch->point, AT(0, 0, -hitch->length / 2)), AT(2, 2, 0), AT(0, 1, 0),
                 0.7F * hitch->length);
-    float half_link = hitch->length / TSP_CHAIN_LINKS / 2;
+    tsp_mat4 links[CHAIN_LINKS];
+    lay_chain(drive, links);
+    float half_link = hitch->length / CHAIN_LINKS / 2;
     tsp_vec3 end = drawn_point(drive, chassis_of(drive, 0), hitch->point);
-    for (int i = 0; i < TSP_CHAIN_LINKS; i++) {
-        tsp_node_id link = drive->car->nodes.links[i];
-        pin_joint(drive, pass, i, end, drawn_point(drive, link, AT(0, 0, -half_link)));
-        end = drawn_point(drive, link, AT(0, 0, half_link));
+    for (int i = 0; i < CHAIN_LINKS; i++) {
+        pin_joint(drive, pass, i, end, tsp_mat4_point(&links[i], AT(0, 0, -half_link)));
+        end = tsp_mat4_point(&links[i], AT(0, 0, half_link));
     }
-    pin_joint(drive, pass, TSP_CHAIN_LINKS, end,
+    pin_joint(drive, pass, CHAIN_LINKS, end,
               drawn_point(drive, chassis_of(drive, 1), hitch->trailer_point));
 }
 
 static reading read_chain(const take *drive, const shot *seen) {
     (void)drive;
     double widest = 0;
-    for (int joint = 0; joint <= TSP_CHAIN_LINKS; joint++) {
+    for (int joint = 0; joint <= CHAIN_LINKS; joint++) {
         double gap = joint_gap(seen, joint);
         widest = isnan(gap) || gap > widest ? gap : widest;
     }
@@ -232,8 +236,7 @@ static const study the_tow_chain_stays_whole = {
     .times = {1.207, 0.077, 6},
     .driver = slalom,
     .stage = stage_chain,
-    .gauges = {{"chain's widest gap (mm)", read_chain, .limit = 15,
-                .faults = {&late_chain, &late_trailer}}}};
+    .gauges = {{"chain's widest gap (mm)", read_chain, .limit = 15, .faults = {&late_chain}}}};
 
 /* Here it goes slack, and falls. */
 static const study the_tow_chain_stays_whole_over_the_jump = {
@@ -242,8 +245,7 @@ static const study the_tow_chain_stays_whole_over_the_jump = {
     .cue = is_airborne,
     .times = {0.057, 0.237, 8},
     .stage = stage_chain,
-    .gauges = {{"chain's widest gap (mm)", read_chain, .limit = 15, .swerve = GRAVITY,
-                .faults = {&late_chain}}}};
+    .gauges = {{"chain's widest gap (mm)", read_chain, .limit = 15, .faults = {&late_chain}}}};
 
 RUN_TESTS(STUDY_TESTS(the_hub_stays_in_its_arch_round_the_loop),
           STUDY_TESTS(a_spinning_wheel_keeps_its_size),

@@ -194,7 +194,6 @@ tsp_controls tspi_controls_of(const tsp_vehicle *vehicle);
 
 /* nodes.c */
 tsp_result tspi_make_wheel_nodes(tsp_vehicle *vehicle, const char *prefix);
-tsp_result tspi_name_links(const tsp_vehicle *vehicle);
 void tspi_write_wheel_nodes(const tsp_vehicle *vehicle);
 tsp_result tspi_cut_wheel_nodes(const tsp_vehicle *vehicle);
 tsp_pose tspi_wheel_pose(const tsp_vehicle *vehicle, int wheel);

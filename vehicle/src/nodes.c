@@ -139,16 +139,3 @@ tsp_result tspi_make_wheel_nodes(tsp_vehicle *vehicle, const char *prefix) {
     /* This also makes the scene get what teleports need, so that a respawn cannot lack it. */
     return tspi_cut_wheel_nodes(vehicle);
 }
-
-tsp_result tspi_name_links(const tsp_vehicle *vehicle) {
-    const fleet *all = vehicle->fleet;
-    for (uint32_t i = 0;
-         all->scene && vehicle->coupling->hitch.kind == TSP_HITCH_CHAIN && i < TSP_CHAIN_LINKS;
-         i++) {
-        char name[16];
-        snprintf(name, sizeof name, "link%u", i);
-        TRY(tsp_node_set_name(all->scene,
-                              tsp_joint_link_node(all->world, vehicle->coupling->joint, i), name));
-    }
-    return TSP_OK;
-}

@@ -94,9 +94,6 @@ static tsp_result add_trailer(tsp_vehicle *vehicle, const tsp_vehicle_def *def, 
     TRY(make_one(vehicle->fleet, &towed, "trailer_", &vehicle->owned, error));
     vehicle->owned->owner = vehicle;
     TRY(tsp_vehicle_hitch(vehicle, vehicle->owned, &def->hitch, error));
-    if (tspi_name_links(vehicle) != TSP_OK) {
-        return FAIL_NO_MEMORY(error);
-    }
     return tsp_vehicle_teleport(vehicle, dv3(0, 0, 0), tsp_quat_identity(), tsp_v3(0, 0, 0));
 }
 
@@ -190,7 +187,6 @@ tsp_result tsp_vehicle_hitch(tsp_vehicle *vehicle, tsp_vehicle *trailer, const t
     joint.pitch_limit = hitch->pitch_limit_deg * DEGREE;
     joint.roll_limit = hitch->roll_limit_deg * DEGREE;
     joint.length = hitch->length;
-    joint.links = chain ? TSP_CHAIN_LINKS : 0;
     joint.collide = chain;
     coupling coupled = {.hitch = *hitch};
     TRY(tsp_joint_create(vehicle->fleet->world, &joint, &coupled.joint, error));

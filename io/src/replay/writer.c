@@ -200,15 +200,10 @@ static tsp_result add_tree(tsp_replay_writer *writer, int car, tsp_node_id root,
 }
 
 static tsp_result find_nodes(tsp_replay_writer *writer, tsp_error *error) {
-    const tsp_world *world = tsp_race_world(writer->race);
     for (int car = 0; car < tsp_race_car_count(writer->race); car++) {
         for (const tsp_vehicle *unit = tsp_race_vehicle(writer->race, car); unit;
              unit = tsp_vehicle_trailer(unit)) {
             TRY(add_tree(writer, car, tsp_vehicle_node(unit), error));
-            for (uint32_t i = 0; i < TSP_CHAIN_LINKS; i++) {
-                TRY(add_tree(writer, car,
-                             tsp_joint_link_node(world, tsp_vehicle_hitch_joint(unit), i), error));
-            }
         }
     }
     return TSP_OK;

@@ -3,7 +3,8 @@
  *
  *  Two nodes that are blended apart drift apart between ticks. So the node of a joint's second
  *  body is hung from the first's, at the anchor, and the joint stays closed as drawn too. That
- *  holds for each body's first joint that is not a rope and closes no loop. */
+ *  holds for each body's first joint that is not a rope and closes no loop. To draw a rope,
+ *  see rope.h. */
 #ifndef TRUESPIN_JOINT_H
 #define TRUESPIN_JOINT_H
 
@@ -15,8 +16,6 @@ extern "C" {
 
 /** The most joints in a world. */
 #define TSP_MAX_JOINTS 1000000
-/** The most links that a rope is drawn with. */
-#define TSP_MAX_ROPE_LINKS 256
 
 /** Names a joint until it, or one of its bodies, is destroyed. All zeros names none. */
 typedef struct tsp_joint_id {
@@ -49,7 +48,6 @@ typedef struct tsp_joint_def {
     float pitch_limit;   /**< rad each way, up to 80°; 30° by default */
     float roll_limit;    /**< rad each way, up to π, which is free; 20° by default */
     float length;        /**< m, of a rope; 1 by default */
-    uint32_t links;      /**< nodes that draw a rope, sagging when slack; 0 by default */
     float break_force;   /**< N past which the joint lets go; INFINITY by default */
     bool collide;        /**< the two bodies still meet each other; false by default */
 } tsp_joint_def;
@@ -84,10 +82,6 @@ tsp_joint_state tsp_joint_get_state(const tsp_world *world, tsp_joint_id id);
 /** Drives a hinge or slider at `speed` (rad/s or m/s) with at most `strength` (N·m or N). A speed
  *  of 0 makes it friction, and a strength of 0 frees it. */
 tsp_result tsp_joint_set_motor(tsp_world *world, tsp_joint_id id, float speed, float strength);
-
-/** The node of a rope's link, counted from `a`, or TSP_NO_NODE. It is at the link's middle, with
- *  +Z along the rope; a link is `length` / `links` long. */
-tsp_node_id tsp_joint_link_node(const tsp_world *world, tsp_joint_id id, uint32_t link);
 
 #ifdef __cplusplus
 }

@@ -23,7 +23,7 @@ static void fit_out(sample_car *car) {
         float behind = def->hitch.point.z - slack - def->hitch.trailer_point.z;
         car->train = tsp_bounds_include(car->train, AT(0, towed.high.y, towed.low.z + behind));
     }
-    car->nodes = car_nodes_of(car->world, car->vehicle);
+    car->nodes = car_nodes_of(car->vehicle);
     tsp_node_id chassis = tsp_vehicle_node(car->vehicle);
     app_require(tsp_node_create(car->scene, chassis, steering_pose(car, 0), &car->nodes.steering),
                 NULL);

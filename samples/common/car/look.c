@@ -137,15 +137,11 @@ static void add_steering(car_look *look, sketch s) {
     add_part(look, upload(look, s.builder), FINISH_TRIM, ON_STEERING, 0, 0);
 }
 
-static void add_chain(car_look *look, sketch s, double length) {
-    double link = length / TSP_CHAIN_LINKS;
+static void add_chain(car_look *look, sketch s) {
+    double link = look->hitch.length / CHAIN_LINKS;
     s = sketch_scaled(s, AT(0.2 * link, 0.2 * link, 0.48 * link));
     tsp_builder_torus(sketch_pen(s, 0xdde0e6, AT(0, 0, 0)), 1, 0.34F, 16);
-    tsp_mesh_id mesh = upload(look, s.builder);
-    for (int i = 0; i < TSP_CHAIN_LINKS; i++) {
-        add_part(look, mesh, FINISH_PAINT, ON_LINK, 0, i)->offset =
-            sketch_turned(sketch_on(NULL), AT(0, 0, 0), AT(0, 0, 1), (i - 0.5) * TSP_PI / 2).frame;
-    }
+    look->link = upload(look, s.builder);
 }
 
 /* The model's wheel that is nearest to a place; the car file may have moved or added wheels. */
@@ -211,8 +207,7 @@ static tsp_result add_model(car_look *look, const unit *body, const tsp_car *car
     return result;
 }
 
-static void add_running_gear(car_look *look, const unit units[2], const tsp_hitch_def *hitch,
-                             bool has_wheels) {
+static void add_running_gear(car_look *look, const unit units[2], bool has_wheels) {
     sketch s = sketch_on(sketch_builder());
     for (int i = has_wheels; i < look->unit_count; i++) {
         add_wheels(look, &units[i], s);
@@ -220,8 +215,8 @@ static void add_running_gear(car_look *look, const unit units[2], const tsp_hitc
     if (look->fittings[0].steering_radius > 0) {
         add_steering(look, s);
     }
-    if (hitch->kind == TSP_HITCH_CHAIN) {
-        add_chain(look, s, hitch->length);
+    if (look->hitch.kind == TSP_HITCH_CHAIN) {
+        add_chain(look, s);
     }
     tsp_builder_destroy(s.builder);
 }
@@ -237,6 +232,7 @@ tsp_result car_look_create(tsp_renderer *renderer, const tsp_car *car, unsigned 
                             chained ? &van_style : &trailer_style, chained ? 0xd97a9c : rgb}};
     car_look *made = sample_allocate(1, sizeof *made);
     made->owned.renderer = renderer;
+    made->hitch = def->hitch;
     made->unit_count = def->hitch.kind == TSP_HITCH_NONE ? 1 : 2;
     for (finish i = 0; renderer && i < FINISH_COUNT; i++) {
         made->materials[i] =
@@ -257,7 +253,7 @@ tsp_result car_look_create(tsp_renderer *renderer, const tsp_car *car, unsigned 
         add_body(made, &units[i]);
     }
     if (renderer) {
-        add_running_gear(made, units, &def->hitch, has_wheels);
+        add_running_gear(made, units, has_wheels);
     }
     *look = made;
     return TSP_OK;

@@ -9,6 +9,8 @@
 #include <truespin/draw.h>
 #include <truespin/vehicle.h>
 
+#define CHAIN_LINKS 5
+
 typedef struct car_look car_look;
 
 /* The nodes that a look rides. What is TSP_NO_NODE is not drawn. */
@@ -18,7 +20,6 @@ typedef struct car_nodes {
         tsp_wheel_nodes wheels[TSP_MAX_WHEELS];
     } units[2];           /* the vehicle and its trailer */
     tsp_node_id steering; /* about its +Z; a wheel lies in its XY plane */
-    tsp_node_id links[TSP_CHAIN_LINKS];
 } car_nodes;
 
 /* How a look is drawn. All zeros is the solid car in this frame, with its lamps off. */
@@ -42,7 +43,11 @@ const car_fittings *car_look_fittings(const car_look *look);
 tsp_bounds chassis_bounds(const tsp_chassis_def *chassis);
 
 /* All but `steering`. */
-car_nodes car_nodes_of(const tsp_world *world, const tsp_vehicle *vehicle);
+car_nodes car_nodes_of(const tsp_vehicle *vehicle);
+
+/* The links of a look's chain, between a vehicle and what it tows. */
+void car_look_lay_chain(const car_look *look, const tsp_mat4 *tower, const tsp_mat4 *towed,
+                        tsp_mat4 links[CHAIN_LINKS]);
 
 void car_look_draw(const car_look *look, const tsp_scene *scene, const tsp_frame *frame,
                    const car_nodes *nodes, car_dress dress);

@@ -1,10 +1,11 @@
 #include "look_parts.h"
 
-car_nodes car_nodes_of(const tsp_world *world, const tsp_vehicle *vehicle) {
+#include "common/sample.h"
+
+#include <truespin/rope.h>
+
+car_nodes car_nodes_of(const tsp_vehicle *vehicle) {
     car_nodes nodes = {0};
-    for (uint32_t i = 0; i < TSP_CHAIN_LINKS; i++) {
-        nodes.links[i] = tsp_joint_link_node(world, tsp_vehicle_hitch_joint(vehicle), i);
-    }
     for (int unit = 0; vehicle && unit < 2; unit++, vehicle = tsp_vehicle_trailer(vehicle)) {
         nodes.units[unit].chassis = tsp_vehicle_node(vehicle);
         for (int i = 0; i < tsp_vehicle_wheel_count(vehicle); i++) {
@@ -22,8 +23,6 @@ static tsp_node_id node_of(const car_nodes *nodes, const car_part *part) {
         return nodes->units[part->unit].wheels[part->index].wheel;
     case ON_STEERING:
         return nodes->steering;
-    case ON_LINK:
-        return nodes->links[part->index];
     default:
         return nodes->units[part->unit].chassis;
     }
@@ -59,29 +58,76 @@ static void draw_lamps(const car_look *look, const tsp_frame *frame, const car_n
     }
 }
 
+void car_look_lay_chain(const car_look *look, const tsp_mat4 *tower, const tsp_mat4 *towed,
+                        tsp_mat4 links[CHAIN_LINKS]) {
+    const tsp_hitch_def *hitch = &look->hitch;
+    tsp_rope chain = tsp_rope_between(tsp_mat4_point(tower, hitch->point),
+                                      tsp_mat4_point(towed, hitch->trailer_point), hitch->length);
+    /* A vehicle's origin is on the ground, and a link is about half as wide as it is long. */
+    chain.clearance =
+        (hitch->point.y + hitch->trailer_point.y) / 2 - hitch->length / CHAIN_LINKS / 4;
+    tsp_pose poses[CHAIN_LINKS];
+    app_require(tsp_rope_lay(&chain, poses, CHAIN_LINKS), NULL);
+    for (int i = 0; i < CHAIN_LINKS; i++) {
+        links[i] = tsp_pose_matrix(poses[i]);
+    }
+}
+
+/* Puts an item on a node, and returns whether it shows. */
+static bool ride(tsp_item *item, const tsp_scene *scene, const tsp_frame *frame, tsp_node_id node,
+                 car_dress dress) {
+    if (item->mesh.generation == 0 || !tsp_item_follow(item, scene, frame, node)) {
+        return false;
+    }
+    if (dress.frozen) {
+        tsp_node_matrix_at(scene, node, dress.fraction, &item->matrix);
+    }
+    item->tint = dress.ghost.a > 0 ? dress.ghost : item->tint;
+    return true;
+}
+
+static void draw_chain(const car_look *look, const tsp_scene *scene, const tsp_frame *frame,
+                       const car_nodes *nodes, car_dress dress) {
+    tsp_item item = tsp_item_of(look->link, look->materials[FINISH_PAINT]);
+    tsp_item towed = item;
+    if (!ride(&item, scene, frame, nodes->units[0].chassis, dress) ||
+        !ride(&towed, scene, frame, nodes->units[1].chassis, dress)) {
+        return;
+    }
+    tsp_mat4 links[CHAIN_LINKS];
+    tsp_mat4 before[CHAIN_LINKS];
+    car_look_lay_chain(look, &item.matrix, &towed.matrix, links);
+    if (item.previous) {
+        car_look_lay_chain(look, item.previous, towed.previous, before);
+    }
+    for (int i = 0; i < CHAIN_LINKS; i++) {
+        sketch twist =
+            sketch_turned(sketch_on(NULL), AT(0, 0, 0), AT(0, 0, 1), (i - 0.5) * TSP_PI / 2);
+        item.offset = &twist.frame;
+        item.matrix = links[i];
+        item.previous = item.previous ? &before[i] : NULL;
+        tsp_draw(look->owned.renderer, &item);
+    }
+}
+
 void car_look_draw(const car_look *look, const tsp_scene *scene, const tsp_frame *frame,
                    const car_nodes *nodes, car_dress dress) {
-    bool ghost = dress.ghost.a > 0;
     for (size_t i = 0; i < look->part_count; i++) {
         const car_part *part = &look->parts[i];
-        tsp_node_id node = node_of(nodes, part);
         tsp_item item = tsp_item_of(part->mesh, part->material);
-        if (part->mesh.generation == 0 || !tsp_item_follow(&item, scene, frame, node)) {
+        if (!ride(&item, scene, frame, node_of(nodes, part), dress)) {
             continue;
-        }
-        if (dress.frozen) {
-            tsp_node_matrix_at(scene, node, dress.fraction, &item.matrix);
         }
         item.offset = &part->offset;
         item.spokes = part->spokes;
-        item.tint = ghost ? dress.ghost : item.tint;
         item.glow = part->surface == FINISH_HEADLAMP ? 0.25F + 2 * dress.headlamps
                     : part->surface == FINISH_TAIL_LAMP
                         ? 0.7F * dress.headlamps + 2.5F * dress.brake
                         : 0;
         tsp_draw(look->owned.renderer, &item);
     }
-    if (!ghost && tsp_node_visible(scene, nodes->units[0].chassis)) {
+    draw_chain(look, scene, frame, nodes, dress);
+    if (dress.ghost.a <= 0 && tsp_node_visible(scene, nodes->units[0].chassis)) {
         draw_lamps(look, frame, nodes, dress);
     }
 }

@@ -9,8 +9,7 @@ typedef enum car_mount {
     ON_CHASSIS,
     ON_HUB,
     ON_WHEEL,
-    ON_STEERING,
-    ON_LINK
+    ON_STEERING
 } car_mount;
 
 typedef struct car_part {
@@ -19,7 +18,7 @@ typedef struct car_part {
     finish surface;
     car_mount mount;
     int unit;  /* 1 on the trailer */
-    int index; /* of the wheel or the link */
+    int index; /* of the wheel */
     int spokes;
     tsp_mat4 offset;
 } car_part;
@@ -31,6 +30,8 @@ struct car_look {
     int unit_count;
     size_t part_count;
     car_part *parts;
+    tsp_hitch_def hitch;
+    tsp_mesh_id link; /* of its chain, if it has one */
 };
 
 #endif

@@ -16,8 +16,6 @@ extern "C" {
 
 /** The most timed controls that may wait for one vehicle. */
 #define TSP_MAX_TIMED_CONTROLS 256
-/** How many link nodes draw a tow chain. */
-#define TSP_CHAIN_LINKS 5
 
 /** A vehicle. It belongs to its world, which frees it at the latest. */
 typedef struct tsp_vehicle tsp_vehicle;
@@ -234,7 +232,7 @@ tsp_wheel_nodes tsp_vehicle_wheel_nodes(const tsp_vehicle *vehicle, int wheel);
 /** What it tows, or NULL. */
 tsp_vehicle *tsp_vehicle_trailer(const tsp_vehicle *vehicle);
 
-/** The joint by which it tows, or all zeros. A chain has TSP_CHAIN_LINKS link nodes. */
+/** The joint by which it tows, or all zeros. Draw a chain with tsp_rope_lay(). */
 tsp_joint_id tsp_vehicle_hitch_joint(const tsp_vehicle *vehicle);
 
 /** @} */
