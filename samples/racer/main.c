@@ -73,6 +73,22 @@ static void show_race_so_far(session *run, theatre *show) {
     show->car = run->play.player;
 }
 
+static bool beats(double lap, const theatre *ghost) {
+    return lap > 0 && (theatre_best_lap(ghost) == 0 || lap < theatre_best_lap(ghost));
+}
+
+/* The replay has the last word: it counts no lap that was rewound. */
+static void renew_ghost(session *run) {
+    theatre mine = {0};
+    show_race_so_far(run, &mine);
+    if (beats(theatre_best_lap(&mine), &run->ghost)) {
+        theatre_close(&run->ghost);
+        run->ghost = mine;
+    } else {
+        theatre_close(&mine);
+    }
+}
+
 static void read_input(session *run, tsp_standing me) {
     sample *app = &run->app;
     game *play = &run->play;
@@ -149,9 +165,8 @@ static void race_frame(session *run) {
     tick_settings_update(&run->settings, &run->list, app, play->scene);
     menu_presentation(&run->list, app);
     tsp_lap_timer timer = tsp_race_standing(play->race, play->player).timer;
-    double record = theatre_best_lap(&run->ghost);
-    if (timer.laps > run->laps_seen && (record == 0 || timer.last.seconds < record)) {
-        show_race_so_far(run, &run->ghost);
+    if (timer.laps > run->laps_seen && beats(timer.last.seconds, &run->ghost)) {
+        renew_ghost(run);
     }
     run->laps_seen = timer.laps;
 
