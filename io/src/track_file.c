@@ -138,15 +138,19 @@ static tsp_track_point read_point(const reading *file, const tsp_cell *cells) {
     return point;
 }
 
+static tsp_result require_room(size_t count, tsp_error *error) {
+    return count < TSP_MAX_TRACK_POINTS
+               ? TSP_OK
+               : FAIL(error, TSP_LIMIT, "there are more than the limit of %d points",
+                      TSP_MAX_TRACK_POINTS);
+}
+
 static tsp_result add_point(reading *file, tsp_track_point point, tsp_error *error) {
     if (!isnan(file->def.width)) {
         point.width[0] = point.width[1] = (float)(file->def.width / 2 / file->def.track.scale);
     }
     TRY(tsp_track_point_check(&point, file->def.track.scale, error));
-    if (file->count == TSP_MAX_TRACK_POINTS) {
-        return FAIL(error, TSP_LIMIT, "there are more than the limit of %d points",
-                    TSP_MAX_TRACK_POINTS);
-    }
+    TRY(require_room(file->count, error));
     if (!RESERVE(&file->def.track.host, file->points, file->capacity, file->count + 1)) {
         return FAIL_NO_MEMORY(error);
     }
@@ -223,10 +227,7 @@ static tsp_result read_line(tsp_table *table, const tsp_host *host, tsp_dvec3 **
         if (!cells) {
             return TSP_OK;
         }
-        if (*count == TSP_MAX_TRACK_POINTS) {
-            return FAIL_ROW(error, table, "there are more than the limit of %d points",
-                            TSP_MAX_TRACK_POINTS);
-        }
+        TRY(tsp_blame_row(table, require_room(*count, error), error));
         if (!RESERVE(host, *points, capacity, *count + 1)) {
             return FAIL_NO_MEMORY(error);
         }

@@ -351,6 +351,34 @@ TEST(a_model_is_found_after_it_or_its_replay_has_moved) {
     assert_string_equal(model_of("sent/r"), "beside");
 }
 
+TEST(no_car_joins_a_race_that_is_being_recorded) {
+    heat meet = heat_open(track_of(ring, 60), 1, NULL);
+    heat_fill(&meet, "van", 1);
+    heat_record(&meet, "closed.replay");
+    tsp_vehicle_def late = car_named("van");
+    assert_result(tsp_race_enter(meet.race, &(tsp_entry_def){&late, .skill = 1}, NULL),
+                  TSP_WRONG_STATE);
+    heat_close(&meet);
+}
+
+TEST(a_tick_past_the_limit_is_refused_and_those_before_it_still_play) {
+    heat meet = heat_open(track_of(ring, 60), 100, NULL);
+    heat_fill(&meet, "van", 1);
+    const char *path = heat_record(&meet, "slow.replay");
+    meet.tick_seconds = TSP_MAX_REPLAY_TICK;
+    heat_run(&meet, TSP_MAX_REPLAY_TICK);
+    assert_ok(tsp_scene_begin_tick(meet.scene, TSP_MAX_REPLAY_TICK + 1));
+    assert_ok(tsp_race_tick(meet.race, TSP_MAX_REPLAY_TICK + 1));
+    assert_ok(tsp_scene_end_tick(meet.scene));
+    tsp_error error;
+    assert_int_not_equal(tsp_replay_write(meet.writer, &error), TSP_OK);
+    assert_contains(error.message, "a replay's tick is 101");
+    heat_close(&meet);
+    tsp_replay_verdict verdict = verdict_on(path);
+    assert_true(verdict.same);
+    assert_near(verdict.time, TSP_MAX_REPLAY_TICK, 0);
+}
+
 RUN_TESTS(cmocka_unit_test(a_replay_shows_what_was_drawn_forwards_backwards_and_after_any_seek),
           cmocka_unit_test(a_ghosts_wheels_make_every_turn_in_slow_motion_and_backwards),
           cmocka_unit_test(a_replay_is_small_and_knows_its_track_cars_and_best_laps),
@@ -360,4 +388,6 @@ RUN_TESTS(cmocka_unit_test(a_replay_shows_what_was_drawn_forwards_backwards_and_
           cmocka_unit_test(any_damage_is_found_and_placed_and_what_came_before_still_plays),
           cmocka_unit_test(running_out_of_memory_leaks_nothing),
           cmocka_unit_test(an_earlier_replay_stays_until_the_next_is_finished),
-          cmocka_unit_test(a_model_is_found_after_it_or_its_replay_has_moved))
+          cmocka_unit_test(a_model_is_found_after_it_or_its_replay_has_moved),
+          cmocka_unit_test(no_car_joins_a_race_that_is_being_recorded),
+          cmocka_unit_test(a_tick_past_the_limit_is_refused_and_those_before_it_still_play))

@@ -141,6 +141,7 @@ TEST(bad_files_name_the_line_and_the_cause) {
          "track.csv:2: the road is 1200 m wide; it must be from 0.2 to 1000 m"},
         {"x,y,width,banking\n0,0,8,12\n100,0,8,12\n", "track.csv:2: the banking in radians"},
         {"x,y,width\n9.28,45.61,8\n9.29,45.62,8\n", "x and y in metres"},
+        {"x,y,width\n0,0,20\n5e5,0,20\n", "past the limit of 400 km"},
         {"x,y,width\n0,0,8\n1e8,0,8\n", "past the limit"},
         {"x,y,width\n0,0,8\n90,0,8\n90,90,8\n0,90,8\n0,0,8\n90,0,8\n90,90,8\n0,90,8\n",
          "more than one lap"},

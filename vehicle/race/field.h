@@ -85,6 +85,12 @@ static inline float lead_of(const tsp_track *track, double distance, double othe
                                                                    : lead);
 }
 
+/* m between the bumpers of a car and another that is `lead` ahead; negative side by side. */
+static inline float gap_between(const race_car *car, const race_car *other, float lead) {
+    return lead > 0 ? lead - car->size.ahead - other->size.behind
+                    : -lead - car->size.behind - other->size.ahead;
+}
+
 /* What the other cars leave a driver. */
 typedef struct opening {
     corridor room;

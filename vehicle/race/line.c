@@ -157,7 +157,7 @@ static tsp_result find_offsets(tsp_line *line, const tsp_line_def *def, corridor
         room[i] = corridor_at(&track->stations[i], def->margin);
     }
     if (def->points) {
-        TRY(tsp_require_range(error, "the number of points", (double)def->point_count, 2,
+        TRY(tsp_require_count(error, "the number of points", (double)def->point_count, 2,
                               TSP_MAX_TRACK_POINTS));
         TRY(follow_given(track, def, room, error));
     }

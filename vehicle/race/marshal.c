@@ -86,9 +86,8 @@ tsp_participant tspi_marshal(tsp_race *race) {
 static bool is_in_the_way(const race_car *other, const race_car *car, double distance, float offset,
                           float run_up) {
     float lead = lead_of(car->race->def.track, other->state.timer.distance, distance);
-    float gap = lead > 0 ? lead - car->size.ahead - other->size.behind
-                         : -lead - car->size.behind - other->size.ahead -
-                               run_up * at_least(other->state.speed, 0);
+    float gap =
+        gap_between(car, other, lead) - (lead > 0 ? 0 : run_up * at_least(other->state.speed, 0));
     bool abreast = fabsf(other->state.timer.offset - offset) >
                    1.3F * (car->size.half_width + other->size.half_width);
     return other != car && gap < 0.3F * car_length(car) && !(abreast && run_up == 0);

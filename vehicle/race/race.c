@@ -51,7 +51,7 @@ static tsp_result check(const tsp_world *world, const tsp_race_def *def, tsp_err
                     "point at the end",
                     def->laps);
     }
-    TRY(tsp_require_range(error, "laps", def->laps, 1, TSP_MAX_LAPS));
+    TRY(tsp_require_count(error, "laps", def->laps, 1, TSP_MAX_LAPS));
     return tsp_require_range(error, "countdown", def->countdown, 0, 3600);
 }
 
@@ -175,8 +175,9 @@ tsp_result tsp_race_enter(tsp_race *race, const tsp_entry_def *def, tsp_error *e
     }
     TRY(tsp_vehicle_def_check(def->car, error));
     TRY(tsp_require_range(error, "skill", def->skill, 0, 1));
-    if (race->tick_seconds > 0) {
-        return FAIL(error, TSP_WRONG_STATE, "cars must enter before the first tick");
+    if (race->tick_seconds > 0 || race->after_step) {
+        return FAIL(error, TSP_WRONG_STATE,
+                    "cars must enter before the first tick, and before a replay is begun");
     }
     if (race->car_count == TSP_MAX_RACE_CARS) {
         return FAIL(error, TSP_LIMIT, "a race has %d cars at most", TSP_MAX_RACE_CARS);

@@ -5,7 +5,6 @@
 #include <stdio.h>
 #include <string.h>
 
-#define FURTHEST 4e5   /* m from the origin, once laid */
 #define GRID_PITCH 0.4 /* road widths from one box to the next, on the other side */
 
 #define POINT(x, y, z, width, banking)                                                             \
@@ -63,8 +62,8 @@ static tsp_result check(const tsp_track_def *def, tsp_error *error) {
     TRY(tsp_require_range(error, "scale", def->scale, 1e-6, 1e6));
     TRY(tsp_require_range(error, "verge", def->verge, 0.1, 5));
     TRY(tsp_require_range(error, "shape", def->shape, TSP_TRACK_GUESS, TSP_TRACK_OPEN));
-    double fewest = !def->laid ? 2 : def->shape == TSP_TRACK_CLOSED ? 8 : 2 * LEAD_STATIONS + 8;
-    TRY(tsp_require_range(error, "the number of points", def->points ? (double)def->point_count : 0,
+    size_t fewest = !def->laid ? 2 : def->shape == TSP_TRACK_CLOSED ? 8 : 2 * LEAD_STATIONS + 8;
+    TRY(tsp_require_count(error, "the number of points", def->points ? (double)def->point_count : 0,
                           fewest, def->laid ? TSP_MAX_TRACK_STATIONS : TSP_MAX_TRACK_POINTS));
     for (size_t i = 0; def->points && i < def->point_count; i++) {
         tsp_error why;
@@ -96,7 +95,12 @@ static tsp_result measure(track_store *store, tsp_error *error) {
     size_t spans = span_count(track) - 2 * track->start;
     double widths = 0;
     for (tsp_track_point *p = store->points; p < store->points + track->station_count; p++) {
-        TRY(tsp_require_range(error, "the track's reach in m", dv_length(p->centre), 0, FURTHEST));
+        if (!(dv_length(p->centre) <= TSP_MAX_TRACK_REACH)) {
+            return FAIL(error, TSP_LIMIT,
+                        "the track reaches past the limit of %g km from the origin; are its "
+                        "lengths in metres?",
+                        TSP_MAX_TRACK_REACH / 1000);
+        }
         *p =
             (tsp_track_point){{to_grain(p->centre.x), to_grain(p->centre.y), to_grain(p->centre.z)},
                               {(float)to_grain(p->width[0]), (float)to_grain(p->width[1])},

@@ -12,6 +12,7 @@ typedef struct rival {
     float lead;    /* m between the centres, positive if it is ahead */
     float gap;     /* m between the bumpers; negative side by side */
     float beside;  /* m that it is to the left */
+    float closing; /* m/s at which the gap shrinks, or 0 */
     float breadth; /* m sideways at which the two would touch */
 } rival;
 
@@ -33,13 +34,12 @@ static bool is_faster(const race_car *car, const race_car *other) {
 static float side_against(const race_car *car, const rival *other, float speed) {
     const car_state *theirs = &other->car->state;
     float mine = car->state.driver.wanted_side;
-    float closing = other->lead > 0 ? speed - theirs->speed : theirs->speed - speed;
     float away = other->beside > 0 ? -1 : 1;
     bool apart = fabsf(other->beside) > 0.5F * other->breadth;
-    if (other->gap < 0.4F * car_length(car) + 0.5F * at_least(closing, 0) && apart) {
+    if (other->gap < 0.4F * car_length(car) + 0.5F * other->closing && apart) {
         return away;
     }
-    if (other->gap > car_length(car) + 2 * HEADWAY * speed + 2.5F * at_least(closing, 0)) {
+    if (other->gap > car_length(car) + 2 * HEADWAY * speed + 2.5F * other->closing) {
         return 0;
     }
     if (other->lead < 0) {
@@ -60,13 +60,12 @@ static float side_against(const race_car *car, const rival *other, float speed) 
 
 static void keep_clear(const race_car *car, const rival *other, float speed, opening *open) {
     const car_state *theirs = &other->car->state;
-    float closing = other->lead > 0 ? speed - theirs->speed : theirs->speed - speed;
     float clear = 1.3F * other->breadth;
     float soon = other->beside + FORESIGHT * (theirs->drift - car->state.drift);
     bool in_line = fabsf(other->beside) < 1.1F * other->breadth;
     bool obstacle = other->lead > 0 && theirs->speed < 0.3F * speed + 1 &&
                     other->gap < 2 * car_length(car) + 3 * speed;
-    if (obstacle || (other->gap < 0.3F * car_length(car) + FORESIGHT * at_least(closing, 0) &&
+    if (obstacle || (other->gap < 0.3F * car_length(car) + FORESIGHT * other->closing &&
                      (!in_line || other->gap < 0))) {
         bool go_right = obstacle && in_line ? theirs->timer.offset > 0 : other->beside > 0;
         if (go_right) {
@@ -101,11 +100,13 @@ opening tspi_read_traffic(race_car *car, float speed) {
             that->state.timer.lost) {
             continue;
         }
-        rival other = {that, lead,
-                       lead > 0 ? lead - car->size.ahead - that->size.behind
-                                : -lead - car->size.behind - that->size.ahead,
-                       that->state.timer.offset - timer->offset,
-                       car->size.half_width + that->size.half_width};
+        rival other = {
+            that,
+            lead,
+            gap_between(car, that, lead),
+            that->state.timer.offset - timer->offset,
+            at_least(lead > 0 ? speed - that->state.speed : that->state.speed - speed, 0),
+            car->size.half_width + that->size.half_width};
         keep_clear(car, &other, speed, &open);
         float choice = other.gap < nearest ? side_against(car, &other, speed) : 0;
         if (choice != 0 && can_take(car, choice, speed)) {

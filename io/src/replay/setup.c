@@ -211,11 +211,13 @@ static tsp_result read_all(json_t *all, const char *path, tsp_scene *scene, setu
     if (json_unpack(all, "{so sF si sF so so so}", "gravity", &gravity, "step_hz",
                     &read->world.step_hz, "solver_iterations", &read->world.solver_iterations,
                     "impact_speed", &impact_speed, "track", &track, "cars", &cars, "nodes",
-                    &nodes) != 0 ||
-        json_array_size(cars) - 1 >= TSP_MAX_RACE_CARS ||
-        json_array_size(nodes) - 1 >= TSP_MAX_REPLAY_NODES) {
+                    &nodes) != 0) {
         return FAIL_SETUP(error, "set-up");
     }
+    TRY(tsp_require_count(error, "the number of cars", (double)json_array_size(cars), 1,
+                          TSP_MAX_RACE_CARS));
+    TRY(tsp_require_count(error, "the number of nodes", (double)json_array_size(nodes), 1,
+                          TSP_MAX_REPLAY_NODES));
     read->world.host = *host;
     read->world.gravity = tsp_v3(float_at(gravity, 0), float_at(gravity, 1), float_at(gravity, 2));
     read->world.impact_speed = (float)impact_speed;

@@ -60,9 +60,9 @@ tsp_entry_def tsp_default_entry_def(void);
 tsp_result tsp_race_create(tsp_world *world, const tsp_race_def *def, tsp_race **race,
                            tsp_error *error);
 
-/** Puts a car on the next box of the grid that has room for it, before the first tick. Cars are
- *  numbered from 0 in this order. The race sets the vehicle's driver, and the vehicle must last as
- *  long as the world is ticked. */
+/** Puts a car on the next box of the grid that has room for it, before the first tick and any
+ *  recording. Cars are numbered from 0 in this order. The race sets the vehicle's driver, and the
+ *  vehicle must last as long as the world is ticked. */
 tsp_result tsp_race_enter(tsp_race *race, const tsp_entry_def *def, tsp_error *error);
 
 /** Call it in place of tsp_world_tick(). It first puts back on the road any car that is lost or

@@ -17,6 +17,8 @@ extern "C" {
 #define TSP_MAX_TRACK_POINTS 1000000
 /** The most stations of a track. It has three for each road width of its length. */
 #define TSP_MAX_TRACK_STATIONS 100000
+/** The farthest that a track goes from the origin, in m, once it has been moved there. */
+#define TSP_MAX_TRACK_REACH 4e5
 /** The narrowest road, in m. */
 #define TSP_MIN_TRACK_WIDTH 0.2
 /** The widest road, in m. */
