@@ -7,6 +7,8 @@
 #include "base/memory.h"
 #include "base/output.h"
 
+#include <math.h>
+
 #define ROWS_AT_A_TIME 20000
 
 static const char ABOUT[] =
@@ -58,23 +60,29 @@ static request parse(int argc, char **argv) {
         APP_TRACE_OPTIONS(&asked.conventions),
         {0}};
     app_parse(&(app_usage){"truespin check", ABOUT, EXAMPLES, options}, argc, argv);
+    if (app_is_piped(asked.ticks) && app_is_piped(asked.frames)) {
+        app_fail("truespin check: only one of the traces can come from standard input");
+    }
     def->angle = degrees * TSP_DEGREE;
     return asked;
 }
 
-static void read_trace(tsp_checker *checker, const request *asked, tsp_trace_kind kind) {
+static void read_traces(tsp_checker *checker, const request *asked) {
     tsp_error error;
-    tsp_trace_reader *reader;
-    bool ticks = kind == TSP_TRACE_TICKS;
-    app_require(tsp_trace_reader_create(&asked->conventions, kind,
-                                        ticks ? asked->ticks : asked->frames, &reader, &error),
+    tsp_trace_reader *ticks;
+    tsp_trace_reader *frames;
+    const tsp_trace_def *def = &asked->conventions;
+    app_require(tsp_trace_reader_create(def, TSP_TRACE_TICKS, asked->ticks, &ticks, &error),
+                &error);
+    app_require(tsp_trace_reader_create(def, TSP_TRACE_FRAMES, asked->frames, &frames, &error),
                 &error);
     for (bool ended = false; !ended;) {
-        app_progress(ticks ? "reading ticks" : "reading frames", tsp_trace_progress(reader));
-        app_require(tsp_checker_read(checker, reader, kind, ROWS_AT_A_TIME, &ended, &error),
+        app_progress("checking", fmax(tsp_trace_progress(ticks), tsp_trace_progress(frames)));
+        app_require(tsp_checker_read(checker, ticks, frames, ROWS_AT_A_TIME, &ended, &error),
                     &error);
     }
-    tsp_trace_reader_destroy(reader);
+    tsp_trace_reader_destroy(ticks);
+    tsp_trace_reader_destroy(frames);
 }
 
 /* Neither file appears unless both are whole. */
@@ -102,15 +110,13 @@ int command_check(int argc, char **argv) {
     tsp_error error;
     tsp_checker *checker;
     app_require(tsp_checker_create(&asked.tolerances, &checker, &error), &error);
-    read_trace(checker, &asked, TSP_TRACE_TICKS);
-    read_trace(checker, &asked, TSP_TRACE_FRAMES);
+    read_traces(checker, &asked);
 
     tsp_verdict verdict;
-    app_progress("judging", 0);
     if (tsp_checker_judge(checker, &verdict, &error) != TSP_OK) {
         app_fail("%s, %s: %s", asked.ticks, asked.frames, error.message);
     }
-    app_progress("judging", 1);
+    app_progress("checking", 1);
     write_reports(&asked, &verdict);
     app_require(tsp_verdict_print(&verdict, asked.json ? TSP_REPORT_JSON : TSP_REPORT_TABLE,
                                   asked.frames, stdout, &error),

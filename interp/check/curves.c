@@ -153,27 +153,36 @@ static bool find_busiest(const study *work, channel c, symptom *at) {
                                               : work->def->scale);
 }
 
-tsp_result tspi_plot_findings(const study *work, findings *found, tsp_verdict *verdict,
-                              tsp_error *error) {
+tsp_result tspi_plot_findings(const study *work, findings *found, tsp_error *error) {
+    const tsp_verdict *earlier = &work->earlier->verdict;
+    size_t faults = found->verdict.fault_count;
     size_t most = CURVES_A_KIND * TSP_FAULT_KINDS;
-    most = work->found_count == 0 ? CHANNELS : work->found_count < most ? work->found_count : most;
+    most = faults == 0 ? CHANNELS : faults < most ? faults : most;
     tsp_check_curve *curves = tsp_allocate_raw(&work->def->host, most, sizeof *curves);
     if (!curves) {
         return FAIL_NO_MEMORY(error);
     }
     size_t count = 0;
     size_t of_kind[TSP_FAULT_KINDS] = {0};
+    for (; count < earlier->curve_count && (earlier->fault_count || !faults); count++) {
+        const tsp_fault *fault = earlier->curves[count].fault;
+        curves[count] = earlier->curves[count];
+        if (fault) {
+            curves[count].fault = &found->faults[fault - earlier->faults];
+            of_kind[fault->kind]++;
+        }
+    }
     for (size_t i = 0; i < work->found_count; i++) {
         const symptom *worst = &work->found[i].worst;
         if (of_kind[worst->kind]++ < CURVES_A_KIND && plot(work, worst, &curves[count])) {
-            curves[count++].fault = &verdict->faults[i];
+            curves[count++].fault = &found->faults[earlier->fault_count + i];
         }
     }
-    for (channel c = 0; c < CHANNELS && work->found_count == 0; c++) {
+    for (channel c = 0; c < CHANNELS && faults == 0 && earlier->curve_count == 0; c++) {
         symptom at;
         count += find_busiest(work, c, &at) && plot(work, &at, &curves[count]);
     }
-    verdict->curves = found->curves = curves;
-    verdict->curve_count = count;
+    found->verdict.curves = found->curves = curves;
+    found->verdict.curve_count = count;
     return TSP_OK;
 }

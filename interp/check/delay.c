@@ -170,13 +170,21 @@ static bool has_uneven_ticks(const study *work) {
     return false;
 }
 
+bool tspi_clocks_are_apart(const study *work) {
+    return work->frames[0] > work->ticks[work->tick_count - 1] ||
+           work->ticks[0] > work->frames[work->checker->frames.count - 1];
+}
+
 lag tspi_find_lag(const study *work) {
     period whole = {0, work->frame_count, false};
     panel jury = call_witnesses(work, whole, SHIFTS);
     double tick = work->tick_seconds;
     /* The usual delays come first, and win a tie. Then come those that line the traces up. */
-    double starts = work->frames[0] - work->ticks[0];
+    double starts = work->checker->frames.start - work->checker->ticks.start;
     double ends = work->frames[work->frame_count - 1] - work->ticks[work->tick_count - 1];
+    if (jury.count == 0 && tspi_clocks_are_apart(work)) {
+        return (lag){false, starts};
+    }
     bool late_start = starts > tick / 2;
     double usual[] = {late_start ? tick : 0, late_start ? 0 : tick, 2 * tick};
     try_lag(&jury, (lag){false, usual[0]});

@@ -71,6 +71,13 @@ static const struct {
                         "It is ticked, but in no frame. Only the nodes under it were judged."},
 };
 
+/* A node's traits are a bit for each note_kind, and these. */
+enum {
+    TICKED = 1 << NOTE_KINDS,
+    DRAWN = TICKED << 1,
+    JUDGED = DRAWN << 1
+};
+
 const char *tsp_fault_kind_name(tsp_fault_kind kind) {
     return (unsigned)kind < TSP_FAULT_KINDS ? KINDS[kind].name : "unknown";
 }
@@ -88,17 +95,22 @@ static finding *finding_for(study *work, const symptom *seen) {
     return &work->found[*index];
 }
 
+static tsp_check_unit unit_of(const symptom *seen) {
+    return seen->kind == TSP_FAULT_JITTER ? TSP_CHECK_SECONDS : (tsp_check_unit)seen->channel;
+}
+
 /* A turn or a change of scale counts for what it does to a point 10 cm from the node. */
-static float gravity_of(const symptom *seen) {
-    return seen->size * (seen->channel == POSITION || seen->kind == TSP_FAULT_JITTER ? 1 : 0.1F);
+static double gravity_of(double size, tsp_check_unit unit) {
+    return size * (unit == TSP_CHECK_RADIANS || unit == TSP_CHECK_FRACTION ? 0.1 : 1);
 }
 
 void tspi_report(study *work, symptom seen) {
-    finding *found = finding_for(work, &seen);
+    finding *found = is_own(work, seen.frame) ? finding_for(work, &seen) : NULL;
     if (!found) {
         return;
     }
-    if (gravity_of(&seen) > gravity_of(&found->worst)) {
+    if (gravity_of(seen.size, unit_of(&seen)) >
+        gravity_of(found->worst.size, unit_of(&found->worst))) {
         found->worst = seen;
     }
     found->first_frame = seen.frame < found->first_frame ? seen.frame : found->first_frame;
@@ -110,7 +122,7 @@ void tspi_report(study *work, symptom seen) {
 }
 
 void tspi_report_jitter(study *work, uint32_t node, size_t frame, double seconds) {
-    work->jitter_node = work->jitter_node == NONE ? node : work->jitter_node;
+    work->jitter_node = work->jitter_node == NONE && is_own(work, frame) ? node : work->jitter_node;
     tspi_report(work, (symptom){TSP_FAULT_JITTER, work->jitter_node, NONE, POSITION,
                                 (uint32_t)frame, (float)fabs(seconds)});
 }
@@ -139,31 +151,83 @@ static tsp_fault fault_of(const study *work, const finding *found) {
                        .other = worst->other == NONE ? NULL : names[worst->other],
                        .time = work->frames[found->first_frame],
                        .size = worst->size,
-                       .unit = worst->kind == TSP_FAULT_JITTER ? TSP_CHECK_SECONDS
-                                                               : (tsp_check_unit)worst->channel,
+                       .unit = unit_of(worst),
                        .frames = frames,
                        .cure = KINDS[worst->kind].cure};
 }
 
-static unsigned notes_on(const track *node) {
-    if (node->judged == 0) {
-        return node->draws ? 1U << NOTE_NOT_TICKED : node->count ? 1U << NOTE_NOT_DRAWN : 0;
+/* A fault of an earlier part, with what this part adds to it. That finding is then spent. */
+static tsp_fault carried_on(study *work, tsp_fault old) {
+    uint32_t node = tsp_names_find(&work->checker->names, old.node);
+    uint32_t index = work->tracks[node].faults[old.kind];
+    if (index == NONE) {
+        return old;
     }
-    return node->notes | (unsigned)(node->skew > 0.05F) << NOTE_STRETCHED_PARENT;
+    tsp_fault more = fault_of(work, &work->found[index]);
+    tsp_fault both = gravity_of(more.size, more.unit) > gravity_of(old.size, old.unit) ? more : old;
+    both.time = old.time;
+    both.frames = old.frames + more.frames;
+    work->found[index].first_frame = NONE;
+    return both;
 }
 
-/* Counts the notes, and writes them unless `notes` is NULL. */
-static size_t list_notes(const study *work, tsp_check_note *notes) {
+static tsp_result list_faults(study *work, findings *found, tsp_error *error) {
+    size_t count = work->earlier->verdict.fault_count;
+    found->faults =
+        tsp_allocate_raw(&work->def->host, count + work->found_count, sizeof(tsp_fault));
+    if (!found->faults) {
+        return FAIL_NO_MEMORY(error);
+    }
+    for (size_t i = 0; i < count; i++) {
+        found->faults[i] = carried_on(work, work->earlier->faults[i]);
+    }
+    if (work->found_count) {
+        qsort(work->found, work->found_count, sizeof *work->found, by_time);
+    }
+    size_t fresh = 0;
+    for (; fresh < work->found_count && work->found[fresh].first_frame != NONE; fresh++) {
+        found->faults[count + fresh] = fault_of(work, &work->found[fresh]);
+    }
+    work->found_count = fresh;
+    found->verdict.faults = found->faults;
+    found->verdict.fault_count = count + fresh;
+    return TSP_OK;
+}
+
+static unsigned traits_of(const track *node) {
+    unsigned judged =
+        JUDGED | node->notes | (unsigned)(node->skew > 0.05F) << NOTE_STRETCHED_PARENT;
+    return (node->count ? TICKED : 0) | (node->draws ? DRAWN : 0) | (node->judged ? judged : 0);
+}
+
+static unsigned notes_on_node(unsigned traits) {
+    return traits & JUDGED   ? traits
+           : traits & DRAWN  ? 1U << NOTE_NOT_TICKED
+           : traits & TICKED ? 1U << NOTE_NOT_DRAWN
+                             : 0;
+}
+
+static unsigned notes_on_all(const study *work) {
+    const census *frames = &work->census;
+    return (unsigned)(frames->moving == 0) << NOTE_NO_MOTION |
+           (unsigned)(frames->moving && !frames->between_ticks) << NOTE_ON_TICKS |
+           (unsigned)(4 * frames->outside > total_of(&work->checker->frames))
+               << NOTE_OUTSIDE_TICKS |
+           (unsigned)work->one_tick << NOTE_UNEVEN_DELAY;
+}
+
+/* Counts the notes, and writes them if there is room for them yet. */
+static size_t write_notes(const study *work, const findings *found) {
     size_t count = 0;
     for (note_kind kind = 0; kind < NOTE_KINDS; kind++) {
         for (size_t node = 0; node <= work->node_count; node++) {
-            bool whole = node == work->node_count;
-            if (!((whole ? work->notes : notes_on(&work->tracks[node])) >> kind & 1)) {
+            bool all = node == work->node_count;
+            if (!((all ? notes_on_all(work) : notes_on_node(found->traits[node])) >> kind & 1)) {
                 continue;
             }
-            if (notes) {
-                const char *name = whole ? NULL : work->checker->names.texts[node];
-                notes[count] = (tsp_check_note){NOTES[kind].kind, name, NOTES[kind].text};
+            if (found->notes) {
+                const char *name = all ? NULL : work->checker->names.texts[node];
+                found->notes[count] = (tsp_check_note){NOTES[kind].kind, name, NOTES[kind].text};
             }
             count++;
         }
@@ -171,22 +235,24 @@ static size_t list_notes(const study *work, tsp_check_note *notes) {
     return count;
 }
 
-tsp_result tspi_list_findings(study *work, findings *found, tsp_verdict *verdict,
-                              tsp_error *error) {
+tsp_result tspi_list_findings(study *work, findings *found, tsp_error *error) {
     const tsp_host *host = &work->def->host;
-    verdict->fault_count = work->found_count;
-    verdict->note_count = list_notes(work, NULL);
-    verdict->faults = found->faults = tsp_allocate(host, verdict->fault_count, sizeof(tsp_fault));
-    verdict->notes = found->notes = tsp_allocate(host, verdict->note_count, sizeof(tsp_check_note));
-    if (!found->faults || !found->notes) {
+    const findings *earlier = work->earlier;
+    found->traits = tsp_allocate_raw(host, work->node_count, sizeof *found->traits);
+    if (!found->traits) {
         return FAIL_NO_MEMORY(error);
     }
-    if (work->found_count) {
-        qsort(work->found, work->found_count, sizeof *work->found, by_time);
+    found->node_count = work->node_count;
+    for (size_t node = 0; node < work->node_count; node++) {
+        found->traits[node] = traits_of(&work->tracks[node]) |
+                              (node < earlier->node_count ? earlier->traits[node] : 0);
+        found->verdict.nodes += (found->traits[node] & JUDGED) != 0;
     }
-    for (size_t i = 0; i < work->found_count; i++) {
-        found->faults[i] = fault_of(work, &work->found[i]);
+    found->notes = tsp_allocate_raw(host, write_notes(work, found), sizeof *found->notes);
+    if (!found->notes) {
+        return FAIL_NO_MEMORY(error);
     }
-    list_notes(work, found->notes);
-    return TSP_OK;
+    found->verdict.notes = found->notes;
+    found->verdict.note_count = write_notes(work, found);
+    return list_faults(work, found, error);
 }

@@ -68,79 +68,120 @@ static tsp_result prepare(study *work, tsp_error *error) {
     return tspi_find_ties(work, error);
 }
 
-static tsp_result fail_for_no_overlap(const study *work, tsp_error *error) {
-    for (size_t node = 0; node < work->node_count; node++) {
-        if (work->tracks[node].count && work->tracks[node].draws) {
-            return FAIL(error, TSP_INVALID,
-                        "too few frames show a node while it is ticked: the ticks run from %.9g to "
-                        "%.9g s, and the frames from %.9g to %.9g s",
-                        work->ticks[0], work->ticks[work->tick_count - 1], work->frames[0],
-                        work->frames[work->frame_count - 1]);
-        }
-    }
-    char *const *names = work->checker->names.texts;
-    return FAIL(error, TSP_INVALID,
-                "the ticks and the frames have no node in common: they start with %s and with %s",
-                names[work->checker->keys[0].node], names[work->checker->draws[0].node]);
+static lag first_lag(study *work) {
+    bool known = has_kept_time(&work->census);
+    lag by = known ? work->earlier->seam.by : tspi_find_lag(work);
+    return tspi_find_steps(work, by) && !known ? tspi_find_lag_again(work, by) : by;
 }
 
-static tsp_result run_study(study *work, findings *found, tsp_verdict *verdict, tsp_error *error) {
+/* `by` is NULL, unless the lag is not to be sought. */
+static tsp_result run_study(study *work, const part *of, const lag *by, tsp_error *error) {
     TRY(prepare(work, error));
-    lag by = tspi_find_lag(work);
-    if (tspi_find_steps(work, by)) {
-        by = tspi_find_lag_again(work, by);
-    }
-    TRY(tspi_watch(work, by, error));
+    tspi_bound_part(work, of);
+    TRY(tspi_watch(work, by ? *by : first_lag(work), error));
     tspi_diagnose(work);
-    if (work->out_of_memory) {
-        return FAIL_NO_MEMORY(error);
-    }
-    *verdict = (tsp_verdict){
-        .delay = rint(1e6 * median_of(work, work->frame_count, frame_delay)) / 1e6 + 0.0,
-        .tick_seconds = work->tick_seconds,
-        .frame_seconds = work->frame_seconds,
-        .ticks = work->tick_count,
-        .frames = work->frame_count};
-    for (size_t node = 0; node < work->node_count; node++) {
-        verdict->nodes += work->tracks[node].judged > 0;
-    }
-    /* With times in different units, the traces still meet at 0. */
-    size_t inside = work->frame_count - work->frames_outside;
-    if (verdict->nodes == 0 || (inside < FEW_FRAMES && 20 * inside < work->frame_count)) {
-        return fail_for_no_overlap(work, error);
-    }
-    TRY(tspi_list_findings(work, found, verdict, error));
-    return tspi_plot_findings(work, found, verdict, error);
+    return work->out_of_memory ? FAIL_NO_MEMORY(error) : TSP_OK;
 }
 
-tsp_result tsp_checker_judge(tsp_checker *checker, tsp_verdict *verdict, tsp_error *error) {
+static tsp_result conclude(study *work, findings *found, tsp_error *error) {
+    const tsp_verdict *earlier = &work->earlier->verdict;
+    bool known = has_kept_time(&work->earlier->census);
+    double delay = rint(1e6 * median_of(work, work->frame_count, frame_delay)) / 1e6 + 0.0;
+    *found = (findings){
+        .verdict = {.delay = known ? earlier->delay : delay,
+                    .tick_seconds = known ? earlier->tick_seconds : work->tick_seconds,
+                    .frame_seconds = known ? earlier->frame_seconds : work->frame_seconds,
+                    .ticks = total_of(&work->checker->ticks),
+                    .frames = total_of(&work->checker->frames)},
+        .jitter_node = work->jitter_node,
+        .census = work->census,
+        .seam = tspi_find_seam(work)};
+    tsp_result result = tspi_list_findings(work, found, error);
+    result = result == TSP_OK ? tspi_plot_findings(work, found, error) : result;
+    if (result != TSP_OK) {
+        tspi_findings_release(found, &work->def->host);
+    }
+    return result;
+}
+
+static study begin_study(const tsp_checker *checker) {
+    return (study){.checker = checker,
+                   .def = &checker->def,
+                   .ticks = checker->ticks.times,
+                   .tick_count = checker->ticks.count,
+                   .frames = checker->frames.times,
+                   .frame_count = checker->frames.count,
+                   .node_count = checker->names.count,
+                   .earlier = &checker->earlier,
+                   .jitter_node = checker->earlier.jitter_node,
+                   .census = checker->earlier.census};
+}
+
+static void end_study(study *work) {
+    void *arrays[] = {work->tracks,  work->keys,  work->legs, work->draws,
+                      work->moments, work->marks, work->found};
+    for (size_t i = 0; i < COUNT_OF(arrays); i++) {
+        tsp_release(&work->def->host, arrays[i]);
+    }
+}
+
+/* Clocks that are apart may only be so because the other trace has not come that far yet. */
+static bool has_not_met_yet(const study *work, const part *of) {
+    const census *before = &work->earlier->census;
+    const census *now = &work->census;
+    return (of->more_ticks || of->more_frames) && !has_kept_time(before) &&
+           2 * (now->in_time - before->in_time) < now->moving - before->moving &&
+           tspi_clocks_are_apart(work);
+}
+
+tsp_result tspi_judge(const tsp_checker *checker, const part *of, findings *found,
+                      tsp_error *error) {
     if (checker->ticks.count < 2 || checker->frames.count < 2) {
         return FAIL(error, TSP_INVALID,
                     "it takes at least two ticks and two frames to judge; there are %zu and %zu",
-                    checker->ticks.count, checker->frames.count);
+                    total_of(&checker->ticks), total_of(&checker->frames));
     }
-    study work = {.checker = checker,
-                  .def = &checker->def,
-                  .ticks = checker->ticks.times,
-                  .tick_count = checker->ticks.count,
-                  .frames = checker->frames.times,
-                  .frame_count = checker->frames.count,
-                  .node_count = checker->names.count,
-                  .jitter_node = NONE};
-    findings found = {0};
-    tsp_verdict made;
-    tsp_result result = run_study(&work, &found, &made, error);
-
-    const tsp_host *host = &checker->def.host;
-    void *parts[] = {work.tracks,  work.keys,  work.legs, work.draws,
-                     work.moments, work.marks, work.found};
-    for (size_t i = 0; i < COUNT_OF(parts); i++) {
-        tsp_release(host, parts[i]);
+    study work = begin_study(checker);
+    tsp_result result = run_study(&work, of, NULL, error);
+    if (result == TSP_OK && has_not_met_yet(&work, of)) {
+        end_study(&work);
+        work = begin_study(checker);
+        result = run_study(&work, of, &(lag){false, 0}, error);
     }
-    tspi_findings_release(result == TSP_OK ? &checker->findings : &found, host);
-    if (result == TSP_OK) {
-        checker->findings = found;
-        *verdict = made;
-    }
+    result = result == TSP_OK ? conclude(&work, found, error) : result;
+    end_study(&work);
     return result;
+}
+
+static tsp_result fail_for_no_overlap(const tsp_checker *checker, tsp_error *error) {
+    const timeline *ticks = &checker->ticks;
+    const timeline *frames = &checker->frames;
+    for (size_t node = 0; node < checker->names.count; node++) {
+        if (checker->latest[node].ticks && checker->latest[node].frames) {
+            return FAIL(error, TSP_INVALID,
+                        "too few frames show a node while it is ticked: the ticks run from %.9g to "
+                        "%.9g s, and the frames from %.9g to %.9g s",
+                        ticks->start, ticks->times[ticks->count - 1], frames->start,
+                        frames->times[frames->count - 1]);
+        }
+    }
+    char *const *names = checker->names.texts;
+    return FAIL(error, TSP_INVALID,
+                "the ticks and the frames have no node in common: they start with %s and with %s",
+                names[checker->keys[0].node], names[checker->draws[0].node]);
+}
+
+tsp_result tsp_checker_judge(tsp_checker *checker, tsp_verdict *verdict, tsp_error *error) {
+    findings found;
+    TRY(tspi_judge(checker, &(part){false, false}, &found, error));
+    /* With times in different units, the traces still meet at 0. */
+    size_t inside = found.verdict.frames - found.census.outside;
+    if (found.verdict.nodes == 0 || (inside < FEW_FRAMES && 20 * inside < found.verdict.frames)) {
+        tspi_findings_release(&found, &checker->def.host);
+        return fail_for_no_overlap(checker, error);
+    }
+    tspi_findings_release(&checker->findings, &checker->def.host);
+    checker->findings = found;
+    *verdict = found.verdict;
+    return TSP_OK;
 }

@@ -259,8 +259,8 @@ static int hint_of(const study *work, const sight *seen, channel c, float slip) 
     if (!(fabsf(shift) > 3 * blur) || fabsf(shift) > 3) {
         return 0;
     }
-    float part = found->along / shift;
-    return fabsf(part) < 0.1F ? -1 : fabsf(part - 1) < 0.5F;
+    float share = found->along / shift;
+    return fabsf(share) < 0.1F ? -1 : fabsf(share - 1) < 0.5F;
 }
 
 /* The picture is off its time if more of what moves says so than says otherwise. Spins repeat, and

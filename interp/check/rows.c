@@ -31,6 +31,7 @@ tsp_result tsp_checker_create(const tsp_checker_def *def, tsp_checker **checker,
         return FAIL_NO_MEMORY(error);
     }
     made->def = settings;
+    made->earlier.jitter_node = NONE;
     *checker = made;
     return TSP_OK;
 }
@@ -39,6 +40,7 @@ void tspi_findings_release(findings *found, const tsp_host *host) {
     tsp_release(host, found->faults);
     tsp_release(host, found->notes);
     tsp_release(host, found->curves);
+    tsp_release(host, found->traits);
 }
 
 void tsp_checker_destroy(tsp_checker *checker) {
@@ -46,6 +48,7 @@ void tsp_checker_destroy(tsp_checker *checker) {
         return;
     }
     tsp_host host = checker->def.host;
+    tspi_findings_release(&checker->earlier, &host);
     tspi_findings_release(&checker->findings, &host);
     tsp_names_release(&checker->names, &host);
     tsp_release(&host, checker->latest);
@@ -58,6 +61,25 @@ void tsp_checker_destroy(tsp_checker *checker) {
 
 static bool is_new(const timeline *line, double time) {
     return line->count == 0 || time != line->times[line->count - 1];
+}
+
+/* Counts a row in at a time that it starts, or else at the last. */
+static tsp_result add_to_time(timeline *line, const tsp_host *host, double time, bool starts,
+                              tsp_error *error) {
+    if (!starts && line->width == TSP_MAX_CHECK_WIDTH) {
+        return FAIL(error, TSP_LIMIT, "more than the limit of %d nodes at one time; log fewer",
+                    TSP_MAX_CHECK_WIDTH);
+    }
+    if (starts) {
+        if (!RESERVE(host, line->times, line->capacity, line->count + 1)) {
+            return FAIL_NO_MEMORY(error);
+        }
+        line->start = total_of(line) ? line->start : time;
+        line->times[line->count++] = time;
+        line->width = 0;
+    }
+    line->width++;
+    return TSP_OK;
 }
 
 static tsp_result require_order(const timeline *line, double time, tsp_error *error) {
@@ -74,7 +96,7 @@ static tsp_result require_row(size_t rows, double time, const char *node, const 
         return FAIL(error, TSP_INVALID, "the node has no name");
     }
     if (rows == TSP_MAX_CHECK_ROWS) {
-        return FAIL(error, TSP_LIMIT, "more than %d rows; check the run in parts",
+        return FAIL(error, TSP_LIMIT, "more than %d rows; a run this long is checked from files",
                     TSP_MAX_CHECK_ROWS);
     }
     TRY(tsp_require_range(error, "time", time, -MAX_TIME, MAX_TIME));
@@ -92,7 +114,8 @@ static tsp_result number_of(tsp_checker *checker, const char *name, uint32_t *no
     const tsp_host *host = &checker->def.host;
     tsp_names *names = &checker->names;
     if (names->count == TSP_MAX_CHECK_NODES && tsp_names_find(names, name) == NO_NAME) {
-        return FAIL(error, TSP_LIMIT, "more than %d nodes", TSP_MAX_CHECK_NODES);
+        return FAIL(error, TSP_LIMIT, "more than the limit of %d names of nodes; log fewer",
+                    TSP_MAX_CHECK_NODES);
     }
     if (!RESERVE(host, checker->latest, checker->latest_capacity, names->count + 1)) {
         return FAIL_NO_MEMORY(error);
@@ -116,7 +139,7 @@ tsp_result tsp_checker_add_tick(tsp_checker *checker, const tsp_tick_row *row, t
         TRY(number_of(checker, row->parent, &made.parent, error));
     }
     bool starts = is_new(ticks, row->time);
-    if (!starts && checker->latest[made.node].ticks == ticks->count) {
+    if (!starts && checker->latest[made.node].ticks == total_of(ticks)) {
         return FAIL(error, TSP_INVALID, "%s has two rows at time %.9g; give each node its own name",
                     row->node, row->time);
     }
@@ -125,15 +148,12 @@ tsp_result tsp_checker_add_tick(tsp_checker *checker, const tsp_tick_row *row, t
                               row->time - ticks->times[ticks->count - 1], TSP_MIN_TICK_SECONDS,
                               TSP_MAX_TICK_SECONDS));
     }
-    if (!RESERVE(host, ticks->times, ticks->capacity, ticks->count + 1) ||
-        !RESERVE(host, checker->keys, checker->key_capacity, checker->key_count + 1)) {
+    if (!RESERVE(host, checker->keys, checker->key_capacity, checker->key_count + 1)) {
         return FAIL_NO_MEMORY(error);
     }
-    if (starts) {
-        ticks->times[ticks->count++] = row->time;
-    }
+    TRY(add_to_time(ticks, host, row->time, starts, error));
     made.tick = (uint32_t)ticks->count - 1;
-    checker->latest[made.node].ticks = (uint32_t)ticks->count;
+    checker->latest[made.node].ticks = total_of(ticks);
     checker->keys[checker->key_count++] = made;
     return TSP_OK;
 }
@@ -149,15 +169,14 @@ tsp_result tsp_checker_add_frame(tsp_checker *checker, const tsp_frame_row *row,
     if (checker->latest[made.node].frames == 0) {
         TRY(require_order(frames, row->time, error));
     }
-    if (!RESERVE(host, frames->times, frames->capacity, frames->count + 1) ||
-        !RESERVE(host, checker->draws, checker->draw_capacity, checker->draw_count + 1)) {
+    if (!RESERVE(host, checker->draws, checker->draw_capacity, checker->draw_count + 1)) {
         return FAIL_NO_MEMORY(error);
     }
-    if (is_new(frames, row->time) || checker->latest[made.node].frames == frames->count) {
-        frames->times[frames->count++] = row->time;
-    }
+    bool starts =
+        is_new(frames, row->time) || checker->latest[made.node].frames == total_of(frames);
+    TRY(add_to_time(frames, host, row->time, starts, error));
     made.frame = (uint32_t)frames->count - 1;
-    checker->latest[made.node].frames = (uint32_t)frames->count;
+    checker->latest[made.node].frames = total_of(frames);
     checker->draws[checker->draw_count++] = made;
     return TSP_OK;
 }

@@ -30,19 +30,52 @@ typedef struct timeline {
     double *times;
     size_t count;
     size_t capacity;
+    size_t dropped; /* before those, with earlier parts */
+    double start;   /* the first of all */
+    size_t width;   /* the rows at the last time */
 } timeline;
 
 /* How many ticks and frames there were at a node's latest rows. */
 typedef struct latest {
-    uint32_t ticks;
-    uint32_t frames;
+    size_t ticks;
+    size_t frames;
+    uint32_t key; /* only while ticks are dropped: the last that goes */
 } latest;
 
-/* What a verdict points to. */
+/* Which instant the frames show. */
+typedef struct lag {
+    bool one_tick; /* one tick earlier, however long that tick was, and then... */
+    double delay;  /* ...this many seconds earlier */
+} lag;
+
+/* Counts of frames. */
+typedef struct census {
+    size_t outside;       /* before the first tick, or after the last */
+    size_t moving;        /* something should move in them... */
+    size_t in_time;       /* ...and that fits the delay */
+    size_t between_ticks; /* ...and they do not fall on a tick */
+} census;
+
+/* Where the next part starts. */
+typedef struct seam {
+    size_t first;  /* the frames that go */
+    size_t needed; /* of those that stay, the first that needs its ticks... */
+    size_t judged; /* ...and the first that has not been judged */
+    lag by;
+    double late; /* s by which that puts the frames behind */
+} seam;
+
+/* All that has been found from the first row on. */
 typedef struct findings {
-    tsp_fault *faults;
+    tsp_verdict verdict;
+    tsp_fault *faults; /* what it points to */
     tsp_check_note *notes;
     tsp_check_curve *curves;
+    unsigned *traits; /* of each node: its notes, and where it has appeared */
+    size_t node_count;
+    uint32_t jitter_node; /* stands for the whole picture, or NONE */
+    census census;
+    seam seam;
 } findings;
 
 struct tsp_checker {
@@ -58,8 +91,13 @@ struct tsp_checker {
     draw *draws;
     size_t draw_count;
     size_t draw_capacity;
+    findings earlier; /* in the parts whose rows are gone */
     findings findings;
 };
+
+static inline size_t total_of(const timeline *line) {
+    return line->dropped + line->count;
+}
 
 void tspi_findings_release(findings *found, const tsp_host *host);
 

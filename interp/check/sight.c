@@ -181,8 +181,8 @@ float tspi_angle_to_short_arc(const sight *seen) {
 static float beyond(tsp_vec3 point, tsp_vec3 start, tsp_vec3 way) {
     tsp_vec3 offset = tsp_vec3_sub(point, start);
     float length = tsp_vec3_length(way);
-    float part = length > 0 ? tsp_vec3_dot(offset, way) / length / length : 0;
-    return tsp_vec3_distance(offset, tsp_vec3_scale(way, clamp(part, 0, 1))) - length / 3;
+    float share = length > 0 ? tsp_vec3_dot(offset, way) / length / length : 0;
+    return tsp_vec3_distance(offset, tsp_vec3_scale(way, clamp(share, 0, 1))) - length / 3;
 }
 
 float tspi_astray(const study *work, const sight *seen, channel c) {

@@ -11,7 +11,8 @@
  *   diagnose.c  gives each run of marks its cause
  *   findings.c  the faults and notes, in words; curves.c makes the plots
  *
- * None of it uses our interpolator, so that it can judge that too. */
+ * A long trace has a study for each of its parts (parts.c). None of it uses our interpolator, so
+ * that it can judge that too. */
 #ifndef CHECK_STUDY_H
 #define CHECK_STUDY_H
 
@@ -112,12 +113,6 @@ typedef struct rounding {
     float relative;
 } rounding;
 
-/* Which instant the frames show. */
-typedef struct lag {
-    bool one_tick; /* one tick earlier, however long that tick was, and then... */
-    double delay;  /* ...this many seconds earlier */
-} lag;
-
 /* One channel of one draw that is off its leg. */
 typedef struct mark {
     uint32_t next; /* of that node and channel, or NONE */
@@ -166,6 +161,12 @@ typedef struct finding {
     size_t frames[CHANNELS];
 } finding;
 
+/* Whether rows follow those that are judged. */
+typedef struct part {
+    bool more_ticks;
+    bool more_frames;
+} part;
+
 typedef struct study {
     const tsp_checker *checker;
     const tsp_checker_def *def;
@@ -173,10 +174,14 @@ typedef struct study {
     size_t tick_count;
     const double *frames;
     size_t frame_count;
-    size_t frames_outside; /* before the first tick, or after the last */
     size_t node_count;
     double tick_seconds;
     double frame_seconds;
+
+    const findings *earlier;
+    size_t own_first; /* the frames to report on; the rest are other parts' */
+    size_t own_end;
+    double last_own_instant;
 
     rounding tick_rounding[CHANNELS];
     rounding frame_rounding[CHANNELS];
@@ -197,7 +202,8 @@ typedef struct study {
     size_t found_count;
     size_t found_capacity;
     uint32_t jitter_node; /* stands for the whole picture, or NONE */
-    unsigned notes;
+    census census;
+    bool one_tick;       /* the lag's, at the end */
     bool mostly_stepped; /* so even a short hold is a step */
     bool restless;       /* the picture is off its time again and again */
     bool out_of_memory;
@@ -249,11 +255,30 @@ static inline bool track_moves(const track *node) {
     return node->travel[POSITION] + node->travel[ROTATION] + node->travel[SCALE] > 0;
 }
 
+static inline bool is_own(const study *work, size_t frame) {
+    return frame >= work->own_first && frame < work->own_end;
+}
+
+/* Whether what moved has shown the delay. */
+static inline bool has_kept_time(const census *frames) {
+    return frames->in_time > 2;
+}
+
+/* judge.c */
+tsp_result tspi_judge(const tsp_checker *checker, const part *of, findings *found,
+                      tsp_error *error);
+
+/* parts.c */
+void tspi_bound_part(study *work, const part *of);
+seam tspi_find_seam(const study *work);
+
 /* rounding.c */
 void tspi_find_rounding(study *work);
 
 /* tracks.c */
 tsp_result tspi_build_tracks(study *work, tsp_error *error);
+/* The key for the ticks after `last` in which its node has no row. */
+key tspi_rest_after(const key *last);
 /* The node's latest key at that tick, or NULL. */
 const key *tspi_key_at(const study *work, uint32_t node, size_t tick);
 /* The identity for NONE. */
@@ -273,6 +298,8 @@ tsp_result tspi_find_ties(study *work, tsp_error *error);
 
 /* delay.c */
 double tspi_instant(const study *work, lag by, size_t frame);
+/* Whether one trace is over before the other begins, by their clocks. */
+bool tspi_clocks_are_apart(const study *work);
 lag tspi_find_lag(const study *work);
 /* The same once the steps are known; `first` stands if nothing else moves. */
 lag tspi_find_lag_again(const study *work, lag first);
@@ -295,11 +322,11 @@ void tspi_diagnose(study *work);
 void tspi_report(study *work, symptom seen);
 /* For the whole picture, which is listed under the first node that it is reported with. */
 void tspi_report_jitter(study *work, uint32_t node, size_t frame, double seconds);
-/* Fills the verdict's faults and notes, and sorts the study's findings to match. */
-tsp_result tspi_list_findings(study *work, findings *found, tsp_verdict *verdict, tsp_error *error);
+/* Lists the faults and notes so far. The study keeps the findings that are new, which are the
+ * last in the list, in their order. */
+tsp_result tspi_list_findings(study *work, findings *found, tsp_error *error);
 
 /* curves.c */
-tsp_result tspi_plot_findings(const study *work, findings *found, tsp_verdict *verdict,
-                              tsp_error *error);
+tsp_result tspi_plot_findings(const study *work, findings *found, tsp_error *error);
 
 #endif

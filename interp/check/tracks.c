@@ -82,8 +82,7 @@ static void sort_draws(study *work) {
     }
 }
 
-/* The key for the ticks after `last` in which its node has no row. */
-static key rest_after(const key *last) {
+key tspi_rest_after(const key *last) {
     key rest = *last;
     tsp_vec3 zero = {0, 0, 0};
     rest.tick++;
@@ -134,7 +133,7 @@ static tsp_result sort_keys(study *work, tsp_error *error) {
         track *node = &work->tracks[row->node];
         key *keys = &work->keys[node->first];
         if (node->count && keys[node->count - 1].tick + 1 < row->tick) {
-            keys[node->count] = rest_after(&keys[node->count - 1]);
+            keys[node->count] = tspi_rest_after(&keys[node->count - 1]);
             node->count++;
         }
         keys[node->count++] = tidied(work, *row);
@@ -142,7 +141,7 @@ static tsp_result sort_keys(study *work, tsp_error *error) {
     for (track *node = work->tracks; node < work->tracks + work->node_count; node++) {
         key *end = &work->keys[node->first + node->count];
         if (node->count && end[-1].tick + 1 < work->tick_count) {
-            *end = rest_after(end - 1);
+            *end = tspi_rest_after(end - 1);
             node->count++;
         }
     }

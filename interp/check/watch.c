@@ -15,9 +15,6 @@ typedef struct watcher {
     double leeway;      /* s by which the delay may drift now */
     size_t next_search; /* the first frame in which a new delay may be sought */
     size_t patience;    /* frames to wait after a search that fails */
-    size_t in_time;     /* frames so far in which what moves has fitted the delay */
-    size_t moving;      /* frames in which something should move */
-    size_t between_ticks;
 } watcher;
 
 /* How the draws of one frame stand to its instant. */
@@ -102,7 +99,8 @@ static tally look_at_frame(watcher *watch, size_t frame) {
 }
 
 static bool is_lost(const watcher *watch, const tally *sum) {
-    return sum->moved && (sum->lost > sum->fitting || (sum->outside && watch->in_time));
+    return sum->moved &&
+           (sum->lost > sum->fitting || (sum->outside && watch->work->census.in_time));
 }
 
 /* Looks for another delay when the picture has left this one. */
@@ -121,7 +119,8 @@ static void follow_leap(watcher *watch, size_t frame, tally *sum) {
     }
     *sum = look_at_frame(watch, frame);
     double leap = work->moments[frame].instant - before;
-    if (watch->in_time > 2 && sum->first_mover != NONE && fabs(leap) > 2 * work->def->time) {
+    if (has_kept_time(&work->census) && sum->first_mover != NONE &&
+        fabs(leap) > 2 * work->def->time) {
         tspi_report_jitter(work, sum->first_mover, frame, leap);
     }
 }
@@ -152,8 +151,17 @@ static double lean_of(const watcher *watch, size_t frame) {
     return sum / weights;
 }
 
+/* The part ends where its ticks run short, but not for a time that is out of order. */
+static void mind_the_end(study *work, size_t frame, double instant) {
+    if (instant > work->last_own_instant && frame < work->own_end &&
+        work->frames[frame] <= work->frames[work->frame_count - 1]) {
+        work->own_end = frame > work->own_first ? frame : work->own_first;
+    }
+}
+
 static void watch_frame(watcher *watch, size_t frame) {
     study *work = watch->work;
+    mind_the_end(work, frame, tspi_instant(work, watch->by, frame));
     take_rows(watch, frame);
     tally sum = look_at_frame(watch, frame);
     follow_leap(watch, frame, &sum);
@@ -168,10 +176,14 @@ static void watch_frame(watcher *watch, size_t frame) {
     watch->by.delay -= drift;
     watch->leeway = most - fabs(drift);
     watch->stood = sum.moved ? work->moments[frame].instant : watch->stood;
-    watch->in_time += sum.fitting > sum.lost;
-    watch->moving += sum.first_mover != NONE;
-    watch->between_ticks += sum.between_ticks;
-    work->frames_outside += sum.outside;
+    if (is_own(work, frame)) {
+        work->census.outside += sum.outside;
+        work->census.moving += sum.first_mover != NONE;
+        work->census.in_time += sum.fitting > sum.lost;
+        work->census.between_ticks += sum.between_ticks;
+    }
+    /* What the ticks do not reach yet is left for the next part. */
+    work->frame_count = sum.outside && frame >= work->own_end ? frame + 1 : work->frame_count;
 }
 
 tsp_result tspi_watch(study *work, lag by, tsp_error *error) {
@@ -181,15 +193,14 @@ tsp_result tspi_watch(study *work, lag by, tsp_error *error) {
     if (!watch.nodes) {
         return FAIL_NO_MEMORY(error);
     }
-    /* The delay is the whole trace's, and need not hold at its start. */
-    tspi_find_new_lag(work, 0, 0, &watch.by);
+    /* A delay that has just been found is the whole trace's, and need not hold at its start. */
+    if (!has_kept_time(&work->census)) {
+        tspi_find_new_lag(work, 0, 0, &watch.by);
+    }
     for (size_t frame = 0; frame < work->frame_count; frame++) {
         watch_frame(&watch, frame);
     }
     tsp_release(&work->def->host, watch.nodes);
-    work->notes |= (unsigned)(watch.moving == 0) << NOTE_NO_MOTION |
-                   (unsigned)(watch.moving && !watch.between_ticks) << NOTE_ON_TICKS |
-                   (unsigned)(4 * work->frames_outside > work->frame_count) << NOTE_OUTSIDE_TICKS |
-                   (unsigned)watch.by.one_tick << NOTE_UNEVEN_DELAY;
+    work->one_tick = watch.by.one_tick;
     return TSP_OK;
 }

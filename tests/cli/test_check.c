@@ -88,18 +88,21 @@ static tsp_result read_and_save(tsp_host host) {
     tsp_trace_def trace = tsp_default_trace_def();
     def.host = trace.host = host;
     tsp_checker *checker = NULL;
-    tsp_trace_reader *reader = NULL;
+    tsp_trace_reader *ticks = NULL;
+    tsp_trace_reader *frames = NULL;
     const char *copy = scratch_path("ticks copy.csv");
-    bool ended;
     tsp_result result = tsp_checker_create(&def, &checker, NULL);
     result = result ? result
                     : tsp_trace_reader_create(&trace, TSP_TRACE_TICKS, scratch_path("ticks.csv"),
-                                              &reader, NULL);
+                                              &ticks, NULL);
     result = result ? result
-                    : tsp_checker_read(checker, reader, TSP_TRACE_TICKS, SIZE_MAX, &ended, NULL);
+                    : tsp_trace_reader_create(&trace, TSP_TRACE_FRAMES, scratch_path("frames.csv"),
+                                              &frames, NULL);
+    result = result ? result : tsp_checker_read(checker, ticks, frames, SIZE_MAX, NULL, NULL);
     result = result ? result
                     : tsp_checker_save(checker, &host, copy, scratch_path("frames copy.csv"), NULL);
-    tsp_trace_reader_destroy(reader);
+    tsp_trace_reader_destroy(ticks);
+    tsp_trace_reader_destroy(frames);
     tsp_checker_destroy(checker);
     assert_int_equal(file_exists(copy), result == TSP_OK);
     return result;
@@ -215,12 +218,33 @@ TEST(bad_input_names_its_place_and_leaves_no_report) {
     assert_false(file_exists(scratch_path("no.html")));
 }
 
-TEST(a_trace_too_large_to_keep_is_refused_before_it_is_read) {
+/* Ticks `count` nodes, `width` of them at a time. */
+static run_output check_crowd(int count, int width) {
+    return run_shell("(echo time,node,px,py,pz; seq 0 %d | awk '{print int($1 / %d) \",n\" $1 "
+                     "\",0,0,0\"}') >crowd.csv && truespin check crowd.csv crowd.csv",
+                     count - 1, width);
+}
+
+TEST(too_many_nodes_are_refused_at_the_first_row_past_the_limit) {
+    assert_refused(check_crowd(TSP_MAX_CHECK_WIDTH + 9, TSP_MAX_CHECK_WIDTH + 1),
+                   "crowd.csv:20002: more than the limit of 20000 nodes at one time");
+    assert_refused(check_crowd(TSP_MAX_CHECK_NODES + 9, TSP_MAX_CHECK_WIDTH),
+                   "crowd.csv:100002: more than the limit of 100000 names");
+}
+
+/* 100 nodes that stand for 1,100,000 rows of frames. One is out of place near the start and the
+ * end.
+ */
+TEST(a_trace_of_several_parts_is_judged_from_end_to_end) {
     run_output run = run_shell(
-        "echo time,node,px,py,pz >huge.csv && yes 0,a,0,0,0 | head -n 99999 >>huge.csv && "
-        "truncate -s 3G huge.csv && truespin check huge.csv huge.csv");
-    assert_int_equal(run.status, 2);
-    assert_contains(run.err, "huge.csv: is larger than the 2 GB");
+        "rows() { echo time,node,px,py,pz; awk \"BEGIN { for (t = 0; t <= 11000; t += $1) "
+        "for (n = 0; n < 100; n++) print t \\\",n\\\" n \\\",0,0,\\\" "
+        "(n == 7 && t %% 10900 == 55) }\"; }; rows 100 >long.csv && "
+        "rows 1 | truespin check long.csv - --time-unit 0.01 --json");
+    assert_int_equal(run.status, 1);
+    assert_near(json_figure(run.out, "frames"), 11001, 0);
+    assert_near(json_figure(run.out, "faults.0.time"), 0.55, 1e-9);
+    assert_near(json_figure(run.out, "faults.0.frames"), 2, 0);
 }
 
 RUN_TESTS(
@@ -234,4 +258,5 @@ RUN_TESTS(
     cmocka_unit_test(another_engines_conventions_are_options),
     cmocka_unit_test(an_open_question_is_said_and_fails_only_a_strict_check),
     cmocka_unit_test(bad_input_names_its_place_and_leaves_no_report),
-    cmocka_unit_test(a_trace_too_large_to_keep_is_refused_before_it_is_read))
+    cmocka_unit_test(too_many_nodes_are_refused_at_the_first_row_past_the_limit),
+    cmocka_unit_test(a_trace_of_several_parts_is_judged_from_end_to_end))

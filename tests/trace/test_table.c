@@ -103,6 +103,11 @@ TEST(lines_and_rows_are_read_up_to_the_limits_and_refused_past_them) {
     memset(commas, ',', TSP_MAX_COLUMNS);
     assert_contains(read_text(text_of("time,speed%s\n1,2\n", commas)), "limit of 4096 columns");
     assert_contains(read_text(text_of("time,speed\n1,2%s\n", commas)), "limit of 4096 cells");
+    char *breaks = memset(text_of("%*s", TSP_MAX_LINE_BYTES, ""), '\n', TSP_MAX_LINE_BYTES);
+    assert_contains(read_text(text_of("time,speed\n\"%s\",2\n", breaks)), "limit of 65536 bytes");
+    breaks[TSP_MAX_TITLE_LINES] = '\0';
+    assert_string_equal(read_text(text_of("%stime,speed\n1,2\n", breaks)), "1  2/");
+    assert_contains(read_text(text_of("\n%stime,speed\n1,2\n", breaks)), "at most 1000 lines");
 }
 
 TEST(a_line_end_that_straddles_two_reads_is_one_line_end) {

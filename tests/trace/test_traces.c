@@ -223,6 +223,18 @@ TEST(a_trace_that_makes_no_sense_is_refused_with_its_line_and_cause) {
     }
 }
 
+TEST(a_tick_with_too_many_nodes_is_refused_before_they_are_made) {
+    FILE *file = fopen(scratch_path("play.csv"), "w");
+    fputs("time,node,px,py,pz\n", file);
+    for (int node = 0; node <= TSP_MAX_PLAYED_NODES; node++) {
+        fprintf(file, "0,%d,0,0,0\n", node);
+    }
+    fclose(file);
+    tsp_error error;
+    assert_result(play(tsp_default_host(), NULL, &error), TSP_LIMIT);
+    assert_contains(error.message, ":500002: more than the limit of 500000 nodes");
+}
+
 /* Each tick, one spark is born and the last one is removed, with its child. */
 static void write_sparks(int ticks) {
     FILE *file = fopen(scratch_path("play.csv"), "w");
@@ -258,4 +270,5 @@ RUN_TESTS(cmocka_unit_test(written_ticks_read_back_bit_for_bit),
           cmocka_unit_test(a_logged_scene_plays_back_as_it_was_drawn),
           cmocka_unit_test(a_trace_that_makes_no_sense_is_refused_with_its_line_and_cause),
           cmocka_unit_test(memory_does_not_grow_with_a_traces_length_even_as_nodes_come_and_go),
+          cmocka_unit_test(a_tick_with_too_many_nodes_is_refused_before_they_are_made),
           cmocka_unit_test(playing_survives_each_allocation_failing))

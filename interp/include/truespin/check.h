@@ -2,7 +2,7 @@
  *  The checker: finds interpolation faults in what any engine drew, given what it ticked.
  *
  *  Add the rows of both traces, in a loop of your own or from files (check_files.h), then ask for
- *  the verdict. The checker keeps every row, and works out the engine's delay itself. */
+ *  the verdict. The checker works out the engine's delay itself. */
 #ifndef TRUESPIN_CHECK_H
 #define TRUESPIN_CHECK_H
 
@@ -12,10 +12,13 @@
 extern "C" {
 #endif
 
-/** The most rows in each of the two traces. */
+/** The most rows of each trace that a loop of your own may add, memory permitting: they are all
+ *  kept. Files have no such limit. */
 #define TSP_MAX_CHECK_ROWS 50000000
 /** The most node names in the two traces. */
-#define TSP_MAX_CHECK_NODES 1000000
+#define TSP_MAX_CHECK_NODES 100000
+/** The most rows in one tick, or in one frame. */
+#define TSP_MAX_CHECK_WIDTH 20000
 /** The most nodes above a node. */
 #define TSP_MAX_CHECK_DEPTH 1000
 /** The most points in a tsp_check_curve. */

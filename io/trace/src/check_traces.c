@@ -2,35 +2,41 @@
 #include <truespin/check_files.h>
 
 #include "base/report.h"
+#include "interp/check_feed.h"
 #include "trace_format.h"
 
-static tsp_result read_row(tsp_checker *checker, tsp_trace_reader *reader, tsp_trace_kind kind,
-                           bool *ended, tsp_error *error) {
-    const tsp_tick_row *tick = NULL;
-    const tsp_frame_row *frame = NULL;
-    TRY(kind == TSP_TRACE_TICKS ? tsp_trace_read_tick(reader, &tick, error)
-                                : tsp_trace_read_frame(reader, &frame, error));
-    *ended = !tick && !frame;
-    tsp_result result = tick    ? tsp_checker_add_tick(checker, tick, error)
-                        : frame ? tsp_checker_add_frame(checker, frame, error)
-                                : TSP_OK;
-    return tsp_trace_blame(reader, result, error);
+static tsp_result read_tick(tsp_checker *checker, tsp_trace_reader *ticks, bool *ended,
+                            tsp_error *error) {
+    const tsp_tick_row *row;
+    TRY(tsp_trace_read_tick(ticks, &row, error));
+    *ended = !row;
+    return row ? tsp_trace_blame(ticks, tsp_checker_add_tick(checker, row, error), error) : TSP_OK;
 }
 
-tsp_result tsp_checker_read(tsp_checker *checker, tsp_trace_reader *reader, tsp_trace_kind kind,
+static tsp_result read_frame(tsp_checker *checker, tsp_trace_reader *frames, bool *ended,
+                             tsp_error *error) {
+    const tsp_frame_row *row;
+    TRY(tsp_trace_read_frame(frames, &row, error));
+    *ended = !row;
+    return row ? tsp_trace_blame(frames, tsp_checker_add_frame(checker, row, error), error)
+               : TSP_OK;
+}
+
+tsp_result tsp_checker_read(tsp_checker *checker, tsp_trace_reader *ticks, tsp_trace_reader *frames,
                             size_t most, bool *ended, tsp_error *error) {
-    const tsp_lines *file = tsp_table_file(tspi_trace_table(reader));
-    if (file->size > TSP_MAX_CHECK_BYTES) {
-        return FAIL(error, TSP_LIMIT,
-                    "%s: is larger than the %g GB that a check takes; log a shorter run",
-                    file->path, TSP_MAX_CHECK_BYTES / 1e9);
-    }
-    bool at_end = false;
-    for (size_t i = 0; i < most && !at_end; i++) {
-        TRY(read_row(checker, reader, kind, &at_end, error));
+    const tsp_lines *tick_file = tsp_table_file(tspi_trace_table(ticks));
+    tsp_check_feed feed = {.part_rows = CHECK_PART_ROWS};
+    for (size_t rows = 0; rows < most && !(feed.ticks_ended && feed.frames_ended);) {
+        bool tick;
+        TRY(tsp_blame_line(tick_file->path, 0, tsp_checker_make_room(checker, &feed, &tick, error),
+                           error));
+        bool *at_end = tick ? &feed.ticks_ended : &feed.frames_ended;
+        TRY(tick ? read_tick(checker, ticks, at_end, error)
+                 : read_frame(checker, frames, at_end, error));
+        rows += !*at_end;
     }
     if (ended) {
-        *ended = at_end;
+        *ended = feed.ticks_ended && feed.frames_ended;
     }
     return TSP_OK;
 }

@@ -68,6 +68,11 @@ static bool is_on_stage(const void *record, const void *scene) {
     return tsp_node_exists(scene, ((const actor *)record)->node);
 }
 
+static tsp_result fail_for_crowd(const tsp_player *player, size_t line, tsp_error *error) {
+    return FAIL_AT(error, path_of(player), line, TSP_LIMIT,
+                   "more than the limit of %d nodes at one time", TSP_MAX_PLAYED_NODES);
+}
+
 static tsp_result add_cue(tsp_player *player, bare_row bare, tsp_error *error) {
     const tsp_tick_row *row = &bare.row;
     const tsp_host *host = &player->host;
@@ -86,6 +91,9 @@ static tsp_result add_cue(tsp_player *player, bare_row bare, tsp_error *error) {
                        "\"%s\" has a row at time %.15g already, on line %zu; is the name used "
                        "twice, or are times rounded too far?",
                        row->node, row->time, known->line);
+    }
+    if (player->cue_count == TSP_MAX_PLAYED_NODES) {
+        return fail_for_crowd(player, line, error);
     }
     if (bare.no_position || bare.no_rotation) {
         fill_pose(&bare, tsp_node_sample(player->scene, known->node).pose);
@@ -117,6 +125,9 @@ static tsp_result read_tick(tsp_player *player, tsp_error *error) {
 static tsp_result create(tsp_player *player, const cue *row) {
     if (row->event == TSP_TICK_REMOVE || exists(player, row->node)) {
         return TSP_OK;
+    }
+    if (tsp_scene_node_count(player->scene) >= TSP_MAX_PLAYED_NODES) {
+        return TSP_LIMIT;
     }
     tsp_node_id parent = exists(player, row->parent) ? node_of(player, row->parent) : TSP_NO_NODE;
     tsp_node_id *node = &actor_of(player, row->node)->node;
@@ -181,8 +192,7 @@ static tsp_result explain(const tsp_player *player, const cue *row, tsp_result r
                        "\"%s\" would be its own ancestor", name);
     }
     if (result == TSP_LIMIT) {
-        return FAIL_AT(error, path_of(player), line, TSP_LIMIT,
-                       "\"%s\" is past the limit of %d nodes", name, TSP_MAX_NODES);
+        return fail_for_crowd(player, line, error);
     }
     return FAIL(error, result, "%s", tsp_result_text(result));
 }

@@ -54,7 +54,10 @@ static tsp_result split_record(tsp_table *table, char *line, tsp_error *error) {
         TRY(tsp_lines_next(lines, &line, error));
         bytes += strlen(ending) + lines->length;
     }
-    return FAIL_ROW(error, table, "a quote is opened and not closed");
+    return line ? FAIL_AT(error, lines->path, table->line, TSP_LIMIT,
+                          "a quote is opened and not closed within the limit of %d bytes",
+                          TSP_MAX_LINE_BYTES)
+                : FAIL_ROW(error, table, "a quote is opened and not closed");
 }
 
 /* A line that starts with # is a comment, unless it is a whole row that starts with a name, or

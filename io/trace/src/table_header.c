@@ -7,6 +7,9 @@
 
 #include <string.h>
 
+/* Lines above a header are slow to read, as each is tried as one. */
+#define TITLE_BYTES (4 * TSP_MAX_LINE_BYTES)
+
 static const char SEPARATORS[] = ",;\t|";
 
 /* A header cell such as "# speed (m/s)", taken apart. */
@@ -279,11 +282,11 @@ tsp_result tspi_find_header(tsp_table *table, const char *renames, tsp_error *er
     tsp_error why;
     (void)FAIL_AT(&why, lines->path, 1, TSP_BAD_FORMAT, "the file is empty");
     size_t nearest = 0;
-    while (lines->number <= TSP_MAX_TITLE_LINES && lines->passed <= 4 * TSP_MAX_LINE_BYTES) {
+    while (lines->number <= TSP_MAX_TITLE_LINES && lines->passed <= TITLE_BYTES) {
         char *line;
         TRY(tsp_lines_next(lines, &line, error));
         if (!line) {
-            break;
+            return FAIL(error, TSP_BAD_FORMAT, "%s", why.message);
         }
         table->line = lines->number;
         size_t found = try_as_header(table, line);
@@ -293,5 +296,6 @@ tsp_result tspi_find_header(tsp_table *table, const char *renames, tsp_error *er
         }
         nearest = nearness > nearest ? nearness : nearest;
     }
-    return FAIL(error, TSP_BAD_FORMAT, "%s", why.message);
+    return FAIL(error, TSP_BAD_FORMAT, "%s (a header must follow at most %d lines, of %d kB)",
+                why.message, TSP_MAX_TITLE_LINES, TITLE_BYTES / 1024);
 }

@@ -262,6 +262,7 @@ tsp_result tsp_trace_reader_create(const tsp_trace_def *def, tsp_trace_kind kind
                                    tsp_trace_reader **reader, tsp_error *error) {
     tsp_trace_def chosen = def ? *def : tsp_default_trace_def();
     TRY(tsp_require_host(error, &chosen.host));
+    TRY(tsp_require_range(error, "kind", kind, TSP_TRACE_TICKS, TSP_TRACE_FRAMES));
     TRY(tsp_require_range(error, "metres", chosen.metres, 1e-9, 1e9));
     TRY(tsp_require_range(error, "seconds", chosen.seconds, 1e-9, 1e9));
     tsp_trace_reader *made = tsp_allocate(&chosen.host, 1, sizeof *made);

@@ -12,9 +12,6 @@
 extern "C" {
 #endif
 
-/** The largest trace file that a check takes, in bytes. */
-#define TSP_MAX_CHECK_BYTES 2e9
-
 /** The forms of a report. */
 typedef enum tsp_report_format {
     TSP_REPORT_TABLE, /**< plain text, for a terminal or a log */
@@ -24,9 +21,13 @@ typedef enum tsp_report_format {
                            kind of note */
 } tsp_report_format;
 
-/** Adds up to `most` rows of an open trace to a checker; SIZE_MAX adds all. `ended`, which may be
- *  NULL, says whether the trace is now at its end. On failure the rows before the bad one stay. */
-tsp_result tsp_checker_read(tsp_checker *checker, tsp_trace_reader *reader, tsp_trace_kind kind,
+/** Adds up to `most` rows of two open traces to a checker, in step; SIZE_MAX adds all. `ended`,
+ *  which may be NULL, says whether both are now at their end. On failure the rows before the bad
+ *  one stay.
+ *
+ *  The traces may be of any length. Long ones are judged in parts as they are read, and the rows of
+ *  those parts are dropped: tsp_checker_judge() speaks for them too, but they are not saved. */
+tsp_result tsp_checker_read(tsp_checker *checker, tsp_trace_reader *ticks, tsp_trace_reader *frames,
                             size_t most, bool *ended, tsp_error *error);
 
 /** Writes a checker's rows as two traces, which `truespin check` reads. Neither file appears

@@ -15,6 +15,8 @@ extern "C" {
 #define TSP_MAX_TITLE_LINES 1000
 /** The most bytes in a node's name. */
 #define TSP_MAX_NAME_BYTES 4096
+/** The most nodes at one time in a trace that is played or resampled. */
+#define TSP_MAX_PLAYED_NODES 500000
 /** The most frames between two ticks when resampling: 4.6 hours at 60 frames a second. */
 #define TSP_MAX_FRAMES_A_TICK 1000000
 
