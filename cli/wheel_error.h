@@ -1,5 +1,4 @@
-/* How far wheels, as drawn from the ticks alone, are from those wheels as simulated at each step.
- */
+/* How far wheels, as drawn from the ticks alone, are from the same as simulated at each step. */
 #ifndef CLI_WHEEL_ERROR_H
 #define CLI_WHEEL_ERROR_H
 

@@ -57,11 +57,11 @@ static tsp_result read_float(const tsp_field *field, const char *name, const cha
     return TSP_OK;
 }
 
-/* Numbers have spaces or commas between them. Where there are spaces and no decimal points, a
- * comma inside a number is its decimal mark. */
+/* Numbers have spaces, semicolons or commas between them. Where there is one of the first two and
+ * no decimal point, a comma inside a number is its decimal mark. */
 static tsp_result read_list(const tsp_field *field, const char *name, const char *text,
                             tsp_list *list, tsp_error *error) {
-    bool spaced = strpbrk(text, " \t") != NULL;
+    bool spaced = strpbrk(text, " \t;") != NULL;
     bool pointed = strchr(text, '.') != NULL;
     const char *comma = strchr(text, ',');
     if (!spaced && !pointed && comma && comma == strrchr(text, ',')) {

@@ -228,7 +228,6 @@ static tsp_result read_own_key(loading *load, int key, const entry *at, tsp_erro
     case BASE:
         return tsp_builtin_vehicle(at->value, &car->vehicle, error);
     case MODEL_FILE:
-
         return *at->value ? resolve(load, at, car->model, error) : TSP_OK;
     case MODEL_FORWARD:
         return read_axis(at, &car->hints.forward, error);
@@ -242,8 +241,8 @@ static tsp_result read_own_key(loading *load, int key, const entry *at, tsp_erro
         car->hints.scale = (float)number;
         return TSP_OK;
     default:
-        number = snprintf(car->hints.wheels, sizeof car->hints.wheels, "%s", at->value);
-        return tsp_require_range(error, "the length of model.wheels", number, 0,
+        snprintf(car->hints.wheels, sizeof car->hints.wheels, "%s", at->value);
+        return tsp_require_count(error, "the length of model.wheels", strlen(at->value), 0,
                                  sizeof car->hints.wheels - 1);
     }
 }

@@ -20,8 +20,13 @@ typedef struct saving {
 
 static void write_key(const saving *file, const char *key, const char *value, const char *comment) {
     FILE *stream = file->output.stream;
-    const char *quote = !strpbrk(value, ";#\"'") ? "" : strchr(value, '"') ? "'" : "\"";
-    int length = fprintf(stream, "%s = %s%s%s", key, quote, value, quote);
+    /* The last is the end of a no-break space, which the reader keeps only in quotes. */
+    const char *quote = strpbrk(value, ";#\"'\xa0") ? "\"" : "";
+    int length = fprintf(stream, "%s = %s", key, quote);
+    for (const char *at = value; *at; at++) {
+        length += fprintf(stream, "%s%c", *at == '"' ? quote : "", *at);
+    }
+    length += fprintf(stream, "%s", quote);
     if (*comment) {
         fprintf(stream, "%*s ; %s", length < COMMENT_COLUMN ? COMMENT_COLUMN - length : 0, "",
                 comment);

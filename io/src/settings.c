@@ -20,12 +20,23 @@ typedef struct reading {
     tsp_error *error;
 } reading;
 
+/* Takes the quotes off a value that has both. Between them, two stand for one. */
+static bool unquote(char *text) {
+    char quote = *text;
+    if ((quote != '"' && quote != '\'') || !strchr(text + 1, quote)) {
+        return false;
+    }
+    for (const char *at = text + 1; *at && (*at != quote || *++at == quote); at++) {
+        *text++ = *at;
+    }
+    *text = '\0';
+    return true;
+}
+
 static char *clean_value(char *text, const char *comments) {
     text += strspn(text, SPACES);
-    char *closing = *text == '"' || *text == '\'' ? strchr(text + 1, *text) : NULL;
-    if (closing) {
-        *closing = '\0';
-        return text + 1;
+    if (unquote(text)) {
+        return text;
     }
     char *end = text;
     for (char *at = text; *at; at++) {

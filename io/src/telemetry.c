@@ -68,10 +68,8 @@ tsp_result tsp_telemetry_write(tsp_telemetry *telemetry, double time, tsp_error 
     put_floats(table, of_car, COUNT_OF(of_car));
     for (int i = 0; i < tsp_vehicle_wheel_count(telemetry->vehicle); i++) {
         tsp_wheel_state wheel = tsp_vehicle_get_wheel(telemetry->vehicle, i);
-        bool down = wheel.load > 0; /* in the air, nothing slips */
-        const float of_wheel[] = {
-            wheel.omega, wheel.load,  down ? wheel.slip_ratio : 0, down ? wheel.slip_angle : 0,
-            wheel.steer, wheel.travel};
+        const float of_wheel[] = {wheel.omega,      wheel.load,  wheel.slip_ratio,
+                                  wheel.slip_angle, wheel.steer, wheel.travel};
         put_floats(table, of_wheel, COUNT_OF(of_wheel));
     }
     tsp_end_row(table);

@@ -71,6 +71,7 @@ TEST(car_files_as_people_type_them_give_the_clean_result) {
         "[chassis]\nmass = 900.5\ninertia = 1.5, 2, 3\n[assist]\nabs = off\n",
         ("\xef\xbb\xbf# mine\r\n\r\n[ Chassis ] ; body\r\n  MASS=900,5 # kg\r\n"
          "\tInertia: 1,5 2 3\r\n[ASSIST]\r\nABS = No"),
+        "[chassis]\nmass = 900,5\ninertia = 1,5;2,0;3\n[assist]\nabs = 0\n",
         "chassis.mass = \"9.005e2\"\rchassis.inertia = (1.5,2,3)\rassist.abs\xc2\xa0= false\r",
     };
     for (size_t i = 0; i < COUNT_OF(forms); i++) {
@@ -145,6 +146,10 @@ TEST(a_tyre_file_is_found_beside_the_car_file_and_can_be_tuned) {
     const char *text = round_trip();
     assert_contains(text, "file = \"pneu été #1.tir\"");
     assert_null(strstr(text, "fnomin"));
+
+    const char *quoted = scratch_file("Jo's 17\" #2.tir", TYRE);
+    assert_ok(load("van", text_of("tyre.file=%s", quoted)));
+    round_trip();
 
     memset(car.vehicle.tyre.file, 0, TSP_MAX_TYRE_FILE);
     assert_contains(round_trip(), "fnomin = 4000");

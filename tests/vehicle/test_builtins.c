@@ -163,17 +163,27 @@ TEST(the_tank_turns_on_the_spot_steers_by_its_tracks_and_climbs_30_degrees) {
     rig_free(&test);
 }
 
+TEST(a_tank_without_an_engine_brakes_with_all_its_wheels) {
+    tsp_vehicle_def def = builtin("tank");
+    def.engine.kind = TSP_ENGINE_NONE;
+    def.brakes.torque *= 2;
+    rig test = rig_flat(USUAL, &def, 15);
+    assert_within_percent(stopping_distance(&test, BRAKE), 225 / (2 * def.tyre.mu * G), 3);
+    rig_free(&test);
+}
+
 TEST(all_stay_parked_on_a_slope_and_their_brakes_hold_against_their_engines) {
     for (size_t i = 0; tsp_builtin_vehicle_name(i / 3); i++) {
         tsp_vehicle_def def = builtin(tsp_builtin_vehicle_name(i / 3));
-        rig test = rig_empty(USUAL);
-        add_plane(&test, 15 * TSP_DEGREE, 1);
-        add_car(&test, &def, (tsp_placement){.heading = (float)(i % 3 * TSP_PI / 2)});
-        tsp_dvec3 parked = rig_drive(&test, 10, BRAKE).position;
-        assert_below(distance_between(rig_drive(&test, 20, BRAKE).position, parked) / 20, 1e-5);
-        rig_free(&test);
-
-        test = rig_flat(USUAL, &def, 0);
+        for (int steps = 10; steps <= 60; steps += 50) {
+            rig test = rig_empty((rates){10, steps});
+            add_plane(&test, 15 * TSP_DEGREE, 1);
+            add_car(&test, &def, (tsp_placement){.heading = (float)(i % 3 * TSP_PI / 2)});
+            tsp_dvec3 parked = rig_drive(&test, 10, BRAKE).position;
+            assert_below(distance_between(rig_drive(&test, 20, BRAKE).position, parked) / 20, 1e-5);
+            rig_free(&test);
+        }
+        rig test = rig_flat(USUAL, &def, 0);
         assert_below(rig_drive(&test, 3, (tsp_controls){.throttle = 1, .brake = 1}).distance, 0.02);
         rig_free(&test);
     }
@@ -349,6 +359,7 @@ RUN_TESTS(cmocka_unit_test(the_van_is_brisk_and_forgives_a_driver_with_only_keys
           cmocka_unit_test(the_motorcycle_stands_and_leans_to_where_a_turn_balances_it),
           cmocka_unit_test(the_motorcycle_runs_straight_under_any_braking_after_a_nudge),
           cmocka_unit_test(the_tank_turns_on_the_spot_steers_by_its_tracks_and_climbs_30_degrees),
+          cmocka_unit_test(a_tank_without_an_engine_brakes_with_all_its_wheels),
           cmocka_unit_test(all_stay_parked_on_a_slope_and_their_brakes_hold_against_their_engines),
           cmocka_unit_test(springs_as_stiff_as_allowed_do_not_make_a_van_hop_off),
           cmocka_unit_test(a_1_kg_toy_and_a_40_t_truck_drive_as_their_originals_do),

@@ -202,25 +202,48 @@ TEST(a_light_board_on_the_ground_carries_a_parked_car_without_shaking) {
     }
 }
 
-/* V12. The way out crosses the way in, so the one is swapped for the other while the car is up. */
-TEST(at_30_m_s_it_coasts_round_a_vertical_loop) {
+/* The way out crosses the way in, so the one is swapped for the other while the car is up. */
+static void check_loop(rates rate, float speed, double least_height) {
     tsp_vehicle_def def = builtin("reference");
+    rig test = rig_empty(rate);
+    add_plane(&test, 0, 1);
+    add_car(&test, &def, (tsp_placement){.point = {0, 0, -6}, .speed = speed});
+    tsp_body_id way_in = add_quarter_of_loop(&test, 0);
+    add_quarter_of_loop(&test, 1);
+    add_quarter_of_loop(&test, 2);
+    rig_wait(&test, 1.2);
+    assert_ok(tsp_body_destroy(test.world, way_in));
+    add_quarter_of_loop(&test, 3);
+    extremes seen = coast_and_watch(&test, 4);
+    assert_between(seen.highest, least_height, 19.6);
+    assert_below(seen.least_up, -0.99);
+    assert_above(car_state(&test).up.y, 0.99);
+    /* Only the dampers take energy. */
+    assert_between(car_state(&test).speed, 0.93 * speed, speed);
+    assert_above(car_state(&test).position.z, 5);
+    rig_free(&test);
+}
+
+/* V12. To stay on at the top takes √(5·g·r), which is 21.6 m/s; the wheels then hang, and
+ * the centre of mass is 19.32 m up. */
+TEST(it_coasts_round_a_vertical_loop_and_keeps_its_speed) {
     EACH_RATE(rate) {
-        rig test = rig_flat(*rate, &def, 30);
-        assert_ok(
-            tsp_vehicle_place(test.car, (tsp_placement){.point = {0, 0, -6}, .speed = 30}, NULL));
-        tsp_body_id way_in = add_quarter_of_loop(&test, 0);
-        add_quarter_of_loop(&test, 1);
-        add_quarter_of_loop(&test, 2);
-        rig_wait(&test, 1.2);
-        assert_ok(tsp_body_destroy(test.world, way_in));
-        add_quarter_of_loop(&test, 3);
-        extremes seen = coast_and_watch(&test, 2.8);
-        assert_between(seen.highest, 19.4, 19.6);
-        assert_below(seen.least_up, -0.99);
-        assert_above(car_state(&test).up.y, 0.99);
-        assert_above(car_state(&test).speed, 20);
-        assert_above(car_state(&test).position.z, 5);
+        check_loop(*rate, 30, 19.4);
+        check_loop(*rate, 23, 19.32);
+    }
+}
+
+/* Crash studies find a friction of 0.3 to 0.6 for a car's roof on asphalt. */
+TEST(on_its_roof_it_slides_as_far_as_steel_does_on_a_road) {
+    tsp_vehicle_def def = builtin("reference");
+    float roof = def.chassis.boxes[0].centre.y + def.chassis.boxes[0].size.y / 2;
+    EACH_RATE(rate) {
+        rig test = rig_flat(*rate, &def, 0);
+        assert_ok(tsp_vehicle_teleport(test.car, (tsp_dvec3){0, roof, 0}, (tsp_quat){0, 0, 1, 0},
+                                       tsp_v3(6, 0, 8)));
+        double mu = 100 / (2 * G * stopping_distance(&test, (tsp_controls){0}));
+        assert_between(mu, 0.3, 0.6);
+        assert_within_percent(mu, sqrtf(def.chassis.friction * tsp_default_surface().friction), 2);
         rig_free(&test);
     }
 }
@@ -305,7 +328,7 @@ static void check_landing(rig *test, double seconds) {
     double energy = energy_of(test->car);
     extremes seen = coast_and_watch(test, seconds);
     assert_below(seen.most_energy, energy * 1.001);
-    /* The body's underside is 0.3 m under the centre of mass. */
+    /* The wheels' own stops hold it up: the body's underside would let it sink to 0.23 m. */
     assert_above(seen.lowest, 0.29);
     assert_above(seen.highest, 2);
     assert_above(car_state(test).up.y, 0.999);
@@ -357,7 +380,8 @@ RUN_TESTS(
     cmocka_unit_test(driving_off_a_free_plank_throws_it_back_and_keeps_momentum),
     cmocka_unit_test(light_debris_under_the_wheels_is_neither_fired_off_nor_throws_the_vehicle),
     cmocka_unit_test(a_light_board_on_the_ground_carries_a_parked_car_without_shaking),
-    cmocka_unit_test(at_30_m_s_it_coasts_round_a_vertical_loop),
+    cmocka_unit_test(it_coasts_round_a_vertical_loop_and_keeps_its_speed),
+    cmocka_unit_test(on_its_roof_it_slides_as_far_as_steel_does_on_a_road),
     cmocka_unit_test(a_thin_wall_stops_it_at_80_m_s_every_time),
     cmocka_unit_test(a_rear_end_crash_never_passes_through_and_keeps_momentum),
     cmocka_unit_test(the_hub_climbs_a_kerb_along_the_arc_of_the_tyre),

@@ -220,6 +220,21 @@ TEST(abs_keeps_the_wheels_turning_stops_sooner_and_still_steers) {
     }
 }
 
+TEST(switching_abs_off_switches_off_that_of_the_trailer_too) {
+    tsp_vehicle_def def = builtin("trailer-truck");
+    rig test = rig_empty(USUAL);
+    add_plane(&test, 0, 0.3F);
+    add_car(&test, &def, (tsp_placement){.speed = 20});
+    const tsp_vehicle *trailer = tsp_vehicle_trailer(test.car);
+    rig_drive(&test, 1, BRAKE);
+    assert_near(tsp_vehicle_get_wheel(trailer, 0).slip_ratio, -def.assist.slip, 0.01);
+    def.assist.abs = false;
+    assert_ok(tsp_vehicle_set_assists(test.car, def.assist, NULL));
+    rig_wait(&test, 1);
+    assert_near(tsp_vehicle_get_wheel(trailer, 0).omega, 0, 0);
+    rig_free(&test);
+}
+
 TEST(traction_control_holds_the_slip_and_loses_no_speed) {
     const char *names[] = {"reference", "van", "sports"};
     EACH_RATE(rate) {
@@ -378,6 +393,7 @@ RUN_TESTS(
     cmocka_unit_test(the_most_axles_share_the_weight_and_drive),
     cmocka_unit_test(brakes_share_their_torque_by_the_bias_and_the_handbrake_locks_the_rear),
     cmocka_unit_test(abs_keeps_the_wheels_turning_stops_sooner_and_still_steers),
+    cmocka_unit_test(switching_abs_off_switches_off_that_of_the_trailer_too),
     cmocka_unit_test(traction_control_holds_the_slip_and_loses_no_speed),
     cmocka_unit_test(stability_control_catches_a_car_that_would_spin),
     cmocka_unit_test(steering_takes_its_time_and_its_lock_shrinks_with_speed),

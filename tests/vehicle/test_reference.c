@@ -116,6 +116,28 @@ TEST(locked_wheels_stop_in_v_squared_over_2_mu_g_at_any_heading) {
     }
 }
 
+/* A step moves a body at the speed of its end, so a stop is short by half a step's travel. */
+TEST(a_stop_from_any_speed_is_short_by_no_more_than_half_a_step) {
+    tsp_vehicle_def def = builtin("reference");
+    uint64_t seed = 19;
+    EACH_RATE_AND_LONG_STEPS(rate) {
+        for (int i = 0; i < 8; i++) {
+            def.chassis.mass = random_between(&seed, 700, 2000);
+            def.tyre.mu = random_between(&seed, 0.3F, 1.1F);
+            float speed = random_between(&seed, 5, 30) * (i % 4 ? 1.0F : -1.0F);
+            rig test = rig_empty(*rate);
+            add_plane(&test, 0, 1);
+            add_car(&test, &def,
+                    (tsp_placement){.heading = random_between(&seed, -3, 3), .speed = speed});
+            double early = fabsf(speed) / fmax(rate->steps, rate->ticks) / 2;
+            /* The rest is the body rocking back on its springs. */
+            assert_near(stopping_distance(&test, BRAKE),
+                        speed * speed / (2 * def.tyre.mu * G) - early, 0.04 + 0.1 * early);
+            rig_free(&test);
+        }
+    }
+}
+
 TEST(even_five_steps_a_second_stop_a_car_that_was_dropped_in_at_speed) {
     tsp_vehicle_def def = builtin("reference");
     for (int i = 0; i < 10; i++) {
@@ -259,6 +281,7 @@ RUN_TESTS(cmocka_unit_test(a_drive_is_the_same_at_every_tick_rate),
           cmocka_unit_test(a_braked_car_does_not_creep_down_a_slope_even_with_a_trailer),
           cmocka_unit_test(on_a_slope_too_slippery_it_slides_at_g_sin_less_mu_g_cos),
           cmocka_unit_test(locked_wheels_stop_in_v_squared_over_2_mu_g_at_any_heading),
+          cmocka_unit_test(a_stop_from_any_speed_is_short_by_no_more_than_half_a_step),
           cmocka_unit_test(even_five_steps_a_second_stop_a_car_that_was_dropped_in_at_speed),
           cmocka_unit_test(on_ice_the_driven_wheels_spin_and_the_others_roll_true),
           cmocka_unit_test(the_brakes_hold_against_full_throttle),

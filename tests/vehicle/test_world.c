@@ -3,9 +3,6 @@
 
 #include "support/host.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 static rig drawn_on_plane(rates rate, const tsp_vehicle_def *def, float speed, tsp_host host) {
     rig test = rig_drawn(rate, host);
     add_plane(&test, 0, 1);
@@ -212,9 +209,12 @@ TEST(events_tell_their_time_inside_a_long_tick) {
     rig_free(&test);
 }
 
-/* More than a block of each kind that is common, and some of all the others, in a bowl of bumps. */
-static rig make_crowd(tsp_host host) {
-    rig test = rig_drawn(USUAL, host);
+/* More than a block of each kind that is common, and some of all the others, each before a bump. */
+static rig make_crowd(rates rate, tsp_simd simd, bool threaded) {
+    tsp_host host = tsp_default_host();
+    host.simd = simd;
+    host.parallel_for = threaded ? two_threads : NULL;
+    rig test = rig_drawn(rate, host);
     add_plane(&test, 0, 1);
     for (int i = 0; i < 28; i++) {
         tsp_vehicle_def def = builtin(i < 8 ? tsp_builtin_vehicle_name((size_t)i) : "van");
@@ -226,32 +226,36 @@ static rig make_crowd(tsp_host host) {
     return test;
 }
 
+/* The hash after 11 s, which a snapshot from the first second leads to again. */
+static uint64_t run_twice_from_a_snapshot(rig *test) {
+    rig_wait(test, 1);
+    size_t size = tsp_world_snapshot_size(test->world);
+    void *snapshot = test_malloc(size);
+    assert_ok(tsp_world_save(test->world, snapshot, size));
+    uint64_t saved = tsp_world_hash(test->world);
+    rig_wait(test, 10);
+    uint64_t later = tsp_world_hash(test->world);
+    assert_true(later != saved);
+    assert_ok(tsp_world_restore(test->world, snapshot, size, NULL));
+    assert_true(tsp_world_hash(test->world) == saved);
+    rig_wait(test, 10);
+    assert_true(tsp_world_hash(test->world) == later);
+    test_free(snapshot);
+    return later;
+}
+
 /* V18 */
 TEST(a_snapshot_a_second_thread_and_each_instruction_set_give_the_same_bits) {
-    rig test = make_crowd(tsp_default_host());
-    rig_wait(&test, 2);
-    size_t size = tsp_world_snapshot_size(test.world);
-    void *snapshot = test_malloc(size);
-    assert_ok(tsp_world_save(test.world, snapshot, size));
-    uint64_t saved = tsp_world_hash(test.world);
-    rig_wait(&test, 10);
-    uint64_t later = tsp_world_hash(test.world);
-    assert_true(later != saved);
-    assert_ok(tsp_world_restore(test.world, snapshot, size, NULL));
-    assert_true(tsp_world_hash(test.world) == saved);
-    rig_wait(&test, 10);
-    assert_true(tsp_world_hash(test.world) == later);
-    test_free(snapshot);
-    rig_free(&test);
-
-    for (tsp_simd simd = TSP_SIMD_BASELINE; simd <= TSP_SIMD_AVX512; simd++) {
-        tsp_host host = tsp_default_host();
-        host.simd = simd;
-        host.parallel_for = simd == TSP_SIMD_AVX2 ? two_threads : NULL;
-        test = make_crowd(host);
-        rig_wait(&test, 12);
-        assert_true(tsp_world_hash(test.world) == later);
+    EACH_RATE(rate) {
+        rig test = make_crowd(*rate, TSP_SIMD_AVX512, false);
+        uint64_t later = run_twice_from_a_snapshot(&test);
         rig_free(&test);
+        for (tsp_simd simd = TSP_SIMD_BASELINE; simd < TSP_SIMD_AVX512; simd++) {
+            test = make_crowd(*rate, simd, simd == TSP_SIMD_AVX2);
+            rig_wait(&test, 11);
+            assert_true(tsp_world_hash(test.world) == later);
+            rig_free(&test);
+        }
     }
 }
 

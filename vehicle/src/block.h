@@ -5,6 +5,8 @@
 #ifndef VEHICLE_BLOCK_H
 #define VEHICLE_BLOCK_H
 
+#include "def.h"
+
 #include <truespin/vehicle.h>
 
 #include "base/dispatch.h"
@@ -17,6 +19,9 @@ typedef float row[BLOCK];
 /* Stands for a torque without a limit, and for the offset of ground that is not there. */
 #define ENDLESS 1e12F
 #define NO_GROUND (-1e4F)
+
+/* The ground alone can press a bump stop in until it carries this many times its load at rest. */
+#define HARDEST_BUMP 16.0F
 
 typedef struct simple_tyre_rows {
     row sliding_loss, slip_stiffness, cornering_stiffness, roundness, load_sensitivity;
@@ -54,7 +59,7 @@ typedef struct car_state {
     row revs_gain;   /* in the last step */
     row shaft_speed; /* rad/s of the driven wheels, with wheelspin mostly left out */
     row full_torque; /* of the engine at those revs */
-    row drive_torque, eased_throttle;
+    row eased_throttle;
     row steering; /* −1 to 1, on its way to the control */
     row lock_now, steer_angle;
     row speed_gain; /* m/s in the last step */
@@ -67,13 +72,11 @@ typedef struct car_state {
 typedef struct car_inputs {
     row axes[3][3], velocity[3], spin[3];
     row force[3], torque[3]; /* all that is known to act besides gravity and the vehicle itself */
-
 } car_inputs;
 
 typedef struct car_outputs {
     row force[3], torque[3]; /* in the world's frame */
     row speed;
-
 } car_outputs;
 
 typedef struct wheel_settings {
@@ -84,7 +87,6 @@ typedef struct wheel_settings {
     row steer, toe_tangent, camber_sine, camber_cosine;
     row brake_torque, handbrake_torque;
     row side; /* 1 on the left, −1 on the right, 0 alone */
-
     row rest_load;
     row grip; /* the axle's factor on friction */
 } wheel_settings;
@@ -96,18 +98,16 @@ typedef struct wheel_state {
     row braked;              /* flag: the brake holds it at a speed */
     row load, forward, left; /* N */
     row slip[2];             /* m/s: the rim's speed over the ground, backwards and to the right */
-    row guess[3]; /* the tread's two slips ÷ about the speed, and what the last solve added to the
-                   * travel
-                   */
-
+    /* The tread's two slips ÷ about the speed, and what the last solve added to the travel. */
+    row guess[3];
     row point[3], force[3];
 } wheel_state;
 
 /* The ground under a wheel, written before each step. */
 typedef struct wheel_ground {
-    row normal[3],
-        offset; /* the plane normal · p = offset, p being from the centre of mass in the world */
-    row grip;   /* the surface's factor on friction, times the axle's */
+    /* The plane normal · p = offset, p being from the centre of mass in the world. */
+    row normal[3], offset;
+    row grip;               /* the surface's factor on friction, times the axle's */
     row rolling_resistance; /* the surface's and the tyre's */
     row velocity[3];        /* in the world's frame */
     row mobility;           /* 1/kg: how readily it gives way */
@@ -120,11 +120,16 @@ typedef struct wheel_rows {
     row turned; /* in this tick, and so no part of the state */
 } wheel_rows;
 
+typedef struct link_state {
+    row held;   /* flag */
+    row torque; /* N·m in the last step */
+} link_state;
+
 /* A link puts the torque t · weight on each wheel. It holds the weighted sum of their speeds to an
  * aim while t is within a limit, and slips past that. The first link of a driven vehicle is its
  * clutch; the others are the locks of its differentials or tracks. */
 typedef struct link_rows {
-    row held;             /* flag; state */
+    link_state state;
     row preload, locking; /* the limit is preload + locking · |the drive's torque| */
     row steering;         /* the aim is this times the yaw rate wanted */
 } link_rows;
@@ -175,9 +180,8 @@ static inline bool has_few(const block *cars) {
  * slip is as in wheel_state. That is exact at the slip for which it was made. */
 typedef struct tyre_secant {
     float damping[2], shift[2];
-    float
-        bend; /* 1 − its slope along the slip ÷ the damping: 0 while it is straight, 1 once flat */
-    float mu; /* the most force ÷ load that it can give */
+    float bend; /* 1 − its slope along the slip ÷ the damping: 0 while straight, 1 once flat */
+    float mu;   /* the most force ÷ load that it can give */
 } tyre_secant;
 
 typedef struct tyre_motion {

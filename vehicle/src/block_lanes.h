@@ -23,7 +23,7 @@ LANES_INLINE void prepare(block *cars, int lane, tsp_vec3 gravity, step_work *wo
     PUT(work->io->out.speed, speed);
 
     lanes3 road = road_velocity(cars, lane, work);
-    lanes grip = 9.81F * GET(car->is.mu) * GET(cars->wheels[0].ground.grip);
+    lanes grip = STANDARD_GRAVITY * GET(car->is.mu) * GET(cars->wheels[0].ground.grip);
     limit_lock(car, lane, work, road, grip);
     watch_stability(car, lane, work, road, grip);
     push_with_air(car, lane, work, speed);
@@ -52,7 +52,6 @@ LANES_INLINE void finish(block *cars, int lane, step_work *work) {
     car_rows *car = cars->car;
     lanes3 force = work->force;
     lanes3 torque = work->torque;
-
     lanes touching = splat(0);
     lanes skidding = splat(0);
     EACH_WHEEL(cars, i) {
@@ -75,7 +74,8 @@ LANES_INLINE void finish(block *cars, int lane, step_work *work) {
         add_wheels(&skidding, keep(skids, wheel_bits(i)));
     }
     for (int k = 0; k < cars->build.link_count; k++) {
-        PUT(cars->links[k].held, flag(work->links[k].held));
+        PUT(cars->links[k].state.held, flag(work->links[k].held));
+        PUT(cars->links[k].state.torque, flushed(work->links[k].torque));
     }
     if (cars->build.driven) {
         finish_drive(cars, lane, work);

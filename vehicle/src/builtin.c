@@ -124,9 +124,10 @@ static tsp_vehicle_def reference(void) {
     tsp_vehicle_def def = common();
     def.wheel = (tsp_wheel_def){.radius = 0.3F, .width = 0.2F, .inertia = 1.2F};
     set_body(&def, 1200, tsp_v3(2000, 2200, 500), tsp_v3(0, 0.5F, 0));
-    add_box(&def, 1.7F, 0.2F, 0.8F, -2, 2);
-    /* Its overhangs scrape in any tight loop, which should cost it little too. */
-    def.chassis.friction = 0.005F;
+    /* Were the box centred on the centre of mass, its ends would ground in a loop of 10 m before
+     * the bump stops are reached, and carry all but 2 g of the load. */
+    add_box(&def, 1.7F, 0.27F, 0.87F, -2, 2);
+    def.chassis.friction = 0.3F;
     set_axles(&def, LIST(1.3F, -1.3F), 1.6F);
     def.suspension = (tsp_suspension_def){35e3F, 3e3F, 3e3F, 0.2F, 2e6F};
     def.axles[0].height -= tspi_rest_load(&def, 0) / def.suspension.stiffness;

@@ -1,5 +1,4 @@
-/* What acts on the vehicle as a whole: steering, stability control, the air, the boost, the rider.
- */
+/* What acts on the whole vehicle: steering, stability control, the air, the boost, the rider. */
 #ifndef VEHICLE_CHASSIS_LANES_H
 #define VEHICLE_CHASSIS_LANES_H
 

@@ -1,6 +1,7 @@
 /* The checks that span several fields of a definition. */
 #include "def.h"
 
+#include "base/memory.h"
 #include "base/report.h"
 
 static tsp_result check_tyre(const tsp_tyre_def *tyre, const char *prefix, tsp_error *error) {
@@ -22,7 +23,7 @@ static tsp_result check_tyre(const tsp_tyre_def *tyre, const char *prefix, tsp_e
                   {"pdy1", formula->pdy[0]},
                   {"pky1", formula->pky[0]},
                   {"pky2", formula->pky[1]}};
-    for (size_t i = 0; i < sizeof needed / sizeof needed[0]; i++) {
+    for (size_t i = 0; i < COUNT_OF(needed); i++) {
         if (needed[i].value == 0) {
             return FAIL(error, TSP_INVALID, "%smagic_formula.%s leaves the tyre with no grip",
                         prefix, needed[i].key);

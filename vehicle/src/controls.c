@@ -74,6 +74,10 @@ void tsp_vehicle_set_observer(tsp_vehicle *vehicle, tsp_observer *observer, void
 tsp_result tsp_vehicle_set_assists(tsp_vehicle *vehicle, tsp_assist_def assist, tsp_error *error) {
     TRY(tspi_assist_check(&assist, error));
     tspi_set_assists(vehicle, &assist);
+    if (vehicle->owned) {
+        assist.stability = false; /* as when it was made */
+        tspi_set_assists(vehicle->owned, &assist);
+    }
     return TSP_OK;
 }
 

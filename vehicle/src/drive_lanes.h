@@ -7,7 +7,8 @@
 /* s in which the idle control, the clutch and traction control mean to close a gap. */
 #define RESPONSE 0.05F
 
-/* A lock holds with this many times the stiffness of its wheels' inertia. */
+/* A lock holds with this many times the stiffness of its wheels' inertia. It starts from its last
+ * torque, or it would give under a steady one, and a parked tank would creep. */
 #define LOCK_STIFFNESS 1e6F
 
 LANES_INLINE lanes link_speed(const block *cars, int lane, const step_work *work, int link) {
@@ -87,7 +88,7 @@ LANES_INLINE void prepare_drive(const block *cars, int lane, step_work *work) {
     lanes quick = GET(car->is.engine_inertia) * response;
     lane_mask combustion = IS(car->is.combustion);
     lane_mask shifting = IS(car->state.shifting);
-    lane_mask was_held = IS(cars->links[0].held);
+    lane_mask was_held = IS(cars->links[0].state.held);
 
     lanes pedal = GET(car->state.throttle);
     lanes launch = idle + pedal * (GET(car->is.launch_revs) - idle);
@@ -128,15 +129,16 @@ LANES_INLINE void prepare_locks(const block *cars, int lane, step_work *work, la
                            GET(car->is.turn_limit) / floored(lanes_abs(road.z), 1e-3F));
     /* Tracks slip in a turn, so they are driven further apart for the yaw that is missing. */
     lanes yaw = 1.6F * GET(car->state.steering) * most - 0.6F * work->spin.y;
+    lanes drive = lanes_abs(GET(cars->links[0].state.torque));
     for (int k = 1; k < cars->build.link_count; k++) {
         const link_rows *rows = &cars->links[k];
         link_work *lock = &work->links[k];
         lanes stiffness = GET(car->is.wheel_inertia) * (LOCK_STIFFNESS * work->hz);
-        lock->base = stiffness * (GET(rows->steering) * yaw - link_speed(cars, lane, work, k));
+        lane_mask was_held = IS(rows->state.held);
+        lock->base = stiffness * (GET(rows->steering) * yaw - link_speed(cars, lane, work, k)) +
+                     keep(was_held, GET(rows->state.torque));
         lock->compliance = 1 / stiffness;
-        start_link(lock, IS(rows->held),
-                   GET(rows->preload) +
-                       GET(rows->locking) * lanes_abs(GET(car->state.drive_torque)));
+        start_link(lock, was_held, GET(rows->preload) + GET(rows->locking) * drive);
     }
 }
 
@@ -154,7 +156,6 @@ LANES_INLINE void finish_drive(const block *cars, int lane, const step_work *wor
     revs = choose(IS(car->is.combustion), lanes_max(revs, 0.5F * GET(car->is.idle)), flushed(revs));
     PUT(car->state.revs, revs);
     PUT(car->state.revs_gain, revs - before);
-    PUT(car->state.drive_torque, flushed(clutch->torque));
 
     lanes road = splat(0);
     EACH_WHEEL(cars, i) {

@@ -63,7 +63,6 @@ bool tspi_fleet_add(fleet *all, const build *made, tsp_vehicle *vehicle) {
     vehicle->block = cars;
     vehicle->lane = cars->count++;
     cars->vehicles[vehicle->lane] = vehicle;
-
     for (size_t i = 0; i < cars->row_count; i++) {
         rows_of(cars)[i][vehicle->lane] = 0;
     }
@@ -81,7 +80,6 @@ void tspi_fleet_remove(tsp_vehicle *vehicle) {
     for (size_t i = 0; i < cars->row_count; i++) {
         rows_of(cars)[i][vehicle->lane] = rows_of(cars)[i][last];
     }
-
     cars->vehicles[vehicle->lane] = cars->vehicles[last];
     cars->vehicles[last]->lane = vehicle->lane;
     if (cars->count == 0) {
@@ -116,7 +114,7 @@ static void walk_state(void *context, tsp_state_walk *walk) {
             walk_rows(walk, cars, &cars->wheels[i].ground, sizeof(wheel_ground));
         }
         for (int k = 0; k < cars->build.link_count; k++) {
-            walk_rows(walk, cars, cars->links[k].held, sizeof(row));
+            walk_rows(walk, cars, &cars->links[k].state, sizeof(link_state));
         }
         for (int lane = 0; lane < cars->count; lane++) {
             tsp_vehicle *vehicle = cars->vehicles[lane];

@@ -3,7 +3,6 @@
 #define VEHICLE_FLEET_H
 
 #include "block.h"
-#include "def.h"
 
 #include "physics/wheel_cast.h"
 

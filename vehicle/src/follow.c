@@ -69,7 +69,7 @@ tsp_controls tsp_vehicle_follow_speed(const tsp_vehicle *vehicle, float speed, f
         float revs = fabsf(CAR(state.revs));
         float drag = CAR(is.engine_braking) * at_least(revs - CAR(is.idle), 0);
         float full = at_most(CAR(state.full_torque), CAR(is.max_power) / at_least(revs, 1e-3F));
-        bool coupled = vehicle->block->links[0].held[vehicle->lane] != 0;
+        bool coupled = vehicle->block->links[0].state.held[vehicle->lane] != 0;
         need.force +=
             coupled ? leverage * (drag + CAR(is.engine_inertia) * leverage * acceleration) : 0;
         range = leverage * (full + drag);
@@ -93,7 +93,7 @@ float tsp_cycle_speed(const tsp_cycle *cycle, double time) {
         *(points[middle].time <= time ? &low : &high) = middle;
     }
     double share = (time - points[low].time) / (points[high].time - points[low].time);
-    return points[low].speed + (points[high].speed - points[low].speed) * (float)share;
+    return lerp(points[low].speed, points[high].speed, (float)share);
 }
 
 tsp_controls tsp_cycle_driver(void *cycle, const tsp_vehicle *vehicle, double time,

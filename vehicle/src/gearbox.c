@@ -1,8 +1,7 @@
 /* Choosing gears, and looking up the engine's torque. */
 #include "fleet.h"
 
-/* s that an automatic stays in any gear, and for which it refuses to kick down after shifting up.
- */
+/* s that an automatic stays in any gear, and that it will not kick down after shifting up. */
 #define LEAST_HOLD 0.4F
 #define KICK_DOWN_HOLD 2.0F
 
@@ -95,8 +94,7 @@ static float full_torque(const tsp_vehicle *vehicle) {
     int last = vehicle->gearing.curve_count - 1;
     float place = at_most(fabsf(CAR(state.revs)) * vehicle->gearing.curve_scale, (float)last);
     int below = (int)place;
-    return curve[below] +
-           (curve[below < last ? below + 1 : last] - curve[below]) * (place - (float)below);
+    return lerp(curve[below], curve[below < last ? below + 1 : last], place - (float)below);
 }
 
 void tspi_run_gearbox(tsp_vehicle *vehicle, const tsp_step *step) {
@@ -112,7 +110,7 @@ void tspi_run_gearbox(tsp_vehicle *vehicle, const tsp_step *step) {
         state->calm_left = state->gear > 0 && gear > state->gear ? KICK_DOWN_HOLD : 0;
         state->gear = gear;
         CAR(state.ratio) = ratio_of(&vehicle->gearing, gear);
-        vehicle->block->links[0].held[vehicle->lane] = 0;
+        vehicle->block->links[0].state.held[vehicle->lane] = 0;
         tspi_vehicle_event(vehicle, step->time, TSP_VEHICLE_SHIFT, gear, 0);
     }
     CAR(state.shifting) = state->shift_left > seconds / 2 ? 1.0F : 0.0F;

@@ -20,8 +20,9 @@ void tspi_set_wheel_reach(const tsp_vehicle *vehicle) {
     tsp_world_set_wheel_reach(vehicle->fleet->world, vehicle->body, reach, hubs);
 }
 
-static void aim_casts(const tsp_vehicle *vehicle, const tsp_rigid *rigid, double seconds,
-                      tsp_wheel_cast *casts) {
+/* Returns how far ahead they are cast, in steps. */
+static double aim_casts(const tsp_vehicle *vehicle, const tsp_rigid *rigid, double seconds,
+                        tsp_wheel_cast *casts) {
     dvec3 move = dv_scale(dv_sub(rigid->velocity, WHEEL3(0, ground.velocity)), seconds);
     double rise = dv_dot(move, rigid->axes.y);
     double pitch = dv_dot(rigid->spin, rigid->axes.x) * seconds;
@@ -43,6 +44,25 @@ static void aim_casts(const tsp_vehicle *vehicle, const tsp_rigid *rigid, double
                                     .length = travel + dclamp(fall, 0, travel),
                                     .radius = WHEEL(i, is.radius),
                                     .half_width = CAR(is.half_width)};
+    }
+    return share;
+}
+
+/* The cosine of the most that ground may turn from step to step and be a curve, not an edge. */
+#define CURVED 0.98
+
+/* In a loop the ground ahead leans against the way that the wheel goes, and its push would be a
+ * brake. So a wheel that is pressed hard takes the height from there, and the slope from where it
+ * is: a running mean, weighted so as to lag by `ahead` steps. */
+static void follow_curve(const tsp_vehicle *vehicle, int i, double ahead, tsp_wheel_hit *hit) {
+    if (WHEEL(i, state.load) < 1.5F * WHEEL(i, is.rest_load)) {
+        return;
+    }
+    dvec3 last = WHEEL3(i, ground.normal);
+    if (dv_dot(last, hit->normal) > CURVED) {
+        dvec3 normal = dv_unit_or(dv_add_scaled(hit->normal, last, ahead), last);
+        hit->point = dv_add_scaled(hit->point, dv_sub(hit->normal, normal), WHEEL(i, is.radius));
+        hit->normal = normal;
     }
 }
 
@@ -123,7 +143,7 @@ static bool cast_wheels(tsp_vehicle *vehicle, const tsp_step *step, exchange *io
     int count = wheel_count_of(vehicle);
     tsp_wheel_cast casts[TSP_MAX_WHEELS];
     tsp_wheel_hit hits[TSP_MAX_WHEELS];
-    aim_casts(vehicle, rigid, step->seconds, casts);
+    double ahead = aim_casts(vehicle, rigid, step->seconds, casts);
     tsp_world_cast_wheels(vehicle->fleet->world, vehicle->body.index, casts, (size_t)count, hits);
     bool pushes = false;
     for (int i = 0; i < count; i++) {
@@ -134,6 +154,7 @@ static bool cast_wheels(tsp_vehicle *vehicle, const tsp_step *step, exchange *io
             vehicle->footings[i] = (footing){0};
             continue;
         }
+        follow_curve(vehicle, i, ahead, &hits[i]);
         set_plane(vehicle, i, i + 1, &hits[i], rigid);
         if (hits[i].moves) {
             int sharing = 0;

@@ -36,7 +36,6 @@ void tspi_vehicle_restart(tsp_vehicle *vehicle, float speed) {
         vehicle->footings[i] = (footing){0};
         WHEEL(i, ground.normal[1]) = 1;
         WHEEL(i, state.omega) = speed / WHEEL(i, is.radius);
-
         WHEEL(i, state.steer_cosine) = 1 / hypotf(1, WHEEL(i, is.toe_tangent));
         WHEEL(i, state.steer_sine) = WHEEL(i, is.toe_tangent) * WHEEL(i, state.steer_cosine);
         column_put(cars->wheels[i].state.point, vehicle->lane,
@@ -45,7 +44,7 @@ void tspi_vehicle_restart(tsp_vehicle *vehicle, float speed) {
             cars->build.driven ? cars->weights[i][vehicle->lane] * WHEEL(i, state.omega) : 0;
     }
     for (int k = 0; k < cars->build.link_count; k++) {
-        cars->links[k].held[vehicle->lane] = 0;
+        clear_column(&cars->links[k].state, sizeof(link_state), vehicle->lane);
     }
     if (cars->build.driven) {
         tspi_settle_gearbox(vehicle, shaft_speed);

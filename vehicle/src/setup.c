@@ -5,9 +5,6 @@
 /* rad/s: how briskly a rider holds the lean that is wanted. */
 #define RIDER_RATE 20.0F
 
-/* The ground alone can press a bump stop in until it carries this many times its load at rest. */
-#define HARDEST_BUMP 16.0F
-
 /* Where each axle's wheels are in the numbering. */
 typedef struct layout {
     int first[TSP_MAX_AXLES];
@@ -136,7 +133,6 @@ static void set_up_links(tsp_vehicle *vehicle, const tsp_vehicle_def *def, const
         cars->links[k].preload[lane] = line.links[k].preload;
         cars->links[k].locking[lane] = line.links[k].locking;
         cars->links[k].steering[lane] = line.links[k].steering;
-
         for (int i = 0; i < places->wheel_count; i++) {
             cars->weights[k * places->wheel_count + i][lane] = line.links[k].weights[i];
         }
@@ -162,7 +158,6 @@ static void set_up_wheel(tsp_vehicle *vehicle, int i, const tsp_vehicle_def *def
     column_put(vehicle->block->wheels[i].is.hub, vehicle->lane,
                dv_from(tsp_vec3_sub(hub, def->chassis.centre_of_mass)));
     WHEEL(i, is.side) = side;
-
     WHEEL(i, is.radius) = def->wheel.radius * axle->radius_scale;
 
     WHEEL(i, is.stiffness) = suspension->stiffness * axle->spring_scale;
@@ -185,7 +180,7 @@ static void set_up_wheel(tsp_vehicle *vehicle, int i, const tsp_vehicle_def *def
     WHEEL(i, is.brake_torque) = brake_torque(def, a);
     WHEEL(i, is.handbrake_torque) = axle->handbrake ? def->brakes.handbrake_torque : 0;
     /* A track has one brake: several on wheels that are locked together could not agree. */
-    if (def->tracks.enabled) {
+    if (def->tracks.enabled && vehicle->block->build.driven) {
         WHEEL(i, is.brake_torque) = a == 0 ? def->brakes.torque / 2 : 0;
         WHEEL(i, is.handbrake_torque) = a == 0 ? def->brakes.handbrake_torque : 0;
     }
@@ -231,7 +226,6 @@ static void set_up_steering(tsp_vehicle *vehicle, const tsp_vehicle_def *def) {
     float rate = RIDER_RATE * sqrtf(0.6F / at_least(fabsf(height), 0.01F));
     CAR(is.lean_stiffness) = inertia * rate * rate;
     CAR(is.lean_damping) = 2 * inertia * rate;
-
     CAR(is.lean_time) = def->lean.time;
 }
 

@@ -79,7 +79,6 @@ static void read_chassis(car_inputs *in, int lane, const tsp_rigid *rigid) {
 
 static void take_result(tsp_vehicle *vehicle, car_outputs *out, const tsp_step *step) {
     tsp_rigid *rigid = &step->rigids[vehicle->body.index];
-
     int lane = vehicle->lane;
     rigid->force = dv_add(rigid->force, column_get(out->force, lane));
     rigid->torque = dv_add(rigid->torque, column_get(out->torque, lane));

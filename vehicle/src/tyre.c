@@ -97,8 +97,7 @@ tyre_secant tspi_tyre_secant(const tsp_vehicle *vehicle, const tyre_motion *moti
     tyre_secant secant = {.bend = gripping || square == 0 ? 0 : 1 - growth / (PROBE * square),
                           .mu = at_least(tspi_tyre_mu(tyre) * motion->grip,
                                          hypotf(force[0], force[1]) / motion->load)};
-    /* Offsets come from rolling: they vanish at rest, and the forward one turns round in reverse.
-     */
+    /* Offsets come from rolling: they vanish at rest, and the forward one turns in reverse. */
     float rolled[2] = {clamp(motion->speed, -1, 1), at_most(speed, 1)};
     for (int i = 0; i < 2; i++) {
         float least = 1e-5F * motion->load / (1 + speed + fabsf(slip[i]));

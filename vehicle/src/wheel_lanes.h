@@ -70,9 +70,11 @@ LANES_INLINE void find_contact(const car_rows *car, wheel_rows *wheel, int lane,
     at->slip[FORWARD] = at->omega * at->radius - at->speed;
     at->slip[LEFT] = flushed(-l3_dot(velocity, left));
     travel -= l3_dot(velocity, normal) * at->per_cosine * work->seconds;
-    /* A step in the ground must not fire the vehicle off its bump stops; its own fall may. */
-    travel =
-        lanes_min(travel, WHEEL_GET(wheel->is.deepest) + positive(-velocity.y * work->seconds));
+    /* A step in the ground must not fire the vehicle off its bump stops; its own fall may. So may
+     * what the load that it bears will lift it by, or it would sink into a loop. */
+    lanes borne = lanes_clamp(at->load / at->rest_load - 1, 0, HARDEST_BUMP);
+    lanes allowed = positive(-velocity.y) + borne * (STANDARD_GRAVITY * work->seconds);
+    travel = lanes_min(travel, WHEEL_GET(wheel->is.deepest) + allowed * work->seconds);
     at->travel =
         choose(normal.y >= (float)WHEEL_LEAST_SLOPE, floored(travel, NO_GROUND), splat(NO_GROUND));
 }
@@ -129,7 +131,7 @@ LANES_INLINE void prepare_wheel(const block *cars, int lane, int i, step_work *w
         at->most_load = choose(
             at->give > 0, load_spread(work->io->most_load[i] + lane, sizeof(row)), at->most_load);
     }
-    at->memory = work->seconds * (9.81F / CARCASS) / at->rest_load + at->give;
+    at->memory = work->seconds * (STANDARD_GRAVITY / CARCASS) / at->rest_load + at->give;
     at->pace = floored(lanes_abs(at->speed), LEAST_SPEED);
     at->last_force[FORWARD] = WHEEL_GET(wheel->state.forward);
     at->last_force[LEFT] = WHEEL_GET(wheel->state.left);
@@ -137,7 +139,7 @@ LANES_INLINE void prepare_wheel(const block *cars, int lane, int i, step_work *w
     at->guess[LEFT] = (at->pace + CRAWL) * WHEEL_GET(wheel->state.guess[LEFT]);
     /* Over a step as long as the spring's swing, its last motion says nothing. */
     lanes swing = keep(at->load > 0, WHEEL_GET(wheel->is.stiffness)) *
-                  (9.81F * work->seconds * work->seconds);
+                  (STANDARD_GRAVITY * work->seconds * work->seconds);
     lanes moved = at->travel + WHEEL_GET(wheel->state.guess[NORMAL]) - at->last_travel;
     at->guess[NORMAL] = at->last_travel + moved * (at->rest_load / (at->rest_load + swing));
 }

@@ -61,7 +61,7 @@ typedef struct tsp_vehicle_state {
     tsp_controls controls;     /**< those in force */
 } tsp_vehicle_state;
 
-/** A wheel after the last step. From `point` on, fields count only if `load` is above 0. */
+/** A wheel after the last step. From `point` on, all is zero unless `load` is above 0. */
 typedef struct tsp_wheel_state {
     float radius;        /**< m */
     float width;         /**< m */
@@ -172,7 +172,8 @@ void tsp_vehicle_set_driver(tsp_vehicle *vehicle, tsp_driver *driver, void *user
 /** Calls `observer` after every step, or stops if it is NULL. */
 void tsp_vehicle_set_observer(tsp_vehicle *vehicle, tsp_observer *observer, void *user);
 
-/** Switches the driving aids, in mid-drive if you like. */
+/** Switches the driving aids, in mid-drive if you like. The definition's trailer has the same ABS.
+ */
 tsp_result tsp_vehicle_set_assists(tsp_vehicle *vehicle, tsp_assist_def assist, tsp_error *error);
 
 /** The throttle and brake that bring a vehicle to `speed` (m/s, 0 or more) while that changes at
@@ -223,7 +224,8 @@ tsp_body_id tsp_vehicle_body(const tsp_vehicle *vehicle);
 
 /** The node at the vehicle's origin, to hang its model on; TSP_NO_NODE in a world without a scene.
  *  It is "origin", under the moving node "chassis" at the centre of mass; if the two places are
- * one, so are the nodes. The names of the nodes of a definition's trailer begin with "trailer_". */
+ *  one, so are the nodes. The names of the nodes of a definition's trailer begin with "trailer_".
+ */
 tsp_node_id tsp_vehicle_node(const tsp_vehicle *vehicle);
 
 /** The nodes of a wheel; TSP_NO_NODE without a scene, or if there is no such wheel. */

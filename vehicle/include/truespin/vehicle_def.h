@@ -261,7 +261,8 @@ tsp_result tsp_vehicle_def_check(const tsp_vehicle_def *def, tsp_error *error);
 void tsp_vehicle_def_fit_springs(tsp_vehicle_def *def, float frequency, float damping_ratio);
 
 /** Makes a vehicle and its trailer `size` times as long and `mass` times as heavy. It keeps its
- *  accelerations, and its speeds grow with the square root of `size`. */
+ *  accelerations, and its speeds grow with the square root of `size`. `chassis.shapes` are yours
+ *  to scale. */
 void tsp_vehicle_def_scale(tsp_vehicle_def *def, float size, float mass);
 
 /** @}
