@@ -9,16 +9,15 @@ static size_t replacement_size(const tsp_recorder_def *def) {
 }
 
 /* The slot that holds `destination`, or the empty one where it belongs. */
-static uint32_t *slot_of(const tsp_recorder *recorder, const void *destination) {
-    size_t mask = ((size_t)1 << recorder->table_bits) - 1;
+static uint32_t *slot_of(uint32_t *table, int bits, const void *const *destinations,
+                         const void *destination) {
+    size_t mask = ((size_t)1 << bits) - 1;
     /* Fibonacci hashing spreads the evenly spaced addresses of a pool evenly. */
-    size_t slot =
-        (uint64_t)(uintptr_t)destination * 0x9e3779b97f4a7c15U >> (64 - recorder->table_bits);
-    while (recorder->table[slot] &&
-           recorder->now.destinations[recorder->table[slot] - 1] != destination) {
+    size_t slot = (uint64_t)(uintptr_t)destination * 0x9e3779b97f4a7c15U >> (64 - bits);
+    while (table[slot] && destinations[table[slot] - 1] != destination) {
         slot = (slot + 1) & mask;
     }
-    return &recorder->table[slot];
+    return &table[slot];
 }
 
 bool tspi_prepare_map(tsp_recorder *recorder) {
@@ -32,15 +31,19 @@ bool tspi_prepare_map(tsp_recorder *recorder) {
         !RESERVE(host, recorder->table, recorder->table_capacity, 4 * now->output_capacity + 2)) {
         return false;
     }
-    recorder->table_bits = 1;
-    while (((size_t)1 << recorder->table_bits) < 2 * now->output_count) {
-        recorder->table_bits++;
+    int bits = 1;
+    while (((size_t)1 << bits) < 2 * now->output_count) {
+        bits++;
     }
-    memset(recorder->table, 0, sizeof(uint32_t) << recorder->table_bits);
+    recorder->table_bits = bits;
+    uint32_t *table = memset(recorder->table, 0, sizeof(uint32_t) << bits);
     for (size_t i = 0; i < now->output_count; i++) {
-        recorder->replacements[i] = size ? (const void *)(recorder->converted + i * size)
-                                         : &recorder->matrices[now->sources[i]];
-        *slot_of(recorder, now->destinations[i]) = (uint32_t)i + 1;
+        *slot_of(table, bits, now->destinations, now->destinations[i]) = (uint32_t)i + 1;
+    }
+    const void **restrict replacements = recorder->replacements;
+    for (size_t i = 0; i < now->output_count; i++) {
+        replacements[i] = size ? (const void *)(recorder->converted + i * size)
+                               : &recorder->matrices[now->sources[i]];
     }
     return true;
 }
@@ -65,6 +68,8 @@ tsp_matrix_map tspi_fill_map(tsp_recorder *recorder) {
 }
 
 const void *tsp_recorder_find(const tsp_recorder *recorder, const void *destination) {
-    uint32_t number = recorder->mapped ? *slot_of(recorder, destination) : 0;
+    uint32_t number = recorder->mapped ? *slot_of(recorder->table, recorder->table_bits,
+                                                  recorder->now.destinations, destination)
+                                       : 0;
     return number ? recorder->replacements[number - 1] : destination;
 }

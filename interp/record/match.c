@@ -109,9 +109,7 @@ static tsp_vec3 place_of(const matcher *m, int side, const match_item *item) {
         place = tsp_vec3_add(place, recording->steps[index].position);
         if (side == 0) {
             const step_block *block = &m->recorder->blocks[index / BLOCK];
-            uint32_t lane = index % BLOCK;
-            place = tsp_vec3_add(place, tsp_v3(block->travel[0][lane], block->travel[1][lane],
-                                               block->travel[2][lane]));
+            place = tsp_vec3_add(place, block_get(block->travel, index % BLOCK));
         }
     }
     return place;

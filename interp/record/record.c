@@ -49,14 +49,10 @@ static COLD void make_room(tsp_recorder *r) {
     }
 }
 
-static inline void add_step(tsp_recorder *recorder, unsigned kind, tsp_vec3 position,
-                            tsp_quat rotation, tsp_vec3 scale) {
-    if (!recorder->live) {
-        return;
-    }
+/* Takes the next step into the tree, whether or not it has been written yet. */
+static inline void link_step(tsp_recorder *recorder, unsigned kind) {
     tape *now = &recorder->now;
     size_t index = now->step_count++;
-    now->steps[index] = (step){position, NONE, rotation, scale, 0};
     now->parents[index] = recorder->current;
     recorder->current = (uint32_t)index + 1;
     now->kinds[index] = (uint8_t)kind;
@@ -65,8 +61,16 @@ static inline void add_step(tsp_recorder *recorder, unsigned kind, tsp_vec3 posi
     }
 }
 
-/* A detail for the step just added, or NULL if the tick is not live. */
-static detail *add_detail(tsp_recorder *recorder) {
+static inline void add_step(tsp_recorder *recorder, unsigned kind, tsp_vec3 position,
+                            tsp_quat rotation, tsp_vec3 scale) {
+    if (recorder->live) {
+        recorder->now.steps[recorder->now.step_count] = (step){position, NONE, rotation, scale, 0};
+        link_step(recorder, kind);
+    }
+}
+
+/* A detail for a step, or NULL if the tick is not live. */
+static detail *add_detail(tsp_recorder *recorder, uint32_t index) {
     tape *now = &recorder->now;
     if (!recorder->live ||
         (now->detail_count == now->detail_capacity &&
@@ -74,30 +78,51 @@ static detail *add_detail(tsp_recorder *recorder) {
         return NULL;
     }
     detail *added = &now->details[now->detail_count];
-    added->step = (uint32_t)now->step_count - 1;
-    now->steps[added->step].detail = (uint32_t)now->detail_count++;
+    added->step = index;
+    now->steps[index].detail = (uint32_t)now->detail_count++;
     return added;
 }
 
 static detail *add_detailed_step(tsp_recorder *recorder, unsigned kind, tsp_vec3 position) {
     add_step(recorder, kind, position, NO_ROTATION, NO_SCALE);
-    return add_detail(recorder);
+    return add_detail(recorder, recorder->current - 1);
 }
 
 /* Abandons the tick for what a check has written to `fault`, adding the place. */
 static COLD void refuse(tsp_recorder *recorder) {
-    const scope *open = &recorder->now.scopes[recorder->open[recorder->scope_depth].index];
-    ABANDON(recorder, recorder->fault.result, "scope (%p, %u): %s", open->label, open->sub_id,
-            recorder->fault.message);
+    tspi_fail_in_scope(recorder, recorder->open[recorder->scope_depth].index);
 }
 
 #define REFUSE(recorder, ...) (tsp_error_write(&(recorder)->fault, __VA_ARGS__), refuse(recorder))
 
-static COLD void add_cut(tsp_recorder *recorder, uint32_t first_step) {
-    if (recorder->cut_count < recorder->cut_capacity ||
-        GROW(recorder, recorder->cuts, recorder->cut_count, &recorder->cut_capacity, "cuts")) {
+static void split_waiting_matrices(tsp_recorder *recorder) {
+    raw_batch *batch = &recorder->waiting;
+    tsp_layout layout = recorder->def.layout;
+    KERNEL_PICK(tspi_split_matrices, recorder->def.host.simd)(batch, layout, recorder->now.steps);
+    unsigned filled = (1U << batch->count) - 1;
+    for (unsigned left = (batch->sheared | batch->unsplit) & filled; left; left &= left - 1) {
+        uint32_t i = (uint32_t)__builtin_ctz(left);
+        detail *added = add_detail(recorder, batch->steps[i]);
+        if (added) {
+            mat4s given = mat4_to_glm(&batch->matrices[i]);
+            added->raw.matrix =
+                mat4_from_glm(layout == TSP_ROW_MAJOR ? glms_mat4_transpose(given) : given);
+            added->raw.shear = block_get((const float(*)[BLOCK])batch->shears, i);
+        }
+    }
+    batch->count = 0;
+    recorder->has_raw = true;
+}
+
+/* For a scope that is cut, or that leaves the stack deeper than it found it. */
+static COLD void note_close(tsp_recorder *recorder, const open_scope *open) {
+    if (open->stack_depth != CUT) {
+        recorder->unpopped = recorder->unpopped ? recorder->unpopped : open->index;
+    } else if (recorder->cut_count < recorder->cut_capacity ||
+               GROW(recorder, recorder->cuts, recorder->cut_count, &recorder->cut_capacity,
+                    "cuts")) {
         recorder->cuts[recorder->cut_count++] =
-            (step_range){first_step, (uint32_t)recorder->now.step_count};
+            (step_range){open->first_step, (uint32_t)recorder->now.step_count};
     }
 }
 
@@ -106,8 +131,8 @@ static inline void close_scope(tsp_recorder *recorder, const open_scope *open) {
     scope *closed = &now->scopes[open->index];
     closed->steps = (uint32_t)now->step_count - open->first_step;
     closed->scopes = (uint32_t)now->scope_count - open->index;
-    if (open->cut) {
-        add_cut(recorder, open->first_step);
+    if ((int32_t)recorder->stack_depth > open->stack_depth) {
+        note_close(recorder, open);
     }
 }
 
@@ -115,7 +140,9 @@ void tspi_tape_begin(tsp_recorder *recorder) {
     tape *now = &recorder->now;
     now->step_count = now->output_count = now->scope_count = now->detail_count = 0;
     recorder->current = recorder->stack_depth = recorder->scope_depth = 0;
-    recorder->cut_count = 0;
+    recorder->cut_count = recorder->unpopped = 0;
+    recorder->waiting.count = 0;
+    recorder->has_raw = false;
     recorder->live = true;
     make_room(recorder);
     if (recorder->live) {
@@ -126,12 +153,18 @@ void tspi_tape_begin(tsp_recorder *recorder) {
 
 tsp_result tspi_tape_end(tsp_recorder *recorder) {
     if (recorder->live && recorder->scope_depth > 0) {
-        REFUSE(recorder, TSP_WRONG_STATE, "it is still open at the end of the tick");
+        REFUSE(recorder, TSP_WRONG_STATE,
+               "it is still open at the end of the tick; it, or a scope inside it, has no close");
     } else if (recorder->live && recorder->stack_depth > 0) {
-        ABANDON(recorder, TSP_WRONG_STATE, "the tick has %u more pushes than pops",
-                recorder->stack_depth);
+        tsp_error_write(&recorder->fault, TSP_WRONG_STATE,
+                        "a push has no pop; the tick has %u more pushes than pops",
+                        recorder->stack_depth);
+        tspi_fail_in_scope(recorder, recorder->unpopped);
     } else if (recorder->live) {
         close_scope(recorder, &recorder->open[0]);
+        if (recorder->waiting.count > 0) {
+            split_waiting_matrices(recorder);
+        }
     }
     tsp_result result = recorder->live ? TSP_OK : recorder->fault.result;
     recorder->live = false;
@@ -162,8 +195,10 @@ void tsp_record_open(tsp_recorder *recorder, const void *label, uint32_t sub_id)
     uint32_t index = (uint32_t)now->scope_count++;
     uint32_t first_step = (uint32_t)now->step_count;
     now->scopes[index] = (scope){label, sub_id, first_step - parent->first_step, 0, 0};
-    recorder->open[depth + 1] =
-        (open_scope){.index = index, .left_out = parent->left_out, .first_step = first_step};
+    recorder->open[depth + 1] = (open_scope){.index = index,
+                                             .left_out = parent->left_out,
+                                             .stack_depth = (int16_t)recorder->stack_depth,
+                                             .first_step = first_step};
     recorder->scope_depth = depth + 1;
     if (now->scope_count == now->scope_capacity) {
         make_room(recorder);
@@ -175,8 +210,8 @@ void tsp_record_close(tsp_recorder *recorder) {
         return;
     }
     if (recorder->scope_depth == 0) {
-        ABANDON(recorder, TSP_WRONG_STATE, "a close has no open scope, after %zu were opened",
-                recorder->now.scope_count - 1);
+        REFUSE(recorder, TSP_WRONG_STATE, "a close has no open scope, after scope %zu of the tick",
+               recorder->now.scope_count - 1);
         return;
     }
     close_scope(recorder, &recorder->open[recorder->scope_depth--]);
@@ -184,7 +219,7 @@ void tsp_record_close(tsp_recorder *recorder) {
 
 void tsp_record_cut(tsp_recorder *recorder) {
     if (recorder->live) {
-        recorder->open[recorder->scope_depth].cut = true;
+        recorder->open[recorder->scope_depth].stack_depth = CUT;
     }
 }
 
@@ -199,8 +234,12 @@ void tsp_record_push(tsp_recorder *recorder) {
         return;
     }
     if (recorder->stack_depth == TSP_MAX_RECORD_DEPTH) {
-        REFUSE(recorder, TSP_LIMIT, "the matrix stack is more than %d deep; is a pop missing?",
-               TSP_MAX_RECORD_DEPTH);
+        tsp_error_write(&recorder->fault, TSP_LIMIT,
+                        "the matrix stack is more than %d deep; is a pop missing?",
+                        TSP_MAX_RECORD_DEPTH);
+        tspi_fail_in_scope(recorder, recorder->unpopped
+                                         ? recorder->unpopped
+                                         : recorder->open[recorder->scope_depth].index);
         return;
     }
     recorder->stack[recorder->stack_depth++] = recorder->current;
@@ -262,7 +301,7 @@ void tsp_record_sample(tsp_recorder *recorder, const tsp_sample *sample) {
         REFUSE(recorder, result, "a sample cannot be used: %s", tsp_result_text(result));
         return;
     }
-    detail *added = add_detail(recorder);
+    detail *added = add_detail(recorder, recorder->current - 1);
     if (added) {
         added->sample = *sample;
     }
@@ -274,7 +313,7 @@ static float reduced(tsp_angle angle) {
 }
 
 static void add_spins(tsp_recorder *recorder, const tsp_angle *angles, int count) {
-    detail *added = add_detail(recorder);
+    detail *added = add_detail(recorder, recorder->current - 1);
     for (int i = 0; added && i < count; i++) {
         tsp_angle angle = angles[i];
         angle.known &= TSP_KNOWN_ANGULAR_VELOCITY | TSP_KNOWN_TURNED;
@@ -339,20 +378,12 @@ void tsp_record_multiply(tsp_recorder *recorder, const float matrix[16]) {
     if (!recorder->live) {
         return;
     }
-    for (int i = 0; i < 16; i++) {
-        if (!(fabsf(matrix[i]) <= TSP_MAX_VALUE)) {
-            REFUSE(recorder, isfinite(matrix[i]) ? TSP_LIMIT : TSP_NOT_FINITE,
-                   "float %d of a raw matrix is %g", i, matrix[i]);
-            return;
-        }
-    }
-    mat4s columns;
-    memcpy(columns.raw, matrix, sizeof columns.raw);
-    tsp_mat4 raw = mat4_from_glm(
-        recorder->def.layout == TSP_ROW_MAJOR ? glms_mat4_transpose(columns) : columns);
-    detail *added = add_detailed_step(recorder, STEP_RAW, tsp_v3(raw.m[12], raw.m[13], raw.m[14]));
-    if (added) {
-        added->raw = (raw_matrix){.matrix = raw};
+    raw_batch *batch = &recorder->waiting;
+    memcpy(batch->matrices[batch->count].m, matrix, sizeof(tsp_mat4));
+    batch->steps[batch->count++] = (uint32_t)recorder->now.step_count;
+    link_step(recorder, STEP_RAW);
+    if (batch->count == BLOCK) {
+        split_waiting_matrices(recorder);
     }
 }
 

@@ -34,11 +34,14 @@ void tsp_recorder_destroy(tsp_recorder *recorder) {
     tsp_host host = recorder->def.host;
     tspi_tape_release(&host, &recorder->now);
     tspi_tape_release(&host, &recorder->before);
-    void *arrays[] = {recorder->cuts,        recorder->items,        recorder->groups,
-                      recorder->group_table, recorder->pairs,        recorder->matches,
-                      recorder->blocks,      recorder->matrices,     recorder->spins.blocks,
-                      recorder->spins.needs, recorder->spin_targets, recorder->replacements,
-                      recorder->converted,   recorder->table,        recorder};
+    void *arrays[] = {recorder->cuts,         recorder->items,
+                      recorder->groups,       recorder->group_table,
+                      recorder->pairs,        recorder->matches,
+                      recorder->blocks,       recorder->matrices,
+                      recorder->spins.blocks, recorder->spins.needs,
+                      recorder->spin_targets, recorder->replacements,
+                      recorder->converted,    recorder->table,
+                      recorder->shears,       recorder};
     for (size_t i = 0; i < COUNT_OF(arrays); i++) {
         tsp_release(&host, arrays[i]);
     }
@@ -74,31 +77,6 @@ tsp_result tsp_recorder_begin_tick(tsp_recorder *recorder, double tick_seconds) 
     return TSP_OK;
 }
 
-/* The innermost scope that holds a step. */
-static const scope *scope_of(const tape *now, uint32_t step_index) {
-    const scope *holder = now->scopes;
-    const scope *child = holder + 1;
-    while (child < holder + holder->scopes) {
-        if (step_index - child->offset < child->steps) {
-            step_index -= child->offset;
-            holder = child++;
-        } else {
-            child += child->scopes;
-        }
-    }
-    return holder;
-}
-
-static tsp_result refuse_step(tsp_recorder *recorder, uint32_t index) {
-    const step *bad = &recorder->now.steps[index];
-    const scope *holder = scope_of(&recorder->now, index);
-    bool finite = tsp_pose_is_finite(step_pose(bad));
-    return FAIL(&recorder->fault, finite ? TSP_LIMIT : TSP_NOT_FINITE,
-                "scope (%p, %u): builder call %u of the tick has a number that is %s",
-                holder->label, holder->sub_id, index + 1,
-                finite ? "far past TSP_MAX_VALUE" : "not finite");
-}
-
 static tsp_result solve(tsp_recorder *recorder) {
     TRY(tspi_tape_end(recorder));
     const tsp_host *host = &recorder->def.host;
@@ -107,18 +85,22 @@ static tsp_result solve(tsp_recorder *recorder) {
     recorder->counts.matrices = now->output_count;
     if (!RESERVE(host, recorder->blocks, recorder->block_capacity,
                  now->step_capacity / BLOCK + 1) ||
+        (recorder->has_raw &&
+         !RESERVE(host, recorder->shears, recorder->shear_capacity, recorder->block_capacity)) ||
         !RESERVE(host, recorder->matrices, recorder->matrix_capacity, now->step_capacity + 1) ||
         !tspi_match(recorder)) {
         return FAIL_NO_MEMORY(&recorder->fault);
     }
     recorder->matrices[0] = tsp_mat4_identity();
-    tspi_split_raw_matrices(recorder);
     uint32_t unusable = KERNEL_PICK(tspi_solve_steps, host->simd)(
         now, &recorder->before, recorder->matches, recorder->blocks);
-    if (unusable != NONE) {
-        return refuse_step(recorder, unusable);
+    if (unusable == NONE) {
+        tspi_mark_own_matrices(recorder);
+        unusable = recorder->has_raw ? tspi_solve_raw_matrices(recorder) : NONE;
     }
-    tspi_mark_own_matrices(recorder);
+    if (unusable != NONE) {
+        return tspi_fail_at_step(recorder, unusable);
+    }
     if (!tspi_solve_spins(recorder) || !tspi_prepare_map(recorder)) {
         return FAIL_NO_MEMORY(&recorder->fault);
     }

@@ -98,7 +98,7 @@ static void add_pose_curve(spin_batch *batch, const detail *later, const step *f
     const tsp_recorder *recorder = batch->recorder;
     step_block *block = &recorder->blocks[later->step / BLOCK];
     uint32_t place = later->step % BLOCK;
-    block->turn[0][place] = block->turn[1][place] = block->turn[2][place] = 0;
+    block_set(block->turn, place, tsp_v3(0, 0, 0));
     tsp_quat start = {block->rotation[0][place], block->rotation[1][place],
                       block->rotation[2][place], block->rotation[3][place]};
     int lane = batch->ends.count;
@@ -157,15 +157,11 @@ bool tspi_solve_spins(tsp_recorder *recorder) {
 }
 
 static void write_pose(step_block *block, uint32_t lane, const tsp_pose *pose, int part, float t) {
-    const float rotation[4] = {pose->rotation.x, pose->rotation.y, pose->rotation.z,
-                               pose->rotation.w};
-    for (int i = 0; i < 4; i++) {
-        block->rotation[i][lane] = rotation[i];
-    }
-    /* The travel stays, as the next tick's matching reads it. */
-    const float position[3] = {pose->position.x, pose->position.y, pose->position.z};
-    for (int i = 0; part == PART_POSE && i < 3; i++) {
-        block->position[i][lane] = position[i] - t * block->travel[i][lane];
+    block_set_rotation(block, lane, pose->rotation);
+    if (part == PART_POSE) {
+        /* The travel stays, as the next tick's matching reads it. */
+        tsp_vec3 travel = block_get((const float(*)[BLOCK])block->travel, lane);
+        block_set(block->position, lane, tsp_vec3_add_scaled(pose->position, travel, -t));
     }
 }
 

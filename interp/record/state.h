@@ -1,20 +1,24 @@
 /* The inside of a recorder.
  *
  * record.c fills a tape. When the tick ends, match.c finds each step in the tape before, and
- * steps_kernel.c solves its way. A frame sweeps the steps once, after spins.c has worked out those
- * that have rates, and whole.c those that are more than a pose. map.c hands the matrices over. */
+ * steps_kernel.c solves its way, which raw.c completes for awkward raw matrices. A frame sweeps the
+ * steps once, after spins.c has worked out those that have rates, and whole.c those that are no
+ * pose at all. map.c hands the matrices over. */
 #ifndef RECORD_STATE_H
 #define RECORD_STATE_H
 
+#include "raw.h"
 #include "steps.h"
 
 #include "base/memory.h"
 #include "base/report.h"
 #include "interp/curve.h"
 
+#define CUT (-1)
+
 typedef struct open_scope {
     uint32_t index;
-    bool cut;
+    int16_t stack_depth; /* when it opened, or CUT: closing then needs one test for both */
     bool left_out;
     uint32_t first_step;
 } open_scope;
@@ -32,6 +36,9 @@ struct tsp_recorder {
     open_scope open[TSP_MAX_RECORD_DEPTH + 1];
     step_range *cuts;
     size_t cut_count, cut_capacity;
+    uint32_t unpopped; /* the first scope to close with a deeper stack than it had, or 0 */
+    bool has_raw;
+    raw_batch waiting;
 
     tsp_recorder_def def;
     bool enabled, in_tick, cameras_cut;
@@ -50,8 +57,9 @@ struct tsp_recorder {
 
     uint32_t *matches; /* for each step, its like in `before`, or NONE */
     step_block *blocks;
+    shear_block *shears; /* one for each block, once a tick has had a raw matrix */
     tsp_mat4 *matrices;
-    size_t match_capacity, block_capacity, matrix_capacity;
+    size_t match_capacity, block_capacity, shear_capacity, matrix_capacity;
     size_t own_matrix_count;
 
     curve_set spins; /* for the steps that have rates */
@@ -70,6 +78,11 @@ struct tsp_recorder {
 #define ABANDON(recorder, ...)                                                                     \
     ((recorder)->live = false, tsp_error_write(&(recorder)->fault, __VA_ARGS__))
 
+/* These abandon the tick. The first puts a scope's place before the message in `fault`; the second
+ * is for a step, of a finished tape, that holds a number out of range. */
+tsp_result tspi_fail_in_scope(tsp_recorder *recorder, uint32_t index);
+tsp_result tspi_fail_at_step(tsp_recorder *recorder, uint32_t index);
+
 /* NaN counts as 1: the game's own frame. */
 static inline float clamped_fraction(float t) {
     return t < 1 ? fmaxf(t, 0) : 1;
@@ -83,13 +96,17 @@ void tspi_tape_release(const tsp_host *host, tape *recording);
 /* Fills `matches` and the counts. It reads the blocks of the tick before. False without memory. */
 bool tspi_match(tsp_recorder *recorder);
 
-/* Before the steps are solved, gives raw matrices their poses. */
-void tspi_split_raw_matrices(tsp_recorder *recorder);
-/* After it, marks the steps that are more than a pose; before each sweep, writes their matrices. */
+/* Once the steps are solved, marks the cameras and 2D layers; before each sweep, writes the
+ * matrices of all that are marked. */
 void tspi_mark_own_matrices(tsp_recorder *recorder);
+void tspi_give_own_matrix(tsp_recorder *recorder, uint32_t index);
 void tspi_draw_own_matrices(tsp_recorder *recorder, float t, const tsp_stereo_eye *eye);
 
-/* The same for the steps that have rates, whose blocks are written over. False without memory. */
+/* After those are marked. Returns the first step whose matrix is not usable, or NONE. */
+uint32_t tspi_solve_raw_matrices(tsp_recorder *recorder);
+
+/* The same two parts for the steps that have rates, whose blocks are written over. False without
+ * memory. */
 bool tspi_solve_spins(tsp_recorder *recorder);
 void tspi_draw_spins(tsp_recorder *recorder, float t);
 

@@ -9,6 +9,7 @@
 typedef struct step_lanes {
     lanes3 position, scale;
     lanes_quat rotation;
+    lane_mask detail;
 } step_lanes;
 
 LANES_INLINE step_lanes gather_steps(const float *const *steps) {
@@ -20,7 +21,8 @@ LANES_INLINE step_lanes gather_steps(const float *const *steps) {
     lanes_gather4(steps, 8, scale);
     return (step_lanes){{position[0], position[1], position[2]},
                         {scale[0], scale[1], scale[2]},
-                        {{rotation[0], rotation[1], rotation[2]}, rotation[3]}};
+                        {{rotation[0], rotation[1], rotation[2]}, rotation[3]},
+                        (lane_mask)position[3]};
 }
 
 /* Sums, because a maximum would drop a NaN. */
@@ -82,6 +84,12 @@ LANES_INLINE unsigned solve_lanes(const float *const *before, const float *const
         turn = l3_choose(euler, euler_change(from.rotation.v, to.rotation.v, repeats_axis), turn);
         block->euler |= mask_bits(euler) << lane;
     }
+    lane_mask raw = kind == STEP_RAW;
+    if (mask_bits(raw)) {
+        lane_mask plain =
+            ((from.detail & to.detail) == (int32_t)NONE) & (from.scale.z * to.scale.z > 0);
+        block->raw |= mask_bits(raw & ~plain) << lane;
+    }
     lq_store(block->rotation, lane, rotation);
     l3_store(block->turn, lane, turn);
     return mask_bits(~is_usable(&to));
@@ -105,7 +113,8 @@ uint32_t KERNEL(tspi_solve_steps)(const tape *now, const tape *before, const uin
         step_block *block = &blocks[first / BLOCK];
         int lane = (int)(first % BLOCK);
         if (lane == 0) {
-            block->euler = block->own_matrix = 0;
+            block->euler = block->own_matrix = block->raw = 0;
+            block->shears = NULL;
         }
         unsigned unusable =
             solve_lanes(from, to, __builtin_convertvector(kinds, lane_mask), block, lane);
@@ -143,16 +152,25 @@ LANES_INLINE lanes_quat rotation_at(const step_block *block, int lane, lanes t) 
     return rotation;
 }
 
+LANES_INLINE lanes3 part_at(const float start[3][BLOCK], const float change[3][BLOCK], int lane,
+                            lanes t) {
+    return l3_add_scaled(l3_load(start, lane), l3_load(change, lane), t);
+}
+
 LANES_INLINE void fill_locals(affine_table *locals, const step_block *block, int lane, lanes t) {
-    lanes3 axes[3];
-    lq_axes(rotation_at(block, lane, t), axes);
-    lanes3 scale = l3_add_scaled(l3_load(block->scale, lane), l3_load(block->growth, lane), t);
-    axes[0] = l3_scale(axes[0], scale.x);
-    axes[1] = l3_scale(axes[1], scale.y);
-    axes[2] = l3_scale(axes[2], scale.z);
-    affine_table_fill(
-        locals, axes,
-        l3_add_scaled(l3_load(block->position, lane), l3_load(block->travel, lane), t));
+    lanes3 unit[3];
+    lq_axes(rotation_at(block, lane, t), unit);
+    lanes3 scale = part_at(block->scale, block->growth, lane, t);
+    lanes3 axes[3] = {l3_scale(unit[0], scale.x), l3_scale(unit[1], scale.y),
+                      l3_scale(unit[2], scale.z)};
+    if (block->shears) {
+        lanes3 upper = part_at(block->shears->upper, block->shears->upper_change, lane, t);
+        lanes3 lower = part_at(block->shears->lower, block->shears->lower_change, lane, t);
+        axes[0] = l3_add_scaled(l3_add_scaled(axes[0], unit[1], lower.x), unit[2], lower.y);
+        axes[1] = l3_add_scaled(l3_add_scaled(axes[1], unit[0], upper.x), unit[2], lower.z);
+        axes[2] = l3_add_scaled(l3_add_scaled(axes[2], unit[0], upper.y), unit[1], upper.z);
+    }
+    affine_table_fill(locals, axes, part_at(block->position, block->travel, lane, t));
 }
 
 void KERNEL(tspi_draw_steps)(const tape *now, const step_block *blocks, float t,

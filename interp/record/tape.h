@@ -33,10 +33,11 @@ typedef struct step {
     float unused;
 } step;
 
+/* A raw matrix that its step's pose does not give. If it could not be split at all, that pose has
+ * a scale of zero. */
 typedef struct raw_matrix {
     tsp_mat4 matrix;
     tsp_vec3 shear;
-    bool is_split; /* into the pose of its step and the shear; or else it is drawn as it is */
 } raw_matrix;
 
 /* The rest of a step that is more than a pose. */

@@ -3,7 +3,6 @@
 
 static const tsp_vec3 OFFSETS[2] = {{1, 2, 3}, {-4, 0, 9}};
 static const tsp_vec3 SCALES[2] = {{2, -1, 0.5F}, {1, -3, 0}};
-static const tsp_vec3 UNIT = {1, 1, 1};
 
 static tsp_mat4 placed(tsp_mat4 rotation, float t) {
     return trs(tsp_vec3_lerp(OFFSETS[0], OFFSETS[1], t), rotation,
@@ -215,55 +214,10 @@ TEST(many_samples_follow_their_curves) {
     tsp_recorder_destroy(recorder);
 }
 
-static tsp_mat4 raw_between(tsp_mat4 from, tsp_mat4 to, float t) {
-    tsp_mat4 out;
-    tsp_recorder *recorder = new_recorder();
-    FOR_TICKS(recorder, tick, 0, 1) {
-        tsp_record_multiply(recorder, tick ? to.m : from.m);
-        tsp_record_output(recorder, &out);
-    }
-    tsp_mat4 result = drawn(recorder, t, &out);
-    tsp_recorder_destroy(recorder);
-    return result;
-}
-
-TEST(a_raw_matrix_that_turns_170_degrees_keeps_its_shape) { /* S16 */
-    tsp_mat4 sheared = tsp_mat4_identity();
-    sheared.m[4] = 0.7F;
-    const tsp_mat4 shapes[] = {tsp_mat4_identity(), sheared,
-                               trs(ORIGIN, tsp_mat4_identity(), tsp_v3(2, -3, 4)),
-                               trs(ORIGIN, tsp_mat4_identity(), tsp_v3(1, 0, 1))};
-    const tsp_vec3 axis = {1, 3, 1};
-    for (size_t i = 0; i < COUNT_OF(shapes); i++) {
-        for (int frame = 0; frame < 4; frame++) {
-            float t = 0.3F * (float)frame;
-            tsp_mat4 from = product(trs(X, turn(axis, 0), UNIT), shapes[i]);
-            tsp_mat4 to = product(trs(Z, turn(axis, DEG(170)), UNIT), shapes[i]);
-            tsp_mat4 rigid = trs(tsp_vec3_lerp(X, Z, t), turn(axis, DEG(170) * t), UNIT);
-            assert_mat4_near(raw_between(from, to, t), product(rigid, shapes[i]), 1e-5);
-        }
-    }
-}
-
-TEST(a_raw_matrix_grows_from_nothing_without_turning) {
-    tsp_mat4 facing = turn(Y, 2);
-    assert_mat4_near(raw_between(trs(X, facing, ORIGIN), trs(X, facing, UNIT), 0.5F),
-                     trs(X, facing, tsp_v3(0.5F, 0.5F, 0.5F)), 1e-6);
-}
-
-TEST(a_raw_matrix_with_perspective_is_drawn_as_it_is_now) {
-    tsp_mat4 from = mat4_from_glm(glms_perspective(1, 1, 1, 100));
-    tsp_mat4 to = mat4_from_glm(glms_perspective(1.5F, 1, 1, 100));
-    assert_mat4_near(raw_between(from, to, 0.5F), to, 0);
-}
-
 RUN_TESTS(cmocka_unit_test(translate_rotate_and_scale_apply_as_in_opengl_alone_or_combined),
           cmocka_unit_test(euler_angles_blend_one_by_one_in_every_order_and_unit),
           cmocka_unit_test(angles_wrap_by_the_short_arc),
           cmocka_unit_test(a_wheel_with_a_rate_or_a_turned_angle_follows_the_spin_curve),
           cmocka_unit_test(a_jump_to_the_other_set_of_euler_angles_is_no_motion),
           cmocka_unit_test(an_axis_that_changes_sign_with_its_angle_is_the_same_rotation),
-          cmocka_unit_test(many_samples_follow_their_curves),
-          cmocka_unit_test(a_raw_matrix_that_turns_170_degrees_keeps_its_shape),
-          cmocka_unit_test(a_raw_matrix_grows_from_nothing_without_turning),
-          cmocka_unit_test(a_raw_matrix_with_perspective_is_drawn_as_it_is_now))
+          cmocka_unit_test(many_samples_follow_their_curves))

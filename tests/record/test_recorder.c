@@ -1,6 +1,7 @@
 /* Maps and their formats, misuse, the switch, telemetry and the built-in checks. */
 #include "ticks.h"
 
+#include "support/files.h"
 #include "support/host.h"
 
 #include <truespin/selftest.h>
@@ -106,25 +107,28 @@ static void misuse(tsp_recorder *recorder, int how) {
     tsp_record_close(recorder);
 }
 
+#define HERE "in scope 1 of the tick (no label, sub id 77): "
+
 TEST(misuse_is_reported_and_that_tick_is_drawn_unblended) {
     static const struct {
         tsp_result result;
         const char *message;
-    } expected[] = {{TSP_WRONG_STATE, "77): it is still open"},
-                    {TSP_WRONG_STATE, "a close has no open scope"},
-                    {TSP_WRONG_STATE, "1 more pushes than pops"},
-                    {TSP_WRONG_STATE, "77): a pop has no push"},
-                    {TSP_NOT_FINITE, "77): builder call 2"},
-                    {TSP_NOT_FINITE, "77): builder call 2"},
-                    {TSP_LIMIT, "TSP_MAX_VALUE"},
-                    {TSP_NOT_FINITE, "77): an angle has a rate of nan"},
-                    {TSP_NOT_FINITE, "float 5 of a raw matrix"},
-                    {TSP_INVALID, "12 is not an order"},
-                    {TSP_INVALID, "fov, in radians, is 60"},
-                    {TSP_INVALID, "opposite sides"},
-                    {TSP_NOT_FINITE, "a sample cannot be used"},
-                    {TSP_LIMIT, "is a close missing?"},
-                    {TSP_LIMIT, "is a pop missing?"}};
+    } expected[] = {
+        {TSP_WRONG_STATE, HERE "it is still open"},
+        {TSP_WRONG_STATE, "outside all scopes: a close has no open scope, after scope 1"},
+        {TSP_WRONG_STATE, HERE "a push has no pop; the tick has 1 more pushes than pops"},
+        {TSP_WRONG_STATE, HERE "a pop has no push"},
+        {TSP_NOT_FINITE, HERE "builder call 1 (tsp_record_scale) has nan in its scale"},
+        {TSP_NOT_FINITE, "nan in its rotation"},
+        {TSP_LIMIT, "(tsp_record_translate) has 1e+30 in its offset"},
+        {TSP_NOT_FINITE, HERE "an angle has a rate of nan"},
+        {TSP_NOT_FINITE, HERE "builder call 1 (tsp_record_multiply) has nan in its matrix"},
+        {TSP_INVALID, "12 is not an order"},
+        {TSP_INVALID, "fov, in radians, is 60"},
+        {TSP_INVALID, "opposite sides"},
+        {TSP_NOT_FINITE, "a sample cannot be used"},
+        {TSP_LIMIT, "is a close missing?"},
+        {TSP_LIMIT, "is a pop missing?"}};
     tsp_mat4 out;
     tsp_recorder *recorder = new_recorder();
     for (int how = 0; how < (int)COUNT_OF(expected); how++) {
@@ -142,6 +146,52 @@ TEST(misuse_is_reported_and_that_tick_is_drawn_unblended) {
             end_tick(recorder);
             assert_near(drawn_position(recorder, 0.5F, &out).x, tick == 2 ? 4 : 5, 0);
         }
+    }
+    tsp_recorder_destroy(recorder);
+}
+
+TEST(a_missing_pop_is_traced_to_its_wheel_and_that_to_its_kart) {
+    const char karts[300] = {0};
+    tsp_recorder *recorder = new_recorder();
+    for (int count = 3; count <= 300; count *= 100) { /* the second time, the stack overflows */
+        begin_tick(recorder);
+        for (int kart = 0; kart < count; kart++) {
+            tsp_record_open(recorder, &karts[kart], 0);
+            tsp_record_push(recorder);
+            for (uint32_t wheel = 0; wheel < 4; wheel++) {
+                tsp_record_open(recorder, NULL, wheel);
+                tsp_record_push(recorder);
+                if (kart == 0 || wheel != 2) {
+                    tsp_record_pop(recorder);
+                }
+                tsp_record_close(recorder);
+            }
+            tsp_record_pop(recorder);
+            tsp_record_close(recorder);
+        }
+        tsp_error error;
+        assert_result(tsp_recorder_end_tick(recorder, &error),
+                      count == 3 ? TSP_WRONG_STATE : TSP_LIMIT);
+        assert_contains(error.message,
+                        "in scope 9 of the tick (no label, sub id 2), inside scope 6 (label 0x");
+    }
+    tsp_recorder_destroy(recorder);
+}
+
+TEST(each_float_of_a_raw_matrix_is_checked) {
+    tsp_recorder *recorder = new_recorder();
+    for (int i = 0; i < 32; i++) {
+        begin_tick(recorder);
+        for (int call = 0; call < 40; call++) {
+            tsp_mat4 matrix = tsp_mat4_identity();
+            if (call == i) {
+                matrix.m[i % 16] = i < 16 ? NAN : -1e20F;
+            }
+            tsp_record_multiply(recorder, matrix.m);
+        }
+        tsp_error error;
+        assert_result(tsp_recorder_end_tick(recorder, &error), i < 16 ? TSP_NOT_FINITE : TSP_LIMIT);
+        assert_contains(error.message, text_of("outside all scopes: builder call %d (", i + 1));
     }
     tsp_recorder_destroy(recorder);
 }
@@ -241,6 +291,8 @@ RUN_TESTS(cmocka_unit_test(at_t_1_the_frame_is_the_games_own),
           cmocka_unit_test(a_destination_used_twice_is_listed_twice_and_found_as_the_later),
           cmocka_unit_test(replacements_come_in_rows_or_in_the_games_own_format),
           cmocka_unit_test(misuse_is_reported_and_that_tick_is_drawn_unblended),
+          cmocka_unit_test(a_missing_pop_is_traced_to_its_wheel_and_that_to_its_kart),
+          cmocka_unit_test(each_float_of_a_raw_matrix_is_checked),
           cmocka_unit_test(ticks_and_settings_that_make_no_sense_are_refused),
           cmocka_unit_test(switched_off_it_records_nothing_and_never_blends_across_the_gap),
           cmocka_unit_test(the_environment_switches_on_a_log_of_the_counts),
