@@ -2,7 +2,8 @@
  *
  *   rounding.c  how coarsely the numbers were logged
  *   tracks.c    each node's keys, relative to the nearest node above it that is drawn
- *   legs.c      for each key, the ways there that an honest blend may take
+ *   legs.c      for each key, the ways there that an honest blend may take, with turns.c, jumps.c
+ *               and bends.c
  *   pairs.c     nodes that keep their distance at every tick
  *   delay.c     which instant a frame shows
  *   steps.c     what is never blended, and so has no say in that
