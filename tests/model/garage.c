@@ -1,5 +1,8 @@
 #include "garage.h"
 
+#include <assimp/cexport.h>
+#include <assimp/cimport.h>
+#include <assimp/postprocess.h>
 #include <stdio.h>
 
 typedef struct writer {
@@ -126,6 +129,32 @@ const char *garage_write(const garage_car *car) {
     }
     assert_int_equal(fclose(out.file), 0);
     return path;
+}
+
+const char *garage_convert(const char *path, const char *format, const char *name) {
+    const struct aiScene *scene = aiImportFile(path, aiProcess_Triangulate);
+    assert_non_null(scene);
+    assert_int_equal(aiExportScene(scene, format, scratch_path(name), 0), aiReturn_SUCCESS);
+    aiReleaseImport(scene);
+    return scratch_path(name);
+}
+
+tsp_model *garage_load(const char *path) {
+    tsp_model *model = NULL;
+    tsp_error error;
+    if (tsp_model_load(path, NULL, &model, &error) != TSP_OK) {
+        fail_msg("%s", error.message);
+    }
+    return model;
+}
+
+void check_refused(const char *path, tsp_result expected, const char *cause) {
+    tsp_model *model = NULL;
+    tsp_error error;
+    assert_result(tsp_model_load(path, NULL, &model, &error), expected);
+    assert_contains(error.message, path);
+    assert_contains(error.message, cause);
+    assert_null(model);
 }
 
 tsp_car_model *garage_find(const char *path, const tsp_car_hints *hints) {

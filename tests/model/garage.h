@@ -1,4 +1,4 @@
-/* Model cars of known sizes, written as OBJ files. */
+/* Model cars of known sizes, written as OBJ files, and the loading of models. */
 #ifndef MODEL_GARAGE_H
 #define MODEL_GARAGE_H
 
@@ -29,6 +29,14 @@ garage_car garage_van(void);
 
 /* Writes the car, and returns the file's path. */
 const char *garage_write(const garage_car *car);
+
+/* Saves a model again in one of Assimp's formats, and returns the new path. */
+const char *garage_convert(const char *path, const char *format, const char *name);
+
+tsp_model *garage_load(const char *path);
+
+/* Checks that loading fails with a message that has the path and `cause`. */
+void check_refused(const char *path, tsp_result expected, const char *cause);
 
 /* Loads a model and looks for its car. */
 tsp_car_model *garage_find(const char *path, const tsp_car_hints *hints);

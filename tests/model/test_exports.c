@@ -1,5 +1,6 @@
 /* Cars as modelling programs and asset shops hand them over. */
 #include "garage.h"
+#include "support/host.h"
 
 #include <stdio.h>
 
@@ -11,8 +12,8 @@ static const char *append(const char *path, const char *more) {
     return path;
 }
 
-TEST(a_car_in_inches_or_converted_twice_has_its_true_size) {
-    static const float units[] = {1 / 0.0254F, 10, 0.01F, 0.001F};
+TEST(a_car_in_feet_or_inches_or_converted_twice_has_its_true_size) {
+    static const float units[] = {1 / 0.3048F, 1 / 0.0254F, 10, 0.01F, 0.001F};
     for (size_t i = 0; i < COUNT_OF(units); i++) {
         garage_car made = garage_van();
         made.pose.scale = tsp_v3(units[i], units[i], units[i]);
@@ -20,6 +21,80 @@ TEST(a_car_in_inches_or_converted_twice_has_its_true_size) {
         assert_near(car->wheelbase, made.wheelbase, 0.002);
         garage_scrap(car);
     }
+}
+
+TEST(feet_and_inches_are_told_from_vehicles_that_are_large_or_small) {
+    static const struct {
+        float wheelbase, track, radius, unit;
+    } vehicles[] = {
+        {1.05F, 1.15F, 0.14F, 0.3048F}, /* a kart */
+        {1.4F, 0, 0.31F, 0.3048F},      /* a motorcycle */
+        {5.5F, 2.05F, 0.52F, 0.3048F},  /* a lorry */
+        {5.5F, 2.05F, 0.52F, 0.0254F},
+        {2, 1.15F, 0.22F, 0.01F}, /* a tuk-tuk */
+        {6.5F, 2.65F, 0.93F, 1},  /* an articulated hauler */
+        {7.2F, 6.5F, 2, 1},       /* a mining truck */
+        {3.6F, 2.8F, 0.84F, 1},   /* a monster truck */
+    };
+    for (size_t i = 0; i < COUNT_OF(vehicles); i++) {
+        garage_car made = garage_van();
+        made.wheelbase = vehicles[i].wheelbase;
+        made.track = vehicles[i].track;
+        made.radius = vehicles[i].radius;
+        made.height = 5 * made.radius;
+        made.pose.scale = tsp_vec3_scale(made.pose.scale, 1 / vehicles[i].unit);
+        tsp_car_model *car = garage_find(garage_write(&made), NULL);
+        assert_near(car->wheelbase, made.wheelbase, 0.002);
+        garage_scrap(car);
+    }
+}
+
+/* The warnings that come of making a vehicle of a model. */
+static host_log warnings_of(const char *path, const tsp_car_hints *hints) {
+    host_log log = {0};
+    tsp_model *model = NULL;
+    tsp_car_model *car = NULL;
+    assert_ok(tsp_model_load(path, &(tsp_model_def){logging_host(&log), false}, &model, NULL));
+    assert_ok(tsp_car_model_create(model, hints, &car, NULL));
+    assert_true(car->wheel_count > 0 || log.warnings == 0);
+    assert_ok(tsp_car_model_derive_from_body(car, &(tsp_vehicle_def){0}, NULL));
+    garage_scrap(car);
+    return log;
+}
+
+TEST(a_guess_is_told_with_its_cure_and_a_certainty_is_not) {
+    garage_car made = garage_van();
+    host_log log = warnings_of(garage_write(&made), NULL);
+    assert_int_equal(log.warnings, 1);
+    assert_string_equal(log.warning_name, "guessed-forward");
+    assert_contains(log.warning, "set model.forward=-Z");
+    made.named = true;
+    assert_int_equal(warnings_of(garage_write(&made), NULL).warnings, 0);
+
+    made.pose.scale = tsp_vec3_scale(made.pose.scale, 1 / 0.3048F);
+    log = warnings_of(garage_write(&made), NULL);
+    assert_string_equal(log.warning_name, "guessed-scale");
+    assert_contains(log.warning, "0.3048");
+    assert_int_equal(warnings_of(garage_write(&made), &(tsp_car_hints){.scale = 1}).warnings, 0);
+    log = warnings_of(scratch_file("body.obj", "v -3 0 -7\nv 3 0 -7\nv 0 4.5 7\nf 1 2 3\n"), NULL);
+    assert_int_equal(log.warnings, 2);
+    assert_contains(log.warning, "4.27 m long");
+}
+
+TEST(collada_is_read_in_the_unit_that_it_states) {
+    garage_car made = garage_van();
+    made.pose.scale = tsp_vec3_scale(made.pose.scale, 1 / 0.3048F);
+    const char *path = garage_convert(garage_write(&made), "collada", "car.dae");
+    tsp_car_model *car = garage_find(path, NULL);
+    assert_near(car->wheelbase, made.wheelbase / 0.3048, 0.002);
+    garage_scrap(car);
+    assert_contains(warnings_of(path, NULL).warning, "in feet, set model.scale=0.3048");
+
+    run_shell("sed -i 's/meter=\"1\"/meter=\"0.3048\"/' car.dae");
+    car = garage_find(path, NULL);
+    assert_near(car->wheelbase, made.wheelbase, 0.002);
+    assert_false(car->scale_in_doubt);
+    garage_scrap(car);
 }
 
 TEST(a_body_in_centimetres_without_wheels_has_its_true_size) {
@@ -98,6 +173,25 @@ TEST(a_nameless_saloon_faces_away_from_its_cabin_and_a_pickup_is_not_turned_roun
                TSP_AXIS_PLUS_Z, "no clue");
 }
 
+static const char *as_gltf(const char *path) {
+    return garage_convert(path, "glb2", "car.glb");
+}
+
+TEST(only_a_plain_shape_overrules_the_convention_of_gltf) {
+    garage_car van = garage_van();
+    van.pose.rotation = tsp_quat_about(tsp_v3(0, 1, 0), (float)TSP_PI);
+    check_nose(as_gltf(garage_write(&van)), TSP_AXIS_MINUS_Z, "bonnet");
+    check_nose(as_gltf(write_saloon("Object", "Object", (float[]){-0.9F, -0.2F, 1.1F, 1.5F})),
+               TSP_AXIS_MINUS_Z, "cabin");
+    const char *flat_bed = write_saloon("Object", "Object", (float[]){0.9F, 0.9F, 2.1F, 2.2F});
+    check_nose(as_gltf(append(flat_bed, "o Roof\nv 0 2 1\nv 0.5 2 2\nv 0 2 2\nf -3 -2 -1\n")),
+               TSP_AXIS_PLUS_Z, "convention");
+    const char *mid_engined = write_saloon("Object", "Object", (float[]){-1.5F, 0, 0.8F, 1.2F});
+    check_nose(
+        as_gltf(append(mid_engined, "o Fin\nv 0 1 -2\nv 0.5 1 -2\nv 0 1 -1.9\nf -3 -2 -1\n")),
+        TSP_AXIS_PLUS_Z, "convention");
+}
+
 TEST(wheels_named_in_other_languages_tell_the_front) {
     static const char *const names[][2] = {{"Rad_VL", "Rad_HL"},
                                            {"roue_AVG", "roue_ARG"},
@@ -123,8 +217,11 @@ TEST(red_lamps_are_at_the_tail_unless_the_car_is_red_too) {
 
 RUN_TESTS(
     cmocka_unit_test(red_lamps_are_at_the_tail_unless_the_car_is_red_too),
-
-    cmocka_unit_test(a_car_in_inches_or_converted_twice_has_its_true_size),
+    cmocka_unit_test(a_car_in_feet_or_inches_or_converted_twice_has_its_true_size),
+    cmocka_unit_test(feet_and_inches_are_told_from_vehicles_that_are_large_or_small),
+    cmocka_unit_test(a_guess_is_told_with_its_cure_and_a_certainty_is_not),
+    cmocka_unit_test(collada_is_read_in_the_unit_that_it_states),
+    cmocka_unit_test(only_a_plain_shape_overrules_the_convention_of_gltf),
     cmocka_unit_test(a_body_in_centimetres_without_wheels_has_its_true_size),
     cmocka_unit_test(a_floor_a_collision_shape_and_a_coarse_copy_are_not_bodywork),
     cmocka_unit_test(a_nameless_saloon_faces_away_from_its_cabin_and_a_pickup_is_not_turned_round),

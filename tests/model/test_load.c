@@ -1,7 +1,6 @@
 #include <truespin/model_ground.h>
 
-#include "support/check.h"
-#include "support/files.h"
+#include "garage.h"
 #include "support/host.h"
 
 #include <ftw.h>
@@ -12,26 +11,8 @@
 
 #define SAMPLES "/usr/share/assimp/models"
 
-static tsp_model *load(const char *path) {
-    tsp_model *model = NULL;
-    tsp_error error;
-    if (tsp_model_load(path, NULL, &model, &error) != TSP_OK) {
-        fail_msg("%s", error.message);
-    }
-    return model;
-}
-
-static void check_refused(const char *path, tsp_result expected, const char *cause) {
-    tsp_model *model = NULL;
-    tsp_error error;
-    assert_result(tsp_model_load(path, NULL, &model, &error), expected);
-    assert_contains(error.message, path);
-    assert_contains(error.message, cause);
-    assert_null(model);
-}
-
 TEST(a_town_has_its_triangles_bounds_and_webp_textures) {
-    tsp_model *town = load(DATA_FILE("town/town_model.gltf"));
+    tsp_model *town = garage_load(DATA_FILE("town/town_model.gltf"));
     assert_int_equal(town->triangle_count, 30477);
     assert_vec3_near(town->bounds.low, tsp_v3(-1024, -4.640F, -1024), 0.001);
     assert_vec3_near(town->bounds.high, tsp_v3(1024, 17.756F, 1024), 0.001);
@@ -44,7 +25,7 @@ TEST(a_town_has_its_triangles_bounds_and_webp_textures) {
 }
 
 TEST(a_skin_has_its_joints_and_weights_that_sum_to_one) {
-    tsp_model *fox = load(DATA_FILE("rigs/Fox.glb"));
+    tsp_model *fox = garage_load(DATA_FILE("rigs/Fox.glb"));
     assert_int_equal(fox->joint_count, 24);
     assert_near(tsp_bounds_size(fox->bounds).z, 154.7, 0.05);
     const tsp_model_mesh *skin = &fox->meshes[0];
@@ -57,7 +38,7 @@ TEST(a_skin_has_its_joints_and_weights_that_sum_to_one) {
 }
 
 TEST(joints_that_share_a_name_stay_apart) {
-    tsp_model *twins = load(scratch_file(
+    tsp_model *twins = garage_load(scratch_file(
         "twins.gltf", "{\"asset\":{\"version\":\"2.0\"},\"scene\":0,\"scenes\":[{\"nodes\":[0,1]}],"
                       "\"nodes\":[{\"name\":\"hip\"},{\"name\":\"hip\"}],"
                       "\"skins\":[{\"joints\":[0]},{\"joints\":[1]}]}"));
@@ -90,7 +71,7 @@ static int load_sample(const char *path, const struct stat *status, int kind, st
     }
     if (wanted) {
         assert_true(tsp_is_model_path(path) && status->st_size > 0);
-        tsp_model_destroy(load(path));
+        tsp_model_destroy(garage_load(path));
         loaded_samples++;
     }
     return 0;
@@ -110,10 +91,10 @@ TEST(every_well_formed_sample_loads) {
 
 TEST(forms_that_assimp_alone_misreads_are_right) {
     need_samples();
-    tsp_model *box = load(SAMPLES "/OBJ/box_UTF16BE.obj");
+    tsp_model *box = garage_load(SAMPLES "/OBJ/box_UTF16BE.obj");
     assert_int_equal(box->triangle_count, 12);
     tsp_model_destroy(box);
-    tsp_model *version_1 = load(SAMPLES "/glTF/CesiumMilkTruck/CesiumMilkTruck.gltf");
+    tsp_model *version_1 = garage_load(SAMPLES "/glTF/CesiumMilkTruck/CesiumMilkTruck.gltf");
     assert_near(version_1->bounds.low.y, 0, 0.002);
     tsp_model_destroy(version_1);
 }
@@ -150,7 +131,7 @@ static const char *textured_gltf(void) {
 }
 
 TEST(a_texture_lies_as_gltf_says) {
-    tsp_model *model = load(textured_gltf());
+    tsp_model *model = garage_load(textured_gltf());
     const tsp_model_mesh *mesh = &model->meshes[0];
     assert_memory_equal(mesh->material.texture->pixels, "abc\xFF", 4);
     assert_int_equal(mesh->material.alpha_mode, TSP_ALPHA_MASK);
@@ -179,20 +160,6 @@ TEST(a_texture_is_found_by_its_authors_path_and_a_missing_one_is_told) {
     tsp_model_destroy(model);
 }
 
-static const char *nested_gltf(int depth) {
-    const char *path = scratch_path("nested.gltf");
-    FILE *file = fopen(path, "w");
-    assert_non_null(file);
-    fputs("{\"asset\":{\"version\":\"2.0\"},\"scene\":0,\"scenes\":[{\"nodes\":[0]}],\"nodes\":[",
-          file);
-    for (int i = 1; i <= depth; i++) {
-        fprintf(file, "{\"children\":[%d]},", i);
-    }
-    fputs("{}]}", file);
-    fclose(file);
-    return path;
-}
-
 TEST(bad_files_are_refused_with_their_cause) {
     check_refused(scratch_path("none.glb"), TSP_FILE_ERROR, "No such file");
     check_refused(scratch_file("empty.obj", ""), TSP_BAD_FORMAT, "is empty");
@@ -206,29 +173,29 @@ TEST(bad_files_are_refused_with_their_cause) {
                   TSP_BAD_FORMAT, "EXT_meshopt_compression");
 }
 
-TEST(what_is_past_a_limit_is_refused) {
-    run_shell("yes 'f %s' | head -n %d >faces.obj; yes 'o a' | head -n %d >objects.obj",
-              "1 1 1 1 1 1 1 1 1 1 1 1", TSP_MAX_MODEL_TRIANGLES / 10 + 1, TSP_MAX_MODEL_NODES + 1);
-    check_refused(scratch_path("faces.obj"), TSP_LIMIT, "10000000 triangles");
-    check_refused(scratch_path("objects.obj"), TSP_LIMIT, "200000 objects");
-    run_shell("yes '{' | head -n %d >objects.gltf", TSP_MAX_MODEL_OBJECTS + 1);
-    check_refused(scratch_path("objects.gltf"), TSP_LIMIT, "500000 JSON objects");
-    check_refused(scratch_file("faces.ply", "ply\nformat ascii 1.0\nelement face 10000001\n"),
-                  TSP_LIMIT, "10000000 triangles");
-    const uint32_t header[21] = {[20] = TSP_MAX_MODEL_TRIANGLES + 1};
-    const char *solid = scratch_bytes("solid.stl", header, sizeof header);
-    assert_int_equal(truncate(solid, 84 + 50L * header[20]), 0);
-    check_refused(solid, TSP_LIMIT, "10000000 triangles");
-    tsp_model_destroy(load(nested_gltf(TSP_MAX_MODEL_DEPTH)));
-    check_refused(nested_gltf(TSP_MAX_MODEL_DEPTH + 1), TSP_LIMIT, "deep");
-    check_refused(scratch_file("many.gltf", "{\"accessors\":[{\"count\":4000000000}]}"), TSP_LIMIT,
-                  "triangles");
-    const char *large = scratch_file("large.obj", "");
-    assert_int_equal(truncate(large, TSP_MAX_MODEL_BYTES + 1), 0);
-    check_refused(large, TSP_LIMIT, "512 MB");
-    const char *path = textured_gltf();
-    scratch_file("Mý Paint.ppm", "P6 20000 20000 255 ");
-    check_refused(path, TSP_LIMIT, "pixels");
+/* A triangle, 2 units long, under a node that is 10 units along X. */
+static const char *triangle_fbx(double centimetres, int last_corner) {
+    return scratch_file(
+        "triangle.fbx",
+        text_of(
+            "FBXHeaderExtension: {\nFBXVersion: 7400\n}\nGlobalSettings: {\nProperties70: {\n"
+            "P: \"UnitScaleFactor\", \"double\", \"Number\", \"\",%g\n}\n}\n"
+            "Objects: {\nGeometry: 1, \"Geometry::a\", \"Mesh\" {\n"
+            "Vertices: *9 {\na: 0,0,0,2,0,0,0,1,0\n}\nPolygonVertexIndex: *3 {\na: 0,1,%d\n}\n}\n"
+            "Model: 2, \"Model::a\", \"Mesh\" {\nProperties70: {\n"
+            "P: \"Lcl Translation\", \"Lcl Translation\", \"\", \"A\",10,0,0\n}\n}\n}\n"
+            "Connections: {\nC: \"OO\",2,0\nC: \"OO\",1,2\n}\n",
+            centimetres, ~last_corner));
+}
+
+TEST(fbx_is_read_in_the_unit_that_it_states) {
+    tsp_model *feet = garage_load(triangle_fbx(30.48, 2));
+    assert_vec3_near(feet->bounds.high, tsp_v3(12 * 0.3048F, 0.3048F, 0), 1e-5);
+    tsp_model_destroy(feet);
+}
+
+TEST(a_damaged_fbx_mesh_is_not_left_out_in_silence) {
+    check_refused(triangle_fbx(1, 3), TSP_BAD_FORMAT, "a mesh that is damaged");
 }
 
 static tsp_result load_textured(tsp_host host) {
@@ -244,7 +211,16 @@ static tsp_result load_textured(tsp_host host) {
     return result;
 }
 
+static tsp_result load_fbx(tsp_host host) {
+    tsp_model *model = NULL;
+    tsp_result result =
+        tsp_model_load(triangle_fbx(1, 2), &(tsp_model_def){host, true}, &model, NULL);
+    tsp_model_destroy(model);
+    return result;
+}
+
 TEST(running_out_of_memory_leaks_nothing) {
+    check_each_allocation_failing(load_fbx);
     check_each_allocation_failing(load_textured);
 }
 
@@ -256,5 +232,6 @@ RUN_TESTS(cmocka_unit_test(a_town_has_its_triangles_bounds_and_webp_textures),
           cmocka_unit_test(a_texture_lies_as_gltf_says),
           cmocka_unit_test(a_texture_is_found_by_its_authors_path_and_a_missing_one_is_told),
           cmocka_unit_test(bad_files_are_refused_with_their_cause),
-          cmocka_unit_test(what_is_past_a_limit_is_refused),
+          cmocka_unit_test(fbx_is_read_in_the_unit_that_it_states),
+          cmocka_unit_test(a_damaged_fbx_mesh_is_not_left_out_in_silence),
           cmocka_unit_test(running_out_of_memory_leaks_nothing))

@@ -1,6 +1,7 @@
 #include "garage.h"
 #include "support/host.h"
 
+#include <stdio.h>
 #include <string.h>
 
 static void check_car(const char *path, size_t triangles, int wheels, float radius, float wheelbase,
@@ -166,6 +167,17 @@ TEST(hints_override_each_guess) {
     garage_scrap(car);
 }
 
+TEST(wheels_can_be_listed_by_the_names_that_they_are_shown_with) {
+    const char *path = DATA_FILE("cars/CesiumMilkTruck.glb");
+    tsp_car_model *car = garage_find(path, NULL);
+    tsp_car_hints hints = tsp_default_car_hints();
+    snprintf(hints.wheels, sizeof hints.wheels, "%s", car->wheels[0].name);
+    garage_scrap(car);
+    car = garage_find(path, &hints);
+    assert_int_equal(car->wheel_count, 4);
+    garage_scrap(car);
+}
+
 TEST(a_town_and_a_fox_have_no_wheels) {
     const char *paths[] = {DATA_FILE("town/town_model.gltf"), DATA_FILE("rigs/Fox.glb")};
     for (size_t i = 0; i < COUNT_OF(paths); i++) {
@@ -200,5 +212,6 @@ RUN_TESTS(cmocka_unit_test(real_cars_have_their_published_figures),
           cmocka_unit_test(square_wheels_are_found_by_name_and_calipers_do_not_spin),
           cmocka_unit_test(a_mirrored_instance_of_a_wheel_keeps_its_faces_outward),
           cmocka_unit_test(hints_override_each_guess),
+          cmocka_unit_test(wheels_can_be_listed_by_the_names_that_they_are_shown_with),
           cmocka_unit_test(a_town_and_a_fox_have_no_wheels),
           cmocka_unit_test(running_out_of_memory_leaks_nothing))

@@ -30,7 +30,7 @@ typedef struct tsp_car_hints {
     tsp_axis forward; /**< where the nose points */
     tsp_axis up;      /**< where the roof is */
     float scale;      /**< metres in a unit of the model; NaN, the default, to guess */
-    char wheels[512]; /**< the names of the nodes that are wheels, with commas between them; "",
+    char wheels[512]; /**< the nodes or meshes that are wheels, with commas between them; "",
                            the default, to look for them; "none" if it has none */
 } tsp_car_hints;
 
@@ -71,11 +71,12 @@ typedef struct tsp_car_model {
     float track;         /**< m, between tyre centres on the widest axle; 0 for a two-wheeler */
     tsp_car_hints found; /**< the nearest axes and the scale; given as hints, they find the same */
     const char *forward_clue;    /**< what settled the forward axis, in a few words */
+    bool forward_in_doubt;       /**< neither a hint nor a name settled it */
+    bool scale_in_doubt;         /**< there was no hint, and its size is no vehicle's in metres */
     tsp_mat4 to_car;             /**< from the model's frame to the car's */
     tsp_bounds body;             /**< m, of all but the wheels, in the car's frame */
     size_t piece_count;          /**< at least 1 */
-    const tsp_car_piece *pieces; /**< all of the model's triangles, but for collision shapes,
- coarser levels of detail and a floor */
+    const tsp_car_piece *pieces; /**< all triangles but colliders, coarser copies and a floor */
 } tsp_car_model;
 
 /** Hints that leave everything to be guessed. */
@@ -85,7 +86,10 @@ tsp_car_hints tsp_default_car_hints(void);
 const char *tsp_axis_name(tsp_axis axis);
 
 /** Looks for a car in a model, which must outlive the result. `hints` may be NULL. Finding no
- *  wheels is not a failure; a model without triangles, or a hint that names no node, is. */
+ *  wheels is not a failure; a model without triangles, or a hint that names no node, is.
+ *
+ *  If it has wheels, the model's host hears of each doubt, with its cure, in the warnings
+ *  "guessed-forward" and "guessed-scale". */
 tsp_result tsp_car_model_create(const tsp_model *model, const tsp_car_hints *hints,
                                 tsp_car_model **car, tsp_error *error);
 
@@ -98,7 +102,7 @@ void tsp_car_model_destroy(tsp_car_model *car);
 tsp_result tsp_car_model_derive(const tsp_car_model *car, tsp_vehicle_def *def, tsp_error *error);
 
 /** The same on four wheels that suit the body's size, whatever wheels were found: the start for a
- *  car whose wheels you place yourself. */
+ *  car whose wheels you place yourself. If it has none, its doubts are warned of now. */
 tsp_result tsp_car_model_derive_from_body(const tsp_car_model *car, tsp_vehicle_def *def,
                                           tsp_error *error);
 

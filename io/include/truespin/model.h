@@ -14,12 +14,16 @@
 extern "C" {
 #endif
 
-/** The largest file of a model, in bytes. */
+/** The largest glTF, FBX, OBJ, STL or PLY file, buffer or texture, in bytes. */
 #define TSP_MAX_MODEL_BYTES 536870912
+/** The largest file of any other format, whose triangles are counted only once it is read. */
+#define TSP_MAX_OTHER_MODEL_BYTES 134217728
 /** The most triangles in a model, every instance counted. */
 #define TSP_MAX_MODEL_TRIANGLES 10000000
 /** The most nodes in a model. */
 #define TSP_MAX_MODEL_NODES 200000
+/** The most objects and groups in an OBJ file: the time to read them grows with their square. */
+#define TSP_MAX_MODEL_GROUPS 100000
 /** The most JSON objects in a glTF file: nodes, meshes, accessors and all. */
 #define TSP_MAX_MODEL_OBJECTS 500000
 /** The most nodes above any one node. */

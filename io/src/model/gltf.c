@@ -7,7 +7,6 @@
 #include "base/report.h"
 
 #include <string.h>
-#include <strings.h>
 
 /* How a .glb file starts, in little-endian words. */
 typedef struct glb_header {
@@ -48,8 +47,15 @@ static double element_size(const json_t *accessor) {
                                                                                : 4);
 }
 
-static tsp_result check_accessors(const model_store *store, tsp_error *error) {
+static tsp_result check_buffers(const model_store *store, tsp_error *error) {
     size_t index;
+    json_t *buffer;
+    json_array_foreach(json_object_get(store->gltf, "buffers"), index, buffer) {
+        if (number_in(buffer, "byteLength") > TSP_MAX_MODEL_BYTES) {
+            return FAIL(error, TSP_LIMIT, "%s: buffer %zu is larger than the limit of %d MB",
+                        store->model.path, index, TSP_MAX_MODEL_BYTES >> 20);
+        }
+    }
     json_t *accessor;
     json_array_foreach(json_object_get(store->gltf, "accessors"), index, accessor) {
         double count = number_in(accessor, "count");
@@ -75,9 +81,7 @@ static tsp_result check_tree(model_store *store, tsp_error *error) {
     const char *path = store->model.path;
     json_t *nodes = json_object_get(store->gltf, "nodes");
     size_t count = json_array_size(nodes);
-    if (count > TSP_MAX_MODEL_NODES) {
-        return FAIL(error, TSP_LIMIT, "%s: has more than %d nodes", path, TSP_MAX_MODEL_NODES);
-    }
+    TRY(tspi_check_counts(path, 0, count, 0, error));
     uint32_t *parents; /* each parent + 1 */
     if (!TAKE(&store->memory, parents, count)) {
         return FAIL_NO_MEMORY(error);
@@ -100,11 +104,37 @@ static tsp_result check_tree(model_store *store, tsp_error *error) {
             if (above == node + 1) {
                 return FAIL(error, TSP_BAD_FORMAT, "%s: node %zu is its own ancestor", path, node);
             }
-            if (++depth > TSP_MAX_MODEL_DEPTH) {
-                return FAIL(error, TSP_LIMIT, "%s: nodes are nested more than %d deep", path,
-                            TSP_MAX_MODEL_DEPTH);
-            }
+            TRY(tspi_check_counts(path, 0, 0, ++depth, error));
         }
+    }
+    return TSP_OK;
+}
+
+/* Adds the triangles of some nodes, and of all under them, to `total`. */
+static tsp_result check_triangles(const model_store *store, const json_t *indices, uint64_t *total,
+                                  tsp_error *error) {
+    enum {
+        TRIANGLES = 4
+    }; /* the default mode; before it come lines, after it strips and fans */
+    for (size_t i = 0; i < json_array_size(indices); i++) {
+        json_t *node = gltf_entry(store->gltf, "nodes", json_array_get(indices, i));
+        json_t *mesh = gltf_entry(store->gltf, "meshes", json_object_get(node, "mesh"));
+        size_t index;
+        json_t *primitive;
+        json_array_foreach(json_object_get(mesh, "primitives"), index, primitive) {
+            json_t *list = json_object_get(primitive, "indices");
+            list =
+                list ? list : json_object_get(json_object_get(primitive, "attributes"), "POSITION");
+            double corners = number_in(gltf_entry(store->gltf, "accessors", list), "count");
+            double mode =
+                json_object_get(primitive, "mode") ? number_in(primitive, "mode") : TRIANGLES;
+            *total += (uint64_t)fmax(mode == TRIANGLES  ? corners / 3
+                                     : mode > TRIANGLES ? corners - 2
+                                                        : 0,
+                                     0);
+        }
+        TRY(tspi_check_counts(store->model.path, *total, 0, 0, error));
+        TRY(check_triangles(store, json_object_get(node, "children"), total, error));
     }
     return TSP_OK;
 }
@@ -226,7 +256,7 @@ tsp_result tspi_prepare_gltf(model_store *store, file_bytes *bytes, tsp_error *e
     store->gltf = json_loadb((const char *)bytes->data + start, text_size,
                              JSON_DISABLE_EOF_CHECK | JSON_ALLOW_NUL, &fault);
     if (!store->gltf && !*fault.text) { /* Jansson has words for every other failure */
-        return FAIL(error, TSP_NO_MEMORY, "%s: is too large for the memory", path);
+        return FAIL_NO_MEMORY(error);
     }
     if (!store->gltf) {
         return FAIL(error, TSP_BAD_FORMAT, "%s:%d: %s", path, fault.line, fault.text);
@@ -236,8 +266,9 @@ tsp_result tspi_prepare_gltf(model_store *store, file_bytes *bytes, tsp_error *e
         return rewrite(store, bytes, start, text_size, error);
     }
     TRY(check_extensions(store, error));
-    TRY(check_accessors(store, error));
+    TRY(check_buffers(store, error));
     TRY(check_tree(store, error));
+    TRY(check_triangles(store, gltf_roots(store->gltf), &(uint64_t){0}, error));
     bool changed = promote_images(store->gltf);
     changed |= rename_doubles(store->gltf);
     return changed ? rewrite(store, bytes, start, text_size, error) : TSP_OK;

@@ -2,13 +2,13 @@
  * and its time grows with the square of an OBJ file's objects. */
 #include "store.h"
 
+#include "base/memory.h"
 #include "base/path.h"
 #include "base/report.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 static size_t count_words(const uint8_t *text, const uint8_t *end) {
     size_t words = 0;
@@ -19,22 +19,28 @@ static size_t count_words(const uint8_t *text, const uint8_t *end) {
     return words;
 }
 
-static tsp_result check_triangles(const char *path, uint64_t triangles, tsp_error *error) {
-    if (triangles > TSP_MAX_MODEL_TRIANGLES) {
-        return FAIL(error, TSP_LIMIT, "%s: has more than the limit of %d triangles", path,
-                    TSP_MAX_MODEL_TRIANGLES);
+static tsp_result check_count(const char *path, uint64_t count, int limit, const char *what,
+                              tsp_error *error) {
+    return count > (uint64_t)limit
+               ? FAIL(error, TSP_LIMIT, "%s: has more than the limit of %d %s", path, limit, what)
+               : TSP_OK;
+}
+
+tsp_result tspi_check_counts(const char *path, uint64_t triangles, uint64_t nodes, int depth,
+                             tsp_error *error) {
+    if (depth > TSP_MAX_MODEL_DEPTH) {
+        return FAIL(error, TSP_LIMIT, "%s: nodes are nested more than %d deep", path,
+                    TSP_MAX_MODEL_DEPTH);
     }
-    return TSP_OK;
+    TRY(check_count(path, nodes, TSP_MAX_MODEL_NODES, "nodes", error));
+    return check_count(path, triangles, TSP_MAX_MODEL_TRIANGLES, "triangles", error);
 }
 
 tsp_result tspi_check_obj(const char *path, file_bytes bytes, tsp_error *error) {
-    if (!path_ends_in(path, ".obj")) {
-        return TSP_OK;
-    }
     /* A triangle takes two bytes at least, so the faces of a smaller file need no counting. */
     bool large = bytes.size / 2 > TSP_MAX_MODEL_TRIANGLES;
     size_t triangles = 0;
-    size_t nodes = 0;
+    size_t groups = 0;
     for (size_t at = 0; at + 1 < bytes.size;) {
         const uint8_t *line = bytes.data + at;
         const uint8_t *end = memchr(line, '\n', bytes.size - at);
@@ -43,17 +49,48 @@ tsp_result tspi_check_obj(const char *path, file_bytes bytes, tsp_error *error) 
         int statement = line[1] == ' ' || line[1] == '\t' ? line[0] : 0;
         size_t corners = large && statement == 'f' ? count_words(line + 1, end) : 0;
         triangles += corners > 2 ? corners - 2 : 0;
-        nodes += statement == 'o' || statement == 'g';
-        TRY(check_triangles(path, triangles, error));
-        if (nodes > TSP_MAX_MODEL_NODES) {
-            return FAIL(error, TSP_LIMIT, "%s: has more than the limit of %d objects and groups",
-                        path, TSP_MAX_MODEL_NODES);
+        groups += statement == 'o' || statement == 'g';
+        if (triangles > TSP_MAX_MODEL_TRIANGLES) {
+            break;
         }
+    }
+    TRY(check_count(path, groups, TSP_MAX_MODEL_GROUPS, "objects and groups", error));
+    return tspi_check_counts(path, triangles, 0, 0, error);
+}
+
+/* Assimp recurses into nested nodes until its stack ends. */
+tsp_result tspi_check_collada(const char *path, const char *text, tsp_error *error) {
+    uint64_t nodes = 0;
+    int depth = 0;
+    while ((text = strchr(text, '<'))) {
+        if (starts_with(text, "<node") && text[5] && strchr(" \t\r\n/>", text[5])) {
+            TRY(tspi_check_counts(path, 0, ++nodes, depth, error));
+            text += strcspn(text, ">") - 1;
+            depth += *text != '/';
+        } else {
+            depth -= starts_with(text, "</node");
+        }
+        text++;
     }
     return TSP_OK;
 }
 
+static bool may_be_large(const char *path) {
+    static const char *const endings[] = {".gltf", ".glb", ".vrm", ".fbx", ".obj", ".stl", ".ply"};
+    for (size_t i = 0; i < COUNT_OF(endings); i++) {
+        if (path_ends_in(path, endings[i])) {
+            return true;
+        }
+    }
+    return false;
+}
+
 tsp_result tspi_check_header(const char *path, size_t size, tsp_error *error) {
+    if (size > TSP_MAX_OTHER_MODEL_BYTES && !may_be_large(path)) {
+        return FAIL(error, TSP_LIMIT,
+                    "%s: is larger than its format's limit of %d MB; export it as glTF or FBX",
+                    path, TSP_MAX_OTHER_MODEL_BYTES >> 20);
+    }
     char header[4096] = "";
     FILE *file = fopen(path, "rb");
     if (file) {
@@ -65,11 +102,12 @@ tsp_result tspi_check_header(const char *path, size_t size, tsp_error *error) {
     uint32_t count;
     memcpy(&count, header + 80, sizeof count);
     if (path_ends_in(path, ".stl") && size == 84 + 50 * (uint64_t)count) {
-        return check_triangles(path, count, error);
+        return tspi_check_counts(path, count, 0, 0, error);
     }
     static const char key[] = "element face ";
     const char *faces = path_ends_in(path, ".ply") ? strstr(header, key) : NULL;
-    return faces ? check_triangles(path, strtoull(faces + strlen(key), NULL, 10), error) : TSP_OK;
+    return tspi_check_counts(path, faces ? strtoull(faces + strlen(key), NULL, 10) : 0, 0, 0,
+                             error);
 }
 
 tsp_result tspi_check_json(const char *path, const uint8_t *text, size_t size, tsp_error *error) {
@@ -77,9 +115,10 @@ tsp_result tspi_check_json(const char *path, const uint8_t *text, size_t size, t
     for (size_t i = 0; i < size; i++) {
         objects += text[i] == '{';
     }
-    if (objects > TSP_MAX_MODEL_OBJECTS) {
-        return FAIL(error, TSP_LIMIT, "%s: has more than the limit of %d JSON objects", path,
-                    TSP_MAX_MODEL_OBJECTS);
-    }
-    return TSP_OK;
+    return check_count(path, objects, TSP_MAX_MODEL_OBJECTS, "JSON objects", error);
+}
+
+tsp_result tspi_blame_size(const char *path, tsp_result result, tsp_error *error) {
+    return result == TSP_NO_MEMORY ? FAIL(error, result, "%s: is too large for the memory", path)
+                                   : result;
 }

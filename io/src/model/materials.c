@@ -15,42 +15,36 @@
 typedef struct image_shelf {
     model_store *store;
     tsp_names names;
-    tsp_image *images;       /* the model's */
     const tsp_image **named; /* by the name's number; NULL if it is missing */
-    size_t pixels;           /* so far */
 } image_shelf;
 
-static tsp_result take_pixels(image_shelf *shelf, tsp_image *image, uint8_t **pixels,
-                              tsp_error *error) {
-    size_t count = (size_t)image->width * (size_t)image->height;
-    shelf->pixels += count;
-    if (shelf->pixels > TSP_MAX_MODEL_PIXELS) {
-        return FAIL(error, TSP_LIMIT, "%s: its textures are past the limit of %d pixels",
-                    shelf->store->model.path, TSP_MAX_MODEL_PIXELS);
-    }
-    image->pixels = *pixels = tspi_pool_take(&shelf->store->memory, count, 4);
-    return *pixels ? TSP_OK : FAIL_NO_MEMORY(error);
+/* A step that is taken with a picture's file. It gives TSP_NOT_FOUND for what is no picture. */
+typedef tsp_result image_step(pool *memory, file_bytes bytes, tsp_image *image);
+
+static tsp_result measure(pool *memory, file_bytes bytes, tsp_image *image) {
+    (void)memory;
+    bool known =
+        WebPGetInfo(bytes.data, bytes.size, &image->width, &image->height) ||
+        stbi_info_from_memory(bytes.data, (int)bytes.size, &image->width, &image->height, NULL);
+    image->height = abs(image->height); /* a BMP stored from the top */
+    return known ? TSP_OK : TSP_NOT_FOUND;
 }
 
-/* Gives TSP_NOT_FOUND for bytes that are no picture. */
-static tsp_result decode(image_shelf *shelf, file_bytes bytes, tsp_image *image, tsp_error *error) {
-    int *width = &image->width;
-    int *height = &image->height;
-    bool webp = WebPGetInfo(bytes.data, bytes.size, width, height);
-    if (!webp && !stbi_info_from_memory(bytes.data, (int)bytes.size, width, height, NULL)) {
-        return TSP_NOT_FOUND;
-    }
-    *height = abs(*height); /* a BMP stored from the top */
+static tsp_result decode(pool *memory, file_bytes bytes, tsp_image *image) {
+    TRY(measure(memory, bytes, image));
+    size_t size = (size_t)image->width * (size_t)image->height * 4;
     uint8_t *pixels;
-    TRY(take_pixels(shelf, image, &pixels, error));
-    size_t size = (size_t)*width * (size_t)*height * 4;
-    if (webp) {
-        return WebPDecodeRGBAInto(bytes.data, bytes.size, pixels, size, *width * 4) ? TSP_OK
-                                                                                    : TSP_NOT_FOUND;
+    if (!TAKE(memory, pixels, size)) {
+        return TSP_NO_MEMORY;
     }
-    uint8_t *decoded = stbi_load_from_memory(bytes.data, (int)bytes.size, width, height, NULL, 4);
+    image->pixels = pixels;
+    if (WebPDecodeRGBAInto(bytes.data, bytes.size, pixels, size, image->width * 4)) {
+        return TSP_OK;
+    }
+    uint8_t *decoded =
+        stbi_load_from_memory(bytes.data, (int)bytes.size, &(int){0}, &(int){0}, NULL, 4);
     if (!decoded) {
-        return TSP_NOT_FOUND;
+        return strcmp(stbi_failure_reason(), "outofmem") == 0 ? TSP_NO_MEMORY : TSP_NOT_FOUND;
     }
     memcpy(pixels, decoded, size);
     stbi_image_free(decoded);
@@ -67,13 +61,12 @@ static const struct aiTexture *find_embedded(const struct aiScene *scene, const 
     return NULL;
 }
 
-static tsp_result read_image(image_shelf *shelf, const char *name, tsp_image *image,
-                             tsp_error *error) {
-    const model_store *store = shelf->store;
+static tsp_result read_image(model_store *store, const char *name, image_step *step,
+                             tsp_image *image, tsp_error *error) {
     const struct aiTexture *embedded = find_embedded(store->scene, name);
     if (embedded && embedded->mHeight == 0) {
-        return decode(shelf, (file_bytes){(uint8_t *)embedded->pcData, embedded->mWidth}, image,
-                      error);
+        return step(&store->memory, (file_bytes){(uint8_t *)embedded->pcData, embedded->mWidth},
+                    image);
     }
     char path[PATH_SIZE];
     if (!tspi_find_beside(store->model.path, name, path)) {
@@ -81,33 +74,64 @@ static tsp_result read_image(image_shelf *shelf, const char *name, tsp_image *im
     }
     file_bytes bytes;
     TRY(tspi_read_model_file(&store->memory.host, path, &bytes, error));
-    tsp_result result = decode(shelf, bytes, image, error);
+    tsp_result result = step(&store->memory, bytes, image);
     tsp_release(&store->memory.host, bytes.data);
     return result;
 }
 
-static tsp_result find_image(image_shelf *shelf, const char *name, const tsp_image **image,
-                             tsp_error *error) {
-    tsp_model *model = &shelf->store->model;
-    const tsp_host *host = &shelf->store->memory.host;
-    size_t known = shelf->names.count;
-    uint32_t number = tsp_names_add(&shelf->names, host, name);
-    if (number == NO_NAME) {
+static bool find_color_map(const struct aiMaterial *from, struct aiString *name,
+                           unsigned *uv_channel) {
+    return aiGetMaterialTexture(from, aiTextureType_DIFFUSE, 0, name, NULL, uv_channel, NULL, NULL,
+                                NULL, NULL) == aiReturn_SUCCESS;
+}
+
+/* Fills `names`. All sizes are checked before any picture is decoded, which is slow. */
+static tsp_result list_images(image_shelf *shelf, tsp_error *error) {
+    model_store *store = shelf->store;
+    for (unsigned i = 0; i < store->scene->mNumMaterials; i++) {
+        struct aiString name;
+        if (find_color_map(store->scene->mMaterials[i], &name, NULL) &&
+            tsp_names_add(&shelf->names, &store->memory.host, name.data) == NO_NAME) {
+            return FAIL_NO_MEMORY(error);
+        }
+    }
+    uint64_t pixels = 0;
+    for (size_t i = 0; i < shelf->names.count; i++) {
+        tsp_image image = {0};
+        tsp_result result = read_image(store, shelf->names.texts[i], measure, &image, error);
+        TRY(result == TSP_NOT_FOUND ? TSP_OK : result);
+        pixels += result == TSP_OK ? (uint64_t)image.width * (uint64_t)image.height : 0;
+        if (pixels > TSP_MAX_MODEL_PIXELS) {
+            return FAIL(error, TSP_LIMIT, "%s: its textures are past the limit of %d pixels",
+                        store->model.path, TSP_MAX_MODEL_PIXELS);
+        }
+    }
+    return TSP_OK;
+}
+
+static tsp_result read_images(image_shelf *shelf, tsp_error *error) {
+    TRY(list_images(shelf, error));
+    model_store *store = shelf->store;
+    tsp_model *model = &store->model;
+    tsp_image *images;
+    shelf->named = tspi_pool_take(&store->memory, shelf->names.count, sizeof(void *));
+    if (!shelf->named || !TAKE(&store->memory, images, shelf->names.count)) {
         return FAIL_NO_MEMORY(error);
     }
-    if (number == known) {
-        tsp_result result = read_image(shelf, name, &shelf->images[model->image_count], error);
+    model->images = images;
+    for (size_t i = 0; i < shelf->names.count; i++) {
+        const char *name = shelf->names.texts[i];
+        tsp_result result = read_image(store, name, decode, &images[model->image_count], error);
         if (result == TSP_NOT_FOUND) {
             model->missing_images++;
-            tsp_warn(host, "missing-texture",
+            tsp_warn(&store->memory.host, "missing-texture",
                      "%s: the texture %s is missing, or is not PNG, JPEG, WebP, BMP or TGA",
                      model->path, name);
         } else {
             TRY(result);
-            shelf->named[number] = &shelf->images[model->image_count++];
+            shelf->named[i] = &images[model->image_count++];
         }
     }
-    *image = shelf->named[number];
     return TSP_OK;
 }
 
@@ -183,7 +207,7 @@ static void read_uv_matrix(const struct aiMaterial *from, model_surface *surface
     memcpy(surface->uv_matrix, matrix, sizeof matrix);
 }
 
-static tsp_result read_surface(image_shelf *shelf, const struct aiMaterial *from, bool textures,
+static tsp_result read_surface(image_shelf *shelf, const struct aiMaterial *from,
                                model_surface *surface, tsp_error *error) {
     struct aiString text = {0};
     aiGetMaterialString(from, AI_MATKEY_NAME, &text);
@@ -193,10 +217,8 @@ static tsp_result read_surface(image_shelf *shelf, const struct aiMaterial *from
     }
     surface->material = read_material(from);
     read_uv_matrix(from, surface);
-    if (textures &&
-        aiGetMaterialTexture(from, aiTextureType_DIFFUSE, 0, &text, NULL, &surface->uv_channel,
-                             NULL, NULL, NULL, NULL) == aiReturn_SUCCESS) {
-        return find_image(shelf, text.data, &surface->material.texture, error);
+    if (shelf->named && find_color_map(from, &text, &surface->uv_channel)) {
+        surface->material.texture = shelf->named[tsp_names_find(&shelf->names, text.data)];
     }
     return TSP_OK;
 }
@@ -204,16 +226,13 @@ static tsp_result read_surface(image_shelf *shelf, const struct aiMaterial *from
 tsp_result tspi_read_surfaces(model_store *store, bool textures, model_surface **surfaces,
                               tsp_error *error) {
     size_t count = store->scene->mNumMaterials;
-    image_shelf shelf = {.store = store};
-    shelf.named = tspi_pool_take(&store->memory, count, sizeof(void *));
-    if (!shelf.named || !TAKE(&store->memory, shelf.images, count) ||
-        !TAKE(&store->memory, *surfaces, count)) {
+    if (!TAKE(&store->memory, *surfaces, count)) {
         return FAIL_NO_MEMORY(error);
     }
-    store->model.images = shelf.images;
-    tsp_result result = TSP_OK;
+    image_shelf shelf = {.store = store};
+    tsp_result result = textures ? read_images(&shelf, error) : TSP_OK;
     for (size_t i = 0; i < count && result == TSP_OK; i++) {
-        result = read_surface(&shelf, store->scene->mMaterials[i], textures, *surfaces + i, error);
+        result = read_surface(&shelf, store->scene->mMaterials[i], *surfaces + i, error);
     }
     tsp_names_release(&shelf.names, &store->memory.host);
     return result;

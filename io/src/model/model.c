@@ -19,10 +19,7 @@ static tsp_result measure_tree(tree_walk *walk, const struct aiNode *node, int d
                                tsp_error *error) {
     walk->part_total += node->mNumMeshes;
     /* Assimp may have added a root of its own. */
-    if (walk->node_total++ > TSP_MAX_MODEL_NODES || depth > TSP_MAX_MODEL_DEPTH + 1) {
-        return FAIL(error, TSP_LIMIT, "%s: has more than %d nodes, or nests them more than %d deep",
-                    walk->store->model.path, TSP_MAX_MODEL_NODES, TSP_MAX_MODEL_DEPTH);
-    }
+    TRY(tspi_check_counts(walk->store->model.path, 0, walk->node_total++, depth - 1, error));
     for (unsigned i = 0; i < node->mNumChildren; i++) {
         TRY(measure_tree(walk, node->mChildren[i], depth + 1, error));
     }
@@ -95,13 +92,9 @@ static tsp_result count_parts(tsp_model *model, tsp_model_part *parts, tsp_error
         }
     }
     model->part_count = kept;
-    if (model->triangle_count > TSP_MAX_MODEL_TRIANGLES ||
-        model->vertex_count / 3 > TSP_MAX_MODEL_TRIANGLES) {
-        return FAIL(error, TSP_LIMIT, "%s: has %zu triangles on %zu vertices; the limit is %d",
-                    model->path, model->triangle_count, model->vertex_count,
-                    TSP_MAX_MODEL_TRIANGLES);
-    }
-    return TSP_OK;
+    /* Vertices that no triangle uses cost as much as those that do. */
+    TRY(tspi_check_counts(model->path, model->vertex_count / 3, 0, 0, error));
+    return tspi_check_counts(model->path, model->triangle_count, 0, 0, error);
 }
 
 static tsp_result place_parts(tsp_model *model, tsp_model_part *parts, tsp_error *error) {
@@ -114,13 +107,12 @@ static tsp_result place_parts(tsp_model *model, tsp_model_part *parts, tsp_error
             parts[i].transform =
                 tsp_mat4_mul(&model->nodes[mesh->joints[joint]].world, &mesh->binds[joint]);
         }
-        tsp_bounds bounds = tsp_mesh_bounds(&mesh->mesh, part_motion(&parts[i]));
+        tsp_bounds bounds = part_bounds(model, &parts[i]);
         if (!tsp_vec3_is_finite(tsp_bounds_size(bounds))) {
             return FAIL(error, TSP_NOT_FINITE, "%s: the place of node \"%s\" is not a number",
                         model->path, model->nodes[parts[i].node].name);
         }
-        model->bounds =
-            tsp_bounds_include(tsp_bounds_include(model->bounds, bounds.low), bounds.high);
+        model->bounds = joined(model->bounds, bounds);
     }
     return TSP_OK;
 }
@@ -168,7 +160,7 @@ tsp_result tsp_model_load(const char *path, const tsp_model_def *def, tsp_model 
     } else {
         tsp_model_destroy(&store->model);
     }
-    return result;
+    return tspi_blame_size(path, result, error);
 }
 
 void tsp_model_destroy(tsp_model *model) {

@@ -37,8 +37,7 @@ tsp_result tspi_read_model_file(const tsp_host *host, const char *path, file_byt
                                 tsp_error *error) {
     size_t size;
     TRY(check_file(path, &size, error));
-    TRY(tspi_check_header(path, size, error));
-    uint8_t *data = tsp_allocate_raw(host, size, 1);
+    uint8_t *data = tsp_allocate_raw(host, size + 1, 1);
     if (!data) {
         return FAIL_NO_MEMORY(error);
     }
@@ -50,6 +49,7 @@ tsp_result tspi_read_model_file(const tsp_host *host, const char *path, file_byt
         fclose(file);
     }
     if (whole) {
+        data[size] = 0;
         *bytes = (file_bytes){data, size};
     } else {
         tsp_release(host, data);
@@ -181,7 +181,7 @@ static void close_stream(struct aiFileIO *files, struct aiFile *file) {
 static tsp_result to_utf8(source *from, tsp_error *error) {
     const tsp_host *host = &from->store->memory.host;
     size_t room = 2 * from->bytes.size;
-    char *text = tsp_allocate_raw(host, room, 1);
+    char *text = tsp_allocate_raw(host, room + 1, 1);
     if (!text) {
         return FAIL_NO_MEMORY(error);
     }
@@ -189,11 +189,23 @@ static tsp_result to_utf8(source *from, tsp_error *error) {
     iconv_t converter = iconv_open("UTF-8", "UTF-16");
     iconv(converter, &(char *){(char *)from->bytes.data}, &from->bytes.size, &end, &room);
     iconv_close(converter);
+    *end = 0;
     bool whole = from->bytes.size == 0;
     tsp_release(host, from->bytes.data);
     from->bytes = (file_bytes){(uint8_t *)text, (size_t)(end - text)};
     return whole ? TSP_OK
                  : FAIL(error, TSP_BAD_FORMAT, "%s: is damaged UTF-16", from->store->model.path);
+}
+
+static uint64_t count_vertices(const struct aiScene *scene, const struct aiNode *node) {
+    uint64_t count = 0;
+    for (unsigned i = 0; i < node->mNumMeshes; i++) {
+        count += scene->mMeshes[node->mMeshes[i]]->mNumVertices;
+    }
+    for (unsigned i = 0; i < node->mNumChildren; i++) {
+        count += count_vertices(scene, node->mChildren[i]);
+    }
+    return count;
 }
 
 static tsp_result import(model_store *store, source *from, tsp_error *error) {
@@ -205,22 +217,33 @@ static tsp_result import(model_store *store, source *from, tsp_error *error) {
     if (mark[0] >= 0xFE && (mark[0] ^ mark[1]) == 1) {
         TRY(to_utf8(from, error));
     }
-    TRY(tspi_prepare_gltf(store, &from->bytes, error));
-    TRY(tspi_check_obj(path, from->bytes, error));
+    uint64_t corners = 0;
+    TRY(path_ends_in(path, ".fbx")   ? tspi_check_fbx(store, from->bytes, &corners, error)
+        : path_ends_in(path, ".obj") ? tspi_check_obj(path, from->bytes, error)
+        : path_ends_in(path, ".dae") ? tspi_check_collada(path, (char *)from->bytes.data, error)
+                                     : tspi_prepare_gltf(store, &from->bytes, error));
     struct aiFileIO files = {open_stream, close_stream, (aiUserData)from};
     store->scene = aiImportFileEx(path, aiProcess_Triangulate | aiProcess_GlobalScale, &files);
     if (!store->scene || !store->scene->mRootNode) {
         const char *cause = store->scene ? "it has no scene" : aiGetErrorString();
         if (strcmp(cause, "std::bad_alloc") == 0) {
-            return FAIL(error, TSP_NO_MEMORY, "%s: is too large for the memory", path);
+            return FAIL_NO_MEMORY(error);
         }
         return FAIL(error, TSP_BAD_FORMAT, "%s: cannot be read as a model: %.*s", path,
                     (int)strcspn(cause, "\r\n"), cause);
+    }
+    /* Assimp makes a vertex of each corner in FBX, and says nothing of a mesh that it gives up. */
+    if (corners > 0 && count_vertices(store->scene, store->scene->mRootNode) < corners) {
+        return FAIL(error, TSP_BAD_FORMAT,
+                    "%s: has a mesh that is damaged, or too large for the memory", path);
     }
     return TSP_OK;
 }
 
 tsp_result tspi_import_scene(model_store *store, tsp_error *error) {
+    size_t size;
+    TRY(check_file(store->model.path, &size, error));
+    TRY(tspi_check_header(store->model.path, size, error));
     source from = {.store = store};
     TRY(tspi_read_model_file(&store->memory.host, store->model.path, &from.bytes, error));
     tsp_result result = import(store, &from, error);

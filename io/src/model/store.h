@@ -9,6 +9,7 @@
 
 #include <assimp/scene.h>
 #include <jansson.h>
+#include <string.h>
 
 #define PATH_SIZE 4096
 
@@ -47,11 +48,29 @@ static inline const tsp_mat4 *part_motion(const tsp_model_part *part) {
     return NULL;
 }
 
+static inline tsp_bounds part_bounds(const tsp_model *model, const tsp_model_part *part) {
+    return tsp_mesh_bounds(&model->meshes[part->mesh].mesh, part_motion(part));
+}
+
+static inline tsp_bounds joined(tsp_bounds a, tsp_bounds b) {
+    return tsp_bounds_include(tsp_bounds_include(a, b.low), b.high);
+}
+
 /* The entry of a top-level array that `index` names, or NULL. */
 static inline json_t *gltf_entry(const json_t *gltf, const char *array, const json_t *index) {
     return json_is_integer(index)
                ? json_array_get(json_object_get(gltf, array), (size_t)json_integer_value(index))
                : NULL;
+}
+
+/* The top nodes of the scene that is shown, as indices. */
+static inline json_t *gltf_roots(const json_t *gltf) {
+    size_t shown = (size_t)json_integer_value(json_object_get(gltf, "scene"));
+    return json_object_get(json_array_get(json_object_get(gltf, "scenes"), shown), "nodes");
+}
+
+static inline bool starts_with(const char *text, const char *start) {
+    return strncmp(text, start, strlen(start)) == 0;
 }
 
 /* A file's content, to be freed with tsp_release(). */
@@ -60,7 +79,7 @@ typedef struct file_bytes {
     size_t size;
 } file_bytes;
 
-/* source.c: reads a whole file. */
+/* source.c: reads a whole file, and puts a NUL after it. */
 tsp_result tspi_read_model_file(const tsp_host *host, const char *path, file_bytes *bytes,
                                 tsp_error *error);
 
@@ -74,10 +93,23 @@ tsp_result tspi_import_scene(model_store *store, tsp_error *error);
  * what it would not understand. */
 tsp_result tspi_prepare_gltf(model_store *store, file_bytes *bytes, tsp_error *error);
 
-/* limits.c: these refuse what is past a limit in STL or PLY, in OBJ, and in a glTF file's JSON. */
+/* limits.c: `depth` is the number of nodes above one. */
+tsp_result tspi_check_counts(const char *path, uint64_t triangles, uint64_t nodes, int depth,
+                             tsp_error *error);
+
+/* limits.c: these refuse what is past a limit by a file's size and start, in OBJ, in COLLADA, and
+ * in a glTF file's JSON. */
 tsp_result tspi_check_header(const char *path, size_t size, tsp_error *error);
 tsp_result tspi_check_obj(const char *path, file_bytes bytes, tsp_error *error);
+tsp_result tspi_check_collada(const char *path, const char *text, tsp_error *error);
 tsp_result tspi_check_json(const char *path, const uint8_t *text, size_t size, tsp_error *error);
+
+/* limits.c: passes `result` on, and names the model if memory ran out. */
+tsp_result tspi_blame_size(const char *path, tsp_result result, tsp_error *error);
+
+/* fbx.c: refuses what is past a limit, and counts the corners of all polygons that are drawn. */
+tsp_result tspi_check_fbx(const model_store *store, file_bytes bytes, uint64_t *corners,
+                          tsp_error *error);
 
 /* A material, and how its texture lies on a mesh. */
 typedef struct model_surface {

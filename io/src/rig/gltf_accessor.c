@@ -61,7 +61,7 @@ static tsp_result read_buffer(gltf_data *data, const json_t *buffer, file_bytes 
     if (!uri) {
         return read_glb_buffer(data, bytes, error);
     }
-    if (strncmp(uri, "data:", 5) == 0 && strchr(uri, ',')) {
+    if (starts_with(uri, "data:") && strchr(uri, ',')) {
         return decode_base64(data, strchr(uri, ',') + 1, bytes, error);
     }
     char path[PATH_SIZE];

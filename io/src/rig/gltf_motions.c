@@ -9,8 +9,7 @@
 typedef struct reading {
     motions *into;
     gltf_data data;
-    int32_t
-        *nodes; /* the model's node + 1 for each of the file's, or 0 if it is not in the scene */
+    int32_t *nodes; /* the model's node + 1 for each of the file's; 0 outside the scene */
 } reading;
 
 /* Names may repeat, so nodes are matched by their places: the model has them depth first. Returns
@@ -113,9 +112,7 @@ tsp_result tspi_read_gltf_motions(motions *into, tsp_error *error) {
         !TAKE(&into->memory, r.nodes, json_array_size(json_object_get(gltf, "nodes")))) {
         return FAIL_NO_MEMORY(error);
     }
-    size_t shown = (size_t)json_integer_value(json_object_get(gltf, "scene"));
-    const json_t *roots =
-        json_object_get(json_array_get(json_object_get(gltf, "scenes"), shown), "nodes");
+    const json_t *roots = gltf_roots(gltf);
     /* Assimp puts a root of its own above several. */
     match_nodes(&r, roots, json_array_size(roots) > 1);
     tsp_result result = read_animations(&r, animations, error);

@@ -2,12 +2,12 @@
 #include "search.h"
 
 #include "base/memory.h"
+#include "base/path.h"
 #include "base/report.h"
 
 #include <string.h>
 
-/* No car without wheels is longer, in metres. */
-#define LONGEST_BODY 100
+#define FOOT 0.3048F
 
 /* Under a body without wheels, as a share of its length. */
 #define GROUND_CLEARANCE 0.07F
@@ -30,7 +30,7 @@ static tsp_axis nearest_axis(tsp_vec3 direction) {
 
 static void face_forward(car_search *search, tsp_axis hint, tsp_car_model *car) {
     if (hint == TSP_AXIS_AUTO) {
-        car->forward_clue = tspi_find_nose(search);
+        tspi_find_nose(search, car);
     } else {
         float agreement = tsp_vec3_dot(search->forward, axis_direction(hint));
         search->forward = fabsf(agreement) > 0.7F
@@ -43,25 +43,6 @@ static void face_forward(car_search *search, tsp_axis hint, tsp_car_model *car) 
     tsp_vec3 square = axis_direction(car->found.forward);
     search->forward =
         tsp_vec3_distance(square, search->forward) < 0.001F ? square : search->forward;
-}
-
-/* Metres if any toy or truck has such a wheel; or else the unit that makes it a road car's. The
- * smallest are of files that were converted from centimetres or millimetres once too often. */
-static float guess_scale(const car_search *search) {
-    static const struct {
-        float least_radius, scale;
-    } units[] = {{100, 0.001F}, {19, 0.01F}, {7, 0.0254F}, {2.5F, 0.1F}, {0.01F, 1}, {0.001F, 100}};
-    float length = longest_edge(search->model.bounds);
-    if (search->wheel_count == 0 && length < LONGEST_BODY) {
-        return 1;
-    }
-    float radius = search->wheel_count > 0 ? search->wheels[0].radius : 0.08F * length;
-    for (size_t i = 0; i < COUNT_OF(units); i++) {
-        if (radius > units[i].least_radius) {
-            return units[i].scale;
-        }
-    }
-    return 1000;
 }
 
 /* Front axle first, left before right. */
@@ -112,11 +93,11 @@ static const char *wheel_name(const soup *all, const disc *wheel) {
     const char *name = model->nodes[wheel->node].name;
     const char *mesh =
         model->meshes[model->parts[all->triangles[wheel->triangles.first].part].mesh].name;
-    return (!*name || strncmp(name, "nodes[", 6) == 0) && *mesh ? mesh : name;
+    return (!*name || starts_with(name, "nodes[")) && *mesh ? mesh : name;
 }
 
-static void describe_wheels(const car_search *search, tsp_car_model *car) {
-    float scale = car->found.scale;
+static void measure(const car_search *search, float scale, tsp_car_model *car) {
+    car->to_car = find_frame(search, scale);
     const tsp_model_wheel *leftmost = car->wheels;
     car->wheel_count = search->wheel_count;
     for (int i = 0; i < search->wheel_count; i++) {
@@ -137,6 +118,42 @@ static void describe_wheels(const car_search *search, tsp_car_model *car) {
     }
 }
 
+/* A file that states its unit is believed, unless no vehicle could be that size. */
+static void guess_scale(const car_search *search, tsp_car_model *car) {
+    tsp_car_model raw = {0};
+    measure(search, 1, &raw);
+    float unit = tspi_guess_unit(&raw, search->model.bounds);
+    bool feet = unit == 1 && tspi_looks_like_feet(&raw, search->model.bounds);
+    bool stated = path_ends_in(car->model->path, ".fbx") || path_ends_in(car->model->path, ".dae");
+    car->found.scale = feet && !stated ? FOOT : unit;
+    car->scale_in_doubt = feet || unit != 1;
+}
+
+void tspi_warn_of_doubts(const tsp_car_model *car) {
+    const tsp_host *host = &tspi_model_store(car->model)->memory.host;
+    tsp_axis nose = car->found.forward;
+    if (car->forward_in_doubt) {
+        tsp_warn(host, "guessed-forward",
+                 "%s: its nose is taken to be at %s, from %s; if it drives backwards, set "
+                 "model.forward=%s",
+                 car->model->path, tsp_axis_name(nose), car->forward_clue,
+                 tsp_axis_name(nose % 2 ? nose + 1 : nose - 1));
+    }
+    float scale = car->found.scale;
+    float length = tsp_bounds_size(car->body).z;
+    if (car->scale_in_doubt && scale == 1) {
+        tsp_warn(host, "guessed-scale",
+                 "%s: by the unit that it states, it is %.3g m long; if it was drawn in feet, set "
+                 "model.scale=%g",
+                 car->model->path, length, FOOT);
+    } else if (car->scale_in_doubt) {
+        tsp_warn(host, "guessed-scale",
+                 "%s: is scaled by %g to be %.3g m long, not %.4g; if that is wrong, set "
+                 "model.scale to the metres in its unit",
+                 car->model->path, scale, length, length / scale);
+    }
+}
+
 static tsp_result find_car(car_search *search, const tsp_model *model, const tsp_car_hints *hints,
                            car_store *store, tsp_error *error) {
     tsp_car_model *car = &store->car;
@@ -147,11 +164,12 @@ static tsp_result find_car(car_search *search, const tsp_model *model, const tsp
     TRY(tspi_find_wheels(search, hints, error));
     car->model = model;
     car->found = *hints;
-    car->found.scale = isnan(hints->scale) ? guess_scale(search) : hints->scale;
     face_forward(search, hints->forward, car);
     number_wheels(search);
-    car->to_car = find_frame(search, car->found.scale);
-    describe_wheels(search, car);
+    if (isnan(hints->scale)) {
+        guess_scale(search, car);
+    }
+    measure(search, car->found.scale, car);
     return tspi_cut_pieces(search, &store->memory, car) ? TSP_OK : FAIL_NO_MEMORY(error);
 }
 
@@ -195,10 +213,13 @@ tsp_result tsp_car_model_create(const tsp_model *model, const tsp_car_hints *hin
     tspi_pool_release(&search.scratch);
     if (result == TSP_OK) {
         *car = &store->car;
+        if (store->car.wheel_count > 0) {
+            tspi_warn_of_doubts(*car);
+        }
     } else {
         tsp_car_model_destroy(&store->car);
     }
-    return result;
+    return tspi_blame_size(model->path, result, error);
 }
 
 void tsp_car_model_destroy(tsp_car_model *car) {

@@ -1,5 +1,5 @@
 /* A vehicle for a model: a built-in one, scaled to its size and given its wheels and outline. */
-#include <truespin/car_model.h>
+#include "search.h"
 
 #include "base/report.h"
 #include "base/scalar.h"
@@ -124,6 +124,9 @@ tsp_result tsp_car_model_derive_from_body(const tsp_car_model *car, tsp_vehicle_
     tsp_vec3 size = tsp_bounds_size(car->body);
     if (!(size.x > 0 && size.z > 0)) {
         return FAIL(error, TSP_INVALID, "%s: has no body to put wheels under", car->model->path);
+    }
+    if (car->wheel_count == 0) {
+        tspi_warn_of_doubts(car);
     }
     tsp_car_model guess = *car;
     guess.wheel_count = 4;

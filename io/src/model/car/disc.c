@@ -6,17 +6,11 @@
 /* Directions, over half a turn, in which an outline's reach is measured. */
 #define BEARINGS 8
 
-static float triangle_area(const soup *all, uint32_t index) {
-    tsp_vec3 a = soup_corner(all, index, 0);
-    return tsp_vec3_length(tsp_vec3_cross(tsp_vec3_sub(soup_corner(all, index, 1), a),
-                                          tsp_vec3_sub(soup_corner(all, index, 2), a)));
-}
-
 /* The surface's centroid, which lies on the axle of anything with spokes or sides evenly spaced. */
 static bool find_centroid(const soup *all, span triangles, tsp_vec3 *centroid) {
     double sum[4] = {0};
     for (uint32_t i = triangles.first; i < triangles.end; i++) {
-        double area = triangle_area(all, i);
+        double area = tsp_vec3_length(soup_area(all, i));
         for (int corner = 0; corner < 3; corner++) {
             tsp_vec3 point = soup_corner(all, i, corner);
             sum[0] += area * point.x;
@@ -35,7 +29,7 @@ static bool find_centroid(const soup *all, span triangles, tsp_vec3 *centroid) {
 static tsp_vec3 odd_axis(const soup *all, span triangles, tsp_vec3 centroid) {
     mat3s moments = GLMS_MAT3_ZERO_INIT;
     for (uint32_t i = triangles.first; i < triangles.end; i++) {
-        float area = triangle_area(all, i);
+        float area = tsp_vec3_length(soup_area(all, i));
         vec3s terms[4] = {0}; /* ∫ p·pᵀ is in proportion to the corners' p·pᵀ plus their sum's */
         for (int corner = 0; corner < 3; corner++) {
             terms[corner] = vec3_to_glm(tsp_vec3_sub(soup_corner(all, i, corner), centroid));

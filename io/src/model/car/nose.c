@@ -8,6 +8,8 @@ typedef struct car_ends {
     const car_search *search;
     float middle; /* along `forward` */
     float half_length;
+    float fall;     /* from the tail's top to the nose's, in half lengths */
+    float shoulder; /* midway from the lower of those to the roof, along `up` */
 } car_ends;
 
 /* −1 at the tail to 1 at the nose. */
@@ -65,8 +67,7 @@ static float by_part_names(const car_ends *ends) {
             part_has(model, part,
                      " rear|taill|tail l|tailgate|brakel|brake l|exhaust| boot |trunk|spoiler");
         if (says != 0) {
-            tsp_bounds bounds = tsp_mesh_bounds(&model->meshes[part->mesh].mesh, &part->transform);
-            vote += (float)says * station(ends, tsp_bounds_centre(bounds));
+            vote += (float)says * station(ends, tsp_bounds_centre(part_bounds(model, part)));
         }
     }
     return unless_within(vote, 0.1F);
@@ -84,7 +85,7 @@ static float by_red_lamps(const car_ends *ends) {
     for (size_t i = 0; i < model->part_count; i++) {
         const tsp_model_mesh *mesh = &model->meshes[model->parts[i].mesh];
         if (is_red(mesh->material.color) || is_red(mesh->material.emission)) {
-            tsp_bounds bounds = tsp_mesh_bounds(&mesh->mesh, &model->parts[i].transform);
+            tsp_bounds bounds = part_bounds(model, &model->parts[i]);
             float along = station(ends, tsp_bounds_centre(bounds));
             red_paint |= longest_edge(bounds) > 1.2F * ends->half_length;
             vote -= unless_within(along, 0.8F);
@@ -105,40 +106,37 @@ static float by_glass(const car_ends *ends) {
             glass = tspi_name_has(all->model->meshes[part->mesh].material_name, "glas|window");
             side = is_mirrored(&part->transform) ? -1 : 1;
         }
-        tsp_vec3 a = soup_corner(all, i, 0);
-        tsp_vec3 area = tsp_vec3_cross(tsp_vec3_sub(soup_corner(all, i, 1), a),
-                                       tsp_vec3_sub(soup_corner(all, i, 2), a));
-        float ahead = glass ? side * tsp_vec3_dot(area, ends->search->forward) : 0;
+        float ahead = glass ? side * tsp_vec3_dot(soup_area(all, i), ends->search->forward) : 0;
         facing[ahead > 0] += fabsf(ahead);
     }
     float sum = facing[0] + facing[1];
     return sum > 0 ? unless_within((facing[1] - facing[0]) / sum, 0.25F) : 0;
 }
 
-/* glTF says that a model faces +Z. */
-static float by_gltf(const car_ends *ends) {
-    return ends->search->gltf ? unless_within(ends->search->forward.z, 0.9F) : 0;
-}
-
 /* A bonnet is lower than a boot. */
 static float by_outline(const car_ends *ends) {
+    return ends->search->wheel_count > 1 ? unless_within(ends->fall, 0.08F) : 0;
+}
+
+/* A van's or an estate's bonnet is far below its roof. So is a lorry's bed, but its cab is less
+ * than half its length. */
+static float by_bonnet(const car_ends *ends) {
     const soup *all = &ends->search->all;
-    float top[2] = {-INFINITY, -INFINITY};
-    for (uint32_t i = 0; i < all->model->triangle_count; i++) {
-        for (int corner = 0; corner < 3; corner++) {
-            tsp_vec3 point = soup_corner(all, i, corner);
-            float along = station(ends, point);
-            if (fabsf(along) > 0.7F) {
-                top[along > 0] = fmaxf(top[along > 0], tsp_vec3_dot(point, ends->search->up));
-            }
+    float first = INFINITY;
+    float last = -INFINITY;
+    for (uint32_t i = 0; i < 3 * all->model->triangle_count; i++) {
+        tsp_vec3 point = soup_corner(all, i / 3, (int)(i % 3));
+        if (tsp_vec3_dot(point, ends->search->up) > ends->shoulder) {
+            first = fminf(first, station(ends, point));
+            last = fmaxf(last, station(ends, point));
         }
     }
-    float vote = (top[0] - top[1]) / ends->half_length;
-    return ends->search->wheel_count > 1 && isfinite(vote) ? unless_within(vote, 0.08F) : 0;
+    return ends->search->wheel_count > 2 && last - first > 1 ? unless_within(ends->fall, 0.25F) : 0;
 }
 
 /* A cabin stands behind the middle, and its windscreen slopes more than its rear window. A pickup
- * breaks the first rule and a fastback the second, so the two must agree. */
+ * breaks the first rule and a fastback the second, so the two must agree. A mid-engined car breaks
+ * both, but its nose is its lower end. */
 static float by_cabin(const car_ends *ends) {
     const car_search *search = ends->search;
     float low = tsp_vec3_dot(search->model.bounds.low, search->up);
@@ -148,12 +146,12 @@ static float by_cabin(const car_ends *ends) {
     float ahead = 0;
     float rake = 0;
     for (uint32_t i = 0; i < search->model.triangle_count; i++) {
-        tsp_vec3 a = soup_corner(&search->all, i, 0);
-        tsp_vec3 b = tsp_vec3_sub(soup_corner(&search->all, i, 1), a);
-        tsp_vec3 c = tsp_vec3_sub(soup_corner(&search->all, i, 2), a);
-        tsp_vec3 middle = tsp_vec3_add_scaled(a, tsp_vec3_add(b, c), 1.0F / 3);
+        tsp_vec3 middle = {0};
+        for (int corner = 0; corner < 3; corner++) {
+            middle = tsp_vec3_add_scaled(middle, soup_corner(&search->all, i, corner), 1.0F / 3);
+        }
         if (tsp_vec3_dot(middle, search->up) > waist) {
-            tsp_vec3 area = tsp_vec3_cross(b, c);
+            tsp_vec3 area = soup_area(&search->all, i);
             float level = tsp_vec3_dot(area, search->up);
             float facing = tsp_vec3_dot(area, search->forward);
             plan += fabsf(level);
@@ -161,18 +159,17 @@ static float by_cabin(const car_ends *ends) {
             rake += fabsf(facing) > 0.3F * fabsf(level) ? level * copysignf(1, facing) : 0;
         }
     }
-    return unless_within(ahead, 0.05F * plan) * unless_within(rake, 0.03F * plan) < 0 ? rake : 0;
+    bool agreed = unless_within(ahead, 0.05F * plan) * unless_within(rake, 0.03F * plan) < 0;
+    return agreed && search->wheel_count > 2 && unless_within(ends->fall, 0.02F) * rake >= 0 ? rake
+                                                                                             : 0;
 }
 
-const char *tspi_find_nose(car_search *search) {
-    static const struct {
-        float (*vote)(const car_ends *ends);
-        const char *name;
-    } clues[] = {
-        {by_wheel_names, "the wheels' names"},    {by_part_names, "the names of lamps and panels"},
-        {by_red_lamps, "the red lamps"},          {by_glass, "the windscreen"},
-        {by_gltf, "glTF's convention"},           {by_outline, "the lower end"},
-        {by_cabin, "the cabin's place and slope"}};
+/* glTF says that a model faces +Z, but many face −Z, as Godot's cameras do. */
+static float by_gltf(const car_ends *ends) {
+    return ends->search->gltf ? unless_within(ends->search->forward.z, 0.9F) : 0;
+}
+
+static car_ends find_ends(const car_search *search) {
     float low = INFINITY;
     float high = -INFINITY;
     for (uint32_t i = 0; i < 3 * search->all.model->triangle_count; i++) {
@@ -180,15 +177,40 @@ const char *tspi_find_nose(car_search *search) {
         low = fminf(low, along);
         high = fmaxf(high, along);
     }
-    car_ends ends = {search, (low + high) / 2, (high - low) / 2};
-    for (size_t i = 0; i < COUNT_OF(clues) && high > low; i++) {
-        float vote = clues[i].vote(&ends);
-        if (vote != 0) {
-            search->forward = tsp_vec3_scale(search->forward, copysignf(1, vote));
-            return clues[i].name;
-        }
+    car_ends ends = {search, (low + high) / 2, .half_length = (high - low) / 2};
+    float tops[3] = {-INFINITY, -INFINITY, -INFINITY}; /* of the tail, the nose and the middle */
+    for (uint32_t i = 0; i < 3 * search->all.model->triangle_count; i++) {
+        tsp_vec3 point = soup_corner(&search->all, i / 3, (int)(i % 3));
+        float along = station(&ends, point);
+        int zone = fabsf(along) > 0.7F ? along > 0 : 2;
+        tops[zone] = fmaxf(tops[zone], tsp_vec3_dot(point, search->up));
     }
-    float usual = tsp_vec3_dot(search->forward, tsp_v3(0.5F, -0.75F, 1));
-    search->forward = tsp_vec3_scale(search->forward, copysignf(1, usual));
-    return "no clue";
+    ends.fall = (tops[0] - tops[1]) / ends.half_length;
+    ends.shoulder = (fminf(tops[0], tops[1]) + fmaxf(fmaxf(tops[0], tops[1]), tops[2])) / 2;
+    return ends;
+}
+
+void tspi_find_nose(car_search *search, tsp_car_model *car) {
+    static const struct {
+        float (*vote)(const car_ends *ends);
+        const char *name;
+        bool sure;
+    } clues[] = {{by_wheel_names, "the wheels' names", true},
+                 {by_part_names, "the names of lamps and panels", true},
+                 {by_red_lamps, "the red lamps", false},
+                 {by_glass, "the windscreen", false},
+                 {by_bonnet, "the low bonnet", false},
+                 {by_cabin, "the cabin's place and slope", false},
+                 {by_gltf, "glTF's convention", false},
+                 {by_outline, "the lower end", false}};
+    car_ends ends = find_ends(search);
+    float vote = 0;
+    size_t tried = 0;
+    while (vote == 0 && tried < COUNT_OF(clues) && ends.half_length > 0) {
+        vote = clues[tried++].vote(&ends);
+    }
+    car->forward_clue = vote != 0 ? clues[tried - 1].name : "no clue";
+    car->forward_in_doubt = vote == 0 || !clues[tried - 1].sure;
+    vote = vote != 0 ? vote : tsp_vec3_dot(search->forward, tsp_v3(0.5F, -0.75F, 1));
+    search->forward = tsp_vec3_scale(search->forward, copysignf(1, vote));
 }

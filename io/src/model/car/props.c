@@ -21,14 +21,6 @@ static int level_of_detail(const tsp_model *model, uint32_t node) {
     return -1;
 }
 
-static tsp_bounds part_bounds(const tsp_model *model, const tsp_model_part *part) {
-    return tsp_mesh_bounds(&model->meshes[part->mesh].mesh, &part->transform);
-}
-
-static tsp_bounds joined(tsp_bounds a, tsp_bounds b) {
-    return tsp_bounds_include(tsp_bounds_include(a, b.low), b.high);
-}
-
 static bool is_sheet(tsp_bounds part) {
     tsp_vec3 size = tsp_bounds_size(part);
     return fminf(size.y, size.z) < THIN * longest_edge(part);

@@ -33,6 +33,13 @@ static inline tsp_vec3 soup_corner(const soup *all, uint32_t index, int corner) 
     return all->points[all->triangles[index].corners[corner]];
 }
 
+/* Along a triangle's normal, and twice its area long. */
+static inline tsp_vec3 soup_area(const soup *all, uint32_t index) {
+    tsp_vec3 a = soup_corner(all, index, 0);
+    return tsp_vec3_cross(tsp_vec3_sub(soup_corner(all, index, 1), a),
+                          tsp_vec3_sub(soup_corner(all, index, 2), a));
+}
+
 static inline uint32_t soup_node(const soup *all, uint32_t index) {
     return all->model->parts[all->triangles[index].part].node;
 }
@@ -95,8 +102,17 @@ int tspi_fit_discs(const soup *all, span triangles, disc discs[2]);
 /* wheels.c: fills the wheels, `up`, and `forward` but for its sign. */
 tsp_result tspi_find_wheels(car_search *search, const tsp_car_hints *hints, tsp_error *error);
 
-/* nose.c: settles the sign of `forward`, and says by what. */
-const char *tspi_find_nose(car_search *search);
+/* nose.c: settles the sign of `forward`, and fills `forward_clue` and `forward_in_doubt`. */
+void tspi_find_nose(car_search *search, tsp_car_model *car);
+
+/* unit.c: these take a car that was measured in the model's units, and the model's bounds. The
+ * first gives 1 if any toy or truck is that size in metres, or else the unit that makes it a road
+ * car. The second is for those that got 1. */
+float tspi_guess_unit(const tsp_car_model *car, tsp_bounds bounds);
+bool tspi_looks_like_feet(const tsp_car_model *car, tsp_bounds bounds);
+
+/* car_model.c */
+void tspi_warn_of_doubts(const tsp_car_model *car);
 
 /* pieces.c: fills the car's pieces and `body`. The search's wheels are in the car's order. */
 bool tspi_cut_pieces(car_search *search, pool *memory, tsp_car_model *car);

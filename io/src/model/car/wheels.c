@@ -27,6 +27,11 @@ typedef struct shortlist {
     size_t capacity;
 } shortlist;
 
+static bool is_called(const char *name, const char *wanted, size_t length) {
+    return strlen(name) == length && strncasecmp(name, wanted, length) == 0;
+}
+
+/* A wheel whose node has no name is shown by its mesh's, so that will do too. */
 static tsp_result mark_listed(shortlist *list, const char *names, tsp_error *error) {
     const tsp_model *model = list->search->all.model;
     for (names += strspn(names, ", "); *names; names += strspn(names, ", ")) {
@@ -36,9 +41,14 @@ static tsp_result mark_listed(shortlist *list, const char *names, tsp_error *err
         }
         bool found = false;
         for (size_t node = 0; node < model->node_count; node++) {
-            const char *name = model->nodes[node].name;
-            if (strlen(name) == length && strncasecmp(name, names, length) == 0) {
+            if (is_called(model->nodes[node].name, names, length)) {
                 found = list->named[node] = true;
+            }
+        }
+        bool by_mesh = !found;
+        for (size_t i = 0; by_mesh && i < model->part_count; i++) {
+            if (is_called(model->meshes[model->parts[i].mesh].name, names, length)) {
+                found = list->named[model->parts[i].node] = true;
             }
         }
         if (!found) {
