@@ -1,20 +1,34 @@
 #include "commands.h"
+#include "inspect_table.h"
 #include "sources.h"
 
 #include <truespin/tyre_file.h>
 
 #include "base/path.h"
-
-#include <string.h>
+#include "base/utf8.h"
 
 /* A measure that is 0 where there is none. */
 static json_t *number_or_null(double number) {
     return number != 0 ? app_json_number(number) : json_null();
 }
 
+/* JSON holds only UTF-8, and older programs name things in Latin-1. */
+static json_t *name_as_json(const char *name) {
+    char text[1024];
+    snprintf(text, sizeof text, "%s", name);
+    for (char *at = text; *at;) {
+        size_t length = read_character(at, &(uint32_t){0});
+        if (length == 0) {
+            *at = '?';
+        }
+        at += length;
+    }
+    return json_string(text);
+}
+
 static json_t *describe_wheel(const char *name, float radius, tsp_vec3 position) {
-    return json_pack("{ss so so}", "name", name, "radius", app_json_number(radius), "position",
-                     app_json_point(position));
+    return json_pack("{so so so}", "name", name_as_json(name), "radius", app_json_number(radius),
+                     "position", app_json_point(position));
 }
 
 static json_t *describe_model(const char *path) {
@@ -139,22 +153,6 @@ static json_t *describe_car(const char *source) {
         *car.model ? car.model : NULL, "tyre_file", *def->tyre.file ? def->tyre.file : NULL);
 }
 
-static json_t *describe_track(const char *path) {
-    tsp_track *track = load_track(path);
-    float lowest = INFINITY;
-    float highest = -INFINITY;
-    for (size_t i = track->start; i < track->station_count - track->start; i++) {
-        lowest = fminf(lowest, track->stations[i].centre.y);
-        highest = fmaxf(highest, track->stations[i].centre.y);
-    }
-    json_t *summary =
-        json_pack("{ss so sb so so}", "kind", "track", "length", app_json_number(track->length),
-                  "closed", track->closed, "width", app_json_number(track->width), "rise",
-                  app_json_number(highest - lowest));
-    tsp_track_destroy(track);
-    return summary;
-}
-
 static json_t *describe(const char *path) {
     if (path_ends_in(path, ".replay")) {
         app_fail("%s: truespin replay says what a replay holds", path);
@@ -165,7 +163,7 @@ static json_t *describe(const char *path) {
     case SOURCE_TYRE:
         return describe_tyre(path);
     case SOURCE_TABLE:
-        return describe_track(path);
+        return describe_table(path);
     case SOURCE_CAR:
         break;
     }
@@ -177,12 +175,13 @@ int command_inspect(int argc, char **argv) {
     bool json = false;
     const app_option options[] = {
         APP_OPTION(NULL, "FILE", APP_INPUT, &path,
-                   "a model, a track, a .tir file, a car file or a car's name"),
+                   "a model, a table, a .tir file, a car file or a car's name"),
         APP_JSON_OPTION(&json),
         {0},
     };
     app_parse(&(app_usage){"truespin inspect", "Says what a file holds, in metres and newtons.",
                            "  truespin inspect truck.glb\n"
+                           "  truespin inspect ticks.csv\n"
                            "  truespin inspect sedan.tir --json\n",
                            options},
               argc, argv);

@@ -12,7 +12,7 @@ typedef enum source_kind {
     SOURCE_CAR, /* a car file, or a built-in car's name */
     SOURCE_MODEL,
     SOURCE_TYRE,
-    SOURCE_TABLE /* a track */
+    SOURCE_TABLE /* a track, or a table over time */
 } source_kind;
 
 /* The one place where a file's kind is told, by the ending of its name. */
