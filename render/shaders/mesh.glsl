@@ -161,6 +161,17 @@ vec3 reflected(vec3 n, vec3 to_eye, vec3 to_light, vec3 diffuse, vec3 specular) 
     return (diffuse + specular * (d * d / max(square, 0.4))) * max(dot(n, to_light), 0.0);
 }
 
+// A bit for each light that reaches this point. llvmpipe runs both sides of a branch, but it does
+// leave a loop early, so the costly part loops over these alone.
+int lights_in_reach() {
+    int found = 0;
+    for (int i = 0; i < 16; i++) {
+        vec3 away = point - lights[i].place.xyz;
+        found |= dot(away, away) * lights[i].place.w < 1.0 ? 1 << i : 0;
+    }
+    return found & ((1 << int(viewport.w)) - 1);
+}
+
 vec4 shade(vec4 albedo) {
     vec3 n = gl_FrontFacing ? normal_and_glow.xyz : -normal_and_glow.xyz;
     n *= inversesqrt(dot(n, n) + 1e-12);
@@ -182,8 +193,9 @@ vec4 shade(vec4 albedo) {
     grazing *= grazing;
     light += mix(ambient, mirrored, gloss) * (specular + 0.6 * gloss * gloss * grazing * grazing);
 #ifdef LIGHTS
-    for (int i = 0; i < int(viewport.w); i++) {
-        vec3 to_light, arriving = shine(lights[i], point, to_light);
+    for (int left = lights_in_reach(); left != 0; left &= left - 1) {
+        int lowest = (floatBitsToInt(float(left & -left)) >> 23) - 127;
+        vec3 to_light, arriving = shine(lights[lowest & 15], point, to_light);
         // The wrap lets headlights show on a road that they only graze.
         light += arriving * (reflected(n, to_eye, to_light, diffuse, specular) * 0.8 +
                              diffuse * (0.2 * saturate(dot(n, to_light) * 20.0)));

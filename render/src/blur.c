@@ -35,15 +35,8 @@ float tspi_blur_width(float sweep, int spokes, bool *widened) {
     return pitch * (float)pitches;
 }
 
-/* The W of clip space: the depth, or 1 for an orthographic lens. */
-static float clip_w(const pass_state *pass, float depth) {
-    return pass->eye.projection.m[15] - pass->eye.projection.m[11] * depth;
-}
-
 float tspi_blur_length(const pass_state *pass, const instance *item, sphere bound) {
-    float w = fmaxf(clip_w(pass, fabsf(depth_of(pass, bound.centre))), 1e-3F);
-    float radius =
-        bound.radius * fabsf(pass->eye.projection.m[5]) / w * (float)pass->box.height / 2;
+    float radius = radius_in_pixels(pass, bound);
     /* However far it turns, a wheel of a pixel or two shows no spokes. */
     return radius * fminf(item->axle.w, radius / 4);
 }

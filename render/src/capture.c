@@ -50,9 +50,9 @@ static owned_capture *allocate_like(const tsp_host *host, tsp_capture like, bool
 tsp_result tsp_capture_create(tsp_renderer *renderer, tsp_target *target, tsp_capture **capture,
                               tsp_error *error) {
     target = target ? target : renderer->screen;
-    if (!target->complete) {
+    if (!tspi_keep_picture(target)) {
         return FAIL(error, TSP_WRONG_STATE,
-                    "no picture has been completed: end the frame, or finish the target, first");
+                    "the picture is not complete: end the frame, or finish the target, first");
     }
     tsp_capture like = {.image = {target->extent.width, target->extent.height, NULL},
                         .eye = target->eye,

@@ -5,8 +5,8 @@
 #include "base/report.h"
 
 tsp_result tspi_require_size(tsp_error *error, int width, int height) {
-    TRY(tsp_require_range(error, "the width", width, 1, TSP_MAX_PICTURE_SIDE));
-    return tsp_require_range(error, "the height", height, 1, TSP_MAX_PICTURE_SIDE);
+    TRY(tsp_require_count(error, "the width", width, 1, TSP_MAX_PICTURE_SIDE));
+    return tsp_require_count(error, "the height", height, 1, TSP_MAX_PICTURE_SIDE);
 }
 
 tsp_result tspi_require_image(const tsp_image *image, tsp_error *error) {

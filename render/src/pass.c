@@ -54,7 +54,9 @@ static bool set_camera(pass_state *state, const tsp_eye *previous) {
     }
     block->to_clip = tsp_mat4_mul(&state->eye.projection, &state->eye.view);
     block->previous_to_clip = tsp_mat4_mul(&previous->projection, &previous->view);
-    state->frustum = tspi_frustum(&block->to_clip);
+    vec4s planes[6];
+    glms_frustum_planes(mat4_to_glm(&block->to_clip), planes);
+    memcpy(state->frustum.planes, planes, sizeof planes);
 
     tsp_mat4 turn = state->eye_to_world;
     turn.m[12] = turn.m[13] = turn.m[14] = 0;
@@ -202,6 +204,7 @@ void tsp_renderer_render(tsp_renderer *renderer, const tsp_pass *pass) {
         tspi_draw_runs(renderer, STAGE_SOLID, WITH_DATA, NULL);
         tspi_draw_runs(renderer, STAGE_BLURRED, WITH_DATA, NULL);
     }
+    target->picture = PICTURE_BEGUN;
     target->eye = state.eye;
     box = box_of(pass->viewport, target->extent);
     target->viewport = (tsp_rect){(float)box.x, (float)(target->extent.height - box.y - box.height),

@@ -142,7 +142,8 @@ static void queue_instance(tsp_renderer *renderer, const tsp_item *item, const t
         return;
     }
     renderer->instances.items[renderer->instances.count++] = *made;
-    renderer->markers.items[renderer->markers.count++] = (marker){.bound = bound};
+    renderer->markers.items[renderer->markers.count++] =
+        (marker){.bound = bound, .least_radius = at_least(item->least_pixels / 2, 0)};
     uint32_t number = (uint32_t)renderer->markers.count;
     *(group->last ? &renderer->markers.items[group->last - 1].next : &group->first) = number;
     group->last = number;
@@ -157,9 +158,8 @@ void tsp_draw_many(tsp_renderer *renderer, const tsp_item *item, const tsp_mat4 
                item->id, mesh ? "material" : "mesh");
         return;
     }
-    if (item->spokes < 0 || item->spokes > TSP_MAX_SPOKES) {
-        REFUSE(renderer, TSP_LIMIT, "an item has %d spokes; it may have 0 to %d", item->spokes,
-               TSP_MAX_SPOKES);
+    if (tsp_require_count(first_error(renderer), "an item's spokes", item->spokes, 0,
+                          TSP_MAX_SPOKES)) {
         return;
     }
     batch_key key = {.mesh = item->mesh,

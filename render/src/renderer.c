@@ -38,6 +38,8 @@ bool tspi_make_room(tsp_renderer *renderer, void *items_address, size_t *capacit
         REFUSE(renderer, TSP_NO_MEMORY, "out of memory");
         return false;
     }
+    /* ROOM() asks again only when a list is full. */
+    *capacity = *capacity < TSP_MAX_QUEUED ? *capacity : TSP_MAX_QUEUED;
     return true;
 }
 
@@ -108,7 +110,7 @@ tsp_result tsp_renderer_create(tsp_window *window, const tsp_renderer_def *def,
     tsp_renderer_def settings = def ? *def : tsp_default_renderer_def();
     TRY(tsp_require_host(error, &settings.host));
     TRY(tsp_require_range(error, "samples", settings.samples, 1, 16));
-    TRY(tsp_require_range(error, "shadow_size", settings.shadow_size, 64, TSP_MAX_PICTURE_SIDE));
+    TRY(tsp_require_count(error, "shadow_size", settings.shadow_size, 64, TSP_MAX_PICTURE_SIDE));
     TRY(tsp_require_range(error, "blur_copies", settings.blur_copies, 11, 29));
     tsp_renderer *made = tsp_allocate(&settings.host, 1, sizeof *made);
     if (!made) {
@@ -180,18 +182,14 @@ void tsp_renderer_begin_frame(tsp_renderer *renderer) {
     renderer->error.result = TSP_OK;
     renderer->stats = (tsp_render_stats){0};
     renderer->overlay.count = 0;
+    renderer->screen->picture = PICTURE_BEGUN;
     tsp_renderer_clear_queue(renderer);
     tspi_glyphs_begin_frame(renderer);
     tspi_target_resize(renderer->screen, renderer->window->extent);
 }
 
 tsp_result tsp_renderer_end_frame(tsp_renderer *renderer, tsp_error *error) {
-    tsp_target *screen = renderer->screen;
-    tsp_target_finish(screen, true);
-    if (renderer->window->glfw) {
-        renderer->gl->BindFramebuffer(GL_DRAW_FRAMEBUFFER, 0);
-        tspi_copy_finished(screen, screen->extent.width, screen->extent.height);
-    }
+    tspi_show(renderer->screen);
     tspi_check_gl(renderer, "in this frame", first_error(renderer));
     if (error && renderer->error.result != TSP_OK) {
         *error = renderer->error;

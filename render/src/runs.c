@@ -1,21 +1,31 @@
 /* Culls the queued instances, and draws those that are left, a call for each batch. */
 #include "state.h"
 
-#include "base/glm.h"
+#include "base/scalar.h"
 
 /* Pixels of blur under which an item is drawn sharp. */
 #define LEAST_BLUR 1.5F
 
-frustum tspi_frustum(const tsp_mat4 *to_clip) {
-    vec4s planes[6];
-    glms_frustum_planes(mat4_to_glm(to_clip), planes);
-    /* The near plane comes last, so that a shadow pass can drop it. */
-    static const int order[6] = {GLM_LEFT, GLM_RIGHT, GLM_BOTTOM, GLM_TOP, GLM_FAR, GLM_NEAR};
-    frustum view = {.count = 6};
-    for (int i = 0; i < 6; i++) {
-        memcpy(&view.planes[i], planes[order[i]].raw, sizeof(float4));
+/* Whether a sphere meets a frustum on its way along the sun's rays. */
+static bool shades(const frustum *slice, sphere bound, tsp_vec3 to_sun) {
+    float enters = 0;
+    float leaves = INFINITY;
+    for (size_t i = 0; i < COUNT_OF(slice->planes); i++) {
+        float inside = reach_inside(slice->planes[i], bound);
+        float outwards = tsp_vec3_dot(xyz(slice->planes[i]), to_sun);
+        if (outwards < 0) {
+            enters = at_least(inside / outwards, enters);
+        } else {
+            leaves = at_most(inside / at_least(outwards, 1e-9F), leaves);
+        }
     }
-    return view;
+    return enters <= leaves;
+}
+
+static bool is_needed(const pass_state *pass, const frustum *slice, const marker *item) {
+    return (slice ? shades(slice, item->bound, xyz(pass->block.to_sun))
+                  : in_frustum(&pass->frustum, item->bound)) &&
+           (item->least_radius == 0 || radius_in_pixels(pass, item->bound) >= item->least_radius);
 }
 
 static stage stage_in_pass(const tsp_renderer *renderer, const pass_state *pass, const batch *group,
@@ -27,16 +37,16 @@ static stage stage_in_pass(const tsp_renderer *renderer, const pass_state *pass,
     return sharp ? STAGE_SOLID : (stage)group->key.stage;
 }
 
-/* Makes a run of a batch's instances that are in view and in that stage. Glass is ordered from
+/* Makes a run of a batch's instances that are needed and in that stage. Glass is ordered from
  * far to near. */
-static void gather_run(tsp_renderer *renderer, const pass_state *pass, const frustum *view,
+static void gather_run(tsp_renderer *renderer, const pass_state *pass, const frustum *slice,
                        const batch *group, stage which) {
     renderer->order.count = 0;
     for (uint32_t at = group->first; at; at = renderer->markers.items[at - 1].next) {
-        sphere bound = renderer->markers.items[at - 1].bound;
-        if (in_frustum(view, bound) && stage_in_pass(renderer, pass, group, at - 1) == which) {
+        const marker *item = &renderer->markers.items[at - 1];
+        if (is_needed(pass, slice, item) && stage_in_pass(renderer, pass, group, at - 1) == which) {
             renderer->order.items[renderer->order.count++] =
-                (ranked){-depth_of(pass, bound.centre), at - 1};
+                (ranked){-depth_of(pass, item->bound.centre), at - 1};
         }
     }
     if (!renderer->order.count) {
@@ -60,7 +70,7 @@ static void gather_run(tsp_renderer *renderer, const pass_state *pass, const fru
     }
 }
 
-void tspi_gather(tsp_renderer *renderer, const pass_state *pass, const frustum *cascade) {
+void tspi_gather(tsp_renderer *renderer, const pass_state *pass, const frustum *slice) {
     size_t count = renderer->instances.count;
     renderer->runs.count = renderer->visible.count = renderer->order.count = 0;
     if (!count || !ROOM(renderer, renderer->runs, 2 * renderer->batches.count) ||
@@ -69,15 +79,14 @@ void tspi_gather(tsp_renderer *renderer, const pass_state *pass, const frustum *
         !ROOM(renderer, renderer->order, count)) {
         return;
     }
-    const frustum *view = cascade ? cascade : &pass->frustum;
     for (size_t i = 0; i < renderer->batches.count; i++) {
         const batch *group = &renderer->batches.items[i];
-        if (cascade && (!group->key.casts_shadow || group->key.stage > STAGE_BLURRED)) {
+        if (slice && (!group->key.casts_shadow || group->key.stage > STAGE_BLURRED)) {
             continue;
         }
-        gather_run(renderer, pass, view, group, (stage)group->key.stage);
+        gather_run(renderer, pass, slice, group, (stage)group->key.stage);
         if (group->key.stage == STAGE_BLURRED) {
-            gather_run(renderer, pass, view, group, STAGE_SOLID);
+            gather_run(renderer, pass, slice, group, STAGE_SOLID);
         }
     }
     renderer->gl->BindBuffer(GL_ARRAY_BUFFER, renderer->instance_buffer);

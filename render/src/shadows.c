@@ -5,6 +5,8 @@
 
 /* mesh.glsl deals this many copies of a blurred item over a map's texels. */
 #define BLURRED_COPIES 7
+/* How far from a point mesh.glsl may look in a map: its stand-off and its filter. */
+#define STRAY_TEXELS 4
 
 static const float slice_ends[CASCADES] = {0.09F, 0.3F, 1};
 
@@ -72,16 +74,19 @@ static void make_maps(tsp_renderer *renderer) {
     gl->ReadBuffer(GL_NONE);
 }
 
-/* It has no near plane: what stands between the sun and the slice is flattened onto it. */
-static frustum cascade_frustum(const pass_block *block, int index) {
-    float4 cascade = block->cascades[index];
-    float scale = 2 * cascade.w;
-    tsp_mat4 fit = tsp_pose_matrix((tsp_pose){tsp_vec3_scale(xyz(cascade), -scale),
-                                              tsp_quat_identity(), tsp_v3(scale, scale, scale)});
-    tsp_mat4 to_clip = tsp_mat4_mul(&fit, &block->to_sun_space);
-    frustum view = tspi_frustum(&to_clip);
-    view.count = 5;
-    return view;
+/* The part of the view that reads a map, widened by the texels that a look-up strays. */
+static frustum view_slice(const pass_state *pass, int index) {
+    const pass_block *block = &pass->block;
+    const float ends[] = {0, block->cascade_ends.x, block->cascade_ends.y, block->cascade_ends.z};
+    tsp_vec3 forward = xyz(block->eye_forward);
+    float at_eye = tsp_vec3_dot(forward, xyz(block->eye));
+    frustum slice = pass->frustum;
+    slice.planes[GLM_NEAR] = with_w(forward, -at_eye - ends[index]);
+    slice.planes[GLM_FAR] = with_w(tsp_vec3_scale(forward, -1), at_eye + ends[index + 1]);
+    for (size_t i = 0; i < COUNT_OF(slice.planes); i++) {
+        slice.planes[i].w += STRAY_TEXELS / (block->cascades[index].w * block->cascade_ends.w);
+    }
+    return slice;
 }
 
 void tspi_draw_shadows(tsp_renderer *renderer, const pass_state *pass) {
@@ -91,13 +96,14 @@ void tspi_draw_shadows(tsp_renderer *renderer, const pass_state *pass) {
     }
     gl->BindFramebuffer(GL_FRAMEBUFFER, renderer->shadow_framebuffer);
     gl->Viewport(0, 0, renderer->def.shadow_size, renderer->def.shadow_size);
+    /* What stands between the sun and a slice is flattened onto its map's near plane. */
     gl->Enable(GL_DEPTH_CLAMP);
     for (int i = 0; i < CASCADES; i++) {
-        frustum view = cascade_frustum(&pass->block, i);
+        frustum slice = view_slice(pass, i);
         gl->FramebufferTextureLayer(GL_FRAMEBUFFER, GL_DEPTH_ATTACHMENT, renderer->shadow_maps, 0,
                                     i);
         gl->Clear(GL_DEPTH_BUFFER_BIT);
-        tspi_gather(renderer, pass, &view);
+        tspi_gather(renderer, pass, &slice);
         tspi_draw_runs(renderer, STAGE_SOLID, WITH_CASTER, &(copy){.index = {i, 0}});
         /* The last map is too coarse to show a spoke, and only soft shadows average the copies. */
         bool coarse = i == CASCADES - 1 || !renderer->def.soft_shadows;

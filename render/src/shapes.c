@@ -14,6 +14,11 @@ static bool in_range(tsp_builder *builder, const char *what, double value, doubl
     return tsp_require_range(builder_error(builder), what, value, low, high) == TSP_OK;
 }
 
+static bool is_count(tsp_builder *builder, const char *what, double count, size_t least,
+                     size_t limit) {
+    return tsp_require_count(builder_error(builder), what, count, least, limit) == TSP_OK;
+}
+
 static bool is_length(tsp_builder *builder, const char *what, float value) {
     return in_range(builder, what, value, 0, LARGEST);
 }
@@ -25,11 +30,11 @@ static bool is_size(tsp_builder *builder, tsp_vec3 size) {
 }
 
 static bool is_side_count(tsp_builder *builder, int sides) {
-    return in_range(builder, "the number of sides", sides, 3, TSP_MAX_SIDES);
+    return is_count(builder, "the number of sides", sides, 3, TSP_MAX_SIDES);
 }
 
 static bool is_polygon(tsp_builder *builder, const tsp_vec3 *corners, size_t count) {
-    if (!in_range(builder, "the number of corners", (double)count, 3, TSP_MAX_SIDES)) {
+    if (!is_count(builder, "the number of corners", (double)count, 3, TSP_MAX_SIDES)) {
         return false;
     }
     if (!all_finite(&corners->x, 3 * count)) {
@@ -184,7 +189,7 @@ static tsp_vec3 end_normal(tsp_vec3 own, tsp_vec3 beyond, tsp_profile_point end)
 
 void tsp_builder_lathe(tsp_builder *builder, const tsp_profile_point *profile, size_t count,
                        int sides) {
-    if (!is_side_count(builder, sides) || !in_range(builder, "the number of points in an outline",
+    if (!is_side_count(builder, sides) || !is_count(builder, "the number of points in an outline",
                                                     (double)count, 2, TSP_MAX_SIDES + 2)) {
         return;
     }
@@ -283,7 +288,21 @@ static void place_within(tsp_builder *builder, const tsp_mat4 *outer, tsp_quat t
     builder->color = color;
 }
 
-static void add_round_parts(tsp_builder *builder, const tsp_wheel_shape *shape) {
+static bool is_wheel(tsp_builder *builder, const tsp_wheel_shape *shape) {
+    return is_length(builder, "a wheel's radius", shape->radius) &&
+           is_length(builder, "a wheel's width", shape->width) &&
+           in_range(builder, "a wheel's rim", shape->rim, 0.1, 1) &&
+           is_side_count(builder, shape->sides) &&
+           is_count(builder, "a wheel's spokes", shape->spokes, 1, TSP_MAX_SPOKES);
+}
+
+void tsp_builder_tyre(tsp_builder *builder, const tsp_wheel_shape *shape) {
+    if (!is_wheel(builder, shape)) {
+        return;
+    }
+    tsp_mat4 outer = builder->place;
+    tsp_color color = builder->color;
+    place_within(builder, &outer, tsp_quat_about(tsp_v3(0, 0, 1), (float)TSP_PI / 2), shape->tyre);
     float r = shape->radius;
     float w = shape->width / 2;
     float rim = r * shape->rim;
@@ -310,22 +329,16 @@ static void add_round_parts(tsp_builder *builder, const tsp_wheel_shape *shape) 
         {0, -0.9F * w}, {0.25F * rim, -0.86F * w}, {0.27F * rim, -0.6F * w}};
     tsp_builder_lathe(builder, cap, COUNT_OF(cap), hub_sides);
     tsp_builder_lathe(builder, other_cap, COUNT_OF(other_cap), hub_sides);
+    place_within(builder, &outer, tsp_quat_identity(), color);
 }
 
-void tsp_builder_wheel(tsp_builder *builder, const tsp_wheel_shape *shape) {
-    if (!is_length(builder, "a wheel's radius", shape->radius) ||
-        !is_length(builder, "a wheel's width", shape->width) ||
-        !in_range(builder, "a wheel's rim", shape->rim, 0.1, 1) ||
-        !is_side_count(builder, shape->sides) ||
-        !in_range(builder, "a wheel's spokes", shape->spokes, 1, TSP_MAX_SPOKES)) {
+/* Thin plates near each face, which leaves room for a brake between. */
+void tsp_builder_spokes(tsp_builder *builder, const tsp_wheel_shape *shape) {
+    if (!is_wheel(builder, shape)) {
         return;
     }
     tsp_mat4 outer = builder->place;
     tsp_color color = builder->color;
-    place_within(builder, &outer, tsp_quat_about(tsp_v3(0, 0, 1), (float)TSP_PI / 2), shape->tyre);
-    add_round_parts(builder, shape);
-
-    /* Spokes are thin plates near each face, which leaves room for a brake between. */
     float rim = shape->radius * shape->rim * 0.92F;
     float half = rim * fminf(0.7F / (float)shape->spokes, 0.16F);
     float w = shape->width / 2;
@@ -340,4 +353,9 @@ void tsp_builder_wheel(tsp_builder *builder, const tsp_wheel_shape *shape) {
         tsp_builder_prism(builder, face, COUNT_OF(face), tsp_v3(-0.22F * x, 0, 0));
     }
     place_within(builder, &outer, tsp_quat_identity(), color);
+}
+
+void tsp_builder_wheel(tsp_builder *builder, const tsp_wheel_shape *shape) {
+    tsp_builder_tyre(builder, shape);
+    tsp_builder_spokes(builder, shape);
 }

@@ -46,8 +46,8 @@ tsp_skids_def tsp_default_skids_def(void) {
 tsp_result tsp_skids_create(const tsp_skids_def *def, tsp_skids **skids, tsp_error *error) {
     tsp_skids_def settings = def ? *def : tsp_default_skids_def();
     TRY(tsp_require_host(error, &settings.host));
-    TRY(tsp_require_range(error, "trails", settings.trails, 1, TSP_MAX_SKID_TRAILS));
-    TRY(tsp_require_range(error, "capacity", settings.capacity, 1, TSP_MAX_QUEUED));
+    TRY(tsp_require_count(error, "trails", settings.trails, 1, TSP_MAX_SKID_TRAILS));
+    TRY(tsp_require_count(error, "capacity", settings.capacity, 1, TSP_MAX_QUEUED));
     TRY(tsp_require_range(error, "spacing", settings.spacing, 1e-3, 1e3));
     TRY(tsp_require_range(error, "max_piece", settings.max_piece, settings.spacing, 1e6));
     tsp_skids *made = tsp_allocate(&settings.host, 1, sizeof *made);

@@ -83,6 +83,12 @@ typedef struct layer {
     GLuint framebuffer, color, depth;
 } layer;
 
+typedef enum picture_state {
+    PICTURE_BEGUN,
+    PICTURE_SHOWN, /* complete, but in the window alone until somebody asks for it */
+    PICTURE_KEPT   /* complete, in `finished` */
+} picture_state;
+
 struct tsp_target {
     tsp_renderer *renderer;
     tsp_target *next;
@@ -93,7 +99,8 @@ struct tsp_target {
     layer blur;       /* made at first use, as `data` is */
     layer data;
     uint64_t scene_frame, data_frame; /* the frames in which those were last cleared */
-    bool complete, has_data;
+    picture_state picture;
+    bool has_data;
     tsp_eye eye; /* of the last pass */
     tsp_rect viewport;
 };
@@ -189,7 +196,8 @@ typedef struct instance {
 /* What culling reads of an instance. */
 typedef struct marker {
     sphere bound;
-    uint32_t next; /* the next of its batch, plus 1; or 0 */
+    float least_radius; /* pixels */
+    uint32_t next;      /* the next of its batch, plus 1; or 0 */
 } marker;
 
 /* How an instance is drawn, in the order of drawing. */
@@ -236,8 +244,7 @@ typedef struct ranked {
 /* --- A pass --- */
 
 typedef struct frustum {
-    float4 planes[6]; /* unit normals, inwards */
-    int count;
+    float4 planes[6]; /* unit normals, inwards: four sides, near and far */
 } frustum;
 
 typedef struct pixel_box {
@@ -321,9 +328,14 @@ static inline void bind_texture(const GladGLContext *gl, int unit, GLenum kind, 
     gl->BindTexture(kind, name);
 }
 
+/* How far a sphere reaches to the inner side of a plane. */
+static inline float reach_inside(float4 plane, sphere bound) {
+    return tsp_vec3_dot(xyz(plane), bound.centre) + plane.w + bound.radius;
+}
+
 static inline bool in_frustum(const frustum *view, sphere bound) {
-    for (int i = 0; i < view->count; i++) {
-        if (tsp_vec3_dot(xyz(view->planes[i]), bound.centre) + view->planes[i].w < -bound.radius) {
+    for (size_t i = 0; i < COUNT_OF(view->planes); i++) {
+        if (reach_inside(view->planes[i], bound) < 0) {
             return false;
         }
     }
@@ -332,6 +344,14 @@ static inline bool in_frustum(const frustum *view, sphere bound) {
 
 static inline float depth_of(const pass_state *pass, tsp_vec3 point) {
     return tsp_vec3_dot(tsp_vec3_sub(point, xyz(pass->block.eye)), xyz(pass->block.eye_forward));
+}
+
+/* The radius at which a sphere shows, in pixels. */
+static inline float radius_in_pixels(const pass_state *pass, sphere bound) {
+    const float *lens = pass->eye.projection.m;
+    /* The W of clip space: the depth, or 1 for an orthographic lens. */
+    float w = lens[15] - lens[11] * fabsf(depth_of(pass, bound.centre));
+    return bound.radius * fabsf(lens[5]) / fmaxf(w, 1e-3F) * (float)pass->box.height / 2;
 }
 
 /* renderer.c */
@@ -359,17 +379,18 @@ bool tspi_bind_blur(tsp_target *target);
 bool tspi_bind_data(tsp_target *target);
 /* Lets shaders read a scene layer's depth, or none for 0. Returns the features that they need. */
 unsigned tspi_lend_depth(const tsp_renderer *renderer, GLuint depth);
-/* Copies the finished picture to the bound draw framebuffer. */
-void tspi_copy_finished(tsp_target *target, int width, int height);
+/* Completes the window's picture, and hands it to the display if there is one. */
+void tspi_show(tsp_target *screen);
+/* Makes sure that `finished` holds the picture, or returns false if it is not complete. */
+bool tspi_keep_picture(tsp_target *target);
 
 /* programs.c: makes a program current, compiling it at first use. NULL if that fails. */
 const program *tspi_use_program(tsp_renderer *renderer, shader kind, unsigned features);
 
 /* runs.c */
-frustum tspi_frustum(const tsp_mat4 *to_clip);
-/* Fills `runs` and the instance buffer with what the eye sees or, given a cascade's frustum, with
- * what casts shadows in it. */
-void tspi_gather(tsp_renderer *renderer, const pass_state *pass, const frustum *cascade);
+/* Fills `runs` and the instance buffer with what the eye sees or, given a slice of its view, with
+ * what casts shadows into that. */
+void tspi_gather(tsp_renderer *renderer, const pass_state *pass, const frustum *slice);
 void tspi_draw_runs(tsp_renderer *renderer, stage which, unsigned features, const copy *uniforms);
 /* The same, into the depth buffer alone. */
 void tspi_draw_depth(tsp_renderer *renderer, stage which, unsigned features, const copy *uniforms);

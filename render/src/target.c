@@ -184,46 +184,76 @@ bool tspi_bind_data(tsp_target *target) {
     return true;
 }
 
-void tsp_target_finish(tsp_target *target, bool overlay) {
+static void compose(tsp_target *target, GLuint framebuffer, bool overlay) {
     const GladGLContext *gl = tspi_enter(target->renderer);
     int width = target->extent.width;
     int height = target->extent.height;
     tspi_bind_scene(target);
     gl->Disable(GL_SCISSOR_TEST);
-    gl->BindFramebuffer(GL_DRAW_FRAMEBUFFER, target->finished.framebuffer);
+    gl->BindFramebuffer(GL_DRAW_FRAMEBUFFER, framebuffer);
     /* Samples are averaged as light; the overlay is blended as sRGB, which suits text. */
     bool stretched = target->resolution < 1;
-    (stretched ? gl->Disable : gl->Enable)(GL_FRAMEBUFFER_SRGB);
+    (target->renderer->def.samples > 1 ? gl->Enable : gl->Disable)(GL_FRAMEBUFFER_SRGB);
     tsp_extent drawn = drawn_extent(target);
     /* The filter reaches half a pixel past the far edges, so those must have been drawn too. */
     gl->BlitFramebuffer(0, 0, drawn.width - stretched, drawn.height - stretched, 0, 0, width,
                         height, GL_COLOR_BUFFER_BIT, stretched ? GL_LINEAR : GL_NEAREST);
     gl->Disable(GL_FRAMEBUFFER_SRGB);
     if (overlay) {
+        gl->Disable(GL_DEPTH_TEST);
         gl->Viewport(0, 0, width, height);
         tspi_draw_overlay(target->renderer);
     }
-    target->complete = true;
     target->has_data = target->data_frame == target->renderer->frame;
 }
 
-void tspi_copy_finished(tsp_target *target, int width, int height) {
+void tsp_target_finish(tsp_target *target, bool overlay) {
+    compose(target, target->finished.framebuffer, overlay);
+    target->picture = PICTURE_KEPT;
+}
+
+bool tspi_keep_picture(tsp_target *target) {
+    if (target->picture == PICTURE_SHOWN) {
+        tsp_target_finish(target, true);
+    }
+    return target->picture == PICTURE_KEPT;
+}
+
+static void copy_finished(tsp_target *target, GLuint framebuffer, int width, int height) {
     const GladGLContext *gl = target->renderer->gl;
     bool same = width == target->extent.width && height == target->extent.height;
     gl->Disable(GL_SCISSOR_TEST);
     gl->Disable(GL_FRAMEBUFFER_SRGB);
+    gl->BindFramebuffer(GL_DRAW_FRAMEBUFFER, framebuffer);
     gl->BindFramebuffer(GL_READ_FRAMEBUFFER, target->finished.framebuffer);
     gl->BlitFramebuffer(0, 0, target->extent.width, target->extent.height, 0, 0, width, height,
                         GL_COLOR_BUFFER_BIT, same ? GL_NEAREST : GL_LINEAR);
 }
 
+/* With no samples to resolve, the picture goes straight to the window: in software a copy costs a
+ * tenth of a frame. */
+void tspi_show(tsp_target *screen) {
+    const tsp_renderer *renderer = screen->renderer;
+    if (renderer->window->glfw && renderer->def.samples == 1) {
+        compose(screen, 0, true);
+        screen->picture = PICTURE_SHOWN;
+        return;
+    }
+    tsp_target_finish(screen, true);
+    if (renderer->window->glfw) {
+        copy_finished(screen, 0, screen->extent.width, screen->extent.height);
+    }
+}
+
 void tsp_renderer_copy_to_texture(tsp_renderer *renderer, tsp_target *target, unsigned texture,
                                   int width, int height) {
     const GladGLContext *gl = tspi_enter(renderer);
+    target = target ? target : renderer->screen;
+    tspi_keep_picture(target);
     GLuint framebuffer = 0;
     gl->GenFramebuffers(1, &framebuffer);
     gl->BindFramebuffer(GL_DRAW_FRAMEBUFFER, framebuffer);
     gl->FramebufferTexture2D(GL_DRAW_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_TEXTURE_2D, texture, 0);
-    tspi_copy_finished(target ? target : renderer->screen, width, height);
+    copy_finished(target, framebuffer, width, height);
     gl->DeleteFramebuffers(1, &framebuffer);
 }

@@ -98,7 +98,7 @@ static bool open_face(tsp_renderer *renderer, const char *path, face *opened) {
 
 static bool start_typesetter(tsp_renderer *renderer, tsp_text_style style, typesetter *type) {
     float pixels = roundf(style.size * renderer->screen->extent.scale);
-    if (tsp_require_range(first_error(renderer), "the text's size in pixels", pixels, 0,
+    if (tsp_require_count(first_error(renderer), "the text's size in pixels", pixels, 0,
                           TSP_MAX_TEXT_SIZE) ||
         tsp_require_range(first_error(renderer), "the font", style.font, 0, TSP_FONT_COUNT - 1) ||
         pixels == 0 || (!renderer->glyphs && !make_cache(renderer))) {
@@ -258,7 +258,7 @@ void tsp_overlay_print(tsp_renderer *renderer, float x, float y, tsp_text_style 
     va_start(arguments, format);
     int length = vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
-    if (tsp_require_range(first_error(renderer), "the length of a printed text", length, 0,
+    if (tsp_require_count(first_error(renderer), "the length of a printed text", length, 0,
                           TSP_MAX_PRINT) == TSP_OK) {
         tsp_overlay_text(renderer, x, y, style, text);
     }

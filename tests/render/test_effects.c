@@ -32,6 +32,17 @@ TEST(the_sun_lights_by_the_cosine_and_casts_shadows_from_out_of_view_in_every_ca
     }
 }
 
+TEST(a_caster_whose_shadow_misses_the_view_costs_nothing) {
+    studio *set = begin();
+    /* Its shadow passes behind the eye. */
+    tsp_item caster = card_at(29, 0, 1, white, 1);
+    caster.matrix.m[14] = 55;
+    tsp_draw(set->renderer, &caster);
+    tsp_pass pass = sunny_pass();
+    shoot(&pass);
+    assert_int_equal(tsp_renderer_stats(set->renderer).triangles, 0);
+}
+
 TEST(normals_stay_square_to_a_stretched_surface) {
     studio *set = begin();
     tsp_item item = card_at(0, 0, 1, white, 1);
@@ -212,7 +223,7 @@ TEST(text_is_aligned_measured_and_read_as_utf_8) {
 
     style.size = TSP_MAX_TEXT_SIZE + 1;
     tsp_overlay_text(begin()->renderer, 0, 0, style, "a");
-    assert_frame_fails(TSP_INVALID, "size");
+    assert_frame_fails(TSP_LIMIT, "size");
 }
 
 TEST(text_outlives_many_fillings_of_its_atlas) {
@@ -238,6 +249,7 @@ TEST(a_font_that_cannot_be_read_is_named) {
 RUN_TESTS(
     cmocka_unit_test(
         the_sun_lights_by_the_cosine_and_casts_shadows_from_out_of_view_in_every_cascade),
+    cmocka_unit_test(a_caster_whose_shadow_misses_the_view_costs_nothing),
     cmocka_unit_test(normals_stay_square_to_a_stretched_surface),
     cmocka_unit_test(a_spot_light_fills_its_cone_and_the_nearest_lights_are_kept),
     cmocka_unit_test(fog_fades_a_surface_exponentially_and_a_lamp_shines_in_the_dark),

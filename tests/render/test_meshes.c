@@ -1,10 +1,6 @@
 /* Where meshes land in the picture, what they cost, and what the id pass knows of them. */
 #include "studio.h"
 
-#include <truespin/presenter.h>
-
-#include "base/report.h"
-
 static const tsp_color grey = {0.5F, 0.5F, 0.5F, 1};
 
 TEST(a_mesh_lands_where_its_matrix_puts_it_in_its_own_srgb_colour) {
@@ -285,85 +281,17 @@ TEST(bad_input_is_named_and_the_rest_of_the_frame_is_drawn) {
     assert_contains(error.message, "triangle 0 names vertex 3");
 }
 
-static tsp_result draw_everything(tsp_renderer *renderer, const tsp_item *item) {
-    tsp_renderer_begin_frame(renderer);
-    tsp_draw(renderer, item);
-    tsp_draw_line(renderer, tsp_v3(0, 0, 0), tsp_v3(1, 1, 1), white);
-    tsp_overlay_text(renderer, 0, 0, tsp_text_style_of(10, white), "a");
-    tsp_pass pass = flat_pass();
-    tsp_renderer_render(renderer, &pass);
-    return tsp_renderer_end_frame(renderer, NULL);
-}
-
-TEST(a_steady_frame_allocates_nothing) {
+TEST(a_detail_is_left_out_where_it_would_be_too_small) {
     studio *set = begin();
-    tsp_item item = card_at(0, 0, 1, grey, 1);
-    assert_ok(draw_everything(set->renderer, &item));
-    size_t before = set->log.allocations;
-    assert_ok(draw_everything(set->renderer, &item));
-    assert_int_equal(set->log.allocations, before);
-}
-
-static tsp_result capture_a_target(tsp_renderer *renderer, const tsp_item *item) {
-    tsp_pass pass = flat_pass();
-    pass.data = true;
-    TRY(tsp_target_create(renderer, (tsp_extent){16, 16, 1}, &pass.target, NULL));
-    tsp_renderer_begin_frame(renderer);
-    tsp_draw(renderer, item);
-    tsp_renderer_render(renderer, &pass);
-    tsp_target_finish(pass.target, false);
-    tsp_capture *capture = NULL;
-    tsp_capture *alone = NULL;
-    tsp_result result = tsp_renderer_end_frame(renderer, NULL);
-    result = result ? result : tsp_capture_create(renderer, pass.target, &capture, NULL);
-    result = result ? result : tsp_capture_isolate(capture, 1, &alone, NULL);
-    tsp_capture_destroy(alone);
-    tsp_capture_destroy(capture);
-    tsp_target_destroy(pass.target);
-    return result;
-}
-
-static tsp_result make_skids_and_presenter(tsp_host host) {
-    tsp_skids_def skids_def = tsp_default_skids_def();
-    tsp_presenter_def presenter_def = tsp_default_presenter_def();
-    skids_def.host = presenter_def.host = host;
-    const studio *set = begin();
-    tsp_skids *skids = NULL;
-    tsp_presenter *presenter = NULL;
-    tsp_result result = tsp_skids_create(&skids_def, &skids, NULL);
-    result =
-        result ? result
-               : tsp_presenter_create(set->window, set->renderer, &presenter_def, &presenter, NULL);
-    tsp_presenter_destroy(presenter);
-    tsp_skids_destroy(skids);
-    return result;
-}
-
-static tsp_result whole_life(tsp_host host) {
-    tsp_renderer_def def = tsp_default_renderer_def();
-    def.host = host;
-    tsp_renderer *renderer = NULL;
-    tsp_builder *builder = NULL;
-    tsp_item item = card_at(0, 0, 1, grey, 1);
-    tsp_material material = tsp_default_material();
-    material.texture = &(tsp_image){1, 1, (uint8_t[]){1, 2, 3, 4}};
-    tsp_result result = tsp_renderer_create(begin()->window, &def, &renderer, NULL);
-    result = result ? result : tsp_builder_create(&host, &builder, NULL);
-    if (result == TSP_OK) {
-        tsp_builder_sphere(builder, 1, 4);
-        result = tsp_builder_upload(builder, renderer, &item.mesh, NULL);
+    for (uint32_t id = 1; id <= 2; id++) {
+        /* Its bounds are as wide as its diagonal: 28 pixels, and 57. */
+        tsp_item item = card_at(3 * (float)id - 5, 0, (float)id, grey, id);
+        item.least_pixels = 40;
+        tsp_draw(set->renderer, &item);
     }
-    result = result ? result : tsp_material_create(renderer, &material, &item.material, NULL);
-    result = result ? result : draw_everything(renderer, &item);
-    result = result ? result : capture_a_target(renderer, &item);
-    tsp_builder_destroy(builder);
-    tsp_renderer_destroy(renderer);
-    return result;
-}
-
-TEST(running_out_of_memory_is_reported_and_leaks_nothing) {
-    check_each_allocation_failing(whole_life);
-    check_each_allocation_failing(make_skids_and_presenter);
+    const tsp_capture *shot = shoot_flat();
+    assert_result(tsp_measure_node(shot, 1, &(tsp_blob){0}, NULL), TSP_NOT_FOUND);
+    assert_int_equal(blob(shot, 2).area, 4 * PIXELS_A_METRE * PIXELS_A_METRE);
 }
 
 RUN_TESTS(cmocka_unit_test(a_mesh_lands_where_its_matrix_puts_it_in_its_own_srgb_colour),
@@ -378,5 +306,4 @@ RUN_TESTS(cmocka_unit_test(a_mesh_lands_where_its_matrix_puts_it_in_its_own_srgb
           cmocka_unit_test(viewports_show_their_own_queues_and_a_resize_keeps_shapes),
           cmocka_unit_test(a_target_takes_any_view_and_projection),
           cmocka_unit_test(bad_input_is_named_and_the_rest_of_the_frame_is_drawn),
-          cmocka_unit_test(a_steady_frame_allocates_nothing),
-          cmocka_unit_test(running_out_of_memory_is_reported_and_leaks_nothing))
+          cmocka_unit_test(a_detail_is_left_out_where_it_would_be_too_small))

@@ -5,6 +5,7 @@
 
 #include <X11/Xatom.h>
 #include <X11/Xlib.h>
+#include <X11/Xutil.h>
 #include <poll.h>
 #include <stdlib.h>
 
@@ -74,6 +75,43 @@ static void check_input(display *screen, tsp_window *window) {
     POLL_UNTIL(window, tsp_window_mouse(window).wheel == 1);
 }
 
+/* As the display has it. */
+static unsigned long shown_pixel(const display *screen, int x, int y) {
+    Display *server = XOpenDisplay(NULL);
+    XImage *image =
+        XGetImage(server, strtoul(screen->window, NULL, 10), x, y, 1, 1, AllPlanes, ZPixmap);
+    unsigned long rgb = XGetPixel(image, 0, 0) & 0xffffff;
+    XDestroyImage(image);
+    XCloseDisplay(server);
+    return rgb;
+}
+
+static void check_drawing(const display *screen, tsp_window *window, int samples) {
+    tsp_renderer *renderer = NULL;
+    tsp_renderer_def def = tsp_default_renderer_def();
+    def.samples = samples;
+    assert_ok(tsp_renderer_create(window, &def, &renderer, NULL));
+    assert_ok(tsp_window_resize(window, 100, 50));
+    POLL_UNTIL(window, tsp_window_extent(window).width == 200);
+    tsp_window_swap(window); /* Mesa resizes its back buffer at a swap */
+    tsp_renderer_begin_frame(renderer);
+    assert_near(tsp_overlay_area(renderer).height, 50, 0);
+    tsp_overlay_rect(renderer, (tsp_rect){10 * (float)samples, 10, 20, 20}, 0, white);
+    begin();
+    draw_card(0, 0, 1, white, 1);
+    assert_int_equal(blob(shoot_flat(), 1).area, 400);
+    assert_ok(tsp_renderer_end_frame(renderer, NULL));
+    tsp_window_swap(window);
+    POLL_UNTIL(window, shown_pixel(screen, 20 * samples + 10, 30) == 0xffffff);
+    assert_int_equal(shown_pixel(screen, 20 * samples + 10, 70), 0);
+
+    tsp_capture *shot = NULL;
+    assert_ok(tsp_capture_create(renderer, NULL, &shot, NULL));
+    assert_int_equal(only_spot(shot, 0.5F).area, 40 * 40);
+    tsp_capture_destroy(shot);
+    tsp_renderer_destroy(renderer);
+}
+
 TEST(a_high_dpi_window_takes_input_resizes_and_draws_beside_an_offscreen_one) {
     display screen;
     display_open(&screen);
@@ -83,24 +121,8 @@ TEST(a_high_dpi_window_takes_input_resizes_and_draws_beside_an_offscreen_one) {
     assert_int_equal(tsp_window_extent(window).width, 2 * WIDTH);
     check_input(&screen, window);
 
-    tsp_renderer *renderer = NULL;
-    assert_ok(tsp_renderer_create(window, NULL, &renderer, NULL));
-    assert_ok(tsp_window_resize(window, 100, 50));
-    POLL_UNTIL(window, tsp_window_extent(window).width == 200);
-    tsp_renderer_begin_frame(renderer);
-    assert_near(tsp_overlay_area(renderer).height, 50, 0);
-    tsp_overlay_rect(renderer, (tsp_rect){10, 10, 20, 20}, 0, white);
-    begin();
-    draw_card(0, 0, 1, white, 1);
-    assert_int_equal(blob(shoot_flat(), 1).area, 400);
-    assert_ok(tsp_renderer_end_frame(renderer, NULL));
-    tsp_window_swap(window);
-
-    tsp_capture *shot = NULL;
-    assert_ok(tsp_capture_create(renderer, NULL, &shot, NULL));
-    assert_int_equal(only_spot(shot, 0.5F).area, 40 * 40);
-    tsp_capture_destroy(shot);
-    tsp_renderer_destroy(renderer);
+    check_drawing(&screen, window, 4);
+    check_drawing(&screen, window, 1);
     tsp_window_destroy(window);
 }
 

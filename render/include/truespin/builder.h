@@ -93,6 +93,12 @@ tsp_wheel_shape tsp_wheel_shape_of(float radius, float width);
 /** Adds a wheel, in its own colours. */
 void tsp_builder_wheel(tsp_builder *builder, const tsp_wheel_shape *shape);
 
+/** Adds only a wheel's round parts: tyre, rim and hub. They need no spin blur. */
+void tsp_builder_tyre(tsp_builder *builder, const tsp_wheel_shape *shape);
+
+/** Adds only a wheel's spokes. As a mesh of their own they are far cheaper to blur. */
+void tsp_builder_spokes(tsp_builder *builder, const tsp_wheel_shape *shape);
+
 /** Adds a rigid mesh; the builder's colour multiplies its own. */
 void tsp_builder_add(tsp_builder *builder, const tsp_mesh *mesh);
 

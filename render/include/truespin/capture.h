@@ -14,7 +14,7 @@ typedef struct tsp_pixel_data {
     float motion_x; /**< pixels that its surface moved to the right since the last frame */
     float motion_y; /**< pixels that it moved down */
     float depth;    /**< m along the eye's axis; 0 for the sky */
-    uint32_t id;    /**< the tsp_item.id that drew it; 0 for the sky */
+    uint32_t id;    /**< the tsp_item.id that drew it; 0 for the sky and for items with none */
 } tsp_pixel_data;
 
 /** A copy of a completed picture. */
@@ -25,8 +25,8 @@ typedef struct tsp_capture {
     tsp_rect viewport;          /**< pixels, where that pass drew */
 } tsp_capture;
 
-/** Copies the last completed picture of a target, or of the window for NULL. The copy may outlive
- *  the renderer. Fails with TSP_WRONG_STATE if there is no such picture. */
+/** Copies the picture of a target, or of the window for NULL. The copy may outlive the renderer.
+ *  Fails with TSP_WRONG_STATE unless the frame has ended, or the target is finished. */
 tsp_result tsp_capture_create(tsp_renderer *renderer, tsp_target *target, tsp_capture **capture,
                               tsp_error *error);
 

@@ -31,6 +31,8 @@ typedef struct tsp_item {
     tsp_color tint;           /**< multiplies its colour; an opacity under 1 makes it a ghost */
     float glow;               /**< the part of its colour that it gives off, as a lamp does; 0 */
     bool casts_shadow;        /**< on by default; ghosts and glass cast none */
+    float least_pixels;       /**< a pass in which it would be fewer pixels across leaves it out,
+                                   with its shadow: for fine details; 0 by default */
     uint32_t id;              /**< what its pixels hold in the id pass; 0 by default */
     tsp_sweep sweep;          /**< its node's spin in this frame */
     int spokes; /**< how often its shape repeats in a turn, or more if unsure; 0, the default,

@@ -161,7 +161,7 @@ bool tsp_eye_project(const tsp_eye *eye, tsp_rect viewport, tsp_vec3 point, floa
 /** The counts so far in this frame. */
 tsp_render_stats tsp_renderer_stats(const tsp_renderer *renderer);
 
-/** Writes the last completed picture of a target, or of the window for NULL, as a PNG file. */
+/** Writes what tsp_capture_create() would copy as a PNG file, whole or not at all. */
 tsp_result tsp_renderer_save_png(tsp_renderer *renderer, tsp_target *target, const char *path,
                                  tsp_error *error);
 

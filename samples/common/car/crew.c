@@ -7,6 +7,7 @@
 #include <truespin/spring.h>
 
 #define HIPS_TO_EYES 0.695F /* m, on a person of size 1 */
+#define LEAST_PIXELS 12     /* across a doll's bounds, which are loose */
 
 static tsp_skeleton *board(car_crew *crew, const doll *d, tsp_node_id chassis, tsp_vec3 place,
                            tsp_vec3 size) {
@@ -193,7 +194,8 @@ void crew_draw(const car_crew *crew, const tsp_frame *frame) {
         const doll *d = i == 0                     ? &crew->antenna
                         : skeleton == crew->driver ? &crew->person
                                                    : &crew->flap;
-        doll_draw(crew->renderer, tsp_item_of(d->mesh, TSP_PLAIN_MATERIAL), skeleton, 0,
-                  crew->scene, frame);
+        tsp_item item = tsp_item_of(d->mesh, TSP_PLAIN_MATERIAL);
+        item.least_pixels = LEAST_PIXELS;
+        doll_draw(crew->renderer, item, skeleton, 0, crew->scene, frame);
     }
 }

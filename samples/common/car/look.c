@@ -107,13 +107,17 @@ static void add_wheels(car_look *look, const unit *body, sketch s) {
         shape.spokes = body->style->spokes;
         shape.metal = tsp_rgb(body->style->rims);
         shape.mark = tsp_rgb(0xf0402a);
-        tsp_builder_wheel(sketch_pen(s, 0xffffff, AT(0, 0, 0)), &shape);
+        tsp_builder_tyre(sketch_pen(s, 0xffffff, AT(0, 0, 0)), &shape);
         tsp_mesh_id tyre = upload(look, s.builder);
+        tsp_builder_spokes(sketch_pen(s, 0xffffff, AT(0, 0, 0)), &shape);
+        tsp_mesh_id spokes = upload(look, s.builder);
         sketch_pad(s, 0xffb238, AT(0, 0.1 * radius, -0.45 * radius),
                    AT(0.55 * shape.width, 0.45 * radius, 0.2 * radius));
         tsp_mesh_id caliper = upload(look, s.builder);
         for (int side = body->axles[axle].track > 0; side >= 0; side--, wheel++) {
-            add_part(look, tyre, FINISH_TRIM, ON_WHEEL, body->number, wheel)->spokes = shape.spokes;
+            add_part(look, tyre, FINISH_TRIM, ON_WHEEL, body->number, wheel);
+            add_part(look, spokes, FINISH_TRIM, ON_WHEEL, body->number, wheel)->spokes =
+                shape.spokes;
             add_part(look, caliper, FINISH_PAINT, ON_HUB, body->number, wheel);
         }
     }

@@ -120,6 +120,7 @@ void car_look_draw(const car_look *look, const tsp_scene *scene, const tsp_frame
         }
         item.offset = &part->offset;
         item.spokes = part->spokes;
+        item.least_pixels = part->mount == ON_STEERING ? 8 : 2;
         item.glow = part->surface == FINISH_HEADLAMP ? 0.25F + 2 * dress.headlamps
                     : part->surface == FINISH_TAIL_LAMP
                         ? 0.7F * dress.headlamps + 2.5F * dress.brake

@@ -10,11 +10,12 @@
 #include <stb_perlin.h>
 #include <stdlib.h>
 
-#define TILES 10     /* along each side */
-#define TILE 64.0F   /* m */
-#define NEAR_TILES 1 /* steps from the eye's, within which tiles are drawn before the trees */
-#define GRAIN 128    /* pixels along the side of the ground's texture */
-#define GRAIN_SIZE 5 /* m that they cover */
+#define TILES 10       /* along each side */
+#define TILE 64.0F     /* m */
+#define NEAR_TILES 1   /* steps from the eye's, within which tiles are drawn before the trees */
+#define GRAIN 128      /* pixels along the side of the ground's texture */
+#define GRAIN_SIZE 5   /* m that they cover */
+#define LEAST_PIXELS 2 /* across a bush or a prop that is worth drawing */
 
 struct town_look {
     const town *place;
@@ -61,36 +62,43 @@ static void upload_layer(town_look *look, tsp_renderer *renderer, layer which) {
     tsp_mesh all;
     tsp_error error;
     app_require(tsp_builder_mesh(look->place->layers[which], &all, &error), &error);
-    size_t corners = 3 * all.triangle_count;
     uint8_t *homes = sample_allocate(all.triangle_count, 1);
-    uint32_t *indices = sample_allocate(corners, sizeof *indices);
-    tsp_vec3 *positions = sample_allocate(corners, sizeof *positions);
-    tsp_vec3 *normals = sample_allocate(corners, sizeof *normals);
-    tsp_color *colors = sample_allocate(corners, sizeof *colors);
-    tsp_uv *uvs = sample_allocate(corners, sizeof *uvs);
+    uint32_t *indices = sample_allocate(3 * all.triangle_count, sizeof *indices);
+    struct {
+        int tile; /* the last that took it, plus 1 */
+        uint32_t number;
+    } *taken = sample_allocate(all.vertex_count, sizeof *taken);
+    tsp_vec3 *positions = sample_allocate(all.vertex_count, sizeof *positions);
+    tsp_vec3 *normals = sample_allocate(all.vertex_count, sizeof *normals);
+    tsp_color *colors = sample_allocate(all.vertex_count, sizeof *colors);
+    tsp_uv *uvs = sample_allocate(all.vertex_count, sizeof *uvs);
     for (size_t i = 0; i < all.triangle_count; i++) {
         homes[i] = (uint8_t)tile_of(all.positions[all.indices[3 * i]]);
     }
     for (int tile = 0; tile < TILES * TILES; tile++) {
         uint32_t count = 0;
+        size_t corners = 0;
         for (size_t i = 0; i < all.triangle_count; i++) {
-            for (int corner = 0; corner < 3 && homes[i] == tile; corner++, count++) {
+            for (int corner = 0; corner < 3 && homes[i] == tile; corner++) {
                 uint32_t vertex = all.indices[3 * i + corner];
-                indices[count] = count;
-                positions[count] = all.positions[vertex];
-                normals[count] = all.normals[vertex];
-                colors[count] = all.colors[vertex];
-                uvs[count] =
-                    (tsp_uv){positions[count].x / GRAIN_SIZE, positions[count].z / GRAIN_SIZE};
+                if (taken[vertex].tile != tile + 1) {
+                    tsp_vec3 at = positions[count] = all.positions[vertex];
+                    normals[count] = all.normals[vertex];
+                    colors[count] = all.colors[vertex];
+                    uvs[count] = (tsp_uv){at.x / GRAIN_SIZE, at.z / GRAIN_SIZE};
+                    taken[vertex].tile = tile + 1;
+                    taken[vertex].number = count++;
+                }
+                indices[corners++] = taken[vertex].number;
             }
         }
-        tsp_mesh mesh = {count, positions, normals, uvs, colors, NULL, count / 3, indices};
+        tsp_mesh mesh = {count, positions, normals, uvs, colors, NULL, corners / 3, indices};
         if (count > 0) {
             app_require(tsp_mesh_create(renderer, &mesh, &look->tiles[which][tile], &error),
                         &error);
         }
     }
-    void *scratch[] = {homes, indices, positions, normals, colors, uvs};
+    void *scratch[] = {homes, indices, taken, positions, normals, colors, uvs};
     for (size_t i = 0; i < COUNT_OF(scratch); i++) {
         free(scratch[i]);
     }
@@ -162,11 +170,13 @@ void town_draw(const town_look *look, tsp_renderer *renderer, const tsp_frame *f
     for (int kind = 0; kind < PLANT_COUNT; kind++) {
         const planting *bed = &place->plants[kind];
         tsp_item item = tsp_item_of(look->plants[kind], TSP_PLAIN_MATERIAL);
+        item.least_pixels = LEAST_PIXELS;
         tsp_draw_many(renderer, &item, bed->matrices, bed->tints, bed->count);
     }
     draw_tiles(look, renderer, tile_of(eye), NEAR_TILES + 1, 2 * TILES, darkness);
     for (size_t i = 0; i < place->prop_count; i++) {
         tsp_item item = tsp_item_of(look->props[place->props[i].kind], TSP_PLAIN_MATERIAL);
+        item.least_pixels = LEAST_PIXELS;
         if (tsp_item_follow(&item, place->scene, frame,
                             tsp_body_node(place->world, place->props[i].body))) {
             tsp_draw(renderer, &item);
