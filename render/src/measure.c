@@ -8,6 +8,7 @@
 #include "colors.h"
 
 #define RING_SAMPLES 720
+#define LEAST_RING_AREA 12 /* pixels */
 
 /* A blob being summed. */
 typedef struct tally {
@@ -105,6 +106,9 @@ tsp_result tsp_measure_fov(const tsp_capture *capture, uint32_t id, float height
     tsp_blob blob;
     TRY(tsp_require_range(error, "the height", height, 1e-6, 1e9));
     TRY(tsp_measure_node(capture, id, &blob, error));
+    if (capture->eye.projection.m[15] != 0) {
+        return FAIL(error, TSP_WRONG_STATE, "an orthographic lens has no field of view");
+    }
     tsp_rect view = capture->viewport;
     if (blob.bounds.y <= view.y || blob.bounds.y + blob.bounds.height >= view.y + view.height) {
         return FAIL(error, TSP_NOT_FOUND, "the id %u is cut off by the picture's top or bottom",
@@ -136,55 +140,81 @@ tsp_result tsp_measure_light(const tsp_capture *capture, tsp_rect area, float *l
     return TSP_OK;
 }
 
-/* Between the four nearest pixels; false if there are not four. */
-static bool light_of_point(const tsp_capture *capture, tsp_vec3 point, double *light) {
-    float x = 0;
-    float y = 0;
+/* Whether a point shows with four pixels round it, and where. */
+static bool find_point(const tsp_capture *capture, tsp_vec3 point, float *x, float *y) {
     tsp_rect view = capture->viewport;
-    if (!tsp_eye_project(&capture->eye, view, point, &x, &y) ||
-        !(x >= view.x + 1 && y >= view.y + 1 && x <= view.x + view.width - 1 &&
-          y <= view.y + view.height - 1)) {
-        return false;
-    }
+    return tsp_eye_project(&capture->eye, view, point, x, y) && *x >= view.x + 1 &&
+           *y >= view.y + 1 && *x <= view.x + view.width - 1 && *y <= view.y + view.height - 1;
+}
+
+/* Between the four nearest pixels. */
+static double light_between(const tsp_capture *capture, float x, float y) {
     int left = (int)(x - 0.5F);
     int top = (int)(y - 0.5F);
     float across = x - 0.5F - (float)left;
     float down = y - 0.5F - (float)top;
-    *light = 0;
+    double light = 0;
     for (int i = 0; i < 4; i++) {
-        *light += light_at(capture, left + i % 2, top + i / 2) * (i % 2 ? across : 1 - across) *
-                  (i / 2 ? down : 1 - down);
+        light += light_at(capture, left + i % 2, top + i / 2) * (i % 2 ? across : 1 - across) *
+                 (i / 2 ? down : 1 - down);
     }
-    return true;
+    return light;
 }
 
-/* The Fourier coefficient that repeats `count` times a turn. */
-tsp_result tsp_measure_spokes(const tsp_capture *capture, const tsp_ring *ring, int count,
-                              tsp_spokes *spokes, tsp_error *error) {
-    TRY(tsp_require_range(error, "the number of spokes", count, 1, TSP_MAX_SPOKES));
+/* The light at even steps round a ring. */
+static tsp_result read_ring(const tsp_capture *capture, const tsp_ring *ring,
+                            double lights[RING_SAMPLES], tsp_error *error) {
     TRY(tsp_require_range(error, "the ring's radius", ring->radius, 1e-6, 1e9));
     tsp_vec3 quarter = tsp_vec3_normalize(tsp_vec3_cross(ring->axle, ring->zero));
     tsp_vec3 zero = tsp_vec3_normalize(tsp_vec3_cross(quarter, ring->axle));
     if (!(tsp_vec3_length(zero) > 0)) {
         return FAIL(error, TSP_INVALID, "the ring's axle and its zero must point different ways");
     }
+    float x[RING_SAMPLES];
+    float y[RING_SAMPLES];
+    bool on_something = !capture->data;
+    for (int i = 0; i < RING_SAMPLES; i++) {
+        double angle = TSP_TAU * i / RING_SAMPLES;
+        tsp_vec3 out = tsp_vec3_add_scaled(tsp_vec3_scale(zero, (float)cos(angle)), quarter,
+                                           (float)sin(angle));
+        if (!find_point(capture, tsp_vec3_add_scaled(ring->centre, out, ring->radius), &x[i],
+                        &y[i])) {
+            return FAIL(error, TSP_NOT_FOUND, "part of the ring is out of the picture");
+        }
+        lights[i] = light_between(capture, x[i], y[i]);
+        on_something =
+            on_something || capture->data[pixel_at(capture, (int)x[i], (int)y[i])].depth != 0;
+    }
+    float area = 0;
+    for (int i = 2; i < RING_SAMPLES; i++) {
+        area += ((x[i - 1] - x[0]) * (y[i] - y[0]) - (x[i] - x[0]) * (y[i - 1] - y[0])) / 2;
+    }
+    if (fabsf(area) < LEAST_RING_AREA) {
+        return FAIL(error, TSP_NOT_FOUND,
+                    "the ring is too small, or is seen edge on; is its axle the wheel's?");
+    }
+    return on_something
+               ? TSP_OK
+               : FAIL(error, TSP_NOT_FOUND,
+                      "the ring crosses only the sky; is its centre in the world's frame?");
+}
+
+/* The Fourier coefficient that repeats `count` times a turn. */
+tsp_result tsp_measure_spokes(const tsp_capture *capture, const tsp_ring *ring, int count,
+                              tsp_spokes *spokes, tsp_error *error) {
+    double lights[RING_SAMPLES];
+    TRY(tsp_require_count(error, "the number of spokes", count, 1, TSP_MAX_SPOKES));
+    TRY(read_ring(capture, ring, lights, error));
     double real = 0;
     double imaginary = 0;
     double mean = 0;
     double mean_square = 0;
     for (int i = 0; i < RING_SAMPLES; i++) {
-        double angle = TSP_TAU * i / RING_SAMPLES;
-        tsp_vec3 out = tsp_vec3_add_scaled(tsp_vec3_scale(zero, (float)cos(angle)), quarter,
-                                           (float)sin(angle));
-        double light = 0;
-        if (!light_of_point(capture, tsp_vec3_add_scaled(ring->centre, out, ring->radius),
-                            &light)) {
-            return FAIL(error, TSP_NOT_FOUND, "part of the ring is out of the picture");
-        }
-        real += light * cos(count * angle) / RING_SAMPLES;
-        imaginary += light * sin(count * angle) / RING_SAMPLES;
-        mean += light / RING_SAMPLES;
-        mean_square += light * light / RING_SAMPLES;
+        double phase = count * TSP_TAU * i / RING_SAMPLES;
+        real += lights[i] * cos(phase) / RING_SAMPLES;
+        imaginary += lights[i] * sin(phase) / RING_SAMPLES;
+        mean += lights[i] / RING_SAMPLES;
+        mean_square += lights[i] * lights[i] / RING_SAMPLES;
     }
     *spokes =
         (tsp_spokes){(float)(atan2(imaginary, real) / count), (float)(2 * hypot(real, imaginary)),

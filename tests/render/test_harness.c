@@ -80,6 +80,38 @@ TEST(what_cannot_be_measured_fails_and_says_why) {
     assert_result(tsp_measure_spokes(shot, &ring, 5, &(tsp_spokes){0}, NULL), TSP_NOT_FOUND);
 }
 
+TEST(a_ring_that_misses_its_wheel_and_a_lens_with_no_angle_give_no_figure) {
+    const tsp_capture *shot = shoot_card(0);
+    tsp_error error;
+    tsp_spokes spokes;
+    tsp_ring ring = {.axle = {0, 0, 1}, .zero = {0, 1, 0}, .radius = 0.6F};
+    assert_ok(tsp_measure_spokes(shot, &ring, 4, &spokes, NULL));
+    assert_near(fabsf(spokes.angle), TSP_PI / 4, 0.02); /* the card's corners */
+    ring.centre.x = 2;
+    assert_result(tsp_measure_spokes(shot, &ring, 4, &spokes, &error), TSP_NOT_FOUND);
+    assert_contains(error.message, "only the sky");
+    ring = (tsp_ring){.axle = {1, 0, 0}, .zero = {0, 1, 0}, .radius = 0.6F};
+    assert_result(tsp_measure_spokes(shot, &ring, 4, &spokes, &error), TSP_NOT_FOUND);
+    assert_contains(error.message, "edge on");
+    assert_result(tsp_measure_fov(shot, 1, 1, &(float){0}, NULL), TSP_WRONG_STATE);
+}
+
+TEST(a_capture_never_holds_an_earlier_picture) {
+    shoot_card(0);
+    studio *set = begin();
+    tsp_capture *capture = NULL;
+    tsp_error error;
+    assert_result(tsp_capture_create(set->renderer, NULL, &capture, &error), TSP_WRONG_STATE);
+    assert_contains(error.message, "end the frame");
+
+    tsp_pass pass = flat_pass();
+    assert_ok(tsp_target_create(set->renderer, (tsp_extent){8, 8, 1}, &pass.target, NULL));
+    tsp_target_finish(pass.target, false);
+    tsp_renderer_render(set->renderer, &pass);
+    assert_result(tsp_capture_create(set->renderer, pass.target, &capture, NULL), TSP_WRONG_STATE);
+    tsp_target_destroy(pass.target);
+}
+
 TEST(a_nudge_passes_and_a_real_difference_leaves_a_contact_sheet) {
     const char *path = scratch_path("sheet.png");
     const tsp_image *expected = &shoot_card(0)->image;
@@ -114,4 +146,6 @@ RUN_TESTS(cmocka_unit_test(gaps_and_streaks_are_distances_in_the_picture),
           cmocka_unit_test(the_field_of_view_is_read_from_a_thing_of_known_height),
           cmocka_unit_test(spots_come_from_left_to_right),
           cmocka_unit_test(what_cannot_be_measured_fails_and_says_why),
+          cmocka_unit_test(a_ring_that_misses_its_wheel_and_a_lens_with_no_angle_give_no_figure),
+          cmocka_unit_test(a_capture_never_holds_an_earlier_picture),
           cmocka_unit_test(a_nudge_passes_and_a_real_difference_leaves_a_contact_sheet))

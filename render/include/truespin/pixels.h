@@ -33,7 +33,8 @@ typedef struct tsp_ring {
 
 /** The pattern of light round a ring. */
 typedef struct tsp_spokes {
-    float angle;    /**< rad to the nearest bright spoke, within half a pitch of 0 */
+    float angle;    /**< rad to the nearest bright spoke, within half a pitch of 0; it means
+                         nothing where `contrast` is near 0, as on a blurred wheel */
     float contrast; /**< the amplitude of the light that repeats once a spoke */
     float ripple;   /**< the standard deviation of the light, whatever its pattern */
 } tsp_spokes;
@@ -59,16 +60,18 @@ tsp_result tsp_measure_streak(const tsp_capture *before, const tsp_capture *draw
                               const tsp_capture *after, uint32_t id, float *pixels,
                               tsp_error *error);
 
-/** The vertical field of view, in radians, from an id that faces the eye and is `height` m tall. */
+/** The vertical field of view, in radians, from an id that faces the eye and is `height` m tall.
+ *  Fails with TSP_WRONG_STATE for an orthographic lens. */
 tsp_result tsp_measure_fov(const tsp_capture *capture, uint32_t id, float height, float *fov,
                            tsp_error *error);
 
-/** The mean light in a rectangle, which must lie in the picture. */
+/** The mean light in a rectangle of pixels, which must lie in the picture. */
 tsp_result tsp_measure_light(const tsp_capture *capture, tsp_rect area, float *light,
                              tsp_error *error);
 
 /** Reads a pattern of `count` spokes round a ring; 1 finds a single marked spoke. Fails with
- *  TSP_NOT_FOUND if part of the ring is out of the picture. */
+ *  TSP_NOT_FOUND if the ring leaves the picture or is seen edge on, or if `data` shows only
+ *  sky under it. */
 tsp_result tsp_measure_spokes(const tsp_capture *capture, const tsp_ring *ring, int count,
                               tsp_spokes *spokes, tsp_error *error);
 
