@@ -2,13 +2,13 @@
 
 #include "sketch.h"
 
+#include "base/output.h"
 #include "base/path.h"
 
 #include <errno.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 #include <sys/stat.h>
 
 #define MOST_OPTIONS 48
@@ -17,6 +17,20 @@
 sample_options sample_default_options(void) {
     return (sample_options){
         .tps = 10, .method = TSP_METHOD_SPIN, .size = {1280, 720}, .seconds = NAN, .fps = 60};
+}
+
+/* The picture is written last, so what can be known of its path is told before the run. */
+static void require_shot_path(const char *path) {
+    if (app_is_piped(path) || (*path_ending(path) && !path_ends_in(path, ".png"))) {
+        app_fail("%s: --shot writes a PNG file, so the name must end in .png", path);
+    }
+    struct stat facts;
+    if (stat(path, &facts) != 0 || !S_ISFIFO(facts.st_mode)) { /* a pipe opens only once */
+        tsp_output output;
+        tsp_error error;
+        app_require(tsp_output_open(&output, path, &error), &error);
+        tsp_output_discard(&output);
+    }
 }
 
 sample_options sample_parse(const app_usage *usage, sample_options defaults, int argc,
@@ -58,8 +72,8 @@ sample_options sample_parse(const app_usage *usage, sample_options defaults, int
     app_usage whole = *usage;
     whole.options = all;
     app_parse(&whole, argc, argv);
-    if (options.shot && *path_ending(options.shot) && !path_ends_in(options.shot, ".png")) {
-        app_fail("%s: --shot writes PNG, so the name must end in .png", options.shot);
+    if (options.shot) {
+        require_shot_path(options.shot);
     }
     if (options.headless && isnan(options.seconds)) {
         options.seconds = HEADLESS_SECONDS;
@@ -111,6 +125,8 @@ static tsp_xr_mode read_presentation(sample *app) {
 void sample_open(sample *app, const char *title, const sample_options *options) {
     *app = (sample){.options = *options, .governor.share = 1};
     tsp_xr_mode xr_mode = read_presentation(app);
+    /* The OpenXR loader would print its own errors before ours. */
+    setenv("XR_LOADER_DEBUG", "none", 0);
     if (options->clip && mkdir(options->clip, 0777) != 0 && errno != EEXIST) {
         app_fail("%s: cannot be made: %s", options->clip, strerror(errno));
     }
@@ -162,6 +178,18 @@ bool sample_next_frame(sample *app) {
         app_progress("running", app->last_frame ? 1 : elapsed / app->options.seconds);
     }
     return true;
+}
+
+void sample_step_rate(sample *app, int steps) {
+    static const double rates[] = {1, 2, 3, 5, 10, 15, 20, 30, 60, 120, 144, 240};
+    for (int way = steps > 0 ? 1 : -1; steps != 0; steps -= way) {
+        double from = app->options.tps;
+        for (size_t i = 0; i < COUNT_OF(rates); i++) {
+            double rate = rates[way > 0 ? COUNT_OF(rates) - 1 - i : i];
+            app->options.tps = (rate - from) * way > 0 ? rate : app->options.tps;
+        }
+        tsp_clock_set_rate(&app->clock, app->options.tps);
+    }
 }
 
 bool sample_begin_picture(sample *app) {

@@ -68,6 +68,9 @@ void sample_open(sample *app, const char *title, const sample_options *options);
 /* Polls the input and advances the clock. Returns false when the run is over. */
 bool sample_next_frame(sample *app);
 
+/* Moves the tick rate up or down a list of round rates, which need not hold the one in force. */
+void sample_step_rate(sample *app, int steps);
+
 /* Begins the frame's picture, and returns true, if anybody will see it: a headless run without
  * --clip draws only its last frame. */
 bool sample_begin_picture(sample *app);

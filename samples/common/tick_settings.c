@@ -4,18 +4,6 @@
 
 #define SLOWEST (1.0 / 16)
 
-static void change_rate(sample *app, int steps) {
-    static const double rates[] = {1, 2, 3, 5, 10, 15, 20, 30, 60, 120, 144, 240};
-    for (int way = steps > 0 ? 1 : -1; steps != 0; steps -= way) {
-        double from = app->options.tps;
-        for (size_t i = 0; i < COUNT_OF(rates); i++) {
-            double rate = rates[way > 0 ? COUNT_OF(rates) - 1 - i : i];
-            app->options.tps = (rate - from) * way > 0 ? rate : app->options.tps;
-        }
-        tsp_clock_set_rate(&app->clock, app->options.tps);
-    }
-}
-
 static void switch_row(menu *list, const sample *app, const char *label, int key, bool *on) {
     menu_switch(list, label, on);
     *on ^= presses(app, key, 0) % 2 != 0;
@@ -53,8 +41,8 @@ static void apply(const tick_settings *settings, const sample *app, tsp_scene *s
 
 void tick_settings_update(tick_settings *settings, menu *list, sample *app, tsp_scene *scene) {
     const int methods = TSP_METHOD_STEP + 1;
-    change_rate(app, menu_row(list, "Tick rate", "%g a second", app->options.tps) +
-                         presses(app, '=', 0) - presses(app, '-', 0));
+    sample_step_rate(app, menu_row(list, "Tick rate", "%g a second", app->options.tps) +
+                              presses(app, '=', 0) - presses(app, '-', 0));
     int method = (int)app->options.method;
     menu_choice(list, "Method", &method, methods, tsp_method_name(app->options.method));
     app->options.method = (tsp_method)((method + presses(app, 'M', 0)) % methods);

@@ -1,15 +1,9 @@
 /* One drive, drawn side by side by each method of interpolation. */
 #include "lab.h"
 
-#include "base/memory.h"
-
-#include <stdlib.h>
-
 #define SLOW_MOTION 0.05
 /* m/s */
 #define SPEED_STEP 2.5F
-
-static const double tick_rates[] = {1, 2, 5, 10, 15, 20, 30, 60, 120, 240};
 
 static const app_usage usage = {
     .name = "wheel_lab",
@@ -25,17 +19,6 @@ static void show_title(sample *app) {
     tsp_window_set_title(app->window, title);
 }
 
-/* The next rate up or down; the rate in force need not be in the list. */
-static double next_rate(double rate, bool up) {
-    for (size_t i = 0; i < COUNT_OF(tick_rates); i++) {
-        double next = tick_rates[up ? i : COUNT_OF(tick_rates) - 1 - i];
-        if (up ? next > rate : next < rate) {
-            return next;
-        }
-    }
-    return rate;
-}
-
 static int net_presses(const sample *app, int more, int less) {
     return tsp_key_presses(app->window, more) - tsp_key_presses(app->window, less);
 }
@@ -46,9 +29,8 @@ static bool toggled(const sample *app, int key) {
 
 static void take_keys(sample *app, lab *test, lab_view *view) {
     int notches = net_presses(app, TSP_KEY_RIGHT, TSP_KEY_LEFT);
-    for (int i = 0; i < abs(notches); i++) {
-        app->options.tps = next_rate(app->options.tps, notches > 0);
-        app_require(tsp_clock_set_rate(&app->clock, app->options.tps), NULL);
+    if (notches) {
+        sample_step_rate(app, notches);
         lab_forget_errors(test);
         show_title(app);
     }

@@ -3,6 +3,7 @@
 #include "support/files.h"
 
 #include <jansson.h>
+#include <signal.h>
 #include <stdlib.h>
 
 static double figure(const char *summary, const char *key) {
@@ -49,12 +50,42 @@ TEST(without_a_display_the_tour_drives_and_leaves_a_picture) {
     assert_memory_equal(read_file(scratch_path("town.png")), "\x89PNG", 4);
 }
 
+TEST(a_full_disk_or_ctrl_c_leaves_the_earlier_picture_and_whole_frames) {
+    const char *town = "truck_town --headless --size 64x64";
+    scratch_file("kept.png", "earlier");
+    run_output run = run_shell("ulimit -f 1; %s --seconds 0 --shot kept.png", town);
+    assert_int_equal(run.status, 2);
+    assert_contains(run.err, "kept.png: cannot be written: File too large");
+    /* A shell ignores Ctrl-C in the background. */
+    run = run_shell("env --default-signal=INT %s --seconds 999 --shot kept.png --clip clip &"
+                    "while kill -0 $! && ! test -e clip/00003.png; do sleep 0.02; done;"
+                    "kill -INT $!; wait $!",
+                    town);
+    assert_int_equal(run.status, 128 + SIGINT);
+    assert_string_equal(read_file(scratch_path("kept.png")), "earlier");
+    run = run_shell("for f in $(ls -A clip); do tail -c 8 clip/$f | head -c 4; echo; done | uniq");
+    assert_string_equal(run.out, "IEND\n");
+}
+
+TEST(without_a_sound_card_one_line_says_so) {
+    display screen;
+    display_open(&screen);
+    scratch_file("alsa.conf", "");
+    run_output run = run_shell("ALSOFT_DRIVERS=alsa ALSA_CONFIG_PATH=alsa.conf "
+                               "truck_town --size 16x16 --seconds 0");
+    display_close(&screen);
+    assert_int_equal(run.status, 0);
+    assert_string_equal(run.err, "no sound device was found; going on without sound\n");
+}
+
 TEST(a_wrong_name_or_file_is_refused_with_its_cause) {
     static const char *const cases[][2] = {
         {"--camera drone", "drone is not one of chase"},
         {"--scene moon", "moon is not a scene"},
         {"--world flat.obj --scene loop", "use --at"},
         {"--shot town.jpg", "must end in .png"},
+        {"--shot -", "must end in .png"},
+        {"--shot lost/town.png --seconds 86400", "lost/town.png: cannot be written"},
         {"--world lost.glb", "lost.glb: No such file"},
         {"--world flat.obj --car flat.obj", "no wheels were found"}};
     scratch_file("flat.obj", "v 0 0 0\nv 0 0 90\nv 90 0 0\nf 1 2 3\n");
@@ -67,4 +98,6 @@ TEST(a_wrong_name_or_file_is_refused_with_its_cause) {
 
 RUN_TESTS(cmocka_unit_test(a_player_drives_changes_the_vehicle_and_the_rate_resizes_and_quits),
           cmocka_unit_test(without_a_display_the_tour_drives_and_leaves_a_picture),
+          cmocka_unit_test(a_full_disk_or_ctrl_c_leaves_the_earlier_picture_and_whole_frames),
+          cmocka_unit_test(without_a_sound_card_one_line_says_so),
           cmocka_unit_test(a_wrong_name_or_file_is_refused_with_its_cause))

@@ -66,6 +66,9 @@ ALCdevice *sound_find_device(void) {
     dup2(kept, STDERR_FILENO);
     close(nowhere);
     close(kept);
+    if (!device) {
+        fputs("no sound device was found; going on without sound\n", stderr);
+    }
     return device;
 }
 

@@ -8,7 +8,7 @@
 
 typedef struct sound sound;
 
-/* The default device, or NULL. */
+/* The default device; or NULL, after one line on standard error. */
 ALCdevice *sound_find_device(void);
 
 /* Takes over a device. Without one it returns NULL, which the
