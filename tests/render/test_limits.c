@@ -40,9 +40,9 @@ TEST(the_queue_takes_its_limit_and_not_one_more) {
     studio *set = begin();
     tsp_item item = card_at(0, 0, 1, white, 1);
     tsp_draw_many(set->renderer, &item, &item.matrix, NULL, TSP_MAX_QUEUED + 1);
-    assert_frame_fails(TSP_LIMIT, "4000000");
+    assert_frame_fails(TSP_LIMIT, "1000000");
     tsp_draw_sprites(begin()->renderer, &(tsp_sprite){.radius = 1}, TSP_MAX_QUEUED + 1);
-    assert_frame_fails(TSP_LIMIT, "4000000");
+    assert_frame_fails(TSP_LIMIT, "1000000");
 
     begin();
     for (int i = 0; i < TSP_MAX_QUEUED; i++) {
@@ -50,7 +50,7 @@ TEST(the_queue_takes_its_limit_and_not_one_more) {
     }
     assert_ok(tsp_renderer_end_frame(set->renderer, NULL));
     tsp_draw_line(set->renderer, corners[0], corners[1], white);
-    assert_frame_fails(TSP_LIMIT, "4000000");
+    assert_frame_fails(TSP_LIMIT, "1000000");
 }
 
 /* One of each kind of thing that a frame can hold. */

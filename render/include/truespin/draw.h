@@ -17,7 +17,7 @@ extern "C" {
 /** The most spokes that spin blur knows of. */
 #define TSP_MAX_SPOKES 64
 /** The most items, and the most particles, skid marks or lines, in the queue. */
-#define TSP_MAX_QUEUED 4000000
+#define TSP_MAX_QUEUED 1000000
 /** The most trails, one for each tyre, in a tsp_skids. */
 #define TSP_MAX_SKID_TRAILS 65536
 
