@@ -3,6 +3,7 @@
 
 #include "base/memory.h"
 #include "base/report.h"
+#include "interp/check_feed.h"
 
 #include <string.h>
 
@@ -57,6 +58,10 @@ void tsp_checker_destroy(tsp_checker *checker) {
     tsp_release(&host, checker->frames.times);
     tsp_release(&host, checker->draws);
     tsp_release(&host, checker);
+}
+
+const tsp_host *tsp_checker_host(const tsp_checker *checker) {
+    return &checker->def.host;
 }
 
 static bool is_new(const timeline *line, double time) {

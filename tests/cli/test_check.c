@@ -74,8 +74,8 @@ static void save_stepped_traces(void) {
             assert_ok(tsp_checker_add_frame(checker, &drawn, NULL));
         }
     }
-    assert_ok(tsp_checker_save(checker, NULL, scratch_path("ticks.csv"), scratch_path("frames.csv"),
-                               NULL));
+    assert_ok(
+        tsp_checker_save(checker, scratch_path("ticks.csv"), scratch_path("frames.csv"), NULL));
     tsp_verdict verdict;
     assert_ok(tsp_checker_judge(checker, &verdict, NULL));
     assert_ok(tsp_verdict_save(&verdict, TSP_REPORT_TABLE, "frames.csv", scratch_path("table.txt"),
@@ -99,8 +99,8 @@ static tsp_result read_and_save(tsp_host host) {
                     : tsp_trace_reader_create(&trace, TSP_TRACE_FRAMES, scratch_path("frames.csv"),
                                               &frames, NULL);
     result = result ? result : tsp_checker_read(checker, ticks, frames, SIZE_MAX, NULL, NULL);
-    result = result ? result
-                    : tsp_checker_save(checker, &host, copy, scratch_path("frames copy.csv"), NULL);
+    result =
+        result ? result : tsp_checker_save(checker, copy, scratch_path("frames copy.csv"), NULL);
     tsp_trace_reader_destroy(ticks);
     tsp_trace_reader_destroy(frames);
     tsp_checker_destroy(checker);

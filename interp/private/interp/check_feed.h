@@ -19,4 +19,7 @@ typedef struct tsp_check_feed {
 tsp_result tsp_checker_make_room(tsp_checker *checker, const tsp_check_feed *feed, bool *for_tick,
                                  tsp_error *error);
 
+/* For the memory that its files need. */
+const tsp_host *tsp_checker_host(const tsp_checker *checker);
+
 #endif

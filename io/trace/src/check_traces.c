@@ -56,8 +56,9 @@ static tsp_result write_rows(const tsp_checker *checker, tsp_trace_writer *ticks
     return tsp_trace_writer_finish(frames, error);
 }
 
-tsp_result tsp_checker_save(const tsp_checker *checker, const tsp_host *host,
-                            const char *ticks_path, const char *frames_path, tsp_error *error) {
+tsp_result tsp_checker_save(const tsp_checker *checker, const char *ticks_path,
+                            const char *frames_path, tsp_error *error) {
+    const tsp_host *host = tsp_checker_host(checker);
     tsp_trace_writer *ticks = NULL;
     tsp_trace_writer *frames = NULL;
     TRY(tsp_trace_writer_create(host, TSP_TRACE_TICKS, ticks_path, &ticks, error));

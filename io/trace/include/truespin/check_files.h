@@ -31,9 +31,9 @@ tsp_result tsp_checker_read(tsp_checker *checker, tsp_trace_reader *ticks, tsp_t
                             size_t most, bool *ended, tsp_error *error);
 
 /** Writes a checker's rows as two traces, which `truespin check` reads. Neither file appears
- *  before both are whole. `host` may be NULL. */
-tsp_result tsp_checker_save(const tsp_checker *checker, const tsp_host *host,
-                            const char *ticks_path, const char *frames_path, tsp_error *error);
+ *  before both are whole. */
+tsp_result tsp_checker_save(const tsp_checker *checker, const char *ticks_path,
+                            const char *frames_path, tsp_error *error);
 
 /** Writes a report to an open stream. `title` names what was checked. Fails only for JSON, when
  *  memory runs out or a name is not UTF-8: the stream's own errors are the caller's to find. */
