@@ -17,6 +17,8 @@
 /* The cost of a draw that has no leg at that delay. */
 #define MISSING 8.0
 #define MOST_STEPS 48
+/* The frames in which all nodes are asked which of two delays they keep. */
+#define POLLS 16
 
 /* What a jury hears. */
 typedef enum evidence {
@@ -170,6 +172,40 @@ static bool has_uneven_ticks(const study *work) {
     return false;
 }
 
+/* By how many the travelling nodes that fit a lag in a frame outnumber those that do not. `slip`
+ * receives that of one that does not. */
+static int majority_in(const study *work, size_t frame, lag by, float *slip) {
+    double instant = tspi_instant(work, by, frame);
+    int majority = 0;
+    *slip = 0;
+    for (size_t i = work->moments[frame].first; i < work->moments[frame + 1].first; i++) {
+        sight seen;
+        if (can_testify(work, &work->tracks[work->draws[i]->node], SHIFTS) &&
+            tspi_look(work, work->draws[i], instant, &seen)) {
+            bool fits = tspi_channel_fits(&seen, POSITION);
+            majority += fits ? 1 : -1;
+            *slip = fits || *slip != 0 ? *slip : tspi_find_slip(work, &seen, instant);
+        }
+    }
+    return majority;
+}
+
+/* Where the nodes have two delays, a jury may pick the smaller group's. The larger group would then
+ * outvote it in every frame, as jitter. */
+static lag sided_with_most(const study *work, lag by) {
+    float slip;
+    if (majority_in(work, work->frame_count / 2, by, &slip) >= 0) {
+        return by;
+    }
+    lag other = {by.one_tick, by.delay - slip};
+    int wins = 0;
+    for (int turn = 0; turn < POLLS; turn++) {
+        size_t frame = any_below(turn, work->frame_count);
+        wins += majority_in(work, frame, other, &slip) > majority_in(work, frame, by, &slip);
+    }
+    return 4 * wins >= 3 * POLLS ? other : by;
+}
+
 bool tspi_clocks_are_apart(const study *work) {
     return work->frames[0] > work->ticks[work->tick_count - 1] ||
            work->ticks[0] > work->frames[work->checker->frames.count - 1];
@@ -204,7 +240,7 @@ lag tspi_find_lag(const study *work) {
     for (size_t i = 0; i < COUNT_OF(others) && jury.cost > FAR_BETTER * jury.count; i++) {
         search(&jury, (lag){false, others[i].centre}, others[i].reach, gain);
     }
-    return polished(&jury, whole);
+    return sided_with_most(work, polished(&jury, whole));
 }
 
 lag tspi_find_lag_again(const study *work, lag first) {

@@ -20,6 +20,7 @@ typedef struct episode {
     size_t held;
     size_t held_legs;
     size_t left;
+    size_t carried;
     size_t miscounted;
     size_t running_on;
     size_t far;       /* more than ten tolerances out of place */
@@ -83,6 +84,7 @@ static episode gather(const study *work, uint32_t node, channel c, const mark *f
             last_held = at;
         }
         run.left += at->left;
+        run.carried += at->carried;
         run.far += c == POSITION && at->size > 10 * work->def->distance;
         run.running_on += at->runs_on;
         run.miscounted += at->miscounted && work->moments[at->frame].witnesses == 0;
@@ -122,8 +124,10 @@ static void report_as(study *work, const episode *run, tsp_fault_kind kind) {
         } else if (kind == TSP_FAULT_JITTER) {
             seen.size = fabsf(at->slip);
         } else if (kind == TSP_FAULT_DETACHED) {
-            seen.other =
-                at->attached ? key_of(work, at)->parent : work->tracks[run->node].ties[0].other;
+            const track *node = &work->tracks[run->node];
+            seen.other = at->attached                  ? key_of(work, at)->parent
+                         : node->ties[0].other != NONE ? node->ties[0].other
+                                                       : node->partner;
         }
         if (seen.size > 0) {
             tspi_report(work, seen);
@@ -180,6 +184,9 @@ static bool is_restless_too(const study *work, const episode *run) {
 static void diagnose_displacement(study *work, const episode *run) {
     track *node = &work->tracks[run->node];
     bool sudden = is_sudden(run);
+    if (most_of(run, run->carried)) {
+        return;
+    }
     if (10 * run->far > 9 * node->judged) {
         node->notes |= 1U << NOTE_TRACES_DISAGREE;
     }
@@ -190,6 +197,18 @@ static void diagnose_displacement(study *work, const episode *run) {
     }
     if (sudden || !(off_parent || off_partner)) {
         report_as(work, run, TSP_FAULT_POP);
+    }
+}
+
+/* A networked node is late with all its parts. One that is late alone has come off. */
+static void diagnose_own_delay(study *work, const episode *run) {
+    track *node = &work->tracks[run->node];
+    const track *partner = node->partner == NONE ? NULL : &work->tracks[node->partner];
+    if (run->channel == POSITION && partner && partner->travel[POSITION] > 0 &&
+        partner->first_mark[POSITION] == NONE && partner->first_mark[ROTATION] == NONE) {
+        report_as(work, run, TSP_FAULT_DETACHED);
+    } else {
+        node->notes |= 1U << NOTE_OWN_DELAY;
     }
 }
 
@@ -220,7 +239,7 @@ static void diagnose_episode(study *work, const episode *run) {
     } else if (most_of(run, run->off_time) && !miscounted && !lone_leap && !leap_and_freeze) {
         report_off_time(work, run);
     } else if (!miscounted && has_own_delay(work, run)) {
-        node->notes |= 1U << NOTE_OWN_DELAY;
+        diagnose_own_delay(work, run);
     } else if (miscounted || (has_wrong_turns(run) && !leap_and_freeze)) {
         report_as(work, run, TSP_FAULT_ALIASED_SPIN);
     } else if (run->legs >= 3 && most_of(run, run->slips) && !is_sudden(run)) {

@@ -25,11 +25,24 @@ static bool rides_a_cut(const study *work, const sight *seen) {
     return false;
 }
 
+/* A jump that is short beside the tick's own way stays near the ways that are allowed. It still
+ * shows, by keeping exactly to the straight blend. */
+static bool blends_its_jump(const study *work, const sight *seen) {
+    const leg *way = seen->leg;
+    tsp_vec3 chord = way->paths[POSITION].chord;
+    float jump = fminf(fminf(tsp_vec3_distance(chord, way->leaving), tsp_vec3_length(chord)),
+                       tsp_vec3_distance(chord, way->arriving));
+    float near = seen->gaps[POSITION].slack_along;
+    return way->kind == LEG_JUMP && jump * seen->metres > work->def->jump &&
+           jump * to_nearer_tick(seen) > 3 * near &&
+           tsp_vec3_length(seen->gaps[POSITION].offset) < near;
+}
+
 static void judge_unblended(study *work, const sight *seen) {
     const leg *way = seen->leg;
     const tsp_pose *to = &seen->to->sample.pose;
     symptom found = {TSP_FAULT_STREAK, seen->row->node, NONE, POSITION, seen->row->frame, 0};
-    if (tspi_astray(work, seen, POSITION) > 0) {
+    if (tspi_astray(work, seen, POSITION) > 0 || blends_its_jump(work, seen)) {
         tsp_vec3 start = way->kind == LEG_JUMP ? way->from.position : seen->local.position;
         found.size = seen->metres * tsp_vec3_distance(start, to->position);
     } else if (tspi_astray(work, seen, ROTATION) > 0) {
@@ -204,6 +217,21 @@ static bool judge_blended(study *work, memory *node) {
     return !any;
 }
 
+/* The node's mark on that channel in this frame, or NULL. */
+static mark *mark_now(const study *work, const memory *node, channel c) {
+    if (work->tracks[node->row->node].first_mark[c] == NONE) {
+        return NULL;
+    }
+    mark *last = &work->marks[node->last_mark[c]];
+    return last->frame == node->row->frame ? last : NULL;
+}
+
+/* Whether the node has a mark in this frame that is sure to count against it. */
+static bool is_at_fault(const study *work, const memory *node) {
+    const mark *turned = mark_now(work, node, ROTATION);
+    return mark_now(work, node, POSITION) || (turned && (turned->held || turned->leg->rated));
+}
+
 static void judge_ties(study *work, const memory *nodes, const memory *node) {
     const sight *seen = &node->now;
     const tie *ties = work->tracks[node->row->node].ties;
@@ -219,20 +247,16 @@ static void judge_ties(study *work, const memory *nodes, const memory *node) {
         float apart = fabsf(distance - ties[i].distance);
         float room = fmaxf((float)work->def->distance / seen->metres, TIE_PLAY * distance) +
                      ties[i].play + seen->gaps[POSITION].noise + other->now.gaps[POSITION].noise;
+        mark *own = mark_now(work, node, POSITION);
         if (apart > room) {
-            tspi_report(work, (symptom){TSP_FAULT_DETACHED, node->row->node, ties[i].other,
-                                        POSITION, node->row->frame, apart * seen->metres});
+            bool left_behind = !own && mark_now(work, other, POSITION);
+            tspi_report(work, (symptom){TSP_FAULT_DETACHED, (left_behind ? other : node)->row->node,
+                                        (left_behind ? node : other)->row->node, POSITION,
+                                        node->row->frame, apart * seen->metres});
+        } else if (own && is_at_fault(work, other)) {
+            own->carried = true;
         }
     }
-}
-
-/* The node's mark on that channel in this frame, or NULL. */
-static mark *mark_now(const study *work, const memory *node, channel c) {
-    if (work->tracks[node->row->node].first_mark[c] == NONE) {
-        return NULL;
-    }
-    mark *last = &work->marks[node->last_mark[c]];
-    return last->frame == node->row->frame ? last : NULL;
 }
 
 /* A root's step is as large as it looks, which is more on what it carries further out. */
@@ -316,7 +340,6 @@ void tspi_mark_frame(study *work, memory *nodes, size_t frame) {
         work->tracks[node->row->node].judged_moving += node->moving;
         if (blended) {
             node->good = judge_blended(work, node);
-            judge_ties(work, nodes, node);
             node->last_tick = seen->tick;
             node->last_fraction = seen->fraction;
             for (channel c = 0; c < CHANNELS; c++) {
@@ -328,6 +351,12 @@ void tspi_mark_frame(study *work, memory *nodes, size_t frame) {
             if (node->judged && seen->tick > 0) {
                 judge_unblended(work, seen);
             }
+        }
+    }
+    for (size_t i = first; i < end; i++) {
+        const memory *node = &nodes[work->draws[i]->node];
+        if (node->judged && node->now.leg->kind == LEG_BLEND) {
+            judge_ties(work, nodes, node);
         }
     }
     if (work->mark_count == marks_before) {

@@ -142,5 +142,13 @@ tsp_result tspi_find_ties(study *work, tsp_error *error) {
         tie_neighbours(&all, order, count, by_parent_and_x);
     }
     tsp_release(&work->def->host, all.movers);
+    for (uint32_t node = 0; node < work->node_count; node++) {
+        track *of = &work->tracks[node];
+        if (of->ties[1].other != NONE) {
+            track *calmest = &work->tracks[of->ties[1].other];
+            of->partner = of->ties[1].other;
+            calmest->partner = calmest->partner == NONE ? node : calmest->partner;
+        }
+    }
     return TSP_OK;
 }

@@ -185,6 +185,11 @@ static float beyond(tsp_vec3 point, tsp_vec3 start, tsp_vec3 way) {
     return tsp_vec3_distance(offset, tsp_vec3_scale(way, clamp(share, 0, 1))) - length / 3;
 }
 
+/* The same for the ticks before and after `middle`. */
+static float beside(tsp_vec3 point, tsp_vec3 middle, tsp_vec3 way) {
+    return fminf(beyond(point, middle, way), beyond(point, middle, tsp_vec3_scale(way, -1)));
+}
+
 float tspi_astray(const study *work, const sight *seen, channel c) {
     const leg *way = seen->leg;
     const tsp_pose *to = &seen->to->sample.pose;
@@ -199,9 +204,8 @@ float tspi_astray(const study *work, const sight *seen, channel c) {
                5 * (float)work->def->angle;
     }
     tsp_vec3 at = seen->local.position;
-    float away = fminf(beyond(at, to->position, way->arriving),
-                       beyond(at, to->position, tsp_vec3_scale(way->arriving, -1)));
-    away = fminf(away, beyond(at, way->from.position, way->leaving));
+    float away = fminf(beside(at, to->position, way->arriving),
+                       beside(at, way->from.position, way->leaving));
     if (way->kind == LEG_OFF || way->kind == LEG_BLEND) {
         away = fminf(away, beyond(at, way->from.position, way->paths[POSITION].chord));
     }

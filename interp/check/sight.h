@@ -78,7 +78,7 @@ float tspi_find_slip(const study *work, const sight *first, double instant);
 /* Whether the channel has the pose of a nearby tick: in the parent's frame, or in the world. */
 bool tspi_is_held(const study *work, const sight *seen, channel c, bool in_world);
 
-/* steps.c: whether the draw is between two ticks that are more than the tolerance apart. */
+/* steps.c: whether the draw is between two ticks that are far enough apart to see. */
 bool tspi_shows_step(const study *work, const sight *seen, channel c);
 
 #endif

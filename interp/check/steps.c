@@ -15,6 +15,9 @@
 /* The part of a tick's way that still counts as its end. A wheel that steps on a car that does not
  * is only so near to its ticks, in a log that is in world space. */
 #define NEAR_END 0.05F
+/* The part of the angle's tolerance from which a step counts. That is wide because right blends
+ * differ, but a step of 0.5° moves what is 1 m away by 1 cm, and shakes a camera's picture. */
+#define STEP_OF_ANGLE (1.0F / 6)
 
 /* Whether the channel has got just as far as a tick. */
 static bool stands(const study *work, const sight *seen, channel c) {
@@ -28,7 +31,8 @@ static bool stands(const study *work, const sight *seen, channel c) {
 
 bool tspi_shows_step(const study *work, const sight *seen, channel c) {
     const gap *found = &seen->gaps[c];
-    return seen->leg->kind == LEG_BLEND && found->speed > tspi_tolerance(work, seen, c) &&
+    float least = tspi_tolerance(work, seen, c) * (c == ROTATION ? STEP_OF_ANGLE : 1);
+    return seen->leg->kind == LEG_BLEND && found->speed > least &&
            to_nearer_tick(seen) * seen->span > work->def->time + work->time_rounding;
 }
 

@@ -103,6 +103,7 @@ typedef struct track {
     bool spins_fast;
     bool stepped[CHANNELS];           /* from the first frame to the last */
     tie ties[2];                      /* to the nearest such node, and to the calmest */
+    uint32_t partner;                 /* one that it is tied to, or that is tied to it; or NONE */
     uint32_t first_mark[CHANNELS];    /* or NONE */
     uint32_t faults[TSP_FAULT_KINDS]; /* indices of the study's, or NONE */
     unsigned notes;                   /* a bit for each note_kind */
@@ -134,6 +135,7 @@ typedef struct mark {
     bool in_reach;   /* a wrong drawn time could have put it there */
     bool after_good; /* the frame before had it right */
     bool attached;   /* it rides a parent */
+    bool carried;    /* it keeps its distance from a calmer node, which is wrong too */
 } mark;
 
 /* What is known of one frame. */

@@ -294,7 +294,7 @@ static bool has_undrawn_parent(const study *work, const track *node) {
 
 tsp_result tspi_build_tracks(study *work, tsp_error *error) {
     for (track *node = work->tracks; node < work->tracks + work->node_count; node++) {
-        node->ties[0].other = node->ties[1].other = NONE;
+        node->ties[0].other = node->ties[1].other = node->partner = NONE;
         memset(node->first_mark, 0xff, sizeof node->first_mark);
         memset(node->faults, 0xff, sizeof node->faults);
     }

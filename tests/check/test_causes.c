@@ -261,7 +261,148 @@ TEST(frames_in_another_unit_of_time_are_no_pass) {
     tsp_checker_destroy(checker);
 }
 
+static tsp_pose camera_at(double t) {
+    return turned(pose_at(t, 0, 0), tsp_v3(0, 1, 0), 0.2 * t);
+}
+
+static void tick_camera(tsp_checker *checker, double time) {
+    tick_plainly(checker, time, "camera", camera_at(time));
+}
+
+static void draw_pan_stepped(tsp_checker *checker, double time, double shown) {
+    add_frame(checker, time, "camera",
+              tsp_pose_make(camera_at(shown).position, camera_at(last_tick(shown)).rotation));
+}
+
+TEST(a_pan_that_steps_by_a_degree_is_found) {
+    tsp_verdict verdict = verdict_on(story_of(tick_camera, draw_pan_stepped), NULL);
+    assert_near(only_fault(&verdict, TSP_FAULT_STEPPED, "camera")->size, 0.02, 1e-4);
+}
+
+/* A lamp on the roof and a fan at the back, both turning. */
+static tsp_pose lamp_at(double t) {
+    return turned(pose_at(0, 1.5, 0), tsp_v3(0, 1, 0), t);
+}
+
+static tsp_pose rear_fan_at(double t) {
+    return turned(pose_at(0, 0, -2), tsp_v3(0, 0, 1), 8 * t);
+}
+
+static bool in_world;
+static double car_late;
+static double lamp_late;
+
+static void tick_with_fittings(tsp_checker *checker, double time) {
+    tsp_pose base = in_world ? car_at(time) : tsp_pose_identity();
+    const char *parent = in_world ? NULL : "car";
+    tick_car(checker, time);
+    add_tick(checker, time, "lamp", parent, tsp_sample_at(on_car(base, lamp_at(time))),
+             TSP_TICK_PLAIN);
+    add_tick(checker, time, "fan", parent, tsp_sample_at(on_car(base, rear_fan_at(time))),
+             TSP_TICK_PLAIN);
+    for (int i = 0; i < 4; i++) {
+        const char name[] = {(char)('a' + i), 0};
+        tick_plainly(checker, time, name, pose_at(100 * i, 50, (7 + i) * time));
+    }
+}
+
+static void draw_fittings_on(tsp_checker *checker, double time, double shown, tsp_pose car) {
+    tsp_pose under_lamp = lamp_late > 0 ? car_at(shown - lamp_late) : car;
+    add_frame(checker, time, "car", car);
+    add_frame(checker, time, "lamp", on_car(under_lamp, lamp_at(shown)));
+    add_frame(checker, time, "fan", on_car(car, rear_fan_at(shown)));
+    for (int i = 0; i < 4; i++) {
+        const char name[] = {(char)('a' + i), 0};
+        add_frame(checker, time, name, pose_at(100 * i, 50, (7 + i) * shown));
+    }
+}
+
+static void draw_fittings(tsp_checker *checker, double time, double shown) {
+    draw_fittings_on(checker, time, shown, car_at(shown - car_late));
+}
+
+/* At 10 m/s it trails by 8 cm, which hardly changes its distance from the car below it. */
+TEST(a_part_that_is_drawn_a_frame_late_has_come_off_and_takes_the_blame_alone) {
+    car_late = 0;
+    lamp_late = 0.008;
+    for (int world = 0; world < 2; world++) {
+        in_world = world;
+        tsp_verdict verdict = verdict_on(story_of(tick_with_fittings, draw_fittings), NULL);
+        const tsp_fault *fault = only_fault(&verdict, TSP_FAULT_DETACHED, "lamp");
+        assert_near(fault->size, 0.08, 0.005);
+        assert_string_equal(fault->other, "car");
+    }
+}
+
+TEST(a_car_that_is_late_with_all_its_parts_is_only_noted) {
+    in_world = true;
+    lamp_late = 0;
+    const double delays[] = {0.008, 0.016, 0.05, 0.1};
+    for (size_t i = 0; i < COUNT_OF(delays); i++) {
+        car_late = delays[i];
+        tsp_verdict verdict = verdict_on(story_of(tick_with_fittings, draw_fittings), NULL);
+        assert_int_equal(verdict.fault_count, 0);
+        assert_true(has_note(&verdict, "own-delay", "car"));
+        assert_near(verdict.delay, 0.1, 0.002);
+    }
+}
+
+/* For one tick it rises 30 cm, and comes down again. */
+static void draw_fittings_on_a_hop(tsp_checker *checker, double time, double shown) {
+    tsp_pose car = car_at(shown);
+    car.position.y +=
+        fabs(shown - 1.55) < 0.05 ? (float)(0.3 * cos(10 * TSP_PI * (shown - 1.55))) : 0;
+    draw_fittings_on(checker, time, shown, car);
+}
+
+TEST(parts_that_stay_on_a_faulty_car_in_a_world_space_log_have_not_come_off) {
+    in_world = true;
+    lamp_late = 0;
+    tsp_verdict verdict = verdict_on(story_of(tick_with_fittings, draw_fittings_on_a_hop), NULL);
+    assert_near(only_fault(&verdict, TSP_FAULT_POP, "car")->size, 0.3, 0.005);
+}
+
+/* 30 m/s, and put `hop` metres to the side at 1.5 s. */
+static double hop;
+
+static tsp_pose hopper_at(double t, double way) {
+    return pose_at(hop * way, 0, 30 * t + t * t);
+}
+
+static void tick_hopper(tsp_checker *checker, double time) {
+    add_tick(checker, time, "car", NULL, tsp_sample_at(hopper_at(time, time > 1.45)),
+             fabs(time - 1.5) < 0.05 ? TSP_TICK_TELEPORT : TSP_TICK_PLAIN);
+}
+
+static void draw_hop_blended(tsp_checker *checker, double time, double shown) {
+    add_frame(checker, time, "car", hopper_at(shown, fmin(fmax(10 * (shown - 1.4), 0), 1)));
+}
+
+TEST(a_teleport_that_is_shorter_than_a_ticks_way_still_streaks) {
+    hop = 1;
+    tsp_verdict verdict = verdict_on(story_of(tick_hopper, draw_hop_blended), NULL);
+    assert_near(only_fault(&verdict, TSP_FAULT_STREAK, "car")->time, 1.55, 0.05);
+}
+
+/* The fraction is stuck at a half, but the teleport is heeded. */
+static void draw_hopper_midway(tsp_checker *checker, double time, double shown) {
+    double start = last_tick(shown);
+    add_frame(checker, time, "car", hopper_at(start + 0.05, start > 1.35));
+}
+
+TEST(a_wrong_fraction_beside_a_teleport_is_no_streak) {
+    hop = 50;
+    tsp_verdict verdict = verdict_on(story_of(tick_hopper, draw_hopper_midway), NULL);
+    only_fault(&verdict, TSP_FAULT_JITTER, "car");
+}
+
 RUN_TESTS(
+    cmocka_unit_test(a_pan_that_steps_by_a_degree_is_found),
+    cmocka_unit_test(a_part_that_is_drawn_a_frame_late_has_come_off_and_takes_the_blame_alone),
+    cmocka_unit_test(a_car_that_is_late_with_all_its_parts_is_only_noted),
+    cmocka_unit_test(parts_that_stay_on_a_faulty_car_in_a_world_space_log_have_not_come_off),
+    cmocka_unit_test(a_teleport_that_is_shorter_than_a_ticks_way_still_streaks),
+    cmocka_unit_test(a_wrong_fraction_beside_a_teleport_is_no_streak),
     cmocka_unit_test(a_step_of_less_than_two_tolerances_is_found),
     cmocka_unit_test(a_stepped_node_has_no_say_in_the_delay_of_the_rest),
     cmocka_unit_test(a_stepped_wheel_is_measured_by_its_turn_and_not_by_its_bobbing),

@@ -1,4 +1,4 @@
-/* A record for each name in a trace. Those of removed nodes are dropped, so that memory follows
+/* A record for each name in a trace. A sweep drops those of removed nodes, so that memory follows
  * the nodes alive, not the length of the trace. */
 #ifndef ROSTER_H
 #define ROSTER_H
