@@ -234,10 +234,11 @@ TEST(it_coasts_round_a_vertical_loop_and_keeps_its_speed) {
 }
 
 /* Crash studies find a friction of 0.3 to 0.6 for a car's roof on asphalt. */
-TEST(on_its_roof_it_slides_as_far_as_steel_does_on_a_road) {
-    tsp_vehicle_def def = builtin("reference");
-    float roof = def.chassis.boxes[0].centre.y + def.chassis.boxes[0].size.y / 2;
+TEST(on_its_roof_a_car_slides_as_far_as_steel_does_on_a_road) {
     EACH_RATE(rate) {
+        tsp_vehicle_def def = builtin((rate - RATES) % 2 ? "van" : "reference");
+        const tsp_chassis_box *top = &def.chassis.boxes[def.chassis.box_count - 1];
+        float roof = top->centre.y + top->size.y / 2;
         rig test = rig_flat(*rate, &def, 0);
         assert_ok(tsp_vehicle_teleport(test.car, (tsp_dvec3){0, roof, 0}, (tsp_quat){0, 0, 1, 0},
                                        tsp_v3(6, 0, 8)));
@@ -381,7 +382,7 @@ RUN_TESTS(
     cmocka_unit_test(light_debris_under_the_wheels_is_neither_fired_off_nor_throws_the_vehicle),
     cmocka_unit_test(a_light_board_on_the_ground_carries_a_parked_car_without_shaking),
     cmocka_unit_test(it_coasts_round_a_vertical_loop_and_keeps_its_speed),
-    cmocka_unit_test(on_its_roof_it_slides_as_far_as_steel_does_on_a_road),
+    cmocka_unit_test(on_its_roof_a_car_slides_as_far_as_steel_does_on_a_road),
     cmocka_unit_test(a_thin_wall_stops_it_at_80_m_s_every_time),
     cmocka_unit_test(a_rear_end_crash_never_passes_through_and_keeps_momentum),
     cmocka_unit_test(the_hub_climbs_a_kerb_along_the_arc_of_the_tyre),

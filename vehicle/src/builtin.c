@@ -90,7 +90,7 @@ static tsp_trailer_def box_trailer(tsp_vehicle_def def) {
 /* What the others have unless they say otherwise. */
 static tsp_vehicle_def common(void) {
     tsp_vehicle_def def = {
-        .chassis = {.friction = 0.1F, .restitution = 0.1F},
+        .chassis = {.friction = 0.3F, .restitution = 0.1F},
         .tyre = {.mu = 1.05F,
                  .sliding_grip = 0.85F,
                  .slip_stiffness = 20,
@@ -127,7 +127,6 @@ static tsp_vehicle_def reference(void) {
     /* Were the box centred on the centre of mass, its ends would ground in a loop of 10 m before
      * the bump stops are reached, and carry all but 2 g of the load. */
     add_box(&def, 1.7F, 0.27F, 0.87F, -2, 2);
-    def.chassis.friction = 0.3F;
     set_axles(&def, LIST(1.3F, -1.3F), 1.6F);
     def.suspension = (tsp_suspension_def){35e3F, 3e3F, 3e3F, 0.2F, 2e6F};
     def.axles[0].height -= tspi_rest_load(&def, 0) / def.suspension.stiffness;

@@ -54,7 +54,8 @@ static double aim_casts(const tsp_vehicle *vehicle, const tsp_rigid *rigid, doub
 /* In a loop the ground ahead leans against the way that the wheel goes, and its push would be a
  * brake. So a wheel that is pressed hard takes the height from there, and the slope from where it
  * is: a running mean, weighted so as to lag by `ahead` steps. */
-__attribute__((noinline, cold)) static void follow_curve(const tsp_vehicle *vehicle, int i, double ahead, tsp_wheel_hit *hit) {
+__attribute__((noinline, cold)) static void follow_curve(const tsp_vehicle *vehicle, int i,
+                                                         double ahead, tsp_wheel_hit *hit) {
     dvec3 last = WHEEL3(i, ground.normal);
     if (dv_dot(last, hit->normal) > CURVED) {
         dvec3 normal = dv_unit_or(dv_add_scaled(hit->normal, last, ahead), last);

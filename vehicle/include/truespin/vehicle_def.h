@@ -42,7 +42,7 @@ typedef struct tsp_chassis_def {
     float mass;              /**< kg, wheels included */
     tsp_vec3 inertia;        /**< kg·m², in pitch, yaw and roll */
     tsp_vec3 centre_of_mass; /**< m */
-    float friction;          /**< of the bodywork, when it scrapes */
+    float friction;          /**< of the bodywork, as tsp_surface.friction */
     float restitution;       /**< 0 to 1: how much of a crash's speed comes back */
     int axle_count;          /**< how many of the definition's axles are used */
     int box_count;           /**< how many of `boxes` are used */
