@@ -5,8 +5,6 @@
 #include "base/output.h"
 #include "base/report.h"
 
-#include <libgen.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -117,11 +115,7 @@ tsp_result tsp_car_save(const tsp_car *car, const char *path, tsp_error *error) 
     }
     saving file;
     TRY(tsp_output_open(&file.output, path, error));
-    char copy[PATH_MAX];
-    memcpy(copy, file.output.path, sizeof copy);
-    if (file.output.direct || !realpath(dirname(copy), file.folder)) {
-        *file.folder = '\0';
-    }
+    tsp_output_folder(&file.output, file.folder);
     fputs("; A truespin car. +X is left, +Y up and +Z forward.\n\n[car]\n", file.output.stream);
     write_key(&file, "format", tsp_format_number(TSP_CAR_FORMAT, 9).text,
               "the version of this file");
