@@ -173,6 +173,7 @@ static void write_text(FILE *file, crowd made) {
     for (uint32_t i = 2; i < made.models + 2; i++) {
         fprintf(file, "\tModel: %u\n\tC: \"OO\",%u,0\n\tC: \"OO\",1,%u\n", i, i, i);
     }
+    fputs("}\n", file);
 }
 
 static const char *write_crowd(crowd made, uint32_t models, uint32_t quads) {
