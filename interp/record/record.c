@@ -95,6 +95,33 @@ static COLD void refuse(tsp_recorder *recorder) {
 
 #define REFUSE(recorder, ...) (tsp_error_write(&(recorder)->fault, __VA_ARGS__), refuse(recorder))
 
+typedef enum imbalance {
+    EXTRA_OPEN,
+    EXTRA_CLOSE,
+    EXTRA_PUSH,
+    EXTRA_POP
+} imbalance;
+
+/* One call, so that the hot ones jump to it and need no stack frame. */
+static COLD void refuse_imbalance(tsp_recorder *recorder, imbalance what) {
+    if (what == EXTRA_OPEN) {
+        REFUSE(recorder, TSP_LIMIT, "scopes nest more than %d deep; is a close missing?",
+               TSP_MAX_RECORD_DEPTH);
+    } else if (what == EXTRA_CLOSE) {
+        REFUSE(recorder, TSP_WRONG_STATE, "a close has no open scope, after scope %zu of the tick",
+               recorder->now.scope_count - 1);
+    } else if (what == EXTRA_POP) {
+        REFUSE(recorder, TSP_WRONG_STATE, "a pop has no push");
+    } else {
+        tsp_error_write(&recorder->fault, TSP_LIMIT,
+                        "the matrix stack is more than %d deep; is a pop missing?",
+                        TSP_MAX_RECORD_DEPTH);
+        tspi_fail_in_scope(recorder, recorder->unpopped
+                                         ? recorder->unpopped
+                                         : recorder->open[recorder->scope_depth].index);
+    }
+}
+
 static void split_waiting_matrices(tsp_recorder *recorder) {
     raw_batch *batch = &recorder->waiting;
     tsp_layout layout = recorder->def.layout;
@@ -178,6 +205,7 @@ void tspi_tape_release(const tsp_host *host, tape *recording) {
     for (size_t i = 0; i < COUNT_OF(arrays); i++) {
         tsp_release(host, arrays[i]);
     }
+    *recording = (tape){0};
 }
 
 void tsp_record_open(tsp_recorder *recorder, const void *label, uint32_t sub_id) {
@@ -186,8 +214,7 @@ void tsp_record_open(tsp_recorder *recorder, const void *label, uint32_t sub_id)
     }
     uint32_t depth = recorder->scope_depth;
     if (depth == TSP_MAX_RECORD_DEPTH) {
-        REFUSE(recorder, TSP_LIMIT, "scopes nest more than %d deep; is a close missing?",
-               TSP_MAX_RECORD_DEPTH);
+        refuse_imbalance(recorder, EXTRA_OPEN);
         return;
     }
     tape *now = &recorder->now;
@@ -210,8 +237,7 @@ void tsp_record_close(tsp_recorder *recorder) {
         return;
     }
     if (recorder->scope_depth == 0) {
-        REFUSE(recorder, TSP_WRONG_STATE, "a close has no open scope, after scope %zu of the tick",
-               recorder->now.scope_count - 1);
+        refuse_imbalance(recorder, EXTRA_CLOSE);
         return;
     }
     close_scope(recorder, &recorder->open[recorder->scope_depth--]);
@@ -234,12 +260,7 @@ void tsp_record_push(tsp_recorder *recorder) {
         return;
     }
     if (recorder->stack_depth == TSP_MAX_RECORD_DEPTH) {
-        tsp_error_write(&recorder->fault, TSP_LIMIT,
-                        "the matrix stack is more than %d deep; is a pop missing?",
-                        TSP_MAX_RECORD_DEPTH);
-        tspi_fail_in_scope(recorder, recorder->unpopped
-                                         ? recorder->unpopped
-                                         : recorder->open[recorder->scope_depth].index);
+        refuse_imbalance(recorder, EXTRA_PUSH);
         return;
     }
     recorder->stack[recorder->stack_depth++] = recorder->current;
@@ -250,7 +271,7 @@ void tsp_record_pop(tsp_recorder *recorder) {
         return;
     }
     if (recorder->stack_depth == 0) {
-        REFUSE(recorder, TSP_WRONG_STATE, "a pop has no push");
+        refuse_imbalance(recorder, EXTRA_POP);
         return;
     }
     recorder->current = recorder->stack[--recorder->stack_depth];

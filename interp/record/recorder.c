@@ -13,7 +13,7 @@ tsp_result tsp_recorder_create(const tsp_recorder_def *def, tsp_recorder **recor
     TRY(tsp_require_host(error, &settings.host));
     TRY(tsp_require_range(error, "layout", settings.layout, TSP_COLUMN_MAJOR, TSP_ROW_MAJOR));
     if (settings.convert) {
-        TRY(tsp_require_range(error, "converted_size", (double)settings.converted_size, 1,
+        TRY(tsp_require_count(error, "converted_size", (double)settings.converted_size, 1,
                               TSP_MAX_CONVERTED_SIZE));
     }
     tsp_recorder *made = tsp_allocate(&settings.host, 1, sizeof *made);
@@ -132,6 +132,12 @@ tsp_result tsp_recorder_end_tick(tsp_recorder *recorder, tsp_error *error) {
     if (recorder->recording) {
         result = solve(recorder);
         recorder->solved = result == TSP_OK;
+        if (result == TSP_LIMIT || result == TSP_NO_MEMORY) {
+            /* Room is kept by the size of the tapes, so one runaway tick would burden all others.
+             */
+            tspi_tape_release(&recorder->def.host, &recorder->now);
+            tspi_tape_release(&recorder->def.host, &recorder->before);
+        }
         counts->ticks++;
         counts->failed_ticks += result != TSP_OK;
         log_counts(recorder);

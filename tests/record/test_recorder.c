@@ -203,18 +203,33 @@ TEST(ticks_and_settings_that_make_no_sense_are_refused) {
     assert_result(tsp_recorder_begin_tick(recorder, 0), TSP_INVALID);
     begin_tick(recorder);
     assert_result(tsp_recorder_begin_tick(recorder, TICK), TSP_WRONG_STATE);
-    for (int i = 0; i <= TSP_MAX_RECORDED; i++) {
-        tsp_record_output(recorder, NULL);
-    }
     tsp_error error;
-    assert_result(tsp_recorder_end_tick(recorder, &error), TSP_LIMIT);
-    assert_contains(error.message, "more than 4000000 destinations");
     tsp_recorder_destroy(recorder);
 
     tsp_recorder_def def = tsp_default_recorder_def();
     def.convert = to_fixed_point;
     assert_result(tsp_recorder_create(&def, &recorder, &error), TSP_INVALID);
     assert_contains(error.message, "converted_size");
+}
+
+TEST(a_runaway_tick_is_refused_and_leaves_no_burden_on_the_next) {
+    host_log log = {0};
+    tsp_recorder *recorder;
+    assert_ok(
+        tsp_recorder_create(&(tsp_recorder_def){.host = logging_host(&log)}, &recorder, NULL));
+    begin_tick(recorder);
+    for (int i = 0; i <= TSP_MAX_RECORDED; i++) {
+        tsp_record_output(recorder, NULL);
+    }
+    tsp_error error;
+    assert_result(tsp_recorder_end_tick(recorder, &error), TSP_LIMIT);
+    assert_contains(error.message, "more than 4000000 destinations");
+    FOR_TICKS(recorder, tick, 0, 1) {
+        draw_mover(recorder, tick, &log);
+    }
+    assert_near(drawn_position(recorder, 0.5F, &log).x, 1, 0);
+    assert_below((double)log.live_bytes, 1e5);
+    tsp_recorder_destroy(recorder);
 }
 
 TEST(switched_off_it_records_nothing_and_never_blends_across_the_gap) {
@@ -294,6 +309,7 @@ RUN_TESTS(cmocka_unit_test(at_t_1_the_frame_is_the_games_own),
           cmocka_unit_test(a_missing_pop_is_traced_to_its_wheel_and_that_to_its_kart),
           cmocka_unit_test(each_float_of_a_raw_matrix_is_checked),
           cmocka_unit_test(ticks_and_settings_that_make_no_sense_are_refused),
+          cmocka_unit_test(a_runaway_tick_is_refused_and_leaves_no_burden_on_the_next),
           cmocka_unit_test(switched_off_it_records_nothing_and_never_blends_across_the_gap),
           cmocka_unit_test(the_environment_switches_on_a_log_of_the_counts),
           cmocka_unit_test(the_built_in_checks_pass_and_survive_a_lack_of_memory),
