@@ -1,16 +1,10 @@
-/* Two-bone IK, CCD, FABRIK and look-at. Points are in the chain's frame unless noted. */
-#include "chain.h"
+/* Two-bone IK, CCD, FABRIK and look-at. */
+#include "reach.h"
 
-typedef struct reach {
-    const ik_shape *shape;
-    lanes3 goal;
-    lanes3 pole;       /* zero without one */
-    lanes3 elbow_side; /* in the middle joint's frame: a hair to the outside of its bend */
-    lanes tolerance;   /* squared, as is the miss */
-    lanes miss;
-    lane_mask active; /* the lanes that are not there yet */
-    chain c;
-} reach;
+#include "base/hash.h"
+#include "base/scalar.h"
+
+#define MOST_RESTARTS 12
 
 /* A point of the frame of joint `from` in that of the earlier joint `to`. */
 static lanes3 carry_out(const chain *c, int from, int to, lanes3 point) {
@@ -30,31 +24,6 @@ static lanes3 carry_in(const chain *c, int to, lanes3 point) {
 /* The point that reaches, in a joint's frame. */
 static lanes3 effector(const chain *c, int joint) {
     return carry_out(c, c->shape->turning, joint, L3_ZERO);
-}
-
-LANES_INLINE void measure(reach *r, lanes3 reached) {
-    r->miss = choose(r->active, l3_square(l3_sub(reached, r->goal)), r->miss);
-    r->active &= r->miss > r->tolerance;
-}
-
-/* A pose to go back to. */
-typedef struct attempt {
-    lanes_quat turns[TSP_MAX_CHAIN];
-    lanes miss;
-} attempt;
-
-static void remember(const reach *r, attempt *kept) {
-    for (int joint = 0; joint < r->c.shape->turning; joint++) {
-        kept->turns[joint] = r->c.links[joint].turn;
-    }
-    kept->miss = r->miss;
-}
-
-static void go_back(reach *r, const attempt *kept, lane_mask where) {
-    for (int joint = 0; joint < r->c.shape->turning; joint++) {
-        r->c.links[joint].turn = lq_choose(where, kept->turns[joint], r->c.links[joint].turn);
-    }
-    r->miss = choose(where, kept->miss, r->miss);
 }
 
 /* Aims the effector at the goal, with one joint after another from the last. */
@@ -129,10 +98,13 @@ static void bend_and_aim(reach *r, int joint) {
 
 /* One round is exact. Uneven scale, or a limit on the root, may need more. */
 static void solve_two_bone(reach *r) {
-    for (int round = 0; round < r->shape->iterations && mask_bits(r->active); round++) {
-        lanes before = r->miss;
+    bend_and_aim(r, r->shape->middle);
+    for (int round = 1; round < r->shape->iterations && mask_bits(r->active); round++) {
+        attempt before;
+        remember(r, &before);
         bend_and_aim(r, r->shape->middle);
-        r->active &= round == 0 ? ALL_LANES : r->miss < 0.99F * before;
+        r->active &= r->miss < 0.99F * before.miss;
+        go_back(r, &before, r->miss > before.miss);
     }
 }
 
@@ -191,76 +163,12 @@ static void close_gap(reach *r) {
     }
 }
 
-/* The axes that a joint can turn about, in its own `frame`, and how each moves the point `end`. */
-static int freedoms(const chain *c, int joint, const affine *frame, lanes3 end, affine *axes,
-                    lanes3 moves[3]) {
-    *axes = affine_identity();
-    if (is_hinge(c, joint)) {
-        axes->axes[0] = l3_of(c->shape->joints[joint].axis);
-    }
-    inverse_affine inverse = affine_invert(frame);
-    int count = is_hinge(c, joint) ? 1 : 3;
-    for (int k = 0; k < count; k++) {
-        moves[k] = affine_direction(frame, l3_cross(axes->axes[k], undo_point(&inverse, end)));
-    }
-    return count;
-}
-
-/* matrix += sign · v · vᵀ */
-LANES_INLINE void add_outer(affine *matrix, lanes3 v, float sign) {
-    matrix->axes[0] = l3_add_scaled(matrix->axes[0], v, v.x * sign);
-    matrix->axes[1] = l3_add_scaled(matrix->axes[1], v, v.y * sign);
-    matrix->axes[2] = l3_add_scaled(matrix->axes[2], v, v.z * sign);
-}
-
-/* A step of damped least squares. From the last, each joint takes its share of what is left among
- * itself and those before it, which so make up for whatever its limit holds back. */
-static void share_out(reach *r) {
-    chain *c = &r->c;
-    affine frames[TSP_MAX_CHAIN];
-    affine frame = affine_identity();
-    lanes size = splat(0);
-    for (int joint = 0; joint < c->shape->turning; joint++) {
-        frames[joint] = frame;
-        link_step(&c->links[joint], joint, &frame);
-        size += l3_square(frame.origin);
-    }
-    /* Turning bends the path of the end by about miss × size; damped by that, no step overshoots.
-     */
-    lanes damping = lanes_sqrt(r->miss * size) + 1e-4F * size;
-    affine mobility = affine_stretch(affine_identity(), (lanes3){damping, damping, damping});
-    affine axes;
-    lanes3 moves[3];
-    for (int joint = 0; joint < c->shape->turning; joint++) {
-        for (int k = freedoms(c, joint, &frames[joint], frame.origin, &axes, moves); k-- > 0;) {
-            add_outer(&mobility, moves[k], 1);
-        }
-    }
-    lanes3 end = L3_ZERO;
-    for (int joint = c->shape->turning - 1; joint >= 0; joint--) {
-        inverse_affine inverse = affine_invert(&mobility);
-        lanes3 reached = affine_point(&frames[joint], link_out(&c->links[joint], end));
-        lanes3 pull = undo_direction(&inverse, l3_sub(r->goal, reached));
-        lanes3 turn = L3_ZERO;
-        for (int k = freedoms(c, joint, &frames[joint], frame.origin, &axes, moves); k-- > 0;) {
-            turn = l3_add_scaled(turn, axes.axes[k], l3_dot(moves[k], pull));
-            add_outer(&mobility, moves[k], -1);
-        }
-        chain_turn(c, joint, lq_normalize((lanes_quat){turn, splat(2)}), r->active);
-        end = link_out(&c->links[joint], end);
-    }
-    measure(r, end);
-}
-
-/* Hinges and uneven scale couple the joints, so that turning one at a time zigzags. */
-static void polish(reach *r) {
-    for (int round = 0; round < r->shape->iterations && mask_bits(r->active); round++) {
-        attempt before;
-        remember(r, &before);
-        share_out(r);
-        lane_mask better = r->miss < before.miss;
-        go_back(r, &before, ~better);
-        r->active &= better;
+/* The length of the chain from its root to each point. */
+static void find_spans(const chain *c, lanes3 *points, lanes *spans) {
+    chain_points(c, points);
+    spans[0] = splat(0);
+    for (int i = 1; i <= c->shape->turning; i++) {
+        spans[i] = spans[i - 1] + lanes_sqrt(l3_square(l3_sub(points[i], points[i - 1])));
     }
 }
 
@@ -269,11 +177,7 @@ static lane_mask stretch_out(reach *r) {
     int count = r->c.shape->turning;
     lanes3 points[TSP_MAX_CHAIN + 1];
     lanes spans[TSP_MAX_CHAIN + 1];
-    chain_points(&r->c, points);
-    spans[0] = splat(0);
-    for (int i = 1; i <= count; i++) {
-        spans[i] = spans[i - 1] + lanes_sqrt(l3_square(l3_sub(points[i], points[i - 1])));
-    }
+    find_spans(&r->c, points, spans);
     lane_mask beyond = r->active & (l3_square(r->goal) > spans[count] * spans[count]);
     if (mask_bits(beyond)) {
         for (int i = 1; i <= count; i++) {
@@ -303,31 +207,77 @@ static void iterate(reach *r, lane_mask wanted) {
     }
     close_gap(r);
     r->active |= beyond; /* uneven scale may reach further another way */
-    polish(r);
+    polish(r, false);
 }
 
-/* Limits can trap a chain on the wrong side. It then tries again with each hinge in the middle of
- * its range and the root aimed first, and keeps that only if it comes ten times as near. */
-static void solve(reach *r, lane_mask wanted) {
+/* Puts a hinge at a fraction of its range. */
+static void set_hinge(chain *c, int joint, float fraction) {
+    const tsp_joint_limit *limit = &c->shape->joints[joint];
+    if (is_hinge(c, joint)) {
+        lanes_quat turn =
+            lq_about(l3_of(limit->axis), splat(lerp(limit->least, limit->most, fraction)));
+        c->links[joint].turn = lq_mul(turn, lq_of(c->bones[limit->bone].rest.rotation));
+    }
+}
+
+/* Solves from the start with this number, which is the same in every frame. Two bones have only the
+ * two sides of their elbow. Longer chains have their hinges mid-range, and then strewn. */
+static void restart(reach *r, int number, lane_mask wanted) {
     chain *c = &r->c;
-    iterate(r, wanted);
-    lane_mask trapped = wanted & (r->miss > r->tolerance);
-    if (!r->shape->limited || c->shape->turning < 3 || !mask_bits(trapped)) {
+    if (r->shape->solver == TSP_IK_TWO_BONE) {
+        set_hinge(c, r->shape->middle, (float)number);
+        iterate(r, wanted);
         return;
     }
-    attempt first;
-    remember(r, &first);
+    uint64_t seed = hash_mix((uint64_t)number);
     for (int joint = 0; joint < c->shape->turning; joint++) {
-        const tsp_joint_limit *limit = &c->shape->joints[joint];
-        if (is_hinge(c, joint)) {
-            lanes_quat middle =
-                lq_about(l3_of(limit->axis), splat((limit->least + limit->most) / 2));
-            c->links[joint].turn = lq_mul(middle, lq_of(c->bones[limit->bone].rest.rotation));
+        set_hinge(c, joint, number == 0 ? 0.5F : random_between(&seed, 0, 1));
+    }
+    /* Not always: a crane may have to face away, and reach back over its top. */
+    if (number % 2 == 0) {
+        chain_aim(c, 0, effector(c, 0), r->goal, wanted);
+    }
+    r->active = wanted;
+    measure(r, effector(c, 0));
+    polish(r, true);
+}
+
+static int count_restarts(const reach *r) {
+    if (r->shape->solver == TSP_IK_TWO_BONE) {
+        return is_hinge(&r->c, r->shape->middle) ? 2 : 0;
+    }
+    for (int joint = 0; joint < r->c.shape->turning; joint++) {
+        if (is_hinge(&r->c, joint)) {
+            return MOST_RESTARTS;
         }
     }
-    chain_aim(c, 0, effector(c, 0), r->goal, trapped);
-    iterate(r, trapped);
-    go_back(r, &first, ~(100 * r->miss < first.miss));
+    return 1;
+}
+
+/* Limits can trap a chain on the wrong side. It then tries other starts, and keeps one only if it
+ * comes ten times as near, give or take the tolerance, which none can for a goal that is well past
+ * the chain's length. */
+static void solve(reach *r, lane_mask wanted) {
+    iterate(r, wanted);
+    if (!r->shape->limited || !mask_bits(wanted & (r->miss > 100 * r->tolerance))) {
+        return;
+    }
+    lanes3 points[TSP_MAX_CHAIN + 1];
+    lanes spans[TSP_MAX_CHAIN + 1];
+    find_spans(&r->c, points, spans);
+    lanes beyond = lanes_max(lanes_sqrt(l3_square(r->goal)) - spans[r->c.shape->turning], splat(0));
+    lanes nearest = lanes_max(beyond * beyond, r->tolerance);
+    for (int number = 0; number < count_restarts(r) && number < r->shape->iterations; number++) {
+        lane_mask trapped = wanted & (r->miss > 100 * nearest);
+        if (!mask_bits(trapped)) {
+            return;
+        }
+        attempt kept;
+        remember(r, &kept);
+        restart(r, number, trapped);
+        lanes needed = lanes_sqrt(kept.miss) / 10 + lanes_sqrt(r->tolerance);
+        go_back(r, &kept, ~(trapped & (r->miss < needed * needed)));
+    }
 }
 
 /* Turns the root about the line to the effector, which therefore stays where it is. */

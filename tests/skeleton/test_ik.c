@@ -140,7 +140,7 @@ static void assert_within(const stage *s, const tsp_joint_limit *limit) {
 static double share_reached(tsp_ik_solver solver, const tsp_joint_limit *limits, int count,
                             int iterations) {
     enum {
-        TARGETS = 200
+        TARGETS = 500
     };
     uint64_t seed = 5;
     stage model = line_stage(count + 1, 0.3F);
@@ -178,6 +178,12 @@ TEST(limits_always_hold_and_what_they_allow_is_reached) {
     tsp_joint_limit crane[] = {tsp_hinge_limit(0, Y_AXIS, -3, 3),
                                tsp_hinge_limit(1, X_AXIS, -1.5F, 1.5F),
                                tsp_hinge_limit(2, X_AXIS, 0, 2), tsp_hinge_limit(3, X_AXIS, -1, 1)};
+    tsp_joint_limit digger[] = {
+        tsp_hinge_limit(0, Y_AXIS, -1.2F, 1.2F), tsp_hinge_limit(1, X_AXIS, 0.2F, 1.9F),
+        tsp_hinge_limit(2, X_AXIS, 0.4F, 2.6F), tsp_hinge_limit(3, X_AXIS, -0.5F, 2.4F)};
+    /* Its root cannot make up for an elbow that bends to the wrong side. */
+    tsp_joint_limit lever[] = {tsp_hinge_limit(0, Z_AXIS, -2, 2),
+                               tsp_hinge_limit(1, X_AXIS, -2, 2.5F)};
     int usual = tsp_default_ik_def().iterations;
     tsp_joint_limit tail[5];
     for (int32_t i = 0; i < 5; i++) {
@@ -187,8 +193,10 @@ TEST(limits_always_hold_and_what_they_allow_is_reached) {
     }
     FOR_SOLVERS(solver) {
         assert_above(share_reached(solver, arm, 2, usual), 1);
+        assert_above(share_reached(solver, lever, 2, usual), 1);
         if (solver != TSP_IK_TWO_BONE) {
-            assert_above(share_reached(solver, crane, 4, usual), 0.95);
+            assert_above(share_reached(solver, crane, 4, usual), 1);
+            assert_above(share_reached(solver, digger, 4, usual), 1);
             assert_below(share_reached(solver, crane, 4, 1), 0.5); /* the cap holds it back */
             assert_above(share_reached(solver, tail, 5, usual), 1);
         }
