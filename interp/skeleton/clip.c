@@ -47,16 +47,12 @@ static tsp_result check_key(const tsp_channel *channel, size_t key, tsp_error *e
     return TSP_OK;
 }
 
-static tsp_result check_channel(const tsp_rig *rig, const tsp_channel *channel, size_t keys_left,
-                                tsp_error *error) {
+static tsp_result check_channel(const tsp_rig *rig, const tsp_channel *channel, tsp_error *error) {
     TRY(tspi_require_bone(error, "bone", rig, channel->bone));
     TRY(tsp_require_range(error, "part", channel->part, TSP_CHANNEL_POSITION, TSP_CHANNEL_SCALE));
     TRY(tsp_require_range(error, "mode", channel->mode, TSP_KEYS_LINEAR, TSP_KEYS_CUBIC));
     if (channel->key_count == 0 || !channel->times || !channel->values) {
         return FAIL(error, TSP_INVALID, "it has no keys");
-    }
-    if (channel->key_count > keys_left) {
-        return FAIL(error, TSP_LIMIT, "it brings the keys past %d", TSP_MAX_CLIP_KEYS);
     }
     for (size_t key = 0; key < channel->key_count; key++) {
         tsp_result result = check_key(channel, key, error);
@@ -79,16 +75,22 @@ tsp_result tsp_clip_create(const tsp_rig *rig, const tsp_clip_def *def, tsp_clip
     if (!def->channels && def->channel_count > 0) {
         return FAIL(error, TSP_INVALID, "clip \"%s\" has no array of its channels", name);
     }
-    size_t keys = 0;
+    double keys = 0;
+    for (size_t i = 0; i < def->channel_count; i++) {
+        keys += (double)def->channels[i].key_count;
+    }
+    if (keys > TSP_MAX_CLIP_KEYS) {
+        return FAIL(error, TSP_LIMIT, "clip \"%s\" has %.0f keys; the most is %d", name, keys,
+                    TSP_MAX_CLIP_KEYS);
+    }
     size_t size = sizeof(tsp_clip) + sizeof(float) + strlen(name) + 1;
     for (size_t i = 0; i < def->channel_count; i++) {
         const tsp_channel *channel = &def->channels[i];
         tsp_error cause;
-        tsp_result result = check_channel(rig, channel, TSP_MAX_CLIP_KEYS - keys, &cause);
+        tsp_result result = check_channel(rig, channel, &cause);
         if (result != TSP_OK) {
             return FAIL(error, result, "clip \"%s\", channel %zu: %s", name, i, cause.message);
         }
-        keys += channel->key_count;
         size += sizeof *channel + channel->key_count * (1 + floats_a_key(channel)) * sizeof(float);
     }
     tsp_clip *made = tsp_allocate(&rig->def.host, 1, size);

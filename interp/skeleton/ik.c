@@ -103,7 +103,7 @@ tsp_result tsp_ik_create(tsp_skeleton *skeleton, const tsp_ik_def *def, tsp_modi
                          tsp_error *error) {
     const tsp_rig *rig = skeleton->def.rig;
     TRY(tsp_require_range(error, "solver", def->solver, TSP_IK_TWO_BONE, TSP_IK_FABRIK));
-    TRY(tsp_require_range(error, "iterations", def->iterations, 1, TSP_MAX_IK_ITERATIONS));
+    TRY(tsp_require_count(error, "iterations", def->iterations, 1, TSP_MAX_IK_ITERATIONS));
     TRY(tsp_require_range(error, "tolerance", def->tolerance, 0, TSP_MAX_VALUE));
     TRY(tspi_require_anchor(error, "pole", skeleton, def->pole));
     tsp_pose grip = tsp_pose_make(tsp_v3(0, 0, 0), def->rotation);

@@ -3,8 +3,6 @@
 #include "base/memory.h"
 #include "base/report.h"
 
-#include <string.h>
-
 tsp_result tspi_require_bone(tsp_error *error, const char *field, const tsp_rig *rig,
                              int32_t bone) {
     if (!rig_has_bone(rig, bone)) {

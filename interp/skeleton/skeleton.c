@@ -3,8 +3,6 @@
 #include "base/memory.h"
 #include "base/report.h"
 
-#include <string.h>
-
 tsp_skeleton_def tsp_default_skeleton_def(void) {
     return (tsp_skeleton_def){.root_bone = TSP_NO_BONE,
                               .root_motion = TSP_ROOT_TRAVEL | TSP_ROOT_TURN,

@@ -44,10 +44,8 @@ static tsp_result check_collider(const tsp_skeleton *skeleton, const tsp_spring_
 
 static tsp_result check_colliders(const tsp_skeleton *skeleton, const tsp_spring_def *def,
                                   tsp_error *error) {
-    if (def->collider_count > TSP_MAX_SPRING_COLLIDERS) {
-        return FAIL(error, TSP_LIMIT, "the chain has %zu colliders; the most is %d",
-                    def->collider_count, TSP_MAX_SPRING_COLLIDERS);
-    }
+    TRY(tsp_require_count(error, "collider_count", (double)def->collider_count, 0,
+                          TSP_MAX_SPRING_COLLIDERS));
     if (!def->colliders && def->collider_count > 0) {
         return FAIL(error, TSP_INVALID, "colliders is NULL, but collider_count is not 0");
     }

@@ -180,32 +180,39 @@ TEST(ticks_and_frames_allocate_nothing) {
     assert_int_equal(log.live, 0);
 }
 
+/* Makes whatever is not there yet. */
 static tsp_result build(tsp_host host, stage *s, tsp_clip **clip) {
     uint64_t seed = 1;
-    TRY(line_rig(host, BONES, 0.2F, &s->rig));
-    TRY(tsp_clip_create(s->rig, &(tsp_clip_def){0}, clip, NULL));
+    TRY(s->rig ? TSP_OK : line_rig(host, BONES, 0.2F, &s->rig));
+    TRY(*clip ? TSP_OK : tsp_clip_create(s->rig, &(tsp_clip_def){0}, clip, NULL));
     tsp_skeleton_def def = tsp_default_skeleton_def();
     def.rig = s->rig;
-    TRY(tsp_skeleton_create(s->scene, &def, &s->skeleton, NULL));
-    TRY(tsp_skeleton_attach(s->skeleton, free_node(s->scene), 1, tsp_pose_identity()));
-    return add_stack(s->skeleton, 5, free_node(s->scene), &seed);
+    TRY(s->skeleton ? TSP_OK : tsp_skeleton_create(s->scene, &def, &s->skeleton, NULL));
+    TRY(tsp_skeleton_attach(s->skeleton, s->node, BONES - 1, tsp_pose_identity()));
+    return add_stack(s->skeleton, 5, s->target, &seed);
 }
 
 static tsp_result build_and_use(tsp_host host) {
     stage s = {0};
     tsp_clip *clip = NULL;
     assert_ok(tsp_scene_create(NULL, &s.scene, NULL));
+    s.node = free_node(s.scene);
+    s.target = free_node(s.scene);
     tsp_result result = build(host, &s, &clip);
-    if (s.skeleton) {
-        draw(&s, 1, TICK);
-        assert_true(all_finite(s.skeleton));
+    if (result != TSP_OK) {
+        assert_ok(build(host, &s, &clip));
     }
+    tsp_playback playback = tsp_playback_of(clip);
+    assert_ok(tsp_skeleton_play(s.skeleton, &playback, 1, TICK));
+    draw(&s, 1, TICK);
+    assert_true(all_finite(s.skeleton));
+    assert_vec3_near(tsp_node_drawn_pose(s.scene, s.node).position, end_position(&s), 1e-6);
     tsp_clip_destroy(clip);
     stage_destroy(&s);
     return result;
 }
 
-TEST(any_allocation_may_fail) {
+TEST(any_allocation_may_fail_and_the_call_be_made_again) {
     check_each_allocation_failing(build_and_use);
 }
 
@@ -213,4 +220,4 @@ RUN_TESTS(cmocka_unit_test(a_batch_has_the_bits_of_single_calls_on_any_lanes_and
           cmocka_unit_test(flat_huge_and_tiny_bones_never_give_nan),
           cmocka_unit_test(a_batch_with_a_skeleton_twice_or_of_two_scenes_draws_nothing),
           cmocka_unit_test(ticks_and_frames_allocate_nothing),
-          cmocka_unit_test(any_allocation_may_fail))
+          cmocka_unit_test(any_allocation_may_fail_and_the_call_be_made_again))

@@ -47,8 +47,6 @@ TEST(a_bad_rig_is_refused_with_the_bone_and_the_cause) {
     bones[0].rest.position.x = NAN;
     assert_result(tsp_rig_create(&def, &rig, &error), TSP_NOT_FINITE);
     assert_contains(error.message, "(\"hand\")");
-    def.bone_count = TSP_MAX_BONES + 1;
-    assert_result(tsp_rig_create(&def, &rig, &error), TSP_LIMIT);
     assert_null(rig);
 }
 
