@@ -121,7 +121,7 @@ TEST(in_truck_town_a_sign_has_the_parallax_of_its_distance) {
     assert_near(parallax, focal_x * EYE_DISTANCE / depth, 0.25);
 }
 
-TEST(without_a_runtime_a_sample_says_so_and_goes_on_in_the_window) {
+TEST(without_a_runtime_a_sample_says_so_in_one_line_and_goes_on_in_the_window) {
     require_program("immediate_mode");
     visit_begin("");
     run_output run = run_shell("XR_RUNTIME_JSON=none.json immediate_mode --xr --seconds 0 "
@@ -129,15 +129,23 @@ TEST(without_a_runtime_a_sample_says_so_and_goes_on_in_the_window) {
     assert_int_equal(run.status, 0);
     assert_contains(run.err, "no OpenXR runtime");
     assert_contains(run.err, "going on without a headset");
+    assert_int_equal(count_of(run.err, "\n"), 1);
     assert_true(file_exists(scratch_path("window.png")));
+
+    /* The validation layer would add a line of its own. */
+    run = run_shell("XR_ENABLE_API_LAYERS= TEST_XR_SCRIPT=no-headset "
+                    "immediate_mode --xr --seconds 0 " SIZE);
+    assert_contains(run.err, "no headset is connected");
+    assert_int_equal(count_of(run.err, "\n"), 1);
 
     run = run_shell("TRUESPIN_XR=yes immediate_mode");
     assert_int_equal(run.status, 2);
     assert_contains(run.err, "TRUESPIN_XR: \"yes\" is not an XR mode");
 }
 
-RUN_TESTS(cmocka_unit_test(the_recorders_cameras_give_each_eye_its_parallax),
-          cmocka_unit_test(truck_town_shows_its_window_on_the_cinema_screen),
-          cmocka_unit_test(truck_town_in_stereo_has_the_car_near_and_the_town_far),
-          cmocka_unit_test(in_truck_town_a_sign_has_the_parallax_of_its_distance),
-          cmocka_unit_test(without_a_runtime_a_sample_says_so_and_goes_on_in_the_window))
+RUN_TESTS(
+    cmocka_unit_test(the_recorders_cameras_give_each_eye_its_parallax),
+    cmocka_unit_test(truck_town_shows_its_window_on_the_cinema_screen),
+    cmocka_unit_test(truck_town_in_stereo_has_the_car_near_and_the_town_far),
+    cmocka_unit_test(in_truck_town_a_sign_has_the_parallax_of_its_distance),
+    cmocka_unit_test(without_a_runtime_a_sample_says_so_in_one_line_and_goes_on_in_the_window))
