@@ -335,9 +335,13 @@ static lanes3 follow_scene(swing *s, const work *w) {
         bool waiting = spring->settling > 0 && spring->tick == drawn->tick;
         spring->settling = jumped ? LONGEST_FRAME : waiting ? spring->settling - s->seconds : 0;
         spring->tick = drawn->tick;
-        shifts[0][lane] = (float)(drawn->origin.x - spring->origin.x);
-        shifts[1][lane] = (float)(drawn->origin.y - spring->origin.y);
-        shifts[2][lane] = (float)(drawn->origin.z - spring->origin.z);
+        /* A skeleton that rides no node goes with the origin. */
+        if (w->skeletons[lane]->node.index != 0) {
+            tsp_vec3 shift = origin_shift(spring->origin, drawn->origin);
+            shifts[0][lane] = shift.x;
+            shifts[1][lane] = shift.y;
+            shifts[2][lane] = shift.z;
+        }
         spring->origin = drawn->origin;
     }
     s->carried = mask_from_bits(cut);

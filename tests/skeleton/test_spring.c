@@ -145,9 +145,8 @@ TEST(a_bead_wedged_between_colliders_gets_out_of_both) {
         tsp_spring_collider balls[2];
         for (int i = 0; i < 2; i++) {
             tsp_vec3 centre = tsp_vec3_add(Y_AXIS, random_vec3(&seed, 0.15F));
-            balls[i] = (tsp_spring_collider){TSP_SPRING_SPHERE, tsp_anchor_on_bone(1, ORIGIN),
-                                             ORIGIN, 0.2F};
-            balls[i].anchor = tsp_anchor_on_node(s.node, round == 0 ? Y_AXIS : centre);
+            tsp_anchor anchor = tsp_anchor_on_node(s.node, round == 0 ? Y_AXIS : centre);
+            balls[i] = (tsp_spring_collider){TSP_SPRING_SPHERE, anchor, ORIGIN, 0.2F};
         }
         tsp_spring_def def = whole_spring(&s);
         def.colliders = balls;
@@ -240,6 +239,20 @@ TEST(a_teleport_or_a_shift_of_the_origin_does_not_whip_it) {
         assert_above(cruise(&s, 0, 0, with_rates), 0.3); /* but a crash does */
         stage_destroy(&s);
     }
+}
+
+TEST(a_skeleton_that_rides_no_node_does_not_feel_a_shift_of_the_origin) {
+    stage s = line_stage(2, 1);
+    tsp_skeleton_destroy(s.skeleton);
+    s.skeleton = add_skeleton(s.scene, s.rig, TSP_NO_NODE);
+    tsp_spring_def def = whole_spring(&s);
+    add_spring(s.skeleton, &def);
+    for (int frame = 0; frame < 10; frame++) {
+        assert_ok(tsp_scene_shift_origin(s.scene, tsp_v3(frame == 5 ? 4000 : 0, 0, 0)));
+        draw(&s, 1, 1.0 / 60);
+        assert_vec3_near(end_position(&s), Y_AXIS, 1e-6);
+    }
+    stage_destroy(&s);
 }
 
 TEST(a_picture_that_moves_in_steps_does_not_shake_it) {
@@ -348,6 +361,7 @@ RUN_TESTS(
     cmocka_unit_test(one_bone_answers_a_push_as_a_damped_oscillator),
     cmocka_unit_test(a_chain_rings_at_its_stiffness_and_gains_no_energy_however_many_bones_it_has),
     cmocka_unit_test(a_teleport_or_a_shift_of_the_origin_does_not_whip_it),
+    cmocka_unit_test(a_skeleton_that_rides_no_node_does_not_feel_a_shift_of_the_origin),
     cmocka_unit_test(a_picture_that_moves_in_steps_does_not_shake_it),
     cmocka_unit_test(acceleration_and_wind_bend_it_unless_the_car_is_its_centre),
     cmocka_unit_test(gravity_stays_that_of_the_world_under_a_turned_centre),
