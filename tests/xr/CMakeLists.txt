@@ -28,4 +28,4 @@ set(leaks ${CMAKE_CURRENT_BINARY_DIR}/leaks.txt)
 file(CONFIGURE OUTPUT ${leaks} CONTENT "leak:libopenxr_loader\n")
 get_directory_property(tests TESTS)
 set_property(TEST ${tests} APPEND PROPERTY ENVIRONMENT
-             "LSAN_OPTIONS=suppressions='${leaks}'")
+             "LSAN_OPTIONS=print_suppressions=0:suppressions='${leaks}'")
