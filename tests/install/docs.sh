@@ -23,3 +23,4 @@ for example in *.c; do
     fi
 done
 ./README-*[0-9]
+./pixel-tests-*[0-9]

@@ -26,6 +26,8 @@ tsp_vehicle_def compared_car(void) {
     car.engine = van.engine;
     car.clutch = van.clutch;
     car.gearbox = van.gearbox;
+    /* As the peers have it. */
+    car.chassis.boxes[0].centre = car.chassis.centre_of_mass;
     return car;
 }
 
