@@ -19,7 +19,9 @@ static const int CLOSES[8] = {0, 0, 1, 2, 0, 2, 0, 3};
 typedef struct game {
     tsp_recorder *recorder;
     tsp_pose poses[2][COUNT];
+    tsp_mat4 matrices[2][COUNT]; /* of those poses */
     tsp_mat4 pools[2][COUNT];
+    bool raw; /* the game has only its matrices */
     int tick;
 } game;
 
@@ -27,6 +29,7 @@ static void record_tick(void *context) {
     game *g = context;
     tsp_recorder *recorder = g->recorder;
     const tsp_pose *poses = g->poses[g->tick % 2];
+    const tsp_mat4 *matrices = g->raw ? g->matrices[g->tick % 2] : NULL;
     const tsp_mat4 *pool = g->pools[g->tick++ % 2];
     BENCH_OK(tsp_recorder_begin_tick(recorder, 0.05));
     for (size_t object = 0; object < COUNT; object += 8) {
@@ -34,7 +37,11 @@ static void record_tick(void *context) {
             size_t node = object + WALK[i];
             tsp_record_open(recorder, &g->poses[0][object], (uint32_t)i);
             tsp_record_push(recorder);
-            tsp_record_pose(recorder, &poses[node]);
+            if (matrices) {
+                tsp_record_multiply(recorder, matrices[node].m);
+            } else {
+                tsp_record_pose(recorder, &poses[node]);
+            }
             tsp_record_output(recorder, &pool[node]);
             for (int open = CLOSES[i]; open > 0; open--) {
                 tsp_record_pop(recorder);
@@ -67,7 +74,8 @@ static void require_agreement(game *g, yardstick *stick) {
 }
 
 void bench_record(bench *run) {
-    if (!bench_wants(run, "record/tick/10k") && !bench_wants(run, "record/frame/10k")) {
+    if (!bench_wants(run, "record/tick/10k") && !bench_wants(run, "record/frame/10k") &&
+        !bench_wants(run, "record/tick-raw/10k")) {
         return;
     }
     game *g = bench_allocate(1, sizeof *g);
@@ -81,6 +89,7 @@ void bench_record(bench *run) {
             g->poses[tick][i] =
                 tsp_pose_make(tsp_vec3_scale(axis, (float)(1 + tick)),
                               tsp_quat_about(axis, angle + (float)(tick * 20 * TSP_DEGREE)));
+            g->matrices[tick][i] = tsp_pose_matrix(g->poses[tick][i]);
         }
         yardstick_set(stick, i, yardstick_parent(i), g->poses[0][i], g->poses[1][i]);
     }
@@ -94,6 +103,12 @@ void bench_record(bench *run) {
     if (bench_wants(run, "record/frame/10k")) {
         bench_side ours = {.run = draw_frame, .context = g, .units = COUNT};
         bench_compare(run, "record/frame/10k", 4, ours, &baseline, 1);
+    }
+    if (bench_wants(run, "record/tick-raw/10k")) {
+        g->raw = true;
+        require_agreement(g, stick);
+        bench_side ours = {.run = record_tick, .context = g, .units = COUNT};
+        bench_compare(run, "record/tick-raw/10k", 0, ours, &baseline, 1);
     }
     yardstick_destroy(stick);
     tsp_recorder_destroy(g->recorder);
