@@ -115,27 +115,27 @@ typedef struct rounding {
     float relative;
 } rounding;
 
-/* One channel of one draw that is off its leg. */
+/* One channel of one draw that is off its leg. Packed, as a bad trace has three a row. */
 typedef struct mark {
+    const leg *leg;
     uint32_t next; /* of that node and channel, or NONE */
     uint32_t frame;
     uint32_t tick;
-    const leg *leg;
     float fraction;
     float size;
-    float step;      /* how far a whole tick moves it, or what it carries */
-    float slip;      /* s by which it is ahead on its own way; 0 if it is off that way */
-    bool held;       /* it is at a tick's pose */
-    bool left;       /* it is at a tick's pose in the world, but not on its parent */
-    bool frozen;     /* it is just as in the frame before */
-    bool short_arc;  /* it is on the short arc of a leg that aliases */
-    bool miscounted; /* it is where another number of whole turns would put it */
-    bool runs_on;    /* it is where its motion at the tick before would have taken it */
-    bool tentative;  /* only that speaks against it */
-    bool in_reach;   /* a wrong drawn time could have put it there */
-    bool after_good; /* the frame before had it right */
-    bool attached;   /* it rides a parent */
-    bool carried;    /* it keeps its distance from a calmer node, which is wrong too */
+    float step;          /* how far a whole tick moves it, or what it carries */
+    float slip;          /* s by which it is ahead on its own way; 0 if it is off that way */
+    bool held : 1;       /* it is at a tick's pose */
+    bool left : 1;       /* it is at a tick's pose in the world, but not on its parent */
+    bool frozen : 1;     /* it is just as in the frame before */
+    bool short_arc : 1;  /* it is on the short arc of a leg that aliases */
+    bool miscounted : 1; /* it is where another number of whole turns would put it */
+    bool runs_on : 1;    /* it is where its motion at the tick before would have taken it */
+    bool tentative : 1;  /* only that speaks against it */
+    bool in_reach : 1;   /* a wrong drawn time could have put it there */
+    bool after_good : 1; /* the frame before had it right */
+    bool attached : 1;   /* it rides a parent */
+    bool carried : 1;    /* it keeps its distance from a calmer node, which is wrong too */
 } mark;
 
 /* What is known of one frame. */
