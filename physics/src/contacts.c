@@ -5,6 +5,9 @@
  * however long the step. */
 #include "contacts.h"
 
+/* m/s of a turning body's rim. */
+static const double TUMBLING = 1;
+
 /* m/s at which a point of `a` nears `b`, now and at the end of the piece. */
 typedef struct approach {
     double now, next;
@@ -92,6 +95,7 @@ static void meet_plane(pairing *pair, const convex *shape) {
     const tsp_rigid *plane = &pair->world->rigids[pair->b];
     double most_gap = dmax(-dv_dot(pair->travel, plane->axes.y), 0) + pair->margin;
     patch found;
+    found.tumbles = pair->tumbles;
     tspi_patch_on_plane(shape, plane->position, plane->axes.y, -INFINITY, most_gap, &found);
     tspi_add_patch(pair, &found, pair->world->bodies[pair->b].surfaces);
 }
@@ -150,6 +154,7 @@ static void meet_parts(pairing *pair, const convex *shape) {
         }
         if (!trigger) {
             patch found;
+            found.tumbles = pair->tumbles;
             tspi_patch_between(shape, pair->travel, &other, &met, pair->margin, &found);
             if (world->bodies[pair->b].kind == TSP_BODY_STATIC && found.count > 0 &&
                 dv_dot(pair->travel, found.normal) < 0) {
@@ -169,6 +174,14 @@ static bool leads(const tsp_world *world, uint32_t a, uint32_t b) {
             world->rigids[a].inverse_mass >= world->rigids[b].inverse_mass);
 }
 
+/* Whether it turns corners over fast. A round shape looks the same however it turns. */
+static bool tumbles(const tsp_world *world, uint32_t index) {
+    const body *self = &world->bodies[index];
+    return self->kind == TSP_BODY_DYNAMIC && !self->rolls &&
+           dv_length2(world->rigids[index].spin) * self->radius * self->radius >
+               TUMBLING * TUMBLING;
+}
+
 static void meet_bodies(tsp_world *world, uint32_t a, uint32_t b) {
     const body *other = &world->bodies[b];
     dvec3 velocity = dv_sub(world->rigids[a].velocity, world->rigids[b].velocity);
@@ -177,6 +190,7 @@ static void meet_bodies(tsp_world *world, uint32_t a, uint32_t b) {
                     b,
                     dv_scale(velocity, world->piece_seconds),
                     world->bodies[a].margin + other->margin + CONTACT_SLACK,
+                    tumbles(world, a) || tumbles(world, b),
                     world->contacts.count};
     for (uint32_t i = 0; i < world->bodies[a].part_count; i++) {
         convex shape;
@@ -192,6 +206,7 @@ static void meet_bodies(tsp_world *world, uint32_t a, uint32_t b) {
     if (world->bodies[a].trigger) {
         return;
     }
+    world->tumbling |= pair.tumbles;
     size_t kept = pair.first_contact;
     for (size_t i = kept; i < world->contacts.count; i++) {
         contact *found = &world->contacts.items[i];
@@ -221,6 +236,7 @@ void tspi_find_contacts(tsp_world *world) {
     do {
         tspi_find_pairs(world);
         world->contacts.count = 0;
+        world->tumbling = false;
         for (size_t i = 0; i < world->pairs.count; i++) {
             uint64_t pair = world->pairs.items[i];
             uint32_t low = (uint32_t)(pair >> 32);

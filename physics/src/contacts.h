@@ -13,6 +13,7 @@ typedef struct pairing {
     uint32_t a, b;
     dvec3 travel; /* of a, as b sees it */
     double margin;
+    bool tumbles; /* either of them */
     size_t first_contact;
 } pairing;
 

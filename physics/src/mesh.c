@@ -168,6 +168,7 @@ static tsp_result build(const tsp_host *host, const source *from, bvh_item *item
     }
     /* The leaves are larger than the items, and not yet filled. */
     tspi_bvh_order(items, (bvh_item *)built->leaves, count);
+    built->triangle_count = count;
     built->bounds = EMPTY_BOX;
     for (size_t i = 0; i < leaves; i++) {
         box3 box = fill_leaf(from, &items[i * BLOCK], count - i * BLOCK, &built->leaves[i]);

@@ -14,8 +14,15 @@ typedef struct leaf {
 typedef struct mesh {
     bvh tree; /* over the leaves, in the world's frame. The last leaf is filled up with copies */
     leaf *leaves;
+    size_t triangle_count;
     box3 bounds;
 } mesh;
+
+/* The lanes of a leaf that hold no copies. */
+static inline unsigned leaf_lanes(const mesh *triangles, size_t index) {
+    size_t left = triangles->triangle_count - index * BLOCK;
+    return (1U << (left < BLOCK ? left : BLOCK)) - 1;
+}
 
 static inline void leaf_triangle(const leaf *from, uint32_t lane, dvec3 corners[3]) {
     for (int i = 0; i < 3; i++) {

@@ -10,6 +10,8 @@
 
 /* A slope under this is rounding. It is less than the lean that SQUARE allows. */
 static const double LEVEL = 0.02;
+/* Faces whose cosine is above this are one floor; a steeper one is its edge. */
+static const double FLOOR = 0.5;
 
 typedef struct edge_check {
     const tsp_world *world;
@@ -20,6 +22,7 @@ typedef struct edge_check {
     moving_box box;
     bool hidden; /* another triangle stands in front of the normal */
     bool buried; /* and the one that was met does not rise above that one */
+    bool floor;  /* and it lies about as such a one does */
 } edge_check;
 
 static bool is_above(dvec3 point, dvec3 normal) {
@@ -52,7 +55,10 @@ static void check_leaf(void *context, uint32_t ground, const leaf *found) {
             !edges_outside(corners, 3, normal, foot, check->reach)) {
             normal = dv_dot(normal, check->to_shape) < 0 ? dv_neg(normal) : normal;
             check->hidden = true;
-            check->buried |= !rises_above(check->corners, normal);
+            if (!rises_above(check->corners, normal)) {
+                check->buried = true;
+                check->floor |= fabs(dv_dot(normal, triangle_normal(check->corners))) > FLOOR;
+            }
         }
     }
 }
@@ -118,7 +124,7 @@ static bool is_inner_face(const mesh_search *search, const convex *triangle, dve
         corners[i] = dv_add(triangle->triangle[i], dv_sub(triangle->position, hit.point));
     }
     dvec3 cover = dv_from(hit.normal);
-    return dv_dot(cover, face) < 0.5 && dv_dot(corners[0], face) < 0 &&
+    return dv_dot(cover, face) < FLOOR && dv_dot(corners[0], face) < 0 &&
            !rises_above(corners, cover);
 }
 
@@ -130,6 +136,7 @@ static void meet_triangle(const mesh_search *search, const convex *triangle,
         return;
     }
     patch found;
+    found.tumbles = pair->tumbles;
     dvec3 face = triangle_normal(triangle->triangle);
     edge_check edge;
     edge.hidden = false;
@@ -145,16 +152,23 @@ static void meet_triangle(const mesh_search *search, const convex *triangle,
     }
     if (!edge.hidden) {
         tspi_patch_between(search->shape, pair->travel, triangle, &met, pair->margin, &found);
-    } else if (!edge.buried) {
+        tspi_add_patch(pair, &found, surface);
+        return;
+    }
+    face = dv_dot(face, edge.to_shape) < 0 ? dv_neg(face) : face;
+    if ((edge.buried && !(edge.floor && (pair->tumbles || met.fraction > 0))) ||
+        is_inner_face(search, triangle, face, &met)) {
+        return;
+    }
+    if (edge.buried) {
+        /* More of the same floor. A corner may land in the seam, or turn down beyond it. */
+        met.normal = face;
+        met.nearest_gap = INFINITY;
+        tspi_patch_between(search->shape, pair->travel, triangle, &met, pair->margin, &found);
+    } else {
         /* The foot of a ramp or a wall: its face is what the shape will meet. */
-        face = dv_dot(face, edge.to_shape) < 0 ? dv_neg(face) : face;
-        if (is_inner_face(search, triangle, face, &met)) {
-            return;
-        }
         double most_gap = dmax(-dv_dot(pair->travel, face), 0) + pair->margin;
         tspi_patch_on_plane(search->shape, edge.point, face, -CRACK, most_gap, &found);
-    } else {
-        return;
     }
     tspi_add_patch(pair, &found, surface);
 }
@@ -171,7 +185,8 @@ void tspi_meet_mesh(pairing *pair, const convex *shape) {
     bvh_walk walk = bvh_begin(&ground->mesh->tree, world->meets_box, &search.box.bounds);
     for (uint32_t i; bvh_next(&walk, &i);) {
         const leaf *found = &ground->mesh->leaves[i];
-        for (unsigned bits = triangles_near(world, &search.box, pair->b, found); bits;) {
+        unsigned bits = triangles_near(world, &search.box, pair->b, found);
+        for (bits &= leaf_lanes(ground->mesh, i); bits;) {
             uint32_t lane = take_bit(&bits);
             dvec3 corners[3];
             leaf_triangle(found, lane, corners);
@@ -187,6 +202,7 @@ void tspi_meet_mesh(pairing *pair, const convex *shape) {
     /* Last, so that where the rim lies on the same ground they take that ground's normal. */
     for (unsigned faces = under.faces; faces;) {
         patch found;
+        found.tumbles = pair->tumbles;
         tspi_summits_patch(&under, take_bit(&faces), &found);
         tspi_add_patch(pair, &found, under_surface);
     }

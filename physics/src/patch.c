@@ -1,29 +1,48 @@
 /* Contact points, from clipping the two features that face each other. */
 #include "sweep.h"
 
+/* Twice the area of a triangle, seen along the normal; positive if it winds anticlockwise. */
+static double area_of(const patch *contact, uint32_t a, uint32_t b, uint32_t c) {
+    const dvec3 *p = contact->points;
+    return dv_dot(dv_cross(dv_sub(p[b], p[a]), dv_sub(p[c], p[a])), contact->normal);
+}
+
+/* What point i adds to the first `count` chosen ones: a length, or an area. */
+static double gain_of(const patch *contact, const uint32_t *chosen, int count, uint32_t i) {
+    if (count == 1) {
+        return dv_length2(dv_sub(contact->points[i], contact->points[chosen[0]]));
+    }
+    double gain = fabs(area_of(contact, chosen[0], chosen[1], i));
+    if (count == 3) {
+        gain += fabs(area_of(contact, chosen[1], chosen[2], i)) +
+                fabs(area_of(contact, chosen[2], chosen[0], i)) -
+                fabs(area_of(contact, chosen[0], chosen[1], chosen[2]));
+    }
+    return gain;
+}
+
 void tspi_patch_reduce(patch *contact) {
     if (contact->count <= PATCH_POINTS) {
         return;
     }
     const dvec3 *p = contact->points;
     uint32_t chosen[PATCH_POINTS] = {0};
-    double scores[PATCH_POINTS] = {-INFINITY, -INFINITY, -INFINITY, -INFINITY};
     dvec3 middle = dv3(0, 0, 0);
     for (uint32_t i = 0; i < contact->count; i++) {
         middle = dv_add_scaled(middle, p[i], 1.0 / contact->count);
     }
     for (int k = 0; k < PATCH_POINTS; k++) {
-        dvec3 across = dv_cross(contact->normal, dv_sub(p[chosen[1]], p[chosen[0]]));
+        double best = -INFINITY;
         for (uint32_t i = 0; i < contact->count; i++) {
-            dvec3 offset = dv_sub(p[i], p[chosen[0]]);
             /* Among points about as deep, start from an outer one. */
-            double score = k == 0   ? 1e-3 * dv_distance(p[i], middle) - contact->gaps[i]
-                           : k == 1 ? dv_length2(offset)
-                                    : dv_dot(offset, across) * (k == 2 ? 1 : -1);
+            double score = k == 0 ? 1e-3 * dv_distance(p[i], middle) - contact->gaps[i]
+                                  : gain_of(contact, chosen, k, i);
             /* A point that stands off holds nothing yet, however well it is placed. */
-            score /= k == 0 ? 1 : 1 + 1000 * fabs(contact->gaps[i] - contact->gaps[chosen[0]]);
-            if (score > scores[k]) {
-                scores[k] = score;
+            if (k > 0 && !contact->tumbles) {
+                score /= 1 + 1000 * fabs(contact->gaps[i] - contact->gaps[chosen[0]]);
+            }
+            if (score > best) {
+                best = score;
                 chosen[k] = i;
             }
         }

@@ -159,6 +159,7 @@ struct tsp_world {
     tsp_step step;
     double piece_time, piece_seconds; /* a step is one piece, unless a crash splits it */
     bool last_piece;
+    bool tumbling; /* in this piece, a body tumbles near another */
     bool in_tick, starved, exposed;
 
     dWorldID ode;

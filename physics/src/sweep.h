@@ -32,6 +32,7 @@ bool tspi_cast(const convex *a, dvec3 travel, const convex *b, meeting *met);
 /* Contact points with one normal, as they are before `a` travels. */
 typedef struct patch {
     dvec3 normal; /* from b to a */
+    bool tumbles; /* any point may come down next; set it before adding them */
     uint32_t count;
     dvec3 points[PATCH_ROOM]; /* on a */
     double gaps[PATCH_ROOM];

@@ -7,6 +7,8 @@
  * one's half width, but into none shorter than the time below. */
 static const double CRASH_DEPTH = 0.5;
 static const double SHORTEST_PIECE = 1.0 / 240;
+/* s: the longest piece in which a body strikes another, or tumbles near it. */
+static const double LONGEST_BLOW = 1.0 / 60;
 
 static const double MOST_GRAVITY = 1e4;
 
@@ -103,10 +105,11 @@ static double half_width(const tsp_world *world, uint32_t index, dvec3 direction
 /* A contact is a straight-line model. In a long piece of a crash, bodies turn out of it and are
  * knocked into others unforeseen. */
 static double longest_safe_piece(const tsp_world *world) {
-    double longest = INFINITY;
+    double longest = world->tumbling ? LONGEST_BLOW : INFINITY;
     for (size_t i = 0; i < world->contacts.count; i++) {
         const contact *found = &world->contacts.items[i];
         if (found->touches && found->speed > world->def.impact_speed) {
+            longest = dmin(longest, LONGEST_BLOW);
             double width = dmin(half_width(world, found->a, found->patch.normal),
                                 half_width(world, found->b, found->patch.normal));
             longest = dmin(longest, dmax(CRASH_DEPTH * width / found->speed,

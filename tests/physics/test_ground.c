@@ -208,7 +208,57 @@ TEST(a_plane_is_alone_only_while_nothing_else_is_in_reach) {
     free_world(world);
 }
 
-RUN_TESTS(cmocka_unit_test(rays_find_a_height_field_its_surfaces_and_its_holes),
+static double lowest_corner(const tsp_world *world, tsp_body_id box, tsp_vec3 size) {
+    tsp_body_state now = tsp_body_get_state(world, box);
+    tsp_vec3 up = tsp_quat_rotate(tsp_quat_inverse(now.rotation), UP);
+    return now.position.y - dv_dot(dv_abs(dv_from(up)), dv_from(size)) / 2;
+}
+
+TEST(a_box_that_tumbles_over_triangles_sinks_under_a_tenth_of_its_height_at_any_step_rate) {
+    uint64_t seed = 9;
+    for (int trial = 0; trial < 60; trial++) {
+        int step_hz = trial % 3 ? 10 * (trial % 3) : 60;
+        tsp_world *world = make_world(step_hz, G);
+        add_bumps(world, 3, 0, dv3(0, 0, 0));
+        tsp_shape shape = tsp_box_shape(CAR_SIZE);
+        tsp_body_def def = body_of(&shape, dv3(0, 4, 0));
+        def.rotation = random_rotation(&seed);
+        def.velocity = random_vec3(&seed, 12);
+        def.angular_velocity = random_vec3(&seed, 6);
+        tsp_body_id box = add(world, &def);
+        for (int step = 0; step < 4 * step_hz; step++) {
+            tick(world, 1.0 / step_hz);
+            assert_above(lowest_corner(world, box, shape.size), -shape.size.y / 10);
+        }
+        free_world(world);
+    }
+}
+
+TEST(an_edge_that_lands_in_the_seam_between_two_blocks_is_held_up) {
+    for (int millimetres = 0; millimetres <= 40; millimetres += 4) {
+        tsp_world *world = make_world(10, 0);
+        add_quad(world, tsp_v3(-9, 0, -0.001F), tsp_v3(20, 0, 0), tsp_v3(0, 0, -9));
+        add_quad(world, tsp_v3(-9, 0, 0), tsp_v3(20, 0, 0), tsp_v3(0, 0, 9));
+        add_quad(world, tsp_v3(-9, 0, 0), tsp_v3(20, 0, 0), tsp_v3(0, -1, 0));
+        tsp_shape shape = shape_of_kind(0, 0.6F);
+        tsp_body_def def = body_of(&shape, dv3(0, 0, 0.001 * millimetres));
+        def.rotation = tsp_quat_about(tsp_v3(1, 0, 0), 0.07F);
+        def.velocity = tsp_v3(0, -4, 25);
+        def.surface.friction = 0;
+        dvec3 edge = dv_from(tsp_quat_rotate(def.rotation, tsp_v3(0, -0.3F, 0.3F)));
+        def.position = dv_add_scaled(dv_sub(def.position, edge), dv_from(def.velocity), -0.01);
+        tsp_body_id box = add(world, &def);
+        run(world, 0.2);
+        assert_above(lowest_corner(world, box, shape.size), -0.01);
+        assert_near(velocity_of(world, box).z, 25, 0.05);
+        free_world(world);
+    }
+}
+
+RUN_TESTS(cmocka_unit_test(
+              a_box_that_tumbles_over_triangles_sinks_under_a_tenth_of_its_height_at_any_step_rate),
+          cmocka_unit_test(an_edge_that_lands_in_the_seam_between_two_blocks_is_held_up),
+          cmocka_unit_test(rays_find_a_height_field_its_surfaces_and_its_holes),
           cmocka_unit_test(no_ray_slips_between_triangles),
           cmocka_unit_test(rays_and_balls_hit_each_shape_and_skip_what_they_are_told_to),
           cmocka_unit_test(a_wheel_feels_a_cracked_mesh_as_a_plane),
