@@ -161,12 +161,16 @@ tsp_result tsp_body_add_impulse(tsp_world *world, tsp_body_id id, tsp_vec3 impul
                         dv_add(rigid->spin, rigid_spin_from(rigid, moment)));
 }
 
-void tsp_world_push(tsp_world *world, uint32_t body_index, dvec3 force, dvec3 point) {
+void tsp_world_push(tsp_world *world, uint32_t body_index, dvec3 force, dvec3 point,
+                    double most_speed) {
     tsp_rigid *rigid = &world->rigids[body_index];
-    if (world->bodies[body_index].kind == TSP_BODY_DYNAMIC) {
+    if (world->bodies[body_index].kind == TSP_BODY_DYNAMIC && ROOM_IN(world, world->shoves)) {
+        dvec3 arm = dv_sub(point, rigid->position);
         tspi_wake(world, body_index);
         rigid->force = dv_add(rigid->force, force);
-        rigid->torque = dv_add(rigid->torque, dv_cross(dv_sub(point, rigid->position), force));
+        rigid->torque = dv_add(rigid->torque, dv_cross(arm, force));
+        world->shoves.items[world->shoves.count++] =
+            (shove){body_index, arm, dv_unit_or(force, dv3(0, -1, 0)), most_speed};
     }
 }
 

@@ -182,6 +182,25 @@ static void add_contact(tsp_world *world, const contact *found) {
     }
 }
 
+/* A push is sized by what held the body in the last step. If that gives way, as when a pinched prop
+ * slips, a row of its own takes the rest. Returns whether any push is strong enough to need one. */
+static bool limit_shoves(tsp_world *world) {
+    bool any = false;
+    for (size_t i = 0; i < world->shoves.count; i++) {
+        const shove *push = &world->shoves.items[i];
+        const body *self = &world->bodies[push->body];
+        dvec3 unheld = dv_add(self->next_velocity, dv_cross(self->next_spin, push->arm));
+        if (dv_dot(unheld, push->way) > push->most_speed) {
+            dContact row = {0};
+            store_vector(row.geom.pos, dv_add(world->rigids[push->body].position, push->arm));
+            store_vector(row.geom.normal, dv_neg(push->way));
+            tspi_hold_apart(world, push->body, 0, &row, -push->most_speed);
+            any = true;
+        }
+    }
+    return any;
+}
+
 /* Contacts are foreseen from a body's own motion. One that is in contact goes another
  * way, and must not end up behind a wall: it waits in front for the next piece's contact. */
 static void keep_out_of_walls(tsp_world *world, uint32_t index, dvec3 from) {
@@ -235,17 +254,16 @@ static void read_job(void *context, size_t first, size_t end) {
     }
 }
 
-/* ODE starts each solve from nothing. A crash forgives that, but joints stretch, and a stack
- * creeps and never sleeps, unless they get more iterations. */
-static int iterations_needed(const tsp_world *world) {
-    for (size_t i = 0; i < world->contacts.count; i++) {
+/* ODE starts each solve from nothing. A crash forgives that, but joints stretch, a pinched prop
+ * sinks, and a stack creeps and never sleeps, unless they get more iterations. */
+static int iterations_needed(const tsp_world *world, bool pinching) {
+    bool settling = pinching;
+    for (size_t i = 0; i < world->contacts.count && !settling; i++) {
         const contact *found = &world->contacts.items[i];
-        if (world->bodies[found->a].can_sleep && world->bodies[found->b].can_sleep &&
-            dv_length2(world->rigids[found->a].velocity) < SLIDING * SLIDING) {
-            return 8 * world->def.solver_iterations;
-        }
+        settling = world->bodies[found->a].can_sleep && world->bodies[found->b].can_sleep &&
+                   dv_length2(world->rigids[found->a].velocity) < SLIDING * SLIDING;
     }
-    return (world->live_joints > 0 ? 4 : 1) * world->def.solver_iterations;
+    return (settling ? 8 : world->live_joints > 0 ? 4 : 1) * world->def.solver_iterations;
 }
 
 void tspi_solve(tsp_world *world) {
@@ -257,11 +275,13 @@ void tspi_solve(tsp_world *world) {
             add_contact(world, &world->contacts.items[i]);
         }
     }
+    bool pinching = limit_shoves(world);
     tspi_prepare_joints(world);
     /* Without constraints ODE draws no random numbers, and worlds need not take turns. */
-    bool constrained = world->contacts.count > 0 || world->live_joints > 0 || world->exposed;
+    bool constrained =
+        world->contacts.count > 0 || pinching || world->live_joints > 0 || world->exposed;
     if (constrained) {
-        dWorldSetQuickStepNumIterations(world->ode, iterations_needed(world));
+        dWorldSetQuickStepNumIterations(world->ode, iterations_needed(world, pinching));
         pthread_mutex_lock(&ode_lock);
         dRandSetSeed((unsigned long)(tsp_hash_bytes(0, &world->piece_time, sizeof(double)) >> 32));
     }

@@ -125,6 +125,13 @@ typedef struct touch {
     uint32_t stamp : 31; /* tells these two from later bodies in their places */
 } touch;
 
+/* A point of a body that a participant pushes, and the most m/s that it may go that way. */
+typedef struct shove {
+    uint32_t body;
+    dvec3 arm, way;
+    double most_speed;
+} shove;
+
 #define LIST(type)                                                                                 \
     struct {                                                                                       \
         type *items;                                                                               \
@@ -182,6 +189,7 @@ struct tsp_world {
     uint32_t free_joint, live_joints;
     LIST(uint64_t) pairs;
     LIST(contact) contacts;
+    LIST(shove) shoves;               /* in this step */
     touch_list touches, next_touches; /* in order of their pairs */
     bool stale_touches;               /* some may be of bodies that are gone */
     LIST(tsp_contact_event) events;

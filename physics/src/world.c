@@ -73,9 +73,11 @@ void tsp_world_destroy(tsp_world *world) {
     tspi_solver_destroy(world);
     tspi_free_slots(world);
     tsp_host host = world->def.host;
-    void *lists[] = {world->planes.items,   world->joints.items,  world->pairs.items,
-                     world->contacts.items, world->touches.items, world->next_touches.items,
-                     world->events.items,   world->members.items, world};
+    void *lists[] = {world->planes.items,  world->joints.items,
+                     world->pairs.items,   world->contacts.items,
+                     world->touches.items, world->next_touches.items,
+                     world->events.items,  world->members.items,
+                     world->shoves.items,  world};
     for (size_t i = 0; i < COUNT_OF(lists); i++) {
         tsp_release(&host, lists[i]);
     }
@@ -151,6 +153,7 @@ static void run_step(tsp_world *world) {
         tspi_reorder_tree(world);
     }
     world->step.time = world->time;
+    world->shoves.count = 0;
     TELL_MEMBERS(world, before_step)
     move_bodies(world);
     tspi_let_sleep(world);

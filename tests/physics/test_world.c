@@ -120,7 +120,7 @@ static void lift(void *context, const tsp_step *step) {
     hover *self = context;
     tsp_rigid *rigid = &step->rigids[self->body.index];
     tsp_world_push(self->world, self->body.index, dv_scale(step->gravity, -rigid->mass),
-                   rigid->position);
+                   rigid->position, 1);
     assert_result(tsp_body_destroy(self->world, self->body), TSP_WRONG_STATE);
     self->steps++;
 }

@@ -166,7 +166,7 @@ static void add_debris(rig *test, tsp_body_id *debris, size_t count, float track
     }
 }
 
-/* What a tank pinches may shoot out, but the bare spring would give it hundreds of m/s. */
+/* An elastic blow would send it off at twice the speed; it may also fall from a wheel's height. */
 TEST(light_debris_under_the_wheels_is_neither_fired_off_nor_throws_the_vehicle) {
     const char *names[] = {"van", "trailer-truck", "tank"};
     for (size_t i = 0; i < 2 * COUNT_OF(names); i++) {
@@ -180,8 +180,30 @@ TEST(light_debris_under_the_wheels_is_neither_fired_off_nor_throws_the_vehicle) 
                          sqrt(2 * G * 0.25));
             for (size_t k = 0; k < COUNT_OF(debris); k++) {
                 assert_below(tsp_vec3_length(tsp_body_get_state(test.world, debris[k]).velocity),
-                             50);
+                             2 * speed + sqrt(2 * G * 2 * def.wheel.radius));
             }
+        }
+        rig_free(&test);
+    }
+}
+
+/* It may squirt, as a pip does between two fingers. */
+TEST(a_ball_that_a_tank_pinches_leaves_at_under_four_times_its_speed) {
+    tsp_vehicle_def def = builtin("tank");
+    uint64_t seed = 5;
+    for (int trial = 0; trial < 30; trial++) {
+        rig test = rig_flat((rates){60, 60}, &def, 5);
+        tsp_shape shape = tsp_sphere_shape(random_between(&seed, 0.1F, 0.3F));
+        tsp_body_def prop = tsp_default_body_def();
+        prop.shapes = &shape;
+        prop.shape_count = 1;
+        prop.position = (tsp_dvec3){def.axles[0].track / 2 + random_between(&seed, -0.3F, 0.3F),
+                                    shape.radius, 5};
+        tsp_body_id ball;
+        assert_ok(tsp_body_create(test.world, &prop, &ball, NULL));
+        for (int tick = 0; tick < 150; tick++) {
+            rig_cruise(&test, test.tick, 5, 0);
+            assert_below(tsp_vec3_length(tsp_body_get_state(test.world, ball).velocity), 4 * 5);
         }
         rig_free(&test);
     }
@@ -380,6 +402,7 @@ RUN_TESTS(
     cmocka_unit_test(a_parked_car_rides_a_platform_that_moves_and_turns),
     cmocka_unit_test(driving_off_a_free_plank_throws_it_back_and_keeps_momentum),
     cmocka_unit_test(light_debris_under_the_wheels_is_neither_fired_off_nor_throws_the_vehicle),
+    cmocka_unit_test(a_ball_that_a_tank_pinches_leaves_at_under_four_times_its_speed),
     cmocka_unit_test(a_light_board_on_the_ground_carries_a_parked_car_without_shaking),
     cmocka_unit_test(it_coasts_round_a_vertical_loop_and_keeps_its_speed),
     cmocka_unit_test(on_its_roof_a_car_slides_as_far_as_steel_does_on_a_road),

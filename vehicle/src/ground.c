@@ -182,8 +182,13 @@ void tspi_push_ground(const tsp_vehicle *vehicle, const tsp_step *step) {
     for (int i = 0; i < wheel_count_of(vehicle); i++) {
         if (WHEEL(i, state.load) > 0 && WHEEL(i, ground.mobility) > 0) {
             dvec3 force = dv_neg(dm_apply(&rigid->axes, WHEEL3(i, state.force)));
-            tsp_world_push(vehicle->fleet->world, vehicle->footings[i].body.index, force,
-                           contact_point(vehicle, i, rigid));
+            uint32_t under = vehicle->footings[i].body.index;
+            dvec3 point = contact_point(vehicle, i, rigid);
+            dvec3 way = dv_unit_or(force, force);
+            double speed = dmax(dv_dot(rigid_velocity_at(&step->rigids[under], point), way),
+                                dv_dot(rigid_velocity_at(rigid, point), way));
+            double fall = dmax(dv_dot(step->gravity, way), 0) * step->seconds;
+            tsp_world_push(vehicle->fleet->world, under, force, point, speed + fall + SHOVE);
         }
     }
 }

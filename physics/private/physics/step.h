@@ -92,8 +92,10 @@ void tsp_world_claim_body(tsp_world *world, tsp_body_id id, bool claimed);
 /* The id of the body with that index. */
 tsp_body_id tsp_world_body_at(const tsp_world *world, uint32_t body_index);
 
-/* In before_step: pushes a body at a point for this step, and wakes it. Does nothing unless the
- * body is dynamic. Call it from one thread, in an order that does not depend on the threads. */
-void tsp_world_push(tsp_world *world, uint32_t body_index, dvec3 force, dvec3 point);
+/* In before_step: pushes a body at a point for this step, and wakes it. The push ends where that
+ * point would go along it faster than `most_speed`. Does nothing unless the body is dynamic. Call
+ * it from one thread, in an order that does not depend on the threads. */
+void tsp_world_push(tsp_world *world, uint32_t body_index, dvec3 force, dvec3 point,
+                    double most_speed);
 
 #endif
