@@ -72,9 +72,9 @@ static void read_traces(tsp_checker *checker, const request *asked) {
     tsp_trace_reader *ticks;
     tsp_trace_reader *frames;
     const tsp_trace_def *def = &asked->conventions;
-    app_require(tsp_trace_reader_create(def, TSP_TRACE_TICKS, asked->ticks, &ticks, &error),
+    app_require(tsp_trace_reader_create(asked->ticks, TSP_TRACE_TICKS, def, &ticks, &error),
                 &error);
-    app_require(tsp_trace_reader_create(def, TSP_TRACE_FRAMES, asked->frames, &frames, &error),
+    app_require(tsp_trace_reader_create(asked->frames, TSP_TRACE_FRAMES, def, &frames, &error),
                 &error);
     for (bool ended = false; !ended;) {
         app_progress("checking", fmax(tsp_trace_progress(ticks), tsp_trace_progress(frames)));

@@ -64,7 +64,7 @@ static json_t *describe_trace(const char *path, tsp_trace_kind kind) {
     def.host = app_host();
     tsp_trace_reader *reader;
     tsp_error error;
-    app_require(tsp_trace_reader_create(&def, kind, path, &reader, &error), &error);
+    app_require(tsp_trace_reader_create(path, kind, &def, &reader, &error), &error);
     tally seen = {0};
     tsp_names nodes = {0};
     for (const char *node; (node = next_node(reader, kind, &seen));) {

@@ -104,7 +104,7 @@ static void write_map(tsp_replay *replay, const char *title, FILE *stream) {
             tsp_replay_seek(replay, info->cars->best_lap_began + (double)i * MAP_SECONDS, &error),
             &error);
         tsp_vec3 here = tsp_node_drawn_pose(tsp_replay_scene(replay), chassis).position;
-        if (i > 0 && !tsp_node_was_cut(tsp_replay_scene(replay), chassis)) {
+        if (i > 0 && !tsp_node_jumped_in_frame(tsp_replay_scene(replay), chassis)) {
             race_map_visit(&map, (tsp_dvec3){here.x, here.y, here.z},
                            tsp_vec3_distance(here, last) / MAP_SECONDS);
         }

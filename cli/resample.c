@@ -56,7 +56,7 @@ int command_resample(int argc, char **argv) {
     tsp_error error;
     tsp_trace_reader *ticks;
     tsp_player *player;
-    app_require(tsp_trace_reader_create(&trace, TSP_TRACE_TICKS, path, &ticks, &error), &error);
+    app_require(tsp_trace_reader_create(path, TSP_TRACE_TICKS, &trace, &ticks, &error), &error);
     app_require(tsp_player_create(ticks, &scene, &player, &error), &error);
     json_int_t count = write_frames(ticks, player, fps, out);
     if (json) {

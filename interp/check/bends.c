@@ -69,8 +69,8 @@ static void bend_for_reparenting(const stretch *on) {
     for (int i = 0; i < 2; i++) {
         tsp_mat4 before = tspi_world_at(on->work, on->to[-i].parent, tick - 1);
         tsp_mat4 after = tspi_world_at(on->work, on->to[-i].parent, tick);
-        turn += tsp_quat_angle_between(tsp_check_pose(&before).rotation,
-                                       tsp_check_pose(&after).rotation);
+        turn += tsp_quat_angle_between(tsp_pose_to_log(&before).rotation,
+                                       tsp_pose_to_log(&after).rotation);
         arm = fmaxf(arm, tsp_vec3_length(on->to[-i].sample.pose.position));
     }
     tsp_vec3 chord = tspi_world_chord(on, tick);

@@ -127,7 +127,7 @@ tsp_vec3 tspi_world_chord(const stretch *on, size_t tick) {
 
 float tspi_parent_size(const stretch *on) {
     tsp_mat4 parent = tspi_world_at(on->work, on->to->parent, on->to->tick);
-    return fmaxf(largest(tsp_check_pose(&parent).scale), 1e-9F);
+    return fmaxf(largest(tsp_pose_to_log(&parent).scale), 1e-9F);
 }
 
 static const stretch *move_to(stretch *on, size_t index) {

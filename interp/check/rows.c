@@ -207,7 +207,7 @@ bool tsp_checker_frame_row(const tsp_checker *checker, size_t index, tsp_frame_r
     return true;
 }
 
-tsp_pose tsp_check_pose(const tsp_mat4 *matrix) {
+tsp_pose tsp_pose_to_log(const tsp_mat4 *matrix) {
     tsp_pose pose = tsp_mat4_decompose(matrix, NULL, NULL);
     pose.scale = tsp_v3(copysignf(tsp_vec3_length(tsp_mat4_column(matrix, 0)), pose.scale.x),
                         tsp_vec3_length(tsp_mat4_column(matrix, 1)),

@@ -13,7 +13,7 @@
 /* In slots: alpha is a float, and may fall a hair short of the slot that it stands for. */
 #define ROUNDING 1e-4
 
-bool tsp_telemetry_wanted(void) {
+bool tsp_frame_counts_wanted(void) {
     const char *text = getenv("TRUESPIN_INTERP_TELEMETRY");
     return text && strcmp(text, "1") == 0;
 }

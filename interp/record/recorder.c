@@ -4,7 +4,7 @@
 #include <truespin/pacer.h>
 
 tsp_recorder_def tsp_default_recorder_def(void) {
-    return (tsp_recorder_def){.host = tsp_default_host(), .log_counts = tsp_telemetry_wanted()};
+    return (tsp_recorder_def){.host = tsp_default_host(), .log_counts = tsp_frame_counts_wanted()};
 }
 
 tsp_result tsp_recorder_create(const tsp_recorder_def *def, tsp_recorder **recorder,

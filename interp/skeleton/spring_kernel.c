@@ -75,7 +75,7 @@ typedef struct swing {
 } swing;
 
 LANES_INLINE bool was_cut(const work *w, tsp_node_id node) {
-    return tsp_node_was_cut(w->drawn->scene, node);
+    return tsp_node_jumped_in_frame(w->drawn->scene, node);
 }
 
 /* Moves a track on to this frame, and returns half its acceleration. */

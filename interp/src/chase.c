@@ -61,7 +61,7 @@ tsp_view tsp_chase_follow(tsp_chase *chase, tsp_pose subject, double frame_secon
 
 tsp_view tsp_chase_follow_node(tsp_chase *chase, tsp_scene *scene, tsp_node_id subject,
                                double frame_seconds) {
-    chase->started &= !tsp_node_was_cut(scene, subject);
+    chase->started &= !tsp_node_jumped_in_frame(scene, subject);
     /* Only the height is remembered, so only a vertical shift needs undoing. */
     float level = (float)tsp_scene_origin(scene).y;
     tsp_pose pose = tsp_node_drawn_pose(scene, subject);

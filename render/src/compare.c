@@ -74,7 +74,7 @@ tsp_result tsp_measure_difference(const tsp_image *expected, const tsp_image *dr
     return TSP_OK;
 }
 
-tsp_result tsp_save_contact_sheet(const tsp_image *expected, const tsp_image *drawn,
+tsp_result tsp_contact_sheet_save(const tsp_image *expected, const tsp_image *drawn,
                                   tsp_tolerance tolerance, const char *path, tsp_error *error) {
     TRY(require_comparable(expected, drawn, tolerance, error));
     tsp_host host = tsp_default_host();
@@ -111,7 +111,7 @@ tsp_result tsp_expect_image(const tsp_image *expected, const tsp_image *drawn,
     }
     tsp_error sheet = {0};
     bool saved = sheet_path &&
-                 tsp_save_contact_sheet(expected, drawn, tolerance, sheet_path, &sheet) == TSP_OK;
+                 tsp_contact_sheet_save(expected, drawn, tolerance, sheet_path, &sheet) == TSP_OK;
     return FAIL(error, TSP_INVALID, "%.3g%% of the pixels differ, and %.3g%% may%s%s%s",
                 100.0 * fraction, 100.0 * tolerance.fraction, sheet_path ? "; " : "",
                 saved ? "see " : "", saved ? sheet_path : sheet.message);

@@ -33,7 +33,7 @@ struct tsp_presenter {
 tsp_presenter_def tsp_default_presenter_def(void) {
     return (tsp_presenter_def){.host = tsp_default_host(),
                                .xr = tsp_default_xr_def(),
-                               .log_counts = tsp_telemetry_wanted()};
+                               .log_counts = tsp_frame_counts_wanted()};
 }
 
 tsp_result tsp_presenter_create(tsp_window *window, tsp_renderer *renderer,

@@ -97,8 +97,8 @@ tsp_result tsp_xr_begin_frame(tsp_xr *xr, tsp_xr_mode mode, int width, int heigh
                               tsp_xr_frame *frame, tsp_error *error) {
     TRY(tsp_require_range(error, "mode", mode, TSP_XR_OFF, TSP_XR_STEREO));
     if (mode == TSP_XR_CINEMA) {
-        TRY(tsp_require_range(error, "width", width, 1, TSP_MAX_PICTURE_SIDE));
-        TRY(tsp_require_range(error, "height", height, 1, TSP_MAX_PICTURE_SIDE));
+        TRY(tsp_require_count(error, "width", width, 1, TSP_MAX_PICTURE_SIDE));
+        TRY(tsp_require_count(error, "height", height, 1, TSP_MAX_PICTURE_SIDE));
     }
     if (xr->over) {
         return FAIL(error, TSP_UNAVAILABLE, "the session is over");

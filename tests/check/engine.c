@@ -192,7 +192,7 @@ static tsp_pose flawed_ball(engine *run, tsp_pose pose, when at) {
         for (int i = 0; i < 16; i++) {
             matrix.m[i] += at.fraction * (end.m[i] - matrix.m[i]);
         }
-        return tsp_check_pose(&matrix);
+        return tsp_pose_to_log(&matrix);
     }
     if (scene->flaw == SWELLING && due) {
         float most = copysignf(0.06F + 0.4F * scene->flaw_size, scene->flaw_direction.x);
@@ -292,7 +292,7 @@ static void log_frame(engine *run, double time, tsp_checker *checker) {
         }
         unhinge(run, index, at, matrices);
         tsp_frame_row row = {rounded(scene, time + scene->delay), ACTOR_NAMES[index],
-                             rounded_pose(scene, tsp_check_pose(&matrices[index]))};
+                             rounded_pose(scene, tsp_pose_to_log(&matrices[index]))};
         if (index != HUB || scene->hub_drawn) {
             assert_ok(tsp_checker_add_frame(checker, &row, NULL));
         }

@@ -212,7 +212,7 @@ static void draw_box(tsp_checker *checker, double time, double shown) {
     tsp_mat4 fan = tsp_pose_matrix(fan_at(shown));
     fan = tsp_mat4_mul(&box, &fan);
     add_frame(checker, time, "box", box_at(shown));
-    add_frame(checker, time, "fan", tsp_check_pose(&fan));
+    add_frame(checker, time, "fan", tsp_pose_to_log(&fan));
 }
 
 TEST(shear_from_a_stretched_parent_is_no_fault) {
@@ -224,7 +224,7 @@ TEST(shear_from_a_stretched_parent_is_no_fault) {
 static void draw_sheared(tsp_checker *checker, double time, double shown) {
     float shear = fabs(shown - 1.25) < 0.04 ? 0.75F : 0;
     tsp_mat4 matrix = tsp_mat4_compose(car_at(shown), tsp_v3(shear, 0, 0));
-    add_frame(checker, time, "car", tsp_check_pose(&matrix));
+    add_frame(checker, time, "car", tsp_pose_to_log(&matrix));
 }
 
 TEST(a_sheared_matrix_is_deformed) {

@@ -8,7 +8,7 @@
 void load_frames(const char *path, frame_table *frames) {
     tsp_trace_reader *reader;
     const tsp_frame_row *row;
-    assert_ok(tsp_trace_reader_create(NULL, TSP_TRACE_FRAMES, path, &reader, NULL));
+    assert_ok(tsp_trace_reader_create(path, TSP_TRACE_FRAMES, NULL, &reader, NULL));
     for (frames->count = 0;; frames->count++) {
         assert_ok(tsp_trace_read_frame(reader, &row, NULL));
         if (!row) {

@@ -93,10 +93,10 @@ static tsp_result read_and_save(tsp_host host) {
     const char *copy = scratch_path("ticks copy.csv");
     tsp_result result = tsp_checker_create(&def, &checker, NULL);
     result = result ? result
-                    : tsp_trace_reader_create(&trace, TSP_TRACE_TICKS, scratch_path("ticks.csv"),
+                    : tsp_trace_reader_create(scratch_path("ticks.csv"), TSP_TRACE_TICKS, &trace,
                                               &ticks, NULL);
     result = result ? result
-                    : tsp_trace_reader_create(&trace, TSP_TRACE_FRAMES, scratch_path("frames.csv"),
+                    : tsp_trace_reader_create(scratch_path("frames.csv"), TSP_TRACE_FRAMES, &trace,
                                               &frames, NULL);
     result = result ? result : tsp_checker_read(checker, ticks, frames, SIZE_MAX, NULL, NULL);
     result =

@@ -11,7 +11,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     const char *path = input_file(bytes, size);
     tsp_error error;
     tsp_trace_reader *reader;
-    if (accepted(tsp_trace_reader_create(&def, TSP_TRACE_FRAMES, path, &reader, &error), &error)) {
+    if (accepted(tsp_trace_reader_create(path, TSP_TRACE_FRAMES, &def, &reader, &error), &error)) {
         const tsp_frame_row *row;
         while (accepted(tsp_trace_read_frame(reader, &row, &error), &error) && row) {
             require(isfinite(row->time) && *row->node && tsp_pose_is_finite(row->pose));

@@ -11,7 +11,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     const char *path = input_file(bytes, size);
     require(tsp_trace_writer_create(NULL, TSP_TRACE_FRAMES, "/dev/null", &writer, NULL) == TSP_OK);
     bool playing =
-        accepted(tsp_trace_reader_create(NULL, TSP_TRACE_TICKS, path, &reader, &error), &error) &&
+        accepted(tsp_trace_reader_create(path, TSP_TRACE_TICKS, NULL, &reader, &error), &error) &&
         accepted(tsp_player_create(reader, NULL, &player, &error), &error);
     for (int frame = 0; frame < 24 && playing; frame++) {
         double time;

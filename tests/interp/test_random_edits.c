@@ -247,7 +247,7 @@ static void run_frame(trial *t, float alpha) {
         assert_agrees(t, frame.matrices[id.index], node, t->fraction);
         assert_memory_equal(&t->copied[id.index], &frame.matrices[id.index], sizeof(tsp_mat4));
         assert_true(tsp_node_visible(t->scene, id) == model_visible(&t->m, node));
-        if (tsp_node_was_cut(t->scene, id)) {
+        if (tsp_node_jumped_in_frame(t->scene, id)) {
             assert_memory_equal(&frame.previous[id.index], &frame.matrices[id.index],
                                 sizeof(tsp_mat4));
         }

@@ -76,7 +76,7 @@ TEST(a_teleported_car_arrives_moving_with_its_wheels_turning) { /* S3 */
         }
         /* Motion vectors: none across a teleport, and the true 0.3 m across a shift. */
         assert_ok(tsp_scene_update(scene, 0));
-        assert_true(tsp_node_was_cut(scene, wheel) != shifted);
+        assert_true(tsp_node_jumped_in_frame(scene, wheel) != shifted);
         tsp_frame frame = tsp_scene_finish_frame(scene);
         assert_near(frame.matrices[wheel.index].m[14] - frame.previous[wheel.index].m[14],
                     shifted ? 0.3 : 0, 1e-3);
@@ -107,7 +107,7 @@ TEST(a_teleport_belongs_to_one_tick_however_frames_fall) {
                                                : TSP_OK);
                 assert_ok(moving ? tsp_node_set_position(scene, node, tsp_v3(tick, 0, 0)) : TSP_OK);
             }
-            assert_true(tsp_node_teleported(scene, node) == (tick == 3));
+            assert_true(tsp_node_jumped_in_tick(scene, node) == (tick == 3));
         }
         tsp_scene_destroy(scene);
     }

@@ -57,9 +57,9 @@ TEST(every_vehicle_tours_the_ring_road_in_its_lane_among_the_traffic) {
             game_update(play, 1, 0.2);
             for (size_t i = 0; i < play->car_count; i++) {
                 assert_between(keeps_right_by(play, i), 1, ROAD_HALF_WIDTH - 1);
-                assert_false(
-                    tick > 0 &&
-                    tsp_node_was_cut(play->scene, tsp_vehicle_node(play->cars[i]->vehicle)));
+                assert_false(tick > 0 &&
+                             tsp_node_jumped_in_frame(play->scene,
+                                                      tsp_vehicle_node(play->cars[i]->vehicle)));
             }
         }
     }

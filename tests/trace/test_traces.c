@@ -13,7 +13,7 @@
 
 static tsp_trace_reader *open_ticks(const tsp_trace_def *def, const char *path) {
     tsp_trace_reader *reader;
-    assert_ok(tsp_trace_reader_create(def, TSP_TRACE_TICKS, path, &reader, NULL));
+    assert_ok(tsp_trace_reader_create(path, TSP_TRACE_TICKS, def, &reader, NULL));
     return reader;
 }
 
@@ -186,7 +186,7 @@ static tsp_result play(tsp_host host, size_t *peak, tsp_error *error) {
     tsp_player *player = NULL;
     tsp_trace_writer *writer = NULL;
     tsp_result result =
-        tsp_trace_reader_create(&trace, TSP_TRACE_TICKS, scratch_path("play.csv"), &reader, error);
+        tsp_trace_reader_create(scratch_path("play.csv"), TSP_TRACE_TICKS, &trace, &reader, error);
     result = result ? result : tsp_player_create(reader, &scene, &player, error);
     result = result ? result
                     : tsp_trace_writer_create(&host, TSP_TRACE_FRAMES, scratch_path("frames.csv"),

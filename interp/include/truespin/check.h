@@ -139,7 +139,7 @@ tsp_result tsp_checker_judge(tsp_checker *checker, tsp_verdict *verdict, tsp_err
 
 /** The pose to log for a drawn world matrix. Its scale holds the lengths of the matrix' axes, so
  *  that shear shows as a change of size. */
-tsp_pose tsp_check_pose(const tsp_mat4 *matrix);
+tsp_pose tsp_pose_to_log(const tsp_mat4 *matrix);
 
 /** "aliased-spin", "stepped", "streak", "detached", "deformed", "jitter" or "pop". */
 const char *tsp_fault_kind_name(tsp_fault_kind kind);

@@ -159,7 +159,7 @@ tsp_sample tsp_node_sample(const tsp_scene *scene, tsp_node_id node);
 /** Whether the node itself was teleported or shown between the ends of the last two ticks: what a
  *  log, a replay or a network packet must say of the last tick. Placing it before the first tick
  *  does not count. */
-bool tsp_node_teleported(const tsp_scene *scene, tsp_node_id node);
+bool tsp_node_jumped_in_tick(const tsp_scene *scene, tsp_node_id node);
 
 /** The latest pose in the world, for tick logic. It takes a step for each node above. */
 tsp_mat4 tsp_node_world_matrix(const tsp_scene *scene, tsp_node_id node);
@@ -187,7 +187,7 @@ tsp_result tsp_node_matrix_at(const tsp_scene *scene, tsp_node_id node, float fr
 
 /** Whether the node, or one that it rides, was teleported, shown or made since the last frame.
  *  Trails, springs and chase cameras restart on it. */
-bool tsp_node_was_cut(const tsp_scene *scene, tsp_node_id node);
+bool tsp_node_jumped_in_frame(const tsp_scene *scene, tsp_node_id node);
 
 /** @} */
 

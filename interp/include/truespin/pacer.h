@@ -47,7 +47,7 @@ tsp_pace tsp_pacer_advance(tsp_pacer *pacer, tsp_clock *clock, double frame_seco
 tsp_result tsp_multiplier_from_text(const char *text, int *multiplier, tsp_error *error);
 
 /** Whether the environment variable TRUESPIN_INTERP_TELEMETRY is 1. */
-bool tsp_telemetry_wanted(void);
+bool tsp_frame_counts_wanted(void);
 
 #ifdef __cplusplus
 }

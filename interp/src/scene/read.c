@@ -99,10 +99,10 @@ tsp_sweep tsp_node_sweep(const tsp_scene *scene, tsp_node_id node) {
     return sweep;
 }
 
-bool tsp_node_was_cut(const tsp_scene *scene, tsp_node_id node) {
+bool tsp_node_jumped_in_frame(const tsp_scene *scene, tsp_node_id node) {
     return is_node(scene, node) && scene->at.flags[node.index] & JUMPED;
 }
 
-bool tsp_node_teleported(const tsp_scene *scene, tsp_node_id node) {
+bool tsp_node_jumped_in_tick(const tsp_scene *scene, tsp_node_id node) {
     return is_node(scene, node) && scene->at.flags[node.index] & WAS_CUT;
 }

@@ -258,7 +258,7 @@ static tsp_result open_table(tsp_trace_reader *reader, const char *path, tsp_err
     return TSP_OK;
 }
 
-tsp_result tsp_trace_reader_create(const tsp_trace_def *def, tsp_trace_kind kind, const char *path,
+tsp_result tsp_trace_reader_create(const char *path, tsp_trace_kind kind, const tsp_trace_def *def,
                                    tsp_trace_reader **reader, tsp_error *error) {
     tsp_trace_def chosen = def ? *def : tsp_default_trace_def();
     TRY(tsp_require_host(error, &chosen.host));

@@ -25,7 +25,7 @@ static tsp_tick_event event_of(const tsp_scene *scene, tsp_node_id node, bool fi
     if (tsp_node_mode(scene, node) == TSP_MODE_OFF) {
         return TSP_TICK_OFF;
     }
-    return !first_tick && tsp_node_teleported(scene, node) ? TSP_TICK_TELEPORT : TSP_TICK_PLAIN;
+    return !first_tick && tsp_node_jumped_in_tick(scene, node) ? TSP_TICK_TELEPORT : TSP_TICK_PLAIN;
 }
 
 /* A trace has one origin throughout, however the scene's was shifted. */

@@ -88,7 +88,7 @@ tsp_result tsp_measure_difference(const tsp_image *expected, const tsp_image *dr
                                   tsp_tolerance tolerance, float *fraction, tsp_error *error);
 
 /** Writes a PNG of three panels: expected, drawn, and their differences in red. */
-tsp_result tsp_save_contact_sheet(const tsp_image *expected, const tsp_image *drawn,
+tsp_result tsp_contact_sheet_save(const tsp_image *expected, const tsp_image *drawn,
                                   tsp_tolerance tolerance, const char *path, tsp_error *error);
 
 /** Fails with TSP_INVALID if the pictures differ by more than the tolerance, and then leaves a

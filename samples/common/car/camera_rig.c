@@ -89,7 +89,7 @@ tsp_view camera_follow(camera_rig *rig, const sample_car *car, double frame_seco
     float rush = fminf(sample_car_dial(car, DIAL_SPEED) / FULL_WIDTH_SPEED, 1) +
                  0.35F * sample_car_dial(car, DIAL_BOOST);
     if (!rig->chase.started || rig->kind != rig->last_kind ||
-        tsp_node_was_cut(car->scene, chassis)) {
+        tsp_node_jumped_in_frame(car->scene, chassis)) {
         tsp_vec3 settled = {rush, 1, rig->orbit};
         rig->chase = tsp_default_chase();
         rig->feel = (tsp_follower){.value = settled, .goal = settled};

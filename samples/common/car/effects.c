@@ -119,7 +119,7 @@ void effects_update(effects *all, sample_car *const *cars, size_t count) {
         tsp_node_id hub;
         for (int number = 0; find_wheel(cars[i], number, &wheel, &hub); number++) {
             bool loose = wheel.tag != SURFACE_PAVED;
-            bool marks = wheel.load > 0 && !tsp_node_was_cut(cars[i]->scene, hub);
+            bool marks = wheel.load > 0 && !tsp_node_jumped_in_frame(cars[i]->scene, hub);
             tsp_vec3 up = marks ? wheel.normal : AT(0, 1, 0);
             tsp_vec3 centre = tsp_node_drawn_pose(cars[i]->scene, hub).position;
             float opacity = marks ? fminf(0.15F * wheel.skid + (loose ? 0.16F : 0), 0.6F) : 0;

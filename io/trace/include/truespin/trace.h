@@ -42,7 +42,7 @@ tsp_trace_def tsp_default_trace_def(void);
  *  @{ */
 
 /** Opens a file, or standard input for "-", and reads its header. `def` may be NULL. */
-tsp_result tsp_trace_reader_create(const tsp_trace_def *def, tsp_trace_kind kind, const char *path,
+tsp_result tsp_trace_reader_create(const char *path, tsp_trace_kind kind, const tsp_trace_def *def,
                                    tsp_trace_reader **reader, tsp_error *error);
 
 /** Closes the file. Does nothing for NULL. */
