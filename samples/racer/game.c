@@ -21,9 +21,11 @@ static void enter_cars(game *play, const game_def *def, const sample *app) {
                                       paint_of(i, def->cars), tsp_track_place(def->track, 0, 0),
                                       &play->cars[i], &error),
                     &error);
-        tsp_entry_def entry = {&play->cars[i]->file.vehicle, play->cars[i]->vehicle,
-                               i == play->player ? 1 : app_field_skill(def->skill, i),
-                               .human = i == play->player && !app->options.headless};
+        tsp_entry_def entry = tsp_default_entry_def();
+        entry.car = &play->cars[i]->file.vehicle;
+        entry.vehicle = play->cars[i]->vehicle;
+        entry.skill = i == play->player ? 1 : app_field_skill(def->skill, i);
+        entry.human = i == play->player && !app->options.headless;
         app_require(tsp_race_enter(play->race, &entry, &error), &error);
     }
 }
@@ -60,7 +62,11 @@ void game_open(game *play, const game_def *def, const sample *app) {
     tsp_world_def world = tsp_default_world_def();
     world.scene = play->scene;
     app_require(tsp_world_create(&world, &play->world, &error), &error);
-    tsp_race_def race = {def->track, play->line, def->track->closed ? def->laps : 1, COUNTDOWN};
+    tsp_race_def race = tsp_default_race_def();
+    race.track = def->track;
+    race.line = play->line;
+    race.laps = def->track->closed ? def->laps : 1;
+    race.countdown = COUNTDOWN;
     app_require(tsp_race_create(play->world, &race, &play->race, &error), &error);
     enter_cars(play, def, app);
     play->writer =
