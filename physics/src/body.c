@@ -87,8 +87,10 @@ static tsp_result set_velocity(tsp_world *world, tsp_body_id id, dvec3 velocity,
     tspi_wake(world, id.index);
     world->rigids[id.index].velocity = velocity;
     world->rigids[id.index].spin = spin;
-    store_vector(self->ode.velocity, velocity);
-    store_vector(self->ode.spin, spin);
+    if (self->ode.id) {
+        store_vector(self->ode.velocity, velocity);
+        store_vector(self->ode.spin, spin);
+    }
     if (!has_room(world, id.index)) {
         tspi_refit(world, id.index, dv3(0, 0, 0));
     }
@@ -200,10 +202,11 @@ struct dxWorld *tsp_ode_world(tsp_world *world) {
 
 struct dxBody *tsp_ode_body(tsp_world *world, tsp_body_id id) {
     body *self = find_body(world, id);
-    if (!self || !self->ode.id) {
+    if (!self || self->kind == TSP_BODY_STATIC || !tspi_ode_has_room(1)) {
         return NULL;
     }
     tspi_wake(world, id.index);
+    tspi_keep_twin(world, id.index);
     self->can_sleep = false;
     self->exposed = world->exposed = true;
     return self->ode.id;

@@ -17,7 +17,7 @@ tsp_body_def tsp_default_body_def(void) {
 
 static tsp_result check_body(const tsp_body_def *def, tsp_error *error) {
     TRY(tsp_require_range(error, "kind", def->kind, TSP_BODY_DYNAMIC, TSP_BODY_STATIC));
-    TRY(tsp_require_range(error, "shape_count", def->shapes ? (double)def->shape_count : 0, 1,
+    TRY(tsp_require_count(error, "shape_count", def->shapes ? (double)def->shape_count : 0, 1,
                           TSP_MAX_BODY_SHAPES));
     TRY(tspi_require_pose(error, def->position, TSP_MAX_DISTANCE, def->rotation));
     TRY(tspi_require_within(error, "velocity", dv_from(def->velocity), TSP_MAX_SPEED));
@@ -171,7 +171,7 @@ static tsp_result build_ground(tsp_world *world, const tsp_ground_def *def, body
     tsp_surface asphalt = tsp_default_surface();
     const tsp_surface *surfaces = def->surfaces ? def->surfaces : &asphalt;
     size_t count = def->surfaces ? def->surface_count : 1;
-    TRY(tsp_require_range(error, "surface_count", (double)count, 1, TSP_MAX_SURFACES));
+    TRY(tsp_require_count(error, "surface_count", (double)count, 1, TSP_MAX_SURFACES));
     for (size_t i = 0; i < count; i++) {
         TRY(tspi_fail_in(error, "surfaces", i, tspi_require_surface(error, &surfaces[i])));
     }

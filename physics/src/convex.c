@@ -133,10 +133,7 @@ void tspi_convex_feature(const convex *shape, dvec3 direction, polygon *feature)
     dvec3 size = dv_abs(d);
     feature->normal = direction;
     if (shape->kind == CONVEX_BOX) {
-        uint32_t face = size.x >= size.y && size.x >= size.z ? d.x < 0
-                        : size.y >= size.z                   ? 2 + (d.y < 0)
-                                                             : 4 + (d.z < 0);
-        tspi_convex_face(shape, face, feature);
+        tspi_convex_face(shape, box_face(size, d), feature);
     } else if (shape->kind == CONVEX_HULL) {
         tspi_convex_face(shape, hull_face_towards(shape->hull, d), feature);
     } else if (shape->kind == CONVEX_TRIANGLE) {

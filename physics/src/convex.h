@@ -176,6 +176,13 @@ static inline dvec3 box_axis(const convex *box, uint32_t axis) {
     return axis % 3 == 0 ? box->axes.x : axis % 3 == 1 ? box->axes.y : box->axes.z;
 }
 
+/* The face on the axis with the largest `rank`, on the side that `way` is on. */
+static inline uint32_t box_face(dvec3 rank, dvec3 way) {
+    return rank.x >= rank.y && rank.x >= rank.z ? way.x < 0
+           : rank.y >= rank.z                   ? 2 + (way.y < 0)
+                                                : 4 + (way.z < 0);
+}
+
 static inline dvec3 convex_face_normal(const convex *shape, uint32_t index) {
     if (shape->kind == CONVEX_BOX) {
         return dv_scale(box_axis(shape, index / 2), index % 2 ? -1 : 1);

@@ -118,7 +118,8 @@ tsp_result tsp_joint_create(tsp_world *world, const tsp_joint_def *def, tsp_join
     TRY(check_joint(world, def, error));
     uint32_t index = world->free_joint;
     index = index ? index : world->joints.count ? (uint32_t)world->joints.count : 1;
-    if (!RESERVE(&world->def.host, world->joints.items, world->joints.capacity, index + 1)) {
+    if (!RESERVE(&world->def.host, world->joints.items, world->joints.capacity, index + 1) ||
+        !tspi_ode_has_room(4)) {
         return FAIL_NO_MEMORY(error);
     }
     joint *self = &world->joints.items[index];
@@ -142,6 +143,8 @@ tsp_result tsp_joint_create(tsp_world *world, const tsp_joint_def *def, tsp_join
     a->first_joint = b->first_joint = index;
     tspi_wake(world, def->a.index);
     tspi_wake(world, def->b.index);
+    tspi_keep_twin(world, def->a.index);
+    tspi_keep_twin(world, def->b.index);
     make_ode_joint(world, self);
     if (id) {
         *id = (tsp_joint_id){index, self->generation};

@@ -17,13 +17,9 @@ static bool is_plainly_sound(const tsp_ground_mesh *source) {
 }
 
 static tsp_result check_mesh(const tsp_ground_mesh *source, tsp_error *error) {
-    if (source->triangle_count > TSP_MAX_TRIANGLES) {
-        return FAIL(error, TSP_LIMIT, "mesh.triangle_count is %zu; the most is %d",
-                    source->triangle_count, TSP_MAX_TRIANGLES);
-    }
-    if (!source->vertices || source->triangle_count == 0) {
-        return FAIL(error, TSP_INVALID, "mesh has no triangles");
-    }
+    TRY(tsp_require_count(error, "mesh.triangle_count",
+                          source->vertices ? (double)source->triangle_count : 0, 1,
+                          TSP_MAX_TRIANGLES));
     if (is_plainly_sound(source)) {
         return TSP_OK;
     }
@@ -100,16 +96,8 @@ static inline void get_triangle(const source *from, size_t triangle, tsp_vec3 co
     }
 }
 
-static float lesser(float a, float b) {
-    return a < b ? a : b;
-}
-
-static float greater(float a, float b) {
-    return a > b ? a : b;
-}
-
 static float low_plus_high(float a, float b, float c) {
-    return lesser(a, lesser(b, c)) + greater(a, greater(b, c));
+    return at_most(a, at_most(b, c)) + at_least(a, at_least(b, c));
 }
 
 /* Lists the triangles that are kept. */

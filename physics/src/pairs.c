@@ -3,7 +3,7 @@
 #include "sort.h"
 
 /* Hands the forces to ODE. Any that would pass the speed limits, or are not finite, are dropped. */
-static void foresee(tsp_world *world, uint32_t index) {
+void tspi_foresee(tsp_world *world, uint32_t index) {
     body *self = &world->bodies[index];
     const tsp_rigid *rigid = &world->rigids[index];
     double h = world->piece_seconds;
@@ -27,10 +27,11 @@ static void foresee(tsp_world *world, uint32_t index) {
         self->next_velocity = rigid->velocity;
         self->next_spin = rigid->spin;
     }
-    store_vector(self->ode.force, force);
-    store_vector(self->ode.torque, torque);
+    if (self->ode.id) {
+        store_vector(self->ode.force, force);
+        store_vector(self->ode.torque, torque);
+    }
     self->margin = dv_length(gained) * h + dmin(dv_length(self->next_spin) * h, 1) * self->radius;
-    self->in_contact = self->struck = false;
 }
 
 static dvec3 travel_of(const tsp_world *world, uint32_t index) {
@@ -171,8 +172,9 @@ static void foresee_job(void *context, size_t first, size_t end) {
     tsp_world *world = context;
     for (size_t i = first; i < end; i++) {
         uint32_t index = world->awake[i];
-        const body *self = &world->bodies[index];
-        foresee(world, index);
+        body *self = &world->bodies[index];
+        self->in_contact = self->struck = false;
+        tspi_foresee(world, index);
         box3 path = path_of(world, index);
         if (!box_holds(&self->roomy, &path)) {
             world->needs[i] = NEEDS_REFIT | NEEDS_GROUND | NEEDS_NEIGHBOURS;

@@ -77,13 +77,8 @@ static tsp_result make_turned(const tsp_shape *shape, convex *made, bulk *mass, 
 
 static tsp_result make_hull(const tsp_host *host, const tsp_shape *shape, convex *made, bulk *mass,
                             tsp_error *error) {
-    if (shape->point_count > TSP_MAX_HULL_POINTS) {
-        return FAIL(error, TSP_LIMIT, "point_count is %zu; the most is %d", shape->point_count,
-                    TSP_MAX_HULL_POINTS);
-    }
-    if (!shape->points || shape->point_count < 4) {
-        return FAIL(error, TSP_INVALID, "points must hold at least 4 points");
-    }
+    TRY(tsp_require_count(error, "point_count", shape->points ? (double)shape->point_count : 0, 4,
+                          TSP_MAX_HULL_POINTS));
     for (size_t i = 0; i < shape->point_count; i++) {
         dvec3 point = dv_from(shape->points[i]);
         TRY(tspi_fail_in(error, "points", i,

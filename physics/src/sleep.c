@@ -6,7 +6,13 @@ static const double STILL_SPEED = 0.02;
 static const float STILL_SECONDS = 0.5F;
 
 void tspi_list_awake(tsp_world *world, uint32_t index) {
-    world->bodies[index].awake_at = world->awake_count;
+    body *self = &world->bodies[index];
+    if (self->keeps_twin) {
+        dBodyEnable(self->ode.id);
+    } else if (index < world->lend_from) {
+        world->lend_from = index;
+    }
+    self->awake_at = world->awake_count;
     world->awake[world->awake_count++] = index;
 }
 
@@ -24,7 +30,7 @@ void tspi_wake(tsp_world *world, uint32_t index) {
         self->asleep = false;
         self->still_seconds = 0;
         self->island = self->next_sleeper = index;
-        dBodyEnable(self->ode.id);
+        world->stale_touches = true;
         tspi_list_awake(world, index);
         index = next;
     }
@@ -42,7 +48,11 @@ static void join_ring(tsp_world *world, uint32_t index) {
 static void halt(body *self) {
     self->next_velocity = self->next_spin = self->turned = dv3(0, 0, 0);
     self->margin = 0;
-    dBodyDisable(self->ode.id);
+    if (self->keeps_twin) {
+        dBodyDisable(self->ode.id);
+    } else {
+        tspi_remove_twin(self);
+    }
 }
 
 static void fall_asleep(tsp_world *world, uint32_t index) {
@@ -145,8 +155,7 @@ void tspi_relink_sleepers(tsp_world *world) {
         if (self->asleep) {
             halt(self);
             join_ring(world, i);
-        } else if (self->ode.id) {
-            dBodyEnable(self->ode.id);
+        } else if (self->kind != TSP_BODY_STATIC) {
             tspi_list_awake(world, i);
         }
     }

@@ -49,7 +49,7 @@ tsp_result tspi_reserve_body(tsp_world *world, tsp_error *error) {
         return FAIL(error, TSP_LIMIT, "a world holds at most %d bodies", TSP_MAX_BODIES);
     }
     bool room = world->free_body || world->body_count < world->body_capacity || grow_slots(world);
-    return room ? TSP_OK : FAIL_NO_MEMORY(error);
+    return room && tspi_ode_has_room(1) ? TSP_OK : FAIL_NO_MEMORY(error);
 }
 
 tsp_body_id tspi_add_body(tsp_world *world, const body *made, const tsp_rigid *rigid) {
@@ -64,11 +64,11 @@ tsp_body_id tspi_add_body(tsp_world *world, const body *made, const tsp_rigid *r
     self->island = self->next_sleeper = index;
     self->roomy = EMPTY_BOX;
     world->rigids[index] = *rigid;
-    if (self->kind != TSP_BODY_STATIC) {
-        tspi_solver_add_body(world, index);
-        if (!self->asleep) {
-            tspi_list_awake(world, index);
-        }
+    if (!self->can_sleep) {
+        tspi_keep_twin(world, index);
+    }
+    if (self->kind != TSP_BODY_STATIC && !self->asleep) {
+        tspi_list_awake(world, index);
     }
     if (is_plane(self)) {
         world->planes.items[world->planes.count++] = index;
@@ -120,9 +120,9 @@ tsp_result tsp_body_destroy(tsp_world *world, tsp_body_id id) {
     tspi_disturb(world, id.index);
     world->stale_touches = true;
     unlist_plane(world, id.index);
-    if (self->ode.id) {
+    if (self->kind != TSP_BODY_STATIC) {
         tspi_unlist_awake(world, id.index);
-        dBodyDestroy(self->ode.id);
+        tspi_remove_twin(self);
     }
     if (self->mover.generation) {
         tsp_node_destroy(world->def.scene, self->mover);

@@ -18,7 +18,7 @@ typedef struct header {
     uint64_t checksum; /* of all that follows it */
     uint64_t layout;   /* of the world that it fits */
     uint64_t size;     /* with this header */
-    uint64_t touch_count;
+    uint64_t touch_count, dormant_count;
 } header;
 
 typedef struct body_state {
@@ -85,6 +85,7 @@ static void walk_world(const tsp_world *world, tsp_state_walk *walk) {
         }
     }
     tsp_state_visit(walk, world->touches.items, world->touches.count * sizeof(touch));
+    tsp_state_visit(walk, world->dormant.items, world->dormant.count * sizeof(touch));
 }
 
 size_t tsp_world_snapshot_size(const tsp_world *world) {
@@ -100,7 +101,7 @@ uint64_t tsp_world_hash(const tsp_world *world) {
 }
 
 static uint64_t layout_of(const tsp_world *world, size_t snapshot_size) {
-    uint64_t hash = snapshot_size - world->touches.count * sizeof(touch);
+    uint64_t hash = snapshot_size - (world->touches.count + world->dormant.count) * sizeof(touch);
     for (uint32_t i = 1; i < world->body_count; i++) {
         const body *self = &world->bodies[i];
         hash = hash_mix(hash + self->generation) + 4 * self->part_count + self->kind;
@@ -121,7 +122,7 @@ tsp_result tsp_world_save(const tsp_world *world, void *snapshot, size_t capacit
     if (capacity < size) {
         return TSP_LIMIT;
     }
-    header head = {0, layout_of(world, size), size, world->touches.count};
+    header head = {0, layout_of(world, size), size, world->touches.count, world->dormant.count};
     tsp_state_walk walk = {.to = snapshot};
     tsp_state_visit(&walk, &head, sizeof head);
     walk_world(world, &walk);
@@ -172,7 +173,9 @@ tsp_result tsp_world_restore(tsp_world *world, const void *snapshot, size_t size
                     "the snapshot is of a world with other bodies, joints or vehicles");
     }
     if (!RESERVE(&world->def.host, world->touches.items, world->touches.capacity,
-                 head.touch_count)) {
+                 head.touch_count) ||
+        !RESERVE(&world->def.host, world->dormant.items, world->dormant.capacity,
+                 head.dormant_count)) {
         return FAIL_NO_MEMORY(error);
     }
     for (uint32_t i = 1; i < world->body_count; i++) {
@@ -181,6 +184,7 @@ tsp_result tsp_world_restore(tsp_world *world, const void *snapshot, size_t size
         }
     }
     world->touches.count = head.touch_count;
+    world->dormant.count = head.dormant_count;
     world->stale_touches = true;
     tsp_state_walk walk = {.from = snapshot, .size = sizeof head};
     walk_world(world, &walk);

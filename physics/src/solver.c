@@ -22,7 +22,7 @@ static const double GRIPPING = 0.05;
 
 bool tspi_solver_create(tsp_world *world) {
     pthread_mutex_lock(&ode_lock);
-    if (dInitODE2(0)) {
+    if (tspi_ode_has_room(0) && dInitODE2(0)) {
         world->ode = dWorldCreate();
         world->ode_contacts = dJointGroupCreate(0);
         /* The default one is shared by all worlds, and aborts if two threads use it. */
@@ -32,9 +32,11 @@ bool tspi_solver_create(tsp_world *world) {
     if (!world->ode_threading) {
         return false;
     }
-    dWorldSetStepThreadingImplementation(world->ode,
-                                         dThreadingImplementationGetFunctions(world->ode_threading),
-                                         world->ode_threading);
+    const dThreadingFunctionsInfo *jobs =
+        dThreadingImplementationGetFunctions(world->ode_threading);
+    dWorldSetStepThreadingImplementation(world->ode, jobs, world->ode_threading);
+    /* A step would make room for its few jobs itself, and crash if it found none. */
+    jobs->preallocate_resources_for_calls(world->ode_threading, 16);
     dWorldSetQuickStepW(world->ode, OVER_RELAXATION);
     dWorldSetERP(world->ode, JOINT_RECOVERY);
     dWorldSetCFM(world->ode, 1e-14);
@@ -53,70 +55,6 @@ void tspi_solver_destroy(tsp_world *world) {
     }
     dCloseODE();
     pthread_mutex_unlock(&ode_lock);
-}
-
-void tspi_solver_add_body(tsp_world *world, uint32_t index) {
-    body *self = &world->bodies[index];
-    const tsp_rigid *rigid = &world->rigids[index];
-    dBodyID id = dBodyCreate(world->ode);
-    self->ode = (ode_body){id,
-                           (dReal *)dBodyGetPosition(id),
-                           (dReal *)dBodyGetQuaternion(id),
-                           (dReal *)dBodyGetLinearVel(id),
-                           (dReal *)dBodyGetAngularVel(id),
-                           (dReal *)dBodyGetForce(id),
-                           (dReal *)dBodyGetTorque(id)};
-    /* The default integrator turns by 2·atan(ωh/2), which never reaches half a turn. */
-    dBodySetFiniteRotationMode(id, 1);
-    dBodySetGravityMode(id, 0);
-    if (self->kind == TSP_BODY_KINEMATIC) {
-        dBodySetKinematic(id);
-        dBodySetGyroscopicMode(id, 0);
-    } else {
-        const dmat3 *i = &rigid->inertia;
-        dMass mass;
-        dMassSetParameters(&mass, rigid->mass, 0, 0, 0, i->x.x, i->y.y, i->z.z, i->y.x, i->z.x,
-                           i->z.y);
-        dBodySetMass(id, &mass);
-    }
-    if (self->asleep) {
-        dBodyDisable(id);
-    }
-    tspi_write_to_ode(world, index);
-}
-
-void tspi_write_to_ode(tsp_world *world, uint32_t index) {
-    const ode_body *ode = &world->bodies[index].ode;
-    tsp_rigid *rigid = &world->rigids[index];
-    rigid->axes = dq_matrix(rigid->rotation);
-    if (!ode->id) {
-        return;
-    }
-    store_vector(ode->position, rigid->position);
-    store_vector(ode->velocity, rigid->velocity);
-    store_vector(ode->spin, rigid->spin);
-    ode->quaternion[0] = rigid->rotation.w;
-    store_vector(ode->quaternion + 1, dv3(rigid->rotation.x, rigid->rotation.y, rigid->rotation.z));
-    dRfromQ((dReal *)dBodyGetRotation(ode->id), ode->quaternion);
-}
-
-static dvec3 held_under(dvec3 velocity, double limit, dReal *in_ode) {
-    if (dv_length2(velocity) > limit * limit) {
-        velocity = dv_scale(velocity, limit / dv_length(velocity));
-        store_vector(in_ode, velocity);
-    }
-    return velocity;
-}
-
-void tspi_read_from_ode(tsp_world *world, uint32_t index) {
-    const ode_body *ode = &world->bodies[index].ode;
-    tsp_rigid *rigid = &world->rigids[index];
-    const dReal *q = ode->quaternion;
-    rigid->position = load_vector(ode->position);
-    rigid->rotation = (dquat){q[1], q[2], q[3], q[0]};
-    rigid->axes = dq_matrix(rigid->rotation);
-    rigid->velocity = held_under(load_vector(ode->velocity), TSP_MAX_SPEED, ode->velocity);
-    rigid->spin = held_under(load_vector(ode->spin), TSP_MAX_SPIN, ode->spin);
 }
 
 double tspi_parting_speed(const tsp_world *world, double gap) {
@@ -266,9 +204,22 @@ static int iterations_needed(const tsp_world *world, bool pinching) {
     return (settling ? 8 : world->live_joints > 0 ? 4 : 1) * world->def.solver_iterations;
 }
 
-void tspi_solve(tsp_world *world) {
-    if (world->awake_count == 0 && !world->exposed) {
-        return;
+/* ODE keeps the memory of its contacts, so only a new record needs more. */
+static bool has_room_for_rows(tsp_world *world) {
+    size_t rows = world->shoves.count + world->live_joints;
+    for (size_t i = 0; i < world->contacts.count; i++) {
+        rows += world->contacts.items[i].patch.count;
+    }
+    if (rows > world->most_rows && tspi_ode_has_room(rows - world->most_rows)) {
+        world->most_rows = rows;
+    }
+    return rows <= world->most_rows;
+}
+
+/* False, with nothing moved, if ODE runs out of memory. */
+static bool step_ode(tsp_world *world) {
+    if (!tspi_lend_twins(world) || !has_room_for_rows(world)) {
+        return false;
     }
     for (size_t i = 0; i < world->contacts.count; i++) {
         if (world->contacts.items[i].patch.count > 0) {
@@ -285,11 +236,19 @@ void tspi_solve(tsp_world *world) {
         pthread_mutex_lock(&ode_lock);
         dRandSetSeed((unsigned long)(tsp_hash_bytes(0, &world->piece_time, sizeof(double)) >> 32));
     }
-    world->starved |= !dWorldQuickStep(world->ode, world->piece_seconds);
+    bool stepped = dWorldQuickStep(world->ode, world->piece_seconds);
     if (constrained) {
         pthread_mutex_unlock(&ode_lock);
         dJointGroupEmpty(world->ode_contacts);
     }
+    return stepped;
+}
+
+void tspi_solve(tsp_world *world) {
+    if (world->awake_count == 0 && !world->exposed) {
+        return;
+    }
+    world->starved |= !step_ode(world);
     for_awake_bodies(world, read_job);
     for (uint32_t i = 0; i < world->awake_count; i++) {
         if (world->needs[i] & NEEDS_REFIT) {

@@ -43,7 +43,7 @@ typedef struct near_block {
 
 /* Bodies and grounds. Index 0 is the world itself: static, at the origin, with no shape. */
 typedef struct body {
-    ode_body ode; /* all NULL if static */
+    ode_body ode; /* all NULL while it has no twin */
     tsp_body_kind kind;
     bool alive, asleep, trigger, can_sleep;
     bool rolls;           /* it is dynamic, and has a round shape */
@@ -72,6 +72,7 @@ typedef struct body {
     uint32_t island;       /* the lowest index among the bodies that it sleeps with */
     uint32_t next_sleeper; /* a ring through them */
     bool exposed;          /* the user has its ODE handle */
+    bool keeps_twin;       /* or else it has one only while awake */
     bool claimed;          /* a participant alone may destroy it */
     uint32_t part_count;
     convex *parts;         /* in its frame, from the centre of mass */
@@ -172,6 +173,8 @@ struct tsp_world {
     dWorldID ode;
     dJointGroupID ode_contacts;
     dThreadingImplementationID ode_threading;
+    size_t most_rows;   /* that ode_contacts has had room for */
+    uint32_t lend_from; /* awake bodies from this index on need new twins */
 
     /* These have `body_capacity` items. */
     body *bodies;
@@ -191,7 +194,8 @@ struct tsp_world {
     LIST(contact) contacts;
     LIST(shove) shoves;               /* in this step */
     touch_list touches, next_touches; /* in order of their pairs */
-    bool stale_touches;               /* some may be of bodies that are gone */
+    touch_list dormant;               /* between sleeping and static bodies, in no order */
+    bool stale_touches;               /* some may be of bodies that are gone, or have woken */
     LIST(tsp_contact_event) events;
     LIST(member) members;
 
@@ -308,6 +312,7 @@ void tspi_reorder_tree(tsp_world *world);
 
 /* pairs.c: foresees each body's motion in the piece, and lists the pairs that may meet. */
 void tspi_find_pairs(tsp_world *world);
+void tspi_foresee(tsp_world *world, uint32_t index);
 
 /* contacts.c */
 void tspi_find_contacts(tsp_world *world);
@@ -315,12 +320,20 @@ void tspi_find_contacts(tsp_world *world);
 /* touches.c: gives events and rebounds, from how the contacts differ from the last piece's. */
 void tspi_track_touches(tsp_world *world);
 
+/* ode_bodies.c */
+/* ODE crashes when its heap runs out, so ask before making that many bodies or joints. */
+bool tspi_ode_has_room(size_t objects);
+/* Gives an awake body a twin for life, as joints and users' handles need. */
+void tspi_keep_twin(tsp_world *world, uint32_t index);
+/* Gives the other awake bodies theirs. False if there is no memory. */
+bool tspi_lend_twins(tsp_world *world);
+void tspi_remove_twin(body *self);
+void tspi_write_to_ode(tsp_world *world, uint32_t index);
+void tspi_read_from_ode(tsp_world *world, uint32_t index);
+
 /* solver.c */
 bool tspi_solver_create(tsp_world *world);
 void tspi_solver_destroy(tsp_world *world);
-void tspi_solver_add_body(tsp_world *world, uint32_t index);
-void tspi_write_to_ode(tsp_world *world, uint32_t index);
-void tspi_read_from_ode(tsp_world *world, uint32_t index);
 /* For this piece, makes `a` leave `b` at no less than `speed`, at the row's point and normal. */
 dJointID tspi_hold_apart(tsp_world *world, uint32_t a, uint32_t b, dContact *row, double speed);
 /* m/s at which a gap must open in a piece: negative while there is room. */

@@ -16,13 +16,6 @@ static dvec3 seen_from(uint32_t face, dvec3 v) {
     return dv3(from[1], from[2], face % 2 ? -from[0] : from[0]);
 }
 
-static uint32_t face_over(dvec3 point, dvec3 half) {
-    dvec3 out = dv_sub(dv_abs(point), half);
-    return out.x >= out.y && out.x >= out.z ? point.x < 0
-           : out.y >= out.z                 ? 2 + (point.y < 0)
-                                            : 4 + (point.z < 0);
-}
-
 static void offer(summits *found, uint32_t face, dvec3 point) {
     dvec3 p = seen_from(face, point);
     const double dips[SUMMITS] = {0, p.x + p.y, p.x - p.y, -p.x + p.y, -p.x - p.y};
@@ -43,7 +36,7 @@ bool tspi_summits_take(summits *found, const convex *triangle) {
     for (int i = 0; i < 3; i++) {
         corners[i] = dm_unapply(&box->axes, dv_add(triangle->triangle[i], origin));
     }
-    uint32_t face = face_over(corners[0], box->half);
+    uint32_t face = box_face(dv_sub(dv_abs(corners[0]), box->half), corners[0]);
     dvec3 half = dv_abs(seen_from(face, box->half));
     dvec3 moved = seen_from(face, dv_scale(found->travel, 0.5));
     dvec3 room = dv_sub(dv_sub(half, dv_abs(moved)), dv_splat(found->margin));

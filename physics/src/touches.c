@@ -37,15 +37,42 @@ static uint32_t stamp_of(const tsp_world *world, uint64_t pair) {
     return a->alive && b->alive ? 1 + (a->generation + b->generation) % (1U << 30) : 0;
 }
 
-/* Done once for all that were destroyed since the last tick. */
-static void forget_the_destroyed(tsp_world *world) {
-    size_t kept = 0;
-    for (size_t i = 0; i < world->touches.count; i++) {
-        touch old = world->touches.items[i];
-        world->touches.items[kept] = old;
-        kept += old.stamp == stamp_of(world, old.pair);
+static bool is_dormant(const tsp_world *world, uint64_t pair) {
+    const body *a = &world->bodies[pair >> 32];
+    const body *b = &world->bodies[(uint32_t)pair];
+    return (a->asleep || a->kind == TSP_BODY_STATIC) && (b->asleep || b->kind == TSP_BODY_STATIC);
+}
+
+static void keep(tsp_world *world, touch_list *list, touch kept) {
+    if (ROOM_IN(world, *list)) {
+        list->items[list->count++] = kept;
     }
-    world->touches.count = kept;
+}
+
+static bool has_lower_pair(const touch *a, const touch *b) {
+    return a->pair < b->pair;
+}
+
+DEFINE_SORT(sort_touches, touch, has_lower_pair)
+
+/* Done once for all that were destroyed or woken since the last piece. */
+static void refresh_touches(tsp_world *world) {
+    size_t count = world->touches.count;
+    world->touches.count = 0;
+    for (size_t i = 0; i < count; i++) {
+        touch old = world->touches.items[i];
+        world->touches.items[world->touches.count] = old;
+        world->touches.count += old.stamp == stamp_of(world, old.pair);
+    }
+    count = world->dormant.count;
+    world->dormant.count = 0;
+    for (size_t i = 0; i < count; i++) {
+        touch old = world->dormant.items[i];
+        if (old.stamp == stamp_of(world, old.pair)) {
+            keep(world, is_dormant(world, old.pair) ? &world->dormant : &world->touches, old);
+        }
+    }
+    sort_touches(world->touches.items, world->touches.count);
     world->stale_touches = false;
 }
 
@@ -72,18 +99,12 @@ static void report(tsp_world *world, tsp_contact_kind kind, const contact *first
     add_event(world, event, first->fraction);
 }
 
-static void keep(tsp_world *world, touch kept) {
-    if (ROOM_IN(world, world->next_touches)) {
-        world->next_touches.items[world->next_touches.count++] = kept;
-    }
-}
-
 /* A pair with no contacts now has parted, unless neither moves and it was not looked at. */
 static void lose(tsp_world *world, touch old) {
     uint32_t a = (uint32_t)(old.pair >> 32);
     uint32_t b = (uint32_t)old.pair;
     if (!is_active(world, a) && !is_active(world, b)) {
-        keep(world, old);
+        keep(world, is_dormant(world, old.pair) ? &world->dormant : &world->next_touches, old);
         return;
     }
     bool swap = world->bodies[b].trigger;
@@ -122,14 +143,17 @@ static void track(tsp_world *world, contact *contacts, size_t count, const touch
     world->bodies[contacts->a].struck |= now.struck;
     world->bodies[contacts->b].struck |= now.struck;
     if (first || old) {
-        keep(world, now);
+        keep(world, &world->next_touches, now);
     }
 }
 
 void tspi_track_touches(tsp_world *world) {
     if (world->stale_touches) {
-        forget_the_destroyed(world);
+        refresh_touches(world);
     }
+    /* Room is made as touches begin, so that falling asleep allocates nothing. */
+    world->starved |= !RESERVE(&world->def.host, world->dormant.items, world->dormant.capacity,
+                               world->touches.capacity);
     size_t first_event = world->events.count;
     contact *contacts = world->contacts.items;
     const touch *old = world->touches.items;

@@ -65,19 +65,20 @@ void tsp_world_destroy(tsp_world *world) {
             hooks->destroy(hooks->context);
         }
     }
-    for (uint32_t i = 1; i < world->joints.count; i++) {
-        if (world->joints.items[i].alive) {
-            tspi_remove_joint(world, i);
-        }
-    }
     tspi_solver_destroy(world);
     tspi_free_slots(world);
     tsp_host host = world->def.host;
-    void *lists[] = {world->planes.items,  world->joints.items,
-                     world->pairs.items,   world->contacts.items,
-                     world->touches.items, world->next_touches.items,
-                     world->events.items,  world->members.items,
-                     world->shoves.items,  world};
+    void *lists[] = {world->planes.items,
+                     world->joints.items,
+                     world->pairs.items,
+                     world->contacts.items,
+                     world->touches.items,
+                     world->next_touches.items,
+                     world->events.items,
+                     world->members.items,
+                     world->dormant.items,
+                     world->shoves.items,
+                     world};
     for (size_t i = 0; i < COUNT_OF(lists); i++) {
         tsp_release(&host, lists[i]);
     }

@@ -3,6 +3,9 @@
 #include "base/report.h"
 #include "support/host.h"
 
+#include <ode/ode.h>
+#include <stdlib.h>
+
 static void check_body(tsp_body_def def, tsp_result expected, const char *named) {
     tsp_world *world = make_drawn_world(tsp_default_host(), G);
     tsp_error error;
@@ -28,6 +31,9 @@ TEST(a_body_that_makes_no_sense_is_refused_by_its_fields_name) {
     REFUSES_BODY(def.velocity.x = INFINITY, TSP_NOT_FINITE, "velocity");
     REFUSES_BODY(def.inertia_given = true, TSP_INVALID, "inertia");
     REFUSES_BODY(def.shapes = NULL, TSP_INVALID, "shape_count");
+    REFUSES_BODY(def.shape_count = TSP_MAX_BODY_SHAPES + 1, TSP_LIMIT, "shape_count");
+    REFUSES_BODY(shapes[1] = tsp_hull_shape(flat, TSP_MAX_HULL_POINTS + 1), TSP_LIMIT,
+                 "point_count");
     REFUSES_BODY(def.trigger = true, TSP_INVALID, "trigger");
     REFUSES_BODY(def.surface.restitution = 2, TSP_INVALID, "restitution");
     REFUSES_BODY(shapes[1].radius = -1, TSP_INVALID, "shapes[1].radius");
@@ -175,8 +181,61 @@ TEST(each_failed_allocation_is_an_error_and_leaks_nothing) {
     check_each_allocation_failing(use_a_world);
 }
 
+static size_t ode_bytes_left;
+
+static void *allocate_for_ode(size_t size) {
+    if (size > ode_bytes_left) {
+        return NULL;
+    }
+    ode_bytes_left -= size;
+    return malloc(size);
+}
+
+static void release_for_ode(void *memory, size_t size) {
+    ode_bytes_left += size;
+    free(memory);
+}
+
+static void limit_odes_heap(size_t bytes) {
+    ode_bytes_left = bytes;
+    dSetAllocHandler(bytes == SIZE_MAX ? NULL : allocate_for_ode);
+    dSetFreeHandler(bytes == SIZE_MAX ? NULL : release_for_ode);
+}
+
+TEST(odes_heap_running_out_is_an_error_too) {
+    tsp_result result = TSP_NO_MEMORY;
+    size_t bytes = 0;
+    for (; result == TSP_NO_MEMORY; bytes += 2000) {
+        limit_odes_heap(bytes);
+        result = use_a_world(tsp_default_host());
+    }
+    limit_odes_heap(SIZE_MAX);
+    assert_ok(result);
+    assert_above(bytes, 2000);
+}
+
+TEST(a_full_world_refuses_another_body_or_joint) {
+    tsp_world *world = make_world(60, G);
+    tsp_shape ball = tsp_sphere_shape(1);
+    tsp_body_def def = body_of(&ball, dv3(0, 0, 0));
+    tsp_joint_def joint = tsp_default_joint_def();
+    joint.kind = TSP_JOINT_ROPE;
+    for (int i = 0; i < TSP_MAX_BODIES; i++) {
+        def.position.x = 4 * i;
+        joint.b = add(world, &def);
+    }
+    for (int i = 0; i < TSP_MAX_JOINTS; i++) {
+        assert_ok(tsp_joint_create(world, &joint, NULL, NULL));
+    }
+    assert_result(tsp_body_create(world, &def, NULL, NULL), TSP_LIMIT);
+    assert_result(tsp_joint_create(world, &joint, NULL, NULL), TSP_LIMIT);
+    free_world(world);
+}
+
 RUN_TESTS(cmocka_unit_test(a_body_that_makes_no_sense_is_refused_by_its_fields_name),
           cmocka_unit_test(bad_ground_is_refused_with_its_place),
           cmocka_unit_test(bad_calls_change_nothing),
           cmocka_unit_test(extreme_but_legal_worlds_stay_finite),
-          cmocka_unit_test(each_failed_allocation_is_an_error_and_leaks_nothing))
+          cmocka_unit_test(each_failed_allocation_is_an_error_and_leaks_nothing),
+          cmocka_unit_test(odes_heap_running_out_is_an_error_too),
+          cmocka_unit_test(a_full_world_refuses_another_body_or_joint))

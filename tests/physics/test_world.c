@@ -92,6 +92,24 @@ TEST(a_snapshot_goes_on_the_same_here_and_in_a_twin_world) {
     free_world(twin);
 }
 
+TEST(a_body_that_wakes_is_still_touching_what_it_slept_on) {
+    tsp_world *world = make_world(60, G);
+    add_ground(world, NULL);
+    tsp_body_id box = add_shape(world, shape_of_kind(0, 1), dv3(0, 0.5, 0), ZERO);
+    add_shape(world, shape_of_kind(0, 1), dv3(9, 900, 0), ZERO);
+    run(world, 1);
+    assert_true(is_asleep(world, box));
+    assert_ok(tsp_body_set_velocity(world, box, tsp_v3(1, 0, 0), ZERO));
+    tick(world, 1);
+    size_t count;
+    tsp_world_events(world, &count);
+    assert_int_equal(count, 0);
+    assert_true(is_asleep(world, box));
+    assert_ok(tsp_body_set_velocity(world, box, tsp_v3(0, 9, 0), ZERO));
+    assert_true(tsp_body_same(await_event(world, TSP_CONTACT_END, 0.1).b, box));
+    free_world(world);
+}
+
 TEST(a_snapshot_that_does_not_fit_is_refused_and_changes_nothing) {
     tsp_world *world = make_busy_world(tsp_default_host(), 3);
     char snapshot[2000];
@@ -237,6 +255,7 @@ TEST(the_events_of_many_landings_come_in_order_of_time) {
 RUN_TESTS(cmocka_unit_test(tick_rates_threads_and_instruction_sets_give_the_same_bits),
           cmocka_unit_test(worlds_on_two_threads_do_not_affect_each_other),
           cmocka_unit_test(a_snapshot_goes_on_the_same_here_and_in_a_twin_world),
+          cmocka_unit_test(a_body_that_wakes_is_still_touching_what_it_slept_on),
           cmocka_unit_test(a_snapshot_that_does_not_fit_is_refused_and_changes_nothing),
           cmocka_unit_test(a_participant_acts_in_each_step_and_is_in_snapshots),
           cmocka_unit_test(what_is_done_through_odes_handles_shows_in_the_world),

@@ -15,7 +15,7 @@ extern "C" {
 #endif
 
 /** The most joints in a world. */
-#define TSP_MAX_JOINTS 1000000
+#define TSP_MAX_JOINTS 200000
 
 /** Names a joint until it, or one of its bodies, is destroyed. All zeros names none. */
 typedef struct tsp_joint_id {

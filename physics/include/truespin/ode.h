@@ -21,8 +21,8 @@ struct dxJoint;
 /** The dWorldID. */
 struct dxWorld *tsp_ode_world(tsp_world *world);
 
-/** The dBodyID, whose origin is the centre of mass. NULL for a static body or a stale id. From
- *  then on the body never sleeps. */
+/** The dBodyID, whose origin is the centre of mass. NULL for a static body, a stale id or no
+ * memory. From then on the body never sleeps. */
 struct dxBody *tsp_ode_body(tsp_world *world, tsp_body_id id);
 
 /** The dJointID, whose first body is `b`. NULL for a rope or a stale id. */

@@ -13,7 +13,7 @@ extern "C" {
 #endif
 
 /** The most bodies in a world, grounds included. */
-#define TSP_MAX_BODIES 1000000
+#define TSP_MAX_BODIES 200000
 /** The most steps in one tick. */
 #define TSP_MAX_STEPS 100000
 /** How far from the origin a body may be put, in m along each axis. */
@@ -91,7 +91,8 @@ tsp_result tsp_world_set_gravity(tsp_world *world, tsp_vec3 gravity);
 /** Simulates `seconds` in ceil(seconds · step_hz) equal steps, then writes what moved to its
  *  nodes. With a scene, call it once between tsp_scene_begin_tick() and tsp_scene_end_tick().
  *
- *  After TSP_NO_MEMORY the tick has still run, but some contacts or events may be missing. */
+ *  After TSP_NO_MEMORY the tick has still run, but some contacts, events or steps may be missing.
+ */
 tsp_result tsp_world_tick(tsp_world *world, double seconds);
 
 /** The seconds simulated so far. Inside a step, the time at its start. */

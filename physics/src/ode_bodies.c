@@ -1,0 +1,126 @@
+/* Each moving body's twin in ODE.
+ *
+ * In each step ODE walks past every body that it has, so one that can sleep is only lent a twin,
+ * while it is awake. ODE's results depend on the order in which its bodies were made, and must not
+ * depend on who woke when: lent twins are always the newest, in the order of their bodies. */
+#include "sort.h"
+#include "state.h"
+
+bool tspi_ode_has_room(size_t objects) {
+    /* More than any body or joint takes, and than the blocks that contacts come from. */
+    size_t bytes = objects * 1024 + 32768;
+    void *room = dAlloc(bytes);
+    dFree(room, bytes);
+    return room != NULL;
+}
+
+void tspi_remove_twin(body *self) {
+    if (self->ode.id) {
+        dBodyDestroy(self->ode.id);
+        self->ode = (ode_body){0};
+    }
+}
+
+static void make_twin(tsp_world *world, uint32_t index) {
+    body *self = &world->bodies[index];
+    const tsp_rigid *rigid = &world->rigids[index];
+    tspi_remove_twin(self);
+    dBodyID id = dBodyCreate(world->ode);
+    self->ode = (ode_body){id,
+                           (dReal *)dBodyGetPosition(id),
+                           (dReal *)dBodyGetQuaternion(id),
+                           (dReal *)dBodyGetLinearVel(id),
+                           (dReal *)dBodyGetAngularVel(id),
+                           (dReal *)dBodyGetForce(id),
+                           (dReal *)dBodyGetTorque(id)};
+    /* The default integrator turns by 2·atan(ωh/2), which never reaches half a turn. */
+    dBodySetFiniteRotationMode(id, 1);
+    dBodySetGravityMode(id, 0);
+    if (self->kind == TSP_BODY_KINEMATIC) {
+        dBodySetKinematic(id);
+        dBodySetGyroscopicMode(id, 0);
+    } else {
+        const dmat3 *i = &rigid->inertia;
+        dMass mass;
+        dMassSetParameters(&mass, rigid->mass, 0, 0, 0, i->x.x, i->y.y, i->z.z, i->y.x, i->z.x,
+                           i->z.y);
+        dBodySetMass(id, &mass);
+    }
+    tspi_write_to_ode(world, index);
+}
+
+void tspi_keep_twin(tsp_world *world, uint32_t index) {
+    body *self = &world->bodies[index];
+    if (self->kind != TSP_BODY_STATIC && !self->keeps_twin) {
+        self->keeps_twin = true;
+        make_twin(world, index);
+        world->lend_from = 0;
+    }
+}
+
+static bool is_lower(const uint32_t *a, const uint32_t *b) {
+    return *a < *b;
+}
+
+DEFINE_SORT(sort_indices, uint32_t, is_lower)
+
+bool tspi_lend_twins(tsp_world *world) {
+    if (world->lend_from == UINT32_MAX) {
+        return true;
+    }
+    sort_indices(world->awake, world->awake_count);
+    size_t missing = 0;
+    for (uint32_t i = 0; i < world->awake_count; i++) {
+        world->bodies[world->awake[i]].awake_at = i;
+        missing += !world->bodies[world->awake[i]].ode.id;
+    }
+    if (!tspi_ode_has_room(missing)) {
+        return false;
+    }
+    for (uint32_t i = 0; i < world->awake_count; i++) {
+        uint32_t index = world->awake[i];
+        if (index >= world->lend_from && !world->bodies[index].keeps_twin) {
+            make_twin(world, index);
+            tspi_foresee(world, index);
+        }
+    }
+    world->lend_from = UINT32_MAX;
+    return true;
+}
+
+void tspi_write_to_ode(tsp_world *world, uint32_t index) {
+    const ode_body *ode = &world->bodies[index].ode;
+    tsp_rigid *rigid = &world->rigids[index];
+    rigid->axes = dq_matrix(rigid->rotation);
+    if (!ode->id) {
+        return;
+    }
+    store_vector(ode->position, rigid->position);
+    store_vector(ode->velocity, rigid->velocity);
+    store_vector(ode->spin, rigid->spin);
+    ode->quaternion[0] = rigid->rotation.w;
+    store_vector(ode->quaternion + 1, dv3(rigid->rotation.x, rigid->rotation.y, rigid->rotation.z));
+    dRfromQ((dReal *)dBodyGetRotation(ode->id), ode->quaternion);
+}
+
+static dvec3 held_under(dvec3 velocity, double limit, dReal *in_ode) {
+    if (dv_length2(velocity) > limit * limit) {
+        velocity = dv_scale(velocity, limit / dv_length(velocity));
+        store_vector(in_ode, velocity);
+    }
+    return velocity;
+}
+
+void tspi_read_from_ode(tsp_world *world, uint32_t index) {
+    const ode_body *ode = &world->bodies[index].ode;
+    tsp_rigid *rigid = &world->rigids[index];
+    const dReal *q = ode->quaternion;
+    if (!ode->id) {
+        return;
+    }
+    rigid->position = load_vector(ode->position);
+    rigid->rotation = (dquat){q[1], q[2], q[3], q[0]};
+    rigid->axes = dq_matrix(rigid->rotation);
+    rigid->velocity = held_under(load_vector(ode->velocity), TSP_MAX_SPEED, ode->velocity);
+    rigid->spin = held_under(load_vector(ode->spin), TSP_MAX_SPIN, ode->spin);
+}
