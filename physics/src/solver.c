@@ -121,14 +121,15 @@ static void add_contact(tsp_world *world, const contact *found) {
 }
 
 /* A push is sized by what held the body in the last step. If that gives way, as when a pinched prop
- * slips, a row of its own takes the rest. Returns whether any push is strong enough to need one. */
+ * slips, a row of its own takes the rest. Returns whether any push is strong enough to need one. A
+ * participant's own body is a match for the push. */
 static bool limit_shoves(tsp_world *world) {
     bool any = false;
     for (size_t i = 0; i < world->shoves.count; i++) {
         const shove *push = &world->shoves.items[i];
         const body *self = &world->bodies[push->body];
         dvec3 unheld = dv_add(self->next_velocity, dv_cross(self->next_spin, push->arm));
-        if (dv_dot(unheld, push->way) > push->most_speed) {
+        if (!self->claimed && dv_dot(unheld, push->way) > push->most_speed) {
             dContact row = {0};
             store_vector(row.geom.pos, dv_add(world->rigids[push->body].position, push->arm));
             store_vector(row.geom.normal, dv_neg(push->way));
