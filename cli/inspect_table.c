@@ -7,6 +7,7 @@
 
 #include "base/memory.h"
 #include "base/names.h"
+#include "io/column_names.h"
 #include "trace/table.h"
 
 static json_t *describe_track(const char *path) {
@@ -137,14 +138,14 @@ enum {
 /* The columns that tell a table over time from a track. Some have units that their readers refuse,
  * so that it is those readers that say so. */
 static const tsp_column SIGNS[] = {
-    {"time|cycSecs|time_s|time_seconds", "s|sec|seconds|ms", COLUMN_REQUIRED},
+    {CYCLE_TIME_NAMES, SECOND_UNITS "|ms", COLUMN_REQUIRED},
     [NODE] = {"node", NULL, COLUMN_TEXT},
     [OF_TICKS] = {"parent|event|ax|vx|wx|spin", "m/s|rad/s|deg/s|rad|deg", COLUMN_TEXT},
     [WHEEL] = {"w0_omega", NULL, COLUMN_TEXT},
-    [PLACE] = {"x_m|x|easting|east|left_bound_x|latitude|lat", "m|deg|degrees|°", COLUMN_TEXT},
-    [CONTROL] = {"throttle|brake|brakes|handbrake|clutch|boost|steer|steering|gear", "%|deg",
+    [PLACE] = {X_NAMES "|left_bound_x|" LATITUDE_NAMES, "m|" DEGREE_UNITS, COLUMN_TEXT},
+    [CONTROL] = {"throttle|handbrake|clutch|boost|gear|" BRAKE_NAMES "|" STEER_NAMES, "%|deg",
                  COLUMN_TEXT},
-    [SPEED] = {"speed|cycMps|mps|speed_meters_per_second", "m/s|km/h|kph|mph", COLUMN_TEXT},
+    [SPEED] = {CYCLE_SPEED_NAMES, "m/s|km/h|kph|mph", COLUMN_TEXT},
 };
 
 json_t *describe_table(const char *path) {

@@ -2,6 +2,7 @@
 #include <truespin/drive_files.h>
 
 #include "base/memory.h"
+#include "io/column_names.h"
 #include "trace/number.h"
 #include "trace/table.h"
 #include "trace/text.h"
@@ -105,14 +106,10 @@ enum {
 };
 
 static const tsp_column SCRIPT_COLUMNS[] = {
-    {"time", "s|sec|seconds", COLUMN_REQUIRED},
-    [THROTTLE] = {"throttle", NULL, 0},
-    [BRAKE] = {"brake|brakes", NULL, 0},
-    [HANDBRAKE] = {"handbrake", NULL, 0},
-    [CLUTCH] = {"clutch", NULL, 0},
-    [BOOST] = {"boost", NULL, 0},
-    [STEER] = {"steer|steering", NULL, 0},
-    [GEAR] = {"gear", NULL, COLUMN_TEXT},
+    {"time", SECOND_UNITS, COLUMN_REQUIRED}, [THROTTLE] = {"throttle", NULL, 0},
+    [BRAKE] = {BRAKE_NAMES, NULL, 0},        [HANDBRAKE] = {"handbrake", NULL, 0},
+    [CLUTCH] = {"clutch", NULL, 0},          [BOOST] = {"boost", NULL, 0},
+    [STEER] = {STEER_NAMES, NULL, 0},        [GEAR] = {"gear", NULL, COLUMN_TEXT},
 };
 
 static tsp_result read_gear(const char *text, int gear_count, tsp_controls *controls,
@@ -182,8 +179,8 @@ tsp_controls tsp_script_driver(void *script, const tsp_vehicle *vehicle, double 
 }
 
 static const tsp_column CYCLE_COLUMNS[] = {
-    {"time|cycSecs|time_s|time_seconds", "s|sec|seconds", COLUMN_REQUIRED},
-    {"speed|cycMps|mps|speed_meters_per_second", "m/s", COLUMN_REQUIRED},
+    {CYCLE_TIME_NAMES, SECOND_UNITS, COLUMN_REQUIRED},
+    {CYCLE_SPEED_NAMES, "m/s", COLUMN_REQUIRED},
 };
 
 static tsp_result read_point(const timeline_form *form, const tsp_cell *cells, void *row,

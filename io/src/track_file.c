@@ -1,6 +1,7 @@
 #include <truespin/track_file.h>
 
 #include "base/memory.h"
+#include "io/column_names.h"
 #include "physics/dmaths.h"
 #include "trace/table.h"
 
@@ -22,7 +23,6 @@ enum {
 
 #define LENGTH(names)                                                                              \
     { names, "m", COLUMN_ANY_UNIT }
-#define X_NAMES "x_m|x|easting|east"
 #define Y_NAMES "y_m|y|northing|north"
 
 static const tsp_column COLUMNS[] = {
@@ -33,8 +33,8 @@ static const tsp_column COLUMNS[] = {
     LENGTH("w_tr_right_m|w_tr_right|width_right|right_width"),
     LENGTH("width_m|width|w|road_width|track_width"),
     {"banking_rad|banking|bank|bank_angle|banking_angle", "rad", COLUMN_ANY_UNIT},
-    {"longitude|lon|lng|long", "deg|degrees|°", 0},
-    {"latitude|lat", "deg|degrees|°", 0},
+    {"longitude|lon|lng|long", DEGREE_UNITS, 0},
+    {LATITUDE_NAMES, DEGREE_UNITS, 0},
     LENGTH("left_bound_x"),
     LENGTH("left_bound_y"),
     LENGTH("left_bound_z"),

@@ -59,7 +59,7 @@ static double factor_of(const tsp_column *column, const char *unit) {
                        {"m", "yd|yards", 0.9144},
                        {"m", "mi|miles", 1609.344},
                        {"rad", "radians", 1},
-                       {"rad", "deg|degrees|°", TSP_PI / 180}};
+                       {"rad", DEGREE_UNITS, TSP_PI / 180}};
     for (size_t i = 0; (column->flags & COLUMN_ANY_UNIT) && i < COUNT_OF(conversions); i++) {
         if (strcmp(conversions[i].ours, column->unit) == 0 &&
             rank_among(conversions[i].theirs, unit) != ABSENT) {

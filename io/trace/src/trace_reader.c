@@ -8,7 +8,7 @@
 
 /* clang-format off */
 static const tsp_column COLUMNS[TRACE_COLUMNS] = {
-    {"time", "s|sec|seconds", COLUMN_REQUIRED}, {"node", NULL, COLUMN_REQUIRED | COLUMN_TEXT},
+    {"time", SECOND_UNITS, COLUMN_REQUIRED}, {"node", NULL, COLUMN_REQUIRED | COLUMN_TEXT},
     {"px", "m", 0}, {"py", "m", 0}, {"pz", "m", 0},
     {"qx", NULL, 0}, {"qy", NULL, 0}, {"qz", NULL, 0}, {"qw", NULL, 0},
     {"sx", NULL, 0}, {"sy", NULL, 0}, {"sz", NULL, 0},

@@ -13,6 +13,9 @@ enum {
     COLUMN_ANY_UNIT = 4  /* "x (ft)", "x_km" and so on are converted to its unit, "m" or "rad" */
 };
 
+#define SECOND_UNITS "s|sec|seconds"
+#define DEGREE_UNITS "deg|degrees|°"
+
 typedef struct tsp_column {
     const char *names; /* "speed|cycMps": messages use the first, and the earliest present wins */
     const char *unit;  /* what a header such as "speed (m/s)" may state; NULL for none */
