@@ -42,10 +42,12 @@ function(tsp_add_tests)
                               RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
         add_dependencies(tests_${folder} ${program} ${arg_PROGRAMS})
         add_test(NAME ${folder}/${topic} COMMAND ${program})
-        # Mesa would otherwise keep compiled shaders in the home folder.
+        # Mesa would otherwise keep compiled shaders in the home folder. ASan up to LLVM 16 may
+        # misread where a loaded driver's thread-local storage is, and crash in its leak check.
+        set(environment MESA_SHADER_CACHE_DIR=${PROJECT_BINARY_DIR}
+                        ASAN_OPTIONS=intercept_tls_get_addr=0)
         set_tests_properties(${folder}/${topic} PROPERTIES LABELS "${arg_LABELS}" TIMEOUT 600
-                             SKIP_RETURN_CODE 77
-                             ENVIRONMENT MESA_SHADER_CACHE_DIR=${PROJECT_BINARY_DIR})
+                             SKIP_RETURN_CODE 77 ENVIRONMENT "${environment}")
     endforeach()
 endfunction()
 
