@@ -41,8 +41,9 @@ static owned_capture *allocate_like(const tsp_host *host, tsp_capture like, bool
     if (made) {
         like.image.pixels = *pixels = (uint8_t *)(made->data + data_count);
         like.data = data ? made->data : NULL;
-        made->capture = like;
         made->host = *host;
+        like.host = &made->host;
+        made->capture = like;
     }
     return made;
 }
@@ -79,7 +80,8 @@ tsp_result tsp_capture_create(tsp_renderer *renderer, tsp_target *target, tsp_ca
 tsp_result tsp_capture_isolate(const tsp_capture *capture, uint32_t id, tsp_capture **alone,
                                tsp_error *error) {
     TRY(tspi_require_ids(capture, error));
-    tsp_host host = tsp_default_host();
+    tsp_host host = capture->host ? *capture->host : tsp_default_host();
+    TRY(tsp_require_host(error, &host));
     uint8_t *pixels;
     owned_capture *made = allocate_like(&host, *capture, true, &pixels);
     if (!made) {

@@ -75,11 +75,13 @@ tsp_result tsp_measure_difference(const tsp_image *expected, const tsp_image *dr
 }
 
 tsp_result tsp_contact_sheet_save(const tsp_image *expected, const tsp_image *drawn,
-                                  tsp_tolerance tolerance, const char *path, tsp_error *error) {
+                                  tsp_tolerance tolerance, const tsp_host *host, const char *path,
+                                  tsp_error *error) {
     TRY(require_comparable(expected, drawn, tolerance, error));
-    tsp_host host = tsp_default_host();
+    tsp_host chosen = host ? *host : tsp_default_host();
+    TRY(tsp_require_host(error, &chosen));
     tsp_image sheet = {.width = 3 * drawn->width + 2 * GUTTER, .height = drawn->height};
-    uint8_t *pixels = tsp_allocate_raw(&host, pixel_count(&sheet), 4);
+    uint8_t *pixels = tsp_allocate_raw(&chosen, pixel_count(&sheet), 4);
     if (!pixels) {
         return FAIL_NO_MEMORY(error);
     }
@@ -98,20 +100,21 @@ tsp_result tsp_contact_sheet_save(const tsp_image *expected, const tsp_image *dr
         }
     }
     tsp_result result = tspi_write_png(&sheet, path, error);
-    tsp_release(&host, pixels);
+    tsp_release(&chosen, pixels);
     return result;
 }
 
 tsp_result tsp_expect_image(const tsp_image *expected, const tsp_image *drawn,
-                            tsp_tolerance tolerance, const char *sheet_path, tsp_error *error) {
+                            tsp_tolerance tolerance, const tsp_host *host, const char *sheet_path,
+                            tsp_error *error) {
     float fraction = 0;
     TRY(tsp_measure_difference(expected, drawn, tolerance, &fraction, error));
     if (fraction <= tolerance.fraction) {
         return TSP_OK;
     }
     tsp_error sheet = {0};
-    bool saved = sheet_path &&
-                 tsp_contact_sheet_save(expected, drawn, tolerance, sheet_path, &sheet) == TSP_OK;
+    bool saved = sheet_path && tsp_contact_sheet_save(expected, drawn, tolerance, host, sheet_path,
+                                                      &sheet) == TSP_OK;
     return FAIL(error, TSP_INVALID, "%.3g%% of the pixels differ, and %.3g%% may%s%s%s",
                 100.0 * fraction, 100.0 * tolerance.fraction, sheet_path ? "; " : "",
                 saved ? "see " : "", saved ? sheet_path : sheet.message);

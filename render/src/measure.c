@@ -252,7 +252,8 @@ static tally flood(const tsp_capture *capture, float threshold, int x, int y, bo
 tsp_result tsp_measure_spots(const tsp_capture *capture, float threshold, tsp_blob *spots,
                              size_t capacity, size_t *count, tsp_error *error) {
     TRY(tsp_require_range(error, "the threshold", threshold, 0, 1));
-    tsp_host host = tsp_default_host();
+    tsp_host host = capture->host ? *capture->host : tsp_default_host();
+    TRY(tsp_require_host(error, &host));
     size_t pixels = pixel_count(&capture->image);
     uint32_t *stack = tsp_allocate(&host, pixels, sizeof(uint32_t) + sizeof(bool));
     if (!stack) {

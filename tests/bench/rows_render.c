@@ -85,7 +85,8 @@ static void require_same_picture(const car_park *ours, const car_park *theirs) {
     tsp_capture *other = NULL;
     BENCH_OK(tsp_capture_create(ours->renderer, NULL, &one, NULL));
     BENCH_OK(tsp_capture_create(theirs->renderer, NULL, &other, NULL));
-    BENCH_OK(tsp_expect_image(&one->image, &other->image, tsp_default_tolerance(), NULL, NULL));
+    BENCH_OK(
+        tsp_expect_image(&one->image, &other->image, tsp_default_tolerance(), NULL, NULL, NULL));
     tsp_capture_destroy(one);
     tsp_capture_destroy(other);
 }

@@ -116,13 +116,13 @@ TEST(a_nudge_passes_and_a_real_difference_leaves_a_contact_sheet) {
     const char *path = scratch_path("sheet.png");
     const tsp_image *expected = &shoot_card(0)->image;
     tsp_tolerance tolerance = tsp_default_tolerance();
-    assert_ok(tsp_expect_image(expected, &shoot_card(0.6F / PIXELS_A_METRE)->image, tolerance, path,
-                               NULL));
+    assert_ok(tsp_expect_image(expected, &shoot_card(0.6F / PIXELS_A_METRE)->image, tolerance, NULL,
+                               path, NULL));
     assert_false(file_exists(path));
 
     tsp_error error;
     const tsp_image *moved = &shoot_card(2)->image;
-    assert_result(tsp_expect_image(expected, moved, tolerance, path, &error), TSP_INVALID);
+    assert_result(tsp_expect_image(expected, moved, tolerance, NULL, path, &error), TSP_INVALID);
     assert_contains(error.message, "4.17% of the pixels differ");
     assert_contains(error.message, path);
     tsp_capture sheet = {0};
@@ -135,6 +135,10 @@ TEST(a_nudge_passes_and_a_real_difference_leaves_a_contact_sheet) {
     assert_int_equal(pixel(&sheet, 2 * panel + 120, 60)[0], 255);
     assert_int_equal(pixel(&sheet, 2 * panel + 80, 20)[0], 0);
     stbi_image_free(pixels);
+
+    tsp_image smaller = {WIDTH, HEIGHT - 1, moved->pixels};
+    assert_result(tsp_expect_image(expected, &smaller, tolerance, NULL, path, &error), TSP_INVALID);
+    assert_contains(error.message, "160 x 119, but 160 x 120 was expected");
 
     path = scratch_path("missing/picture.png");
     assert_result(tsp_image_save_png(moved, path, &error), TSP_FILE_ERROR);

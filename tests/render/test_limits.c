@@ -1,5 +1,6 @@
 /* What is past a limit, and what happens when memory runs out. */
 #include "studio.h"
+#include "support/files.h"
 
 #include <truespin/presenter.h>
 
@@ -148,6 +149,33 @@ static tsp_result whole_life(tsp_host host) {
     return result;
 }
 
+static tsp_result study_a_capture(tsp_host host) {
+    begin();
+    draw_card(0, 0, 1, white, 1);
+    tsp_capture shot = *shoot_flat();
+    assert_ptr_equal(shot.host->user, &begin()->log);
+    shot.host = &host;
+    tsp_capture *alone = NULL;
+    TRY(tsp_capture_isolate(&shot, 1, &alone, NULL));
+    size_t count = 0;
+    size_t before = ((host_log *)host.user)->allocations;
+    tsp_result result = tsp_measure_spots(alone, 0.5F, NULL, 0, &count, NULL);
+    assert_int_equal(((host_log *)host.user)->allocations, before + 1);
+    assert_int_equal(count, result == TSP_OK);
+    tsp_capture_destroy(alone);
+    return result;
+}
+
+static tsp_result save_a_sheet(tsp_host host) {
+    tsp_image dot = {1, 1, (uint8_t[]){1, 2, 3, 255}};
+    const char *path = scratch_path("sheet.png");
+    tsp_result result =
+        tsp_contact_sheet_save(&dot, &dot, tsp_default_tolerance(), &host, path, NULL);
+    assert_int_equal(((host_log *)host.user)->allocations, 1);
+    assert_int_equal(file_exists(path), result == TSP_OK);
+    return result;
+}
+
 static tsp_result open_a_window(tsp_host host) {
     tsp_window_def def = tsp_default_window_def();
     def.host = host;
@@ -161,6 +189,8 @@ static tsp_result open_a_window(tsp_host host) {
 TEST(running_out_of_memory_is_reported_leaks_nothing_and_spoils_one_frame) {
     check_each_allocation_failing(open_a_window);
     check_each_allocation_failing(whole_life);
+    check_each_allocation_failing(study_a_capture);
+    check_each_allocation_failing(save_a_sheet);
 }
 
 RUN_TESTS(cmocka_unit_test(a_picture_or_a_mesh_past_its_limit_is_refused_before_it_is_read),

@@ -72,7 +72,7 @@ static double check(const named_study *test, const gauge *meter, take *drive, co
     if (worst.gap > worst.limit) {
         const shot *seen = &drive->shots[worst.shot];
         assert_ok(tsp_contact_sheet_save(&reference->shots[worst.shot].picture->image,
-                                         &seen->picture->image, keen, path, NULL));
+                                         &seen->picture->image, keen, NULL, path, NULL));
         print_message("%s is off by %.3g at %.3f s, and may be by %.3g: see %s\n", meter->name,
                       worst.gap, seen->time, worst.limit, path);
         ++*failures;

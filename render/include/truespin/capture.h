@@ -17,12 +17,13 @@ typedef struct tsp_pixel_data {
     uint32_t id;    /**< the tsp_item.id that drew it; 0 for the sky and for items with none */
 } tsp_pixel_data;
 
-/** A copy of a completed picture. */
+/** A copy of a completed picture. One that you fill in yourself can be measured too. */
 typedef struct tsp_capture {
     tsp_image image;            /**< the colours */
     const tsp_pixel_data *data; /**< in the same order; NULL if no pass asked for `data` */
     tsp_eye eye;                /**< the camera of the last pass */
     tsp_rect viewport;          /**< pixels, where that pass drew */
+    const tsp_host *host; /**< the renderer's, for what is made from it; NULL for the default */
 } tsp_capture;
 
 /** Copies the picture of a target, or of the window for NULL. The copy may outlive the renderer.

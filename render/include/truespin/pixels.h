@@ -87,14 +87,17 @@ tsp_tolerance tsp_default_tolerance(void);
 tsp_result tsp_measure_difference(const tsp_image *expected, const tsp_image *drawn,
                                   tsp_tolerance tolerance, float *fraction, tsp_error *error);
 
-/** Writes a PNG of three panels: expected, drawn, and their differences in red. */
+/** Writes a PNG of three panels: expected, drawn, and their differences in red. `host` may be NULL,
+ *  for the default; a capture has one. */
 tsp_result tsp_contact_sheet_save(const tsp_image *expected, const tsp_image *drawn,
-                                  tsp_tolerance tolerance, const char *path, tsp_error *error);
+                                  tsp_tolerance tolerance, const tsp_host *host, const char *path,
+                                  tsp_error *error);
 
 /** Fails with TSP_INVALID if the pictures differ by more than the tolerance, and then leaves a
  *  contact sheet at `sheet_path`, unless that is NULL. */
 tsp_result tsp_expect_image(const tsp_image *expected, const tsp_image *drawn,
-                            tsp_tolerance tolerance, const char *sheet_path, tsp_error *error);
+                            tsp_tolerance tolerance, const tsp_host *host, const char *sheet_path,
+                            tsp_error *error);
 
 #ifdef __cplusplus
 }
