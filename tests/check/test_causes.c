@@ -3,6 +3,8 @@
 
 #include "support/check.h"
 
+#include <stdio.h>
+
 static tsp_pose turned(tsp_pose pose, tsp_vec3 axis, double angle) {
     return tsp_pose_make(pose.position, tsp_quat_about(axis, (float)remainder(angle, TSP_TAU)));
 }
@@ -396,6 +398,41 @@ TEST(a_wrong_fraction_beside_a_teleport_is_no_streak) {
     only_fault(&verdict, TSP_FAULT_JITTER, "car");
 }
 
+enum {
+    FIELD = 40
+};
+
+/* Each has a speed of its own. All the cars are logged before any of their lamps. */
+static tsp_pose in_field(int node, double t) {
+    int car = node % FIELD;
+    return pose_at(10 * car + (node >= FIELD), 0, (10 + car) * t);
+}
+
+static const char *name_in_field(int node) {
+    static char name[16];
+    snprintf(name, sizeof name, "%s%d", node < FIELD ? "car" : "lamp", node % FIELD);
+    return name;
+}
+
+static void tick_field(tsp_checker *checker, double time) {
+    for (int node = 0; node < 2 * FIELD; node++) {
+        tick_plainly(checker, time, name_in_field(node), in_field(node, time));
+    }
+}
+
+static void draw_field_with_a_loose_lamp(tsp_checker *checker, double time, double shown) {
+    for (int node = 0; node < 2 * FIELD; node++) {
+        tsp_pose pose = in_field(node, shown);
+        pose.position.x += node == FIELD + 7 ? 0.3F * (float)fabs(sin(10 * TSP_PI * shown)) : 0;
+        add_frame(checker, time, name_in_field(node), pose);
+    }
+}
+
+TEST(a_loose_part_is_tied_to_its_car_however_far_apart_their_rows_are) {
+    tsp_verdict verdict = verdict_on(story_of(tick_field, draw_field_with_a_loose_lamp), NULL);
+    assert_string_equal(only_fault(&verdict, TSP_FAULT_DETACHED, "lamp7")->other, "car7");
+}
+
 RUN_TESTS(
     cmocka_unit_test(a_pan_that_steps_by_a_degree_is_found),
     cmocka_unit_test(a_part_that_is_drawn_a_frame_late_has_come_off_and_takes_the_blame_alone),
@@ -415,4 +452,5 @@ RUN_TESTS(
     cmocka_unit_test(a_spin_that_repeats_takes_the_usual_delay_between_clocks_that_started_apart),
     cmocka_unit_test(a_node_that_is_reset_in_every_tick_does_not_pass_in_silence),
     cmocka_unit_test(frames_that_are_not_in_world_space_are_blamed_on_the_logs),
-    cmocka_unit_test(frames_in_another_unit_of_time_are_no_pass))
+    cmocka_unit_test(frames_in_another_unit_of_time_are_no_pass),
+    cmocka_unit_test(a_loose_part_is_tied_to_its_car_however_far_apart_their_rows_are))

@@ -201,13 +201,16 @@ TEST(another_engines_conventions_are_options) {
 TEST(an_open_question_is_said_and_fails_only_a_strict_check) {
     scratch_file("bare.csv", "time,node,qx,qy,qz,qw\n0,w,0,0,0,1\n0.1,w,0.6,0,0,0.8\n");
     output_of(run_shell("truespin resample bare.csv --out drawn.csv"));
-    assert_contains(output_of(run_shell("truespin check bare.csv drawn.csv --junit r.xml")),
-                    "[whole-turns] w: ");
+    assert_contains(
+        output_of(run_shell("truespin check bare.csv drawn.csv --junit r.xml --report r.html")),
+        "[whole-turns] w: ");
+    assert_contains(read_file(scratch_path("r.html")), "<dt>whole-turns</dt><dd>w: ");
     assert_contains(read_file(scratch_path("r.xml")), "<skipped message=\"w: ");
     assert_int_equal(run_shell("truespin check bare.csv drawn.csv --strict").status, 1);
 }
 
 TEST(bad_input_names_its_place_and_leaves_no_report) {
+    assert_refused(run_shell("truespin check - - </dev/null"), "only one of the traces");
     save_stepped_traces();
     scratch_file("twice.csv", "time,node,px,py,pz\n0,a,0,0,0\n0.1,a,0,0,1\n0.1,a,0,0,2\n");
     assert_refused(run_shell("truespin check twice.csv frames.csv --report no.html"),

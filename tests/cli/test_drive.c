@@ -166,6 +166,14 @@ TEST(inspect_gives_the_published_figures_of_real_tyres) {
 
 TEST(a_drive_that_fails_writes_none_of_its_files) {
     assert_refused(run_shell("truespin drive --cycle a --controls b"), "not both");
+    assert_refused(run_shell("truespin drive --json --ticks -"), "cannot share standard output");
+    assert_refused(run_shell("truespin drive --car a.tir"), "--set tyre.file=FILE");
+    assert_refused(run_shell("truespin drive --ground van"), "van: is no ground");
+    scratch_file("far.obj", "v 50 0 50\nv 50 0 90\nv 90 0 50\nf 1 2 3\n");
+    assert_refused(run_shell("truespin drive --ground far.obj"), "choose the start with --at");
+    scratch_file("dated.csv", "time,speed\n1700000000,0\n1700000010,5\n");
+    assert_refused(run_shell("truespin drive --cycle dated.csv"), "a drive runs from 0");
+    assert_refused(run_shell("truespin drive --tps 0.01 --step-hz 10000"), "raise --tps");
     assert_refused(run_shell("truespin drive --at 1,2"), "it must be X,Y,Z");
     assert_refused(run_shell("truespin drive --plot a.PNG"), "a.PNG must end in .svg");
     assert_refused(run_shell("truespin drive --set tyre.muu=1"), "did you mean tyre.mu?");

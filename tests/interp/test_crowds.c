@@ -69,6 +69,7 @@ TEST(instances_come_go_and_teleport_without_streaks) {
     tick_instances(set, (tsp_sample[]){rolling(10, 0, 1), rolling(10, 0, 2), rolling(10, 0, 3)}, 3);
     assert_result(tsp_instances_swap_remove(set, 0, 1), TSP_INVALID);
     assert_ok(tsp_instances_swap_remove(set, 0, 2));
+    assert_int_equal(tsp_instances_count(set), 3);
     assert_ok(tsp_instances_cut(set, 1));
     assert_result(tsp_instances_cut(set, 2), TSP_NOT_FOUND);
     tsp_sample items[] = {rolling(10, 0, 3.1), rolling(10, 0, 50), rolling(10, 0, 70)};
@@ -81,6 +82,7 @@ TEST(instances_come_go_and_teleport_without_streaks) {
     items[2].velocity.x = 0;
 
     tick_instances(set, items, 3);
+    assert_int_equal(tsp_instances_count(set), 3);
     tsp_mat4 drawn[3];
     assert_ok(tsp_instances_draw(set, 0.5F, TSP_LAYOUT_COLUMNS, drawn, sizeof *drawn));
     assert_near(drawn[0].m[14], 30.5, 1e-4);

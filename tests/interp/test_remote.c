@@ -179,8 +179,29 @@ TEST(playback_recovers_from_a_restarted_sender_and_from_one_wrong_time) {
     }
 }
 
+TEST(a_full_buffer_drops_its_oldest_snapshots_and_still_plays_the_true_path) {
+    tsp_remote_def def = tsp_default_remote_def();
+    def.capacity = 4;
+    tsp_remote *remote;
+    assert_ok(tsp_remote_create(&def, &remote, NULL));
+    double last = 0;
+    for (int frame = 0, sent = 0; frame < 300; frame++) {
+        /* They come in bursts of ten. */
+        for (; frame % 10 == 0 && sent <= frame; sent++) {
+            receive(remote, sent * 0.01, rolling(10, 0, sent * 0.01), 0, 0);
+        }
+        tsp_pose pose;
+        assert_ok(tsp_remote_advance(remote, 0.01, &pose));
+        assert_between(pose.position.z, last, 0.1 * frame + 0.1);
+        last = pose.position.z;
+    }
+    assert_above(last, 10 * (3 - def.max_delay));
+    tsp_remote_destroy(remote);
+}
+
 RUN_TESTS(cmocka_unit_test(loss_jitter_and_a_stall_cause_no_jump_and_nothing_runs_back),
           cmocka_unit_test(the_delay_follows_the_jitter),
           cmocka_unit_test(whole_turns_and_a_teleport_survive_lost_snapshots),
           cmocka_unit_test(extrapolation_is_bounded_and_a_long_outage_ends_in_a_cut),
-          cmocka_unit_test(playback_recovers_from_a_restarted_sender_and_from_one_wrong_time))
+          cmocka_unit_test(playback_recovers_from_a_restarted_sender_and_from_one_wrong_time),
+          cmocka_unit_test(a_full_buffer_drops_its_oldest_snapshots_and_still_plays_the_true_path))

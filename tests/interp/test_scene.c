@@ -426,6 +426,37 @@ TEST(switching_interpolation_off_and_on_never_steps_the_picture_back) {
     tsp_scene_destroy(scene);
 }
 
+TEST(an_extrapolated_car_does_not_step_back_at_a_shift_of_the_origin_or_a_change_of_mode) {
+    tsp_scene *scene = new_scene(NULL);
+    tsp_node_id car = add_node(scene, TSP_NO_NODE, ZERO);
+    assert_ok(tsp_node_set_mode(scene, car, TSP_MODE_EXTRAPOLATE));
+    tick_with(scene, car, rolling(30, 0, TICK));
+    assert_ok(tsp_scene_shift_origin(scene, tsp_v3(0, 0, 30)));
+    tick_with(scene, car, rolling(30, 0, 2 * TICK - 1));
+    assert_near(drawn_at(scene, car, 0).position.z, 6 - 30, 1e-4);
+    assert_near(drawn_at(scene, car, 1).position.z, 9 - 30, 1e-4);
+    assert_ok(tsp_node_set_mode(scene, car, TSP_MODE_ON));
+    tick_with(scene, car, rolling(30, 0, 3 * TICK - 1));
+    assert_near(drawn_at(scene, car, 0.5F).position.z, 9 - 30, 1e-4);
+    tick_with(scene, car, rolling(30, 0, 4 * TICK - 1));
+    assert_near(drawn_at(scene, car, 0.5F).position.z, 10.5 - 30, 1e-4);
+    tsp_scene_destroy(scene);
+}
+
+TEST(the_end_of_a_long_chain_follows_a_root_that_a_frame_moves_in_the_world) {
+    tsp_scene *scene = new_scene(NULL);
+    tsp_node_id root = add_node(scene, add_node(scene, TSP_NO_NODE, LEFT), ZERO);
+    assert_ok(tsp_node_set_mode(scene, root, TSP_MODE_OFF));
+    tsp_node_id end = root;
+    for (int i = 0; i < 100; i++) {
+        end = add_node(scene, end, UP);
+    }
+    assert_vec3_near(drawn_at(scene, end, 1).position, tsp_v3(1, 100, 0), 0);
+    assert_ok(tsp_node_set_world_position(scene, root, FORWARD));
+    assert_vec3_near(tsp_node_drawn_pose(scene, end).position, tsp_v3(0, 100, 1), 0);
+    tsp_scene_destroy(scene);
+}
+
 RUN_TESTS(cmocka_unit_test(a_child_keeps_its_distance_on_a_turning_parent),
           cmocka_unit_test(a_new_node_is_never_drawn_on_its_way),
           cmocka_unit_test(a_teleported_car_arrives_moving_with_its_wheels_turning),
@@ -443,4 +474,7 @@ RUN_TESTS(cmocka_unit_test(a_child_keeps_its_distance_on_a_turning_parent),
           cmocka_unit_test(a_chain_100000_deep_is_drawn_hidden_and_destroyed),
           cmocka_unit_test(what_is_refused_changes_nothing),
           cmocka_unit_test(an_extrapolated_car_that_a_frame_teleports_drives_on),
-          cmocka_unit_test(switching_interpolation_off_and_on_never_steps_the_picture_back))
+          cmocka_unit_test(switching_interpolation_off_and_on_never_steps_the_picture_back),
+          cmocka_unit_test(
+              an_extrapolated_car_does_not_step_back_at_a_shift_of_the_origin_or_a_change_of_mode),
+          cmocka_unit_test(the_end_of_a_long_chain_follows_a_root_that_a_frame_moves_in_the_world))

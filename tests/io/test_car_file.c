@@ -102,6 +102,7 @@ TEST(a_mistake_is_refused_with_its_line_its_cause_and_the_cure) {
         {"[gearbox]\nratios = 3,5\n", "could be one number or two"},
         {"[engine]\nkind = steam\n", "it must be none, combustion or electric"},
         {"[engine]\n\nidle_rpm = 90000\n", "van.ini:3: engine.idle_rpm"},
+        {"[model]\nforward = north\n", "van.ini:2: model.forward is \"north\"; it must be auto"},
         {"[assist]\nabs = maybe\n", "it must be on or off"},
         {"[tyre]\nfile = gone.tir\n", "van.ini:2: tyre.file: "},
         {"[hover]\nheight = 1\n[car]\nformat = 2\n", "van.ini:4: car.format is 2"},
@@ -146,6 +147,10 @@ TEST(a_tyre_file_is_found_beside_the_car_file_and_can_be_tuned) {
     const char *text = round_trip();
     assert_contains(text, "file = \"pneu été #1.tir\"");
     assert_null(strstr(text, "fnomin"));
+
+    assert_int_equal(run_shell("mkdir -p tyres/wet && cp pneu*.tir tyres/wet/a.tir").status, 0);
+    assert_ok(load_text("[tyre]\nfile = tyres\\wet\\a.tir\n"));
+    assert_contains(round_trip(), "file = tyres/wet/a.tir");
 
     const char *quoted = scratch_file("Jo's 17\" #2.tir", TYRE);
     assert_ok(load("van", text_of("tyre.file=%s", quoted)));

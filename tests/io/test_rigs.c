@@ -178,6 +178,12 @@ TEST(step_cubic_sparse_and_integer_keys_play_as_gltf_defines_them) {
         assert_vec3_near(poses[1].position, tsp_v3(2, 0, 0), 0);
         tsp_rigged_model_destroy(rigged);
     }
+    /* Read without its sign, −23170 is 65536 − 23170. */
+    tsp_rigged_model *rigged = load(keyed_file(buffers[0], "5122", "5123"));
+    tsp_pose poses[3];
+    tsp_clip_sample(rigged->clips[0], 3, poses);
+    assert_near(poses[2].rotation.y / poses[2].rotation.w, (65536 - 23170) / 23170.0, 1e-5);
+    tsp_rigged_model_destroy(rigged);
 }
 
 TEST(damaged_keys_are_refused_with_the_place_and_the_cause) {

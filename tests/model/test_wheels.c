@@ -206,6 +206,32 @@ TEST(running_out_of_memory_leaks_nothing) {
     check_each_allocation_failing(find_a_car);
 }
 
+TEST(a_wheel_that_is_cut_from_its_model_keeps_its_texture_places_and_colours) {
+    scratch_file("tread.ppm", "P6 1 1 255 abc");
+    scratch_file("painted.mtl", "newmtl rubber\nmap_Kd tread.ppm\n");
+    /* Each vertex has its y and z as its u and v, and as its green and blue. */
+    const char *path =
+        scratch_file("painted.obj", "v 1 0 0 0 0 0\nv 1 1 0 0 1 0\nv 1 0 1 0 0 1\n"
+                                    "v -1 0 0 0 0 0\nv -1 1 0 0 1 0\nv -1 0 1 0 0 1\n"
+                                    "vt 0 1\nvt 1 1\nvt 0 0\nmtllib painted.mtl\nusemtl rubber\n"
+                                    "o a\nf 1/1 2/2 3/3\no b\nf 6/3 5/2 4/1\n");
+    tsp_car_hints hints = tsp_default_car_hints();
+    strcpy(hints.wheels, "a, b");
+    hints.forward = TSP_AXIS_PLUS_Z;
+    hints.up = TSP_AXIS_PLUS_Y;
+    tsp_car_model *car;
+    assert_ok(tsp_car_model_create(garage_load(path), &hints, &car, NULL));
+    assert_int_equal(car->piece_count, 2);
+    for (size_t i = 0; i < 6; i++) {
+        const tsp_mesh *mesh = &car->pieces[i / 3].mesh;
+        tsp_vec3 from_hub = mesh->positions[i % 3];
+        assert_near(mesh->uvs[i % 3].u, from_hub.y > 0, 1e-6);
+        assert_near(mesh->uvs[i % 3].v, from_hub.z > 0, 1e-6);
+        assert_near(mesh->colors[i % 3].b, from_hub.z > 0, 1e-6);
+    }
+    garage_scrap(car);
+}
+
 RUN_TESTS(cmocka_unit_test(real_cars_have_their_published_figures),
           cmocka_unit_test(wheels_are_numbered_front_first_and_left_before_right),
           cmocka_unit_test(wheels_are_found_however_a_car_is_named_merged_turned_and_scaled),
@@ -214,4 +240,5 @@ RUN_TESTS(cmocka_unit_test(real_cars_have_their_published_figures),
           cmocka_unit_test(hints_override_each_guess),
           cmocka_unit_test(wheels_can_be_listed_by_the_names_that_they_are_shown_with),
           cmocka_unit_test(a_town_and_a_fox_have_no_wheels),
-          cmocka_unit_test(running_out_of_memory_leaks_nothing))
+          cmocka_unit_test(running_out_of_memory_leaks_nothing),
+          cmocka_unit_test(a_wheel_that_is_cut_from_its_model_keeps_its_texture_places_and_colours))

@@ -255,6 +255,21 @@ TEST(an_edge_that_lands_in_the_seam_between_two_blocks_is_held_up) {
     }
 }
 
+TEST(a_mesh_that_was_modelled_z_up_is_a_floor_once_turned) {
+    tsp_world *world = make_world(60, G);
+    const tsp_vec3 corners[] = {{-9, -9, 2}, {9, -9, 2}, {0, 9, 2}};
+    tsp_ground_def def = tsp_default_ground_def();
+    def.kind = TSP_GROUND_MESH;
+    def.mesh = (tsp_ground_mesh){.vertices = corners, .vertex_count = 3, .triangle_count = 1};
+    def.position = dv3(100, 5, 0);
+    def.rotation = tsp_quat_about(tsp_v3(1, 0, 0), (float)-TSP_PI / 2);
+    add_ground(world, &def);
+    tsp_body_id ball = add_shape(world, tsp_sphere_shape(1), dv3(100, 9, 0), ZERO);
+    run(world, 3);
+    assert_dvec3_near(position_of(world, ball), dv3(100, 5 + 2 + 1, 0), 0.01);
+    free_world(world);
+}
+
 RUN_TESTS(cmocka_unit_test(
               a_box_that_tumbles_over_triangles_sinks_under_a_tenth_of_its_height_at_any_step_rate),
           cmocka_unit_test(an_edge_that_lands_in_the_seam_between_two_blocks_is_held_up),
@@ -265,4 +280,5 @@ RUN_TESTS(cmocka_unit_test(
           cmocka_unit_test(a_hub_rises_over_a_kerb_along_the_tyres_arc),
           cmocka_unit_test(a_round_wheel_stops_where_a_swept_ball_does_on_any_bumps),
           cmocka_unit_test(a_wheel_finds_all_of_a_hulls_nearly_flat_top),
-          cmocka_unit_test(a_plane_is_alone_only_while_nothing_else_is_in_reach))
+          cmocka_unit_test(a_plane_is_alone_only_while_nothing_else_is_in_reach),
+          cmocka_unit_test(a_mesh_that_was_modelled_z_up_is_a_floor_once_turned))

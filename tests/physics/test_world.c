@@ -252,6 +252,47 @@ TEST(the_events_of_many_landings_come_in_order_of_time) {
     free_world(world);
 }
 
+TEST(a_joints_handle_takes_odes_own_motor) {
+    tsp_world *world = make_world(60, 0);
+    tsp_joint_def def = tsp_default_joint_def();
+    def.kind = TSP_JOINT_HINGE;
+    def.b = add_shape(world, tsp_sphere_shape(1), dv3(0, 0, 0), ZERO);
+    tsp_joint_id hinge;
+    assert_ok(tsp_joint_create(world, &def, &hinge, NULL));
+    dJointID handle = tsp_ode_joint(world, hinge);
+    assert_ptr_equal(dJointGetBody(handle, 0), tsp_ode_body(world, def.b));
+    dJointSetHingeParam(handle, dParamVel, 2);
+    dJointSetHingeParam(handle, dParamFMax, 1e6);
+    run(world, 1);
+    assert_near(dJointGetHingeAngle(handle), 2, 0.05);
+    assert_ok(tsp_joint_destroy(world, hinge));
+    assert_null(tsp_ode_joint(world, hinge));
+    free_world(world);
+}
+
+TEST(a_sleeper_keeps_its_user_and_wakes_when_told_or_when_gravity_turns) {
+    tsp_world *world = make_world(60, G);
+    add_static_box(world, tsp_v3(9, 1, 9), dv3(0, -0.5, 0));
+    tsp_shape shape = tsp_sphere_shape(1);
+    tsp_body_def def = body_of(&shape, dv3(0, 1, 0));
+    def.user = &shape;
+    tsp_body_id ball = add(world, &def);
+    run(world, 3);
+    assert_true(is_asleep(world, ball));
+    assert_ok(tsp_body_wake(world, ball));
+    assert_false(is_asleep(world, ball));
+    run(world, 3);
+    assert_true(is_asleep(world, ball));
+    assert_ok(tsp_world_set_gravity(world, UP));
+    run(world, 1);
+    assert_near(velocity_of(world, ball).y, 1, 0.02);
+    assert_ptr_equal(tsp_body_user(world, ball), &shape);
+    assert_ok(tsp_body_destroy(world, ball));
+    add(world, &def);
+    assert_null(tsp_body_user(world, ball));
+    free_world(world);
+}
+
 RUN_TESTS(cmocka_unit_test(tick_rates_threads_and_instruction_sets_give_the_same_bits),
           cmocka_unit_test(worlds_on_two_threads_do_not_affect_each_other),
           cmocka_unit_test(a_snapshot_goes_on_the_same_here_and_in_a_twin_world),
@@ -262,4 +303,6 @@ RUN_TESTS(cmocka_unit_test(tick_rates_threads_and_instruction_sets_give_the_same
           cmocka_unit_test(steady_ticks_allocate_nothing),
           cmocka_unit_test(bodies_come_and_go_and_old_ids_stay_stale),
           cmocka_unit_test(a_body_in_a_destroyed_ones_place_begins_its_own_contacts),
-          cmocka_unit_test(the_events_of_many_landings_come_in_order_of_time))
+          cmocka_unit_test(the_events_of_many_landings_come_in_order_of_time),
+          cmocka_unit_test(a_joints_handle_takes_odes_own_motor),
+          cmocka_unit_test(a_sleeper_keeps_its_user_and_wakes_when_told_or_when_gravity_turns))

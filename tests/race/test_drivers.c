@@ -204,9 +204,16 @@ TEST(the_countdown_holds_a_human_who_is_on_the_throttle) {
     tsp_race *race;
     tsp_vehicle_def car = car_named("sports");
     assert_ok(tsp_world_create(NULL, &world, NULL));
-    assert_ok(
-        tsp_race_create(world, &(tsp_race_def){track, .laps = 1, .countdown = 3}, &race, NULL));
-    assert_ok(tsp_race_enter(race, &(tsp_entry_def){&car, .human = true}, NULL));
+    tsp_race_def def = tsp_default_race_def();
+    assert_result(tsp_race_create(world, &def, &race, NULL), TSP_INVALID);
+    def.track = track;
+    def.countdown = 3;
+    assert_ok(tsp_race_create(world, &def, &race, NULL));
+    tsp_entry_def entry = tsp_default_entry_def();
+    assert_result(tsp_race_enter(race, &entry, NULL), TSP_INVALID);
+    entry.car = &car;
+    entry.human = true;
+    assert_ok(tsp_race_enter(race, &entry, NULL));
     tsp_vehicle *vehicle = tsp_race_vehicle(race, 0);
     assert_ok(tsp_vehicle_set_controls(vehicle, (tsp_controls){.throttle = 1}));
     assert_ok(tsp_race_tick(race, 3));
@@ -258,6 +265,28 @@ TEST(a_long_recorded_race_needs_no_more_memory_than_its_first_laps) {
     heat_close(&meet);
 }
 
+TEST(a_driver_that_faces_the_barrier_backs_away_and_finishes_unaided) {
+    for (int i = 0; i < 6; i++) {
+        heat meet = heat_open(track_of(straight, 200), 1, NULL);
+        heat_fill(&meet, (const char *[]){"sports", "van", "rally"}[i / 2], 1);
+        heat_run(&meet, 0.1);
+        float left = i % 2 ? -1 : 1;
+        tsp_vehicle *vehicle = tsp_race_vehicle(meet.race, 0);
+        float barrier = meet.track->stations[meet.track->station_count / 2].barrier[i % 2];
+        tsp_placement at = {.point = {left * (barrier - 3), 1, 60}, .heading = left * 1.8F};
+        assert_ok(tsp_vehicle_place(vehicle, at, NULL));
+        float slowest = 0;
+        for (int tick = 0; tick < 600 && !first_car(&meet).finished; tick++) {
+            heat_run(&meet, 0.1);
+            slowest = fminf(slowest, tsp_vehicle_get_state(vehicle).speed);
+        }
+        assert_below(slowest, -0.5);
+        assert_true(first_car(&meet).finished);
+        assert_int_equal(first_car(&meet).resets, 0);
+        heat_close(&meet);
+    }
+}
+
 RUN_TESTS(cmocka_unit_test(every_built_in_vehicle_keeps_to_the_road_and_to_its_plan),
           cmocka_unit_test(random_circuits_are_raced_to_the_finish),
           cmocka_unit_test(a_figure_of_eight_and_a_stage_are_raced_to_the_finish),
@@ -273,4 +302,5 @@ RUN_TESTS(cmocka_unit_test(every_built_in_vehicle_keeps_to_the_road_and_to_its_p
           cmocka_unit_test(an_overturned_car_is_put_back_once),
           cmocka_unit_test(the_countdown_holds_a_human_who_is_on_the_throttle),
           cmocka_unit_test(a_snapshot_rewinds_the_whole_race),
-          cmocka_unit_test(a_long_recorded_race_needs_no_more_memory_than_its_first_laps))
+          cmocka_unit_test(a_long_recorded_race_needs_no_more_memory_than_its_first_laps),
+          cmocka_unit_test(a_driver_that_faces_the_barrier_backs_away_and_finishes_unaided))

@@ -64,6 +64,12 @@ TEST(bad_input_is_refused_with_the_cause) {
     assert_refused(run_shell("truespin race --width 200"), "200 m wide, too wide for the bends");
     assert_refused(run_shell("truespin race --width 400"), "400 m wide, too wide for the bends");
     assert_refused(run_shell("truespin race stage.csv --cars 64"), "the grid has room for only");
+    assert_refused(run_shell("truespin race --open --closed"), "not both");
+    assert_refused(run_shell("truespin race --map -"), "name a file in place of -");
+    assert_refused(run_shell("truespin race stage.csv --set engine.kind=none"), "needs an engine");
+    assert_refused(run_shell("truespin replay a --frames - --json"), "share standard output");
+    assert_refused(run_shell("truespin replay '%s/tests/race/format1.replay' --to 99", TEST_SOURCE),
+                   "before 99 s");
     assert_refused(run_shell("truespin replay stage.csv"), "stage.csv: is not a replay");
     output_of(run_shell("cp '%s/tests/race/format1.replay' bad && chmod u+w bad && printf '!!' |"
                         "dd of=bad bs=1 conv=notrunc status=none seek=$(($(wc -c <bad) - 99))",

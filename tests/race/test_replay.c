@@ -379,6 +379,28 @@ TEST(a_tick_past_the_limit_is_refused_and_those_before_it_still_play) {
     assert_near(verdict.time, TSP_MAX_REPLAY_TICK, 0);
 }
 
+TEST(a_wheel_that_was_hidden_for_a_while_is_hidden_then_in_the_replay) {
+    heat meet = heat_open(track_of(ring, 60), 1, NULL);
+    heat_fill(&meet, "van", 1);
+    const char *path = heat_record(&meet, "hidden.replay");
+    tsp_node_id wheel = tsp_vehicle_wheel_nodes(tsp_race_vehicle(meet.race, 0), 0).wheel;
+    for (int second = 0; second < 3; second++) {
+        assert_ok(tsp_node_set_visible(meet.scene, wheel, second != 1));
+        heat_run(&meet, 1);
+    }
+    assert_result(tsp_replay_write(meet.writer, NULL), TSP_WRONG_STATE); /* twice for one tick */
+    assert_ok(tsp_replay_writer_finish(meet.writer, NULL));
+    heat_close(&meet);
+    tsp_replay *replay = opened(path);
+    for (int second = 2; second >= 0; second--) {
+        assert_ok(tsp_replay_seek(replay, second + 0.55, NULL));
+        assert_int_equal(
+            tsp_node_visible(tsp_replay_scene(replay), tsp_replay_node(replay, 0, "wheel0")),
+            second != 1);
+    }
+    tsp_replay_destroy(replay);
+}
+
 RUN_TESTS(cmocka_unit_test(a_replay_shows_what_was_drawn_forwards_backwards_and_after_any_seek),
           cmocka_unit_test(a_ghosts_wheels_make_every_turn_in_slow_motion_and_backwards),
           cmocka_unit_test(a_replay_is_small_and_knows_its_track_cars_and_best_laps),
@@ -390,4 +412,5 @@ RUN_TESTS(cmocka_unit_test(a_replay_shows_what_was_drawn_forwards_backwards_and_
           cmocka_unit_test(an_earlier_replay_stays_until_the_next_is_finished),
           cmocka_unit_test(a_model_is_found_after_it_or_its_replay_has_moved),
           cmocka_unit_test(no_car_joins_a_race_that_is_being_recorded),
-          cmocka_unit_test(a_tick_past_the_limit_is_refused_and_those_before_it_still_play))
+          cmocka_unit_test(a_tick_past_the_limit_is_refused_and_those_before_it_still_play),
+          cmocka_unit_test(a_wheel_that_was_hidden_for_a_while_is_hidden_then_in_the_replay))

@@ -214,10 +214,31 @@ TEST(many_samples_follow_their_curves) {
     tsp_recorder_destroy(recorder);
 }
 
+TEST(a_pose_that_gains_its_rates_turns_by_the_angle_that_it_states) {
+    tsp_mat4 out;
+    tsp_recorder *recorder = new_recorder();
+    FOR_TICKS(recorder, tick, 0, 1) {
+        tsp_sample sample = tsp_sample_at(
+            tsp_pose_make(tsp_v3(0, 0, 2 * (float)tick), tsp_quat_about(X, DEG(10 + 400 * tick))));
+        sample.axle = X;
+        sample.turned = DEG(400);
+        sample.known = TSP_KNOWN_AXLE | TSP_KNOWN_TURNED;
+        if (tick == 0) {
+            tsp_record_pose(recorder, &sample.pose);
+        } else {
+            tsp_record_sample(recorder, &sample);
+        }
+        tsp_record_output(recorder, &out);
+    }
+    assert_mat4_near(drawn(recorder, 0.5F, &out), trs(Z, turn(X, DEG(210)), tsp_v3(1, 1, 1)), 1e-4);
+    tsp_recorder_destroy(recorder);
+}
+
 RUN_TESTS(cmocka_unit_test(translate_rotate_and_scale_apply_as_in_opengl_alone_or_combined),
           cmocka_unit_test(euler_angles_blend_one_by_one_in_every_order_and_unit),
           cmocka_unit_test(angles_wrap_by_the_short_arc),
           cmocka_unit_test(a_wheel_with_a_rate_or_a_turned_angle_follows_the_spin_curve),
           cmocka_unit_test(a_jump_to_the_other_set_of_euler_angles_is_no_motion),
           cmocka_unit_test(an_axis_that_changes_sign_with_its_angle_is_the_same_rotation),
-          cmocka_unit_test(many_samples_follow_their_curves))
+          cmocka_unit_test(many_samples_follow_their_curves),
+          cmocka_unit_test(a_pose_that_gains_its_rates_turns_by_the_angle_that_it_states))

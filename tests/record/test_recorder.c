@@ -302,6 +302,24 @@ TEST(the_built_in_checks_catch_a_changed_rounding_mode) {
     assert_contains(error.message, "past its limit");
 }
 
+TEST(a_bad_number_is_placed_past_the_scopes_before_it) {
+    tsp_recorder *recorder = new_recorder();
+    begin_tick(recorder);
+    for (uint32_t kart = 0; kart < 3; kart++) {
+        tsp_record_open(recorder, NULL, 70 + kart);
+        tsp_record_translate(recorder, tsp_v3(1, 0, 0));
+        tsp_record_translate(recorder, tsp_v3(kart == 2 ? NAN : 1, 0, 0));
+        tsp_record_open(recorder, NULL, 0);
+        tsp_record_translate(recorder, tsp_v3(1, 0, 0));
+        tsp_record_close(recorder);
+        tsp_record_close(recorder);
+    }
+    tsp_error error;
+    assert_result(tsp_recorder_end_tick(recorder, &error), TSP_NOT_FINITE);
+    assert_contains(error.message, "scope 5 of the tick (no label, sub id 72): builder call 2");
+    tsp_recorder_destroy(recorder);
+}
+
 RUN_TESTS(cmocka_unit_test(at_t_1_the_frame_is_the_games_own),
           cmocka_unit_test(a_destination_used_twice_is_listed_twice_and_found_as_the_later),
           cmocka_unit_test(replacements_come_in_rows_or_in_the_games_own_format),
@@ -313,4 +331,5 @@ RUN_TESTS(cmocka_unit_test(at_t_1_the_frame_is_the_games_own),
           cmocka_unit_test(switched_off_it_records_nothing_and_never_blends_across_the_gap),
           cmocka_unit_test(the_environment_switches_on_a_log_of_the_counts),
           cmocka_unit_test(the_built_in_checks_pass_and_survive_a_lack_of_memory),
-          cmocka_unit_test(the_built_in_checks_catch_a_changed_rounding_mode))
+          cmocka_unit_test(the_built_in_checks_catch_a_changed_rounding_mode),
+          cmocka_unit_test(a_bad_number_is_placed_past_the_scopes_before_it))

@@ -2,7 +2,7 @@ if(NOT TARGET truespin::render)
     return()
 endif()
 
-pkg_check_modules(RENDER_TESTS REQUIRED IMPORTED_TARGET stb x11)
+pkg_check_modules(RENDER_TESTS REQUIRED IMPORTED_TARGET glfw3 stb x11)
 if(TARGET wheel_lab)
     set(programs wheel_lab)
 endif()

@@ -246,6 +246,16 @@ TEST(a_font_that_cannot_be_read_is_named) {
     tsp_renderer_destroy(renderer);
 }
 
+TEST(a_box_has_its_edges_where_its_matrix_puts_them) {
+    tsp_mat4 matrix = placed(tsp_v3(1, 0, 0), tsp_v3(2, 1, 1));
+    tsp_draw_bounds(begin()->renderer, (tsp_bounds){{-1, 0, -1}, {1, 2, 1}}, &matrix, white);
+    const tsp_capture *shot = shoot_flat();
+    tsp_blob outline = only_spot(shot, 0.5F);
+    assert_near(outline.x, WIDTH / 2.0 + PIXELS_A_METRE, 0.1);
+    assert_near(outline.y, HEIGHT / 2.0 - PIXELS_A_METRE, 0.1);
+    assert_near(total_light(shot), 2 * PIXELS_A_METRE * 2 * (4 + 2), 5);
+}
+
 RUN_TESTS(
     cmocka_unit_test(
         the_sun_lights_by_the_cosine_and_casts_shadows_from_out_of_view_in_every_cascade),
@@ -261,4 +271,5 @@ RUN_TESTS(
     cmocka_unit_test(overlay_shapes_cover_their_areas),
     cmocka_unit_test(text_is_aligned_measured_and_read_as_utf_8),
     cmocka_unit_test(text_outlives_many_fillings_of_its_atlas),
-    cmocka_unit_test(a_font_that_cannot_be_read_is_named))
+    cmocka_unit_test(a_font_that_cannot_be_read_is_named),
+    cmocka_unit_test(a_box_has_its_edges_where_its_matrix_puts_them))

@@ -112,6 +112,12 @@ TEST(a_texture_stands_upright_and_a_mask_cuts_holes) {
     assert_near(pixel(shot, 100, 40)[0], 0, 1);
     assert_near(blob(shot, 1).area, 80 * 80 * 0.75, 30);
     assert_int_equal(shot->data[80 * WIDTH + 100].id, 0);
+
+    /* The texture goes with its last material, and can be given again. */
+    assert_ok(tsp_material_destroy(set->renderer, item.material));
+    item.material = material_of(&material);
+    tsp_draw(begin()->renderer, &item);
+    assert_near(pixel(shoot_flat(), 60, 40)[0], 200, 1);
 }
 
 TEST(ghosts_show_one_layer_and_glass_blends_from_far_to_near) {
@@ -152,9 +158,15 @@ TEST(joints_bend_each_instance_by_its_own_weights_even_into_view) {
                              placed(tsp_v3(x, (float)item.id, 0), tsp_v3(1, 1, 1))};
         item.joints = joints;
         item.joint_count = 2;
+        tsp_mat4 before[] = {joints[0], joints[1]};
+        before[0].m[12] = before[1].m[12] = x - 0.25F;
+        item.previous_joints = item.id == 2 ? before : NULL;
         tsp_draw(set->renderer, &item);
     }
+    item.previous_joints = NULL;
     const tsp_capture *shot = shoot_flat();
+    assert_near(blob(shot, 1).motion, 0, 0.01);
+    assert_near(blob(shot, 2).motion, 0.25 * PIXELS_A_METRE, 0.01);
     assert_near(blob(shot, 1).bounds.height, 1.5 * PIXELS_A_METRE, 0);
     assert_near(blob(shot, 2).bounds.height, 2.0 * PIXELS_A_METRE, 0);
 

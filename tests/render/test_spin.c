@@ -151,7 +151,23 @@ TEST(a_blurred_wheel_keeps_its_light_shows_its_caliper_and_hides_behind_its_arch
     tsp_scene_destroy(wheel.scene);
 }
 
+TEST(a_wheel_beside_the_eye_is_blurred_to_the_edge_of_the_picture) {
+    rig wheel = spin_wheel(TSP_METHOD_SPIN, 150, false);
+    /* The eye is within the wheel's bounds. */
+    wheel.pass.view = tsp_view_look_at(tsp_v3(0.3F, 0, 0), tsp_v3(0, 0, 0));
+    wheel.pass.view.lens.near_plane = 0.01F;
+    wheel.pass.view.lens.fov = (float)(80 * TSP_DEGREE);
+    wheel.pass.spin_blur = false;
+    const tsp_capture *sharp = shoot_frame(&wheel, 1);
+    wheel.pass.spin_blur = true;
+    const tsp_capture *blurred = shoot_frame(&wheel, 2);
+    assert_below(read_spokes(blurred, SPOKES).contrast, 0.05 * read_spokes(sharp, SPOKES).contrast);
+    assert_near(total_light(blurred) / total_light(sharp), 1, 0.05);
+    tsp_scene_destroy(wheel.scene);
+}
+
 RUN_TESTS(
     cmocka_unit_test(a_fast_wheels_marked_spoke_is_right_with_spin_and_wrong_with_slerp),
     cmocka_unit_test(spokes_never_seem_to_reverse_up_to_200_km_h_with_blur_and_do_without),
-    cmocka_unit_test(a_blurred_wheel_keeps_its_light_shows_its_caliper_and_hides_behind_its_arch))
+    cmocka_unit_test(a_blurred_wheel_keeps_its_light_shows_its_caliper_and_hides_behind_its_arch),
+    cmocka_unit_test(a_wheel_beside_the_eye_is_blurred_to_the_edge_of_the_picture))

@@ -3,6 +3,10 @@
 #include "studio.h"
 #include "support/display.h"
 
+#include <truespin/presenter.h>
+
+#define GLFW_INCLUDE_NONE
+#include <GLFW/glfw3.h>
 #include <X11/Xatom.h>
 #include <X11/Xlib.h>
 #include <X11/Xutil.h>
@@ -75,6 +79,41 @@ static void check_input(display *screen, tsp_window *window) {
     POLL_UNTIL(window, tsp_window_mouse(window).wheel == 1);
 }
 
+/* Takes the place of GLFW's own, as a test has no gamepad. */
+static const GLFWgamepadstate *plugged_in;
+
+int glfwGetGamepadState(int jid, GLFWgamepadstate *state) {
+    bool there = plugged_in && jid == GLFW_JOYSTICK_3;
+    *state = there ? *plugged_in : (GLFWgamepadstate){0};
+    return there;
+}
+
+static void check_gamepad(tsp_window *window) {
+    static const GLFWgamepadstate pad = {.buttons = {[GLFW_GAMEPAD_BUTTON_DPAD_LEFT] = GLFW_PRESS},
+                                         .axes = {-1, 0.05F, 0.55F, 1, -1, 1}};
+    plugged_in = &pad;
+    tsp_window_poll(window);
+    tsp_gamepad read = tsp_window_gamepad(window);
+    assert_true(read.connected && tsp_key_down(window, TSP_PAD_LEFT));
+    assert_vec3_near(tsp_v3(read.left_x, read.left_y, read.left_trigger), tsp_v3(-1, 0, 0), 0);
+    assert_vec3_near(tsp_v3(read.right_x, read.right_y, read.right_trigger), tsp_v3(0.5F, 1, 1),
+                     1e-6);
+    plugged_in = NULL;
+    tsp_window_poll(window);
+    assert_false(tsp_window_gamepad(window).connected || tsp_key_down(window, TSP_PAD_LEFT));
+}
+
+static void check_fullscreen(tsp_window *window) {
+    int before = tsp_window_extent(window).width;
+    int whole = glfwGetVideoMode(glfwGetPrimaryMonitor())->width;
+    tsp_window_set_fullscreen(window, true);
+    POLL_UNTIL(window, tsp_window_extent(window).width == whole);
+    tsp_window_set_fullscreen(window, true);
+    tsp_window_set_fullscreen(window, false);
+    POLL_UNTIL(window, tsp_window_extent(window).width != whole);
+    assert_int_equal(tsp_window_extent(window).width, before);
+}
+
 /* As the display has it. */
 static unsigned long shown_pixel(const display *screen, int x, int y) {
     Display *server = XOpenDisplay(NULL);
@@ -120,12 +159,34 @@ TEST(a_high_dpi_window_takes_input_resizes_and_draws_beside_an_offscreen_one) {
     display_find_window(&screen, "window under test");
     assert_int_equal(tsp_window_extent(window).width, 2 * WIDTH);
     check_input(&screen, window);
+    check_gamepad(window);
+    check_fullscreen(window);
 
     check_drawing(&screen, window, 4);
     check_drawing(&screen, window, 1);
     tsp_window_destroy(window);
 }
 
+TEST(a_presenter_tells_the_frames_of_each_second) {
+    host_log log = {0};
+    tsp_presenter_def def = tsp_default_presenter_def();
+    def.host = logging_host(&log);
+    def.log_counts = true;
+    studio *set = begin();
+    tsp_presenter *presenter;
+    assert_ok(tsp_presenter_create(set->window, set->renderer, &def, &presenter, NULL));
+    tsp_pacer pacer = {.shown = 100, .dropped = 10};
+    tsp_presenter_wait(presenter, &pacer, &(tsp_frame_time){0});
+    pacer.shown += 58;
+    pacer.dropped += 2;
+    poll(NULL, 0, 1010);
+    tsp_presenter_wait(presenter, &pacer, &(tsp_frame_time){0});
+    assert_int_equal(log.warnings, 1);
+    assert_contains(log.warning, "58 frames shown and 2 dropped");
+    tsp_presenter_destroy(presenter);
+}
+
 RUN_TESTS(cmocka_unit_test(without_a_display_a_window_fails_with_the_cause),
           cmocka_unit_test(a_press_between_two_ticks_is_seen_by_one_frame_and_one_tick),
-          cmocka_unit_test(a_high_dpi_window_takes_input_resizes_and_draws_beside_an_offscreen_one))
+          cmocka_unit_test(a_high_dpi_window_takes_input_resizes_and_draws_beside_an_offscreen_one),
+          cmocka_unit_test(a_presenter_tells_the_frames_of_each_second))

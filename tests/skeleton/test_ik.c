@@ -307,7 +307,11 @@ TEST(a_chain_reaches_for_a_bone_as_the_stack_has_just_moved_it) {
                         {NULL, 1, pose_on(Y_AXIS)},
                         {"gun", TSP_NO_BONE, pose_on(X_AXIS)}};
     tsp_rig *rig;
-    assert_ok(tsp_rig_create(&(tsp_rig_def){tsp_default_host(), bones, 4, NULL, 0}, &rig, NULL));
+    tsp_rig_def rig_def = tsp_default_rig_def();
+    assert_result(tsp_rig_create(&rig_def, &rig, NULL), TSP_INVALID);
+    rig_def.bones = bones;
+    rig_def.bone_count = 4;
+    assert_ok(tsp_rig_create(&rig_def, &rig, NULL));
     stage s = stage_of(rig);
     tsp_look_at_def aim = tsp_default_look_at_def();
     aim.bone = 3;
@@ -369,6 +373,9 @@ TEST(a_bad_chain_is_refused_with_the_cause) {
     assert_refused(&s, def, TSP_INVALID, "needs an axis");
     def.limits = (tsp_joint_limit[]){tsp_cone_limit(4, 1)};
     assert_refused(&s, def, TSP_INVALID, "bone 4, which is not in the chain");
+    def.limit_count = 2;
+    def.limits = (tsp_joint_limit[]){tsp_cone_limit(5, 1), tsp_cone_limit(5, 2)};
+    assert_refused(&s, def, TSP_INVALID, "has two limits");
     def.iterations = 0;
     assert_refused(&s, def, TSP_INVALID, "iterations is 0");
     stage_destroy(&s);

@@ -167,7 +167,7 @@ TEST(clips_played_together_give_their_weighted_mean) {
 }
 
 /* A quarter of a circle of radius 2 m to the left in a second, bobbing, on bone 0. */
-static tsp_clip *walk_with_root_motion(stage *s) {
+static tsp_clip *walk_with_root_motion(stage *s, bool moves_node) {
     enum {
         KEYS = 101
     };
@@ -187,6 +187,7 @@ static tsp_clip *walk_with_root_motion(stage *s) {
     def.rig = s->rig;
     def.node = s->node;
     def.root_bone = 0;
+    def.root_moves_node = moves_node;
     tsp_skeleton_destroy(s->skeleton);
     assert_ok(tsp_skeleton_create(s->scene, &def, &s->skeleton, NULL));
     return clip_of(s, channels, 2);
@@ -194,7 +195,7 @@ static tsp_clip *walk_with_root_motion(stage *s) {
 
 TEST(root_motion_carries_the_node_on_through_loops_in_both_directions) {
     stage s = line_stage(2, 1);
-    tsp_clip *clip = walk_with_root_motion(&s);
+    tsp_clip *clip = walk_with_root_motion(&s, true);
     tsp_playback walk = tsp_playback_of(clip);
     float angle = 0;
     for (int i = 0; i < 30; i++) {
@@ -217,7 +218,7 @@ TEST(root_motion_carries_the_node_on_through_loops_in_both_directions) {
 /* The worst gap, over 3 s at 144 frames/s, between a prop on the hand and the moving target. */
 static float worst_gap_of_prop(double ticks_per_second) {
     stage s = line_stage(4, 0.5F);
-    tsp_clip *clip = walk_with_root_motion(&s);
+    tsp_clip *clip = walk_with_root_motion(&s, true);
     tsp_playback walk = tsp_playback_of(clip);
     tsp_node_id prop = free_node(s.scene);
     tsp_vec3 grip = {0, 0.1F, 0.05F};
@@ -281,6 +282,24 @@ TEST(an_attached_node_may_be_moved_detached_or_destroyed) {
     stage_destroy(&s);
 }
 
+TEST(root_motion_that_is_left_to_the_host_comes_in_the_skeletons_own_frame) {
+    stage s = line_stage(2, 1);
+    tsp_clip *clip = walk_with_root_motion(&s, false);
+    tsp_playback walk = tsp_playback_of(clip);
+    assert_vec3_near(tsp_skeleton_travel(s.skeleton).scale, tsp_v3(1, 1, 1), 0);
+    /* Every arc of a circle is alike from its own start, also one across the clip's end. */
+    float angle = 0.4F * (float)TSP_PI / 2;
+    for (int i = 0; i < 4; i++) {
+        assert_ok(tsp_skeleton_play(s.skeleton, &walk, 1, 0.4));
+        tsp_pose travel = tsp_skeleton_travel(s.skeleton);
+        assert_vec3_near(travel.position, tsp_v3(2 - 2 * cosf(angle), 0, 2 * sinf(angle)), 1e-3);
+        assert_quat_near_deg(travel.rotation, tsp_quat_about(Y_AXIS, angle), 0.01);
+        assert_vec3_near(tsp_node_world_pose(s.scene, s.node).position, ORIGIN, 0);
+    }
+    tsp_clip_destroy(clip);
+    stage_destroy(&s);
+}
+
 RUN_TESTS(cmocka_unit_test(bones_come_in_any_order_and_scale_as_in_gltf),
           cmocka_unit_test(a_bad_rig_is_refused_with_the_bone_and_the_cause),
           cmocka_unit_test(a_pose_set_in_ticks_is_blended_at_an_even_rate_and_then_holds),
@@ -290,4 +309,5 @@ RUN_TESTS(cmocka_unit_test(bones_come_in_any_order_and_scale_as_in_gltf),
           cmocka_unit_test(clips_played_together_give_their_weighted_mean),
           cmocka_unit_test(root_motion_carries_the_node_on_through_loops_in_both_directions),
           cmocka_unit_test(a_prop_stays_on_a_hand_that_ik_holds_under_root_motion),
-          cmocka_unit_test(an_attached_node_may_be_moved_detached_or_destroyed))
+          cmocka_unit_test(an_attached_node_may_be_moved_detached_or_destroyed),
+          cmocka_unit_test(root_motion_that_is_left_to_the_host_comes_in_the_skeletons_own_frame))

@@ -342,6 +342,11 @@ TEST(it_holds_in_a_pause_survives_a_stall_and_restarts_after_being_off) {
     assert_vec3_near(end_position(&s), held, 1e-6);
     draw(&s, 1, 3600);
     assert_near(end_position(&s).x / end_position(&s).y, 0.1, 1e-3);
+    tsp_skeleton_cut(s.skeleton);
+    draw(&s, 1, 0);
+    assert_vec3_near(end_position(&s), Y_AXIS, 1e-6);
+    draw(&s, 1, 0.01);
+    assert_vec3_near(end_position(&s), held, 1e-6);
     tsp_modifier_set_enabled(spring, false);
     draw(&s, 1, 0.01);
     tsp_modifier_set_enabled(spring, true);

@@ -64,6 +64,11 @@ TEST(expanders_multiply_fade_and_blend_between_ticks) {
     tsp_modifier *second = add_expander(s.skeleton, 0, tsp_v3(5, 3, 1));
     draw(&s, 1, 0);
     assert_vec3_near(skinned(s.skeleton, 0, tsp_v3(1, 1, 1)), tsp_v3(5, 6, 1), 1e-6);
+    /* Outside a tick, a scale shows at once. */
+    assert_ok(tsp_expander_set_scale(second, tsp_v3(7, 3, 1)));
+    draw(&s, 0.5F, 0);
+    assert_vec3_near(skinned(s.skeleton, 0, tsp_v3(1, 1, 1)), tsp_v3(7, 6, 1), 1e-6);
+    assert_ok(tsp_expander_set_scale(second, tsp_v3(5, 3, 1)));
     assert_ok(tsp_scene_begin_tick(s.scene, TICK));
     assert_ok(tsp_expander_set_scale(first, tsp_v3(1, 4, 1)));
     assert_ok(tsp_modifier_set_influence(second, 0));
@@ -141,9 +146,15 @@ TEST(a_custom_modifier_sees_the_stack_so_far_and_gets_an_influence) {
     assert_ok(tsp_node_set_position(s.scene, s.node, tsp_v3(10, 0, 0)));
     add_expander(s.skeleton, 1, tsp_v3(1, 2, 1));
     tsp_vec3 seen;
-    tsp_custom_def def = {fetch, &seen, tsp_anchor_on_node(s.target, ORIGIN)};
+    tsp_custom_def def = tsp_default_custom_def();
     tsp_modifier *custom;
+    assert_result(tsp_custom_create(s.skeleton, &def, &custom, NULL), TSP_INVALID);
+    def.apply = fetch;
+    def.user = &seen;
     assert_ok(tsp_custom_create(s.skeleton, &def, &custom, NULL));
+    draw(&s, 1, 0);
+    assert_vec3_near(bone_position(&s, 1), ORIGIN, 1e-5);
+    assert_ok(tsp_modifier_set_target(custom, tsp_anchor_on_node(s.target, ORIGIN)));
     assert_ok(tsp_modifier_set_influence(custom, 0.25F));
     draw_reaching(&s, tsp_v3(14, 1, 0));
     assert_vec3_near(seen, tsp_v3(0, 3, 0), 1e-6);
@@ -185,7 +196,9 @@ TEST(anchors_in_the_world_keep_their_places_when_the_origin_shifts) {
 
 TEST(a_misspelt_bone_is_named_as_such) {
     stage s = line_stage(2, 1);
-    tsp_expander_def def = {tsp_rig_find_bone(s.rig, "forarm"), {1, 2, 1}};
+    tsp_expander_def def = tsp_default_expander_def();
+    assert_vec3_near(def.scale, tsp_v3(1, 1, 1), 0);
+    def.bone = tsp_rig_find_bone(s.rig, "forarm");
     tsp_error error;
     assert_result(tsp_expander_create(s.skeleton, &def, NULL, &error), TSP_INVALID);
     assert_contains(error.message, "its name was not found");

@@ -142,7 +142,7 @@ TEST(a_logged_scene_plays_back_as_it_was_drawn) {
     tsp_mat4 drawn[6];
     for (int tick = 0; tick < 6; tick++) {
         act(scene, car, wheel, tick);
-        assert_ok(tsp_trace_write_scene(writer, scene, tick / 2.0, NULL));
+        assert_ok(tsp_trace_write_scene(writer, scene, 40 + tick / 2.0, NULL));
         assert_ok(tsp_scene_update(scene, 0.5F));
         drawn[tick] = tsp_node_drawn_matrix(scene, wheel);
         drawn[tick].m[14] += (float)tsp_scene_origin(scene).z;
@@ -156,9 +156,10 @@ TEST(a_logged_scene_plays_back_as_it_was_drawn) {
     assert_ok(tsp_player_create(reader, NULL, &player, NULL));
     scene = tsp_player_scene(player);
     wheel = tsp_player_node(player, "wheel");
+    assert_near(tsp_player_start(player), 40, 0);
     for (int tick = 1; tick < 6; tick++) {
         bool playing;
-        assert_ok(tsp_player_advance(player, tick / 2.0 - 0.25, &playing, NULL));
+        assert_ok(tsp_player_advance(player, 40 + tick / 2.0 - 0.25, &playing, NULL));
         assert_int_equal(tsp_node_visible(scene, wheel), tick != 4);
         if (tick != 4) {
             assert_mat4_near(tsp_node_drawn_matrix(scene, wheel), drawn[tick], 1e-4);

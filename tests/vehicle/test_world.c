@@ -320,6 +320,18 @@ TEST(running_out_of_memory_is_reported_and_leaks_nothing) {
     check_each_allocation_failing(make_and_place);
 }
 
+TEST(timed_controls_replace_those_that_waited_for_a_later_time) {
+    tsp_vehicle_def def = builtin("van");
+    rig test = rig_flat(USUAL, &def, 0);
+    double now = tsp_world_time(test.world);
+    assert_ok(tsp_vehicle_set_controls_at(test.car, now + 0.5, (tsp_controls){.throttle = 1}));
+    assert_ok(tsp_vehicle_set_controls_at(test.car, now + 0.2, (tsp_controls){.brake = 0.5F}));
+    rig_wait(&test, 1);
+    assert_near(car_state(&test).controls.throttle, 0, 0);
+    assert_near(car_state(&test).controls.brake, 0.5, 0);
+    rig_free(&test);
+}
+
 RUN_TESTS(cmocka_unit_test(a_trailer_cuts_in_as_geometry_says_and_its_hitch_holds_in_a_jack_knife),
           cmocka_unit_test(any_vehicles_can_be_coupled_into_a_train_and_let_go),
           cmocka_unit_test(wheel_nodes_are_nested_named_and_carry_the_whole_turn_of_a_tick),
@@ -329,4 +341,5 @@ RUN_TESTS(cmocka_unit_test(a_trailer_cuts_in_as_geometry_says_and_its_hitch_hold
           cmocka_unit_test(a_snapshot_a_second_thread_and_each_instruction_set_give_the_same_bits),
           cmocka_unit_test(a_vehicle_drives_the_same_whoever_else_comes_and_goes),
           cmocka_unit_test(a_steady_tick_allocates_nothing),
-          cmocka_unit_test(running_out_of_memory_is_reported_and_leaks_nothing))
+          cmocka_unit_test(running_out_of_memory_is_reported_and_leaks_nothing),
+          cmocka_unit_test(timed_controls_replace_those_that_waited_for_a_later_time))
