@@ -342,6 +342,20 @@ TEST(nor_on_a_real_circuit) {
     }
 }
 
+TEST(the_built_in_track_loads_by_name_and_scales_as_a_file_does) {
+    tsp_track_def whole = tsp_default_track_def();
+    tsp_track_file_def def = tsp_default_track_file_def();
+    def.track.scale = 0.5;
+    tsp_track *tracks[2];
+    assert_ok(tsp_track_create(&whole, &tracks[0], NULL));
+    assert_ok(tsp_track_load("BuiltIn", &def, &tracks[1], NULL));
+    assert_true(tracks[1]->closed);
+    assert_near(tracks[1]->length / tracks[0]->length, 0.5, 1e-3);
+    assert_near(tracks[1]->width / tracks[0]->width, 0.5, 1e-3);
+    tsp_track_destroy(tracks[0]);
+    tsp_track_destroy(tracks[1]);
+}
+
 RUN_TESTS(cmocka_unit_test(a_ring_has_road_kerb_verge_and_barrier_in_turn),
           cmocka_unit_test(places_are_found_again_and_lie_on_the_ground),
           cmocka_unit_test(a_crossing_becomes_a_bridge_that_a_lorry_passes_under),
@@ -356,4 +370,5 @@ RUN_TESTS(cmocka_unit_test(a_ring_has_road_kerb_verge_and_barrier_in_turn),
           cmocka_unit_test(the_plan_of_a_long_straight_tops_out_where_power_meets_drag),
           cmocka_unit_test(running_out_of_memory_leaks_nothing),
           cmocka_unit_test(the_ground_slopes_away_from_a_hill),
-          cmocka_unit_test(a_bank_buries_no_road), cmocka_unit_test(nor_on_a_real_circuit))
+          cmocka_unit_test(a_bank_buries_no_road), cmocka_unit_test(nor_on_a_real_circuit),
+          cmocka_unit_test(the_built_in_track_loads_by_name_and_scales_as_a_file_does))
