@@ -146,6 +146,12 @@ TEST(a_trackside_camera_stands_still_as_its_target_passes) {
     tsp_view view = tsp_camera_view(scene, &camera);
     assert_vec3_near(view.position, UP, 1e-5);
     assert_near(on_screen(&view, tsp_v3(2, 0, 5)).x, 0, 1e-5);
+    /* Nor does it move when the target runs into it. */
+    IN_TICK (scene) {
+        assert_ok(tsp_camera_aim(scene, &camera, UP, UP, UP));
+    }
+    assert_ok(tsp_scene_update(scene, 0.5F));
+    assert_vec3_near(tsp_camera_view(scene, &camera).position, UP, 1e-5);
     tsp_scene_destroy(scene);
 }
 
@@ -207,6 +213,17 @@ TEST(a_chase_camera_does_not_swing_after_a_teleport) {
     tsp_scene_destroy(scene);
 }
 
+TEST(a_camera_that_is_never_aimed_rides_its_parent) {
+    tsp_scene *scene = new_scene(NULL);
+    tsp_node_id car = add_node(scene, TSP_NO_NODE, ZERO);
+    tsp_camera camera;
+    assert_ok(tsp_camera_create(scene, car, &camera));
+    tick_with(scene, car, rolling(30, 0, TICK));
+    assert_ok(tsp_scene_update(scene, 0.5F));
+    assert_vec3_near(tsp_camera_view(scene, &camera).position, tsp_v3(0, 0, 1.5F), 1e-5);
+    tsp_scene_destroy(scene);
+}
+
 RUN_TESTS(cmocka_unit_test(each_kind_of_property_blends_in_its_own_way),
           cmocka_unit_test(a_light_fades_unless_its_node_is_teleported_or_off),
           cmocka_unit_test(a_nodes_properties_can_be_destroyed_in_any_order),
@@ -215,4 +232,5 @@ RUN_TESTS(cmocka_unit_test(each_kind_of_property_blends_in_its_own_way),
           cmocka_unit_test(lenses_put_things_where_geometry_says),
           cmocka_unit_test(a_chase_camera_takes_the_same_path_at_any_frame_rate),
           cmocka_unit_test(a_follower_trails_a_steady_goal_by_its_lag),
-          cmocka_unit_test(a_chase_camera_does_not_swing_after_a_teleport))
+          cmocka_unit_test(a_chase_camera_does_not_swing_after_a_teleport),
+          cmocka_unit_test(a_camera_that_is_never_aimed_rides_its_parent))

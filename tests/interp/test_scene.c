@@ -457,6 +457,33 @@ TEST(the_end_of_a_long_chain_follows_a_root_that_a_frame_moves_in_the_world) {
     tsp_scene_destroy(scene);
 }
 
+TEST(a_shear_that_is_cut_to_is_not_blended) {
+    tsp_scene *scene = new_scene(NULL);
+    tsp_node_id node = add_node(scene, TSP_NO_NODE, ZERO);
+    tsp_mat4 leaning = tsp_mat4_compose(pose_at(1, 0, 0), tsp_v3(0, 0.75F, 0));
+    IN_TICK (scene) {
+        assert_ok(tsp_node_set_matrix(scene, node, &leaning));
+        assert_ok(tsp_node_cut(scene, node, TSP_CUT_SUBTREE));
+    }
+    drawn_at(scene, node, 0.25F);
+    assert_mat4_near(tsp_node_drawn_matrix(scene, node), leaning, 1e-6);
+    tsp_scene_destroy(scene);
+}
+
+TEST(asking_in_a_tick_where_a_node_is_drawn_does_not_spoil_the_next_frame) {
+    tsp_scene *scene = new_scene(NULL);
+    tsp_node_id car = add_node(scene, TSP_NO_NODE, ZERO);
+    tsp_node_id lamp = TSP_NO_NODE;
+    drawn_at(scene, car, 1);
+    IN_TICK (scene) {
+        lamp = add_node(scene, car, UP);
+        assert_vec3_near(tsp_node_drawn_pose(scene, lamp).position, UP, 0);
+        assert_ok(tsp_node_set_position(scene, car, FORWARD));
+    }
+    assert_vec3_near(drawn_at(scene, lamp, 0.5F).position, tsp_v3(0, 1, 0.5F), 1e-6);
+    tsp_scene_destroy(scene);
+}
+
 RUN_TESTS(cmocka_unit_test(a_child_keeps_its_distance_on_a_turning_parent),
           cmocka_unit_test(a_new_node_is_never_drawn_on_its_way),
           cmocka_unit_test(a_teleported_car_arrives_moving_with_its_wheels_turning),
@@ -477,4 +504,6 @@ RUN_TESTS(cmocka_unit_test(a_child_keeps_its_distance_on_a_turning_parent),
           cmocka_unit_test(switching_interpolation_off_and_on_never_steps_the_picture_back),
           cmocka_unit_test(
               an_extrapolated_car_does_not_step_back_at_a_shift_of_the_origin_or_a_change_of_mode),
-          cmocka_unit_test(the_end_of_a_long_chain_follows_a_root_that_a_frame_moves_in_the_world))
+          cmocka_unit_test(the_end_of_a_long_chain_follows_a_root_that_a_frame_moves_in_the_world),
+          cmocka_unit_test(a_shear_that_is_cut_to_is_not_blended),
+          cmocka_unit_test(asking_in_a_tick_where_a_node_is_drawn_does_not_spoil_the_next_frame))

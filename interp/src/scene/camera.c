@@ -85,9 +85,14 @@ static orbit orbit_at(const tsp_scene *scene, const tsp_camera *camera, float fr
                    tspi_local_at(scene, camera->eye.index, fraction).pose.position};
 }
 
+/* At either end of the tick: its target may just have run into it. */
+static bool is_aimed(const tsp_scene *scene, const tsp_camera *camera) {
+    return scene->at.latest[camera->eye.index].pose.position.z != 0 ||
+           tspi_local_at(scene, camera->eye.index, 0).pose.position.z != 0;
+}
+
 static tsp_pose drawn_eye(tsp_scene *scene, const tsp_camera *camera) {
-    if (!is_node(scene, camera->node) || !is_node(scene, camera->eye) ||
-        scene->at.latest[camera->eye.index].pose.position.z == 0) {
+    if (!is_node(scene, camera->node) || !is_node(scene, camera->eye) || !is_aimed(scene, camera)) {
         return tsp_node_drawn_pose(scene, camera->eye);
     }
     tsp_mat4 parent = tspi_drawn_matrix(scene, carrier_of(scene, camera->node.index));
