@@ -18,6 +18,12 @@ target_link_libraries(test_support PUBLIC truespin::base PkgConfig::CMOCKA Threa
 target_compile_definitions(test_support PUBLIC TEST_DATA="${TRUESPIN_DATA}"
     TEST_SOURCE="${PROJECT_SOURCE_DIR}" TEST_PROGRAMS="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
 
+# A test that runs this long has hung. An emulator may be fifty times slower.
+set(hang_seconds 600)
+if(CMAKE_CROSSCOMPILING_EMULATOR)
+    set(hang_seconds 3600)
+endif()
+
 # Makes a test of each test_*.c in the calling folder, named <folder>/<topic>. The folder's other
 # .c files are shared among them. PROGRAMS are those of ours that the tests run.
 function(tsp_add_tests)
@@ -46,8 +52,9 @@ function(tsp_add_tests)
         # misread where a loaded driver's thread-local storage is, and crash in its leak check.
         set(environment MESA_SHADER_CACHE_DIR=${PROJECT_BINARY_DIR}
                         ASAN_OPTIONS=intercept_tls_get_addr=0)
-        set_tests_properties(${folder}/${topic} PROPERTIES LABELS "${arg_LABELS}" TIMEOUT 600
-                             SKIP_RETURN_CODE 77 ENVIRONMENT "${environment}")
+        set_tests_properties(${folder}/${topic} PROPERTIES LABELS "${arg_LABELS}"
+                             TIMEOUT ${hang_seconds} SKIP_RETURN_CODE 77
+                             ENVIRONMENT "${environment}")
     endforeach()
 endfunction()
 
