@@ -72,6 +72,12 @@ TEST(a_bad_or_ambiguous_file_is_refused_with_its_line_and_cause) {
         {"time,speed\n0,5,2\n", "té.csv:2: the row has 3 cells, but the header has 2"},
         {"time;speed\n0,5;1\n1;1.234\n", "té.csv:3: numbers have both points and commas"},
         {"time,speed\n0,\"1,234\"\n0.5,1\n", "so one on line 2 could be in thousands"},
+        {"time;speed\n0;1.000,0\n", "\"1.000,0\", which has a point as a thousands separator"},
+        {"time,speed\n0,\"-1,000,000\"\n", "has a comma as a thousands separator"},
+        {"time;speed\n0;12\u00a0000,5\n", "has a space as a thousands separator"},
+        {"time;speed\n0;1'000.5\n", "has an apostrophe as a thousands separator"},
+        {"time;speed\n0;1.000 m\n", "which is not a finite number"},
+        {"time;speed\n0;1.2.3\n", "which is not a finite number"},
         {"time,name,speed\n1,\"a,2\n2,b,3\n", "té.csv:2: a quote is opened and not closed"},
         {"time,name,speed\n1,\"a\nb\",2\nx,b,3\n", "té.csv:4: time is \"x\""},
         {"time,name,speed\n1,a,2\n2,b", "té.csv:3: the file ends after 2 of the row's 3 cells"},
@@ -82,6 +88,12 @@ TEST(a_bad_or_ambiguous_file_is_refused_with_its_line_and_cause) {
     }
     tsp_host host = tsp_default_host();
     assert_contains(read_with(host, scratch_bytes("wide.csv", "\xff\xfet\0i\0", 6)), "UTF-16");
+    assert_contains(read_with(host, scratch_bytes("a.ods", "PK\3\4\24\0\0", 7)),
+                    "export it as CSV");
+    assert_contains(
+        read_with(host, scratch_bytes("a.xls", "\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1\0", 9)),
+        "export it as CSV");
+    assert_contains(read_with(host, TEST_SOURCE "/tests/race/format1.replay"), "racer --watch");
     assert_contains(read_with(host, scratch_path("absent.csv")), "absent.csv: cannot be opened");
     assert_contains(read_with(host, scratch_path("")), "cannot be read: Is a directory");
 }

@@ -105,11 +105,40 @@ static tsp_result check_width(tsp_table *table, tsp_error *error) {
     return TSP_OK;
 }
 
+/* The name of what groups the digits, as in 1.000,5 or 1 000, or NULL. */
+static const char *thousands_separator(const char *text) {
+    static const char *const separators[][2] = {{".", "a point"},           {",", "a comma"},
+                                                {" ", "a space"},           {"\u00a0", "a space"},
+                                                {"\u202f", "a space"},      {"'", "an apostrophe"},
+                                                {"\u2019", "an apostrophe"}};
+    static const char digits[] = "0123456789";
+    text += strspn(text, "+-");
+    size_t leading = strspn(text, digits);
+    for (size_t i = 0; leading >= 1 && leading <= 3 && i < COUNT_OF(separators); i++) {
+        size_t length = strlen(separators[i][0]);
+        const char *rest = text + leading;
+        while (strncmp(rest, separators[i][0], length) == 0 && strspn(rest + length, digits) == 3) {
+            rest += length + 3;
+        }
+        if (rest > text + leading && !rest[strspn(rest, ".,0123456789")]) {
+            return separators[i][1];
+        }
+    }
+    return NULL;
+}
+
 static tsp_result read_number(tsp_table *table, size_t column, tsp_error *error) {
     tsp_cell *cell = &table->cells[column];
     char mark;
     bool parsed = tsp_parse_number(cell->text, &cell->number, &mark);
     cell->number *= table->places[column].factor;
+    const char *separator = parsed ? NULL : thousands_separator(cell->text);
+    if (separator) {
+        return FAIL_ROW(
+            error, table,
+            "%s is \"%.40s\", which has %s as a thousands separator; write numbers without one",
+            cell->name, cell->text, separator);
+    }
     if (!parsed || !isfinite(cell->number)) {
         return FAIL_ROW(error, table, "%s is \"%.40s\", which is not a finite number%s", cell->name,
                         cell->text,
