@@ -7,14 +7,17 @@ save_block() {
         "$source/docs/tutorial.md" >"$2"
 }
 
+# As install.md leaves it: in ~/.local, with nothing else to say where that is.
 install_truespin
+unset CMAKE_PREFIX_PATH PKG_CONFIG_PATH LD_LIBRARY_PATH
+mv prefix .local
 mkdir game
 cd game
 save_block csv circuit.csv
 save_block cmake CMakeLists.txt
 save_block c game.c
-../prefix/bin/truespin race circuit.csv --map lap.svg
-cmake -B build --log-level=WARNING && cmake --build build
+save_block sh typed.sh
+grep -vx build/game typed.sh | HOME=$scratch bash -e
 
 # It runs until it is stopped.
 exec {announcement}< <(exec Xvfb -displayfd 1 -nolisten tcp)
