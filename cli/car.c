@@ -8,7 +8,7 @@ int command_car(int argc, char **argv) {
     const app_option options[] = {
         APP_OPTION(NULL, "NAME|FILE", APP_INPUT, &source,
                    "a built-in car, a car file, or a model whose wheels are found"),
-        SET_OPTION(&overrides),
+        APP_SET_OPTION(&overrides),
         APP_OPTION("out", "FILE", APP_OUTPUT, &out, "write here, not to standard output"),
         {0},
     };
@@ -21,7 +21,7 @@ int command_car(int argc, char **argv) {
                            "  truespin car truck.glb --set model.forward=-Z\n",
                            options},
               argc, argv);
-    tsp_car car = load_car(source, &overrides);
+    tsp_car car = app_load_car(source, &overrides);
     tsp_error error;
     app_require(tsp_car_save(&car, out, &error), &error);
     return APP_SUCCESS;

@@ -68,7 +68,7 @@ static void parse(request *asked, int argc, char **argv) {
     const app_option options[] = {
         APP_OPTION("car", "NAME|FILE", APP_INPUT, &asked->car,
                    "a built-in car, a car file or a model"),
-        SET_OPTION(&asked->overrides),
+        APP_SET_OPTION(&asked->overrides),
         APP_OPTION("ground", "flat|FILE", APP_INPUT, &asked->ground, "a plane at y = 0, or a file"),
         APP_RANGE("at", "X,Y,Z", APP_POINT, asked->at, -TSP_MAX_DISTANCE, TSP_MAX_DISTANCE,
                   "start settled on the ground under this point"),
@@ -144,7 +144,7 @@ static void load_driver(drive *run, const tsp_vehicle_def *def) {
 static void set_up(drive *run) {
     const request *asked = &run->asked;
     tsp_error error;
-    tsp_car car = load_car(asked->car, &asked->overrides);
+    tsp_car car = app_load_car(asked->car, &asked->overrides);
     tsp_scene_def scene = tsp_default_scene_def();
     tsp_world_def world = tsp_default_world_def();
     scene.host = world.host = app_host();

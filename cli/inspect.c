@@ -43,11 +43,13 @@ static json_t *describe_model(const char *path) {
         const tsp_model_wheel *wheel = &car->wheels[i];
         json_array_append_new(wheels, describe_wheel(wheel->name, wheel->radius, wheel->position));
     }
+    float metres = car && car->wheel_count > 0 ? car->found.scale : 1;
     json_t *summary = json_pack(
         "{ss sI sI sI so so so so so}", "kind", "model", "triangles",
         (json_int_t)model->triangle_count, "nodes", (json_int_t)model->node_count, "joints",
-        (json_int_t)model->joint_count, "low", app_json_point(model->bounds.low), "high",
-        app_json_point(model->bounds.high), "wheels", wheels, "wheelbase",
+        (json_int_t)model->joint_count, "low",
+        app_json_point(tsp_vec3_scale(model->bounds.low, metres)), "high",
+        app_json_point(tsp_vec3_scale(model->bounds.high, metres)), "wheels", wheels, "wheelbase",
         number_or_null(car ? car->wheelbase : 0), "track", number_or_null(car ? car->track : 0));
     if (car && car->wheel_count > 0) {
         json_object_update_new(summary,
@@ -122,7 +124,7 @@ static json_t *describe_tyre(const char *path) {
 
 /* The wheels are measured on the car at rest, in its own frame. */
 static json_t *describe_car(const char *source) {
-    tsp_car car = load_car(source, &(app_list){0});
+    tsp_car car = app_load_car(source, NULL);
     const tsp_vehicle_def *def = &car.vehicle;
     tsp_world *world;
     tsp_vehicle *vehicle;

@@ -47,7 +47,7 @@ static void parse(request *asked, int argc, char **argv) {
                    "a table of a centre line or of edges"),
         APP_OPTION("car", "NAME|FILE", APP_INPUT, &asked->car,
                    "a built-in car, a car file or a model"),
-        SET_OPTION(&asked->overrides),
+        APP_SET_OPTION(&asked->overrides),
         APP_RANGE("cars", "N", APP_INTEGER, &asked->cars, 1, TSP_MAX_RACE_CARS, "how many race"),
         APP_RANGE("laps", "N", APP_INTEGER, &asked->laps, 1, TSP_MAX_LAPS, "how far"),
         APP_RANGE("skill", "S", APP_NUMBER, &asked->skill, 0, 1,
@@ -87,7 +87,7 @@ static void map_step(void *user, const tsp_vehicle *vehicle, double time) {
 static void set_up(meeting *run) {
     const request *asked = &run->asked;
     tsp_error error;
-    tsp_car car = load_car(asked->car, &asked->overrides);
+    tsp_car car = app_load_car(asked->car, &asked->overrides);
     run->track = app_load_track(asked->track);
     run->line = app_load_line(asked->line, run->track, &car.vehicle);
     app_require(asked->replay ? tsp_scene_create(NULL, &run->scene, &error) : TSP_OK, &error);

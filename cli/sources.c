@@ -28,21 +28,8 @@ source_kind source_kind_of(const char *path) {
                                                     : SOURCE_CAR;
 }
 
-tsp_car load_car(const char *source, const app_list *overrides) {
-    if (source_kind_of(source) == SOURCE_TYRE) {
-        app_fail("%s: is a tyre, not a car; fit it with --set tyre.file=FILE", source);
-    }
-    tsp_car_def def = {app_host(), overrides->items, overrides->count};
-    tsp_car car;
-    tsp_error error;
-    app_require(tsp_car_load(source, &def, &car, &error), &error);
-    return car;
-}
-
 tsp_model *load_model(const char *path) {
-    tsp_model_def def = tsp_default_model_def();
-    def.host = app_host();
-    def.textures = false;
+    tsp_model_def def = app_model_def(false);
     tsp_model *model;
     tsp_error error;
     app_require(tsp_model_load(path, &def, &model, &error), &error);

@@ -1,11 +1,10 @@
-/* What the commands read: telling a file's kind, and making a car or ground of it. These end the
+/* What the commands read: telling a file's kind, and making a model or ground of it. These end the
  * program on bad input. */
 #ifndef CLI_SOURCES_H
 #define CLI_SOURCES_H
 
-#include "app/app.h"
+#include "app/cars.h"
 
-#include <truespin/car_file.h>
 #include <truespin/track.h>
 
 typedef enum source_kind {
@@ -17,11 +16,6 @@ typedef enum source_kind {
 
 /* The one place where a file's kind is told, by the ending of its name. */
 source_kind source_kind_of(const char *path);
-
-#define SET_OPTION(list)                                                                           \
-    APP_OPTION("set", "SECTION.KEY=VALUE", APP_LIST, list, "override a key of the car; repeatable")
-
-tsp_car load_car(const char *source, const app_list *overrides);
 
 /* Without its textures. */
 tsp_model *load_model(const char *path);

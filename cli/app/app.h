@@ -53,6 +53,8 @@ typedef struct app_option {
     { name, value, help, kind, target, low, high }
 #define APP_JSON_OPTION(flag)                                                                      \
     APP_OPTION("json", NULL, APP_FLAG, flag, "print the summary as one JSON value")
+#define APP_SET_OPTION(list)                                                                       \
+    APP_OPTION("set", "SECTION.KEY=VALUE", APP_LIST, list, "override a key of the car; repeatable")
 #define APP_FPS_OPTION(fps) APP_RANGE("fps", "N", APP_NUMBER, fps, 0.001, 100000, "frames a second")
 #define APP_METHOD_OPTION(method)                                                                  \
     APP_OPTION("method", "NAME", APP_METHOD, method, "spin, linear, slerp or step")
@@ -80,6 +82,10 @@ typedef struct app_usage {
 
 /* Sets the options' targets. Ends the program after --help or --version, or on a mistake. */
 void app_parse(const app_usage *usage, int argc, char **argv);
+
+/* Ends the program if an output option names this file, which an input leads to. The options'
+ * own inputs are checked by app_parse(). It is a tsp_file_hook. */
+void app_protect_input(void *user, const char *path);
 
 /* Whether an output, which may be NULL, is "-": standard output. */
 bool app_is_piped(const char *path);

@@ -13,6 +13,7 @@
 #include <string.h>
 #include <strings.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 enum {
     MOST_OPTIONS = 64,
@@ -160,50 +161,80 @@ static void set_operands(const app_usage *usage, char **rest) {
     }
 }
 
-/* Which file an option names: its inode, or for a new one its folder's inode and its own name. */
+/* Which file a path names: its inode, or for a new one its folder's inode and its own name. */
 typedef struct file_identity {
     bool known;
     struct stat facts;
-    char name[PATH_MAX];
+    const char *name;
 } file_identity;
 
-static file_identity identify(const app_option *option) {
-    file_identity file = {0};
-    bool is_file = option->kind == APP_INPUT || option->kind == APP_OUTPUT;
-    const char *path = is_file ? *(const char **)option->target : NULL;
-    if (path && stat(path, &file.facts) == 0) {
+typedef struct output_file {
+    const char *option;
+    const char *path;
+    file_identity file;
+} output_file;
+
+/* What app_parse() was given, for the inputs that come to light later. */
+static output_file outputs[MOST_OPTIONS];
+static size_t output_count;
+static const char *program;
+
+static file_identity identify(const char *path, app_kind kind) {
+    file_identity file = {.name = ""};
+    bool redirected = kind == APP_INPUT && app_is_piped(path);
+    if ((redirected ? fstat(STDIN_FILENO, &file.facts) : stat(path, &file.facts)) == 0) {
         file.known = S_ISREG(file.facts.st_mode);
-    } else if (path && option->kind == APP_OUTPUT) {
+    } else if (kind == APP_OUTPUT) {
         char copy[PATH_MAX];
         snprintf(copy, sizeof copy, "%s", path);
-        snprintf(file.name, sizeof file.name, "%s", path_name(path));
+        file.name = path_name(path);
         file.known = stat(dirname(copy), &file.facts) == 0;
     }
     return file;
 }
 
-static void refuse_overwriting(const app_usage *usage, const app_option *output) {
-    file_identity written = identify(output);
-    for (const app_option *other = usage->options; other->target && written.known; other++) {
-        file_identity file = identify(other);
-        if (other != output && file.known && file.facts.st_dev == written.facts.st_dev &&
-            file.facts.st_ino == written.facts.st_ino && strcmp(file.name, written.name) == 0) {
-            char label[64];
-            app_fail("%s: --%s would overwrite %s, which is also %s", usage->name, output->name,
-                     *(const char **)output->target, label_of(other, label, sizeof label));
+static void refuse_overwriting(file_identity file, const char *role) {
+    for (size_t i = 0; file.known && i < output_count; i++) {
+        const file_identity *written = &outputs[i].file;
+        if (written->known && file.facts.st_dev == written->facts.st_dev &&
+            file.facts.st_ino == written->facts.st_ino && strcmp(file.name, written->name) == 0) {
+            app_fail("%s: --%s would overwrite %s, which is also %s", program, outputs[i].option,
+                     outputs[i].path, role);
         }
     }
+}
+
+void app_protect_input(void *user, const char *path) {
+    (void)user;
+    refuse_overwriting(identify(path, APP_INPUT), "a file of the car or of a model");
 }
 
 /* An SVG under such a name would open in nothing. */
 static void refuse_other_picture(const app_usage *usage, const app_option *output) {
     static const char *const others[] = {".png", ".jpg", ".jpeg", ".pdf"};
     const char *path = *(const char **)output->target;
-    bool drawn = path && strstr(output->value, ".svg");
+    bool drawn = strstr(output->value, ".svg");
     for (size_t i = 0; drawn && i < COUNT_OF(others); i++) {
         if (path_ends_in(path, others[i])) {
             app_fail("%s: --%s writes SVG, so %s must end in .svg", usage->name, output->name,
                      path);
+        }
+    }
+}
+
+/* Checks each file of that kind against the outputs so far. */
+static void check_files(const app_usage *usage, app_kind kind) {
+    for (const app_option *option = usage->options; option->target; option++) {
+        const char *path = option->kind == kind ? *(const char **)option->target : NULL;
+        if (!path) {
+            continue;
+        }
+        char label[64];
+        file_identity file = identify(path, kind);
+        refuse_overwriting(file, label_of(option, label, sizeof label));
+        if (kind == APP_OUTPUT) {
+            refuse_other_picture(usage, option);
+            outputs[output_count++] = (output_file){option->name, path, file};
         }
     }
 }
@@ -240,12 +271,10 @@ void app_parse(const app_usage *usage, int argc, char **argv) {
         }
     }
     set_operands(usage, argv + optind);
-    for (const app_option *option = usage->options; option->target; option++) {
-        if (option->kind == APP_OUTPUT) {
-            refuse_overwriting(usage, option);
-            refuse_other_picture(usage, option);
-        }
-    }
+    program = usage->name;
+    output_count = 0;
+    check_files(usage, APP_OUTPUT);
+    check_files(usage, APP_INPUT);
 }
 
 bool app_is_piped(const char *path) {

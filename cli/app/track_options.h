@@ -78,7 +78,8 @@ static inline tsp_replay_writer *app_record_race(tsp_race *race, tsp_replay_entr
     app_require(tsp_replay_writer_create(race, entries, path, &writer, &error), &error);
     const char *growing = tsp_replay_writer_path(writer);
     if (growing && strcmp(growing, path) != 0) {
-        app_note("%s: is replaced when the race ends; until then the race is in %s", path, growing);
+        app_note("%s: is replaced once the race is finished; until then the race is in %s", path,
+                 growing);
     }
     return writer;
 }

@@ -40,6 +40,7 @@ typedef struct entry {
 
 typedef struct loading {
     tsp_host host;
+    tsp_file_hook *on_file;
     const char *source;
     entry *entries;
     size_t count;
@@ -199,6 +200,9 @@ static tsp_result resolve(const loading *load, const entry *at, char full[PATH_M
         *windows = '/';
         found = realpath(joined, full) != NULL;
     }
+    if (found && load->on_file) {
+        load->on_file(load->host.user, full);
+    }
     return found ? TSP_OK
                  : FAIL(error, TSP_FILE_ERROR, "%s: %.800s cannot be opened: %s", at->name.text,
                         joined, strerror(errno));
@@ -252,6 +256,7 @@ static tsp_result derive_from_model(loading *load, tsp_error *error) {
     tsp_model_def def = tsp_default_model_def();
     def.host = load->host;
     def.textures = false;
+    def.on_file = load->on_file;
     tsp_model *model;
     TRY(tsp_model_load(car->model, &def, &model, error));
     tsp_car_model *found = NULL;
@@ -362,6 +367,7 @@ tsp_result tsp_car_load(const char *source, const tsp_car_def *def, tsp_car *car
     }
     loading load = {
         .host = chosen.host,
+        .on_file = chosen.on_file,
         .source = source,
         .car = {.vehicle = tsp_default_vehicle_def(), .hints = tsp_default_car_hints()}};
     tsp_result result = build(&load, &chosen, error);

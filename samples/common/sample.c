@@ -39,6 +39,7 @@ sample_options sample_parse(const app_usage *usage, sample_options defaults, int
     const app_option shared[] = {
         APP_OPTION("car", "NAME|FILE", APP_INPUT, &options.car,
                    "a built-in car, a car file or a model"),
+        APP_SET_OPTION(&options.overrides),
         APP_RANGE("tps", "N", APP_NUMBER, &options.tps, 1, 240, "ticks a second"),
         APP_METHOD_OPTION(&options.method),
         APP_RANGE("size", "WxH", APP_SIZE, options.size, 16, TSP_MAX_PICTURE_SIDE,
@@ -66,7 +67,7 @@ sample_options sample_parse(const app_usage *usage, sample_options defaults, int
         }
         all[count++] = *own;
     }
-    for (size_t i = defaults.car ? 0 : 1; i < COUNT_OF(shared); i++) {
+    for (size_t i = defaults.car ? 0 : 2; i < COUNT_OF(shared); i++) {
         all[count++] = shared[i];
     }
     app_usage whole = *usage;
@@ -75,7 +76,8 @@ sample_options sample_parse(const app_usage *usage, sample_options defaults, int
     if (options.shot) {
         require_shot_path(options.shot);
     }
-    if (options.headless && isnan(options.seconds)) {
+    options.scripted = options.headless && !isnan(options.seconds);
+    if (options.headless && !options.scripted) {
         options.seconds = HEADLESS_SECONDS;
     }
     return options;

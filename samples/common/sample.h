@@ -24,11 +24,13 @@
 typedef struct sample_options {
     double tps;
     tsp_method method;
-    const char *car; /* left NULL, the sample has no --car */
+    const char *car;    /* left NULL, the sample has no --car or --set */
+    app_list overrides; /* of that car's keys */
     int size[2];
     bool full_quality;
     bool headless;
     double seconds; /* of real time; NaN runs until the window closes */
+    bool scripted;  /* it is headless, for a length that was asked for */
     double fps;     /* of a headless run */
     const char *shot;
     const char *clip;

@@ -1,5 +1,6 @@
 #include "game.h"
 
+#include "app/cars.h"
 #include "app/track_options.h"
 
 #include <stdlib.h>
@@ -14,18 +15,18 @@ unsigned paint_of(int car, int count) {
     return car == count - 1 ? 0xd02820 : paints[(size_t)car % COUNT_OF(paints)];
 }
 
-static void enter_cars(game *play, const game_def *def, const sample *app) {
+static void enter_cars(game *play, const game_def *def, const tsp_car *car, const sample *app) {
     tsp_error error;
     for (int i = 0; i < def->cars; i++) {
-        app_require(sample_car_create(play->world, app->renderer, app->options.car,
-                                      paint_of(i, def->cars), tsp_track_place(def->track, 0, 0),
-                                      &play->cars[i], &error),
+        car_look *twin = i > 0 ? play->cars[0]->look : NULL;
+        app_require(sample_car_create(play->world, app->renderer, car, twin, paint_of(i, def->cars),
+                                      tsp_track_place(def->track, 0, 0), &play->cars[i], &error),
                     &error);
         tsp_entry_def entry = tsp_default_entry_def();
         entry.car = &play->cars[i]->file.vehicle;
         entry.vehicle = play->cars[i]->vehicle;
         entry.skill = i == play->player ? 1 : app_field_skill(def->skill, i);
-        entry.human = i == play->player && !app->options.headless;
+        entry.human = i == play->player;
         app_require(tsp_race_enter(play->race, &entry, &error), &error);
     }
 }
@@ -49,10 +50,10 @@ static void forget(game *play) {
 }
 
 void game_open(game *play, const game_def *def, const sample *app) {
-    *play = (game){def->track, .car_count = def->cars, .player = def->cars - 1};
+    *play = (game){def->track, .car_count = def->cars, .player = def->cars - 1,
+                   .replay = def->replay, .may_replace = app->options.scripted};
     tsp_error error;
-    tsp_car car;
-    app_require(tsp_car_load(app->options.car, NULL, &car, &error), &error);
+    tsp_car car = app_load_car(app->options.car, &app->options.overrides);
     play->line = app_load_line(def->line, def->track, &car.vehicle);
 
     tsp_scene_def scene = tsp_default_scene_def();
@@ -68,20 +69,33 @@ void game_open(game *play, const game_def *def, const sample *app) {
     race.laps = def->track->closed ? def->laps : 1;
     race.countdown = COUNTDOWN;
     app_require(tsp_race_create(play->world, &race, &play->race, &error), &error);
-    enter_cars(play, def, app);
+    enter_cars(play, def, &car, app);
     play->writer =
         app_record_race(play->race, (tsp_replay_entry){app->options.car, &car}, def->replay);
     if (!tsp_replay_writer_path(play->writer)) {
         app_fail("racer: the ghost reads the replay back, so --replay must name a file");
     }
+    /* Only now, so that the replay tells which car is the player's. */
+    tsp_race_set_human(play->race, play->player, !app->options.headless);
     effects_open(&play->trails);
     play->on_grid = save(play);
 }
 
-void game_close(game *play) {
+static void end_replay(game *play) {
     tsp_error error;
-    app_require(tsp_replay_writer_finish(play->writer, &error), &error);
+    const char *growing = tsp_replay_writer_path(play->writer);
+    if (play->may_replace || strcmp(growing, play->replay) == 0) {
+        app_require(tsp_replay_writer_finish(play->writer, &error), &error);
+    } else {
+        app_require(tsp_replay_writer_flush(play->writer, &error), &error);
+        app_note("%s: stays as it was, as the race was not finished; the race so far is in %s",
+                 play->replay, growing);
+    }
     tsp_replay_writer_destroy(play->writer);
+}
+
+void game_close(game *play) {
+    end_replay(play);
     for (int i = 0; i < play->car_count; i++) {
         sample_car_destroy(play->cars[i]);
     }
@@ -129,5 +143,6 @@ void game_tick(game *play, double seconds) {
     }
     app_require(tsp_scene_end_tick(play->scene), NULL);
     app_require(tsp_replay_write(play->writer, &error), &error);
+    play->may_replace |= tsp_race_standing(play->race, play->player).finished;
     effects_tick(&play->trails, seconds, play->cars, (size_t)play->car_count);
 }

@@ -33,6 +33,8 @@ typedef struct game {
     tsp_world *world;
     tsp_race *race;
     tsp_replay_writer *writer;
+    const char *replay; /* the file that was asked for */
+    bool may_replace;   /* an earlier one: the player has finished a race, or a script wants it */
     sample_car *cars[TSP_MAX_RACE_CARS]; /* as the race numbers them */
     int car_count;
     int player; /* the last on the grid */
@@ -47,6 +49,8 @@ unsigned paint_of(int car, int count);
 
 /* Ends the program if a file is bad. */
 void game_open(game *play, const game_def *def, const sample *app);
+
+/* Ends the replay too. One of an unfinished race stays beside any earlier file. */
 void game_close(game *play);
 
 void game_tick(game *play, double seconds);

@@ -69,8 +69,9 @@ static const char *make_own_replay(void) {
 static void show_race_so_far(session *run, theatre *show) {
     tsp_error error;
     app_require(tsp_replay_writer_flush(run->play.writer, &error), &error);
-    theatre_open(show, tsp_replay_writer_path(run->play.writer), &run->app);
-    show->car = run->play.player;
+    theatre_open(show, tsp_replay_writer_path(run->play.writer), run->play.cars[0]->look,
+                 &run->app);
+    theatre_follow_player(show);
 }
 
 static bool beats(double lap, const theatre *ghost) {
@@ -196,12 +197,15 @@ static void film_frame(session *run) {
 }
 
 static void update_title(session *run) {
-    char title[sizeof run->title] = "Racer: replay";
-    if (!run->film.replay) {
+    char title[sizeof run->title];
+    if (run->film.replay) {
+        snprintf(title, sizeof title, "Racer: replay, car %d", run->film.car);
+    } else {
         tsp_standing me = tsp_race_standing(run->play.race, run->play.player);
         snprintf(title, sizeof title, "Racer: place %d, lap %d, %.2f km%s", me.position,
                  me.lap_count + !me.finished, floor(fmax(me.timer.distance, 0) / 10) / 100,
-                 !me.human                           ? ", autopilot"
+                 me.finished                         ? ", finished"
+                 : !me.human                         ? ", autopilot"
                  : tsp_race_time(run->play.race) < 0 ? ", on the grid"
                                                      : "");
     }
@@ -252,7 +256,7 @@ static void start(session *run, int argc, char **argv, bool *as_json) {
     run->settings = (tick_settings){.interpolation = true, .spin_blur = true};
     tsp_error error;
     if (ghost) {
-        theatre_open(&run->ghost, ghost, &run->app);
+        theatre_open(&run->ghost, ghost, NULL, &run->app);
         const tsp_track_def *theirs = &tsp_replay_get_info(run->ghost.replay)->track;
         if (run->track && !is_same_road(&run->track->def, theirs)) {
             app_fail("%s: was driven on another track than %s", ghost, track.path);
@@ -262,7 +266,8 @@ static void start(session *run, int argc, char **argv, bool *as_json) {
         }
     }
     if (watch) {
-        theatre_open(&run->film, watch, &run->app);
+        theatre_open(&run->film, watch, NULL, &run->app);
+        theatre_follow_player(&run->film);
         app_require(
             tsp_track_create(&tsp_replay_get_info(run->film.replay)->track, &run->track, &error),
             &error);

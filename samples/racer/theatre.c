@@ -69,7 +69,13 @@ static car_look *look_of(const tsp_replay_info *info, int number, const char *pa
     return look;
 }
 
-void theatre_open(theatre *show, const char *path, const sample *app) {
+/* Bytes are compared: a difference in padding would only load a model once more. */
+static bool is_like_the_last(const tsp_replay_info *info, int number) {
+    return number > 0 && memcmp((const char *)&info->cars[number - 1].car,
+                                (const char *)&info->cars[number].car, sizeof(tsp_car)) == 0;
+}
+
+void theatre_open(theatre *show, const char *path, car_look *twin, const sample *app) {
     theatre_close(show);
     tsp_scene_def def = tsp_default_scene_def();
     def.method = app->options.method;
@@ -80,11 +86,19 @@ void theatre_open(theatre *show, const char *path, const sample *app) {
         app_note("%s; playing it up to there", info->damage.message);
     }
     for (int i = 0; i < info->car_count; i++) {
-        show->looks[i] = look_of(info, i, path, app->renderer);
+        car_look *shared = car_look_share(is_like_the_last(info, i) ? show->looks[i - 1] : twin);
+        show->looks[i] = shared ? shared : look_of(info, i, path, app->renderer);
         show->nodes[i] = nodes_of(show->replay, i);
         double best = theatre_best_lap(show);
         double lap = info->cars[i].best_lap;
         show->car = lap > 0 && (best == 0 || lap < best) ? i : show->car;
+    }
+}
+
+void theatre_follow_player(theatre *show) {
+    const tsp_replay_info *info = tsp_replay_get_info(show->replay);
+    for (int i = info->car_count; i-- > 0;) {
+        show->car = info->cars[i].human ? i : show->car;
     }
 }
 

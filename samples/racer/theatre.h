@@ -15,8 +15,13 @@ typedef struct theatre {
     double time; /* s into the replay */
 } theatre;
 
-/* Opens a file, in place of any other, and follows the car with the best lap. */
-void theatre_open(theatre *show, const char *path, const sample *app);
+/* Opens a file, in place of any other, and follows the car with the best lap. `twin` is NULL, or
+ * the look of a car that all of its cars are copies of. */
+void theatre_open(theatre *show, const char *path, car_look *twin, const sample *app);
+
+/* Follows the first car that a person drove, if there is one. */
+void theatre_follow_player(theatre *show);
+
 void theatre_close(theatre *show);
 
 /* The followed car's best lap in s, or 0 if there is none. */

@@ -1,5 +1,6 @@
 #include "subject.h"
 
+#include "app/cars.h"
 #include "common/sample.h"
 #include "common/sketch.h"
 
@@ -72,8 +73,7 @@ static void make_person(subject *s, tsp_node_id parent) {
 }
 
 static void load_file(subject *s, const char *path, tsp_node_id parent) {
-    tsp_model_def def = tsp_default_model_def();
-    def.host = app_host();
+    tsp_model_def def = app_model_def(true);
     tsp_error error;
     app_require(tsp_rigged_model_load(path, &def, &s->file, &error), &error);
     const tsp_model *model = s->file->model;

@@ -1,5 +1,6 @@
 #include "game.h"
 
+#include "app/cars.h"
 #include "common/sample.h"
 #include "model_start.h"
 
@@ -8,6 +9,7 @@
 #include "base/scalar.h"
 
 #include <stdlib.h>
+#include <string.h>
 #include <strings.h>
 
 #define NEAR_ROAD 35.0F  /* m */
@@ -27,7 +29,13 @@ const game_scene *game_scene_at(size_t index) {
 }
 
 game_def game_default_def(void) {
-    return (game_def){"van", NULL, "street", {NAN, NAN, NAN}, NAN, 0, TSP_METHOD_SPIN, true, 1};
+    return (game_def){.car = "van",
+                      .scene = "street",
+                      .at = {NAN, NAN, NAN},
+                      .heading_deg = NAN,
+                      .method = TSP_METHOD_SPIN,
+                      .traffic = true,
+                      .world_scale = 1};
 }
 
 static const game_scene *find_scene(const char *name) {
@@ -59,9 +67,8 @@ static void choose_scene(game *play, const game_scene *scene) {
 static void load_world(game *play, const char *path, double scale) {
     tsp_model *model;
     tsp_error error;
-    app_require(
-        tsp_model_load(path, &(tsp_model_def){app_host(), play->renderer != NULL}, &model, &error),
-        &error);
+    tsp_model_def def = app_model_def(play->renderer != NULL);
+    app_require(tsp_model_load(path, &def, &model, &error), &error);
     app_require(tsp_model_make_world(model, (float)scale, &error), &error);
     app_require(tsp_model_add_ground(model, play->world, NULL, NULL, &error), &error);
     if (play->renderer) {
@@ -88,17 +95,18 @@ static void add_traffic(game *play) {
         tsp_placement oncoming = {{point.x, 0, point.z}, atan2f(left.z, -left.x), driver->speed};
         sample_car **car = &play->cars[play->car_count++];
         tsp_error error;
-        app_require(sample_car_create(play->world, play->renderer, traffic[i].name, traffic[i].rgb,
-                                      lane_placement(ring, oncoming, &driver->direction), car,
-                                      &error),
-                    &error);
+        app_require(
+            sample_car_load(play->world, play->renderer, traffic[i].name, NULL, traffic[i].rgb,
+                            lane_placement(ring, oncoming, &driver->direction), car, &error),
+            &error);
         tsp_vehicle_set_driver((*car)->vehicle, tourist_drive, driver);
     }
 }
 
 game *game_create(const game_def *def, tsp_renderer *renderer) {
     game *play = sample_allocate(1, sizeof *play);
-    *play = (game){renderer, .car_count = 1, .daytime = TSP_DAYTIME_NOON};
+    *play = (game){renderer, .own_car = def->car, .overrides = def->overrides, .car_count = 1,
+                   .daytime = TSP_DAYTIME_NOON};
     tsp_error error;
     tsp_scene_def scene = tsp_default_scene_def();
     scene.host = app_host();
@@ -122,9 +130,9 @@ game *game_create(const game_def *def, tsp_renderer *renderer) {
     play->start.heading =
         isnan(def->heading_deg) ? play->start.heading : (float)(def->heading_deg * TSP_DEGREE);
     tsp_placement first = {play->start.point, play->start.heading, (float)def->speed};
-    app_require(
-        sample_car_create(play->world, renderer, def->car, 0, first, &play->cars[0], &error),
-        &error);
+    app_require(sample_car_load(play->world, renderer, def->car, def->overrides, 0, first,
+                                &play->cars[0], &error),
+                &error);
     if (play->place && def->traffic) {
         add_traffic(play);
     }
@@ -192,8 +200,9 @@ tsp_result game_change_car(game *play, const char *source, bool rolling, tsp_err
     tsp_placement place =
         rolling ? sample_car_placement(play->cars[0]) : respawn_place(play, 0, NEAR_ROAD);
     sample_car *car;
+    const app_list *overrides = strcmp(source, play->own_car) == 0 ? play->overrides : NULL;
     tsp_result result =
-        sample_car_create(play->world, play->renderer, source, 0, place, &car, error);
+        sample_car_load(play->world, play->renderer, source, overrides, 0, place, &car, error);
     if (result == TSP_OK) {
         sample_car_destroy(play->cars[0]);
         play->cars[0] = car;

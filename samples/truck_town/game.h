@@ -34,7 +34,8 @@ typedef struct game_def {
     double speed;       /* m/s at the start */
     tsp_method method;
     bool traffic;
-    double world_scale; /* m in a unit of `world` */
+    double world_scale;        /* m in a unit of `world` */
+    const app_list *overrides; /* of `car`, or NULL; the game keeps both */
 } game_def;
 
 typedef struct game {
@@ -48,6 +49,8 @@ typedef struct game {
     tsp_placement start;
     int scene_number; /* of the scene that the start is in */
 
+    const char *own_car;           /* the one that the game began with */
+    const app_list *overrides;     /* for that car alone */
     sample_car *cars[1 + TRAFFIC]; /* the player's first */
     tourist drivers[1 + TRAFFIC];
     double stalled[1 + TRAFFIC]; /* s for which a car that drives itself has stood */

@@ -275,6 +275,7 @@ static void start(session *run, int argc, char **argv, bool *as_json) {
         app_fail("--scene names a place in the town; in a --world, use --at");
     }
     def.car = chosen.car;
+    def.overrides = &run->app.options.overrides;
     def.method = chosen.method;
 
     sample_open(&run->app, "Truck Town", &chosen);

@@ -1,7 +1,8 @@
 /* The simulation, its copy in each panel's scene, and how far each copy is from the truth. */
 #include "lab.h"
 
-#include <truespin/car_file.h>
+#include "app/cars.h"
+
 #include <truespin/ground.h>
 
 /* The drive swings between these speeds, in m/s. */
@@ -58,13 +59,9 @@ static void start_panel(const lab *test, panel *copy, tsp_method method) {
     }
 }
 
-void lab_start(lab *test, const char *car) {
+void lab_start(lab *test, const sample_options *options) {
     tsp_error error;
-    tsp_car loaded;
-    tsp_car_def how = tsp_default_car_def();
-    how.host = app_host();
-    app_require(tsp_car_load(car, &how, &loaded, &error), &error);
-    test->def = loaded.vehicle;
+    test->def = app_load_car(options->car, &options->overrides).vehicle;
     test->def.hitch.kind = TSP_HITCH_NONE;
     test->held_speed = -1;
 

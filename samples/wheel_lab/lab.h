@@ -65,7 +65,7 @@ typedef struct lab_view {
 } lab_view;
 
 /* drive.c */
-void lab_start(lab *test, const char *car);
+void lab_start(lab *test, const sample_options *options);
 void lab_tick(lab *test, double seconds);
 void lab_frame(lab *test, float alpha);
 void lab_forget_errors(lab *test);

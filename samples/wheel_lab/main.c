@@ -77,7 +77,7 @@ int main(int argc, char **argv) {
     static lab test;
     lab_view view = {0};
     sample app;
-    lab_start(&test, options.car);
+    lab_start(&test, &options);
     sample_open(&app, "wheel_lab", &options);
     show_title(&app);
     lab_build_meshes(&app, &test, &view);

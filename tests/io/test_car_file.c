@@ -133,7 +133,7 @@ TEST(an_override_that_has_no_effect_draws_a_warning) {
     host_log log = {0};
     const char *overrides[] = {text_of("tyre.file=%s", scratch_file("a.tir", TYRE)), "tyre.mu=1",
                                "axle5.drive=1", "tyre.rolling_resistance=0"};
-    tsp_car_def def = {logging_host(&log), overrides, COUNT_OF(overrides)};
+    tsp_car_def def = {logging_host(&log), overrides, COUNT_OF(overrides), NULL};
     assert_ok(tsp_car_load("van", &def, &car, NULL));
     assert_int_equal(log.warnings, 2);
 }
@@ -236,7 +236,8 @@ TEST(a_car_file_of_format_1_opens_whole) {
 
 static tsp_result load_with(tsp_host host) {
     const char *override = "chassis.mass=900";
-    return tsp_car_load(scratch_path("a.ini"), &(tsp_car_def){host, &override, 1}, &car, NULL);
+    return tsp_car_load(scratch_path("a.ini"), &(tsp_car_def){host, &override, 1, NULL}, &car,
+                        NULL);
 }
 
 TEST(loading_survives_each_allocation_failing) {

@@ -210,7 +210,7 @@ static const char *path_to_load;
 static tsp_result load_with(tsp_host host) {
     tsp_rigged_model *rigged = NULL;
     tsp_result result =
-        tsp_rigged_model_load(path_to_load, &(tsp_model_def){host, false}, &rigged, NULL);
+        tsp_rigged_model_load(path_to_load, &(tsp_model_def){host, false, NULL}, &rigged, NULL);
     tsp_rigged_model_destroy(rigged);
     return result;
 }

@@ -192,6 +192,60 @@ TEST(so_does_the_racers) {
     check_stops("racer --cars 1 --laps 1000 --headless --fps 10 --seconds 86400 --size 64x48");
 }
 
+/* Starts a race in a window, with an earlier replay in its place. */
+static void start_over_a_replay(display *screen) {
+    const char *program = TEST_PROGRAMS "/racer";
+    output_of(run_shell("rm -f best*"));
+    display_start(screen, "Racer",
+                  (const char *[]){program, scratch_file("dash.csv", "x,y,width\n0,0,8\n60,0,8\n"),
+                                   "--cars", "2", "--size", "96x54", "--replay",
+                                   scratch_file("best", "earlier"), NULL});
+}
+
+TEST(only_a_finished_race_takes_the_place_of_an_earlier_replay) {
+    need_racer();
+    display screen;
+    display_open(&screen);
+    start_over_a_replay(&screen);
+    display_await_title(&screen, "on the grid");
+    XDOTOOL(&screen, "key", "n", "Escape");
+    display_await_exit(&screen);
+    assert_string_equal(read_file(scratch_path("best")), "earlier");
+    assert_int_equal(run_shell("truespin replay best.part").status, 0);
+
+    static const char *const short_runs[] = {"--seconds 0.2", "--headless --fps 1"};
+    for (size_t i = 0; i < COUNT_OF(short_runs); i++) {
+        run_output run = run_shell("racer --cars 1 --size 96x54 --replay best %s", short_runs[i]);
+        assert_contains(run.err, "best: stays as it was, as the race was not finished");
+        assert_contains(run.err, text_of("best.part%zu\n", i + 2));
+        assert_string_equal(read_file(scratch_path("best")), "earlier");
+    }
+
+    start_over_a_replay(&screen);
+    XDOTOOL(&screen, "key", "o");
+    display_await_title(&screen, "finished");
+    XDOTOOL(&screen, "key", "Escape");
+    display_await_exit(&screen);
+    display_close(&screen);
+    assert_string_equal(output_of(run_shell("ls best*")), "best\n");
+    assert_contains(output_of(run_shell("truespin replay best --json")), "\"whole\": true");
+}
+
+TEST(a_watched_replay_follows_the_players_car) {
+    need_racer();
+    const char *program = TEST_PROGRAMS "/racer";
+    output_of(run_shell("racer --cars 3 --headless --seconds 0.2 --size 16x16 --replay mine"));
+    display screen;
+    display_open(&screen);
+    display_start(
+        &screen, "Racer",
+        (const char *[]){program, "--size", "96x54", "--watch", scratch_path("mine"), NULL});
+    display_await_title(&screen, "replay, car 2");
+    XDOTOOL(&screen, "key", "Escape");
+    display_await_exit(&screen);
+    display_close(&screen);
+}
+
 TEST(the_racer_says_when_a_replays_model_is_missing) {
     need_racer();
     scratch_file("stage.csv", "x,y,width\n0,0,8\n150,0,8\n");
@@ -218,4 +272,6 @@ RUN_TESTS(cmocka_unit_test(a_race_gives_a_table_a_map_and_a_replay_that_verifies
           cmocka_unit_test(a_player_drives_rewinds_and_watches_the_replay),
           cmocka_unit_test(a_race_that_is_stopped_plays_and_spares_the_earlier_replay),
           cmocka_unit_test(so_does_the_racers),
+          cmocka_unit_test(only_a_finished_race_takes_the_place_of_an_earlier_replay),
+          cmocka_unit_test(a_watched_replay_follows_the_players_car),
           cmocka_unit_test(the_racer_says_when_a_replays_model_is_missing))

@@ -60,8 +60,8 @@ TEST(every_driver_holds_the_wheel_while_antennas_and_flaps_trail) {
         assert_ok(tsp_scene_create(NULL, &def.scene, NULL));
         assert_ok(tsp_world_create(&def, &world, NULL));
         assert_ok(tsp_ground_create(world, NULL, NULL, NULL));
-        assert_ok(sample_car_create(world, app.renderer, tsp_builtin_vehicle_name(i), 0,
-                                    (tsp_placement){0}, &car, NULL));
+        assert_ok(sample_car_load(world, app.renderer, tsp_builtin_vehicle_name(i), NULL, 0,
+                                  (tsp_placement){0}, &car, NULL));
         drivers += car->crew.driver != NULL;
         drive(car);
         sample_car_destroy(car);

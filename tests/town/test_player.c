@@ -23,7 +23,7 @@ static sample_car *car_on_a_plane(float speed) {
     assert_ok(tsp_world_create(&def, &world, NULL));
     assert_ok(tsp_ground_create(world, NULL, NULL, NULL));
     assert_ok(
-        sample_car_create(world, NULL, "van", 0, (tsp_placement){.speed = speed}, &car, NULL));
+        sample_car_load(world, NULL, "van", NULL, 0, (tsp_placement){.speed = speed}, &car, NULL));
     return car;
 }
 

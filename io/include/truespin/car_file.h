@@ -29,6 +29,8 @@ typedef struct tsp_car_def {
     tsp_host host;                /**< memory, and the warning "unused-key" */
     const char *const *overrides; /**< such as "chassis.mass=900"; they win over the file */
     size_t override_count;        /**< the length of `overrides` */
+    tsp_file_hook
+        *on_file; /**< hears of its tyre files, its model and the model's files; or NULL */
 } tsp_car_def;
 
 /** No overrides. */

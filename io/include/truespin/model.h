@@ -31,10 +31,16 @@ extern "C" {
 /** The most pixels in all of a model's textures: sixteen of 4096 × 4096. */
 #define TSP_MAX_MODEL_PIXELS 268435456
 
+/** Hears of a file that a model or a car is made of, before it is read, and maybe more than once.
+ *  `user` is the host's. With it a program can watch those files, or keep from writing over them.
+ */
+typedef void tsp_file_hook(void *user, const char *path);
+
 /** How a model is read. */
 typedef struct tsp_model_def {
     tsp_host host; /**< memory, and the warning "missing-texture"; Assimp uses its own heap */
     bool textures; /**< decode the textures; on by default, and not needed for collisions */
+    tsp_file_hook *on_file; /**< hears of it, its materials, buffers and all its maps; or NULL */
 } tsp_model_def;
 
 /** A node of a model's tree. */

@@ -44,6 +44,7 @@ typedef struct tsp_replay_entry {
 typedef struct tsp_replay_car {
     const char *source;    /**< the name or file that it was loaded from, or "" */
     tsp_car car;           /**< what it was, with its model's path as it is now */
+    bool human;            /**< a person drove it from the grid */
     bool model_missing;    /**< the model is nowhere to be found, and that path is its old one */
     double best_lap;       /**< s, or 0 if it finished no lap in one piece */
     double best_lap_began; /**< s into the replay */

@@ -69,7 +69,7 @@ static tsp_result read_image(model_store *store, const char *name, image_step *s
                     image);
     }
     char path[PATH_SIZE];
-    if (!tspi_find_beside(store->model.path, name, path)) {
+    if (!tspi_find_beside(store, name, path)) {
         return TSP_NOT_FOUND;
     }
     file_bytes bytes;
@@ -223,12 +223,37 @@ static tsp_result read_surface(image_shelf *shelf, const struct aiMaterial *from
     return TSP_OK;
 }
 
+/* Looks for the maps of every kind, read or not, so that `on_file` hears of them. */
+static tsp_result find_maps(const model_store *store, tsp_error *error) {
+    tsp_names names = {0};
+    bool listed = true;
+    for (unsigned i = 0; i < store->scene->mNumMaterials && listed; i++) {
+        const struct aiMaterial *from = store->scene->mMaterials[i];
+        for (unsigned k = 0; k < from->mNumProperties && listed; k++) {
+            const struct aiMaterialProperty *key = from->mProperties[k];
+            struct aiString name;
+            if (strcmp(key->mKey.data, _AI_MATKEY_TEXTURE_BASE) == 0 &&
+                aiGetMaterialString(from, key->mKey.data, key->mSemantic, key->mIndex, &name) ==
+                    aiReturn_SUCCESS) {
+                listed = tsp_names_add(&names, &store->memory.host, name.data) != NO_NAME;
+            }
+        }
+    }
+    for (size_t i = 0; i < names.count; i++) {
+        char path[PATH_SIZE];
+        tspi_find_beside(store, names.texts[i], path);
+    }
+    tsp_names_release(&names, &store->memory.host);
+    return listed ? TSP_OK : FAIL_NO_MEMORY(error);
+}
+
 tsp_result tspi_read_surfaces(model_store *store, bool textures, model_surface **surfaces,
                               tsp_error *error) {
     size_t count = store->scene->mNumMaterials;
     if (!TAKE(&store->memory, *surfaces, count)) {
         return FAIL_NO_MEMORY(error);
     }
+    TRY(store->on_file ? find_maps(store, error) : TSP_OK);
     image_shelf shelf = {.store = store};
     tsp_result result = textures ? read_images(&shelf, error) : TSP_OK;
     for (size_t i = 0; i < count && result == TSP_OK; i++) {

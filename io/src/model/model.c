@@ -154,6 +154,7 @@ tsp_result tsp_model_load(const char *path, const tsp_model_def *def, tsp_model 
         return FAIL_NO_MEMORY(error);
     }
     store->memory.host = settings.host;
+    store->on_file = settings.on_file;
     tsp_result result = fill(store, path, settings.textures, error);
     if (result == TSP_OK) {
         *model = &store->model;

@@ -96,7 +96,14 @@ static bool is_file(char *path) {
     return check_file(path, &size, NULL) == TSP_OK;
 }
 
-bool tspi_find_beside(const char *model_path, const char *name, char found[PATH_SIZE]) {
+static void tell_of(const model_store *store, const char *path) {
+    if (store->on_file) {
+        store->on_file(store->memory.host.user, path);
+    }
+}
+
+bool tspi_find_beside(const model_store *store, const char *name, char found[PATH_SIZE]) {
+    const char *model_path = store->model.path;
     char tidy[PATH_SIZE];
     tidy_name(name, tidy);
     const char *bare = tidy + path_folder_length(tidy);
@@ -107,6 +114,7 @@ bool tspi_find_beside(const char *model_path, const char *name, char found[PATH_
         int length =
             snprintf(found, PATH_SIZE, "%.*s%s%s", folder, model_path, tries[i][0], tries[i][1]);
         if (length < PATH_SIZE && is_file(found)) {
+            tell_of(store, found);
             return true;
         }
     }
@@ -152,7 +160,7 @@ static FILE *open_named(const source *from, const char *name) {
     size_t folder = path_folder_length(path);
     const char *relative = strncmp(name, path, folder) == 0 ? name + folder : name;
     char found[PATH_SIZE];
-    return tspi_find_beside(path, relative, found) ? fopen(found, "rb") : NULL;
+    return tspi_find_beside(from->store, relative, found) ? fopen(found, "rb") : NULL;
 }
 
 /* The aiFile is on Assimp's heap, as its failure could not be told from a missing file. */
@@ -244,6 +252,7 @@ tsp_result tspi_import_scene(model_store *store, tsp_error *error) {
     size_t size;
     TRY(check_file(store->model.path, &size, error));
     TRY(tspi_check_header(store->model.path, size, error));
+    tell_of(store, store->model.path);
     source from = {.store = store};
     TRY(tspi_read_model_file(&store->memory.host, store->model.path, &from.bytes, error));
     tsp_result result = import(store, &from, error);

@@ -16,6 +16,7 @@
 typedef struct model_store {
     tsp_model model; /* first, so that a model's address is its store's */
     pool memory;
+    tsp_file_hook *on_file;
     const struct aiScene *scene; /* positions, normals, colours and names point into it */
     json_t *gltf;                /* the document of a glTF file, or NULL */
     tsp_names node_names;
@@ -83,8 +84,9 @@ typedef struct file_bytes {
 tsp_result tspi_read_model_file(const tsp_host *host, const char *path, file_bytes *bytes,
                                 tsp_error *error);
 
-/* source.c: finds the file that a model names, which may be written as on its author's machine. */
-bool tspi_find_beside(const char *model_path, const char *name, char found[PATH_SIZE]);
+/* source.c: finds the file that a model names, which may be written as on its author's machine,
+ * and tells `on_file` of it. */
+bool tspi_find_beside(const model_store *store, const char *name, char found[PATH_SIZE]);
 
 /* source.c: fills `scene` and `gltf`. */
 tsp_result tspi_import_scene(model_store *store, tsp_error *error);

@@ -51,7 +51,7 @@ static json_t *describe_track(const tsp_track_def *def) {
                      "surfaces", surfaces, "points", points);
 }
 
-static json_t *describe_car(const tsp_vehicle_def *def, tsp_replay_entry entry,
+static json_t *describe_car(const tsp_vehicle_def *def, tsp_replay_entry entry, bool human,
                             const char *folder) {
     json_t *keys = json_object();
     tsp_field field;
@@ -62,7 +62,7 @@ static json_t *describe_car(const tsp_vehicle_def *def, tsp_replay_entry entry,
         }
     }
     const char *source = entry.source && tsp_is_utf8(entry.source) ? entry.source : "";
-    return json_pack("{ss so so}", "source", source, "model",
+    return json_pack("{ss sb so so}", "source", source, "human", human, "model",
                      tspi_describe_model(entry.car, folder), "keys", keys);
 }
 
@@ -72,7 +72,8 @@ static json_t *describe(const tsp_race *race, const tsp_replay_entry *entries, c
     json_t *cars = json_array();
     for (int i = 0; i < tsp_race_car_count(race); i++) {
         tsp_replay_entry entry = entries ? entries[i] : (tsp_replay_entry){0};
-        append(&cars, describe_car(tsp_race_facts(race, i).def, entry, folder));
+        append(&cars, describe_car(tsp_race_facts(race, i).def, entry,
+                                   tsp_race_standing(race, i).human, folder));
     }
     json_t *tree = json_array();
     for (const replay_node *node = nodes; node < nodes + node_count; node++) {
@@ -159,6 +160,7 @@ static tsp_result read_car(const tsp_host *host, const json_t *car, const char *
                            tsp_replay_car *read, tsp_error *error) {
     const char *source = json_string_value(json_object_get(car, "source"));
     read->source = tsp_copy_text(host, source ? source : "");
+    read->human = json_is_true(json_object_get(car, "human"));
     tspi_find_model(json_object_get(car, "model"), path, read);
     tsp_vehicle_def *def = &read->car.vehicle;
     *def = tsp_default_vehicle_def();

@@ -65,7 +65,7 @@ static tsp_result read_buffer(gltf_data *data, const json_t *buffer, file_bytes 
         return decode_base64(data, strchr(uri, ',') + 1, bytes, error);
     }
     char path[PATH_SIZE];
-    if (!tspi_find_beside(data->store->model.path, uri, path)) {
+    if (!tspi_find_beside(data->store, uri, path)) {
         return FAIL(error, TSP_FILE_ERROR, "its buffer, %s, is missing", uri);
     }
     return tspi_read_model_file(&data->memory->host, path, bytes, error);

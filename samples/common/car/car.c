@@ -1,5 +1,6 @@
 #include "car.h"
 
+#include "app/cars.h"
 #include "common/sample.h"
 
 #include <stdlib.h>
@@ -37,17 +38,16 @@ static void fit_out(sample_car *car) {
     sample_car_tick(car);
 }
 
-tsp_result sample_car_create(tsp_world *world, tsp_renderer *renderer, const char *source,
-                             unsigned rgb, tsp_placement placement, sample_car **car,
-                             tsp_error *error) {
+tsp_result sample_car_create(tsp_world *world, tsp_renderer *renderer, const tsp_car *file,
+                             car_look *twin, unsigned rgb, tsp_placement placement,
+                             sample_car **car, tsp_error *error) {
     sample_car *made = sample_allocate(1, sizeof *made);
-    snprintf(made->source, sizeof made->source, "%s", source);
-    sample_car_file_changed(made);
+    made->file = *file;
     made->world = world;
     made->scene = tsp_world_settings(world)->scene;
+    made->look = car_look_share(twin);
     tsp_result result =
-        tsp_car_load(source, &(tsp_car_def){.host = app_host()}, &made->file, error);
-    result = result ? result : car_look_create(renderer, &made->file, rgb, &made->look, error);
+        made->look ? TSP_OK : car_look_create(renderer, file, rgb, &made->look, error);
     result =
         result ? result : tsp_vehicle_create(world, &made->file.vehicle, &made->vehicle, error);
     result = result ? result : tsp_vehicle_place(made->vehicle, placement, error);
@@ -62,6 +62,23 @@ tsp_result sample_car_create(tsp_world *world, tsp_renderer *renderer, const cha
     }
     *car = made;
     return TSP_OK;
+}
+
+tsp_result sample_car_load(tsp_world *world, tsp_renderer *renderer, const char *source,
+                           const app_list *overrides, unsigned rgb, tsp_placement placement,
+                           sample_car **car, tsp_error *error) {
+    struct stat before = {0};
+    stat(source, &before);
+    tsp_car_def def = app_car_def(overrides);
+    tsp_car file;
+    tsp_result result = tsp_car_load(source, &def, &file, error);
+    result = result ? result
+                    : sample_car_create(world, renderer, &file, NULL, rgb, placement, car, error);
+    if (result == TSP_OK) {
+        snprintf((*car)->source, sizeof(*car)->source, "%s", source);
+        (*car)->saved = before.st_mtim;
+    }
+    return result;
 }
 
 void sample_car_destroy(sample_car *car) {

@@ -6,6 +6,8 @@
 
 #include <truespin/property.h>
 
+#include "app/app.h"
+
 #include <time.h>
 
 /* What the samples make of a tsp_surface's tag: any but 0 throws dust instead of smoke. */
@@ -42,14 +44,20 @@ typedef struct sample_car {
     tsp_property_id dials[DIAL_COUNT];
 } sample_car;
 
-/* Makes a car from what tsp_car_load() takes, and places it. `renderer` may be NULL, and `rgb` 0
- * for the body's own paint. On failure the world is as it was. */
-tsp_result sample_car_create(tsp_world *world, tsp_renderer *renderer, const char *source,
-                             unsigned rgb, tsp_placement placement, sample_car **car,
-                             tsp_error *error);
+/* Makes a car, and places it. `renderer` may be NULL, `twin` NULL or the look of a like car, and
+ * `rgb` 0 for the body's own paint. On failure the world is as it was. */
+tsp_result sample_car_create(tsp_world *world, tsp_renderer *renderer, const tsp_car *file,
+                             car_look *twin, unsigned rgb, tsp_placement placement,
+                             sample_car **car, tsp_error *error);
+
+/* The same from what tsp_car_load() takes. `overrides` may be NULL. */
+tsp_result sample_car_load(tsp_world *world, tsp_renderer *renderer, const char *source,
+                           const app_list *overrides, unsigned rgb, tsp_placement placement,
+                           sample_car **car, tsp_error *error);
+
 void sample_car_destroy(sample_car *car);
 
-/* Whether its file was saved since the last call. */
+/* Whether the file that it was loaded from was saved since the last call. */
 bool sample_car_file_changed(sample_car *car);
 
 /* Where it is, which way it faces and how fast it goes. */

@@ -1,5 +1,6 @@
 #include "look_parts.h"
 
+#include "app/cars.h"
 #include "common/sample.h"
 
 #include <stdlib.h>
@@ -190,7 +191,7 @@ static tsp_result add_model(car_look *look, const unit *body, const tsp_car *car
                             tsp_error *error) {
     tsp_model *file = NULL;
     tsp_car_model *model = NULL;
-    tsp_model_def def = {app_host(), look->owned.renderer != NULL};
+    tsp_model_def def = app_model_def(look->owned.renderer != NULL);
     tsp_result result = tsp_model_load(car->model, &def, &file, error);
     if (result == TSP_OK &&
         (result = tsp_car_model_create(file, &car->hints, &model, error)) == TSP_OK) {
@@ -255,6 +256,7 @@ tsp_result car_look_create(tsp_renderer *renderer, const tsp_car *car, unsigned 
     }
     for (int i = car->model[0] != 0; i < made->unit_count; i++) {
         add_body(made, &units[i]);
+        made->painted = true;
     }
     if (renderer) {
         add_running_gear(made, units, has_wheels);
@@ -263,8 +265,16 @@ tsp_result car_look_create(tsp_renderer *renderer, const tsp_car *car, unsigned 
     return TSP_OK;
 }
 
+car_look *car_look_share(car_look *look) {
+    if (!look || look->painted) {
+        return NULL;
+    }
+    look->sharers++;
+    return look;
+}
+
 void car_look_destroy(car_look *look) {
-    if (look) {
+    if (look && look->sharers-- == 0) {
         uploads_release(&look->owned);
         free(look->parts);
         free(look);

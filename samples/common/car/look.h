@@ -35,6 +35,11 @@ typedef struct car_dress {
  * It fails only if the car's model cannot be read. */
 tsp_result car_look_create(tsp_renderer *renderer, const tsp_car *car, unsigned rgb,
                            car_look **look, tsp_error *error);
+
+/* The same look for one more owner, whose car is like the first's, so that a field loads its model
+ * once. It is NULL for NULL, and for a look in one car's paint. */
+car_look *car_look_share(car_look *look);
+
 void car_look_destroy(car_look *look);
 
 const car_fittings *car_look_fittings(const car_look *look);

@@ -25,6 +25,8 @@ typedef struct car_part {
 
 struct car_look {
     uploads owned;
+    bool painted; /* some of it is a built-in body, in one car's paint */
+    int sharers;  /* its owners after the first */
     tsp_material_id materials[FINISH_COUNT];
     car_fittings fittings[2];
     int unit_count;
