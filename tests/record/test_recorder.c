@@ -1,12 +1,12 @@
 /* Maps and their formats, misuse, the switch, telemetry and the built-in checks. */
 #include "ticks.h"
 
-#include "support/files.h"
 #include "support/host.h"
 
 #include <truespin/selftest.h>
 
 #include <fenv.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 static void draw_mover(tsp_recorder *recorder, int tick, const void *destination) {
@@ -191,7 +191,9 @@ TEST(each_float_of_a_raw_matrix_is_checked) {
         }
         tsp_error error;
         assert_result(tsp_recorder_end_tick(recorder, &error), i < 16 ? TSP_NOT_FINITE : TSP_LIMIT);
-        assert_contains(error.message, text_of("outside all scopes: builder call %d (", i + 1));
+        char place[64];
+        snprintf(place, sizeof place, "outside all scopes: builder call %d (", i + 1);
+        assert_contains(error.message, place);
     }
     tsp_recorder_destroy(recorder);
 }
