@@ -21,5 +21,7 @@ alone/bin/hello_spin | grep '225.0  225.0  -75.0'
 only_modules ode jansson assimp inih libwebp stb zlib
 PKG_CONFIG_LIBDIR=$scratch/modules cmake -S "$source" -B headless -G Ninja --log-level=WARNING \
     -DTRUESPIN_RENDER=OFF -DTRUESPIN_TESTS=OFF
+PKG_CONFIG_LIBDIR=$scratch/modules cmake -S "$source" --preset cli -B cli --log-level=WARNING
+ninja -C cli -t targets all | grep '^bin/truespin:'
 cmake --build headless --target truespin -- -n >/dev/null
 ! ldd "$build/bin/truespin" | grep -E 'libGL|libEGL|glfw|libX11' || fail "truespin links graphics"
