@@ -60,6 +60,7 @@ static tsp_result prepare(study *work, tsp_error *error) {
     }
     tspi_find_rounding(work);
     TRY(tspi_build_tracks(work, error));
+    TRY(tspi_require_seconds(work, error));
     work->legs = tsp_allocate(host, work->key_count, sizeof *work->legs);
     if (!work->legs) {
         return FAIL_NO_MEMORY(error);
@@ -80,7 +81,7 @@ static tsp_result run_study(study *work, const part *of, const lag *by, tsp_erro
     tspi_bound_part(work, of);
     TRY(tspi_watch(work, by ? *by : first_lag(work), error));
     tspi_diagnose(work);
-    return work->out_of_memory ? FAIL_NO_MEMORY(error) : TSP_OK;
+    return work->out_of_memory ? FAIL_NO_MEMORY(error) : tspi_require_parents(work, error);
 }
 
 static tsp_result conclude(study *work, findings *found, tsp_error *error) {
@@ -95,7 +96,9 @@ static tsp_result conclude(study *work, findings *found, tsp_error *error) {
                     .frames = total_of(&work->checker->frames)},
         .jitter_node = work->jitter_node,
         .census = work->census,
+        .rates = work->earlier->rates,
         .seam = tspi_find_seam(work)};
+    tspi_weigh_rates(work, &found->rates);
     tsp_result result = tspi_list_findings(work, found, error);
     result = result == TSP_OK ? tspi_plot_findings(work, found, error) : result;
     if (result != TSP_OK) {
@@ -171,14 +174,24 @@ static tsp_result fail_for_no_overlap(const tsp_checker *checker, tsp_error *err
                 names[checker->keys[0].node], names[checker->draws[0].node]);
 }
 
+static tsp_result require_sense(const tsp_checker *checker, const findings *found,
+                                tsp_error *error) {
+    /* With times in different units, the traces still meet at 0. */
+    size_t inside = found->verdict.frames - found->census.outside;
+    if (found->verdict.nodes == 0 || (inside < FEW_FRAMES && 20 * inside < found->verdict.frames)) {
+        return fail_for_no_overlap(checker, error);
+    }
+    TRY(tspi_require_ticks_first(&found->verdict, error));
+    return tspi_require_sound_rates(checker, found, error);
+}
+
 tsp_result tsp_checker_judge(tsp_checker *checker, tsp_verdict *verdict, tsp_error *error) {
     findings found;
     TRY(tspi_judge(checker, &(part){false, false}, &found, error));
-    /* With times in different units, the traces still meet at 0. */
-    size_t inside = found.verdict.frames - found.census.outside;
-    if (found.verdict.nodes == 0 || (inside < FEW_FRAMES && 20 * inside < found.verdict.frames)) {
+    tsp_result result = require_sense(checker, &found, error);
+    if (result != TSP_OK) {
         tspi_findings_release(&found, &checker->def.host);
-        return fail_for_no_overlap(checker, error);
+        return result;
     }
     tspi_findings_release(&checker->findings, &checker->def.host);
     checker->findings = found;

@@ -140,13 +140,14 @@ static const stretch *move_to(stretch *on, size_t index) {
 static void build_track(study *work, track *node) {
     stretch on = {.work = work, .node = node, .trust_spin = true};
     size_t disagreeing = 0;
-    size_t fast = 0;
+    size_t doubtful = 0;
     for (size_t i = 0; i < node->count; i++) {
         disagreeing += lay_chords(move_to(&on, i));
-        fast += on.way->turned != 0;
+        doubtful += on.way->doubtful;
     }
-    /* Rates in another unit or frame would make up turns that never were. */
-    if (fast > 0 && disagreeing > 2 && 2 * disagreeing > node->count) {
+    /* Rates in another unit or frame would make up turns that never were, or hide some. */
+    if ((disagreeing > 2 && 2 * disagreeing > node->count) ||
+        (disagreeing + doubtful > 2 && tspi_rates_never_fit(work, node))) {
         on.trust_spin = false;
         node->notes |= 1U << NOTE_RATES_DISAGREE;
         for (size_t i = 0; i < node->count; i++) {

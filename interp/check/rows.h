@@ -56,6 +56,27 @@ typedef struct census {
     size_t between_ticks; /* ...and they do not fall on a tick */
 } census;
 
+/* The ways to read an angular velocity, which units.c lists. */
+enum {
+    AS_READ,
+    IN_DEGREES,
+    READINGS = 7
+};
+
+/* Counts of one node's turn in one tick. */
+typedef struct ballot {
+    size_t cast;
+    size_t fit[READINGS];
+} ballot;
+
+/* How the angular velocities stand to the rotations. */
+typedef struct rate_evidence {
+    ballot votes;
+    size_t spinning; /* keys of the nodes that spin fast, or whose rates disagree... */
+    size_t unfit;    /* ...and of those whose rates hardly ever fit */
+    uint32_t first_unfit;
+} rate_evidence;
+
 /* Where the next part starts. */
 typedef struct seam {
     size_t first;  /* the frames that go */
@@ -75,6 +96,7 @@ typedef struct findings {
     size_t node_count;
     uint32_t jitter_node; /* stands for the whole picture, or NONE */
     census census;
+    rate_evidence rates;
     seam seam;
 } findings;
 

@@ -10,7 +10,8 @@
  *   watch.c     follows the delay from frame to frame, while sight.c measures each draw
  *   marks.c     marks each draw that is off its leg
  *   diagnose.c  gives each run of marks its cause
- *   findings.c  the faults and notes, in words; curves.c makes the plots
+ *   units.c     refuses times and rates that were misread; mixups.c, swapped traces and lost
+ * parents findings.c  the faults and notes, in words; curves.c makes the plots
  *
  * A long trace has a study for each of its parts (parts.c). None of it uses our interpolator, so
  * that it can judge that too. */
@@ -320,6 +321,19 @@ tsp_result tspi_watch(study *work, lag by, tsp_error *error);
 
 /* diagnose.c */
 void tspi_diagnose(study *work);
+
+/* units.c */
+tsp_result tspi_require_seconds(const study *work, tsp_error *error);
+/* Contacts and clamps spoil some of a node's rates. A wrong unit or frame spoils nearly all. */
+bool tspi_rates_never_fit(const study *work, const track *node);
+/* Adds what this part shows. */
+void tspi_weigh_rates(const study *work, rate_evidence *rates);
+tsp_result tspi_require_sound_rates(const tsp_checker *checker, const findings *found,
+                                    tsp_error *error);
+
+/* mixups.c */
+tsp_result tspi_require_parents(const study *work, tsp_error *error);
+tsp_result tspi_require_ticks_first(const tsp_verdict *verdict, tsp_error *error);
 
 /* findings.c */
 void tspi_report(study *work, symptom seen);

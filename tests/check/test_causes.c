@@ -195,26 +195,6 @@ TEST(an_extrapolated_node_pops_by_its_miss_and_is_said_to) {
     assert_true(has_note(&verdict, "extrapolated", "puck"));
 }
 
-static tsp_pose rotor_at(double t) {
-    return turned(pose_at(0, 0, t), tsp_v3(1, 0, 0), 10 * t + 3 * t * t);
-}
-
-static void tick_rotor_in_degrees(tsp_checker *checker, double time) {
-    tsp_vec3 rate = {(float)((10 + 6 * time) / TSP_DEGREE), 0, 0};
-    add_tick(checker, time, "rotor", NULL, tsp_sample_moving(rotor_at(time), tsp_v3(0, 0, 1), rate),
-             TSP_TICK_PLAIN);
-}
-
-static void draw_rotor(tsp_checker *checker, double time, double shown) {
-    add_frame(checker, time, "rotor", rotor_at(shown));
-}
-
-TEST(rates_in_degrees_are_named_while_they_change_too) {
-    tsp_verdict verdict = verdict_on(story_of(tick_rotor_in_degrees, draw_rotor), NULL);
-    assert_int_equal(verdict.fault_count, 0);
-    assert_true(has_note(&verdict, "rates-disagree", "rotor"));
-}
-
 static tsp_pose fan_at(double t) {
     return turned(pose_at(0, 0, 0), tsp_v3(0, 1, 0), 45 * t);
 }
@@ -448,7 +428,6 @@ RUN_TESTS(
     cmocka_unit_test(a_blend_from_the_new_tick_to_the_old_is_only_jitter),
     cmocka_unit_test(a_node_that_moves_in_every_third_tick_does_not_streak),
     cmocka_unit_test(an_extrapolated_node_pops_by_its_miss_and_is_said_to),
-    cmocka_unit_test(rates_in_degrees_are_named_while_they_change_too),
     cmocka_unit_test(a_spin_that_repeats_takes_the_usual_delay_between_clocks_that_started_apart),
     cmocka_unit_test(a_node_that_is_reset_in_every_tick_does_not_pass_in_silence),
     cmocka_unit_test(frames_that_are_not_in_world_space_are_blamed_on_the_logs),

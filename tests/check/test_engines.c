@@ -144,10 +144,6 @@ static void tick_bare_wheel(tsp_checker *checker, double time) {
     tick_wheel_as(checker, time, "wheel", 0);
 }
 
-static void tick_wheel_in_degrees(tsp_checker *checker, double time) {
-    tick_wheel_as(checker, time, "wheel", SPIN / TSP_DEGREE);
-}
-
 static void draw_true_wheel(tsp_checker *checker, double time, double shown) {
     add_frame(checker, time, "wheel", wheel_at(SPIN * shown, shown));
 }
@@ -169,12 +165,6 @@ TEST(whole_turns_are_judged_by_the_rates_and_left_open_without_them) {
         assert_int_equal(verdict.fault_count, 0);
         assert_true(has_note(&verdict, "whole-turns", "wheel"));
     }
-}
-
-TEST(rates_in_the_wrong_unit_are_named_and_not_believed) {
-    tsp_verdict verdict = verdict_on(story_of(tick_wheel_in_degrees, draw_true_wheel), NULL);
-    assert_int_equal(verdict.fault_count, 0);
-    assert_true(has_note(&verdict, "rates-disagree", "wheel"));
 }
 
 /* The drawn mesh is logged once, under a node that is never drawn. */
@@ -319,7 +309,6 @@ RUN_TESTS(cmocka_unit_test(any_delay_is_found_even_between_clocks_that_started_a
           cmocka_unit_test(steps_are_found_with_fewer_frames_than_ticks),
           cmocka_unit_test(a_node_with_a_steady_delay_of_its_own_is_noted),
           cmocka_unit_test(whole_turns_are_judged_by_the_rates_and_left_open_without_them),
-          cmocka_unit_test(rates_in_the_wrong_unit_are_named_and_not_believed),
           cmocka_unit_test(a_node_that_is_not_drawn_is_judged_through_its_child),
           cmocka_unit_test(shear_from_a_stretched_parent_is_no_fault),
           cmocka_unit_test(a_sheared_matrix_is_deformed),

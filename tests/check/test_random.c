@@ -33,7 +33,10 @@ static tsp_checker *judged(const world *scene, tsp_verdict *verdict) {
     tsp_checker *checker;
     assert_ok(tsp_checker_create(NULL, &checker, NULL));
     play_world(scene, checker);
-    assert_ok(tsp_checker_judge(checker, verdict, NULL));
+    tsp_error error;
+    if (tsp_checker_judge(checker, verdict, &error) != TSP_OK) {
+        fail_msg("refused: %s", error.message);
+    }
     return checker;
 }
 

@@ -198,6 +198,39 @@ TEST(another_engines_conventions_are_options) {
     assert_near(json_figure(run.out, "faults.0.size_deg"), 180, 0.1);
 }
 
+TEST(an_angular_velocity_under_a_usual_name_is_not_ignored) {
+    const char *const names[][3] = {
+        {"AVX", "AVY", "AVZ"},
+        {"angvel_x", "angvel_y", "angvel_z"},
+        {"omega_x", "omega_y", "omega_z"},
+        {"angularVelocity.x", "angularVelocity.y", "angularVelocity.z"}};
+    save_stepped_traces();
+    output_of(run_shell("truespin resample ticks.csv --method slerp --out slerp.csv"));
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        const char *const *own = names[i];
+        const char *map = text_of("wx=%s,wy=%s,wz=%s", own[0], own[1], own[2]);
+        run_output run = run_shell(
+            "sed '1s/wx,wy,wz/%s,%s,%s/' ticks.csv >own.csv; truespin check own.csv slerp.csv",
+            own[0], own[1], own[2]);
+        assert_int_equal(run.status, 2);
+        assert_contains(run.err, text_of("\"%s\" is ignored; is it \"wx\"?", own[0]));
+        assert_contains(run.err, map);
+        assert_contains(run_shell("truespin check own.csv slerp.csv --columns %s", map).out,
+                        "aliased-spin");
+    }
+}
+
+TEST(swapped_traces_are_named_by_their_columns_or_else_by_their_times) {
+    save_stepped_traces();
+    output_of(run_shell("truespin resample ticks.csv --out drawn.csv"));
+    assert_refused(run_shell("truespin check drawn.csv ticks.csv"), "look swapped");
+    scratch_file("plain.csv", "time,node,px,py,pz\n0,a,0,0,0\n0.1,a,0,0,1\n0.2,a,0,0,3\n"
+                              "0.3,a,0,0,6\n0.4,a,0,0,10\n0.5,a,0,0,15\n");
+    output_of(run_shell("truespin resample plain.csv | awk -F, -v OFS=, 'NR > 1 { $1 += 0.1 } 1' "
+                        ">late.csv && truespin check plain.csv late.csv"));
+    assert_refused(run_shell("truespin check late.csv plain.csv"), "look swapped");
+}
+
 TEST(an_open_question_is_said_and_fails_only_a_strict_check) {
     scratch_file("bare.csv", "time,node,qx,qy,qz,qw\n0,w,0,0,0,1\n0.1,w,0.6,0,0,0.8\n");
     output_of(run_shell("truespin resample bare.csv --out drawn.csv"));
@@ -259,6 +292,8 @@ RUN_TESTS(
     cmocka_unit_test(of_our_methods_those_that_lose_motion_fail),
     cmocka_unit_test(our_own_crash_passes_at_every_rate_unless_it_is_slerped),
     cmocka_unit_test(another_engines_conventions_are_options),
+    cmocka_unit_test(an_angular_velocity_under_a_usual_name_is_not_ignored),
+    cmocka_unit_test(swapped_traces_are_named_by_their_columns_or_else_by_their_times),
     cmocka_unit_test(an_open_question_is_said_and_fails_only_a_strict_check),
     cmocka_unit_test(bad_input_names_its_place_and_leaves_no_report),
     cmocka_unit_test(too_many_nodes_are_refused_at_the_first_row_past_the_limit),

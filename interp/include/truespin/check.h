@@ -134,7 +134,8 @@ bool tsp_checker_tick_row(const tsp_checker *checker, size_t index, tsp_tick_row
 bool tsp_checker_frame_row(const tsp_checker *checker, size_t index, tsp_frame_row *row);
 
 /** Judges all rows so far. Finding faults is a success. Fails with TSP_INVALID for a parent loop,
- *  or if the traces have nothing to compare: that is never a pass. */
+ *  and for traces that cannot be judged, which are never a pass: they have nothing to compare, are
+ *  swapped, lack their parents, or have times or rates that do not fit their poses. */
 tsp_result tsp_checker_judge(tsp_checker *checker, tsp_verdict *verdict, tsp_error *error);
 
 /** The pose to log for a drawn world matrix. Its scale holds the lengths of the matrix' axes, so

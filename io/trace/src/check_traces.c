@@ -22,8 +22,37 @@ static tsp_result read_frame(tsp_checker *checker, tsp_trace_reader *frames, boo
                : TSP_OK;
 }
 
+static bool has_tick_columns(const tsp_table *table) {
+    for (size_t column = PARENT; column < TRACE_COLUMNS; column++) {
+        if (tsp_table_has(table, column)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Refuses headers with which a faulty engine would pass, or a sound one fail. */
+static tsp_result check_headers(const tsp_table *ticks, const tsp_table *frames, tsp_error *error) {
+    if (has_tick_columns(frames) && !has_tick_columns(ticks)) {
+        return FAIL_ROW(error, frames,
+                        "the traces look swapped, as only this one has parents, rates or events; "
+                        "give the ticks first");
+    }
+    const char *x = tsp_table_lookalike(ticks, ANGULAR_VELOCITY);
+    const char *y = tsp_table_lookalike(ticks, ANGULAR_VELOCITY + 1);
+    const char *z = tsp_table_lookalike(ticks, ANGULAR_VELOCITY + 2);
+    if (*x && *y && *z) {
+        return FAIL_ROW(error, ticks,
+                        "fast spin cannot be judged while the angular velocity is ignored; add "
+                        "wx=%s,wy=%s,wz=%s to --columns",
+                        x, y, z);
+    }
+    return TSP_OK;
+}
+
 tsp_result tsp_checker_read(tsp_checker *checker, tsp_trace_reader *ticks, tsp_trace_reader *frames,
                             size_t most, bool *ended, tsp_error *error) {
+    TRY(check_headers(tspi_trace_table(ticks), tspi_trace_table(frames), error));
     const tsp_lines *tick_file = tsp_table_file(tspi_trace_table(ticks));
     tsp_check_feed feed = {.part_rows = CHECK_PART_ROWS};
     for (size_t rows = 0; rows < most && !(feed.ticks_ended && feed.frames_ended);) {

@@ -12,6 +12,34 @@
 
 static const char SEPARATORS[] = ",;\t|";
 
+#define ON_AXIS(a, b, c, d, axis) a axis "|" b axis "|" c axis "|" d axis
+#define PLACES(axis) axis "|" ON_AXIS("pos", "position", "loc", "location", axis)
+#define TURNS(axis) ON_AXIS("rot", "rotation", "quat", "orientation", axis)
+#define SPEEDS(axis) ON_AXIS("vel", "velocity", "linvel", "linear velocity", axis)
+#define SPINS(axis)                                                                                \
+    ON_AXIS("av", "avel", "angvel", "angular velocity", axis)                                      \
+    "|" ON_AXIS("omega", "ω", "angv", "angular vel", axis) "|" ON_AXIS("ang velocity", "rotvel",   \
+                                                                       "angular", "spin", axis)
+
+/* What other programs call a column. These are only suggested: the meaning may differ. */
+static const struct {
+    const char *ours, *theirs;
+} USUAL_NAMES[] = {
+    {"px", PLACES("x")},
+    {"py", PLACES("y")},
+    {"pz", PLACES("z")},
+    {"qx", TURNS("x")},
+    {"qy", TURNS("y")},
+    {"qz", TURNS("z")},
+    {"qw", TURNS("w")},
+    {"vx", SPEEDS("x")},
+    {"vy", SPEEDS("y")},
+    {"vz", SPEEDS("z")},
+    {"wx", SPINS("x")},
+    {"wy", SPINS("y")},
+    {"wz", SPINS("z")},
+    {"parent", "parent id|parent name|parent node|attach|attached to|attach parent|owner"}};
+
 /* A header cell such as "# speed (m/s)", taken apart. */
 typedef struct heading {
     char name[64];
@@ -186,19 +214,48 @@ static size_t try_as_header(tsp_table *table, const char *line) {
     return place_columns(table);
 }
 
-static tsp_hint hint_for(const tsp_table *table, size_t column) {
-    tsp_hint hint = {.wrong = table->places[column].name};
+/* The column that an ignored heading was likely meant for, or ABSENT. */
+static size_t column_meant(const tsp_table *table, const char *name) {
+    size_t nearest = ABSENT;
+    size_t fewest = SIZE_MAX;
+    for (size_t column = 0; column < table->column_count; column++) {
+        const char *ours = table->places[column].name;
+        for (size_t i = 0; i < COUNT_OF(USUAL_NAMES); i++) {
+            if (strcmp(USUAL_NAMES[i].ours, ours) == 0 &&
+                rank_among(USUAL_NAMES[i].theirs, name) != ABSENT) {
+                return column;
+            }
+        }
+        tsp_hint hint = {.wrong = ours};
+        tsp_hint_offer(&hint, name);
+        if (*hint.text && hint.edits < fewest && !tsp_table_has(table, column)) {
+            nearest = column;
+            fewest = hint.edits;
+        }
+    }
+    return nearest;
+}
+
+/* Sets each absent column's `lookalike` from the last record. */
+static void find_lookalikes(tsp_table *table) {
+    for (size_t column = 0; column < table->column_count; column++) {
+        table->places[column].lookalike[0] = '\0';
+    }
     for (size_t field = 0; field < table->field_count && field < TSP_MAX_COLUMNS; field++) {
         heading parts = read_heading(table->fields[field]);
         bool known = false;
         for (size_t other = 0; other < table->column_count; other++) {
             known |= table->places[other].field == field;
         }
-        if (!known) {
-            tsp_hint_offer(&hint, parts.name);
+        size_t column = known ? ABSENT : column_meant(table, parts.name);
+        if (column != ABSENT && !tsp_table_has(table, column)) {
+            memcpy(table->places[column].lookalike, parts.name, sizeof parts.name);
         }
     }
-    return hint;
+}
+
+const char *tsp_table_lookalike(const tsp_table *table, size_t column) {
+    return table->places[column].lookalike;
 }
 
 /* The wanted columns, for a message. */
@@ -210,15 +267,18 @@ static void list_columns(const tsp_table *table, char *list, size_t size) {
     }
 }
 
-static tsp_result require_columns(const tsp_table *table, size_t found, tsp_error *error) {
+static tsp_result require_columns(tsp_table *table, size_t found, tsp_error *error) {
     for (size_t column = 0; column < table->column_count && found > 0; column++) {
         const column_place *place = &table->places[column];
         if (place->field == ABSENT && (table->columns[column].flags & COLUMN_REQUIRED)) {
             return FAIL_ROW(error, table, "the header has no column \"%s\"", place->name);
         }
     }
+    if (found > 0) {
+        find_lookalikes(table);
+    }
     for (size_t column = 0; column < table->column_count && found == 1; column++) {
-        if (table->places[column].field == ABSENT && *hint_for(table, column).text) {
+        if (*table->places[column].lookalike) {
             return FAIL_ROW(error, table, "a column's name is much like \"%s\"; is it misspelt?",
                             table->places[column].name);
         }
@@ -237,10 +297,10 @@ static tsp_result require_columns(const tsp_table *table, size_t found, tsp_erro
 static tsp_result check_column(tsp_table *table, size_t column, tsp_error *error) {
     column_place *place = &table->places[column];
     if (place->field == ABSENT) {
-        if (*hint_for(table, column).text) {
+        if (*place->lookalike) {
             tsp_warn(&table->lines.host, "misspelt-column",
-                     "%s:%zu: a column that is ignored has a name much like \"%s\"",
-                     table->lines.path, table->line, place->name);
+                     "%s:%zu: the column \"%s\" is ignored; is it \"%s\"?", table->lines.path,
+                     table->line, place->lookalike, place->name);
         }
         return TSP_OK;
     }

@@ -11,8 +11,9 @@
 
 /* A wanted column in this file. */
 typedef struct column_place {
-    size_t field;  /* its place in a record, or ABSENT */
-    char name[64]; /* the first of its names, or what it was renamed to */
+    size_t field;       /* its place in a record, or ABSENT */
+    char name[64];      /* the first of its names, or what it was renamed to */
+    char lookalike[64]; /* if it is absent, an ignored heading that may be meant for it; or "" */
     bool renamed;
     double factor; /* from the file's unit to the column's */
 } column_place;

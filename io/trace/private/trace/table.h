@@ -47,6 +47,9 @@ void tsp_table_close(tsp_table *table);
 
 bool tsp_table_has(const tsp_table *table, size_t column);
 
+/* For an absent column, the ignored heading that was likely meant for it; or "". */
+const char *tsp_table_lookalike(const tsp_table *table, size_t column);
+
 /* Gives the next row's cells, in the order of the definition, or NULL after the last row. They
  * hold until the next call. A table with no rows fails. */
 tsp_result tsp_table_next(tsp_table *table, const tsp_cell **cells, tsp_error *error);
