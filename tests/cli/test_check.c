@@ -220,6 +220,16 @@ TEST(an_angular_velocity_under_a_usual_name_is_not_ignored) {
     }
 }
 
+TEST(a_pose_under_usual_names_is_not_ignored_in_either_trace) {
+    save_stepped_traces();
+    output_of(run_shell("truespin resample ticks.csv --method step --out step.csv && "
+                        "sed '1s/px,py,pz,qx,qy,qz,qw/X,Y,Z,rot_x,rot_y,rot_z,rot_w/' "
+                        "step.csv >own.csv && sed '1s/px,py,pz/X,Y,Z/' ticks.csv >xyz.csv"));
+    assert_refused(run_shell("truespin check xyz.csv step.csv"), "add px=X,py=Y,pz=Z to");
+    assert_refused(run_shell("truespin check ticks.csv own.csv"),
+                   "add px=X,py=Y,pz=Z,qx=rot_x,qy=rot_y,qz=rot_z,qw=rot_w to");
+}
+
 TEST(swapped_traces_are_named_by_their_columns_or_else_by_their_times) {
     save_stepped_traces();
     output_of(run_shell("truespin resample ticks.csv --out drawn.csv"));
@@ -293,6 +303,7 @@ RUN_TESTS(
     cmocka_unit_test(our_own_crash_passes_at_every_rate_unless_it_is_slerped),
     cmocka_unit_test(another_engines_conventions_are_options),
     cmocka_unit_test(an_angular_velocity_under_a_usual_name_is_not_ignored),
+    cmocka_unit_test(a_pose_under_usual_names_is_not_ignored_in_either_trace),
     cmocka_unit_test(swapped_traces_are_named_by_their_columns_or_else_by_their_times),
     cmocka_unit_test(an_open_question_is_said_and_fails_only_a_strict_check),
     cmocka_unit_test(bad_input_names_its_place_and_leaves_no_report),

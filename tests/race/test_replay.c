@@ -220,6 +220,18 @@ TEST(a_replay_of_format_1_always_plays) {
     tsp_replay_destroy(replay);
 }
 
+TEST(a_replay_of_format_1_always_tells_its_player_and_model) {
+    /* This file must never change either. */
+    tsp_replay *replay = opened(TEST_SOURCE "/tests/race/format1-player.replay");
+    const tsp_replay_car *raced = tsp_replay_get_info(replay)->cars;
+    assert_true(raced->human);
+    assert_string_equal(raced->source, "coupé.ini");
+    assert_string_equal(raced->car.model, "/game/cars/coupé.glb");
+    assert_int_equal(raced->car.hints.forward, TSP_AXIS_MINUS_Z);
+    assert_near(raced->car.hints.scale, 0.01, 1e-9);
+    tsp_replay_destroy(replay);
+}
+
 TEST(any_damage_is_found_and_placed_and_what_came_before_still_plays) {
     tsp_replay *replay = opened(FORMAT_1);
     size_t size = tsp_replay_get_info(replay)->bytes;
@@ -407,6 +419,7 @@ RUN_TESTS(cmocka_unit_test(a_replay_shows_what_was_drawn_forwards_backwards_and_
           cmocka_unit_test(verifying_takes_a_humans_controls_and_names_the_first_tick_that_differs),
           cmocka_unit_test(a_crash_loses_at_most_the_last_second),
           cmocka_unit_test(a_replay_of_format_1_always_plays),
+          cmocka_unit_test(a_replay_of_format_1_always_tells_its_player_and_model),
           cmocka_unit_test(any_damage_is_found_and_placed_and_what_came_before_still_plays),
           cmocka_unit_test(running_out_of_memory_leaks_nothing),
           cmocka_unit_test(an_earlier_replay_stays_until_the_next_is_finished),

@@ -1,6 +1,7 @@
 /* Trace files into a checker, and out of it. */
 #include <truespin/check_files.h>
 
+#include "base/memory.h"
 #include "base/report.h"
 #include "interp/check_feed.h"
 #include "trace_format.h"
@@ -31,6 +32,35 @@ static bool has_tick_columns(const tsp_table *table) {
     return false;
 }
 
+/* Fails if a whole vector that a verdict rests on is there under other names. */
+static tsp_result refuse_ignored(const tsp_table *table, bool with_rates, tsp_error *error) {
+    static const struct {
+        size_t first;
+        char letter;
+        const char *axes;
+    } vectors[] = {{POSITION, 'p', "xyz"}, {ROTATION, 'q', "xyzw"}, {ANGULAR_VELOCITY, 'w', "xyz"}};
+    char cure[768]; /* ten names of under 64 bytes */
+    size_t length = 0;
+    for (size_t i = 0; i < COUNT_OF(vectors) - !with_rates; i++) {
+        size_t before = length;
+        bool whole = true;
+        for (size_t k = 0; vectors[i].axes[k]; k++) {
+            const char *name = tsp_table_lookalike(table, vectors[i].first + k);
+            whole &= *name != '\0';
+            length += (size_t)snprintf(cure + length, sizeof cure - length, ",%c%c=%s",
+                                       vectors[i].letter, vectors[i].axes[k], name);
+        }
+        length = whole ? length : before;
+    }
+    if (length > 0) {
+        return FAIL_ROW(
+            error, table,
+            "motion cannot be judged while these columns are ignored; add %.*s to --columns",
+            (int)length - 1, cure + 1);
+    }
+    return TSP_OK;
+}
+
 /* Refuses headers with which a faulty engine would pass, or a sound one fail. */
 static tsp_result check_headers(const tsp_table *ticks, const tsp_table *frames, tsp_error *error) {
     if (has_tick_columns(frames) && !has_tick_columns(ticks)) {
@@ -38,16 +68,8 @@ static tsp_result check_headers(const tsp_table *ticks, const tsp_table *frames,
                         "the traces look swapped, as only this one has parents, rates or events; "
                         "give the ticks first");
     }
-    const char *x = tsp_table_lookalike(ticks, ANGULAR_VELOCITY);
-    const char *y = tsp_table_lookalike(ticks, ANGULAR_VELOCITY + 1);
-    const char *z = tsp_table_lookalike(ticks, ANGULAR_VELOCITY + 2);
-    if (*x && *y && *z) {
-        return FAIL_ROW(error, ticks,
-                        "fast spin cannot be judged while the angular velocity is ignored; add "
-                        "wx=%s,wy=%s,wz=%s to --columns",
-                        x, y, z);
-    }
-    return TSP_OK;
+    TRY(refuse_ignored(ticks, true, error));
+    return refuse_ignored(frames, false, error);
 }
 
 tsp_result tsp_checker_read(tsp_checker *checker, tsp_trace_reader *ticks, tsp_trace_reader *frames,
