@@ -110,12 +110,18 @@ function(tsp_add_library name)
     install(DIRECTORY include/ TYPE INCLUDE)
 endfunction()
 
+# All programs but the tests.
+add_custom_target(truespin_programs)
+
 # Declares a program from SOURCES, linked to LINKS.
 function(tsp_add_program name)
     cmake_parse_arguments(PARSE_ARGV 1 arg "INSTALL" "" "SOURCES;LINKS")
     add_executable(${name} ${arg_SOURCES})
     tsp_compile_rules(${name})
     target_link_libraries(${name} PRIVATE ${arg_LINKS})
+    if(NOT name MATCHES "^test_")
+        add_dependencies(truespin_programs ${name})
+    endif()
     if(arg_INSTALL)
         set_target_properties(${name} PROPERTIES INSTALL_RPATH "$ORIGIN/../${CMAKE_INSTALL_LIBDIR}")
         install(TARGETS ${name})

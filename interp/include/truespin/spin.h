@@ -45,8 +45,8 @@ typedef struct tsp_sample {
     tsp_vec3 angular_velocity; /**< rad/s, in the parent's frame */
     tsp_vec3 axle;  /**< what it spins about, in its own frame; if unknown, the angular velocity */
     float turned;   /**< rad about the axle since the last tick, whole turns included; if
-                         unknown, the mean rate times the tick. It counts only beside an axle or an
-                         angular velocity */
+                         unknown, the mean rate times the tick. With no axle and no angular
+                         velocity, it counts only for a pure spin that is not whole turns */
     uint32_t known; /**< tsp_known flags */
 } tsp_sample;
 

@@ -77,7 +77,7 @@ typedef struct tsp_replay_verdict {
 
 /** Starts a file with the cars on the grid: call it after the last has entered, and before the
  *  first tick. The race's world needs a scene, and all nodes now under its cars are recorded.
- *  `entries` is NULL, or has one for each car. */
+ *  `entries` has one for each car; with NULL, the replay names no car and no model. */
 tsp_result tsp_replay_writer_create(tsp_race *race, const tsp_replay_entry *entries,
                                     const char *path, tsp_replay_writer **writer, tsp_error *error);
 
@@ -117,7 +117,8 @@ const tsp_replay_info *tsp_replay_get_info(const tsp_replay *replay);
 /** The scene, to read and to draw. */
 tsp_scene *tsp_replay_scene(const tsp_replay *replay);
 
-/** A car's node by the name that it had in the race, such as "chassis", or TSP_NO_NODE. */
+/** A car's node by the name that it had in the race, or TSP_NO_NODE. Draw the body on "origin"
+ *  (or "chassis", if there is none), and the wheels on "wheel0" and so on. */
 tsp_node_id tsp_replay_node(const tsp_replay *replay, int car, const char *name);
 
 /** Updates the scene to show that very instant, clamped to the replay's length. Times may come in
