@@ -19,6 +19,7 @@ enum {
 typedef enum app_kind {
     APP_FLAG,    /* bool */
     APP_TEXT,    /* const char * */
+    APP_JOINED,  /* const char *: all that is given, with commas between; "" for nothing */
     APP_INPUT,   /* const char *: a file that is read, or a name that may be one */
     APP_OUTPUT,  /* const char *: a file that is written; it may be no input or other output */
     APP_NUMBER,  /* double, from `low` to `high` */
@@ -70,8 +71,8 @@ typedef struct app_option {
                   "metres in a unit of length: 0.01 for cm"),                                      \
         APP_RANGE("time-unit", "S", APP_NUMBER, &(def)->seconds, 1e-9, 1e9,                        \
                   "seconds in a unit of time: 0.001 for ms"),                                      \
-        APP_OPTION("columns", "OURS=THEIRS,...", APP_TEXT, &(def)->columns,                        \
-                   "other column names, as in time=t,node=id")
+        APP_OPTION("columns", "OURS=THEIRS,...", APP_JOINED, &(def)->columns,                      \
+                   "other column names, as in time=t,node=id; repeatable")
 
 typedef struct app_usage {
     const char *name;          /* "truespin drive" */

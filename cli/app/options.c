@@ -91,6 +91,30 @@ static void read_numbers(const app_usage *usage, const app_option *option, const
     }
 }
 
+/* A program has one such option at most. */
+static const char *join(const app_usage *usage, const app_option *option, const char *text) {
+    static char joined[4096];
+    size_t length = strlen(*(const char **)option->target);
+    size_t room = sizeof joined - length;
+    bool comma = length > 0 && joined[length - 1] != ',';
+    if ((size_t)snprintf(joined + length, room, "%s%s", comma ? "," : "", text) >= room) {
+        app_fail("%s: --%s is longer than the limit of %zu bytes", usage->name, option->name,
+                 sizeof joined - 1);
+    }
+    return joined;
+}
+
+/* A later setting overrides an earlier one, but a second file or name would be lost in silence. */
+static void refuse_second(const app_usage *usage, const app_option *option, const char *first,
+                          const char *second) {
+    bool named =
+        option->kind == APP_TEXT || option->kind == APP_INPUT || option->kind == APP_OUTPUT;
+    if (named && first && strcmp(first, second) != 0) {
+        app_fail("%s: --%s is given as both %s and %s; give one", usage->name, option->name, first,
+                 second);
+    }
+}
+
 static void set_option(const app_usage *usage, const app_option *option, const char *text) {
     double numbers[2];
     int *whole = option->target;
@@ -103,6 +127,9 @@ static void set_option(const app_usage *usage, const app_option *option, const c
     case APP_INPUT:
     case APP_OUTPUT:
         *(const char **)option->target = text;
+        break;
+    case APP_JOINED:
+        *(const char **)option->target = join(usage, option, text);
         break;
     case APP_NUMBER:
         read_numbers(usage, option, text, "", option->target, 1);
@@ -245,17 +272,24 @@ void app_parse(const app_usage *usage, int argc, char **argv) {
     struct option known[MOST_OPTIONS] = {{"help", no_argument, NULL, 'h'},
                                          {"version", no_argument, NULL, 'V'}};
     size_t count = 2;
-    for (int i = 0; usage->options[i].target && count + 1 < MOST_OPTIONS; i++) {
+    for (int i = 0; usage->options[i].target && i + 3 < MOST_OPTIONS; i++) {
         const app_option *option = &usage->options[i];
+        if (option->kind == APP_JOINED) {
+            *(const char **)option->target = "";
+        }
         if (option->name) {
             known[count++] = (struct option){
                 option->name, option->kind == APP_FLAG ? no_argument : required_argument, NULL,
                 FIRST_CODE + i};
         }
     }
+    const char *given[MOST_OPTIONS] = {0};
     for (int code; (code = getopt_long(argc, argv, ":h", known, NULL)) != -1;) {
         if (code >= FIRST_CODE) {
-            set_option(usage, &usage->options[code - FIRST_CODE], optarg);
+            int index = code - FIRST_CODE;
+            refuse_second(usage, &usage->options[index], given[index], optarg);
+            given[index] = optarg;
+            set_option(usage, &usage->options[index], optarg);
         } else if (code == 'h') {
             print_help(usage);
             exit(app_finish(APP_SUCCESS));

@@ -41,8 +41,11 @@ static const struct {
                        "Every frame shows a tick, so nothing tells whether the engine blends "
                        "between them. Run it with fewer ticks a second."},
     [NOTE_OUTSIDE_TICKS] = {"frames-outside-ticks",
-                            "More than a quarter of the frames lie before or after the ticks, and "
-                            "were not judged. Log both over the same time."},
+                            "The ticks start late or stop early, and the frames beyond them were "
+                            "not judged. Log both over the same time."},
+    [NOTE_OUTSIDE_FRAMES] = {"ticks-outside-frames",
+                             "The frames start late or stop early, as when an engine crashes, and "
+                             "the rest of the run was not judged. Log both over the same time."},
     [NOTE_UNEVEN_DELAY] = {"uneven-delay",
                            "The frames lag by one tick, and the ticks are uneven, so "
                            "the delay changes with them."},
@@ -207,12 +210,22 @@ static unsigned notes_on_node(unsigned traits) {
                              : 0;
 }
 
+/* Whether a quarter of a trace, or a second, was not judged, beyond what the ends of any lose. */
+static bool is_cut_short(const study *work, const timeline *line) {
+    double missed = seconds_of(line) - (work->census.until - work->census.from);
+    return missed > fmin(seconds_of(line) / 4, 1) &&
+           missed > 3 * (work->tick_seconds + work->frame_seconds);
+}
+
 static unsigned notes_on_all(const study *work) {
     const census *frames = &work->census;
+    const tsp_checker *checker = work->checker;
+    bool outside =
+        4 * frames->outside > total_of(&checker->frames) || is_cut_short(work, &checker->frames);
     return (unsigned)(frames->moving == 0) << NOTE_NO_MOTION |
            (unsigned)(frames->moving && !frames->between_ticks) << NOTE_ON_TICKS |
-           (unsigned)(4 * frames->outside > total_of(&work->checker->frames))
-               << NOTE_OUTSIDE_TICKS |
+           (unsigned)outside << NOTE_OUTSIDE_TICKS |
+           (unsigned)is_cut_short(work, &checker->ticks) << NOTE_OUTSIDE_FRAMES |
            (unsigned)work->one_tick << NOTE_UNEVEN_DELAY;
 }
 

@@ -92,6 +92,10 @@ static tsp_result conclude(study *work, findings *found, tsp_error *error) {
         .verdict = {.delay = known ? earlier->delay : delay,
                     .tick_seconds = known ? earlier->tick_seconds : work->tick_seconds,
                     .frame_seconds = known ? earlier->frame_seconds : work->frame_seconds,
+                    .judged_from = work->census.from,
+                    .judged_seconds = work->census.until - work->census.from,
+                    .logged_seconds =
+                        fmax(seconds_of(&work->checker->ticks), seconds_of(&work->checker->frames)),
                     .ticks = total_of(&work->checker->ticks),
                     .frames = total_of(&work->checker->frames)},
         .jitter_node = work->jitter_node,
@@ -177,11 +181,16 @@ static tsp_result fail_for_no_overlap(const tsp_checker *checker, tsp_error *err
 static tsp_result require_sense(const tsp_checker *checker, const findings *found,
                                 tsp_error *error) {
     /* With times in different units, the traces still meet at 0. */
-    size_t inside = found->verdict.frames - found->census.outside;
+    size_t inside = found->census.inside;
     if (found->verdict.nodes == 0 || (inside < FEW_FRAMES && 20 * inside < found->verdict.frames)) {
         return fail_for_no_overlap(checker, error);
     }
     TRY(tspi_require_ticks_first(&found->verdict, error));
+    if (checker->partial && found->census.moving == 0 && found->verdict.fault_count == 0) {
+        return FAIL(error, TSP_INVALID,
+                    "nothing can be judged: a trace has no position or no rotation, and the rest "
+                    "does not move; log both, or name their columns with --columns");
+    }
     return tspi_require_sound_rates(checker, found, error);
 }
 

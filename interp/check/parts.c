@@ -170,6 +170,7 @@ static bool is_full(const tsp_checker *checker, const tsp_check_feed *feed, bool
 
 tsp_result tsp_checker_make_room(tsp_checker *checker, const tsp_check_feed *feed, bool *for_tick,
                                  tsp_error *error) {
+    checker->partial |= feed->partial;
     *for_tick = wants_tick(checker, feed);
     while (is_full(checker, feed, *for_tick)) {
         bool went_on;

@@ -54,6 +54,9 @@ typedef struct census {
     size_t moving;        /* something should move in them... */
     size_t in_time;       /* ...and that fits the delay */
     size_t between_ticks; /* ...and they do not fall on a tick */
+    size_t inside;        /* not outside... */
+    double from;          /* ...and the earliest and latest of their times */
+    double until;
 } census;
 
 /* The ways to read an angular velocity, which units.c lists. */
@@ -113,12 +116,17 @@ struct tsp_checker {
     draw *draws;
     size_t draw_count;
     size_t draw_capacity;
+    bool partial;     /* a trace has no position, or no rotation */
     findings earlier; /* in the parts whose rows are gone */
     findings findings;
 };
 
 static inline size_t total_of(const timeline *line) {
     return line->dropped + line->count;
+}
+
+static inline double seconds_of(const timeline *line) {
+    return line->times[line->count - 1] - line->start;
 }
 
 void tspi_findings_release(findings *found, const tsp_host *host);

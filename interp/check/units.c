@@ -4,6 +4,9 @@
 
 #include "base/report.h"
 
+#include <stdio.h>
+#include <string.h>
+
 /* About so many turns of a part have a vote. */
 #define TURNS_READ 500
 #define FEWEST_VOTES 3
@@ -19,7 +22,8 @@
 
 #define DEGREE ((float)TSP_DEGREE)
 
-/* The other ways to read an angular velocity. Of two that fit alike, the earlier is named. */
+/* The other ways to read an angular velocity. Of those that fit alike, the earlier is named first:
+ * an option is sooner tried than another log. */
 static const struct {
     float factor;
     bool own_frame;
@@ -29,15 +33,13 @@ static const struct {
     [AS_READ] = {1, false, false, NULL},
     [IN_DEGREES] = {DEGREE, false, false, "in degrees a second; give --degrees"},
     {1 / DEGREE, false, false, "in radians a second; leave out --degrees"},
-    {1, true, false, "in the node's own frame; log it in the parent's"},
-    {-1, false, false,
-     "with its sign changed; log it in the handedness of the rotations, or see if --w-first is "
-     "missing"},
     {1, false, true,
      "with the quaternions in another order; give --w-first if qx holds w, and only then"},
     {DEGREE, false, true,
      "in degrees a second, with the quaternions in another order; give --degrees, and --w-first "
      "if qx holds w"},
+    {1, true, false, "in the node's own frame; log it in the parent's"},
+    {-1, false, false, "with its sign changed; log it in the handedness of the rotations"},
 };
 
 static bool follows_plainly(const study *work, const key *to) {
@@ -190,13 +192,26 @@ void tspi_weigh_rates(const study *work, rate_evidence *rates) {
     }
 }
 
+/* Turns about one axis cannot tell a reordered quaternion from another frame or sign. */
+static tsp_result refuse_reading(const ballot *votes, int best, tsp_error *error) {
+    char others[256] = "";
+    for (int other = best + 1; other < READINGS && OTHERWISE[best].reordered; other++) {
+        if (!OTHERWISE[other].reordered && 11 * votes->fit[other] >= 10 * votes->fit[best]) {
+            size_t length = strlen(others);
+            snprintf(others + length, sizeof others - length, ". Failing that, it fits %s",
+                     OTHERWISE[other].advice);
+        }
+    }
+    return FAIL(error, TSP_INVALID, "the angular velocity fits the rotations only %s%s",
+                OTHERWISE[best].advice, others);
+}
+
 tsp_result tspi_require_sound_rates(const tsp_checker *checker, const findings *found,
                                     tsp_error *error) {
     const rate_evidence *rates = &found->rates;
     int reading = winner_of(&rates->votes);
     if (reading != AS_READ) {
-        return FAIL(error, TSP_INVALID, "the angular velocity fits the rotations only %s",
-                    OTHERWISE[reading].advice);
+        return refuse_reading(&rates->votes, reading, error);
     }
     if (found->verdict.fault_count == 0 && rates->unfit && 2 * rates->unfit >= rates->spinning) {
         return FAIL(error, TSP_INVALID,

@@ -159,6 +159,14 @@ static void mind_the_end(study *work, size_t frame, double instant) {
     }
 }
 
+static void count_frame(census *frames, double time, bool outside) {
+    frames->outside += outside;
+    if (!outside) {
+        frames->from = frames->inside ? fmin(frames->from, time) : time;
+        frames->until = frames->inside++ ? fmax(frames->until, time) : time;
+    }
+}
+
 static void watch_frame(watcher *watch, size_t frame) {
     study *work = watch->work;
     mind_the_end(work, frame, tspi_instant(work, watch->by, frame));
@@ -177,7 +185,7 @@ static void watch_frame(watcher *watch, size_t frame) {
     watch->leeway = most - fabs(drift);
     watch->stood = sum.moved ? work->moments[frame].instant : watch->stood;
     if (is_own(work, frame)) {
-        work->census.outside += sum.outside;
+        count_frame(&work->census, work->frames[frame], sum.outside);
         work->census.moving += sum.first_mover != NONE;
         work->census.in_time += sum.fitting > sum.lost;
         work->census.between_ticks += sum.between_ticks;

@@ -226,8 +226,101 @@ TEST(a_pose_under_usual_names_is_not_ignored_in_either_trace) {
                         "sed '1s/px,py,pz,qx,qy,qz,qw/X,Y,Z,rot_x,rot_y,rot_z,rot_w/' "
                         "step.csv >own.csv && sed '1s/px,py,pz/X,Y,Z/' ticks.csv >xyz.csv"));
     assert_refused(run_shell("truespin check xyz.csv step.csv"), "add px=X,py=Y,pz=Z to");
-    assert_refused(run_shell("truespin check ticks.csv own.csv"),
-                   "add px=X,py=Y,pz=Z,qx=rot_x,qy=rot_y,qz=rot_z,qw=rot_w to");
+    assert_refused(run_shell("truespin check xyz.csv own.csv --columns px=X,py=Y,pz=Z"),
+                   "add qx=rot_x,qy=rot_y,qz=rot_z,qw=rot_w to");
+}
+
+#define PLACE " --columns px=East,py=North,pz=Up"
+#define TURN " --columns qx=Q0,qy=Q1,qz=Q2,qw=Q3 --w-first"
+#define RATE " --columns wx=AngX,wy=AngY,wz=AngZ --degrees"
+
+/* Four seconds of a wheel that speeds up from 40 rad/s, under names that no list would hold, and
+ * with unrelated columns. It is drawn by `method`. */
+static void save_foreign_traces(const char *method) {
+    scratch_file("wheel.awk",
+                 "BEGIN { print \"time,node,px,py,pz,qx,qy,qz,qw,wx,wy,wz\"; OFS = \",\"\n"
+                 "for (k = 0; k <= 40; k++) { t = k / 10; a = 20 * t + t * t\n"
+                 "print t, \"w\", 15 * t, 2, 0, 0, sin(a), 0, cos(a), 0, 40 + 4 * t, 0 } }");
+    scratch_file("foreign.awk",
+                 "BEGIN { FS = OFS = \",\" }\n"
+                 "NR == 1 { print \"Ms,Actor,East,North,Up,Q0,Q1,Q2,Q3\" (ticks ? "
+                 "\",Lap,AngX,AngY,AngZ,Fuel,Rpm\" : \"\"); next }\n"
+                 "{ print $1, $2, $3, $4, $5, $9, $6, $7, $8 (ticks ? "
+                 "\",0,0,\" $11 * 57.29578 \",0,\" 50 - $1 \",\" 900 + 77 * NR : \"\") }");
+    output_of(run_shell("awk -f wheel.awk >w.csv && awk -v ticks=1 -f foreign.awk w.csv >t.csv && "
+                        "truespin resample w.csv --method %s | awk -f foreign.awk >f.csv",
+                        method));
+}
+
+static run_output check_foreign(const char *options) {
+    return run_shell("truespin check t.csv f.csv --columns time=Ms,node=Actor %s", options);
+}
+
+TEST(motion_under_any_names_is_not_ignored_unless_it_is_said_to_be_none) {
+    save_foreign_traces("slerp");
+    assert_contains(check_foreign(PLACE TURN RATE).out, "aliased-spin");
+    assert_refused(check_foreign(TURN RATE), "no position, while the numbers in East, North, Up, ");
+    assert_refused(check_foreign(PLACE RATE), "add qx=NAME,qy=NAME,qz=NAME,qw=NAME to --columns");
+    assert_refused(check_foreign(PLACE TURN), "in degrees a second; add wx=AngX,wy=AngY,wz=AngZ");
+    assert_contains(check_foreign(TURN RATE " --columns px=none").out, "aliased-spin");
+    output_of(check_foreign(PLACE " --columns qx=none"));
+    assert_contains(output_of(check_foreign(PLACE TURN " --columns wx=none")), "whole-turns");
+}
+
+TEST(unrelated_columns_are_not_taken_for_rates) {
+    save_foreign_traces("slerp");
+    output_of(run_shell("cut -d, -f1-10,14- t.csv >cut.csv && mv cut.csv t.csv"));
+    assert_contains(output_of(check_foreign(PLACE TURN)), "whole-turns");
+}
+
+TEST(half_a_pose_at_rest_is_no_pass_but_a_parked_car_is) {
+    scratch_file("euler.csv", "time,node,px,py,pz,roll\n0,w,0,1,0,0\n0.1,w,0,1,0,5\n");
+    assert_refused(run_shell("truespin check euler.csv euler.csv"), "nothing can be judged");
+    assert_contains(output_of(run_shell("truespin drive --seconds 1 --ticks t.csv --frames f.csv "
+                                        "&& truespin check t.csv f.csv")),
+                    "No faults");
+}
+
+TEST(a_trace_that_is_cut_short_is_said_and_fails_a_strict_check) {
+    const char *const cases[][3] = {
+        {"sed -i '33,$d' f.csv", "[ticks-outside-frames]", "Judged 0.5 s of 4 s, from 0 s on"},
+        {"sed -i 2,181d f.csv", "[ticks-outside-frames]", "Judged 1 s of 4 s, from 3 s on"},
+        {"sed -i '13,$d' t.csv", "[frames-outside-ticks]", "Judged 1 s of 4 s, from 0 s on"}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        save_foreign_traces("spin");
+        output_of(check_foreign(PLACE TURN RATE " --strict"));
+        output_of(run_shell("%s", cases[i][0]));
+        const char *said = output_of(check_foreign(PLACE TURN RATE));
+        assert_contains(said, cases[i][1]);
+        assert_contains(said, cases[i][2]);
+        assert_int_equal(check_foreign(PLACE TURN RATE " --strict").status, 1);
+    }
+}
+
+TEST(w_first_is_named_when_it_is_missing_and_when_it_is_too_much) {
+    save_foreign_traces("spin");
+    assert_refused(check_foreign(PLACE RATE " --columns qx=Q0,qy=Q1,qz=Q2,qw=Q3"),
+                   "only with the quaternions in another order; give --w-first");
+    output_of(check_foreign(PLACE RATE " --columns qw=Q0,qx=Q1,qy=Q2,qz=Q3"));
+    assert_refused(check_foreign(PLACE RATE " --columns qw=Q0,qx=Q1,qy=Q2,qz=Q3 --w-first"),
+                   "leave out --w-first");
+}
+
+TEST(a_repeated_option_loses_no_file_or_name) {
+    save_foreign_traces("spin");
+    assert_refused(check_foreign("--columns time=t"), "time is renamed to both \"Ms\" and \"t\"");
+    assert_refused(check_foreign("--junit a.xml --junit b.xml"), "both a.xml and b.xml");
+}
+
+TEST(a_header_that_will_not_do_is_listed_with_the_cure) {
+    scratch_file("own.csv", "My run, the second\nMs;Actor;East\n0;w;1\n");
+    assert_refused(
+        run_shell("truespin check own.csv own.csv"),
+        "own.csv:2: the header has no column \"time\"; it has Ms, Actor, East; say which "
+        "is which with --columns time=NAME");
+    assert_refused(run_shell("truespin resample own.csv --columns time=Ms"), "--columns node=NAME");
+    assert_refused(run_shell("truespin resample own.csv --columns time=Ms,node=Actor"),
+                   "it has Ms, Actor, East; say which is which with --columns px=NAME");
 }
 
 TEST(swapped_traces_are_named_by_their_columns_or_else_by_their_times) {
@@ -304,6 +397,13 @@ RUN_TESTS(
     cmocka_unit_test(another_engines_conventions_are_options),
     cmocka_unit_test(an_angular_velocity_under_a_usual_name_is_not_ignored),
     cmocka_unit_test(a_pose_under_usual_names_is_not_ignored_in_either_trace),
+    cmocka_unit_test(motion_under_any_names_is_not_ignored_unless_it_is_said_to_be_none),
+    cmocka_unit_test(unrelated_columns_are_not_taken_for_rates),
+    cmocka_unit_test(half_a_pose_at_rest_is_no_pass_but_a_parked_car_is),
+    cmocka_unit_test(a_trace_that_is_cut_short_is_said_and_fails_a_strict_check),
+    cmocka_unit_test(w_first_is_named_when_it_is_missing_and_when_it_is_too_much),
+    cmocka_unit_test(a_repeated_option_loses_no_file_or_name),
+    cmocka_unit_test(a_header_that_will_not_do_is_listed_with_the_cure),
     cmocka_unit_test(swapped_traces_are_named_by_their_columns_or_else_by_their_times),
     cmocka_unit_test(an_open_question_is_said_and_fails_only_a_strict_check),
     cmocka_unit_test(bad_input_names_its_place_and_leaves_no_report),

@@ -33,7 +33,7 @@ TEST(controls_and_cycles_that_make_no_sense_are_refused) {
         {"time,gear\n0,1.5\n", "a.csv:2: gear is \"1.5\""},
         {"time,brake\n2,0\n1,0\n", "a.csv:3: time goes back from 2 to 1"},
         {"time,throtle\n0,1\n", "a.csv:1: a column's name is much like \"throttle\""},
-        {"time,gas\n0,1\n", "a.csv:1: no header row was found; it names columns among time, thr"},
+        {"time,gas\n0,1\n", "a.csv:1: the header needs two or more of time, thr"},
     };
     tsp_error error;
     for (size_t i = 0; i < COUNT_OF(scripts); i++) {

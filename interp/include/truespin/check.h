@@ -97,6 +97,9 @@ typedef struct tsp_verdict {
     double delay;                  /**< s by which the frames lag the ticks, at the median */
     double tick_seconds;           /**< s, the median tick */
     double frame_seconds;          /**< s, the median frame */
+    double judged_from;            /**< s, the time of the first frame that has ticks around it */
+    double judged_seconds;         /**< s from that to the last such frame */
+    double logged_seconds;         /**< s that the longer trace spans */
     size_t ticks;                  /**< how many ticks there were */
     size_t frames;                 /**< how many frames */
     size_t nodes;                  /**< how many nodes were judged */
@@ -134,8 +137,8 @@ bool tsp_checker_tick_row(const tsp_checker *checker, size_t index, tsp_tick_row
 bool tsp_checker_frame_row(const tsp_checker *checker, size_t index, tsp_frame_row *row);
 
 /** Judges all rows so far. Finding faults is a success. Fails with TSP_INVALID for a parent loop,
- *  and for traces that cannot be judged, which are never a pass: they have nothing to compare, are
- *  swapped, lack their parents, or have times or rates that do not fit their poses. */
+ *  and for traces that cannot be judged, which are never a pass: they have nothing to compare,
+ * are swapped, lack their parents, or have times or rates that do not fit their poses. */
 tsp_result tsp_checker_judge(tsp_checker *checker, tsp_verdict *verdict, tsp_error *error);
 
 /** The pose to log for a drawn world matrix. Its scale holds the lengths of the matrix' axes, so

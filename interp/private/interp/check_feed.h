@@ -9,6 +9,7 @@
 
 typedef struct tsp_check_feed {
     size_t part_rows; /* of frames; a part has a quarter as many rows of ticks */
+    bool partial;     /* a trace has no position or no rotation, so rest shows nothing */
     bool ticks_ended;
     bool frames_ended;
 } tsp_check_feed;

@@ -1,7 +1,6 @@
 /* Trace files into a checker, and out of it. */
 #include <truespin/check_files.h>
 
-#include "base/memory.h"
 #include "base/report.h"
 #include "interp/check_feed.h"
 #include "trace_format.h"
@@ -10,6 +9,7 @@ static tsp_result read_tick(tsp_checker *checker, tsp_trace_reader *ticks, bool 
                             tsp_error *error) {
     const tsp_tick_row *row;
     TRY(tsp_trace_read_tick(ticks, &row, error));
+    TRY(tspi_trace_mind_ignored(ticks, !row, error));
     *ended = !row;
     return row ? tsp_trace_blame(ticks, tsp_checker_add_tick(checker, row, error), error) : TSP_OK;
 }
@@ -18,6 +18,7 @@ static tsp_result read_frame(tsp_checker *checker, tsp_trace_reader *frames, boo
                              tsp_error *error) {
     const tsp_frame_row *row;
     TRY(tsp_trace_read_frame(frames, &row, error));
+    TRY(tspi_trace_mind_ignored(frames, !row, error));
     *ended = !row;
     return row ? tsp_trace_blame(frames, tsp_checker_add_frame(checker, row, error), error)
                : TSP_OK;
@@ -32,51 +33,27 @@ static bool has_tick_columns(const tsp_table *table) {
     return false;
 }
 
-/* Fails if a whole vector that a verdict rests on is there under other names. */
-static tsp_result refuse_ignored(const tsp_table *table, bool with_rates, tsp_error *error) {
-    static const struct {
-        size_t first;
-        char letter;
-        const char *axes;
-    } vectors[] = {{POSITION, 'p', "xyz"}, {ROTATION, 'q', "xyzw"}, {ANGULAR_VELOCITY, 'w', "xyz"}};
-    char cure[768]; /* ten names of under 64 bytes */
-    size_t length = 0;
-    for (size_t i = 0; i < COUNT_OF(vectors) - !with_rates; i++) {
-        size_t before = length;
-        bool whole = true;
-        for (size_t k = 0; vectors[i].axes[k]; k++) {
-            const char *name = tsp_table_lookalike(table, vectors[i].first + k);
-            whole &= *name != '\0';
-            length += (size_t)snprintf(cure + length, sizeof cure - length, ",%c%c=%s",
-                                       vectors[i].letter, vectors[i].axes[k], name);
-        }
-        length = whole ? length : before;
-    }
-    if (length > 0) {
-        return FAIL_ROW(
-            error, table,
-            "motion cannot be judged while these columns are ignored; add %.*s to --columns",
-            (int)length - 1, cure + 1);
-    }
-    return TSP_OK;
-}
-
-/* Refuses headers with which a faulty engine would pass, or a sound one fail. */
-static tsp_result check_headers(const tsp_table *ticks, const tsp_table *frames, tsp_error *error) {
+static tsp_result require_ticks_first(const tsp_table *ticks, const tsp_table *frames,
+                                      tsp_error *error) {
     if (has_tick_columns(frames) && !has_tick_columns(ticks)) {
         return FAIL_ROW(error, frames,
                         "the traces look swapped, as only this one has parents, rates or events; "
                         "give the ticks first");
     }
-    TRY(refuse_ignored(ticks, true, error));
-    return refuse_ignored(frames, false, error);
+    return TSP_OK;
+}
+
+static bool is_partial(const tsp_trace_reader *reader) {
+    const tsp_table *table = tspi_trace_table(reader);
+    return !tsp_table_has(table, POSITION) || !tsp_table_has(table, ROTATION);
 }
 
 tsp_result tsp_checker_read(tsp_checker *checker, tsp_trace_reader *ticks, tsp_trace_reader *frames,
                             size_t most, bool *ended, tsp_error *error) {
-    TRY(check_headers(tspi_trace_table(ticks), tspi_trace_table(frames), error));
+    TRY(require_ticks_first(tspi_trace_table(ticks), tspi_trace_table(frames), error));
     const tsp_lines *tick_file = tsp_table_file(tspi_trace_table(ticks));
-    tsp_check_feed feed = {.part_rows = CHECK_PART_ROWS};
+    tsp_check_feed feed = {.part_rows = CHECK_PART_ROWS,
+                           .partial = is_partial(ticks) || is_partial(frames)};
     for (size_t rows = 0; rows < most && !(feed.ticks_ended && feed.frames_ended);) {
         bool tick;
         TRY(tsp_blame_line(tick_file->path, 0, tsp_checker_make_room(checker, &feed, &tick, error),

@@ -51,11 +51,14 @@ phrase tspi_extent_phrase(const tsp_verdict *verdict) {
     snprintf(
         made.text, sizeof made.text,
         "%zu node%s in %zu ticks (%.10s a second) and %zu frames (%.10s a second), drawn %.20s "
-        "late.",
+        "late. Judged %.24s of %.24s, from %.24s on.",
         verdict->nodes, plural(verdict->nodes), verdict->ticks,
         tsp_format_number(1 / verdict->tick_seconds, 4).text, verdict->frames,
         tsp_format_number(1 / verdict->frame_seconds, 4).text,
-        tspi_size_phrase(verdict->delay, TSP_CHECK_SECONDS).text);
+        tspi_size_phrase(verdict->delay, TSP_CHECK_SECONDS).text,
+        tspi_time_phrase(verdict->judged_seconds).text,
+        tspi_time_phrase(verdict->logged_seconds).text,
+        tspi_time_phrase(verdict->judged_from).text);
     return made;
 }
 

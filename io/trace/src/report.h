@@ -9,7 +9,7 @@
 #define LISTED_NODES 6
 
 typedef struct phrase {
-    char text[160];
+    char text[320];
 } phrase;
 
 /* How a name goes into a report, so that it stays text. */
@@ -24,7 +24,7 @@ phrase tspi_time_phrase(double seconds);
 /* "No faults", "1 fault" or "3 faults". */
 phrase tspi_outcome_phrase(const tsp_verdict *verdict);
 
-/* The counts, the rates and the delay, as one sentence. */
+/* The counts, the rates, the delay and the span that was judged. */
 phrase tspi_extent_phrase(const tsp_verdict *verdict);
 
 /* "wheel", or "wheel, from chassis". */

@@ -34,12 +34,13 @@ tsp_result tspi_write_json_report(FILE *stream, const tsp_verdict *verdict, tsp_
         failed |= json_array_append_new(notes, json_pack("{ss ss? ss}", "kind", note->kind, "node",
                                                          note->node, "text", note->text));
     }
-    json_t *summary =
-        json_pack("{sb sf sf sf sI sI sI so so}", "passed", verdict->fault_count == 0, "delay",
-                  verdict->delay, "tick_seconds", tidy(verdict->tick_seconds), "frame_seconds",
-                  tidy(verdict->frame_seconds), "ticks", (json_int_t)verdict->ticks, "frames",
-                  (json_int_t)verdict->frames, "nodes", (json_int_t)verdict->nodes, "faults",
-                  faults, "notes", notes);
+    json_t *summary = json_pack(
+        "{sb sf sf sf sf sf sf sI sI sI so so}", "passed", verdict->fault_count == 0, "delay",
+        verdict->delay, "tick_seconds", tidy(verdict->tick_seconds), "frame_seconds",
+        tidy(verdict->frame_seconds), "judged_from", verdict->judged_from, "judged_seconds",
+        tidy(verdict->judged_seconds), "logged_seconds", tidy(verdict->logged_seconds), "ticks",
+        (json_int_t)verdict->ticks, "frames", (json_int_t)verdict->frames, "nodes",
+        (json_int_t)verdict->nodes, "faults", faults, "notes", notes);
     if (failed || !summary) {
         json_decref(summary);
         return FAIL(error, TSP_INVALID, "no JSON report: memory ran out, or a name is not UTF-8");

@@ -247,12 +247,45 @@ void tsp_table_close(tsp_table *table) {
         tsp_lines_close(&table->lines);
         tsp_release(&host, table->places);
         tsp_release(&host, table->cells);
+        tsp_release(&host, table->headings);
         tsp_release(&host, table);
     }
 }
 
 bool tsp_table_has(const tsp_table *table, size_t column) {
     return table->places[column].field != ABSENT;
+}
+
+bool tsp_table_waives(const tsp_table *table, size_t column) {
+    return table->places[column].waived;
+}
+
+size_t tsp_table_field(const tsp_table *table, size_t column) {
+    return table->places[column].field;
+}
+
+size_t tsp_table_width(const tsp_table *table) {
+    return table->header_fields;
+}
+
+bool tsp_table_ignores(const tsp_table *table, size_t field) {
+    for (size_t column = 0; column < table->column_count; column++) {
+        if (table->places[column].field == field) {
+            return false;
+        }
+    }
+    return true;
+}
+
+const char *tsp_table_heading(const tsp_table *table, size_t field) {
+    return table->headings[field].name;
+}
+
+double tsp_table_number(const tsp_table *table, size_t field) {
+    double number;
+    bool given =
+        field < table->field_count && tsp_parse_number(table->fields[field], &number, NULL);
+    return given ? number : NAN;
 }
 
 const tsp_lines *tsp_table_file(const tsp_table *table) {

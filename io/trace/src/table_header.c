@@ -40,12 +40,6 @@ static const struct {
     {"wz", SPINS("z")},
     {"parent", "parent id|parent name|parent node|attach|attached to|attach parent|owner"}};
 
-/* A header cell such as "# speed (m/s)", taken apart. */
-typedef struct heading {
-    char name[64];
-    char unit[32];
-} heading;
-
 /* Copies `text` up to the first of `stops`, and returns what follows that. */
 static const char *take(const char *text, const char *stops, char *copy, size_t size) {
     size_t length = strcspn(text, stops);
@@ -166,10 +160,40 @@ static tsp_result name_columns(tsp_table *table, const char *renames, tsp_error 
                         "\"%s\" does not rename a column; give ours, then the file's, as in %s=t",
                         pair, table->places[0].name);
         }
-        memcpy(table->places[column].name, theirs.name, sizeof theirs.name);
-        table->places[column].renamed = true;
+        column_place *place = &table->places[column];
+        if (tsp_same_word(theirs.name, "none")) {
+            place->waived = true;
+            continue;
+        }
+        if (place->renamed && !tsp_same_word(place->name, theirs.name)) {
+            return FAIL(error, TSP_INVALID, "%s is renamed to both \"%s\" and \"%s\"; give one",
+                        ours, place->name, theirs.name);
+        }
+        memcpy(place->name, theirs.name, sizeof theirs.name);
+        place->renamed = true;
     }
     return TSP_OK;
+}
+
+static bool is_word(const char *cell) {
+    return cell[strspn(cell, "0123456789+-.,;e \t")] != '\0';
+}
+
+/* How many names the last record has, if it could be a header: it has several, and no number. */
+static size_t count_names(const tsp_table *table) {
+    size_t count = 0;
+    for (size_t field = 0; field < table->field_count && field < TSP_MAX_COLUMNS; field++) {
+        if (!isnan(tsp_table_number(table, field))) {
+            return 0;
+        }
+        count += is_word(table->fields[field]);
+    }
+    return count > 1 ? count : 0;
+}
+
+/* Of two records, the nearer to a header has more of our columns, or else more names. */
+static size_t nearness_of(const tsp_table *table, size_t found) {
+    return found * (TSP_MAX_COLUMNS + 1) + (found < 2 ? count_names(table) : 0);
 }
 
 /* Sets `places` from the last record, and returns how many columns it has. */
@@ -181,7 +205,7 @@ static size_t place_columns(tsp_table *table) {
     for (size_t field = 0; field < table->field_count && field < TSP_MAX_COLUMNS; field++) {
         heading parts = read_heading(table->fields[field]);
         /* Titles and rows of numbers are long; it is quick to see that they name nothing. */
-        if (!parts.name[strspn(parts.name, "0123456789+-.,;e \t")]) {
+        if (!is_word(parts.name)) {
             continue;
         }
         for (size_t column = 0; column < table->column_count; column++) {
@@ -204,9 +228,9 @@ static size_t try_as_header(tsp_table *table, const char *line) {
         if (strchr(line, *separator)) {
             csv_set_delim(&table->parser, (unsigned char)*separator);
             tspi_split_line(table, line);
-            size_t found = place_columns(table);
-            best = found > most ? *separator : best;
-            most = found > most ? found : most;
+            size_t nearness = nearness_of(table, place_columns(table));
+            best = nearness > most ? *separator : best;
+            most = nearness > most ? nearness : most;
         }
     }
     csv_set_delim(&table->parser, (unsigned char)best);
@@ -243,11 +267,7 @@ static void find_lookalikes(tsp_table *table) {
     }
     for (size_t field = 0; field < table->field_count && field < TSP_MAX_COLUMNS; field++) {
         heading parts = read_heading(table->fields[field]);
-        bool known = false;
-        for (size_t other = 0; other < table->column_count; other++) {
-            known |= table->places[other].field == field;
-        }
-        size_t column = known ? ABSENT : column_meant(table, parts.name);
+        size_t column = tsp_table_ignores(table, field) ? column_meant(table, parts.name) : ABSENT;
         if (column != ABSENT && !tsp_table_has(table, column)) {
             memcpy(table->places[column].lookalike, parts.name, sizeof parts.name);
         }
@@ -258,20 +278,28 @@ const char *tsp_table_lookalike(const tsp_table *table, size_t column) {
     return table->places[column].lookalike;
 }
 
-/* The wanted columns, for a message. */
-static void list_columns(const tsp_table *table, char *list, size_t size) {
-    size_t length = 0;
-    for (size_t column = 0; column < table->column_count && length < size; column++) {
-        length += (size_t)snprintf(list + length, size - length, "%s%s", column ? ", " : "",
-                                   table->places[column].name);
+tsp_result tsp_refuse_header(const tsp_table *table, const char *cause, const char *ours,
+                             tsp_error *error) {
+    tsp_word_list theirs = {0};
+    for (size_t field = 0; error && field < table->field_count && field < TSP_MAX_COLUMNS;
+         field++) {
+        tsp_word_list_add(&theirs, table->fields[field]);
     }
+    if (!table->renamable) {
+        return FAIL_ROW(error, table, "%s; it has %s", cause, theirs.text);
+    }
+    return FAIL_ROW(error, table, "%s; it has %s; say which is which with --columns %.*s=NAME,...",
+                    cause, theirs.text, (int)strcspn(ours, "|"), ours);
 }
 
 static tsp_result require_columns(tsp_table *table, size_t found, tsp_error *error) {
-    for (size_t column = 0; column < table->column_count && found > 0; column++) {
+    char cause[320];
+    bool named = count_names(table) > 0;
+    for (size_t column = 0; column < table->column_count && (found > 0 || named); column++) {
         const column_place *place = &table->places[column];
         if (place->field == ABSENT && (table->columns[column].flags & COLUMN_REQUIRED)) {
-            return FAIL_ROW(error, table, "the header has no column \"%s\"", place->name);
+            snprintf(cause, sizeof cause, "the header has no column \"%s\"", place->name);
+            return tsp_refuse_header(table, cause, table->columns[column].names, error);
         }
     }
     if (found > 0) {
@@ -283,15 +311,21 @@ static tsp_result require_columns(tsp_table *table, size_t found, tsp_error *err
                             table->places[column].name);
         }
     }
-    if (found < 2) {
-        char list[400];
-        list_columns(table, list, sizeof list);
-        return FAIL_ROW(error, table,
-                        "no header row was found; it names columns among %s, with commas, "
-                        "semicolons or tabs between them",
-                        list);
+    if (found >= 2) {
+        return TSP_OK;
     }
-    return TSP_OK;
+    tsp_word_list wanted = {0};
+    for (size_t column = 0; error && column < table->column_count; column++) {
+        tsp_word_list_add(&wanted, table->places[column].name);
+    }
+    if (named) {
+        snprintf(cause, sizeof cause, "the header needs two or more of %s", wanted.text);
+        return tsp_refuse_header(table, cause, table->columns[1].names, error);
+    }
+    return FAIL_ROW(error, table,
+                    "no header row was found; it names columns among %s, with commas, "
+                    "semicolons or tabs between them",
+                    wanted.text);
 }
 
 static tsp_result check_column(tsp_table *table, size_t column, tsp_error *error) {
@@ -304,7 +338,7 @@ static tsp_result check_column(tsp_table *table, size_t column, tsp_error *error
         }
         return TSP_OK;
     }
-    heading parts = read_heading(table->fields[place->field]);
+    heading parts = table->headings[place->field];
     const tsp_column *wanted = &table->columns[column];
     const char *stated = *parts.unit ? parts.unit : unit_ending(wanted, parts.name);
     place->factor = place->renamed ? 1 : factor_of(wanted, stated);
@@ -315,7 +349,7 @@ static tsp_result check_column(tsp_table *table, size_t column, tsp_error *error
                         parts.unit, unit);
     }
     for (size_t field = place->field + 1; field < table->field_count; field++) {
-        if (tsp_same_word(read_heading(table->fields[field]).name, parts.name)) {
+        if (tsp_same_word(table->headings[field].name, parts.name)) {
             return FAIL_ROW(error, table, "columns %zu and %zu are both \"%s\"", place->field + 1,
                             field + 1, parts.name);
         }
@@ -329,6 +363,13 @@ static tsp_result adopt_header(tsp_table *table, tsp_error *error) {
                        "the header has more than the limit of %d columns", TSP_MAX_COLUMNS);
     }
     table->header_fields = table->field_count;
+    table->headings = tsp_allocate(&table->lines.host, table->field_count, sizeof(heading));
+    if (!table->headings) {
+        return FAIL_NO_MEMORY(error);
+    }
+    for (size_t field = 0; field < table->field_count; field++) {
+        table->headings[field] = read_heading(table->fields[field]);
+    }
     for (size_t column = 0; column < table->column_count; column++) {
         TRY(check_column(table, column, error));
     }
@@ -337,6 +378,7 @@ static tsp_result adopt_header(tsp_table *table, tsp_error *error) {
 
 tsp_result tspi_find_header(tsp_table *table, const char *renames, tsp_error *error) {
     TRY(name_columns(table, renames, error));
+    table->renamable = renames != NULL;
     tsp_lines *lines = &table->lines;
     /* If no line will do, the one that came nearest says why. */
     tsp_error why;
@@ -350,7 +392,7 @@ tsp_result tspi_find_header(tsp_table *table, const char *renames, tsp_error *er
         }
         table->line = lines->number;
         size_t found = try_as_header(table, line);
-        size_t nearness = *line ? found + 1 : 0;
+        size_t nearness = *line ? nearness_of(table, found) + 1 : 0;
         if (require_columns(table, found, nearness > nearest ? &why : NULL) == TSP_OK) {
             return adopt_header(table, error);
         }

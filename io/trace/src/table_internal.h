@@ -15,8 +15,15 @@ typedef struct column_place {
     char name[64];      /* the first of its names, or what it was renamed to */
     char lookalike[64]; /* if it is absent, an ignored heading that may be meant for it; or "" */
     bool renamed;
+    bool waived;
     double factor; /* from the file's unit to the column's */
 } column_place;
+
+/* A header cell such as "# speed (m/s)", taken apart. */
+typedef struct heading {
+    char name[64];
+    char unit[32];
+} heading;
 
 struct tsp_table {
     tsp_lines lines;
@@ -24,6 +31,8 @@ struct tsp_table {
     size_t column_count;
     column_place *places;
     tsp_cell *cells;
+    heading *headings; /* of each field */
+    bool renamable;
 
     size_t line;
     size_t header_fields;

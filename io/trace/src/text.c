@@ -77,6 +77,17 @@ void tsp_hint_offer(tsp_hint *hint, const char *known) {
     }
 }
 
+void tsp_word_list_add(tsp_word_list *list, const char *word) {
+    size_t room = sizeof list->text - list->length;
+    if (room > 0) {
+        word = tsp_is_utf8(word) ? word : "?";
+        bool fits = strlen(word) + sizeof ", , …" <= room;
+        int added = snprintf(list->text + list->length, room, "%s%s", list->length ? ", " : "",
+                             fits ? word : "…");
+        list->length += fits ? (size_t)added : room;
+    }
+}
+
 void tsp_write_markup_text(FILE *stream, const char *text) {
     while (*text) {
         uint32_t code;

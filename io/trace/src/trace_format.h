@@ -56,6 +56,9 @@ static inline void fill_pose(bare_row *bare, tsp_pose last) {
 tsp_result tspi_trace_read_bare(tsp_trace_reader *reader, tsp_trace_kind kind, const bare_row **row,
                                 tsp_error *error);
 
+/* Call it after each read. Fails if ignored columns seem to hold motion that the rows lack. */
+tsp_result tspi_trace_mind_ignored(tsp_trace_reader *reader, bool ended, tsp_error *error);
+
 const tsp_table *tspi_trace_table(const tsp_trace_reader *reader);
 
 #endif

@@ -1,6 +1,7 @@
 #include "trace_format.h"
 
 #include "base/memory.h"
+#include "ignored.h"
 #include "roster.h"
 #include "trace/text.h"
 
@@ -39,6 +40,7 @@ struct tsp_trace_reader {
     tsp_column columns[TRACE_COLUMNS];
     tsp_table *table;
     roster poses;
+    ignored_watch ignored;
     bare_row last;
     tsp_frame_row frame;
 };
@@ -252,8 +254,14 @@ static tsp_result open_table(tsp_trace_reader *reader, const char *path, tsp_err
     TRY(check_groups(reader->table, NULL, error));
     if (!tsp_table_has(reader->table, POSITION) && !tsp_table_has(reader->table, ROTATION) &&
         !tsp_table_has(reader->table, SCALE)) {
+        return tsp_refuse_header(
+            reader->table, "the header has no pose: neither px,py,pz nor qx,qy,qz,qw", "px", error);
+    }
+    if (reader->def.w_first &&
+        tsp_table_field(reader->table, ROTATION + 3) < tsp_table_field(reader->table, ROTATION)) {
         return FAIL_ROW(error, reader->table,
-                        "the header has no pose: neither px,py,pz nor qx,qy,qz,qw");
+                        "qw is already the first of the quaternion's columns; leave out --w-first, "
+                        "which is for a w in the column qx");
     }
     return TSP_OK;
 }
@@ -287,6 +295,7 @@ void tsp_trace_reader_destroy(tsp_trace_reader *reader) {
         tsp_host host = reader->def.host;
         tsp_table_close(reader->table);
         tspi_roster_release(&reader->poses, &host);
+        tspi_ignored_release(&reader->ignored, &host);
         tsp_release(&host, reader);
     }
 }
@@ -298,6 +307,14 @@ tsp_result tsp_trace_blame(const tsp_trace_reader *reader, tsp_result result, ts
 double tsp_trace_progress(const tsp_trace_reader *reader) {
     const tsp_lines *file = tsp_table_file(reader->table);
     return file->size > 0 ? fmin(file->passed / file->size, 1) : 0;
+}
+
+tsp_result tspi_trace_mind_ignored(tsp_trace_reader *reader, bool ended, tsp_error *error) {
+    if (is_settled(&reader->ignored)) {
+        return TSP_OK;
+    }
+    return tspi_watch_ignored(&reader->ignored, reader->table, reader->kind == TSP_TRACE_TICKS,
+                              ended ? NULL : &reader->last.row, error);
 }
 
 const tsp_table *tspi_trace_table(const tsp_trace_reader *reader) {

@@ -26,7 +26,9 @@ typedef struct tsp_table_def {
     tsp_host host;
     const tsp_column *columns; /* kept, not copied; at least 2 */
     size_t column_count;
-    const char *renames; /* "time=t,node=id": the file's names for some columns; or NULL */
+    /* "time=t,node=id": the file's names for some columns, or "none". Unless it is NULL, messages
+     * offer --columns. */
+    const char *renames;
 } tsp_table_def;
 
 /* A cell that is empty, or whose column is absent, has "" and NaN. */
@@ -46,6 +48,23 @@ tsp_result tsp_table_open(const tsp_table_def *def, const char *path, tsp_table 
 void tsp_table_close(tsp_table *table);
 
 bool tsp_table_has(const tsp_table *table, size_t column);
+
+/* Whether the renames say that it is "none": it is not to be missed. */
+bool tsp_table_waives(const tsp_table *table, size_t column);
+
+/* A field is a place in the file's rows, below its width. An absent column's is SIZE_MAX. */
+size_t tsp_table_field(const tsp_table *table, size_t column);
+size_t tsp_table_width(const tsp_table *table);
+bool tsp_table_ignores(const tsp_table *table, size_t field);
+const char *tsp_table_heading(const tsp_table *table, size_t field);
+
+/* The field's number in the last row, or NaN. */
+double tsp_table_number(const tsp_table *table, size_t field);
+
+/* Before the first row: fails with `cause`, the file's columns, and how to name `ours` among them.
+ */
+tsp_result tsp_refuse_header(const tsp_table *table, const char *cause, const char *ours,
+                             tsp_error *error);
 
 /* For an absent column, the ignored heading that was likely meant for it; or "". */
 const char *tsp_table_lookalike(const tsp_table *table, size_t column);

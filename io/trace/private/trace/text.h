@@ -24,6 +24,14 @@ typedef struct tsp_hint {
 
 void tsp_hint_offer(tsp_hint *hint, const char *known);
 
+/* "a, b, c", for a message; it ends in "…" if not all fit. Start from {0}. */
+typedef struct tsp_word_list {
+    char text[240];
+    size_t length;
+} tsp_word_list;
+
+void tsp_word_list_add(tsp_word_list *list, const char *word);
+
 /* Writes text into XML or HTML, between tags or in a quoted attribute, so that it stays text. */
 void tsp_write_markup_text(FILE *stream, const char *text);
 
