@@ -273,6 +273,14 @@ TEST(unrelated_columns_are_not_taken_for_rates) {
     assert_contains(output_of(check_foreign(PLACE TURN)), "whole-turns");
 }
 
+TEST(a_rotation_in_euler_angles_is_not_passed_unjudged) {
+    scratch_file("euler.csv", "time,node,px,py,pz,Pitch,Yaw,Roll\n0,a,0,0,0,0,0,0\n0.1,a,0,0,1,0,"
+                              "10,0\n0.2,a,0,0,2,0,20,0\n");
+    assert_refused(run_shell("truespin check euler.csv euler.csv"),
+                   "euler.csv:3: the rotation seems to be in Euler angles");
+    output_of(run_shell("truespin check euler.csv euler.csv --columns qx=none"));
+}
+
 TEST(half_a_pose_at_rest_is_no_pass_but_a_parked_car_is) {
     scratch_file("euler.csv", "time,node,px,py,pz,roll\n0,w,0,1,0,0\n0.1,w,0,1,0,5\n");
     assert_refused(run_shell("truespin check euler.csv euler.csv"), "nothing can be judged");
@@ -399,6 +407,7 @@ RUN_TESTS(
     cmocka_unit_test(a_pose_under_usual_names_is_not_ignored_in_either_trace),
     cmocka_unit_test(motion_under_any_names_is_not_ignored_unless_it_is_said_to_be_none),
     cmocka_unit_test(unrelated_columns_are_not_taken_for_rates),
+    cmocka_unit_test(a_rotation_in_euler_angles_is_not_passed_unjudged),
     cmocka_unit_test(half_a_pose_at_rest_is_no_pass_but_a_parked_car_is),
     cmocka_unit_test(a_trace_that_is_cut_short_is_said_and_fails_a_strict_check),
     cmocka_unit_test(w_first_is_named_when_it_is_missing_and_when_it_is_too_much),

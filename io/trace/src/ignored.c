@@ -5,6 +5,7 @@
 #include "trace_format.h"
 
 #include <string.h>
+#include <strings.h>
 
 /* So many turns settle whether the rates are there. */
 #define TURNS_READ 20000
@@ -78,11 +79,29 @@ static bool may_hold(const ignored_watch *watch, size_t size) {
     return changing >= size;
 }
 
+/* Angles could be any numbers, so only a name tells them. */
+static bool has_angles(const ignored_watch *watch, const tsp_table *table) {
+    static const char *const starts[] = {"yaw", "pitch", "roll", "euler", "rot", "rx", "ry", "rz"};
+    for (size_t i = 0; i < watch->count; i++) {
+        const char *heading = tsp_table_heading(table, watch->columns[i].field);
+        for (size_t k = 0; watch->columns[i].changes && k < COUNT_OF(starts); k++) {
+            if (strncasecmp(heading, starts[k], strlen(starts[k])) == 0) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
 static tsp_result require_pose(const ignored_watch *watch, const tsp_table *table,
                                tsp_error *error) {
     bool position = lacks(table, POSITION) && may_hold(watch, 3);
     if (!position && !(lacks(table, ROTATION) && may_hold(watch, 4))) {
-        return TSP_OK;
+        return lacks(table, ROTATION) && has_angles(watch, table)
+                   ? FAIL_ROW(error, table,
+                              "the rotation seems to be in Euler angles, which are not read; log "
+                              "it as a quaternion in qx,qy,qz,qw, or add qx=none to --columns")
+                   : TSP_OK;
     }
     tsp_word_list numeric = {0};
     for (size_t i = 0; i < watch->count; i++) {
