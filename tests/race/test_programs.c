@@ -143,7 +143,8 @@ TEST(a_player_drives_rewinds_and_watches_the_replay) {
     XDOTOOL(&screen, "keyup", "w", "key", "BackSpace");
     display_await_title(&screen, "0.00 km");
     XDOTOOL(&screen, "key", "o");
-    display_await_title(&screen, "autopilot");
+    /* The replay learns of a rewind with the next tick, so let it drive on. */
+    display_await_title(&screen, "0.01 km, autopilot");
     XDOTOOL(&screen, "key", "n");
     display_await_title(&screen, "0.00 km, on the grid");
     XDOTOOL(&screen, "key", "Return");
