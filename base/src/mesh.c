@@ -1,5 +1,7 @@
 #include <truespin/mesh.h>
 
+#include "base/scalar.h"
+
 tsp_material tsp_default_material(void) {
     return (tsp_material){.color = {1, 1, 1, 1}, .emission = {0, 0, 0, 1}, .roughness = 0.8F};
 }
@@ -8,10 +10,9 @@ tsp_bounds tsp_bounds_empty(void) {
     return (tsp_bounds){{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}};
 }
 
-/* Plain comparisons, as fminf and fmaxf are calls. */
 static void widen(float *low, float *high, float value) {
-    *low = value < *low ? value : *low;
-    *high = value > *high ? value : *high;
+    *low = at_most(value, *low);
+    *high = at_least(value, *high);
 }
 
 tsp_bounds tsp_bounds_include(tsp_bounds bounds, tsp_vec3 point) {

@@ -10,8 +10,9 @@
  *   watch.c     follows the delay from frame to frame, while sight.c measures each draw
  *   marks.c     marks each draw that is off its leg
  *   diagnose.c  gives each run of marks its cause
- *   units.c     refuses times and rates that were misread; mixups.c, swapped traces and lost
- * parents findings.c  the faults and notes, in words; curves.c makes the plots
+ *   units.c     refuses times and rates that were misread
+ *   mixups.c    refuses swapped traces and lost parents
+ *   findings.c  the faults and notes, in words; curves.c makes the plots
  *
  * A long trace has a study for each of its parts (parts.c). None of it uses our interpolator, so
  * that it can judge that too. */

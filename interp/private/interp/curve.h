@@ -16,6 +16,7 @@
 #define INTERP_CURVE_H
 
 #include "base/dispatch.h"
+#include "base/scalar.h"
 #include "interp/knot.h"
 
 /* The rows of a kink. */
@@ -76,7 +77,7 @@ static inline void curve_ends_add(curve_ends *ends, const knot *from, const knot
 
 /* The fraction at which a method evaluates its curves. */
 static inline float curve_fraction(tsp_method method, float fraction) {
-    float clamped = fraction > 0 ? (fraction < 1 ? fraction : 1) : 0;
+    float clamped = clamp(fraction, 0, 1);
     return method == TSP_METHOD_STEP && clamped < 1 ? 0 : clamped;
 }
 

@@ -91,6 +91,10 @@ tsp_result tspi_check_header(const char *path, size_t size, tsp_error *error) {
                     "%s: is larger than its format's limit of %d MB; export it as glTF or FBX",
                     path, TSP_MAX_OTHER_MODEL_BYTES >> 20);
     }
+    bool stl = path_ends_in(path, ".stl");
+    if (!stl && !path_ends_in(path, ".ply")) {
+        return TSP_OK;
+    }
     char header[4096] = "";
     FILE *file = fopen(path, "rb");
     if (file) {
@@ -101,11 +105,11 @@ tsp_result tspi_check_header(const char *path, size_t size, tsp_error *error) {
      * size. */
     uint32_t count;
     memcpy(&count, header + 80, sizeof count);
-    if (path_ends_in(path, ".stl") && size == 84 + 50 * (uint64_t)count) {
+    if (stl && size == 84 + 50 * (uint64_t)count) {
         return tspi_check_counts(path, count, 0, 0, error);
     }
     static const char key[] = "element face ";
-    const char *faces = path_ends_in(path, ".ply") ? strstr(header, key) : NULL;
+    const char *faces = stl ? NULL : strstr(header, key);
     return tspi_check_counts(path, faces ? strtoull(faces + strlen(key), NULL, 10) : 0, 0, 0,
                              error);
 }

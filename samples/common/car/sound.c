@@ -67,7 +67,7 @@ ALCdevice *sound_find_device(void) {
     close(nowhere);
     close(kept);
     if (!device) {
-        fputs("no sound device was found; going on without sound\n", stderr);
+        app_note("no sound device was found; going on without sound");
     }
     return device;
 }
