@@ -3,7 +3,7 @@ uniform vec4 copy; // zw: the size of the picture
 VARYING vec2 at;
 flat VARYING vec4 box, form, detail, colour;
 
-const float ROUNDED = 0.0, GLYPH = 1.0, ARC = 2.0, TRIANGLE = 3.0;
+const float ROUNDED = 0.0, GLYPH = 1.0, ARC = 2.0, TRIANGLE = 3.0, IMAGE = 4.0;
 
 #ifdef VERTEX
 layout(location = 0) in vec4 in_box;  // the middle, and half the size
@@ -14,7 +14,7 @@ layout(location = 3) in vec4 in_colour;
 void main() {
     box = in_box, form = in_form, detail = in_detail;
     colour = vec4(in_colour.rgb, 1) * in_colour.a;
-    at = CORNER * (box.zw + (form.w == GLYPH ? 0.0 : 1.0));
+    at = CORNER * (box.zw + (form.w == GLYPH || form.w == IMAGE ? 0.0 : 1.0));
     vec2 pixel = box.xy + form.xy * at.x + vec2(-form.y, form.x) * at.y;
     gl_Position = vec4((pixel / copy.zw * 2.0 - 1.0) * vec2(1, -1), 0, 1);
 }
@@ -44,7 +44,19 @@ float outside() {
                max(beyond(detail.zw, third), beyond(third, detail.xy)));
 }
 
+// The texture decodes to linear light, but the overlay is blended as sRGB.
+vec4 image() {
+    vec2 half_texel = 0.5 / vec2(textureSize(picture, 0));
+    vec4 texel = texture(picture, clamp(0.5 + 0.5 * at / box.zw, half_texel, 1.0 - half_texel));
+    vec3 curved = 1.055 * pow(texel.rgb, vec3(1.0 / 2.4)) - 0.055;
+    return vec4(mix(12.92 * texel.rgb, curved, step(0.0031308, texel.rgb)), 1) * texel.a;
+}
+
 void main() {
+    if (form.w == IMAGE) {
+        result = colour * image();
+        return;
+    }
     // For a glyph, `detail` is its centre in the atlas.
     result = colour * (form.w == GLYPH ? texelFetch(picture, ivec2(detail.xy + at), 0).r
                                        : saturate(0.5 - outside()));

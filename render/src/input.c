@@ -1,10 +1,13 @@
-/* Reads the keyboard, the mouse and the gamepad. */
+/* Reads the keyboard, the mouse and the joysticks. */
 #include "window_state.h"
+
+#include "base/scalar.h"
 
 #include <GLFW/glfw3.h>
 
 _Static_assert(TSP_KEY_END == GLFW_KEY_END && TSP_KEY_RIGHT_ALT == GLFW_KEY_RIGHT_ALT &&
-                   TSP_MOUSE_LEFT > GLFW_KEY_LAST &&
+                   TSP_KEY_NUMPAD_0 == GLFW_KEY_KP_0 && TSP_MOUSE_LEFT > GLFW_KEY_LAST &&
+                   TSP_AXIS_RIGHT_TRIGGER == GLFW_GAMEPAD_AXIS_RIGHT_TRIGGER &&
                    TSP_PAD_LEFT - TSP_PAD_A == GLFW_GAMEPAD_BUTTON_LAST,
                "our codes are GLFW's");
 
@@ -48,16 +51,85 @@ void tspi_input_listen(tsp_window *window) {
     glfwSetScrollCallback(window->glfw, on_scroll);
 }
 
-static void poll_mouse(tsp_window *window) {
+void tsp_mouse_inject(tsp_window *window, float x, float y) {
+    window->pointer[0] = x;
+    window->pointer[1] = y;
+}
+
+void tsp_joystick_inject(tsp_window *window, int number, tsp_joystick state) {
+    if (number < 0 || number >= TSP_MAX_JOYSTICKS) {
+        return;
+    }
+    tsp_joystick *pending = &window->joysticks[number].pending;
+    state.pressed = pending->pressed | (state.down & ~pending->down);
+    state.known = pending->known;
+    for (int axis = 0; axis < TSP_MAX_AXES; axis++) {
+        state.axes[axis] = isnan(state.axes[axis]) ? 0 : clamp(state.axes[axis], -1, 1);
+        state.known |= (uint32_t)(state.axes[axis] != 0) << axis;
+    }
+    *pending = state.connected ? state : (tsp_joystick){0};
+}
+
+static void read_pointer(tsp_window *window) {
     double x = 0;
     double y = 0;
     int units = 0;
     glfwGetCursorPos(window->glfw, &x, &y);
     glfwGetWindowSize(window->glfw, &units, NULL);
     double points_per_unit = (float)window->extent.width / window->extent.scale / fmax(units, 1);
-    tsp_mouse now = {.x = (float)(x * points_per_unit),
-                     .y = (float)(y * points_per_unit),
-                     .wheel = window->pending_wheel};
+    tsp_mouse_inject(window, (float)(x * points_per_unit), (float)(y * points_per_unit));
+}
+
+/* Reads one of GLFW's devices: in the standard layout if it is a gamepad, and otherwise raw. */
+static tsp_joystick read_device(int device, bool *is_gamepad) {
+    GLFWgamepadstate pad;
+    int axis_count = GLFW_GAMEPAD_AXIS_LAST + 1;
+    int button_count = GLFW_GAMEPAD_BUTTON_LAST + 1;
+    *is_gamepad = glfwGetGamepadState(device, &pad);
+    const float *axes = *is_gamepad ? pad.axes : glfwGetJoystickAxes(device, &axis_count);
+    const unsigned char *buttons =
+        *is_gamepad ? pad.buttons : glfwGetJoystickButtons(device, &button_count);
+    tsp_joystick state = {.connected = axis_count + button_count > 0};
+    for (int i = 0; i < axis_count && i < TSP_MAX_AXES; i++) {
+        state.axes[i] = axes[i];
+    }
+    for (int i = 0; i < button_count && i < TSP_MAX_BUTTONS; i++) {
+        state.down |= (uint64_t)(buttons[i] == GLFW_PRESS) << i;
+    }
+    return state;
+}
+
+/* Returns the number that a device has, or else the first free one of its kind, or else −1. */
+static int number_of(const tsp_window *window, int device, bool connected, bool is_gamepad) {
+    int found = -1;
+    for (int i = TSP_MAX_JOYSTICKS - 1; i >= 0; i--) {
+        const joystick_state *place = &window->joysticks[i];
+        if (place->device == device + 1) {
+            return i;
+        }
+        if (connected && !place->pending.connected && is_gamepad == (i < TSP_MAX_GAMEPADS)) {
+            found = i;
+        }
+    }
+    return found;
+}
+
+/* GLFW has no callback for buttons and axes, so they are read once a poll. */
+static void read_devices(tsp_window *window) {
+    for (int device = 0; device <= GLFW_JOYSTICK_LAST; device++) {
+        bool is_gamepad;
+        tsp_joystick state = read_device(device, &is_gamepad);
+        int number = number_of(window, device, state.connected, is_gamepad);
+        if (number >= 0) {
+            window->joysticks[number].device = state.connected ? device + 1 : 0;
+            tsp_joystick_inject(window, number, state);
+        }
+    }
+}
+
+static void poll_mouse(tsp_window *window) {
+    tsp_mouse now = {
+        .x = window->pointer[0], .y = window->pointer[1], .wheel = window->pending_wheel};
     if (window->mouse_known) {
         now.moved_x = now.x - window->mouse.x;
         now.moved_y = now.y - window->mouse.y;
@@ -71,52 +143,42 @@ static float apply_dead_zone(float value) {
     return copysignf(fmaxf(fabsf(value) - DEAD_ZONE, 0) / (1 - DEAD_ZONE), value);
 }
 
-/* A trigger's axis runs from −1 (released) to 1. GLFW leaves it at 0 if the gamepad has no such
- * trigger, so it counts as released until it has given another value. */
-static float read_trigger(float axis, bool *exists) {
-    *exists |= axis != 0;
-    return *exists ? apply_dead_zone((axis + 1) / 2) : 0;
+static float read_trigger(const tsp_joystick *pad, tsp_pad_axis axis) {
+    return pad->known >> axis & 1 ? apply_dead_zone((pad->axes[axis] + 1) / 2) : 0;
 }
 
-/* GLFW has no callback for a gamepad's buttons, so they are read once a poll. */
-static void poll_gamepad(tsp_window *window) {
-    GLFWgamepadstate pad = {0};
-    int joystick = 0;
-    while (joystick <= GLFW_JOYSTICK_LAST && !glfwGetGamepadState(joystick, &pad)) {
-        joystick++;
+/* Updates the joysticks, and from the first gamepad the TSP_PAD_ keys and `gamepad`. */
+static void poll_joysticks(tsp_window *window) {
+    const tsp_joystick *pad = &window->joysticks[0].polled;
+    for (int i = TSP_MAX_JOYSTICKS - 1; i >= 0; i--) {
+        joystick_state *place = &window->joysticks[i];
+        place->polled = place->pending;
+        place->pending.pressed = 0;
+        pad = i < TSP_MAX_GAMEPADS && place->polled.connected ? &place->polled : pad;
     }
-    if (joystick != window->joystick) {
-        window->joystick = joystick;
-        window->has_trigger[0] = window->has_trigger[1] = false;
-    }
-    for (int button = 0; button <= GLFW_GAMEPAD_BUTTON_LAST; button++) {
-        bool down = pad.buttons[button] == GLFW_PRESS;
+    for (int button = 0; button < TSP_KEY_COUNT - TSP_PAD_A; button++) {
+        bool down = (pad->down | pad->pressed) >> button & 1;
         if (down != window->pad_buttons[button]) {
             window->pad_buttons[button] = down;
             tsp_key_inject(window, TSP_PAD_A + button, down);
         }
     }
-    window->gamepad = (tsp_gamepad){0};
-    if (joystick <= GLFW_JOYSTICK_LAST) {
-        const float *axes = pad.axes;
-        window->gamepad = (tsp_gamepad){
-            .connected = true,
-            .left_x = apply_dead_zone(axes[GLFW_GAMEPAD_AXIS_LEFT_X]),
-            .left_y = apply_dead_zone(axes[GLFW_GAMEPAD_AXIS_LEFT_Y]),
-            .right_x = apply_dead_zone(axes[GLFW_GAMEPAD_AXIS_RIGHT_X]),
-            .right_y = apply_dead_zone(axes[GLFW_GAMEPAD_AXIS_RIGHT_Y]),
-            .left_trigger =
-                read_trigger(axes[GLFW_GAMEPAD_AXIS_LEFT_TRIGGER], &window->has_trigger[0]),
-            .right_trigger =
-                read_trigger(axes[GLFW_GAMEPAD_AXIS_RIGHT_TRIGGER], &window->has_trigger[1])};
-    }
+    window->gamepad = (tsp_gamepad){.connected = pad->connected,
+                                    .left_x = apply_dead_zone(pad->axes[TSP_AXIS_LEFT_X]),
+                                    .left_y = apply_dead_zone(pad->axes[TSP_AXIS_LEFT_Y]),
+                                    .right_x = apply_dead_zone(pad->axes[TSP_AXIS_RIGHT_X]),
+                                    .right_y = apply_dead_zone(pad->axes[TSP_AXIS_RIGHT_Y]),
+                                    .left_trigger = read_trigger(pad, TSP_AXIS_LEFT_TRIGGER),
+                                    .right_trigger = read_trigger(pad, TSP_AXIS_RIGHT_TRIGGER)};
 }
 
 void tspi_input_poll(tsp_window *window) {
     if (window->glfw) {
-        poll_mouse(window);
-        poll_gamepad(window);
+        read_pointer(window);
+        read_devices(window);
     }
+    poll_mouse(window);
+    poll_joysticks(window);
     for (int key = 0; key < TSP_KEY_COUNT; key++) {
         window->keys[key].presses = window->keys[key].pending_presses;
         window->keys[key].pending_presses = 0;
@@ -146,4 +208,9 @@ tsp_mouse tsp_window_mouse(const tsp_window *window) {
 
 tsp_gamepad tsp_window_gamepad(const tsp_window *window) {
     return window->gamepad;
+}
+
+tsp_joystick tsp_window_joystick(const tsp_window *window, int number) {
+    return number >= 0 && number < TSP_MAX_JOYSTICKS ? window->joysticks[number].polled
+                                                     : (tsp_joystick){0};
 }

@@ -37,6 +37,22 @@ void tsp_overlay_rect(tsp_renderer *renderer, tsp_rect rect, float radius, tsp_c
     add_in_points(renderer, (quad){.a = box, .b = {1, 0, radius, OVERLAY_ROUNDED}}, color);
 }
 
+void tsp_overlay_image(tsp_renderer *renderer, tsp_rect rect, tsp_material_id material,
+                       tsp_color tint) {
+    const gpu_material *found = tspi_find_material(renderer, material);
+    if (!found || !found->texture) {
+        REFUSE_DRAW(renderer, TSP_STALE_ID, "material %u is gone, or has no texture to show",
+                    material.index);
+    } else if (rect.width > 0 && rect.height > 0) {
+        float scale = renderer->screen->extent.scale / 2;
+        quad shape = {.a = {scale * (2 * rect.x + rect.width), scale * (2 * rect.y + rect.height),
+                            scale * rect.width, scale * rect.height},
+                      .b = {1, 0, 0, OVERLAY_IMAGE},
+                      .c = {(float)material.index, (float)material.generation, 0, 0}};
+        tspi_overlay_add(renderer, shape, tint);
+    }
+}
+
 void tsp_overlay_circle(tsp_renderer *renderer, float x, float y, float radius, tsp_color color) {
     tsp_overlay_rect(renderer, (tsp_rect){x - radius, y - radius, 2 * radius, 2 * radius}, radius,
                      color);
@@ -84,9 +100,26 @@ void tspi_draw_overlay(tsp_renderer *renderer) {
     tsp_extent extent = renderer->screen->extent;
     gl->Enable(GL_BLEND);
     gl->BlendFunc(GL_ONE, GL_ONE_MINUS_SRC_ALPHA);
-    bind_texture(gl, UNIT_PICTURE, GL_TEXTURE_2D, tspi_glyph_atlas(renderer));
-    tspi_upload_quads(renderer, &renderer->overlay);
-    tspi_draw_quads(renderer, SHADER_OVERLAY, 0,
-                    (float4){0, 0, (float)extent.width, (float)extent.height},
-                    renderer->overlay.count);
+    /* Each image takes a draw call, and so does each run of shapes and text between images. */
+    quad_list shapes = {0};
+    for (size_t left = renderer->overlay.count; left > 0; left -= shapes.count) {
+        const quad *first = shapes.items = &renderer->overlay.items[renderer->overlay.count - left];
+        bool is_image = first->b.w == OVERLAY_IMAGE;
+        shapes.count = 1;
+        while (!is_image && shapes.count < left && first[shapes.count].b.w != OVERLAY_IMAGE) {
+            shapes.count++;
+        }
+        const gpu_material *material =
+            is_image ? tspi_find_material(
+                           renderer, (tsp_material_id){(uint32_t)first->c.x, (uint32_t)first->c.y})
+                     : NULL;
+        if (is_image && !material) {
+            continue;
+        }
+        bind_texture(gl, UNIT_PICTURE, GL_TEXTURE_2D,
+                     material ? material->texture : tspi_glyph_atlas(renderer));
+        tspi_upload_quads(renderer, &shapes);
+        tspi_draw_quads(renderer, SHADER_OVERLAY, 0,
+                        (float4){0, 0, (float)extent.width, (float)extent.height}, shapes.count);
+    }
 }

@@ -442,7 +442,8 @@ typedef enum overlay_kind {
     OVERLAY_ROUNDED,
     OVERLAY_GLYPH,
     OVERLAY_ARC,
-    OVERLAY_TRIANGLE
+    OVERLAY_TRIANGLE,
+    OVERLAY_IMAGE
 } overlay_kind;
 /* Stores `color` in the shape's `d`, and queues the shape. Its lengths are pixels. */
 void tspi_overlay_add(tsp_renderer *renderer, quad shape, tsp_color color);

@@ -14,6 +14,12 @@ typedef struct key_state {
     int presses;             /* presses in the last poll */
 } key_state;
 
+typedef struct joystick_state {
+    tsp_joystick polled;
+    tsp_joystick pending; /* for the next poll */
+    int device;           /* GLFW's number for it plus 1, or 0 if it is absent or injected */
+} joystick_state;
+
 struct tsp_window {
     tsp_host host;
     GladGLContext gl;
@@ -27,10 +33,10 @@ struct tsp_window {
 
     key_state keys[TSP_KEY_COUNT];
     bool pad_buttons[TSP_KEY_COUNT - TSP_PAD_A]; /* as last read from the device */
-    int joystick;        /* GLFW's number for the gamepad in use, or one past the last */
-    bool has_trigger[2]; /* left and right: whether that gamepad has shown that it has one */
+    joystick_state joysticks[TSP_MAX_JOYSTICKS];
     tsp_gamepad gamepad;
     tsp_mouse mouse;
+    float pointer[2]; /* points, for the next poll */
     bool mouse_known;
     float pending_wheel;
 };

@@ -1,5 +1,5 @@
 /** @file
- *  Text and flat shapes on top of the picture, in the order of the calls, in one draw call.
+ *  Text, flat shapes and images on top of the picture, in the order of the calls.
  *
  *  Lengths are points, from the top left corner; a point is tsp_extent.scale pixels. */
 #ifndef TRUESPIN_OVERLAY_H
@@ -52,6 +52,10 @@ TSP_API float tsp_overlay_text_width(tsp_renderer *renderer, tsp_text_style styl
 
 /** Queues a filled rectangle whose corners have that radius. */
 TSP_API void tsp_overlay_rect(tsp_renderer *renderer, tsp_rect rect, float radius, tsp_color color);
+
+/** Queues a material's texture, stretched over a rectangle and multiplied by `tint`. */
+TSP_API void tsp_overlay_image(tsp_renderer *renderer, tsp_rect rect, tsp_material_id material,
+                               tsp_color tint);
 
 /** Queues a filled circle. */
 TSP_API void tsp_overlay_circle(tsp_renderer *renderer, float x, float y, float radius,

@@ -9,12 +9,22 @@
 #include <truespin/host.h>
 #include <truespin/result.h>
 
+#include <stdint.h>
+
 #ifdef __cplusplus
 extern "C" {
 #endif
 
 /** The longest side of a window or a target, in pixels. */
 #define TSP_MAX_PICTURE_SIDE 8192
+/** The most gamepads. They are the first joysticks. */
+#define TSP_MAX_GAMEPADS 4
+/** The most joysticks, gamepads included. */
+#define TSP_MAX_JOYSTICKS 12
+/** The most axes of a joystick. */
+#define TSP_MAX_AXES 16
+/** The most buttons of a joystick. */
+#define TSP_MAX_BUTTONS 64
 
 /** A window, or an offscreen context. */
 typedef struct tsp_window tsp_window;
@@ -54,6 +64,7 @@ typedef enum tsp_key {
     TSP_KEY_HOME,              /**< Home */
     TSP_KEY_END,               /**< End */
     TSP_KEY_F1 = 290,          /**< F1; add 1 to 11 for F2 to F12 */
+    TSP_KEY_NUMPAD_0 = 320,    /**< 0 on the number pad; add 1 to 9 for the others */
     TSP_KEY_LEFT_SHIFT = 340,  /**< the left Shift */
     TSP_KEY_LEFT_CONTROL,      /**< the left Ctrl */
     TSP_KEY_LEFT_ALT,          /**< the left Alt */
@@ -91,6 +102,27 @@ typedef struct tsp_gamepad {
     float left_trigger;  /**< 0 to 1; 0 on a gamepad that has no triggers */
     float right_trigger; /**< likewise */
 } tsp_gamepad;
+
+/** The axes of a gamepad, as a tsp_joystick has them. Each runs from −1 to 1. */
+typedef enum tsp_pad_axis {
+    TSP_AXIS_LEFT_X,       /**< to the right */
+    TSP_AXIS_LEFT_Y,       /**< down */
+    TSP_AXIS_RIGHT_X,      /**< to the right */
+    TSP_AXIS_RIGHT_Y,      /**< down */
+    TSP_AXIS_LEFT_TRIGGER, /**< −1 when released */
+    TSP_AXIS_RIGHT_TRIGGER /**< likewise */
+} tsp_pad_axis;
+
+/** The raw readings of a gamepad, a steering wheel, pedals or any other such device. A gamepad's
+ *  buttons are numbered from TSP_PAD_A. */
+typedef struct tsp_joystick {
+    bool connected;           /**< if not, all else is 0 */
+    float axes[TSP_MAX_AXES]; /**< −1 to 1, with no dead zone */
+    uint64_t down;            /**< a bit for each button that is held */
+    uint64_t pressed;         /**< a bit for each that went down in the last poll */
+    uint32_t known; /**< a bit for each axis that has read other than 0. A missing trigger, and on
+                       some systems an untouched pedal, reads 0 though it is not half pressed */
+} tsp_joystick;
 
 /** The mouse pointer. */
 typedef struct tsp_mouse {
@@ -160,7 +192,18 @@ TSP_API void tsp_key_inject(tsp_window *window, int key, bool down);
 /** The pointer as of the last poll. */
 TSP_API tsp_mouse tsp_window_mouse(const tsp_window *window);
 
-/** The gamepad as of the last poll. */
+/** Moves the pointer of an offscreen window, in points; the next poll reports it. For tests. */
+TSP_API void tsp_mouse_inject(tsp_window *window, float x, float y);
+
+/** A joystick as of the last poll. Gamepads are numbered from 0, and other devices from
+ *  TSP_MAX_GAMEPADS. Each takes the first free number, and keeps it until it is unplugged. */
+TSP_API tsp_joystick tsp_window_joystick(const tsp_window *window, int number);
+
+/** Plugs in or moves a joystick of your own, such as a touch screen's controls; the next poll
+ *  reports it. Only `connected`, `axes` and `down` are read. */
+TSP_API void tsp_joystick_inject(tsp_window *window, int number, tsp_joystick state);
+
+/** The first gamepad as of the last poll. */
 TSP_API tsp_gamepad tsp_window_gamepad(const tsp_window *window);
 
 #ifdef __cplusplus
