@@ -1,0 +1,1 @@
+# The npm package and the site. They share one build of the libraries.
