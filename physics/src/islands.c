@@ -180,7 +180,7 @@ static void count_constraints(tsp_world *world) {
         if (is_simulated(world, link)) {
             island *group = island_of(world, link->def.b.index);
             group->joint_rows += JOINT_ROWS[link->def.kind];
-            group->direct = group->linkage_rows <= MOST_DIRECT_ROWS;
+            group->long_linkage = group->linkage_rows > MOST_DIRECT_ROWS;
             group->direct_contacts =
                 allows_direct_contacts(group) &&
                 (group->direct_contacts || holds_light_body(world, link, group));
@@ -274,8 +274,7 @@ static int iterations_for(const tsp_world *world, const island *group) {
     }
     double rows = ROWS_OF_CONTACT * group->contacts + group->joint_rows;
     double budget = EXTRA_ROWS * dmin(world->substep_seconds / LONGEST_IMPACT_SUBSTEP, 1) / rows;
-    wanted = dmin(dmax(wanted, for_height),
-                  group->joint_rows > 0 && !group->direct ? MOST_FACTOR / 2.0 : budget);
+    wanted = dmin(dmax(wanted, for_height), budget);
     int halves = settled ? 1 : 2;
     while (halves < 2 * MOST_FACTOR && halves <= wanted) {
         halves *= 2;
@@ -311,7 +310,7 @@ void tspi_choose_iterations(tsp_world *world) {
     }
     for (size_t i = 1; i < world->islands.count; i++) {
         island *group = &world->islands.items[i];
-        bool iterated = !group->direct || (group->contacts > 0 && !group->direct_contacts);
+        bool iterated = group->joint_rows == 0 || (group->contacts > 0 && !group->direct_contacts);
         if (group->root == i && iterated && !group->paused) {
             group->iterations = iterations_for(world, group);
             group->sways = group->contacts > LARGE_PILE && group->layers > 1 &&

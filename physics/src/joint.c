@@ -70,17 +70,21 @@ static void set_ode_frames(tsp_world *world, joint *self) {
     tsp_joint_kind kind = self->def.kind;
     dvec3 anchor = anchor_of(world, self, 0);
     dvec3 axis = axis_of(world, self);
-    self->marks[0] = dm_unapply(&world->rigids[self->def.a.index].axes, dv_perpendicular(axis));
-    self->marks[1] = dm_unapply(&world->rigids[self->def.b.index].axes, dv_perpendicular(axis));
+    const tsp_rigid *a = &world->rigids[self->def.a.index];
+    const tsp_rigid *b = &world->rigids[self->def.b.index];
+    self->marks[0] = dm_unapply(&a->axes, dv_perpendicular(axis));
+    self->marks[1] = dm_unapply(&b->axes, dv_perpendicular(axis));
+    dmat3 into_a = dm_transpose(&a->axes);
+    self->rest_place = dm_apply(&into_a, dv_sub(b->position, a->position));
+    self->rest_axes = dm_mul(&into_a, &b->axes);
     if (kind == TSP_JOINT_FIXED) {
         dJointSetFixed(self->ode);
     } else if (kind == TSP_JOINT_SLIDER) {
         dJointSetSliderAxis(self->ode, axis.x, axis.y, axis.z);
     } else if (kind != TSP_JOINT_ROPE) {
         /* ODE takes one anchor for both, so for a moment `b` stands where they meet. */
-        dvec3 position = world->rigids[self->def.b.index].position;
         store_vector(world->bodies[self->def.b.index].ode.position,
-                     dv_add(position, dv_sub(anchor, anchor_of(world, self, 1))));
+                     dv_add(b->position, dv_sub(anchor, anchor_of(world, self, 1))));
         if (kind == TSP_JOINT_HINGE) {
             dJointSetHingeAnchor(self->ode, anchor.x, anchor.y, anchor.z);
             dJointSetHingeAxis(self->ode, axis.x, axis.y, axis.z);

@@ -17,13 +17,11 @@ static const double MOST_ERROR = 0.008;
  * it in two substeps. */
 static const double NEAR_STOP = 0.1;
 /* The part of a joint's last force that is its warm start. That force may have been an impact's,
- * and the iterative solver could not cancel all of it. An island that is too large for the direct
- * solver needs more, since nothing else keeps its joints closed. */
+ * and the iterative solver could not cancel all of it. */
 static const double GUESS_PART = 0.5;
-static const double LARGE_ISLAND_GUESS_PART = 0.9;
 
 double tspi_joint_error(const tsp_world *world, const joint *self) {
-    if (self->def.kind == TSP_JOINT_SLIDER || self->def.kind == TSP_JOINT_FIXED) {
+    if (!can_rotate(self)) {
         return 0;
     }
     double gap = dv_distance(anchor_of(world, self, 0), anchor_of(world, self, 1));
@@ -133,10 +131,8 @@ static void find_guess(const tsp_world *world, const joint *self, dvec3 *force, 
     *torque = kind == TSP_JOINT_HINGE ? dv_reject(self->state.torque, axis_of(world, self))
               : kind == TSP_JOINT_SLIDER || kind == TSP_JOINT_FIXED ? self->state.torque
                                                                     : dv3(0, 0, 0);
-    double part =
-        island_of(world, self->def.b.index)->direct ? GUESS_PART : LARGE_ISLAND_GUESS_PART;
-    *force = dv_scale(*force, part);
-    *torque = dv_scale(*torque, part);
+    *force = dv_scale(*force, GUESS_PART);
+    *torque = dv_scale(*torque, GUESS_PART);
 }
 
 void tspi_warm_start_joint(tsp_world *world, joint *self) {
@@ -151,18 +147,12 @@ dvec3 tspi_joint_solved_force(const joint *self) {
     return load_vector(self->feedback.f1);
 }
 
-void tspi_finish_joint(tsp_world *world, joint *self, bool warm_started) {
-    dvec3 force = dv3(0, 0, 0);
-    dvec3 torque = force;
-    if (warm_started) {
-        find_guess(world, self, &force, &torque);
-    }
+void tspi_finish_joint(tsp_world *world, joint *self) {
     dvec3 solved = tspi_joint_solved_force(self);
     dvec3 arm = dm_apply(&world->rigids[self->def.b.index].axes, self->anchors[1]);
     self->state.stiffening = world->substep_seconds * world->substep_seconds * self->assumed_load;
-    self->state.force = dv_add(force, solved);
-    self->state.torque =
-        dv_add(torque, dv_sub(load_vector(self->feedback.t1), dv_cross(arm, solved)));
+    self->state.force = solved;
+    self->state.torque = dv_sub(load_vector(self->feedback.t1), dv_cross(arm, solved));
     if (dv_length(self->state.force) > self->def.break_force) {
         self->state.broken = true;
         self->state.force = self->state.torque = dv3(0, 0, 0);

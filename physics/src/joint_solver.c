@@ -44,10 +44,6 @@ static void add_stiffness(dvec3 arm, double scaled_load, dmat3 *sum) {
     dm_add_outer(sum, dv_unit_or(arm, arm), -stiffness);
 }
 
-static bool can_rotate(const joint *self) {
-    return self->def.kind != TSP_JOINT_FIXED && self->def.kind != TSP_JOINT_SLIDER;
-}
-
 /* The inertia that keeps a body stable under its joints' assumed loads, or under those of the last
  * substep if `last` is set. Returns false if its own is enough. */
 static bool find_stable_inertia(const tsp_world *world, uint32_t index, bool last, dmat3 *inertia) {
@@ -131,15 +127,9 @@ static bool raise_assumed_load(const tsp_world *world, joint *self) {
     return matters;
 }
 
-/* The island of a joint that the direct solver is to handle, or NULL. */
-static island *direct_island(const tsp_world *world, const joint *self) {
-    island *group = is_simulated(world, self) ? island_of(world, self->def.b.index) : NULL;
-    return group && group->direct ? group : NULL;
-}
-
-static bool is_selected(const tsp_world *world, const joint *self) {
-    const island *group = direct_island(world, self);
-    return group && group->selected;
+/* The island of a joint that takes part in this substep, or NULL. */
+static island *island_of_joint(const tsp_world *world, const joint *self) {
+    return is_simulated(world, self) ? island_of(world, self->def.b.index) : NULL;
 }
 
 static bool is_selected_body(const tsp_world *world, uint32_t index) {
@@ -188,6 +178,7 @@ static const island *select_pending(tsp_world *world) {
         first = !first && group->pending ? group : first;
         group->selected = group->pending && group->mobility_exponent == first->mobility_exponent &&
                           group->open == first->open &&
+                          group->long_linkage == first->long_linkage &&
                           group->direct_contacts == first->direct_contacts;
         group->pending &= !group->selected;
     }
@@ -206,11 +197,17 @@ static void step_directly(tsp_world *world, const island *like, double erp) {
         }
     }
     for (size_t i = 1; i < world->joints.count; i++) {
-        if (is_selected(world, &world->joints.items[i])) {
+        if (is_selected_joint(world, &world->joints.items[i])) {
             tspi_prepare_joint(world, &world->joints.items[i], erp, cfm);
         }
     }
-    tspi_step_selected(world, DIRECT_SOLVER);
+    if (like->long_linkage) {
+        dWorldSetQuickStepNumIterations(world->ode, world->def.solver_iterations);
+        tspi_step_selected(world, LINKAGE_SOLVER);
+        tspi_correct_long_linkages(world);
+    } else {
+        tspi_step_selected(world, DIRECT_SOLVER);
+    }
     tspi_finish_selected_contacts(world, DIRECT_SOLVER);
 }
 
@@ -236,7 +233,7 @@ static void rewind_selected(tsp_world *world) {
 void tspi_solve_joints(tsp_world *world) {
     for (size_t i = 1; i < world->joints.count; i++) {
         const joint *self = &world->joints.items[i];
-        island *group = direct_island(world, self);
+        island *group = island_of_joint(world, self);
         if (group) {
             add_pending(group, joint_mobility(world, self));
             group->open |= is_wide_open(world, self);
@@ -260,7 +257,7 @@ void tspi_solve_joints(tsp_world *world) {
         }
         for (size_t i = 1; i < world->joints.count; i++) {
             joint *self = &world->joints.items[i];
-            if (is_selected(world, self) && raise_assumed_load(world, self)) {
+            if (is_selected_joint(world, self) && raise_assumed_load(world, self)) {
                 island *group = island_of(world, self->def.b.index);
                 group->pending = group->solves < MOST_SOLVES;
             }
@@ -274,7 +271,7 @@ static bool find_open_joints(tsp_world *world) {
     double h = world->substep_seconds;
     for (size_t i = 1; i < world->joints.count; i++) {
         joint *self = &world->joints.items[i];
-        island *group = direct_island(world, self);
+        island *group = island_of_joint(world, self);
         double error = group ? tspi_joint_error(world, self) : 0;
         if (error > 0 && error > tspi_joint_tolerance(world, self)) {
             group->pending = any = true;
@@ -292,7 +289,7 @@ static bool find_open_joints(tsp_world *world) {
 static void hold_motors(tsp_world *world, bool held) {
     for (size_t i = 1; i < world->joints.count; i++) {
         const joint *self = &world->joints.items[i];
-        if (is_selected(world, self) && self->state.motor_strength > 0) {
+        if (is_selected_joint(world, self) && self->state.motor_strength > 0) {
             tspi_joint_set_parameter(self, dParamVel, held ? 0 : self->state.motor_speed);
         }
     }
@@ -321,7 +318,7 @@ static void project_selected(tsp_world *world, const island *like) {
         }
     }
     for (size_t i = 1; i < world->joints.count; i++) {
-        if (is_selected(world, &world->joints.items[i])) {
+        if (is_selected_joint(world, &world->joints.items[i])) {
             raise_assumed_load(world, &world->joints.items[i]);
         }
     }

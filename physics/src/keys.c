@@ -1,7 +1,8 @@
 /* Gives bodies' nodes keys inside the tick, where a curve between its ends would stray.
  *
- * Each awake body's sample is logged at the end of each step, and at the instant of each impact.
- * When the tick ends, the scene keeps those that the node needs. The simulation reads none of it.
+ * Each awake body's sample is logged at the end of each step and at the instant of each impact, and
+ * a jointed one's after each substep. When the tick ends, the scene keeps those that the node
+ * needs. The simulation reads none of it.
  */
 #include "stages.h"
 
@@ -10,7 +11,7 @@
 enum {
     /* In a chain of jointed bodies, the errors of this many links each way are allowed for. */
     MOST_LINKS = 16,
-    MOST_IMPACT_KEYS = TSP_MAX_TICK_KEYS - MOST_STEP_KEYS
+    MOST_EXTRA_KEYS = TSP_MAX_TICK_KEYS - MOST_STEP_KEYS
 };
 
 static bool makes_keys(const tsp_world *world) {
@@ -35,7 +36,6 @@ static inline logged_key *add_to_log(tsp_world *world, uint32_t index, uint32_t 
     added->body = index;
     added->parent = parent;
     added->back = last ? (uint32_t)(added - last) : 0;
-    added->impact = false;
     world->bodies[index].last_key = (uint32_t)world->key_log.count++;
     return added;
 }
@@ -49,9 +49,11 @@ static float step_fraction(const tsp_world *world, uint32_t steps) {
     return (float)steps / (float)world->step.count;
 }
 
-static inline void log_body(tsp_world *world, uint32_t index, uint32_t parent, float fraction) {
+static inline void log_body(tsp_world *world, uint32_t index, uint32_t parent, float fraction,
+                            key_kind kind) {
     logged_key *added = add_to_log(world, index, parent);
     if (added) {
+        added->kind = kind;
         added->key.fraction = fraction;
         tspi_sample_body(world, index, &world->rigids[index], parent, &world->rigids[parent],
                          &added->key.sample);
@@ -74,10 +76,10 @@ void tspi_log_step(tsp_world *world) {
     for (uint32_t i = 0; i < world->awake_count; i++) {
         const body *self = &world->bodies[world->awake[i]];
         uint32_t parent = parent_body_of(world, self);
-        log_body(world, world->awake[i], parent, fraction);
+        log_body(world, world->awake[i], parent, fraction, KEY_OF_STEP);
         /* If its joint breaks later in the tick, its keys must be in the world's frame. */
         if (parent) {
-            log_body(world, world->awake[i], 0, fraction);
+            log_body(world, world->awake[i], 0, fraction, KEY_OF_STEP);
         }
     }
 }
@@ -98,6 +100,20 @@ static float tick_fraction(const tsp_world *world, double time) {
     return (float)dclamp((time - world->step.tick_time) / world->step.tick_seconds, 0, 1);
 }
 
+/* A chain's nodes are children of each other, so their errors add up along it. One that swings fast
+ * enough to need substeps also needs their keys. */
+void tspi_log_substep(tsp_world *world) {
+    for (uint32_t i = 0; makes_keys(world) && world->live_joints && i < world->awake_count; i++) {
+        uint32_t index = world->awake[i];
+        const body *self = &world->bodies[index];
+        uint32_t parent = parent_body_of(world, self);
+        if (self->jointed && !self->paused && !is_out_of_phase(world, parent)) {
+            log_body(world, index, parent, tick_fraction(world, world->substep_time),
+                     KEY_OF_SUBSTEP);
+        }
+    }
+}
+
 /* What a struck body hangs from gets the key too, since its node carries the struck one's. */
 void tspi_log_impact(tsp_world *world, uint32_t index, double seconds) {
     float fraction = tick_fraction(world, world->substep_time + seconds);
@@ -108,7 +124,7 @@ void tspi_log_impact(tsp_world *world, uint32_t index, double seconds) {
         }
         /* Only a substep's first impact counts, as the body does not move freely after it. */
         logged_key *item = last_logged(world, index);
-        if (!item || !item->impact ||
+        if (!item || item->kind != KEY_OF_IMPACT ||
             item->key.fraction < tick_fraction(world, world->substep_time)) {
             item = add_to_log(world, index, parent);
         } else if (item->key.fraction <= fraction) {
@@ -117,7 +133,7 @@ void tspi_log_impact(tsp_world *world, uint32_t index, double seconds) {
         if (item) {
             tsp_rigid own = moved_freely(world, index, seconds);
             tsp_rigid frame = moved_freely(world, parent, seconds);
-            item->impact = true;
+            item->kind = KEY_OF_IMPACT;
             item->key.fraction = fraction;
             tspi_sample_body(world, index, &own, parent, &frame, &item->key.sample);
             item->key.sample.known &= TSP_KNOWN_VELOCITY | TSP_KNOWN_ANGULAR_VELOCITY;
@@ -167,18 +183,21 @@ static tsp_tick_key *gather_keys(const tsp_world *world, uint32_t index, tsp_tic
     const float SAME_INSTANT = 1e-3F;
     uint32_t parent = parent_body_of(world, &world->bodies[index]);
     tsp_tick_key *first = end;
-    int impact_keys = 0;
+    int extra_keys = 0;
     for (const logged_key *item = last_logged(world, index); item;
          item = item->back ? item - item->back : NULL) {
         if (item->parent != parent) {
             continue;
         }
-        if (item->impact) {
-            if (impact_keys + 2 > MOST_IMPACT_KEYS ||
+        if (item->kind != KEY_OF_STEP) {
+            if (extra_keys + 2 > MOST_EXTRA_KEYS ||
                 first->fraction - item->key.fraction < SAME_INSTANT) {
                 continue;
             }
-            impact_keys += 2;
+            extra_keys++;
+        }
+        if (item->kind == KEY_OF_IMPACT) {
+            extra_keys++;
             first[-1] = after_impact(&item->key, first, world->step.tick_seconds);
             first--;
         }
@@ -216,7 +235,7 @@ static void write_with_keys(tsp_world *world, uint32_t index) {
     tsp_tick_key *end = &keys[TSP_MAX_TICK_KEYS];
     end->fraction = 1;
     const logged_key *last = last_logged(world, index);
-    if (last && last->impact) {
+    if (last && last->kind == KEY_OF_IMPACT) {
         tspi_sample_body(world, index, &world->rigids[index], parent, &world->rigids[parent],
                          &end->sample);
     }

@@ -10,7 +10,7 @@
  *    islands.c, contact_rows.c and stacks.c.
  * 2. The direct solver (dWorldStep) steps jointed bodies from the start of the substep, so that
  *    their joints hold exactly. It takes the contact forces from 1, unless the island has
- *    `direct_contacts`. See joint_solver.c.
+ *    `direct_contacts`. See joint_solver.c, and for islands that are too large, long_linkages.c.
  * 3. The results are read back, and deep overlaps and open joints are corrected.
  *
  * ODE steps all of its enabled bodies at once. To step only some islands, we mark them as
@@ -109,7 +109,7 @@ void tspi_step_selected(tsp_world *world, solver_kind kind) {
     enable_selected(world, kind);
     /* The seed is set from the time, so that the shuffle is deterministic. Without constraints ODE
      * draws no random numbers, and the lock is not needed. */
-    bool shuffles = kind == ITERATIVE_SOLVER && world->islands.count > 1;
+    bool shuffles = kind != DIRECT_SOLVER && world->islands.count > 1;
     unsigned long hosts_seed = 0;
     if (shuffles) {
         tspi_lock_ode();
@@ -117,8 +117,8 @@ void tspi_step_selected(tsp_world *world, solver_kind kind) {
         dRandSetSeed(
             (unsigned long)(tsp_hash_bytes(0, &world->substep_time, sizeof(double)) >> 32));
     }
-    world->out_of_memory |= !(kind == ITERATIVE_SOLVER ? dWorldQuickStep : dWorldStep)(
-        world->ode, world->substep_seconds);
+    world->out_of_memory |=
+        !(kind == DIRECT_SOLVER ? dWorldStep : dWorldQuickStep)(world->ode, world->substep_seconds);
     if (shuffles) {
         dRandSetSeed(hosts_seed);
         tspi_unlock_ode();
@@ -199,10 +199,6 @@ void tspi_finish_selected_contacts(tsp_world *world, solver_kind kind) {
     }
 }
 
-static bool is_selected_joint(const tsp_world *world, const joint *self) {
-    return is_simulated(world, self) && island_of(world, self->def.b.index)->selected;
-}
-
 /* Gives the iterative solver the joints of the selected islands, each with a warm start. */
 static void add_joints(tsp_world *world) {
     for (uint32_t i = 0; i < world->awake_count; i++) {
@@ -213,9 +209,8 @@ static void add_joints(tsp_world *world) {
     for (size_t i = 1; i < world->joints.count; i++) {
         joint *self = &world->joints.items[i];
         if (is_selected_joint(world, self)) {
-            bool open = is_wide_open(world, self);
-            bool projected = open && island_of(world, self->def.b.index)->direct;
-            tspi_prepare_joint(world, self, projected ? 0 : GENTLE_JOINT_ERP, ITERATIVE_CFM);
+            double erp = is_wide_open(world, self) ? 0 : GENTLE_JOINT_ERP;
+            tspi_prepare_joint(world, self, erp, ITERATIVE_CFM);
             tspi_warm_start_joint(world, self);
         }
     }
@@ -424,7 +419,7 @@ static void step_ode(tsp_world *world) {
     for (size_t i = 1; i < world->joints.count; i++) {
         joint *self = &world->joints.items[i];
         if (is_simulated(world, self)) {
-            tspi_finish_joint(world, self, !island_of(world, self->def.b.index)->direct);
+            tspi_finish_joint(world, self);
         }
     }
 }

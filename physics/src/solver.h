@@ -14,6 +14,14 @@ static inline bool is_simulated(const tsp_world *world, const joint *self) {
     return self->alive && !self->state.broken && !b->asleep && !b->paused;
 }
 
+static inline bool is_selected_joint(const tsp_world *world, const joint *self) {
+    return is_simulated(world, self) && island_of(world, self->def.b.index)->selected;
+}
+
+static inline bool can_rotate(const joint *self) {
+    return self->def.kind != TSP_JOINT_FIXED && self->def.kind != TSP_JOINT_SLIDER;
+}
+
 /* A joint's anchor on body `a` (side 0) or `b` (side 1), in the world. */
 static inline dvec3 anchor_of(const tsp_world *world, const joint *self, int side) {
     uint32_t index = side ? self->def.b.index : self->def.a.index;
@@ -38,7 +46,8 @@ void tspi_choose_iterations(tsp_world *world);
 /* solver.c */
 typedef enum solver_kind {
     ITERATIVE_SOLVER, /* dWorldQuickStep, on all bodies of the selected islands */
-    DIRECT_SOLVER     /* dWorldStep, on their jointed bodies */
+    DIRECT_SOLVER,    /* dWorldStep, on their jointed bodies */
+    LINKAGE_SOLVER    /* dWorldQuickStep on those, for long_linkages.c to correct */
 } solver_kind;
 
 /* Whether the next call of that solver moves a body. */
@@ -120,15 +129,18 @@ void tspi_warm_start_joint(tsp_world *world, joint *self);
 /* The force that ODE's last call found for the joint, on `b`. */
 dvec3 tspi_joint_solved_force(const joint *self);
 /* Keeps the joint's force and torque from ODE's last call, and breaks it if they are too much. */
-void tspi_finish_joint(tsp_world *world, joint *self, bool warm_started);
+void tspi_finish_joint(tsp_world *world, joint *self);
 
 /* joint_solver.c */
 /* Raises the inertia of a jointed body's proxy as far as its joints' loads need. */
 void tspi_stiffen_body(tsp_world *world, uint32_t index);
-/* Steps the jointed bodies of the `direct` islands, under the contact forces that were found. */
+/* Steps the jointed bodies, under the contact forces that were found. */
 void tspi_solve_joints(tsp_world *world);
-/* Moves bodies to close any joint of a `direct` island that the substep left open. */
+/* Moves bodies to close any joint that the substep left open. */
 void tspi_close_joints(tsp_world *world);
+
+/* long_linkages.c: corrects ODE's last step of the selected islands, so that their joints hold. */
+void tspi_correct_long_linkages(tsp_world *world);
 
 /* overlaps.c: moves apart the bodies that a crash has left deep inside each other. */
 void tspi_separate_overlaps(tsp_world *world);

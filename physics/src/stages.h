@@ -157,6 +157,7 @@ void tspi_joint_apply_state(joint *self);
 /* keys.c */
 void tspi_begin_keys(tsp_world *world);
 void tspi_log_step(tsp_world *world);
+void tspi_log_substep(tsp_world *world);
 /* Before a substep is solved: logs a body that is struck that many seconds into it. */
 void tspi_log_impact(tsp_world *world, uint32_t index, double seconds);
 /* Writes the awake bodies to their nodes, with the keys that they need. */

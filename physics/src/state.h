@@ -45,6 +45,13 @@ static inline dmat3 symmetric_inverse(const dmat3 *m) {
     return dm_add_scaled(&(dmat3){0}, &adjugate, 1 / dv_dot(m->x, adjugate.x));
 }
 
+/* Turns by the quaternion (half, w) of the turned frame, which need not be a unit one. */
+static inline dquat dq_turned_locally(dquat q, dvec3 half, double w) {
+    dvec3 v = dv3(q.x, q.y, q.z);
+    dvec3 sum = dv_add(dv_add_scaled(dv_scale(v, w), half, q.w), dv_cross(v, half));
+    return dq_normalize((dquat){sum.x, sum.y, sum.z, q.w * w - dv_dot(v, half)});
+}
+
 static inline void store_vector(dReal *to, dvec3 v) {
     to[0] = v.x;
     to[1] = v.y;
@@ -144,6 +151,8 @@ typedef struct joint {
     uint32_t next[2]; /* in the lists of a's joints and b's; next[0] is also the free list */
     dvec3 anchors[2]; /* from each body's centre of mass, in its frame */
     dvec3 marks[2];   /* one direction across a hinge's axis as it was made, in each body's frame */
+    dvec3 rest_place; /* b's centre of mass as the joint was made, in a's frame */
+    dmat3 rest_axes;  /* b's axes, likewise */
     joint_origin made[2];
     dJointID ode;    /* NULL for a rope, which is a contact in each step */
     dJointID limits; /* the stops of a hitch or a hinge */
@@ -224,6 +233,13 @@ typedef struct stacked_body {
     dvec3 force, torque;  /* from its other contacts */
 } stacked_body;
 
+/* What long_linkages.c knows of an awake body. */
+typedef struct linked_body {
+    uint32_t place, first; /* its own place in the matrix, and its earliest neighbour's */
+    size_t start;          /* of its rows */
+    uint32_t in_order;     /* the body, not this one, that comes here in breadth-first order */
+} linked_body;
+
 /* Bodies that contacts and joints connect in this substep. */
 typedef struct island {
     uint32_t root;       /* the slot that it was merged into; only a root's other fields count */
@@ -248,7 +264,7 @@ typedef struct island {
     bool selected; /* the next call of ODE is for it */
 
     /* These are for the direct solver. */
-    bool direct;           /* it has joints, and is small enough */
+    bool long_linkage;     /* it is too large for it; see long_linkages.c */
     bool direct_contacts;  /* it has so few contacts that they go to that solver too */
     bool pending;          /* it needs another call */
     bool open;             /* a joint was far from closed when the substep began */
@@ -265,13 +281,19 @@ typedef struct limited_push {
     double most_speed;
 } limited_push;
 
+typedef enum key_kind {
+    KEY_OF_STEP,
+    KEY_OF_SUBSTEP,
+    KEY_OF_IMPACT /* it has the rates just before one */
+} key_kind;
+
 /* A body's sample at an instant of this tick. */
 typedef struct logged_key {
     tsp_tick_key key;
     uint32_t body;
     uint32_t parent; /* the body that the sample is relative to, or 0 */
     uint32_t back;   /* how many items before this one the body's last is, or 0 */
-    bool impact;     /* it has the rates just before one */
+    key_kind kind;
 } logged_key;
 
 #define LIST(type)                                                                                 \
@@ -368,6 +390,8 @@ struct tsp_world {
     LIST(dJointFeedback) feedbacks;
     LIST(body_height) heights;
     LIST(stacked_body) stack;
+    LIST(linked_body) linked;
+    LIST(double) matrix;
     LIST(limited_push) pushes;        /* in this step */
     touch_list touches, next_touches; /* in order of their pairs */
     touch_list dormant;               /* between sleeping and static bodies, in no order */

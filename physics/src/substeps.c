@@ -40,14 +40,17 @@ static double longest_for_joint(const tsp_world *world, const joint *self) {
         apart = dv_sub(dv_cross(rigid->spin, swing), apart);
     }
     double acceleration = dv_length(apart);
+    dvec3 ends[2] = {anchor_of(world, self, 0), anchor_of(world, self, 1)};
+    dvec3 parting = dv_sub(rigid_velocity_at(&world->rigids[self->def.b.index], ends[1]),
+                           rigid_velocity_at(&world->rigids[self->def.a.index], ends[0]));
     if (self->def.kind == TSP_JOINT_ROPE) {
-        dvec3 ends[2] = {anchor_of(world, self, 0), anchor_of(world, self, 1)};
-        dvec3 across =
-            dv_reject(dv_sub(rigid_velocity_at(&world->rigids[self->def.b.index], ends[1]),
-                             rigid_velocity_at(&world->rigids[self->def.a.index], ends[0])),
-                      dv_unit_or(dv_sub(ends[1], ends[0]), dv3(0, 1, 0)));
+        dvec3 across = dv_reject(parting, dv_unit_or(dv_sub(ends[1], ends[0]), dv3(0, 1, 0)));
         bool taut = dv_length2(self->state.force) > 0;
         acceleration = taut ? acceleration + dv_length2(across) / self->def.length : 0;
+    } else if (can_rotate(self)) {
+        /* After an impulse the anchors part, and the joint will turn that speed into a swing. */
+        double arm = dmax(dv_length(self->anchors[1]), world->bodies[self->def.b.index].radius);
+        acceleration += dv_length2(parting) / arm;
     }
     return sqrt(1.5 * JOINT_ERP * tspi_joint_tolerance(world, self) / acceleration);
 }
@@ -158,7 +161,10 @@ static void run_substeps(tsp_world *world, double longest) {
         run_substep(world, world->substep_seconds == left);
         world->substep_time += world->substep_seconds;
         left -= world->substep_seconds;
-        longest = left > 0 ? plan_substep(world, left) : 0;
+        if (left > 0) {
+            tspi_log_substep(world);
+            longest = plan_substep(world, left);
+        }
     }
 }
 

@@ -83,11 +83,23 @@ void tsp_world_destroy(tsp_world *world) {
     tsp_release(&host, world->key_log.items);
     tsp_release(&host, world->preview.snapshot);
     tsp_release(&host, world->reports.items);
-    void *lists[] = {world->planes.items,   world->joints.items,       world->pairs.items,
-                     world->contacts.items, world->touches.items,      world->next_touches.items,
-                     world->events.items,   world->participants.items, world->dormant.items,
-                     world->pushes.items,   world->islands.items,      world->feedbacks.items,
-                     world->heights.items,  world->stack.items,        world};
+    void *lists[] = {world->planes.items,
+                     world->joints.items,
+                     world->pairs.items,
+                     world->contacts.items,
+                     world->touches.items,
+                     world->next_touches.items,
+                     world->events.items,
+                     world->participants.items,
+                     world->dormant.items,
+                     world->pushes.items,
+                     world->islands.items,
+                     world->feedbacks.items,
+                     world->heights.items,
+                     world->stack.items,
+                     world->linked.items,
+                     world->matrix.items,
+                     world};
     for (size_t i = 0; i < COUNT_OF(lists); i++) {
         tsp_release(&host, lists[i]);
     }

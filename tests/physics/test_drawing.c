@@ -83,7 +83,7 @@ TEST(a_body_that_sleeps_is_drawn_at_rest_and_costs_frames_nothing) {
 
 /* A slack chain hangs between two fixed points, and is thrown sideways. No node is the child of the
  * last joint, so only keys keep that one closed. */
-TEST(a_joint_that_closes_a_loop_is_drawn_closed_at_every_step) {
+TEST(a_joint_that_closes_a_loop_is_drawn_closed_at_every_instant) {
     enum {
         LINKS = 10
     };
@@ -110,15 +110,16 @@ TEST(a_joint_that_closes_a_loop_is_drawn_closed_at_every_step) {
         joint.anchor_b = joint.anchor_a;
         joint.anchor_a = dv_to_float(end);
         assert_ok(tsp_joint_create(world, &joint, NULL, NULL));
-        int steps = trial % 2 ? 12 : 6;
-        for (int step = 0; step < 240; step++) {
-            if (step % steps == 0) {
-                tick(world, steps / 60.0);
+        int frames = trial % 2 ? 120 : 60;
+        for (int frame = 0; frame < 2400; frame++) {
+            if (frame % frames == 0) {
+                tick(world, frames / 600.0);
             }
-            tsp_pose last = drawn(world, joint.b, (float)(step % steps) / (float)steps);
+            tsp_pose last = drawn(world, joint.b, (float)(frame % frames) / (float)frames);
             tsp_vec3 tip =
                 tsp_vec3_add(last.position, tsp_quat_rotate(last.rotation, joint.anchor_b));
-            assert_vec3_near(tip, joint.anchor_a, 0.02);
+            /* Between two steps, the gap may be 1% of the chain's length. */
+            assert_vec3_near(tip, joint.anchor_a, frame % 10 ? 0.05 : 0.02);
         }
         free_world(world);
     }
@@ -128,4 +129,4 @@ RUN_TESTS(cmocka_unit_test(a_body_that_spins_past_half_a_turn_a_tick_is_drawn_ri
           cmocka_unit_test(a_spawn_or_a_teleport_never_shows_the_way_there),
           cmocka_unit_test(a_far_body_is_drawn_exactly_around_a_shifted_origin),
           cmocka_unit_test(a_body_that_sleeps_is_drawn_at_rest_and_costs_frames_nothing),
-          cmocka_unit_test(a_joint_that_closes_a_loop_is_drawn_closed_at_every_step))
+          cmocka_unit_test(a_joint_that_closes_a_loop_is_drawn_closed_at_every_instant))

@@ -184,7 +184,9 @@ TEST(a_train_of_trailers_stays_closed_as_drawn) {
 }
 
 enum {
-    MOST_LINKS = 20
+    MOST_LINKS = 20,
+    /* Too many hinges or ball joints for ODE's direct solver. */
+    LONG_CHAIN = 350
 };
 
 /* Links of 1 kg from the origin, `angle` from straight down, with a ball of `mass` on the last. */
@@ -212,13 +214,13 @@ static void add_chain(tsp_world *world, tsp_joint_kind kind, int links, float le
 
 TEST(a_wrecking_balls_chain_stays_closed_and_adds_no_energy) {
     uint64_t seed = 2;
-    for (int trial = 0; trial < 16; trial++) {
+    for (int trial = 0; trial < 18; trial++) {
         tsp_world *world = make_world(trial % 8 == 7 ? 20 : 60, G);
-        int links = 4 + (int)random_below(&seed, MOST_LINKS - 4);
-        float length = random_between(&seed, 2, 10);
+        int links = trial < 16 ? 4 + (int)random_below(&seed, MOST_LINKS - 4) : LONG_CHAIN;
+        float length = random_between(&seed, 2, 10) * (trial < 16 ? 1.0F : 15.0F);
         float mass = trial % 3 ? 100 : random_between(&seed, 1, 100);
-        tsp_body_id bodies[MOST_LINKS];
-        tsp_joint_id joints[MOST_LINKS];
+        tsp_body_id bodies[LONG_CHAIN + 1];
+        tsp_joint_id joints[LONG_CHAIN + 1];
         add_chain(world, trial % 2 ? TSP_JOINT_BALL : TSP_JOINT_HINGE, links, length, mass,
                   random_between(&seed, 0, 3), bodies, joints);
         for (int i = 0; i < 10 * (trial % 4 == 0); i++) {
@@ -239,6 +241,58 @@ TEST(a_wrecking_balls_chain_stays_closed_and_adds_no_energy) {
         }
         free_world(world);
     }
+}
+
+TEST(a_long_chain_of_any_joints_carries_its_weight_without_stretching) {
+    for (int kind = TSP_JOINT_BALL; kind <= TSP_JOINT_FIXED; kind++) {
+        tsp_world *world = make_world(60, G);
+        tsp_body_id bodies[LONG_CHAIN + 1];
+        tsp_joint_id joints[LONG_CHAIN + 1];
+        add_chain(world, (tsp_joint_kind)kind, LONG_CHAIN, 70, 100, 0, bodies, joints);
+        dvec3 start = position_of(world, bodies[LONG_CHAIN]);
+        run(world, 0.3);
+        assert_dvec3_near(position_of(world, bodies[LONG_CHAIN]), start, 0.001);
+        assert_near(tsp_vec3_length(tsp_joint_get_state(world, joints[0]).force) / G,
+                    LONG_CHAIN + 100, 0.5);
+        free_world(world);
+    }
+}
+
+/* Each knot of the net hangs from the one above it and is joined to the one beside it. */
+TEST(a_large_net_stays_closed_as_it_swings_under_a_heavy_corner) {
+    enum {
+        SIDE = 14
+    };
+    tsp_world *world = make_world(60, G);
+    tsp_shape ball = tsp_sphere_shape(0.1F);
+    tsp_body_id knots[SIDE * SIDE];
+    tsp_joint_id joints[2 * SIDE * SIDE];
+    int count = 0;
+    for (int i = 0; i < SIDE * SIDE; i++) {
+        int row = i / SIDE;
+        tsp_body_def def = body_of(&ball, dv3(i % SIDE, 0, row));
+        def.mass = i == SIDE * SIDE - 1 ? 100 : 1;
+        knots[i] = add(world, &def);
+        tsp_joint_def joint =
+            joint_of(TSP_JOINT_BALL, row ? knots[i - SIDE] : TSP_NO_BODY, knots[i]);
+        joint.anchor_a = row ? tsp_v3(0, 0, 0.5F) : tsp_v3((float)i, 0, -0.5F);
+        joint.anchor_b = tsp_v3(0, 0, -0.5F);
+        joints[count++] = join(world, &joint);
+        if (i % SIDE > 0) {
+            joint.a = knots[i - 1];
+            joint.anchor_a = tsp_v3(0.5F, 0, 0);
+            joint.anchor_b = tsp_v3(-0.5F, 0, 0);
+            joints[count++] = join(world, &joint);
+        }
+    }
+    for (int step = 0; step < 10; step++) {
+        tick(world, 0.1);
+        for (int i = 0; i < count; i++) {
+            assert_below(tsp_joint_get_state(world, joints[i]).gap, 0.01);
+        }
+    }
+    assert_below(position_of(world, knots[SIDE * SIDE - 1]).y, -3);
+    free_world(world);
 }
 
 TEST(a_weight_dropped_on_a_light_see_saw_lands_on_its_stop_and_adds_no_energy) {
@@ -302,6 +356,11 @@ static tsp_body_id add_load(tsp_world *world, int kind, float mass, dvec3 positi
     return add(world, &def);
 }
 
+static dvec3 plank_end(const tsp_world *world, tsp_body_id plank, float z) {
+    tsp_body_state state = tsp_body_get_state(world, plank);
+    return dv_add(state.position, dv_from(tsp_quat_rotate(state.rotation, tsp_v3(0, 0, z))));
+}
+
 /* The last bridge is too long for the direct solver. */
 TEST(a_heavy_load_dropped_on_a_bridge_is_caught_and_not_thrown) {
     uint64_t seed = 3;
@@ -314,7 +373,11 @@ TEST(a_heavy_load_dropped_on_a_bridge_is_caught_and_not_thrown) {
         dvec3 from = dv3(0, random_between(&seed, 1.5F, 3), 0.45 * span);
         bodies[planks] = add_load(world, trial % 2, mass, from);
         double start = 0;
-        for (int step = 0; step <= (trial < 8 ? 40 : 15); step++) {
+        for (int step = 0; step <= 40; step++) {
+            for (int i = 1; i < planks; i++) {
+                assert_dvec3_near(plank_end(world, bodies[i - 1], 0.5F),
+                                  plank_end(world, bodies[i], -0.5F), 0.01);
+            }
             double energy = 0;
             for (int i = 0; i <= planks; i++) {
                 energy += energy_of(world, bodies[i]);
@@ -364,6 +427,8 @@ RUN_TESTS(
     cmocka_unit_test(a_heavy_load_dropped_on_a_bridge_is_caught_and_not_thrown),
     cmocka_unit_test(a_restored_world_repeats_the_fall_of_crates_on_a_bridge_and_on_the_ground),
     cmocka_unit_test(a_wrecking_balls_chain_stays_closed_and_adds_no_energy),
+    cmocka_unit_test(a_long_chain_of_any_joints_carries_its_weight_without_stretching),
+    cmocka_unit_test(a_large_net_stays_closed_as_it_swings_under_a_heavy_corner),
     cmocka_unit_test(a_weight_dropped_on_a_light_see_saw_lands_on_its_stop_and_adds_no_energy),
     cmocka_unit_test(anchors_that_start_apart_are_joined_without_flinging_the_body),
     cmocka_unit_test(a_pendulum_swings_with_its_period_and_pulls_its_weight),
