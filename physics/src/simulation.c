@@ -4,7 +4,7 @@
 #include "stages.h"
 
 /* scripts/renew-hashes raises this. */
-#define SIMULATION_VERSION 2
+#define SIMULATION_VERSION 3
 
 int tsp_simulation_version(void) {
     return SIMULATION_VERSION;

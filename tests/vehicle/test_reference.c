@@ -104,7 +104,7 @@ TEST(locked_wheels_stop_in_v_squared_over_2_mu_g_at_any_heading) {
             stopping_distance(&test, BRAKE);
             double distance = distance_between(start, car_state(&test).position);
             straight = i % 3 == 0 ? distance : straight;
-            assert_within_percent(distance, 400 / (2 * def.tyre.mu * G), rate->steps < 60 ? 10 : 3);
+            assert_within_percent(distance, 400 / (2 * def.tyre.mu * G), 1);
             assert_within_percent(distance, straight, 0.1);
             assert_within_percent(car_state(&test).distance, distance, 0.3);
             rig_free(&test);
@@ -112,8 +112,7 @@ TEST(locked_wheels_stop_in_v_squared_over_2_mu_g_at_any_heading) {
     }
 }
 
-/* A step moves a body at the speed of its end, so a stop is short by half a step's travel. */
-TEST(a_stop_from_any_speed_is_short_by_no_more_than_half_a_step) {
+TEST(a_stop_from_any_speed_takes_v_squared_over_2_mu_g_at_any_step) {
     tsp_vehicle_def def = builtin("reference");
     uint64_t seed = 19;
     EACH_RATE_AND_LONG_STEPS(rate) {
@@ -125,10 +124,10 @@ TEST(a_stop_from_any_speed_is_short_by_no_more_than_half_a_step) {
             add_plane(&test, 0, 1);
             add_car(&test, &def,
                     (tsp_placement){.heading = random_between(&seed, -3, 3), .speed = speed});
-            double early = fabsf(speed) / fmax(rate->steps, rate->ticks) / 2;
-            /* The rest is the body rocking back on its springs. */
-            assert_near(stopping_distance(&test, BRAKE),
-                        speed * speed / (2 * def.tyre.mu * G) - early, 0.04 + 0.1 * early);
+            double step_travel = fabsf(speed) / fmax(rate->steps, rate->ticks);
+            /* The body rocks back on its springs. */
+            assert_near(stopping_distance(&test, BRAKE), speed * speed / (2 * def.tyre.mu * G),
+                        0.04 + 0.05 * step_travel);
             rig_free(&test);
         }
     }
@@ -140,7 +139,7 @@ TEST(even_five_steps_a_second_stop_a_car_that_was_dropped_in_at_speed) {
         rig test = rig_flat((rates){5, 5}, &def, 0);
         assert_ok(tsp_vehicle_teleport(test.car, (tsp_dvec3){0, 0.01 * i, 0}, tsp_quat_identity(),
                                        tsp_v3(0, 0, 20)));
-        assert_within_percent(stopping_distance(&test, BRAKE), 25.5, 10);
+        assert_within_percent(stopping_distance(&test, BRAKE), 25.5, 5);
         rig_free(&test);
     }
 }
@@ -271,7 +270,7 @@ RUN_TESTS(cmocka_unit_test(a_drive_is_the_same_at_every_tick_rate),
           cmocka_unit_test(a_braked_car_does_not_creep_down_a_slope_even_with_a_trailer),
           cmocka_unit_test(on_a_slope_too_slippery_it_slides_at_g_sin_less_mu_g_cos),
           cmocka_unit_test(locked_wheels_stop_in_v_squared_over_2_mu_g_at_any_heading),
-          cmocka_unit_test(a_stop_from_any_speed_is_short_by_no_more_than_half_a_step),
+          cmocka_unit_test(a_stop_from_any_speed_takes_v_squared_over_2_mu_g_at_any_step),
           cmocka_unit_test(even_five_steps_a_second_stop_a_car_that_was_dropped_in_at_speed),
           cmocka_unit_test(on_ice_the_driven_wheels_spin_and_the_others_roll_true),
           cmocka_unit_test(the_brakes_hold_against_full_throttle),

@@ -213,13 +213,14 @@ TEST(a_rollback_repeats_what_happened) {
         drive(&test, 1, (tsp_controls){.throttle = 1, .steer = 0.1F});
         char saved[2048];
         tsp_body_motion body = engine_get_body(test.world, tsp_vehicle_body(test.car));
+        /* The engines round a pose that is set, so both runs start from one. */
+        engine_move_body(test.world, tsp_vehicle_body(test.car), body);
         assert_ok(tsp_vehicle_save(test.car, saved, sizeof saved));
         tsp_vehicle_state first = drive(&test, 2, (tsp_controls){.throttle = 1, .steer = -0.1F});
         engine_move_body(test.world, tsp_vehicle_body(test.car), body);
         assert_ok(tsp_vehicle_restore(test.car, saved, sizeof saved));
         tsp_vehicle_state again = drive(&test, 2, (tsp_controls){.throttle = 1, .steer = -0.1F});
-        /* The engines round a pose that is set. */
-        assert_below(distance_between(first.position, again.position), 0.002);
+        assert_below(distance_between(first.position, again.position), 1e-5);
         assert_near(again.rpm, first.rpm, 1);
         engine_destroy(test.world);
     }

@@ -17,7 +17,6 @@ LANES_INLINE void prepare(block *cars, int lane, tsp_vec3 gravity, step_work *wo
     work->spin = l3_flushed(to_chassis(work, LINKED ? l3_add(spin, work->gained_spin) : spin));
     work->gravity = to_chassis(work, l3_splat(gravity.x, gravity.y, gravity.z));
     lanes speed = lanes_sqrt(l3_dot(work->velocity, work->velocity));
-    PUT(work->io->out.speed, speed);
 
     lanes3 road = road_velocity(cars, lane, work);
     lanes grip = STANDARD_GRAVITY * GET(car->settings.mu) * GET(cars->wheels[0].ground.grip);

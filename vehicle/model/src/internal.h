@@ -27,10 +27,15 @@ static inline double distance_of(const vehicle_data *car, const tsp_rigid *chass
     return car->state.distance + dv_length(chassis->velocity) * seconds;
 }
 
+/* The true velocity, which includes what the body is owed; see substep_lanes.h. */
+static inline dvec3 velocity_of(const vehicle_data *car, const tsp_rigid *chassis) {
+    return dv_add(chassis->velocity, column_get(car->block->car->state.owed, car->lane));
+}
+
 /* m/s forwards over what the wheels stand on, or last stood on. Each wheel's speed is taken at its
  * contact, so that it is zero for a car that stands on a turning platform. */
 static inline float speed_over_ground(const vehicle_data *car, const tsp_rigid *chassis) {
-    double speed = dv_dot(chassis->velocity, chassis->axes.z);
+    double speed = dv_dot(velocity_of(car, chassis), chassis->axes.z);
     double sums[2] = {0, 0}; /* of the wheels in the air, and of those on the ground */
     int standing = 0;
     for (int i = 0; i < wheel_count_of(car); i++) {

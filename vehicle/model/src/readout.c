@@ -12,7 +12,7 @@
 tsp_vehicle_state tsp_vehicle_get_state(const tsp_vehicle *vehicle) {
     RESOLVE(car, vehicle, NULL, (tsp_vehicle_state){0});
     GET_CHASSIS(car);
-    dvec3 velocity = dv_add(chassis->velocity, column_get(car->block->car->state.owed, car->lane));
+    dvec3 velocity = velocity_of(car, chassis);
     dvec3 spin = chassis->spin;
     if (car->block->pieces[PIECE_UNSPRUNG]) {
         spin = dv_add(spin, column_get(unsprung_of(car->block, 0)->state.owed_spin, car->lane));

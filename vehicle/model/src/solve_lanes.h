@@ -55,7 +55,9 @@
 #define KNEE_MARGIN 0.15F /* how far under its knee a slip may shrink before another solve */
 #define SLIDING_BEND 0.3F /* a tyre with more bend than this was taken to be sliding */
 #define PEAK_MARGIN 1.05F /* a force of more than this times the peak needs another solve */
-#define EARLY_SOLVES 3    /* until this solve, a tyre far over its peak keeps the springs' guess */
+#define LOAD_MARGIN                                                                                \
+    0.25F              /* the share of its load at rest that a sliding tyre may leave uncounted */
+#define EARLY_SOLVES 3 /* until this solve, a tyre far over its peak keeps the springs' guess */
 
 /* The share of the chassis' inertia that unsprung masses and its product of inertia leave. */
 #define LEAST_BODY_SHARE 0.02F
@@ -216,7 +218,8 @@ LANES_INLINE void find_link_torques(const link_system *links, int count, step_wo
 #define SLIGHT 0.01F
 
 /* Cuts a tyre's force to its peak. Its linearisation was wrong if that was far over, or if the slip
- * has shrunk to where the force is far less. A slip that has turned round must try gripping first.
+ * has shrunk to where the force is far less, or if it slides under far more load than it counted
+ * on. A slip that has turned round must try gripping first.
  */
 LANES_INLINE lane_mask check_tyre(wheel_work *at) {
     lanes force2 = at->force[FORWARD] * at->force[FORWARD] + at->force[LEFT] * at->force[LEFT];
@@ -238,7 +241,9 @@ LANES_INLINE lane_mask check_tyre(wheel_work *at) {
     }
     lanes limit = PEAK_MARGIN * peak + SLIGHT * at->rest_load;
     at->far_over = force2 > 4 * limit * limit;
-    return at->shrunk | (force2 > limit * limit);
+    lanes counted = LOAD_MARGIN * at->rest_load + at->tyre_load;
+    lane_mask landed = (at->bend > SLIDING_BEND) & (sure_load(at, at->force[NORMAL]) > counted);
+    return at->shrunk | landed | (force2 > limit * limit);
 }
 
 /* Returns where a wheel has landed or lifted, met or left a stop, or overloaded the ground.

@@ -121,6 +121,7 @@ typedef struct wheel_work {
     lane_mask touching, bumping; /* it is on the ground; on its bump stop */
     lane_mask yielding;          /* the ground gives way */
     lanes guessed_load, rate;    /* the load is negative if the wheel hangs */
+    lanes tyre_load;             /* that the tyre was linearised with */
     lanes base[3], slope[3];     /* force = base + slope · (change of slip, or of closing speed) */
     lanes skew;                  /* N to the left that come with each N forwards */
     spatial skewed;              /* the Jacobian of that skewed force */

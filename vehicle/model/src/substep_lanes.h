@@ -3,7 +3,8 @@
  * An engine moves a body by the step times its new velocity. That is exact only if the body is
  * given its mean velocity over the step. So the rest of the change of velocity is owed to the body:
  * the model counts it as there, and applies it in the next step. This matters in flight, where the
- * body would fall g·h/2 too fast, and for wheels with mass, whose hop needs substeps. */
+ * body would fall g·h/2 too fast; along the road, where a stop would be short by half a step's
+ * travel; and for wheels with mass, whose hop needs substeps. */
 #ifndef VEHICLE_SUBSTEP_LANES_H
 #define VEHICLE_SUBSTEP_LANES_H
 
@@ -73,6 +74,13 @@ LANES_INLINE void settle_debt(block *cars, int lane, lanes3 gravity, const step_
     lane_mask flying = (GET(car->state.touching) == 0) &
                        (l3_dot(held, held) < most * most * l3_dot(gravity, gravity));
     lanes3 owed = l3_add_scaled(sums->owed, gravity, keep(flying, splat(work->seconds / 2)));
+    /* A vehicle that stands is left out, since its rocking needs the implicit step's damping. */
+    float rocking = STANDARD_GRAVITY * work->seconds / 2;
+    lane_mask driving = {0};
+    EACH_WHEEL(cars, i) {
+        driving |= ~flying & any_wheel(work->wheels[i].slip_speed > rocking);
+    }
+    owed = l3_add_scaled(owed, work->axes[2], keep(driving, work->velocity_change.at[2] / 2));
     PUT3(io->out.force, l3_add_scaled(sums->force, l3_sub(GET3(car->state.owed), owed), mass * hz));
     PUT3(car->state.owed, l3_flushed(owed));
     if (has_unsprung(cars)) {
@@ -82,8 +90,8 @@ LANES_INLINE void settle_debt(block *cars, int lane, lanes3 gravity, const step_
         lanes3 impulse = {paid.x * inertia.x, paid.y * inertia.y, paid.z * inertia.z};
         PUT3(io->out.torque, l3_add_scaled(sums->torque, to_world(work, impulse), splat(hz)));
         PUT3(owed_spin, l3_flushed(sums->owed_spin));
-        PUT(io->out.speed, lanes_sqrt(l3_dot(GET3(io->in.velocity), GET3(io->in.velocity))));
     }
+    PUT(io->out.speed, lanes_sqrt(l3_dot(GET3(io->in.velocity), GET3(io->in.velocity))));
 }
 
 LANES_INLINE void step_lanes(block *cars, block_io *io, int lane, float seconds, tsp_vec3 gravity) {

@@ -219,6 +219,11 @@ LANES_INLINE void prepare_wheel(const block *cars, int lane, int i, step_work *w
     at->guess[NORMAL] = at->last_travel + moved * (at->rest_load / (at->rest_load + swing));
 }
 
+/* A bump stop's load is too unsure for a tyre to count on. */
+LANES_INLINE lanes sure_load(const wheel_work *at, lanes load) {
+    return lanes_min(load, 2 * (at->load + at->rest_load));
+}
+
 /* Linearises what presses on the ground: the suspension, or the tyre's spring of a wheel with mass.
  * Returns the load at the guess. */
 LANES_INLINE lanes linearise_suspension(const block *cars, int lane, int i, const step_work *work,
@@ -245,8 +250,8 @@ LANES_INLINE lanes linearise_suspension(const block *cars, int lane, int i, cons
     if (LINKED) {
         load = whole_load(positive(load), link_load(at, at->last_force));
     }
-    /* A bump stop's load is too unsure for a tyre to count on. */
-    return lanes_min(lanes_min(positive(load), at->most_load), 2 * (at->load + at->rest_load));
+    at->tyre_load = sure_load(at, lanes_min(positive(load), at->most_load));
+    return at->tyre_load;
 }
 
 /* Linearises the tyre about the guess: K is its secant damping, less `bend` of that along the
