@@ -6,8 +6,10 @@
 #include "app/app.h"
 #include "base/memory.h"
 #include "base/output.h"
+#include "text/number.h"
 
 #include <math.h>
+#include <string.h>
 
 #define ROWS_AT_A_TIME 20000
 
@@ -18,6 +20,7 @@ static const char ABOUT[] =
 static const char EXAMPLES[] =
     "  truespin check ticks.csv frames.csv\n"
     "  truespin check ticks.csv frames.csv --report check.html --junit check.xml\n"
+    "  truespin check ticks.csv frames.csv --rolls wheel0=0.35 --from 1\n"
     "  truespin check ticks.csv frames.csv --degrees --z-up --columns time=t,node=actor\n";
 
 typedef struct arguments {
@@ -27,6 +30,7 @@ typedef struct arguments {
     const char *junit;
     bool json;
     bool strict;
+    app_list rolls;
     tsp_checker_def tolerances;
     tsp_trace_def conventions;
 } arguments;
@@ -45,6 +49,10 @@ static arguments parse(int argc, char **argv) {
         APP_JSON_OPTION(&args.json),
         APP_OPTION("strict", NULL, APP_FLAG, &args.strict,
                    "exit 1 also if a question is not settled"),
+        APP_OPTION("rolls", "NODE=RADIUS", APP_LIST, &args.rolls,
+                   "that node is a wheel that rolls, so count its turns from its way; repeatable"),
+        APP_RANGE("from", "SECONDS", APP_NUMBER, &def->from, -1e11, 1e11,
+                  "judge only the frames from then on"),
         APP_RANGE("distance-tolerance", "M", APP_NUMBER, &def->distance, 1e-9, 1e9,
                   "how far a node may be out of place"),
         APP_RANGE("angle-tolerance-deg", "A", APP_NUMBER, &degrees, 1e-6, 180,
@@ -65,6 +73,22 @@ static arguments parse(int argc, char **argv) {
     }
     def->angle = degrees * TSP_DEGREE;
     return args;
+}
+
+/* Takes NODE=RADIUS. A node's name may have "=" in it. */
+static void set_rolling(tsp_checker *checker, const char *text) {
+    const char *equals = strrchr(text, '=');
+    double radius;
+    if (!equals || equals - text > TSP_MAX_NAME_BYTES ||
+        !tsp_parse_number(equals + 1, &radius, NULL)) {
+        app_fail("truespin check: --rolls takes NODE=RADIUS, as in wheel0=0.35, not \"%s\"", text);
+    }
+    char node[TSP_MAX_NAME_BYTES + 1];
+    snprintf(node, sizeof node, "%.*s", (int)(equals - text), text);
+    tsp_error error;
+    if (tsp_checker_set_rolling(checker, node, radius, &error) != TSP_OK) {
+        app_fail("truespin check: --rolls %s: %s", text, error.message);
+    }
 }
 
 static void read_traces(tsp_checker *checker, const arguments *args) {
@@ -109,6 +133,9 @@ int command_check(int argc, char **argv) {
     tsp_error error;
     tsp_checker *checker;
     app_require(tsp_checker_create(&args.tolerances, &checker, &error), &error);
+    for (size_t i = 0; i < args.rolls.count; i++) {
+        set_rolling(checker, args.rolls.items[i]);
+    }
     read_traces(checker, &args);
 
     tsp_verdict verdict;

@@ -1,26 +1,17 @@
-/* The state of one analysis of the traces, which all its stages share. The stages are, in order:
- *
- *   rounding.c         estimate how coarsely the numbers were logged
- *   tracks.c           sort the keyframes by node, relative to the nearest drawn ancestor
- *   build_segments.c   for each tick of each node, bound the paths that a correct blend may take
- *   rigid_pairs.c      find nodes that keep their distance at every tick
- *   delay.c            estimate which instant the frames show
- *   stepped.c          find the channels that are never blended
- *   scan.c             go through the frames; observation.c measures each drawn pose, and
- *                      outliers.c records those that are out of bounds
- *   diagnose.c         classify each run of outliers as a fault
- *   conventions.c      refuse times and rates in the wrong unit or frame
- *   input_errors.c     refuse swapped traces and missing parents
- *   findings.c         list the faults and notes; curves.c makes their plots
- *
- * judge.c runs the stages, and stream.c runs judge.c on each part of a long trace. None of this
- * uses our interpolator, so the checker can judge that too. */
+/* The state of one analysis of the traces, which all its stages share; stages.h lists them. */
 #ifndef CHECK_ANALYSIS_H
 #define CHECK_ANALYSIS_H
 
 #include "rows.h"
 
 #include "base/hash.h"
+
+/* The multiple of a tolerance from which a pose is clearly wrong, even where no path is known. */
+#define CLEARLY 5
+/* What holds in fewer ticks than this may be chance. */
+#define FEWEST_TICKS 3
+/* A scale's shortest axis counts as at least this fraction of its longest. */
+#define LEAST_SCALE 1e-3F
 
 /* The parts of a pose, in the order of the units that measure them. */
 typedef enum channel {
@@ -86,6 +77,7 @@ typedef enum note_kind {
     NOTE_UNEVEN_DELAY,
     NOTE_WHOLE_TURNS,
     NOTE_RATES_DISAGREE,
+    NOTE_VELOCITY_DISAGREES,
     NOTE_OWN_DELAY,
     NOTE_EXTRAPOLATED,
     NOTE_ALWAYS_JUMPS,
@@ -104,10 +96,11 @@ typedef struct track {
     size_t judged_moving;   /* of those, the ones in a moving segment */
     float skew;             /* ln(longest ÷ shortest axis), summed over the nodes above it */
     float travel[CHANNELS]; /* the summed length of its blended chords */
+    float seen[CHANNELS];   /* the same, in the world's units, for the chord of each judged pose */
+    float own_delay;        /* s by which it is drawn later than the frame's instant */
     bool spins_fast;
     bool stepped[CHANNELS];           /* the channel is never blended */
     rigid_pair pairs[2];              /* with the nearest such node, and the one that turns least */
-    uint32_t partner;                 /* a node that is in a pair with it, or NONE */
     uint32_t first_outlier[CHANNELS]; /* or NONE */
     uint32_t faults[TSP_FAULT_KINDS]; /* indices into analysis.found, or NONE */
     unsigned notes;                   /* a bit for each note_kind */
@@ -148,6 +141,7 @@ typedef struct frame_state {
     size_t first; /* where its drawn poses start; they are sorted by node */
     double instant;
     float time_error;            /* s by which the whole frame is ahead of `instant`, or 0 */
+    bool unanimous;              /* no moving node contradicts that time error */
     uint32_t time_error_support; /* how many channels show that time error */
 } frame_state;
 
@@ -212,11 +206,17 @@ typedef struct analysis {
     size_t found_capacity;
     uint32_t jitter_node; /* the node that whole-frame jitter is listed under, or NONE */
     frame_counts frame_counts;
+    rate_evidence rates;
     bool one_tick;       /* the delay model's flag, after the last frame */
     bool mostly_stepped; /* most motion is stepped, so even a short hold counts as a step */
     bool often_mistimed; /* whole frames are early or late again and again */
     bool out_of_memory;
 } analysis;
+
+/* The tsp_known flag of a channel's rate, or 0. */
+static inline uint32_t known_flag(channel c) {
+    return c == POSITION ? TSP_KNOWN_VELOCITY : c == ROTATION ? TSP_KNOWN_ANGULAR_VELOCITY : 0;
+}
 
 /* The part of `v` that is perpendicular to a unit axis. */
 static inline tsp_vec3 perpendicular_part(tsp_vec3 v, tsp_vec3 axis) {
@@ -248,15 +248,47 @@ static inline tsp_vec3 turn_between(tsp_quat a, tsp_quat b) {
     return tsp_quat_to_turn(tsp_quat_mul(b, tsp_quat_inverse(a)));
 }
 
+/* The rotation from a to b, in a's own frame. */
+static inline tsp_quat own_turn(tsp_quat a, tsp_quat b) {
+    return tsp_quat_mul(tsp_quat_inverse(a), b);
+}
+
+/* The part of a rotation that is about a unit axle, from −π to π. */
+static inline float twist_about(tsp_quat q, tsp_vec3 axle) {
+    return remainderf(2 * atan2f(tsp_vec3_dot(axle, tsp_v3(q.x, q.y, q.z)), q.w), (float)TSP_TAU);
+}
+
+/* The angle that equals `twist` modulo a turn, and is nearest to `wanted`. */
+static inline float nearest_winding(float twist, float wanted) {
+    return twist + (float)TSP_TAU * roundf((wanted - twist) / (float)TSP_TAU);
+}
+
 /* The n-th pseudo-random index below `count`. Unlike a fixed stride, it cannot fall into step with
  * the order of the nodes. */
 static inline size_t sample_index(int n, size_t count) {
     return hash_mix((uint64_t)n + 1) % count;
 }
 
+/* The seconds by which a right frame may be early or late. */
+static inline double time_slack(const analysis *work) {
+    return work->def->time + work->time_rounding;
+}
+
 /* The length of the tick that ends at `tick`. */
 static inline double tick_span(const analysis *work, size_t tick) {
     return tick ? work->ticks[tick] - work->ticks[tick - 1] : work->ticks[1] - work->ticks[0];
+}
+
+/* Whether the node has a keyframe in the tick before, with the same parent and no event between. */
+static inline bool continues_last_tick(const analysis *work, const keyframe *to) {
+    return to > work->keys && to[-1].node == to->node && to[-1].tick + 1 == to->tick &&
+           to[-1].parent == to->parent && to->event == TSP_TICK_PLAIN &&
+           to[-1].event != TSP_TICK_REMOVE;
+}
+
+/* The simulation instant that a drawn pose shows. */
+static inline double instant_of(const analysis *work, const drawn_pose *row) {
+    return work->frame_states[row->frame].instant - work->tracks[row->node].own_delay;
 }
 
 /* The segment that ends at a keyframe. */

@@ -1,7 +1,15 @@
-#include "bounds.h"
-
+/* Bounds how far a correct blend may depart from the linear one.
+ *
+ * A linear blend, a Hermite curve, a Catmull–Rom spline and the true motion all differ, and all are
+ * right. In each, the rate stays as near to the chord as the logged rates and the neighbouring
+ * chords do. */
 #include "segment.h"
 #include "tracks.h"
+
+/* A rate that nothing shows may differ from the chord by this fraction of it. */
+#define UNKNOWN_RATE 0.25F
+/* A node turns from this fraction of the angle tolerance a tick. */
+#define LEAST_TURN 0.1F
 
 /* The linear blend's rate at one end. `axis` receives the direction that counts as "along". */
 static tsp_vec3 linear_rate(const segment_context *ctx, channel c, int end, tsp_vec3 *axis) {
@@ -49,7 +57,7 @@ static void bound_channel(const segment_context *ctx, channel c) {
     path->end_slope = known[1] ? tsp_vec3_scale(slopes[1], -1) : path->start_slope;
     float length = tsp_vec3_length(path->chord);
     float unknown =
-        (float)(2 - known[0] - known[1]) * (0.25F * length + bounds.along + bounds.across);
+        (float)(2 - known[0] - known[1]) * (UNKNOWN_RATE * length + bounds.along + bounds.across);
     widen(path, RATE_MARGIN * bounds.along + unknown, RATE_MARGIN * bounds.across + unknown);
     widen(path, RATE_MARGIN * ctx->to->detours[c], RATE_MARGIN * ctx->to->detours[c]);
     if (c == ROTATION) {
@@ -75,12 +83,13 @@ static void widen_for_reparenting(const segment_context *ctx) {
                                        tsp_pose_to_log(&after).rotation);
         arm = fmaxf(arm, tsp_vec3_length(ctx->to[-i].sample.pose.position));
     }
-    tsp_vec3 chord = tspi_world_chord(ctx, tick);
+    tsp_vec3 chord = tspi_world_chord(ctx, ctx->to->node, tick);
     float change = ctx->seg[-1].kind == SEGMENT_BLEND
-                       ? tsp_vec3_distance(chord, tspi_world_chord(ctx, tick - 1))
+                       ? tsp_vec3_distance(chord, tspi_world_chord(ctx, ctx->to->node, tick - 1))
                        : tsp_vec3_length(chord);
-    float shift = (RATE_MARGIN * change + tsp_vec3_length(chord) / 4) / tspi_parent_scale(ctx) +
-                  turn * (tsp_vec3_length(paths[POSITION].chord) + turn * arm);
+    float shift =
+        (RATE_MARGIN * change + UNKNOWN_RATE * tsp_vec3_length(chord)) / tspi_parent_scale(ctx) +
+        turn * (tsp_vec3_length(paths[POSITION].chord) + turn * arm);
     widen(&paths[POSITION], shift, shift);
     float before = tsp_vec3_length(ctx->seg[-1].paths[ROTATION].chord) +
                    tsp_vec3_length(ctx->to[-1].sample.angular_velocity) * ctx->span;
@@ -124,8 +133,9 @@ void tspi_set_bounds(const segment_context *ctx) {
         widen_for_reparenting(ctx);
     }
     ctx->node->spins_fast |= seg->turned != 0;
-    bool turns = tsp_vec3_length(seg->paths[ROTATION].chord) > ctx->work->def->angle / 10;
-    if ((turns && !seg->has_rate && ctx->use_angular_velocity) || seg->turns_ambiguous) {
+    bool turns = tsp_vec3_length(seg->paths[ROTATION].chord) > ctx->work->def->angle * LEAST_TURN;
+    if ((turns && !seg->has_rate && !(ctx->node->notes & 1U << NOTE_RATES_DISAGREE)) ||
+        seg->turns_ambiguous) {
         ctx->node->notes |= 1U << NOTE_WHOLE_TURNS;
     }
 }

@@ -1,10 +1,6 @@
-#include "build_segments.h"
-
-#include "bounds.h"
-#include "conventions.h"
-#include "jumps.h"
-#include "rotation.h"
+/* Builds each node's segments: the paths that a correct blend may take through each tick. */
 #include "segment.h"
+#include "stages.h"
 #include "tracks.h"
 
 /* The node's pose at `tick`, relative to the parent that it has at the end of the segment. */
@@ -54,8 +50,7 @@ static segment_kind classify_segment(const segment_context *ctx) {
                                           : SEGMENT_BLEND;
 }
 
-/* Sets the segment's kind, start pose and chords. Returns whether the logged angular velocity
- * disagrees with the poses. */
+/* Sets the segment's kind, start pose and chords. Returns whether the rates disagree. */
 static bool set_chords(const segment_context *ctx) {
     segment *seg = ctx->seg;
     const keyframe *to = ctx->to;
@@ -78,8 +73,9 @@ static const segment_context *select_segment(segment_context *ctx, size_t index)
     return ctx;
 }
 
-static void build_node_segments(analysis *work, track *node) {
-    segment_context ctx = {.work = work, .node = node, .use_angular_velocity = true};
+static void build_node_segments(analysis *work, uint32_t index) {
+    track *node = &work->tracks[index];
+    segment_context ctx = {.work = work, .node = node};
     size_t disagreeing = 0;
     size_t ambiguous = 0;
     for (size_t i = 0; i < node->count; i++) {
@@ -87,14 +83,13 @@ static void build_node_segments(analysis *work, track *node) {
         ambiguous += ctx.seg->turns_ambiguous;
     }
     /* Rates in the wrong unit or frame would invent turns or hide some, so drop them. */
-    if ((disagreeing > 2 && 2 * disagreeing > node->count) ||
-        (disagreeing + ambiguous > 2 && tspi_rates_never_fit(work, node))) {
-        ctx.use_angular_velocity = false;
-        node->notes |= 1U << NOTE_RATES_DISAGREE;
-        for (size_t i = 0; i < node->count; i++) {
-            set_chords(select_segment(&ctx, i));
-        }
+    bool unfit = tspi_test_conventions(work, index) && disagreeing + ambiguous >= FEWEST_TICKS;
+    bool dropped = unfit || (disagreeing >= FEWEST_TICKS && 2 * disagreeing > node->count);
+    for (size_t i = 0; i < node->count && dropped; i++) {
+        work->keys[node->first + i].sample.known &= ~TURN_RATES;
+        set_chords(select_segment(&ctx, i));
     }
+    node->notes |= (unsigned)dropped << NOTE_RATES_DISAGREE;
     for (size_t i = 0; i < node->count; i++) {
         if (select_segment(&ctx, i)->seg->kind == SEGMENT_BLEND && !ctx.to->resting &&
             ctx.to->detours[POSITION] == 0 && tspi_is_jump(&ctx)) {
@@ -106,15 +101,21 @@ static void build_node_segments(analysis *work, track *node) {
         tspi_set_bounds(select_segment(&ctx, i));
         jumps += ctx.seg->kind == SEGMENT_JUMP;
     }
-    if (jumps > 2 && 2 * jumps > work->tick_count) {
+    if (jumps >= FEWEST_TICKS && 2 * jumps > work->tick_count) {
         node->notes |= 1U << NOTE_ALWAYS_JUMPS;
     }
+    rate_evidence *rates = &work->rates;
+    rates->spinning += dropped || node->spins_fast ? node->count : 0;
+    rates->first_mismatched = rates->mismatched ? rates->first_mismatched : index;
+    rates->mismatched += unfit ? node->count : 0;
 }
 
 void tspi_build_segments(analysis *work) {
-    for (track *node = work->tracks; node < work->tracks + work->node_count; node++) {
-        if (node->drawn_poses) {
+    for (uint32_t node = 0; node < work->node_count; node++) {
+        if (work->tracks[node].drawn_poses) {
             build_node_segments(work, node);
+        } else {
+            tspi_test_conventions(work, node);
         }
     }
 }

@@ -1,13 +1,28 @@
-#include "conventions.h"
-
+/* Refuses ticks whose times or rates use another unit or convention than they were read in. Fast
+ * spin cannot be judged from those, so a pass would mean nothing. */
 #include "base/report.h"
+#include "stages.h"
 
 #include <stdio.h>
 #include <string.h>
 
-/* About this many per-tick rotations of a part are tested. */
-#define TURNS_READ 500
-#define FEWEST_FITS 3
+/* About this many per-tick rotations of a node are tested. */
+#define TURNS_READ 64
+/* The nodes that fit another convention must have this share of all rotations, or it may be chance.
+ */
+#define ODD_SHARE 0.125
+/* Shares of the rotations: rates fit well from the first, and hardly ever below the second. A wrong
+ * convention fits about a twentieth by chance. */
+#define GOOD_FIT 0.75
+#define BAD_FIT 0.25
+/* A convention beats the one that was read if it fits this share, or this many times as often. */
+#define NEARLY_ALL 0.9
+#define FAR_MORE 3
+/* Conventions whose fits are within this factor are tied. */
+#define TIED 1.1
+/* A rotation is tested from this many rad, and this many times its rounding. */
+#define SHORTEST_TURN 1e-3F
+#define ABOVE_ROUNDING 20
 /* A rate fits if it misses by less than this fraction of the move, or of a radian. */
 #define RATE_TOLERANCE 0.15F
 /* A turn of more rad per tick than this fits only by chance. */
@@ -21,46 +36,53 @@
 
 #define DEGREE ((float)TSP_DEGREE)
 
-/* The conventions that an angular velocity may be in. If several fit, the earlier is named first,
+/* The conventions that a rate may be in. If several fit, the earlier is named first,
  * because an option is easier to try than a new log. */
 static const struct {
     float factor;
-    bool own_frame;
-    bool reordered;
+    enum {
+        PLAIN,
+        REORDERED,
+        OWN_FRAME,
+        RUNNING
+    } form;
     const char *advice;
 } CONVENTIONS[CONVENTION_COUNT] = {
-    [AS_READ] = {1, false, false, NULL},
-    [IN_DEGREES] = {DEGREE, false, false, "in degrees a second; give --degrees"},
-    {1 / DEGREE, false, false, "in radians a second; leave out --degrees"},
-    {1, false, true,
+    [AS_READ] = {1, PLAIN, NULL},
+    [IN_DEGREES] = {DEGREE, PLAIN, "in degrees; give --degrees"},
+    {1 / DEGREE, PLAIN, "in radians; leave out --degrees"},
+    {1, REORDERED,
      "with the quaternions in another order; give --w-first if qx holds w, and only then"},
-    {DEGREE, false, true,
-     "in degrees a second, with the quaternions in another order; give --degrees, and --w-first "
-     "if qx holds w"},
-    {1, true, false, "in the node's own frame; log it in the parent's"},
-    {-1, false, false, "with its sign changed; log it in the handedness of the rotations"},
+    {DEGREE, REORDERED,
+     "in degrees, with the quaternions in another order; give --degrees, and --w-first if qx holds "
+     "w"},
+    {1, OWN_FRAME, "in the node's own frame; log it in the parent's"},
+    {-1, PLAIN, "with its sign changed; log it in the handedness of the rotations"},
+    {1, RUNNING, "as a running angle; log the angle turned since the last tick"},
 };
 
-/* Whether the node has a keyframe in the tick before, with the same parent and no event between. */
-static bool continues_last_tick(const analysis *work, const keyframe *to) {
-    return to > work->keys && to[-1].node == to->node && to[-1].tick + 1 == to->tick &&
-           to[-1].parent == to->parent && to->event == TSP_TICK_PLAIN &&
-           to[-1].event != TSP_TICK_REMOVE;
-}
-
-/* The logged rotation vector for a tick of `span` seconds: from the angular velocity, or else from
- * the spin angle. */
+/* The rotation vector that the angular velocity gives for a tick of `span` seconds. */
 static tsp_vec3 logged_turn(const keyframe *at, float span) {
-    const tsp_sample *sample = &at->sample;
-    if (max_abs(sample->angular_velocity) > 0 || sample->turned == 0) {
-        return tsp_vec3_scale(sample->angular_velocity, span);
-    }
-    return tsp_vec3_scale(tsp_quat_rotate(sample->pose.rotation, sample->axle), sample->turned);
+    return tsp_vec3_scale(at->sample.angular_velocity, span);
 }
 
-static bool logs_a_turn(const analysis *work, const keyframe *to) {
-    return (max_abs(to->sample.angular_velocity) > 0 || to->sample.turned != 0) &&
+static bool logs_a_turn(const analysis *work, const keyframe *to, rate_source source) {
+    return (source == SPIN_ANGLE ? to->sample.turned : max_abs(to->sample.angular_velocity)) != 0 &&
            continues_last_tick(work, to);
+}
+
+/* Whether the tick's twist matches its spin angle. Without an axle, its sign is not known. */
+static bool spin_fits(const keyframe *to, int convention) {
+    const tsp_sample *from = &to[-1].sample;
+    float turned = CONVENTIONS[convention].form == RUNNING
+                       ? to->sample.turned - from->turned
+                       : to->sample.turned * CONVENTIONS[convention].factor;
+    tsp_quat q = own_turn(from->pose.rotation, to->sample.pose.rotation);
+    tsp_vec3 axle = to->sample.known & TSP_KNOWN_AXLE
+                        ? to->sample.axle
+                        : tsp_vec3_normalize(tsp_vec3_scale(tsp_quat_to_turn(q), sinf(turned)));
+    return fabsf(turned) < LONGEST_TURN && fabsf(nearest_winding(twist_about(q, axle), turned) -
+                                                 turned) < RATE_TOLERANCE * fminf(fabsf(turned), 1);
 }
 
 /* Whether the logged turns take `from` to `to`, with each held for half the tick, or with the last
@@ -85,19 +107,19 @@ static tsp_quat reorder_quaternion(tsp_quat q, int order) {
     return tsp_quat_mul(axes, tsp_quat_mul(q, tsp_quat_inverse(axes)));
 }
 
-/* Whether the tick's rotation matches its logged rates, read in that convention. */
-static bool fits_convention(const keyframe *to, float span, float slack, int convention) {
+/* Whether the tick's rotation matches its angular velocities, read in that convention. */
+static bool angular_velocity_fits(const keyframe *to, float span, float slack, int convention) {
     tsp_quat ends[2];
     tsp_vec3 turns[2];
     for (int end = 0; end < 2; end++) {
         const keyframe *at = to - 1 + end;
         ends[end] = at->sample.pose.rotation;
         turns[end] = tsp_vec3_scale(logged_turn(at, span), CONVENTIONS[convention].factor);
-        if (CONVENTIONS[convention].own_frame) {
+        if (CONVENTIONS[convention].form == OWN_FRAME) {
             turns[end] = tsp_quat_rotate(ends[end], turns[end]);
         }
     }
-    if (!CONVENTIONS[convention].reordered) {
+    if (CONVENTIONS[convention].form != REORDERED) {
         return rates_explain_rotation(ends[0], ends[1], turns[0], turns[1], slack);
     }
     for (int order = 0; order < 8; order++) {
@@ -123,6 +145,7 @@ static float expected_error(const analysis *work, const keyframe *to) {
 }
 
 typedef struct fit_options {
+    rate_source source;
     int conventions; /* how many of the first are tried */
     double seconds;  /* the length of a unit of the logged time */
     bool lenient;    /* allow for expected_error() */
@@ -135,12 +158,14 @@ static fit_counts count_fits(const analysis *work, size_t first, size_t count,
     const keyframe *end = &work->keys[first + count];
     size_t turns = 0;
     for (const keyframe *to = &work->keys[first]; to < end; to++) {
-        turns += logs_a_turn(work, to);
+        turns += logs_a_turn(work, to, options.source);
     }
-    float least = fmaxf(1e-3F, 20 * rounding_error(work->tick_rounding[ROTATION], 1));
+    float least =
+        fmaxf(SHORTEST_TURN, ABOVE_ROUNDING * rounding_error(work->tick_rounding[ROTATION], 1));
     int visited = 0;
     for (const keyframe *to = &work->keys[first]; to < end && turns > 0; to++) {
-        if (!logs_a_turn(work, to) || sample_index(visited++, turns) >= TURNS_READ ||
+        if (!logs_a_turn(work, to, options.source) ||
+            sample_index(visited++, turns) >= TURNS_READ ||
             tsp_quat_angle_between(to[-1].sample.pose.rotation, to->sample.pose.rotation) < least) {
             continue;
         }
@@ -148,91 +173,99 @@ static fit_counts count_fits(const analysis *work, size_t first, size_t count,
         float slack = options.lenient ? expected_error(work, to) : 0;
         fits.total++;
         for (int convention = AS_READ; convention < options.conventions; convention++) {
-            fits.fit[convention] += fits_convention(to, span, slack, convention);
+            fits.fit[convention] += options.source == SPIN_ANGLE
+                                        ? spin_fits(to, convention)
+                                        : angular_velocity_fits(to, span, slack, convention);
         }
     }
     return fits;
 }
 
-static fit_counts count_all_fits(const analysis *work, int conventions, double seconds) {
-    return count_fits(work, 0, work->key_count, (fit_options){conventions, seconds, false});
-}
-
-/* Whether under three quarters of the rotations fit the rates as they were read. */
-static bool fits_poorly(const fit_counts *fits) {
-    return 4 * fits->fit[AS_READ] < 3 * fits->total;
-}
-
-/* AS_READ, unless another convention fits far more rotations, or nearly all. A wrong one fits about
- * a twentieth by chance. */
+/* AS_READ, unless another convention fits far more rotations, or nearly all. */
 static int best_convention(const fit_counts *fits) {
     int best = AS_READ;
-    for (int convention = IN_DEGREES; convention < CONVENTION_COUNT && fits_poorly(fits);
-         convention++) {
+    for (int convention = IN_DEGREES; convention < CONVENTION_COUNT; convention++) {
         size_t count = fits->fit[convention];
-        bool far_more = count > 3 * fits->fit[AS_READ] && 3 * count > fits->total;
-        if ((far_more || 10 * count > 9 * fits->total) && count >= FEWEST_FITS &&
-            10 * count > 11 * fits->fit[best]) {
+        bool far_more = count > FAR_MORE * fits->fit[AS_READ] && FAR_MORE * count > fits->total;
+        if ((far_more || count > NEARLY_ALL * fits->total) && count >= FEWEST_TICKS &&
+            count > TIED * fits->fit[best]) {
             best = convention;
         }
     }
     return best;
 }
 
-bool tspi_rates_never_fit(const analysis *work, const track *node) {
-    fit_counts fits = count_fits(work, node->first, node->count, (fit_options){1, 1, true});
-    return fits.total >= FEWEST_FITS && 4 * fits.fit[AS_READ] < fits.total;
-}
-
-void tspi_add_rate_evidence(const analysis *work, rate_evidence *rates) {
-    fit_counts fits = count_all_fits(work, 1, 1);
-    fits = fits_poorly(&fits) ? count_all_fits(work, CONVENTION_COUNT, 1) : fits;
-    rates->fits.total += fits.total;
-    for (int convention = AS_READ; convention < CONVENTION_COUNT; convention++) {
-        rates->fits.fit[convention] += fits.fit[convention];
-    }
-    for (uint32_t index = 0; index < work->node_count; index++) {
-        const track *node = &work->tracks[index];
-        bool disagrees = node->notes & 1U << NOTE_RATES_DISAGREE;
-        rates->spinning += disagrees || node->spins_fast ? node->count : 0;
-        if (disagrees && tspi_rates_never_fit(work, node)) {
-            rates->first_mismatched = rates->mismatched ? rates->first_mismatched : index;
-            rates->mismatched += node->count;
+/* Each node is tested alone, as a game's wheels often have another convention than its bodies. */
+bool tspi_test_conventions(analysis *work, uint32_t node) {
+    const track *of = &work->tracks[node];
+    rate_evidence *rates = &work->rates;
+    bool unfit = false;
+    for (rate_source source = 0; source < RATE_SOURCES; source++) {
+        fit_counts fits =
+            count_fits(work, of->first, of->count, (fit_options){source, 1, 1, false});
+        rates->tested[source] += fits.total;
+        if (fits.fit[AS_READ] >= GOOD_FIT * fits.total) {
+            continue;
         }
+        fits = count_fits(work, of->first, of->count,
+                          (fit_options){source, CONVENTION_COUNT, 1, false});
+        if (best_convention(&fits) != AS_READ) {
+            fit_counts *sum = &rates->fits[source];
+            rates->first_odd[source] = sum->total ? rates->first_odd[source] : node;
+            sum->total += fits.total;
+            for (int convention = AS_READ; convention < CONVENTION_COUNT; convention++) {
+                sum->fit[convention] += fits.fit[convention];
+            }
+        }
+        fits = count_fits(work, of->first, of->count, (fit_options){source, 1, 1, true});
+        unfit |= fits.total >= FEWEST_TICKS && fits.fit[AS_READ] < BAD_FIT * fits.total;
     }
+    return unfit;
 }
 
 /* Names the convention that fits. Rotations about one axis cannot tell a reordered quaternion from
  * another frame or sign, so it may name several. */
-static tsp_result refuse_convention(const fit_counts *fits, int best, tsp_error *error) {
+static tsp_result refuse_convention(const fit_counts *fits, rate_source source, const char *node,
+                                    tsp_error *error) {
+    int best = best_convention(fits);
     char others[256] = "";
-    for (int other = best + 1; other < CONVENTION_COUNT && CONVENTIONS[best].reordered; other++) {
-        if (!CONVENTIONS[other].reordered && 11 * fits->fit[other] >= 10 * fits->fit[best]) {
+    for (int other = best + 1; other < CONVENTION_COUNT; other++) {
+        if (CONVENTIONS[other].form != REORDERED && TIED * fits->fit[other] >= fits->fit[best]) {
             size_t length = strlen(others);
             snprintf(others + length, sizeof others - length, ". Failing that, it fits %s",
                      CONVENTIONS[other].advice);
         }
     }
-    return FAIL(error, TSP_INVALID, "the angular velocity fits the rotations only %s%s",
-                CONVENTIONS[best].advice, others);
+    return FAIL(error, TSP_INVALID, "the %s of %s fits its rotations only %s%s",
+                source == SPIN_ANGLE ? "spin" : "angular velocity", node, CONVENTIONS[best].advice,
+                others);
 }
 
 tsp_result tspi_require_matching_rates(const tsp_checker *checker, const findings *found,
                                        tsp_error *error) {
     const rate_evidence *rates = &found->rates;
-    int convention = best_convention(&rates->fits);
-    if (convention != AS_READ) {
-        return refuse_convention(&rates->fits, convention, error);
+    char *const *names = checker->names.texts;
+    for (rate_source source = 0; source < RATE_SOURCES; source++) {
+        const fit_counts *fits = &rates->fits[source];
+        if (fits->total > ODD_SHARE * rates->tested[source] && best_convention(fits) != AS_READ) {
+            return refuse_convention(fits, source, names[rates->first_odd[source]], error);
+        }
     }
     if (found->verdict.fault_count == 0 && rates->mismatched &&
         2 * rates->mismatched >= rates->spinning) {
-        return FAIL(error, TSP_INVALID,
-                    "the angular velocity of %s does not fit its rotations, and half or more of "
-                    "the fast spin cannot be judged for that; log it in the parent's frame, in "
-                    "rad/s or, with --degrees, in degrees a second",
-                    checker->names.texts[rates->first_mismatched]);
+        return FAIL(
+            error, TSP_INVALID,
+            "the angular velocity or spin of %s does not fit its rotations, and half or more of "
+            "the fast spin cannot be judged for that; log it in the parent's frame, in "
+            "radians or, with --degrees, in degrees",
+            names[rates->first_mismatched]);
     }
     return TSP_OK;
+}
+
+static fit_counts count_all_fits(const analysis *work, int conventions, double seconds) {
+    return count_fits(work, 0, work->key_count,
+                      (fit_options){ANGULAR_VELOCITY, conventions, seconds, false});
 }
 
 /* Whether the velocities, or the angular ones, show that the times are in seconds. */

@@ -1,10 +1,10 @@
-#include "curves.h"
-
+/* Makes the plots of a verdict. Each follows the one quantity that shows a fault best. */
 #include "base/memory.h"
 #include "base/report.h"
 #include "base/scalar.h"
 #include "observation.h"
 #include "segment.h"
+#include "stages.h"
 #include "tracks.h"
 
 #define CURVES_A_KIND 2
@@ -25,7 +25,7 @@ typedef struct plot_state {
 
 static bool observe_in_frame(const analysis *work, uint32_t node, size_t frame, observation *obs) {
     const drawn_pose *row = tspi_drawn_pose(work, node, frame);
-    return row && tspi_observe(work, row, work->frame_states[frame].instant, obs);
+    return row && tspi_observe(work, row, instant_of(work, row), obs);
 }
 
 /* Where the ticks say that the node should be, in its parent's frame. */
@@ -130,7 +130,7 @@ static bool plot(const analysis *work, const symptom *at, tsp_check_curve *curve
     size_t points = (size_t)dclamp(TICKS_SHOWN * work->tick_seconds / work->frame_seconds,
                                    FEWEST_POINTS, TSP_MAX_CURVE_POINTS);
     size_t first = at->frame > points / 2 ? at->frame - points / 2 : 0;
-    state.tick = tspi_tick_at(work, work->frame_states[first].instant);
+    state.tick = tspi_tick_at(work, work->frame_states[first].instant - node->own_delay);
     state.tick -= state.tick > 0;
     *curve = (tsp_check_curve){.node = work->checker->names.texts[at->node],
                                .quantity = axis_label(&state, axis, obs.to->parent != NONE)};

@@ -2,7 +2,6 @@
 
 #include "base/memory.h"
 #include "base/scalar.h"
-#include "observation.h"
 #include "tracks.h"
 
 #define SAMPLE_SIZE 40
@@ -15,8 +14,6 @@
 /* The cost of a pose that has no segment at that delay. */
 #define MISSING_COST 8.0
 #define MOST_STEPS 48
-/* How many frames are tested when the nodes disagree about the delay. */
-#define MAJORITY_FRAMES 16
 
 /* The channels that a fit uses. */
 typedef enum channel_set {
@@ -45,6 +42,12 @@ double tspi_instant(const analysis *work, delay_model model, size_t frame) {
         time = ticks[earlier] - (1 - past) * tick_span(work, earlier);
     }
     return time - model.delay;
+}
+
+bool tspi_observe_at_delay(const analysis *work, const drawn_pose *row, delay_model model,
+                           observation *obs) {
+    double instant = tspi_instant(work, model, row->frame) - work->tracks[row->node].own_delay;
+    return tspi_observe(work, row, instant, obs);
 }
 
 static bool moved_since_last_frame(const analysis *work, const drawn_pose *row) {
@@ -93,7 +96,7 @@ static delay_fit sample_poses(const analysis *work, frame_range range, channel_s
 static double pose_cost(const delay_fit *fit, const drawn_pose *row, delay_model model) {
     const analysis *work = fit->work;
     observation obs;
-    if (!tspi_observe(work, row, tspi_instant(work, model, row->frame), &obs)) {
+    if (!tspi_observe_at_delay(work, row, model, &obs)) {
         return MISSING_COST;
     }
     if (obs.segment->kind != SEGMENT_BLEND && obs.tick > 0 && tspi_fits(work, &obs)) {
@@ -175,42 +178,6 @@ static bool has_uneven_ticks(const analysis *work) {
     return false;
 }
 
-/* The moving nodes that fit the delay in a frame, minus those that do not. `time_error` receives
- * that of one node that does not. */
-static int majority_in(const analysis *work, size_t frame, delay_model model, float *time_error) {
-    double instant = tspi_instant(work, model, frame);
-    int majority = 0;
-    *time_error = 0;
-    for (size_t i = work->frame_states[frame].first; i < work->frame_states[frame + 1].first; i++) {
-        observation obs;
-        if (shows_delay(work, &work->tracks[work->drawn_poses[i]->node], POSITIONS_ONLY) &&
-            tspi_observe(work, work->drawn_poses[i], instant, &obs)) {
-            bool fits = tspi_channel_fits(&obs, POSITION);
-            majority += fits ? 1 : -1;
-            *time_error =
-                fits || *time_error != 0 ? *time_error : tspi_find_time_error(work, &obs, instant);
-        }
-    }
-    return majority;
-}
-
-/* If the nodes have two delays, a sample may pick the smaller group's, and the larger group would
- * then look like jitter. This returns the larger group's delay. */
-static delay_model prefer_majority_delay(const analysis *work, delay_model model) {
-    float time_error;
-    if (majority_in(work, work->frame_count / 2, model, &time_error) >= 0) {
-        return model;
-    }
-    delay_model other = {model.one_tick, model.delay - time_error};
-    int wins = 0;
-    for (int n = 0; n < MAJORITY_FRAMES; n++) {
-        size_t frame = sample_index(n, work->frame_count);
-        wins += majority_in(work, frame, other, &time_error) >
-                majority_in(work, frame, model, &time_error);
-    }
-    return 4 * wins >= 3 * MAJORITY_FRAMES ? other : model;
-}
-
 bool tspi_clocks_are_apart(const analysis *work) {
     return work->frames[0] > work->ticks[work->tick_count - 1] ||
            work->ticks[0] > work->frames[work->checker->frames.count - 1];
@@ -245,7 +212,7 @@ delay_model tspi_find_delay(const analysis *work) {
     for (size_t i = 0; i < COUNT_OF(others) && fit.cost > LARGE_GAIN * fit.count; i++) {
         search_delay(&fit, (delay_model){false, others[i].centre}, others[i].radius, gain);
     }
-    return prefer_majority_delay(work, refine_with_rotations(&fit, whole));
+    return refine_with_rotations(&fit, whole);
 }
 
 delay_model tspi_find_delay_again(const analysis *work, delay_model first) {
@@ -264,7 +231,7 @@ static bool delay_holds(const delay_fit *fit, delay_model model, int tenths) {
     for (int i = 0; i < fit->count; i++) {
         const drawn_pose *row = fit->rows[i];
         observation obs;
-        if (tspi_observe(work, row, tspi_instant(work, model, row->frame), &obs)) {
+        if (tspi_observe_at_delay(work, row, model, &obs)) {
             count += tspi_fits(work, &obs) ||
                      (fit->uses == POSITIONS_ONLY && tspi_channel_fits(&obs, POSITION));
         }
@@ -294,4 +261,49 @@ bool tspi_find_new_delay(const analysis *work, size_t first, double last_instant
     }
     *model = refine_with_rotations(&fit, next);
     return true;
+}
+
+/* The node's mean time error, if it has one of the same sign for most of the way that it is seen to
+ * go; or else 0. What varies about that mean is left to be found as jitter. */
+static float steady_time_error(const analysis *work, const track *node) {
+    for (channel c = 0; c < CHANNELS; c++) {
+        double way = 0;
+        double signed_way = 0;
+        double weighted = 0;
+        uint32_t ticks = 0;
+        for (uint32_t i = node->first_outlier[c]; i != NONE; i = work->outliers[i].next) {
+            const outlier *at = &work->outliers[i];
+            if (at->time_error != 0 && !at->held && !at->short_arc &&
+                !work->frame_states[at->frame].unanimous) {
+                way += at->step;
+                signed_way += copysignf(at->step, at->time_error);
+                weighted += at->step * at->time_error;
+                ticks = at->tick - work->outliers[node->first_outlier[c]].tick + 1;
+            }
+        }
+        if (ticks >= FEWEST_TICKS && 2 * fabs(signed_way) > node->seen[c]) {
+            return (float)(weighted / way);
+        }
+    }
+    return 0;
+}
+
+bool tspi_find_own_delays(const analysis *work, float *delays) {
+    bool any = false;
+    for (uint32_t node = 0; node < work->node_count; node++) {
+        delays[node] = -steady_time_error(work, &work->tracks[node]);
+        any |= delays[node] != 0;
+    }
+    /* A part that is wrong under such a node has that node's delay: its own motion, such as a fast
+     * spin, may not tell the time. */
+    for (uint32_t node = 0; node < work->node_count && any; node++) {
+        const uint32_t *first = work->tracks[node].first_outlier;
+        uint32_t index = first[POSITION] < first[ROTATION] ? first[POSITION] : first[ROTATION];
+        size_t tick = index == NONE ? 0 : work->outliers[index].tick;
+        for (const keyframe *at = index == NONE ? NULL : tspi_key_at(work, node, tick);
+             at && at->parent != NONE; at = tspi_key_at(work, at->parent, tick)) {
+            delays[node] = delays[at->parent] != 0 ? delays[at->parent] : delays[node];
+        }
+    }
+    return any;
 }

@@ -6,10 +6,14 @@
 #ifndef CHECK_DELAY_H
 #define CHECK_DELAY_H
 
-#include "analysis.h"
+#include "observation.h"
 
 /* The simulation instant that a frame shows, under that delay model. */
 double tspi_instant(const analysis *work, delay_model model, size_t frame);
+
+/* tspi_observe() at the instant that the model and the node's own delay give. */
+bool tspi_observe_at_delay(const analysis *work, const drawn_pose *row, delay_model model,
+                           observation *obs);
 
 /* Whether one trace ends before the other begins, by their own clocks. */
 bool tspi_clocks_are_apart(const analysis *work);
@@ -27,5 +31,9 @@ size_t tspi_delay_window(const analysis *work);
  * returns whether it changed the model. `last_instant` is that of the last frame that moved. */
 bool tspi_find_new_delay(const analysis *work, size_t first, double last_instant,
                          delay_model *model);
+
+/* Reads from the outliers of a scan how much later than the rest each node is steadily drawn, in
+ * seconds. Returns whether any is. */
+bool tspi_find_own_delays(const analysis *work, float *delays);
 
 #endif

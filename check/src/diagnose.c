@@ -1,6 +1,7 @@
-#include "diagnose.h"
-
-#include "findings.h"
+/* Classifies the outliers as faults. The same wrong pose may be a step, a time error or a pop, so
+ * they are classified by episode: a run of outliers of one node and channel that follow each other
+ * closely. */
+#include "stages.h"
 
 /* An error, in rad, that a wrong number of turns reaches in nearly every tick, and little else
  * does. */
@@ -31,8 +32,6 @@ typedef struct episode {
     size_t time_error_support;  /* the most in any of its frames */
     size_t mistimed;
     size_t ahead;
-    double time_error_sum;
-    double time_error_squares;
     float peak;
     float least;
 } episode;
@@ -103,8 +102,6 @@ static episode collect_episode(const analysis *work, uint32_t node, channel c,
                                      : run.time_error_support;
         run.mistimed += at->time_error != 0;
         run.ahead += at->time_error > 0;
-        run.time_error_sum += at->time_error;
-        run.time_error_squares += at->time_error * at->time_error;
         run.peak = fmaxf(run.peak, at->size);
         run.least = fminf(run.least, at->size);
         run.last = at;
@@ -137,10 +134,8 @@ static void report_as(analysis *work, const episode *run, tsp_fault_kind kind) {
         } else if (kind == TSP_FAULT_JITTER) {
             fault.size = fabsf(at->time_error);
         } else if (kind == TSP_FAULT_DETACHED) {
-            const track *node = &work->tracks[run->node];
-            fault.other = at->attached                   ? key_of(work, at)->parent
-                          : node->pairs[0].other != NONE ? node->pairs[0].other
-                                                         : node->partner;
+            fault.other =
+                at->attached ? key_of(work, at)->parent : work->tracks[run->node].pairs[0].other;
         }
         if (fault.size > 0) {
             tspi_report(work, fault);
@@ -155,16 +150,6 @@ static void report_mistimed_frames(analysis *work, const episode *run) {
                                work->frame_states[at->frame].time_error);
         }
     }
-}
-
-/* Whether the node follows its ticks, but steadily earlier or later than the other nodes. */
-static bool has_own_delay(const analysis *work, const episode *run) {
-    if (run->segments < 3 || !most_of(run, run->mistimed) ||
-        2 * run->count < work->tracks[run->node].judged_moving) {
-        return false;
-    }
-    double mean = run->time_error_sum / (double)run->mistimed;
-    return run->time_error_squares / (double)run->mistimed - mean * mean < 0.05 * mean * mean;
 }
 
 /* Whether the episode could be whole turns that the engine drew but did not log. That is ruled out
@@ -219,19 +204,6 @@ static void diagnose_displacement(analysis *work, const episode *run) {
     }
 }
 
-/* A networked node is late with all its parts, which is only noted. A part that is late alone is
- * detached. */
-static void diagnose_own_delay(analysis *work, const episode *run) {
-    track *node = &work->tracks[run->node];
-    const track *partner = node->partner == NONE ? NULL : &work->tracks[node->partner];
-    if (run->channel == POSITION && partner && partner->travel[POSITION] > 0 &&
-        partner->first_outlier[POSITION] == NONE && partner->first_outlier[ROTATION] == NONE) {
-        report_as(work, run, TSP_FAULT_DETACHED);
-    } else {
-        node->notes |= 1U << NOTE_OWN_DELAY;
-    }
-}
-
 /* Picks the likeliest cause of an episode, and reports it. */
 static void diagnose_episode(analysis *work, const episode *run) {
     track *node = &work->tracks[run->node];
@@ -260,8 +232,6 @@ static void diagnose_episode(analysis *work, const episode *run) {
     } else if (most_of(run, run->near_mistimed_frame) && !wrong_turn_count && !single_leap &&
                !leap_and_freeze) {
         report_mistimed_frames(work, run);
-    } else if (!wrong_turn_count && has_own_delay(work, run)) {
-        diagnose_own_delay(work, run);
     } else if (wrong_turn_count || (has_wrong_turns(run) && !leap_and_freeze)) {
         report_as(work, run, TSP_FAULT_ALIASED_SPIN);
     } else if (run->segments >= 3 && most_of(run, run->mistimed) && !is_sudden(run)) {

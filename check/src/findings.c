@@ -1,9 +1,13 @@
-#include "findings.h"
-
+/* Merges the symptoms into one fault for each kind and node, and lists the faults and notes. */
 #include "base/memory.h"
 #include "base/report.h"
+#include "stages.h"
 
 #include <stdlib.h>
+
+/* The m from a node at which a rotation or a change of scale is compared with a distance. */
+#define LEVER 0.1
+#define LEAST_SKEW 0.05F
 
 static const struct {
     const char *name;
@@ -20,7 +24,8 @@ static const struct {
     {"deformed", "Blend position, rotation and scale apart, with the scale's signs kept, and "
                  "never the entries of a matrix."},
     {"jitter", "Take the blend's fraction from the time left over after this frame's ticks, once a "
-               "frame, and read poses only after it is set."},
+               "frame, and read poses only after it is set. A camera must follow the drawn pose, "
+               "not the ticked one, and not be blended again."},
     {"pop", "Keep the previous tick's pose, restated under the new parent, when the node is "
             "reparented; write it only in ticks."},
 };
@@ -34,8 +39,9 @@ static const struct {
          "It is never where the ticks put it, so the logs may be at fault. "
          "Ticks come first, and are relative to the parent unless read as "
          "world ticks. Frames are whole poses in world space, in the same units."},
-    [NOTE_NO_MOTION] = {"no-motion", "Nothing moves while it is drawn, so the delay and the blend "
-                                     "are unknown. Log a run with motion."},
+    [NOTE_NO_MOTION] = {"no-motion",
+                        "No blended node moves while it is drawn, so the delay and the blend "
+                        "are unknown. Log a run with motion."},
     [NOTE_ON_TICKS] = {"frames-on-ticks",
                        "Every frame shows a tick, so nothing tells whether the engine blends "
                        "between them. Run it with fewer ticks a second."},
@@ -51,13 +57,20 @@ static const struct {
     [NOTE_WHOLE_TURNS] = {"whole-turns",
                           "The ticks cannot settle how many whole turns lie between them, so "
                           "aliased spin may go unseen. Log the angular velocity (wx, wy, wz) or, "
-                          "where it changes abruptly, the angle turned (spin)."},
-    [NOTE_RATES_DISAGREE] = {"rates-disagree",
-                             "The angular velocity does not match the rotations, and was left out, "
-                             "so whole turns are unsettled. It must be in the parent's frame, and "
-                             "in rad/s unless the trace is read as degrees."},
-    [NOTE_OWN_DELAY] = {"own-delay", "It is drawn steadily earlier or later than the rest, and its "
-                                     "motion was not judged. Check it in a trace of its own."},
+                          "where it changes abruptly, the angle turned (spin). For a wheel that "
+                          "rolls, give --rolls."},
+    [NOTE_RATES_DISAGREE] =
+        {"rates-disagree",
+         "The angular velocity or spin does not match the rotations, and was left out, "
+         "so whole turns are unsettled. It must be in the parent's frame, and "
+         "in rad/s unless the trace is read as degrees."},
+    [NOTE_OWN_DELAY] = {"own-delay",
+                        "It is drawn steadily earlier or later than the rest, as a camera or a "
+                        "remote car may be, and was judged by that delay. Is that meant?"},
+    [NOTE_VELOCITY_DISAGREES] =
+        {"velocity-disagrees",
+         "Its velocity does not match its positions, and was left out. Is it that of an offset "
+         "centre of mass? Log the origin's, v − ω × offset, in the parent's frame."},
     [NOTE_EXTRAPOLATED] = {"extrapolated",
                            "It runs on from its last tick, and pops by its miss at the next. If "
                            "that is meant, raise the tolerances or log it as off."},
@@ -102,10 +115,9 @@ static tsp_check_unit unit_of(const symptom *sign) {
     return sign->kind == TSP_FAULT_JITTER ? TSP_CHECK_SECONDS : (tsp_check_unit)sign->channel;
 }
 
-/* Makes sizes in different units comparable: a rotation or a change of scale counts for how far it
- * moves a point 10 cm from the node. */
+/* Makes sizes in different units comparable. */
 static double severity(double size, tsp_check_unit unit) {
-    return size * (unit == TSP_CHECK_RADIANS || unit == TSP_CHECK_FRACTION ? 0.1 : 1);
+    return size * (unit == TSP_CHECK_RADIANS || unit == TSP_CHECK_FRACTION ? LEVER : 1);
 }
 
 void tspi_report(analysis *work, symptom sign) {
@@ -201,8 +213,9 @@ static tsp_result list_faults(analysis *work, findings *found, tsp_error *error)
 
 /* Returns a node's TICKED, DRAWN and JUDGED flags, with its notes if it was judged. */
 static unsigned flags_of(const track *node) {
-    unsigned judged =
-        JUDGED | node->notes | (unsigned)(node->skew > 0.05F) << NOTE_STRETCHED_PARENT;
+    unsigned judged = JUDGED | node->notes |
+                      (unsigned)(node->skew > LEAST_SKEW) << NOTE_STRETCHED_PARENT |
+                      (unsigned)(node->own_delay != 0) << NOTE_OWN_DELAY;
     return (node->count ? TICKED : 0) | (node->drawn_poses ? DRAWN : 0) |
            (node->judged ? judged : 0);
 }
@@ -218,9 +231,10 @@ static unsigned notes_on_node(unsigned node_flags) {
 /* Whether a quarter of a trace, or a second, was not judged, beyond the few ticks that any trace
  * loses at its ends. */
 static bool has_long_unjudged_span(const analysis *work, const timeline *line) {
-    double missed = timeline_seconds(line) - (work->frame_counts.until - work->frame_counts.from);
-    return missed > fmin(timeline_seconds(line) / 4, 1) &&
-           missed > 3 * (work->tick_seconds + work->frame_seconds);
+    double wanted = timeline_seconds(line) - fmax(work->def->from - work->checker->frames.start, 0);
+    double missed = wanted - (work->frame_counts.until - work->frame_counts.from);
+    return missed > fmin(wanted / 4, 1) &&
+           missed > FEWEST_TICKS * (work->tick_seconds + work->frame_seconds);
 }
 
 /* The note bits for the trace as a whole. */

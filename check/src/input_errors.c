@@ -1,8 +1,9 @@
-#include "input_errors.h"
-
+/* Refuses traces that were swapped or lack their parents, since their faults would not be the
+ * engine's. */
 #include "base/report.h"
 #include "observation.h"
 #include "segment.h"
+#include "stages.h"
 #include "tracks.h"
 
 /* A frame longer than this many seconds is more likely a tick. */
@@ -45,8 +46,7 @@ static uint32_t find_unnamed_parent(const analysis *work, uint32_t child) {
     for (int i = 0; i < FRAMES_READ; i++) {
         size_t frame = sample_index(i, work->frame_count);
         const drawn_pose *row = tspi_drawn_pose(work, child, frame);
-        count +=
-            row && tspi_observe(work, row, work->frame_states[frame].instant, &observations[count]);
+        count += row && tspi_observe(work, row, instant_of(work, row), &observations[count]);
     }
     uint32_t best = NONE;
     float least = INFINITY;

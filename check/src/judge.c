@@ -1,19 +1,9 @@
-#include "judge.h"
-
+/* Runs the stages of an analysis, which analysis.h lists. */
 #include "base/memory.h"
 #include "base/report.h"
-#include "build_segments.h"
-#include "conventions.h"
-#include "curves.h"
 #include "delay.h"
-#include "diagnose.h"
-#include "findings.h"
-#include "input_errors.h"
-#include "parts.h"
-#include "rigid_pairs.h"
-#include "rounding.h"
-#include "scan.h"
-#include "stepped.h"
+#include "observation.h"
+#include "stages.h"
 #include "tracks.h"
 
 #include <stdlib.h>
@@ -84,19 +74,27 @@ static tsp_result prepare(analysis *work, tsp_error *error) {
     return tspi_find_rigid_pairs(work, error);
 }
 
-/* The delay at the start of this part. It also finds the stepped channels. */
-static delay_model initial_delay(analysis *work) {
-    bool known = delay_is_known(&work->frame_counts);
-    delay_model model = known ? work->earlier->part_boundary.model : tspi_find_delay(work);
-    return tspi_find_stepped(work, model) && !known ? tspi_find_delay_again(work, model) : model;
-}
+/* What one pass over a part has learnt for the next. */
+typedef struct pass {
+    bool has_delay;
+    delay_model delay; /* at the start of the part */
+    float *own_delays; /* by node */
+} pass;
 
-/* Runs all stages. `model` fixes the delay to start from; NULL searches for it. */
-static tsp_result run_analysis(analysis *work, const part_flags *of, const delay_model *model,
+/* Runs all stages. */
+static tsp_result run_analysis(analysis *work, const part_flags *of, pass *known,
                                tsp_error *error) {
     TRY(prepare(work, error));
+    for (size_t node = 0; node < work->node_count; node++) {
+        work->tracks[node].own_delay = known->own_delays[node];
+    }
     tspi_set_report_range(work, of);
-    TRY(tspi_scan_frames(work, model ? *model : initial_delay(work), error));
+    known->delay = known->has_delay ? known->delay : tspi_find_delay(work);
+    if (tspi_find_stepped(work, known->delay) && !known->has_delay) {
+        known->delay = tspi_find_delay_again(work, known->delay);
+    }
+    known->has_delay = true;
+    TRY(tspi_scan_frames(work, known->delay, error));
     tspi_diagnose(work);
     return work->out_of_memory ? FAIL_NO_MEMORY(error) : tspi_require_parents(work, error);
 }
@@ -118,9 +116,8 @@ static tsp_result make_findings(analysis *work, findings *found, tsp_error *erro
                     .frames = timeline_total(&work->checker->frames)},
         .jitter_node = work->jitter_node,
         .frame_counts = work->frame_counts,
-        .rates = work->earlier->rates,
+        .rates = work->rates,
         .part_boundary = tspi_find_part_boundary(work)};
-    tspi_add_rate_evidence(work, &found->rates);
     tsp_result result = tspi_list_findings(work, found, error);
     result = result == TSP_OK ? tspi_plot_findings(work, found, error) : result;
     if (result != TSP_OK) {
@@ -139,7 +136,8 @@ static analysis begin_analysis(const tsp_checker *checker) {
                       .node_count = checker->names.count,
                       .earlier = &checker->earlier,
                       .jitter_node = checker->earlier.jitter_node,
-                      .frame_counts = checker->earlier.frame_counts};
+                      .frame_counts = checker->earlier.frame_counts,
+                      .rates = checker->earlier.rates};
 }
 
 static void end_analysis(analysis *work) {
@@ -160,22 +158,55 @@ static bool traces_may_meet_later(const analysis *work, const part_flags *of) {
            tspi_clocks_are_apart(work);
 }
 
+static tsp_result run_again(analysis *work, const part_flags *of, pass *known, tsp_error *error) {
+    end_analysis(work);
+    *work = begin_analysis(work->checker);
+    return run_analysis(work, of, known, error);
+}
+
+/* Makes the delay that most moving nodes have the frames', so that the others are the odd ones. */
+static void centre_delays(const analysis *work, pass *known) {
+    float common = 0;
+    int votes = 0;
+    for (size_t node = 0; node < work->node_count; node++) {
+        float own = known->own_delays[node];
+        common = common == 0 ? own : common;
+        votes += work->tracks[node].seen[POSITION] == 0 ? 0
+                 : own == 0                             ? -1
+                                                        : fabsf(own - common) < work->def->time;
+    }
+    common = votes > 0 ? common : 0;
+    known->delay.delay += common;
+    for (size_t node = 0; node < work->node_count && common != 0; node++) {
+        float own = work->tracks[node].judged_moving ? known->own_delays[node] - common : 0;
+        known->own_delays[node] = fabsf(own) < work->def->time ? 0 : own;
+    }
+}
+
 tsp_result tspi_judge(const tsp_checker *checker, const part_flags *of, findings *found,
                       tsp_error *error) {
     if (checker->ticks.count < 2 || checker->frames.count < 2) {
         return FAIL(error, TSP_INVALID,
-                    "it takes at least two ticks and two frames to judge; there are %zu and %zu",
-                    timeline_total(&checker->ticks), timeline_total(&checker->frames));
+                    "it takes at least two ticks and two frames to judge; there are %zu and %zu%s",
+                    timeline_total(&checker->ticks), timeline_total(&checker->frames),
+                    checker->frames.start < checker->def.from ? " after the time of --from" : "");
     }
     analysis work = begin_analysis(checker);
-    tsp_result result = run_analysis(&work, of, NULL, error);
+    pass known = {delay_is_known(&work.frame_counts), checker->earlier.part_boundary.model,
+                  tsp_allocate(&work.def->host, work.node_count, sizeof(float))};
+    tsp_result result =
+        known.own_delays ? run_analysis(&work, of, &known, error) : FAIL_NO_MEMORY(error);
     if (result == TSP_OK && traces_may_meet_later(&work, of)) {
-        end_analysis(&work);
-        work = begin_analysis(checker);
-        result = run_analysis(&work, of, &(delay_model){false, 0}, error);
+        known.delay = (delay_model){false, 0};
+        result = run_again(&work, of, &known, error);
+    }
+    if (result == TSP_OK && tspi_find_own_delays(&work, known.own_delays)) {
+        centre_delays(&work, &known);
+        result = run_again(&work, of, &known, error);
     }
     result = result == TSP_OK ? make_findings(&work, found, error) : result;
     end_analysis(&work);
+    tsp_release(&checker->def.host, known.own_delays);
     return result;
 }
 
@@ -183,7 +214,7 @@ static tsp_result fail_for_no_overlap(const tsp_checker *checker, tsp_error *err
     const timeline *ticks = &checker->ticks;
     const timeline *frames = &checker->frames;
     for (size_t node = 0; node < checker->names.count; node++) {
-        if (checker->latest[node].ticks && checker->latest[node].frames) {
+        if (checker->nodes[node].ticks && checker->nodes[node].frames) {
             return FAIL(error, TSP_INVALID,
                         "too few frames show a node while it is ticked: the ticks run from %.9g to "
                         "%.9g s, and the frames from %.9g to %.9g s",
@@ -200,6 +231,12 @@ static tsp_result fail_for_no_overlap(const tsp_checker *checker, tsp_error *err
 /* Refuses traces for which a verdict would mean nothing. */
 static tsp_result require_judgeable(const tsp_checker *checker, const findings *found,
                                     tsp_error *error) {
+    for (size_t node = 0; node < checker->names.count; node++) {
+        if (checker->nodes[node].radius > 0 && !checker->nodes[node].ticks) {
+            return FAIL(error, TSP_INVALID, "%s is said to roll, but the ticks have no such node",
+                        checker->names.texts[node]);
+        }
+    }
     /* With times in different units, the traces still meet at 0. */
     size_t inside = found->frame_counts.inside;
     if (found->verdict.nodes == 0 ||

@@ -1,11 +1,16 @@
-#include "jumps.h"
-
+/* Finds the teleports that were not logged as such. */
 #include "segment.h"
 #include "tracks.h"
 
-/* A node that is only updated now and then may wait this many seconds, or four ticks, between moves
- * without those counting as jumps. */
+/* A node that is only updated now and then may wait this many seconds, or this many ticks, between
+ * moves without those counting as jumps. */
 #define LONGEST_SKIP 0.25F
+#define MOST_SKIPPED_TICKS 4
+/* A jump must be this many times as long if only one side of it is known, since a sudden start then
+ * looks the same; and if the node rides on a moving one, since a ray-cast suspension can cross its
+ * whole travel in a tick. */
+#define ONE_SIDED 10.0F
+#define CARRIED 3.0F
 
 /* The metres that a reparented node moves relative to its old or its new parent, whichever is less.
  */
@@ -36,7 +41,8 @@ static float prediction_error(const prediction *predicted, tsp_vec3 chord) {
  * comes soon, −1 if none does, and 0 if the track ends first. A node that is updated only every few
  * ticks makes such moves, and so does an oscillation with a period of four ticks. */
 static int move_recurs(const segment_context *ctx, int direction, float length) {
-    for (int away = 2; away <= 4 || (float)away * ctx->span <= LONGEST_SKIP; away++) {
+    for (int away = 2; away <= MOST_SKIPPED_TICKS || (float)away * ctx->span <= LONGEST_SKIP;
+         away++) {
         tsp_vec3 chord;
         if (!tspi_neighbour_chord(ctx, POSITION, direction * away, &chord)) {
             return 0;
@@ -54,12 +60,12 @@ bool tspi_is_jump(const segment_context *ctx) {
     prediction chords = {0};
     if (ctx->seg->reparented) {
         size_t tick = ctx->to->tick;
-        chord = tspi_world_chord(ctx, tick);
+        chord = tspi_world_chord(ctx, ctx->to->node, tick);
         if (ctx->seg[-1].kind == SEGMENT_BLEND) {
-            chords.chords[chords.count++] = tspi_world_chord(ctx, tick - 1);
+            chords.chords[chords.count++] = tspi_world_chord(ctx, ctx->to->node, tick - 1);
         }
         if (tick + 1 < ctx->work->tick_count && ctx->seg[1].kind == SEGMENT_BLEND) {
-            chords.chords[chords.count++] = tspi_world_chord(ctx, tick + 1);
+            chords.chords[chords.count++] = tspi_world_chord(ctx, ctx->to->node, tick + 1);
         }
     }
     for (int end = 0; end < 2 && !ctx->seg->reparented; end++) {
@@ -86,10 +92,11 @@ bool tspi_is_jump(const segment_context *ctx) {
     if (move_recurs(ctx, -1, length) + move_recurs(ctx, 1, length) > 0) {
         return false;
     }
-    /* With one side known, a sudden start looks like a jump too. */
-    float least = (float)ctx->work->def->jump * (best->count == 2 ? 1.0F : 10.0F);
+    float least = (float)ctx->work->def->jump * (best->count == 2 ? 1 : ONE_SIDED);
     if (ctx->seg->reparented) {
         return fminf(excess, reparenting_shift(ctx) - longest) > least;
     }
-    return excess * tspi_parent_scale(ctx) > least;
+    bool carried = max_abs(tspi_world_chord(ctx, ctx->to->parent, ctx->to->tick)) > 0;
+    return excess * tspi_parent_scale(ctx) >
+           fmaxf(least, carried ? CARRIED * (float)ctx->work->def->jump : 0);
 }

@@ -80,4 +80,7 @@ float tspi_find_time_error(const analysis *work, const observation *first, doubl
 /* Whether the channel has the value of a nearby tick, in the parent's frame or in the world. */
 bool tspi_is_held(const analysis *work, const observation *obs, channel c, bool in_world);
 
+/* stepped.c: whether the pose is between two ticks that differ enough for a step to be seen. */
+bool tspi_step_is_visible(const analysis *work, const observation *obs, channel c);
+
 #endif

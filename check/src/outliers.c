@@ -3,9 +3,8 @@
 #include "outliers.h"
 
 #include "base/memory.h"
-#include "findings.h"
 #include "observation.h"
-#include "stepped.h"
+#include "stages.h"
 #include "tracks.h"
 
 /* The fraction of their distance by which paired nodes may close up in a linear blend. */
@@ -55,10 +54,14 @@ static void judge_unblended(analysis *work, const observation *obs) {
         sign.channel = ROTATION;
         sign.size = tsp_quat_angle_between(seg->from.rotation, to->rotation);
     }
-    /* A node that is off may be moved in each frame; it only has to stay on its parent. */
-    if (seg->kind == SEGMENT_OFF) {
+    /* A node that is off may be moved in each frame. It has come off its parent only if its ticks
+     * rest there, or if it stays where a tick left it in the world. */
+    if (seg->kind == SEGMENT_OFF && sign.size > 0) {
+        bool rests = max_abs(seg->start_velocity) + max_abs(seg->paths[POSITION].chord) +
+                         max_abs(seg->end_velocity) ==
+                     0;
         sign.kind = TSP_FAULT_DETACHED;
-        sign.other = obs->to->parent;
+        sign.other = rests || tspi_is_held(work, obs, POSITION, true) ? obs->to->parent : NONE;
     }
     if (sign.size > 0 && (seg->kind != SEGMENT_OFF || sign.other != NONE)) {
         tspi_report(work, sign);
@@ -91,7 +94,7 @@ static bool offset_changes_too_fast(const analysis *work, const node_state *node
 /* Whether the drawn rotation matches a slerp or a normalised lerp. */
 static bool is_on_short_arc(const analysis *work, const observation *obs) {
     float arc = tsp_quat_angle_between(obs->segment->from.rotation, obs->to->sample.pose.rotation);
-    float time_tolerance = (float)((work->def->time + work->time_rounding) / obs->span);
+    float time_tolerance = (float)(time_slack(work) / obs->span);
     /* A normalised lerp is up to 0.005·arc³ from a slerp. */
     float allowed = (float)work->def->angle + obs->residuals[ROTATION].noise +
                     arc * (time_tolerance + 0.005F * arc * arc);
@@ -203,6 +206,9 @@ static bool judge_blended(analysis *work, node_state *node) {
         judge_unblended(work, obs);
         return false;
     }
+    for (channel c = 0; c < CHANNELS; c++) {
+        work->tracks[obs->row->node].seen[c] += to_world_units(obs, c, obs->residuals[c].speed);
+    }
     bool short_arc = seg->aliases && is_on_short_arc(work, obs);
     seg->frames_judged++;
     seg->frames_on_short_arc += short_arc;
@@ -211,7 +217,7 @@ static bool judge_blended(analysis *work, node_state *node) {
                           tspi_channel_error(obs, ROTATION) >
                               SHORT_ARC_ERROR + obs->residuals[ROTATION].tolerance_along;
     if (outside) {
-        time_error = tspi_find_time_error(work, obs, work->frame_states[obs->row->frame].instant);
+        time_error = tspi_find_time_error(work, obs, instant_of(work, obs->row));
     }
     /* A deformed matrix has no true rotation, so only its scale is blamed. */
     wrong[ROTATION] = (wrong[ROTATION] || short_arc_only) && (!wrong[SCALE] || time_error != 0);
@@ -248,32 +254,48 @@ static bool is_at_fault(const analysis *work, const node_state *node) {
            (turned && (turned->held || turned->segment->has_rate));
 }
 
-/* Reports a node that is drawn at the wrong distance from its rigid partners. */
-static void judge_rigid_pairs(analysis *work, const node_state *nodes, const node_state *node) {
+/* Whether the node's pose in this frame lies on a blended segment that it has been drawn on since
+ * its start. */
+static bool is_blending(const node_state *node, size_t frame) {
+    return node->judged && node->row->frame == frame && node->now.segment->kind == SEGMENT_BLEND &&
+           !node->now.to->resting && node->appeared != node->now.tick;
+}
+
+/* Whether the leader is placed in each frame from the other's drawn pose, as a camera may be: it
+ * then shows the frame's own time, and is a tick ahead of the other. */
+static bool is_placed_in_frames(const analysis *work, const drawn_pose *leader, float lead) {
+    double delay = work->frames[leader->frame] - instant_of(work, leader);
+    return 2 * lead > work->tick_seconds && fabs(delay) <= work->frame_seconds + time_slack(work);
+}
+
+/* Reports a node that is drawn at the wrong distance from a rigid partner, or with another delay.
+ */
+static void judge_rigid_pair(analysis *work, const node_state *node, const node_state *other,
+                             const rigid_pair *pair) {
     const observation *obs = &node->now;
-    const rigid_pair *pairs = work->tracks[node->row->node].pairs;
-    for (int i = 0; i < 2; i++) {
-        const node_state *other = pairs[i].other == NONE ? NULL : &nodes[pairs[i].other];
-        if (!other || !other->judged || other->row->frame != node->row->frame ||
-            other->now.segment->kind != SEGMENT_BLEND || other->now.tick != obs->tick ||
-            other->now.to->parent != obs->to->parent || obs->to->resting ||
-            other->now.to->resting || node->appeared == obs->tick || other->appeared == obs->tick) {
-            continue;
-        }
-        float distance = tsp_vec3_distance(obs->local.position, other->now.local.position);
-        float apart = fabsf(distance - pairs[i].distance);
-        float allowed = fmaxf((float)work->def->distance / obs->metres, PAIR_SLACK * distance) +
-                        pairs[i].variation + obs->residuals[POSITION].noise +
-                        other->now.residuals[POSITION].noise;
-        outlier *own = current_outlier(work, node, POSITION);
-        if (apart > allowed) {
-            bool left_behind = !own && current_outlier(work, other, POSITION);
-            tspi_report(work, (symptom){TSP_FAULT_DETACHED, (left_behind ? other : node)->row->node,
-                                        (left_behind ? node : other)->row->node, POSITION,
-                                        node->row->frame, apart * obs->metres});
-        } else if (own && is_at_fault(work, other)) {
-            own->carried = true;
-        }
+    float own_delay = work->tracks[node->row->node].own_delay;
+    float lag = own_delay - work->tracks[pair->other].own_delay;
+    lag = fabsf(lag) > 2 * work->def->time ? lag : 0;
+    if (other->now.to->parent != obs->to->parent ||
+        (lag == 0 ? other->now.tick != obs->tick
+                  : is_placed_in_frames(work, (lag < 0 ? node : other)->row, fabsf(lag)))) {
+        return;
+    }
+    float distance = tsp_vec3_distance(obs->local.position, other->now.local.position);
+    float apart = fmaxf(fabsf(distance - pair->distance),
+                        fabsf(lag) / obs->span * obs->residuals[POSITION].speed);
+    float allowed = fmaxf((float)work->def->distance / obs->metres, PAIR_SLACK * distance) +
+                    pair->variation + obs->residuals[POSITION].noise +
+                    other->now.residuals[POSITION].noise;
+    outlier *own = current_outlier(work, node, POSITION);
+    if (apart > allowed) {
+        bool left_behind =
+            lag != 0 ? own_delay == 0 : !own && current_outlier(work, other, POSITION);
+        tspi_report(work, (symptom){TSP_FAULT_DETACHED, (left_behind ? other : node)->row->node,
+                                    (left_behind ? node : other)->row->node, POSITION,
+                                    node->row->frame, apart * obs->metres});
+    } else if (own && is_at_fault(work, other)) {
+        own->carried = true;
     }
 }
 
@@ -347,6 +369,7 @@ static void find_frame_time_error(analysis *work, const node_state *nodes, size_
     }
     if (count && hints >= 0 && (disagreeing == 0 || agreeing[POSITION] > disagreeing)) {
         now->time_error = time_error;
+        now->unanimous = disagreeing == 0;
         now->time_error_support = (uint32_t)count + (uint32_t)hints;
     }
 }
@@ -363,7 +386,6 @@ void tspi_find_outliers(analysis *work, node_state *nodes, size_t frame) {
         work->tracks[node->row->node].judged_moving += node->moving;
         if (blended) {
             node->good = judge_blended(work, node);
-            node->last_tick = obs->tick;
             node->last_fraction = obs->fraction;
             for (channel c = 0; c < CHANNELS; c++) {
                 node->last_along[c] = obs->residuals[c].along;
@@ -374,12 +396,19 @@ void tspi_find_outliers(analysis *work, node_state *nodes, size_t frame) {
             if (node->judged && obs->tick > 0) {
                 judge_unblended(work, obs);
             }
+            if (node->judged && obs->segment->kind == SEGMENT_OFF) {
+                tspi_judge_judder(work, node);
+            }
         }
+        node->last_tick = obs->tick;
     }
     for (size_t i = first; i < end; i++) {
         const node_state *node = &nodes[work->drawn_poses[i]->node];
-        if (node->judged && node->now.segment->kind == SEGMENT_BLEND) {
-            judge_rigid_pairs(work, nodes, node);
+        const rigid_pair *pairs = work->tracks[node->row->node].pairs;
+        for (const rigid_pair *pair = pairs; pair < pairs + 2 && is_blending(node, frame); pair++) {
+            if (pair->other != NONE && is_blending(&nodes[pair->other], frame)) {
+                judge_rigid_pair(work, node, &nodes[pair->other], pair);
+            }
         }
     }
     if (work->outlier_count == marks_before) {

@@ -4,6 +4,26 @@
 
 #include "observation.h"
 
+/* One channel's drawn motion over a run of whole ticks. Rates are per tick. */
+typedef struct ripple {
+    tsp_vec3 velocity; /* in the last frame */
+    tsp_vec3 travel;
+    tsp_vec3 speeding; /* the summed changes of velocity */
+    tsp_vec3 wave[2];  /* the same, times the cosine and the sine of the tick's phase */
+    tsp_vec3 last_wave[2];
+    int moves;        /* frames in which it moved */
+    int repeats;      /* runs in a row that juddered alike */
+    float time_error; /* s, in the last of those */
+} ripple;
+
+typedef struct judder_state {
+    tsp_pose pose; /* in the last frame, relative to the parent */
+    size_t tick;   /* where this run began */
+    uint32_t next_frame;
+    int frames;
+    ripple ripples[2];
+} judder_state;
+
 /* What is remembered of a node from frame to frame. */
 typedef struct node_state {
     const drawn_pose *row; /* its latest drawn pose */
@@ -19,7 +39,11 @@ typedef struct node_state {
     float last_along[CHANNELS];
     float last_across[CHANNELS];
     uint32_t last_outlier[CHANNELS]; /* valid once the track has a first outlier */
+    judder_state judder;
 } node_state;
+
+/* judder.c: follows a node that is off through another frame, and reports jitter if it judders. */
+void tspi_judge_judder(analysis *work, node_state *node);
 
 /* Records or reports what is wrong with each judged pose of the frame, and sets the frame's time
  * error. */

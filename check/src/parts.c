@@ -1,6 +1,9 @@
-#include "parts.h"
-
+/* Sets where the parts of a long trace meet.
+ *
+ * Parts overlap, so that each frame is judged with the frames before and after it. Exactly one part
+ * reports on each frame. */
 #include "delay.h"
+#include "stages.h"
 
 /* How many ticks on each side of a segment affect its bounds. */
 #define NEARBY_TICKS 8

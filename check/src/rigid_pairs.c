@@ -1,7 +1,11 @@
-#include "rigid_pairs.h"
-
+/* Finds nodes that keep their distance at every tick although neither is the other's parent, as a
+ * car's parts do in a log that is all in world space.
+ *
+ * Each is paired with the nearest such node that turns less than it does, and with the one that
+ * turns least. So a wheel is said to come off its car, and not the car off its wheel. */
 #include "base/memory.h"
 #include "base/report.h"
+#include "stages.h"
 #include "tracks.h"
 
 #include <stdlib.h>
@@ -10,7 +14,8 @@
 #define NEIGHBOURS 24
 /* Beyond this many metres, a steady distance is more likely a formation than a joint. */
 #define LONGEST_PAIR 25.0F
-#define FEWEST_TICKS 3
+/* A partner is nearer only below this fraction of the last one's distance. */
+#define NEARER 0.99F
 
 typedef struct moving_node {
     uint32_t node;
@@ -81,7 +86,7 @@ static void try_pair(const pairing *all, const moving_node *a, const moving_node
     if (!keeps_distance(all->work, a->node, b->node, 2 * FEWEST_TICKS, &made)) {
         return;
     }
-    bool nearer = pairs[0].other == NONE || made.distance < 0.99F * pairs[0].distance;
+    bool nearer = pairs[0].other == NONE || made.distance < NEARER * pairs[0].distance;
     bool steadier = pairs[1].other == NONE || turns_less(b, &all->moving_nodes[pairs[1].other]);
     if ((nearer || steadier) && keeps_distance(all->work, a->node, b->node, SIZE_MAX, &made)) {
         pairs[0] = nearer ? made : pairs[0];
@@ -143,13 +148,5 @@ tsp_result tspi_find_rigid_pairs(analysis *work, tsp_error *error) {
         pair_neighbours(&all, order, count, compare_by_parent_and_x);
     }
     tsp_release(&work->def->host, all.moving_nodes);
-    for (uint32_t node = 0; node < work->node_count; node++) {
-        track *of = &work->tracks[node];
-        if (of->pairs[1].other != NONE) {
-            track *steadiest = &work->tracks[of->pairs[1].other];
-            of->partner = of->pairs[1].other;
-            steadiest->partner = steadiest->partner == NONE ? node : steadiest->partner;
-        }
-    }
     return TSP_OK;
 }

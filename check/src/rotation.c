@@ -1,11 +1,18 @@
-#include "rotation.h"
-
+/* Sets a segment's rotation: the short arc, or as many whole turns as the logged rates imply. */
 #include "segment.h"
 
 /* Above this many rad per tick, a rotation is followed about its axle. It is below π, because there
  * a rounding error flips the short arc. */
 #define FAST_TURN 2.5F
-#define PI ((float)TSP_PI)
+/* In rad a tick: a rate fits closely within the first, may be off by the second although it is
+ * steady, and disagrees beyond the third. */
+#define CLOSE_FIT 0.1F
+#define RATE_NOISE 0.3F
+#define MOST_MISMATCH 0.5F
+/* The weight of the angular velocity, beside the spin angle's, in choosing a direction. */
+#define TIE_BREAK 0.1F
+/* π, with room for rounding. */
+#define HALF_TURN 3.1516F
 #define TAU ((float)TSP_TAU)
 
 static tsp_vec3 to_local_frame(tsp_quat rotation, tsp_vec3 v) {
@@ -22,15 +29,10 @@ typedef struct winding {
     bool in_degrees;      /* they fit only if they are in degrees */
 } winding;
 
-/* The angle that equals `twist` modulo a turn, and is nearest to `wanted`. */
-static float nearest_winding(float twist, float wanted) {
-    return twist + TAU * roundf((wanted - twist) / TAU);
-}
-
 /* Splits off the segment's twist, and counts its whole turns from the spin angle or the rates. */
 static winding find_winding(const segment_context *ctx) {
     const tsp_sample *to = &ctx->to->sample;
-    tsp_quat q = tsp_quat_mul(tsp_quat_inverse(ctx->seg->from.rotation), to->pose.rotation);
+    tsp_quat q = own_turn(ctx->seg->from.rotation, to->pose.rotation);
     tsp_vec3 start = {0, 0, 0};
     tsp_vec3 end = {0, 0, 0};
     tspi_logged_rate(ctx, ROTATION, 1, &end);
@@ -45,7 +47,7 @@ static winding find_winding(const segment_context *ctx) {
         tsp_vec3 sum = tsp_vec3_add_scaled(end, start, copysignf(1, tsp_vec3_dot(start, end)));
         turn.axle = tsp_vec3_normalize(max_abs(sum) > 0 ? sum : tsp_v3(q.x, q.y, q.z));
     }
-    turn.twist = remainderf(2 * atan2f(tsp_vec3_dot(turn.axle, tsp_v3(q.x, q.y, q.z)), q.w), TAU);
+    turn.twist = twist_about(q, turn.axle);
     float first = tsp_vec3_dot(start, turn.axle);
     float last = tsp_vec3_dot(end, turn.axle);
     float mean = (first + last) / 2;
@@ -53,18 +55,21 @@ static winding find_winding(const segment_context *ctx) {
         float forwards = nearest_winding(turn.twist, to->turned);
         float backwards = nearest_winding(turn.twist, -to->turned);
         /* A guessed axle may point either way. */
-        bool reversed = guessed && fabsf(backwards + to->turned) + 0.1F * fabsf(backwards - mean) <
-                                       fabsf(forwards - to->turned) + 0.1F * fabsf(forwards - mean);
+        bool reversed =
+            guessed && fabsf(backwards + to->turned) + TIE_BREAK * fabsf(backwards - mean) <
+                           fabsf(forwards - to->turned) + TIE_BREAK * fabsf(forwards - mean);
         turn.turned = reversed ? backwards : forwards;
+        turn.rate_mismatch = fabsf(turn.turned - (reversed ? -to->turned : to->turned));
         return turn;
     }
     float range = fabsf(last - first) / 2;
     turn.turned = nearest_winding(turn.twist, mean);
     float off = fabsf(turn.turned - mean);
     turn.rate_mismatch = off - 2 * range;
-    turn.in_degrees = off > 0.1F && fabsf(remainderf(mean * (float)TSP_DEGREE - turn.twist, TAU)) <
-                                        0.1F * fminf(fabsf(turn.twist), 1);
-    turn.turns_ambiguous = TAU - off < fmaxf(RATE_MARGIN * range + 0.3F, 2 * off);
+    turn.in_degrees =
+        off > CLOSE_FIT && fabsf(remainderf(mean * (float)TSP_DEGREE - turn.twist, TAU)) <
+                               CLOSE_FIT * fminf(fabsf(turn.twist), 1);
+    turn.turns_ambiguous = TAU - off < fmaxf(RATE_MARGIN * range + RATE_NOISE, 2 * off);
     return turn;
 }
 
@@ -73,8 +78,7 @@ bool tspi_set_rotation(const segment_context *ctx) {
     channel_path *turning = &seg->paths[ROTATION];
     const tsp_sample *to = &ctx->to->sample;
     seg->swing = turning->chord = turn_between(seg->from.rotation, to->pose.rotation);
-    seg->has_rate = to->known & (TSP_KNOWN_TURNED |
-                                 (ctx->use_angular_velocity ? TSP_KNOWN_ANGULAR_VELOCITY : 0));
+    seg->has_rate = to->known & TURN_RATES;
     if (ctx->to->resting) {
         return false;
     }
@@ -88,7 +92,7 @@ bool tspi_set_rotation(const segment_context *ctx) {
     winding turn = find_winding(ctx);
     tsp_quat spun = tsp_quat_mul(seg->from.rotation, tsp_quat_about(turn.axle, turn.twist));
     tsp_vec3 swing = turn_between(spun, to->pose.rotation);
-    if (fabsf(turn.turned) < PI + 0.01F) {
+    if (fabsf(turn.turned) < HALF_TURN) {
         /* Both a slerp and a blend of swing and twist are right. */
         float apart = tsp_vec3_length(swing) * fabsf(turn.twist) / 2 * RATE_MARGIN;
         widen(turning, uneven + apart / 2, apart);
@@ -106,5 +110,5 @@ bool tspi_set_rotation(const segment_context *ctx) {
         widen(turning, 2 * TAU, 2 * TAU);
         seg->turns_ambiguous = true;
     }
-    return turn.rate_mismatch > 0.5F || turn.in_degrees;
+    return turn.rate_mismatch > MOST_MISMATCH || turn.in_degrees;
 }

@@ -1,4 +1,5 @@
-#include "rounding.h"
+/* Finds how coarsely the traces were logged, so that rounding is never taken for a fault. */
+#include "stages.h"
 
 #include <float.h>
 

@@ -8,6 +8,7 @@
 
 /* The largest time. It allows seconds since 1970, which some logs use. */
 #define MAX_TIME 1e11
+#define LEAST_SIZE 1e-9
 
 tsp_checker_def tsp_default_checker_def(void) {
     return (tsp_checker_def){.stamp = STAMP(tsp_checker_def),
@@ -16,24 +17,27 @@ tsp_checker_def tsp_default_checker_def(void) {
                              .angle = 3 * TSP_DEGREE,
                              .scale = 0.02,
                              .time = 0.002,
-                             .jump = 0.5};
+                             .jump = 0.5,
+                             .from = -INFINITY};
 }
 
 tsp_result tsp_checker_create(const tsp_checker_def *def, tsp_checker **checker, tsp_error *error) {
     tsp_checker_def settings = def ? *def : tsp_default_checker_def();
     TRY(REQUIRE_STAMP(error, &settings, checker_def));
     TRY(tsp_require_host(error, &settings.host));
-    TRY(tsp_require_range(error, "distance", settings.distance, 1e-9, TSP_MAX_VALUE));
-    TRY(tsp_require_range(error, "angle", settings.angle, 1e-9, TSP_MAX_VALUE));
-    TRY(tsp_require_range(error, "scale", settings.scale, 1e-9, TSP_MAX_VALUE));
-    TRY(tsp_require_range(error, "time", settings.time, 1e-9, TSP_MAX_VALUE));
-    TRY(tsp_require_range(error, "jump", settings.jump, 1e-9, TSP_MAX_VALUE));
+    TRY(tsp_require_range(error, "distance", settings.distance, LEAST_SIZE, TSP_MAX_VALUE));
+    TRY(tsp_require_range(error, "angle", settings.angle, LEAST_SIZE, TSP_MAX_VALUE));
+    TRY(tsp_require_range(error, "scale", settings.scale, LEAST_SIZE, TSP_MAX_VALUE));
+    TRY(tsp_require_range(error, "time", settings.time, LEAST_SIZE, TSP_MAX_VALUE));
+    TRY(tsp_require_range(error, "jump", settings.jump, LEAST_SIZE, TSP_MAX_VALUE));
+    TRY(settings.from < 0 ? TSP_OK : tsp_require_range(error, "from", settings.from, 0, MAX_TIME));
     tsp_checker *made = tsp_allocate(&settings.host, 1, sizeof *made);
     if (!made) {
         return FAIL_NO_MEMORY(error);
     }
     made->def = settings;
     made->earlier.jitter_node = NONE;
+    made->ticks.start = made->frames.start = NAN;
     *checker = made;
     return TSP_OK;
 }
@@ -53,7 +57,7 @@ void tsp_checker_destroy(tsp_checker *checker) {
     tspi_findings_release(&checker->earlier, &host);
     tspi_findings_release(&checker->findings, &host);
     tsp_names_release(&checker->names, &host);
-    tsp_release(&host, checker->latest);
+    tsp_release(&host, checker->nodes);
     tsp_release(&host, checker->ticks.times);
     tsp_release(&host, checker->keys);
     tsp_release(&host, checker->inner_keys);
@@ -81,7 +85,7 @@ static tsp_result count_row_at_time(timeline *line, const tsp_host *host, double
         if (!RESERVE(host, line->times, line->capacity, line->count + 1)) {
             return FAIL_NO_MEMORY(error);
         }
-        line->start = timeline_total(line) ? line->start : time;
+        line->start = isnan(line->start) ? time : line->start;
         line->times[line->count++] = time;
         line->width = 0;
     }
@@ -97,11 +101,13 @@ static tsp_result require_time_order(const timeline *line, double time, tsp_erro
     return TSP_OK;
 }
 
+static tsp_result require_name(const char *node, tsp_error *error) {
+    return node && node[0] ? TSP_OK : FAIL(error, TSP_INVALID, "the node has no name");
+}
+
 static tsp_result require_valid_row(size_t rows, double time, const char *node,
                                     const tsp_sample *sample, tsp_error *error) {
-    if (!node || !node[0]) {
-        return FAIL(error, TSP_INVALID, "the node has no name");
-    }
+    TRY(require_name(node, error));
     if (rows == TSP_MAX_CHECK_ROWS) {
         return FAIL(error, TSP_LIMIT, "more than %d rows; a run this long is checked from files",
                     TSP_MAX_CHECK_ROWS);
@@ -125,11 +131,21 @@ static tsp_result index_of_node(tsp_checker *checker, const char *name, uint32_t
         return FAIL(error, TSP_LIMIT, "more than the limit of %d names of nodes; log fewer",
                     TSP_MAX_CHECK_NODES);
     }
-    if (!RESERVE(host, checker->latest, checker->latest_capacity, names->count + 1)) {
+    if (!RESERVE(host, checker->nodes, checker->node_capacity, names->count + 1)) {
         return FAIL_NO_MEMORY(error);
     }
     *node = tsp_names_add(names, host, name);
     return *node == NO_NAME ? FAIL_NO_MEMORY(error) : TSP_OK;
+}
+
+tsp_result tsp_checker_set_rolling(tsp_checker *checker, const char *node, double radius,
+                                   tsp_error *error) {
+    uint32_t index;
+    TRY(require_name(node, error));
+    TRY(tsp_require_range(error, "the radius", radius, LEAST_SIZE, TSP_MAX_VALUE));
+    TRY(index_of_node(checker, node, &index, error));
+    checker->nodes[index].radius = (float)radius;
+    return TSP_OK;
 }
 
 /* Checks a row's keys inside the tick, and copies them to the unused end of the checker's. */
@@ -167,7 +183,7 @@ tsp_result tsp_checker_add_tick(tsp_checker *checker, const tsp_tick_row *row, t
         TRY(index_of_node(checker, row->parent, &made.parent, error));
     }
     bool starts = is_new_time(ticks, row->time);
-    if (!starts && checker->latest[made.node].ticks == timeline_total(ticks)) {
+    if (!starts && checker->nodes[made.node].ticks == timeline_total(ticks)) {
         return FAIL(error, TSP_INVALID, "%s has two rows at time %.9g; give each node its own name",
                     row->node, row->time);
     }
@@ -181,7 +197,7 @@ tsp_result tsp_checker_add_tick(tsp_checker *checker, const tsp_tick_row *row, t
     }
     TRY(count_row_at_time(ticks, host, row->time, starts, error));
     made.tick = (uint32_t)ticks->count - 1;
-    checker->latest[made.node].ticks = timeline_total(ticks);
+    checker->nodes[made.node].ticks = timeline_total(ticks);
     checker->keys[checker->key_count++] = made;
     checker->inner_key_count += made.inner_key_count;
     return TSP_OK;
@@ -193,19 +209,23 @@ tsp_result tsp_checker_add_frame(tsp_checker *checker, const tsp_frame_row *row,
     tsp_sample sample = tsp_sample_at(row->pose);
     drawn_pose made = {.pose = row->pose};
     TRY(require_valid_row(checker->drawn_count, row->time, row->node, &sample, error));
+    if (row->time < checker->def.from) {
+        frames->start = isnan(frames->start) ? row->time : frames->start;
+        return TSP_OK;
+    }
     TRY(index_of_node(checker, row->node, &made.node, error));
     /* A clock that runs back is a fault to report. Rows grouped by node are a mistake to refuse. */
-    if (checker->latest[made.node].frames == 0) {
+    if (checker->nodes[made.node].frames == 0) {
         TRY(require_time_order(frames, row->time, error));
     }
     if (!RESERVE(host, checker->drawn_poses, checker->drawn_capacity, checker->drawn_count + 1)) {
         return FAIL_NO_MEMORY(error);
     }
     bool starts = is_new_time(frames, row->time) ||
-                  checker->latest[made.node].frames == timeline_total(frames);
+                  checker->nodes[made.node].frames == timeline_total(frames);
     TRY(count_row_at_time(frames, host, row->time, starts, error));
     made.frame = (uint32_t)frames->count - 1;
-    checker->latest[made.node].frames = timeline_total(frames);
+    checker->nodes[made.node].frames = timeline_total(frames);
     checker->drawn_poses[checker->drawn_count++] = made;
     return TSP_OK;
 }

@@ -37,16 +37,17 @@ typedef struct timeline {
     size_t count;
     size_t capacity;
     size_t dropped; /* times that were dropped with earlier parts */
-    double start;   /* the first time of the whole trace */
+    double start;   /* the first time of the whole trace, or NaN */
     size_t width;   /* how many rows have the last time */
 } timeline;
 
-/* The tick count and the frame count at the time of a node's latest rows; 0 if it has none. */
-typedef struct latest {
-    size_t ticks;
+/* What is kept of a node from part to part. */
+typedef struct node_entry {
+    size_t ticks; /* the tick count and the frame count at its latest rows; 0 if it has none */
     size_t frames;
     uint32_t keyframe; /* scratch for drop_ticks(): the index of the node's last dropped row */
-} latest;
+    float radius;      /* m, if it is a wheel that rolls; or 0 */
+} node_entry;
 
 /* Maps a frame's time to the simulation instant that the frame shows. */
 typedef struct delay_model {
@@ -65,12 +66,18 @@ typedef struct frame_counts {
     double until;
 } frame_counts;
 
-/* The conventions in which an angular velocity may have been logged; see conventions.c. */
+/* The conventions in which a rate of turning may have been logged; see conventions.c. */
 enum {
     AS_READ,
     IN_DEGREES,
-    CONVENTION_COUNT = 7
+    CONVENTION_COUNT = 8
 };
+
+typedef enum rate_source {
+    SPIN_ANGLE,
+    ANGULAR_VELOCITY,
+    RATE_SOURCES
+} rate_source;
 
 /* How many per-tick rotations were tested, and how many fit each convention. */
 typedef struct fit_counts {
@@ -78,9 +85,11 @@ typedef struct fit_counts {
     size_t fit[CONVENTION_COUNT];
 } fit_counts;
 
-/* How well the logged angular velocities match the logged rotations. */
+/* How well the logged rates match the logged rotations. */
 typedef struct rate_evidence {
-    fit_counts fits;
+    size_t tested[RATE_SOURCES];   /* per-tick rotations of all nodes */
+    fit_counts fits[RATE_SOURCES]; /* those of the nodes that fit another convention better */
+    uint32_t first_odd[RATE_SOURCES];
     size_t spinning;   /* keyframes of nodes that spin fast, or whose rates disagree */
     size_t mismatched; /* keyframes of nodes whose rates almost never fit */
     uint32_t first_mismatched;
@@ -112,8 +121,8 @@ typedef struct findings {
 struct tsp_checker {
     tsp_checker_def def;
     tsp_names names;
-    latest *latest;
-    size_t latest_capacity;
+    node_entry *nodes;
+    size_t node_capacity;
     timeline ticks;
     keyframe *keys;
     size_t key_count;

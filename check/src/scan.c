@@ -1,14 +1,15 @@
-#include "scan.h"
-
+/* Goes through the frames in order, and follows the delay when it drifts or jumps. */
 #include "base/memory.h"
 #include "base/report.h"
 #include "delay.h"
-#include "findings.h"
 #include "observation.h"
 #include "outliers.h"
+#include "stages.h"
 
 /* The drawn time may run this much fast or slow, as when a buffer adapts, without a fault. */
 #define DRIFT 0.02
+/* In time tolerances. */
+#define DRIFT_PRIOR 10
 
 typedef struct frame_scan {
     analysis *work;
@@ -30,16 +31,20 @@ typedef struct frame_fit {
     bool between_ticks;
 } frame_fit;
 
+static bool is_outside_ticks(const analysis *work, double instant) {
+    return instant < work->ticks[0] - time_slack(work) ||
+           instant > work->ticks[work->tick_count - 1] + time_slack(work);
+}
+
 /* Observes a pose. Within the time tolerance of a tick, it takes whichever of the two segments
  * fits. */
-static bool observe_near_tick(const analysis *work, const drawn_pose *row, double instant,
-                              observation *obs) {
-    if (!tspi_observe(work, row, instant, obs)) {
+static bool observe_near_tick(const analysis *work, const drawn_pose *row, observation *obs) {
+    double instant = instant_of(work, row);
+    if (is_outside_ticks(work, instant) || !tspi_observe(work, row, instant, obs)) {
         return false;
     }
     size_t tick = obs->fraction < 0.5F ? obs->tick - 1 : obs->tick;
-    if (fabs(instant - work->ticks[tick]) > work->def->time + work->time_rounding ||
-        tspi_fits(work, obs)) {
+    if (fabs(instant - work->ticks[tick]) > time_slack(work) || tspi_fits(work, obs)) {
         return true;
     }
     double across = tick < obs->tick ? work->ticks[tick] : nextafter(work->ticks[tick], INFINITY);
@@ -67,14 +72,16 @@ static bool segment_moves(const analysis *work, const observation *obs) {
 /* Gives each node its row of this frame, and notes whether it is frozen or has just appeared. */
 static void update_node_states(frame_scan *scan, size_t frame) {
     const analysis *work = scan->work;
-    size_t tick = tspi_tick_at(work, tspi_instant(work, scan->model, frame));
+    double instant = tspi_instant(work, scan->model, frame);
     for (size_t i = work->frame_states[frame].first; i < work->frame_states[frame + 1].first; i++) {
         const drawn_pose *row = work->drawn_poses[i];
         node_state *node = &scan->nodes[row->node];
         bool was_drawn = node->row && node->row->frame + 1 == frame;
         node->frozen = was_drawn && same_pose(&node->row->pose, &row->pose);
         node->good &= was_drawn;
-        node->appeared = was_drawn || frame == 0 ? node->appeared : tick;
+        if (!was_drawn && frame > 0) {
+            node->appeared = tspi_tick_at(work, instant - work->tracks[row->node].own_delay);
+        }
         node->row = row;
     }
 }
@@ -83,14 +90,11 @@ static void update_node_states(frame_scan *scan, size_t frame) {
 static frame_fit observe_frame(frame_scan *scan, size_t frame) {
     analysis *work = scan->work;
     double instant = work->frame_states[frame].instant = tspi_instant(work, scan->model, frame);
-    double margin = work->def->time + work->time_rounding;
-    frame_fit fit = {.first_mover = NONE,
-                     .outside = instant < work->ticks[0] - margin ||
-                                instant > work->ticks[work->tick_count - 1] + margin};
+    frame_fit fit = {.first_mover = NONE, .outside = is_outside_ticks(work, instant)};
     for (size_t i = work->frame_states[frame].first; i < work->frame_states[frame + 1].first; i++) {
         node_state *node = &scan->nodes[work->drawn_poses[i]->node];
         const observation *obs = &node->now;
-        node->judged = !fit.outside && observe_near_tick(work, node->row, instant, &node->now);
+        node->judged = !fit.outside && observe_near_tick(work, node->row, &node->now);
         node->moving = node->judged && node->appeared != obs->tick && segment_moves(work, obs);
         fit.moved += !node->frozen;
         if (node->moving) {
@@ -100,7 +104,7 @@ static frame_fit observe_frame(frame_scan *scan, size_t frame) {
             fit.fitting += fits;
             fit.misfitting += !fits && !only_spin_is_wrong;
             fit.first_mover = fit.first_mover == NONE ? node->row->node : fit.first_mover;
-            fit.between_ticks |= fraction_to_nearest_tick(obs) * obs->span > margin;
+            fit.between_ticks |= fraction_to_nearest_tick(obs) * obs->span > time_slack(work);
         }
     }
     return fit;
@@ -138,8 +142,8 @@ static void follow_delay_jump(frame_scan *scan, size_t frame, frame_fit *fit) {
 static double estimate_drift(const frame_scan *scan, size_t frame) {
     const analysis *work = scan->work;
     double weighted = 0;
-    /* A prior that damps the effect of motion too slow to fix the time within ten tolerances. */
-    double weights = pow(work->tick_seconds / (10 * work->def->time), 2);
+    /* A prior that damps the effect of motion too slow to fix the time within DRIFT_PRIOR. */
+    double weights = pow(work->tick_seconds / (DRIFT_PRIOR * work->def->time), 2);
     for (size_t i = work->frame_states[frame].first; i < work->frame_states[frame + 1].first; i++) {
         const node_state *node = &scan->nodes[work->drawn_poses[i]->node];
         for (channel c = 0; c < CHANNELS && node->moving && node->good && !node->frozen; c++) {

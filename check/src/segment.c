@@ -18,7 +18,7 @@ tsp_pose tspi_linear_blend(const segment *seg, const keyframe *to, float fractio
 tsp_vec3 tspi_scale_change(const segment *seg, const keyframe *to, tsp_vec3 base, tsp_vec3 scale) {
     tsp_vec3 a = seg->from.scale;
     tsp_vec3 b = to->sample.pose.scale;
-    float least = 1e-3F * fmaxf(1e-3F, fmaxf(max_abs(a), max_abs(b)));
+    float least = LEAST_SCALE * fmaxf(LEAST_SCALE, fmaxf(max_abs(a), max_abs(b)));
     return tsp_v3((scale.x - base.x) / fmaxf(least, fmaxf(fabsf(a.x), fabsf(b.x))),
                   (scale.y - base.y) / fmaxf(least, fmaxf(fabsf(a.y), fabsf(b.y))),
                   (scale.z - base.z) / fmaxf(least, fmaxf(fabsf(a.z), fabsf(b.z))));
@@ -32,9 +32,7 @@ static const keyframe *end_key(const segment_context *ctx, int end) {
 
 bool tspi_logged_rate(const segment_context *ctx, channel c, int end, tsp_vec3 *motion) {
     const keyframe *at = end_key(ctx, end);
-    uint32_t needs = c == POSITION                                ? TSP_KNOWN_VELOCITY
-                     : c == ROTATION && ctx->use_angular_velocity ? TSP_KNOWN_ANGULAR_VELOCITY
-                                                                  : 0;
+    uint32_t needs = known_flag(c);
     if (!at || !(at->sample.known & needs)) {
         return false;
     }
@@ -58,9 +56,9 @@ bool tspi_neighbour_chord(const segment_context *ctx, channel c, int offset, tsp
     return true;
 }
 
-tsp_vec3 tspi_world_chord(const segment_context *ctx, size_t tick) {
-    tsp_mat4 from = tspi_world_at(ctx->work, ctx->to->node, tick - 1);
-    tsp_mat4 to = tspi_world_at(ctx->work, ctx->to->node, tick);
+tsp_vec3 tspi_world_chord(const segment_context *ctx, uint32_t node, size_t tick) {
+    tsp_mat4 from = tspi_world_at(ctx->work, node, tick - 1);
+    tsp_mat4 to = tspi_world_at(ctx->work, node, tick);
     tsp_vec3 chord = tsp_vec3_sub(tsp_mat4_column(&to, 3), tsp_mat4_column(&from, 3));
     return tsp_vec3_scale(chord, ctx->span / (float)tick_span(ctx->work, tick));
 }

@@ -6,6 +6,7 @@
 
 /* The factor by which a blend's rate may exceed what the logged rates show. */
 #define RATE_MARGIN 1.25F
+#define TURN_RATES ((uint32_t)TSP_KNOWN_TURNED | TSP_KNOWN_ANGULAR_VELOCITY)
 
 /* The segment being built, and where it is. */
 typedef struct segment_context {
@@ -14,7 +15,6 @@ typedef struct segment_context {
     const keyframe *to;
     segment *seg;
     float span;
-    bool use_angular_velocity; /* false if the logged ones do not match the rotations */
 } segment_context;
 
 /* Loosens the bounds of a path. */
@@ -36,10 +36,20 @@ bool tspi_logged_rate(const segment_context *ctx, channel c, int end, tsp_vec3 *
  * false if that segment is missing, is a jump, or has another parent. */
 bool tspi_neighbour_chord(const segment_context *ctx, channel c, int offset, tsp_vec3 *chord);
 
-/* The node's movement in the world during `tick`, scaled to this segment's length. */
-tsp_vec3 tspi_world_chord(const segment_context *ctx, size_t tick);
+/* A node's movement in the world during `tick`, scaled to this segment's length. */
+tsp_vec3 tspi_world_chord(const segment_context *ctx, uint32_t node, size_t tick);
 
 /* The metres in one unit of the parent's frame. */
 float tspi_parent_scale(const segment_context *ctx);
+
+/* rotation.c: sets a blended segment's rotation. Returns whether the rates disagree with it. */
+bool tspi_set_rotation(const segment_context *ctx);
+
+/* jumps.c: whether neither the rates nor the neighbouring ticks explain the segment's chord. */
+bool tspi_is_jump(const segment_context *ctx);
+
+/* bounds.c: sets the segment's bounds, and adds its motion to the node's totals. All the node's
+ * segments must have their kinds and chords already. */
+void tspi_set_bounds(const segment_context *ctx);
 
 #endif

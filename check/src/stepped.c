@@ -1,7 +1,10 @@
-#include "stepped.h"
-
+/* Finds the channels that are never blended, from a sample of each node's drawn poses.
+ *
+ * In a single frame, a small step hides within the tolerances, and a large one looks like a time
+ * error. Over the whole trace it is obvious. Such a channel is left out when the delay and jitter
+ * are estimated. */
 #include "delay.h"
-#include "observation.h"
+#include "stages.h"
 #include "tracks.h"
 
 /* A prime above any frame count, so that this stride visits each frame once. */
@@ -33,7 +36,7 @@ bool tspi_step_is_visible(const analysis *work, const observation *obs, channel 
     const residual *res = &obs->residuals[c];
     float least = channel_tolerance(work, obs, c) * (c == ROTATION ? STEP_OF_ANGLE : 1);
     return obs->segment->kind == SEGMENT_BLEND && res->speed > least &&
-           fraction_to_nearest_tick(obs) * obs->span > work->def->time + work->time_rounding;
+           fraction_to_nearest_tick(obs) * obs->span > time_slack(work);
 }
 
 /* Whether any blend, even a curved one or one on the short arc, would be away from both ticks. */
@@ -55,9 +58,9 @@ static bool is_stepped(const analysis *work, uint32_t node, channel c, delay_mod
          n < frames && n < TRIES_PER_HELD * (held + 1) && blended < 2 && held < ENOUGH_HELD; n++) {
         size_t frame = (size_t)(n * PRIME_STRIDE % frames);
         const drawn_pose *row = tspi_drawn_pose(work, node, frame);
-        double instant = tspi_instant(work, model, frame);
         observation obs;
-        if (row && tspi_observe(work, row, instant, &obs) && blend_would_show(work, &obs, c)) {
+        if (row && tspi_observe_at_delay(work, row, model, &obs) &&
+            blend_would_show(work, &obs, c)) {
             *(is_at_tick(work, &obs, c) ? &held : &blended) += 1;
         }
     }

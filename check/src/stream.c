@@ -1,7 +1,6 @@
 /* Checks long traces as they are read, by judging a part at a time and dropping its rows. */
 #include "base/report.h"
-#include "judge.h"
-#include "parts.h"
+#include "stages.h"
 #include "tracks.h"
 
 #include <string.h>
@@ -9,8 +8,8 @@
 #define DEFAULT_PART_ROWS (1 << 20)
 /* A part has at least this many ticks and frames, however many nodes there are. Shorter parts are
  * misjudged. */
-#define FEWEST_TICKS 25
-#define FEWEST_FRAMES 100
+#define PART_TICKS 25
+#define PART_FRAMES 100
 /* Two times are needed to judge, and the last one may still lack rows. */
 #define FEWEST_TIMES 3
 
@@ -37,12 +36,12 @@ static void drop_frames(tsp_checker *checker, size_t count) {
 static void drop_ticks(tsp_checker *checker, size_t count) {
     keyframe *keys = checker->keys;
     for (size_t i = 0; i < checker->key_count && keys[i].tick <= count; i++) {
-        checker->latest[keys[i].node].keyframe = (uint32_t)i;
+        checker->nodes[keys[i].node].keyframe = (uint32_t)i;
     }
     size_t kept = 0;
     for (size_t i = 0; i < checker->key_count; i++) {
         keyframe row = keys[i];
-        if (row.tick > count || checker->latest[row.node].keyframe == i) {
+        if (row.tick > count || checker->nodes[row.node].keyframe == i) {
             keys[kept] = row.tick < count ? tspi_resting_key(&row) : row;
             keys[kept++].tick = row.tick < count ? 0 : row.tick - (uint32_t)count;
         }
@@ -130,7 +129,7 @@ static bool wants_tick(const tsp_checker *checker, const tsp_check_stream *strea
 static bool is_full(const tsp_checker *checker, const tsp_check_stream *stream, bool of_ticks) {
     size_t part_rows = stream->part_rows ? stream->part_rows : DEFAULT_PART_ROWS;
     if (!of_ticks) {
-        return checker->drawn_count >= part_rows && checker->frames.count >= FEWEST_FRAMES;
+        return checker->drawn_count >= part_rows && checker->frames.count >= PART_FRAMES;
     }
     /* Under a parent that is not drawn, a node has a keyframe in every tick, with or without a row.
      */
@@ -138,7 +137,7 @@ static bool is_full(const tsp_checker *checker, const tsp_check_stream *stream, 
     size_t most = part_rows / 4;
     return (checker->key_count + checker->inner_key_count >= most ||
             drawn * checker->ticks.count >= most) &&
-           checker->ticks.count >= FEWEST_TICKS;
+           checker->ticks.count >= PART_TICKS;
 }
 
 tsp_result tsp_checker_make_room(tsp_checker *checker, const tsp_check_stream *stream,

@@ -2,7 +2,7 @@
 
 #include "base/memory.h"
 #include "base/report.h"
-#include "detours.h"
+#include "stages.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -160,7 +160,7 @@ static float own_skew(const analysis *work, const track *node) {
     for (const keyframe *at = &work->keys[node->first]; at < &work->keys[node->first + node->count];
          at++) {
         tsp_vec3 scale = at->sample.pose.scale;
-        ratio = fmaxf(ratio, max_abs(scale) / fmaxf(min_abs(scale), 1e-3F * max_abs(scale)));
+        ratio = fmaxf(ratio, max_abs(scale) / fmaxf(min_abs(scale), LEAST_SCALE * max_abs(scale)));
     }
     return logf(ratio);
 }
@@ -307,13 +307,14 @@ static bool has_undrawn_parent(const analysis *work, const track *node) {
 
 tsp_result tspi_build_tracks(analysis *work, tsp_error *error) {
     for (track *node = work->tracks; node < work->tracks + work->node_count; node++) {
-        node->pairs[0].other = node->pairs[1].other = node->partner = NONE;
+        node->pairs[0].other = node->pairs[1].other = NONE;
         memset(node->first_outlier, 0xff, sizeof node->first_outlier);
         memset(node->faults, 0xff, sizeof node->faults);
     }
     sort_drawn_poses(work);
     TRY(sort_keys(work, error));
     TRY(check_hierarchy(work, error));
+    TRY(tspi_settle_rates(work, error));
     for (uint32_t node = 0; node < work->node_count; node++) {
         if (work->tracks[node].drawn_poses && has_undrawn_parent(work, &work->tracks[node])) {
             TRY(fold_track(work, node, error));

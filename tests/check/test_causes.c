@@ -274,6 +274,7 @@ static tsp_pose rear_fan_at(double t) {
 static bool in_world;
 static double car_late;
 static double lamp_late;
+static bool fittings_late;
 
 static void tick_with_fittings(tsp_checker *checker, double time) {
     tsp_pose base = in_world ? car_at(time) : tsp_pose_identity();
@@ -291,9 +292,10 @@ static void tick_with_fittings(tsp_checker *checker, double time) {
 
 static void draw_fittings_on(tsp_checker *checker, double time, double shown, tsp_pose car) {
     tsp_pose under_lamp = lamp_late > 0 ? car_at(shown - lamp_late) : car;
+    double turned_until = shown - (fittings_late ? car_late : 0);
     add_frame(checker, time, "car", car);
-    add_frame(checker, time, "lamp", on_car(under_lamp, lamp_at(shown)));
-    add_frame(checker, time, "fan", on_car(car, rear_fan_at(shown)));
+    add_frame(checker, time, "lamp", on_car(under_lamp, lamp_at(turned_until)));
+    add_frame(checker, time, "fan", on_car(car, rear_fan_at(turned_until)));
     for (int i = 0; i < 4; i++) {
         const char name[] = {(char)('a' + i), 0};
         add_frame(checker, time, name, pose_at(100 * i, 50, (7 + i) * shown));
@@ -318,11 +320,13 @@ TEST(a_part_that_is_drawn_a_frame_late_has_come_off_and_takes_the_blame_alone) {
 }
 
 TEST(a_car_that_is_late_with_all_its_parts_is_only_noted) {
-    in_world = true;
     lamp_late = 0;
     const double delays[] = {0.008, 0.016, 0.05, 0.1};
-    for (size_t i = 0; i < COUNT_OF(delays); i++) {
-        car_late = delays[i];
+    for (size_t i = 0; i < 3 * COUNT_OF(delays); i++) {
+        car_late = delays[i / 3];
+        in_world = i % 3 == 0;
+        /* Its children may be animated on time. */
+        fittings_late = i % 3 < 2;
         tsp_verdict verdict = verdict_on(default_scenario(tick_with_fittings, draw_fittings), NULL);
         assert_int_equal(verdict.fault_count, 0);
         assert_true(has_note(&verdict, "own-delay", "car"));

@@ -37,6 +37,8 @@ typedef struct tsp_checker_def {
     double scale;     /**< the fraction by which its size may be wrong; 0.02 by default */
     double time;      /**< s that a frame may be early or late; 0.002 by default */
     double jump;      /**< m of unexplained motion in a tick that make a jump; 0.5 by default */
+    double from;      /**< s; frames before this time are dropped, to skip a warm-up. None is by
+                           default */
     bool world_ticks; /**< tick rows are in world space even where they name a parent */
 } tsp_checker_def;
 
@@ -131,6 +133,13 @@ TSP_API tsp_result tsp_checker_create(const tsp_checker_def *def, tsp_checker **
 
 /** Frees a checker. Does nothing for NULL. */
 TSP_API void tsp_checker_destroy(tsp_checker *checker);
+
+/** Says that a node is a wheel of that radius, in metres, which rolls on the ground, with +Y up.
+ * Its whole turns are then counted from the way that it travels, in the ticks in which it does not
+ *  slip. Call it before the rows are read. Judging fails if there is no such node, or if it does
+ * not turn as such a wheel. */
+TSP_API tsp_result tsp_checker_set_rolling(tsp_checker *checker, const char *node, double radius,
+                                           tsp_error *error);
 
 /** Copies a row of the ticks. Fails if it is earlier than the last one, if its node has a row in
  *  that tick already, or as tsp_sample_check() does. */
