@@ -7,6 +7,7 @@
 
 enum {
     MOST_PLANKS = 30,
+    LONG_BRIDGE = 210, /* too many planks for ODE's direct solver */
     CRASHING_CARS = 32,
     WALL_ROWS = 12,
     WALL_COLUMNS = 17
@@ -14,7 +15,7 @@ enum {
 
 typedef struct bridge {
     int planks;
-    tsp_joint_id hinges[MOST_PLANKS + 1];
+    tsp_joint_id hinges[LONG_BRIDGE + 1];
     double end; /* its far end's Z */
 } bridge;
 
@@ -57,13 +58,13 @@ static bridge add_bridge(rig *test, int planks, float mass, float end_slope) {
 TEST(a_car_crosses_a_bridge_of_hinged_planks_that_stays_closed) {
     static const char *const cars[] = {"sports", "van", "rally", "tow-truck"};
     uint64_t seed = 1;
-    for (int trial = 0; trial < 8; trial++) {
+    for (int trial = 0; trial < 9; trial++) {
         rig test = rig_empty(USUAL);
         tsp_vehicle_def def = builtin(cars[trial % 4]);
-        int planks = 10 + (int)random_below(&seed, MOST_PLANKS - 9);
+        int planks = trial < 8 ? 10 + (int)random_below(&seed, MOST_PLANKS - 9) : LONG_BRIDGE;
         float mass = def.chassis.mass / random_between(&seed, 20, 100);
         bridge span = add_bridge(&test, planks, mass, random_between(&seed, 0.02F, 0.15F));
-        float speed = random_between(&seed, 3, 10);
+        float speed = trial < 8 ? random_between(&seed, 3, 10) : 15;
         add_car(&test, &def, (tsp_placement){{0, 0, -8}, 0, speed});
         double height = car_state(&test).position.y;
         for (int tick = 0; car_state(&test).position.z < span.end + 4; tick++) {
