@@ -27,14 +27,16 @@ if(NOT glad_help MATCHES "--merge")
             "installs that; or name it with -DTRUESPIN_GLAD.")
 endif()
 add_custom_command(OUTPUT ${generated}/src/gl.c ${generated}/include/glad/gl.h
-    COMMAND ${TRUESPIN_GLAD} --quiet --reproducible --api gl:core=3.3 --out-path ${generated}
-            --extensions GL_EXT_texture_filter_anisotropic c --mx 2>${generated}/glad.log
+    COMMAND ${TRUESPIN_GLAD} --quiet --reproducible --api gl:core=3.3,gles2=3.0 --merge
+            --out-path ${generated} --extensions GL_EXT_texture_filter_anisotropic
+            c --mx 2>${generated}/glad.log
     COMMENT "Generating the OpenGL loader")
 target_sources(truespin_render PRIVATE ${generated}/src/gl.c ${generated}/include/glad/gl.h)
 target_include_directories(truespin_render SYSTEM PRIVATE ${generated}/include)
 set_source_files_properties(${generated}/src/gl.c PROPERTIES COMPILE_OPTIONS -w)
 target_compile_definitions(truespin_render PRIVATE GLFW_INCLUDE_NONE
-    gladLoadGLContext=tspi_load_gl gladLoadGLContextUserPtr=tspi_load_gl_with)
+    gladLoadGLContext=tspi_load_gl gladLoadGLContextUserPtr=tspi_load_gl_with
+    gladLoadGLES2Context=tspi_load_gles gladLoadGLES2ContextUserPtr=tspi_load_gles_with)
 
 # Each shaders/<name>.glsl becomes the string <name>_glsl in shaders.h.
 file(GLOB shaders CONFIGURE_DEPENDS shaders/*.glsl)

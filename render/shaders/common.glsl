@@ -6,6 +6,13 @@
 #define VARYING in
 #endif
 
+#ifdef GL_ES
+precision highp float;
+precision highp int;
+precision highp sampler2D;
+precision highp sampler2DArrayShadow;
+#endif
+
 struct Light {
     vec4 place;  // w: 1 / range^2
     vec4 aim;    // w: the cosine of the cone

@@ -29,6 +29,11 @@ VARYING vec4 clip;
 VARYING vec4 previous_clip;
 flat VARYING uint id;
 #endif
+// WebGL has no depth clamping, so there a caster writes its own depth, which is then clamped.
+#if defined(CASTER) && defined(GL_ES)
+#define CLAMPS_DEPTH
+VARYING float caster_depth;
+#endif
 
 #ifdef VERTEX
 layout(location = 0) in vec3 vertex_position;
@@ -44,14 +49,14 @@ layout(location = 11) in vec4 pivot; // w: glow
 layout(location = 12) in mat3x4 previous_rows;
 layout(location = 15) in uvec4 tags; // the id, the first joint, last frame's first joint
 
-uniform samplerBuffer joints;
+uniform sampler2D joints; // 512 to a row, three texels each
 // A depth-only draw and the lit one that follows it must give identical depths.
 invariant gl_Position;
 
 mat3x4 joint(uint at) {
-    int texel = int(at) * 3;
-    return mat3x4(texelFetch(joints, texel), texelFetch(joints, texel + 1),
-                  texelFetch(joints, texel + 2));
+    ivec2 texel = ivec2(at % 512u * 3u, at / 512u);
+    return mat3x4(texelFetch(joints, texel, 0), texelFetch(joints, texel + ivec2(1, 0), 0),
+                  texelFetch(joints, texel + ivec2(2, 0), 0));
 }
 
 mat3x4 skin(uint first) {
@@ -97,6 +102,10 @@ void main() {
 #ifdef BLURRED
     place.xy += copy.zw * 2.0 / viewport.xy * place.w;
 #endif
+#endif
+#ifdef CLAMPS_DEPTH
+    caster_depth = place.z * 0.5 + 0.5;
+    place.z = 0.0;
 #endif
     gl_Position = place;
 
@@ -231,6 +240,9 @@ void main() {
     if ((int(gl_FragCoord.x) + 3 * int(gl_FragCoord.y)) % 7 != index.y) {
         discard;
     }
+#endif
+#ifdef CLAMPS_DEPTH
+    gl_FragDepth = saturate(caster_depth);
 #endif
 #ifdef LIT
     result = shade(albedo);

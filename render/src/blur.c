@@ -97,35 +97,59 @@ static int plan_blur(const tsp_renderer *renderer, const pass_state *pass, pixel
     return copy_counts[at];
 }
 
-/* Adds the copies into the blur layer. `positions` are the MSAA samples' places in a pixel. */
-static void sum_copies(tsp_renderer *renderer, const pass_state *pass, int copies,
-                       float positions[][2]) {
+/* The places of the scene's MSAA samples in a pixel. */
+typedef struct sample_pattern {
+    int count;
+    float positions[16][2];
+} sample_pattern;
+
+static sample_pattern read_sample_pattern(const tsp_renderer *renderer) {
+    sample_pattern pattern = {renderer->def.samples, {{0.5F, 0.5F}}};
+    if (pattern.count > 1 && is_webgl(renderer->gl)) {
+        /* WebGL does not tell, so this is the standard pattern of four. */
+        return (sample_pattern){
+            4, {{0.375F, 0.125F}, {0.875F, 0.375F}, {0.125F, 0.625F}, {0.625F, 0.875F}}};
+    }
+    for (int i = 0; pattern.count > 1 && i < pattern.count; i++) {
+        renderer->gl->GetMultisamplefv(GL_SAMPLE_POSITION, (GLuint)i, pattern.positions[i]);
+    }
+    return pattern;
+}
+
+static void set_depth_range(const GladGLContext *gl, double from, double to) {
+    if (is_webgl(gl)) {
+        gl->DepthRangef((float)from, (float)to);
+    } else {
+        gl->DepthRange(from, to);
+    }
+}
+
+/* Adds the copies into the blur layer. */
+static void sum_copies(tsp_renderer *renderer, unsigned features, int copies,
+                       const sample_pattern *pattern) {
     const GladGLContext *gl = renderer->gl;
-    int samples = renderer->def.samples;
-    unsigned features =
-        pass->lighting | WITH_BLURRED | tspi_bind_scene_depth(renderer, pass->target->scene.depth);
     gl->DepthMask(GL_TRUE);
     gl->ClearColor(0, 0, 0, 0);
     gl->Clear(GL_COLOR_BUFFER_BIT | GL_DEPTH_BUFFER_BIT);
     gl->BlendFunc(GL_ONE, GL_ONE);
     for (int k = 0; k < copies; k++) {
         /* Each copy is shifted to one MSAA sample's position, which antialiases the sum. */
-        int sample = k % samples;
+        int sample = k % pattern->count;
+        const float *position = pattern->positions[sample];
         float weight = 1 / (float)copies;
-        draw_uniforms uniforms = {{((float)k + 0.5F) * weight - 0.5F, weight,
-                                   0.5F - positions[sample][0], 0.5F - positions[sample][1]},
-                                  {sample, k}};
+        draw_uniforms uniforms = {
+            {((float)k + 0.5F) * weight - 0.5F, weight, 0.5F - position[0], 0.5F - position[1]},
+            {features & WITH_MULTISAMPLED ? sample : 0, k}};
         /* Each copy gets a nearer depth range than the last, so the depth buffer needs no clearing.
          */
-        gl->DepthRange(1 - (k + 1.0) / copies, 1 - (double)k / copies);
+        set_depth_range(gl, 1 - (k + 1.0) / copies, 1 - (double)k / copies);
         tspi_draw_depth(renderer, STAGE_BLURRED, WITH_BLURRED, &uniforms);
         gl->DepthFunc(GL_EQUAL);
         tspi_draw_runs(renderer, STAGE_BLURRED, features, &uniforms);
         gl->DepthFunc(GL_LEQUAL);
     }
-    gl->DepthRange(0, 1);
+    set_depth_range(gl, 0, 1);
     gl->BlendFunc(GL_ONE, GL_ONE_MINUS_SRC_ALPHA);
-    tspi_bind_scene_depth(renderer, 0);
 }
 
 void tspi_draw_blurred(tsp_renderer *renderer, const pass_state *pass) {
@@ -135,15 +159,14 @@ void tspi_draw_blurred(tsp_renderer *renderer, const pass_state *pass) {
     if (!copies) {
         return;
     }
-    float positions[16][2] = {{0.5F, 0.5F}};
-    for (int i = 0; renderer->def.samples > 1 && i < renderer->def.samples; i++) {
-        gl->GetMultisamplefv(GL_SAMPLE_POSITION, (GLuint)i, positions[i]);
-    }
+    sample_pattern pattern = read_sample_pattern(renderer);
     gl->Scissor(box.x, box.y, box.width, box.height);
+    unsigned features = pass->lighting | WITH_BLURRED | tspi_begin_reading_depth(pass->target);
     if (tspi_bind_blur(pass->target)) {
-        sum_copies(renderer, pass, copies, positions);
+        sum_copies(renderer, features, copies, &pattern);
     }
     tspi_bind_scene(pass->target);
+    tspi_end_reading_depth(pass->target);
     gl->Disable(GL_DEPTH_TEST);
     bind_texture(gl, UNIT_PICTURE, GL_TEXTURE_2D, pass->target->blur.color);
     tspi_draw_quads(renderer, SHADER_LAYER, 0, (float4){0}, 1);

@@ -68,7 +68,7 @@ tsp_result tsp_capture_create(tsp_renderer *renderer, tsp_target *target, tsp_ca
     if (!made) {
         return FAIL_NO_MEMORY(error);
     }
-    tspi_make_current(target->renderer)->Disable(GL_FRAMEBUFFER_SRGB);
+    convert_srgb(tspi_make_current(target->renderer), false);
     read_rows(target, &target->finished, GL_RGBA, GL_UNSIGNED_BYTE, 4, pixels);
     if (target->has_data) {
         read_rows(target, &target->data, GL_RGBA_INTEGER, GL_UNSIGNED_INT, sizeof(tsp_pixel_data),

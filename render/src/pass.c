@@ -142,6 +142,19 @@ static bool prepare_pass(tsp_renderer *renderer, const tsp_pass *pass, pass_stat
     return state->box.width > 0 && state->box.height > 0;
 }
 
+static void upload_joints(const tsp_renderer *renderer) {
+    const GladGLContext *gl = renderer->gl;
+    size_t count = renderer->joints.count;
+    bind_texture(gl, UNIT_JOINTS, GL_TEXTURE_2D, renderer->joint_texture);
+    gl->TexImage2D(GL_TEXTURE_2D, 0, GL_RGBA32F, 3 * JOINTS_PER_ROW,
+                   (GLsizei)((count - 1) / JOINTS_PER_ROW + 1), 0, GL_RGBA, GL_FLOAT, NULL);
+    for (size_t first = 0; first < count; first += JOINTS_PER_ROW) {
+        size_t in_row = count - first < JOINTS_PER_ROW ? count - first : JOINTS_PER_ROW;
+        gl->TexSubImage2D(GL_TEXTURE_2D, 0, 0, (GLint)(first / JOINTS_PER_ROW), 3 * (GLsizei)in_row,
+                          1, GL_RGBA, GL_FLOAT, renderer->joints.items + first);
+    }
+}
+
 /* Uploads the pass's uniforms and joints, and sets the OpenGL state that all its draws share. */
 static void upload_shared(tsp_renderer *renderer, const pass_state *state) {
     const GladGLContext *gl = renderer->gl;
@@ -149,15 +162,12 @@ static void upload_shared(tsp_renderer *renderer, const pass_state *state) {
     gl->BufferData(GL_UNIFORM_BUFFER, sizeof state->block, &state->block, GL_STREAM_DRAW);
     bind_texture(gl, UNIT_NOISE, GL_TEXTURE_2D, renderer->noise);
     if (renderer->joints.count) {
-        gl->BindBuffer(GL_TEXTURE_BUFFER, renderer->joint_buffer);
-        gl->BufferData(GL_TEXTURE_BUFFER, (GLsizeiptr)(renderer->joints.count * sizeof(affine)),
-                       renderer->joints.items, GL_STREAM_DRAW);
-        bind_texture(gl, UNIT_JOINTS, GL_TEXTURE_BUFFER, renderer->joint_texture);
+        upload_joints(renderer);
     }
     gl->Disable(GL_SCISSOR_TEST);
     gl->Disable(GL_BLEND);
     gl->BlendFunc(GL_ONE, GL_ONE_MINUS_SRC_ALPHA);
-    gl->Enable(GL_FRAMEBUFFER_SRGB);
+    convert_srgb(gl, true);
     gl->Enable(GL_DEPTH_TEST);
     gl->DepthFunc(GL_LEQUAL);
     gl->DepthMask(GL_TRUE);

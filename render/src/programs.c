@@ -4,9 +4,9 @@
 #include <shaders.h>
 
 static const char *const sources[] = {
-    [SHADER_MESH] = mesh_glsl,      [SHADER_SKY] = sky_glsl,   [SHADER_SPRITE] = sprite_glsl,
-    [SHADER_SKID] = skid_glsl,      [SHADER_LINE] = line_glsl, [SHADER_LAYER] = layer_glsl,
-    [SHADER_OVERLAY] = overlay_glsl};
+    [SHADER_MESH] = mesh_glsl,     [SHADER_SKY] = sky_glsl,        [SHADER_SPRITE] = sprite_glsl,
+    [SHADER_SKID] = skid_glsl,     [SHADER_LINE] = line_glsl,      [SHADER_LAYER] = layer_glsl,
+    [SHADER_ENCODE] = encode_glsl, [SHADER_OVERLAY] = overlay_glsl};
 
 /* In the order of the WITH_ bits. */
 static const char *const defines[] = {
@@ -20,7 +20,8 @@ static const char *const samplers[] = {"picture", "shadow_maps", "joints", "scen
 
 static void attach_stage(tsp_renderer *renderer, const program *made, GLenum kind) {
     const GladGLContext *gl = renderer->gl;
-    const char *parts[COUNT_OF(defines) + 4] = {"#version 330 core\n",
+    const char *parts[COUNT_OF(defines) + 4] = {is_webgl(gl) ? "#version 300 es\n"
+                                                             : "#version 330 core\n",
                                                 kind == GL_VERTEX_SHADER ? "#define VERTEX\n" : ""};
     GLsizei count = 2;
     for (size_t bit = 0; bit < COUNT_OF(defines); bit++) {

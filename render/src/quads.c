@@ -129,16 +129,12 @@ void tspi_draw_sprites(tsp_renderer *renderer, const pass_state *pass) {
     if (!renderer->sorted.count) {
         return;
     }
-    /* The shader reads the depth buffer, so it must not be attached meanwhile. */
-    const GladGLContext *gl = renderer->gl;
     const float *lens = pass->eye.projection.m;
-    gl->FramebufferTexture(GL_FRAMEBUFFER, GL_DEPTH_ATTACHMENT, 0, 0);
-    unsigned features = tspi_bind_scene_depth(renderer, pass->target->scene.depth);
+    unsigned features = tspi_begin_reading_depth(pass->target);
     tspi_upload_quads(renderer, &renderer->sorted);
     tspi_draw_quads(renderer, SHADER_SPRITE, features,
                     (float4){lens[10], lens[14], lens[11], lens[15]}, renderer->sorted.count);
-    tspi_bind_scene_depth(renderer, 0);
-    gl->FramebufferTexture(GL_FRAMEBUFFER, GL_DEPTH_ATTACHMENT, pass->target->scene.depth, 0);
+    tspi_end_reading_depth(pass->target);
 }
 
 void tspi_draw_skids(tsp_renderer *renderer) {

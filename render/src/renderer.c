@@ -77,17 +77,18 @@ static void make_buffers(tsp_renderer *renderer) {
     const GladGLContext *gl = renderer->gl;
     gl->GenBuffers(1, &renderer->pass_buffer);
     gl->GenBuffers(1, &renderer->instance_buffer);
-    gl->GenBuffers(1, &renderer->joint_buffer);
     gl->GenFramebuffers(1, &renderer->shadow_framebuffer);
     gl->GenTextures(1, &renderer->joint_texture);
-    gl->BindBuffer(GL_TEXTURE_BUFFER, renderer->joint_buffer);
-    bind_texture(gl, UNIT_JOINTS, GL_TEXTURE_BUFFER, renderer->joint_texture);
-    gl->TexBuffer(GL_TEXTURE_BUFFER, GL_RGBA32F, renderer->joint_buffer);
+    bind_texture(gl, UNIT_JOINTS, GL_TEXTURE_2D, renderer->joint_texture);
+    set_unfiltered(gl);
+    /* Every shader declares this block, so WebGL wants it even in a frame that has no pass. */
+    gl->BindBufferBase(GL_UNIFORM_BUFFER, 0, renderer->pass_buffer);
+    gl->BufferData(GL_UNIFORM_BUFFER, sizeof(pass_block), NULL, GL_STREAM_DRAW);
 
     GLint limit = 0;
-    gl->GetIntegerv(GL_MAX_TEXTURE_BUFFER_SIZE, &limit);
-    renderer->max_joints = (size_t)limit / 3;
-    gl->GetIntegerv(GL_MAX_DEPTH_TEXTURE_SAMPLES, &limit);
+    gl->GetIntegerv(GL_MAX_TEXTURE_SIZE, &limit);
+    renderer->max_joints = (size_t)limit * JOINTS_PER_ROW;
+    gl->GetIntegerv(is_webgl(gl) ? GL_MAX_SAMPLES : GL_MAX_DEPTH_TEXTURE_SAMPLES, &limit);
     renderer->def.samples = limit < renderer->def.samples ? limit : renderer->def.samples;
 }
 
@@ -147,8 +148,7 @@ void tsp_renderer_destroy(tsp_renderer *renderer) {
     for (size_t i = 0; i < renderer->programs.count; i++) {
         gl->DeleteProgram(renderer->programs.items[i].name);
     }
-    GLuint buffers[] = {renderer->pass_buffer, renderer->instance_buffer, renderer->joint_buffer,
-                        renderer->quad_buffer};
+    GLuint buffers[] = {renderer->pass_buffer, renderer->instance_buffer, renderer->quad_buffer};
     GLuint textures[] = {renderer->joint_texture, renderer->noise, renderer->shadow_maps};
     gl->DeleteBuffers(COUNT_OF(buffers), buffers);
     gl->DeleteTextures(COUNT_OF(textures), textures);
@@ -193,7 +193,10 @@ void tsp_renderer_begin_frame(tsp_renderer *renderer) {
 
 tsp_result tsp_renderer_end_frame(tsp_renderer *renderer, tsp_error *error) {
     tspi_show(renderer->screen);
-    tspi_check_gl(renderer, "in this frame", first_error(renderer));
+    /* In a browser this would wait for the GPU's process, and the console shows errors anyway. */
+    if (!is_webgl(renderer->gl)) {
+        tspi_check_gl(renderer, "in this frame", first_error(renderer));
+    }
     const tsp_error *first = &renderer->error;
     return first->result == TSP_OK ? TSP_OK : FAIL(error, first->result, "%s", first->message);
 }

@@ -62,7 +62,7 @@ static gpu_mesh measure_mesh(const tsp_mesh *mesh) {
     return made;
 }
 
-/* One buffer holds each array in turn, and then the indices. */
+/* One buffer holds each array in turn. WebGL needs the indices in a buffer of their own. */
 static void upload_mesh(const GladGLContext *gl, const tsp_mesh *mesh, gpu_mesh *made) {
     const struct {
         const void *data;
@@ -72,19 +72,18 @@ static void upload_mesh(const GladGLContext *gl, const tsp_mesh *mesh, gpu_mesh 
                   {mesh->uvs, sizeof(tsp_uv)},
                   {mesh->colors, sizeof(tsp_color)},
                   {mesh->skins, sizeof(tsp_vertex_skin)}};
+    size_t vertex_bytes = 0;
     for (size_t i = 0; i < COUNT_OF(arrays); i++) {
-        made->index_offset += arrays[i].data ? arrays[i].stride * mesh->vertex_count : 0;
+        vertex_bytes += arrays[i].data ? arrays[i].stride * mesh->vertex_count : 0;
     }
     size_t index_bytes = 3 * mesh->triangle_count * sizeof(uint32_t);
     gl->GenVertexArrays(1, &made->array);
-    gl->GenBuffers(1, &made->buffer);
+    gl->GenBuffers(2, made->buffers);
     gl->BindVertexArray(made->array);
-    gl->BindBuffer(GL_ARRAY_BUFFER, made->buffer);
-    gl->BindBuffer(GL_ELEMENT_ARRAY_BUFFER, made->buffer);
-    gl->BufferData(GL_ARRAY_BUFFER, (GLsizeiptr)(made->index_offset + index_bytes), NULL,
-                   GL_STATIC_DRAW);
-    gl->BufferSubData(GL_ARRAY_BUFFER, (GLintptr)made->index_offset, (GLsizeiptr)index_bytes,
-                      mesh->indices);
+    gl->BindBuffer(GL_ARRAY_BUFFER, made->buffers[0]);
+    gl->BufferData(GL_ARRAY_BUFFER, (GLsizeiptr)vertex_bytes, NULL, GL_STATIC_DRAW);
+    gl->BindBuffer(GL_ELEMENT_ARRAY_BUFFER, made->buffers[1]);
+    gl->BufferData(GL_ELEMENT_ARRAY_BUFFER, (GLsizeiptr)index_bytes, mesh->indices, GL_STATIC_DRAW);
 
     size_t offset = 0;
     for (GLuint i = 0; i < COUNT_OF(arrays); i++) {
@@ -114,7 +113,7 @@ static void upload_mesh(const GladGLContext *gl, const tsp_mesh *mesh, gpu_mesh 
 
 static void delete_mesh(const GladGLContext *gl, const gpu_mesh *mesh) {
     gl->DeleteVertexArrays(1, &mesh->array);
-    gl->DeleteBuffers(1, &mesh->buffer);
+    gl->DeleteBuffers(2, mesh->buffers);
 }
 
 tsp_result tsp_mesh_create(tsp_renderer *renderer, const tsp_mesh *mesh, tsp_mesh_id *id,

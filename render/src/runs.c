@@ -109,8 +109,8 @@ static void draw_instances(tsp_renderer *renderer, const gpu_mesh *mesh, size_t 
     }
     gl->VertexAttribIPointer(ATTRIBUTE_TAGS, 4, GL_UNSIGNED_INT, sizeof(instance),
                              buffer_offset(offset));
-    gl->DrawElementsInstanced(GL_TRIANGLES, (GLsizei)(3 * mesh->triangles), GL_UNSIGNED_INT,
-                              buffer_offset(mesh->index_offset), (GLsizei)count);
+    gl->DrawElementsInstanced(GL_TRIANGLES, (GLsizei)(3 * mesh->triangles), GL_UNSIGNED_INT, NULL,
+                              (GLsizei)count);
     renderer->stats.draw_calls++;
     renderer->stats.triangles += mesh->triangles * count;
 }

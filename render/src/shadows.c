@@ -67,13 +67,13 @@ static void make_maps(tsp_renderer *renderer) {
     gl->GenTextures(1, &renderer->shadow_maps);
     bind_texture(gl, UNIT_SHADOW_MAPS, kind, renderer->shadow_maps);
     gl->TexImage3D(kind, 0, GL_DEPTH_COMPONENT16, size, size, CASCADES, 0, GL_DEPTH_COMPONENT,
-                   GL_FLOAT, NULL);
+                   GL_UNSIGNED_SHORT, NULL);
     gl->TexParameteri(kind, GL_TEXTURE_MIN_FILTER, GL_LINEAR);
     gl->TexParameteri(kind, GL_TEXTURE_WRAP_S, GL_CLAMP_TO_EDGE);
     gl->TexParameteri(kind, GL_TEXTURE_WRAP_T, GL_CLAMP_TO_EDGE);
     gl->TexParameteri(kind, GL_TEXTURE_COMPARE_MODE, GL_COMPARE_REF_TO_TEXTURE);
     gl->BindFramebuffer(GL_FRAMEBUFFER, renderer->shadow_framebuffer);
-    gl->DrawBuffer(GL_NONE);
+    gl->DrawBuffers(1, &(GLenum){GL_NONE});
     gl->ReadBuffer(GL_NONE);
 }
 
@@ -101,7 +101,9 @@ void tspi_draw_shadows(tsp_renderer *renderer, const pass_state *pass) {
     gl->BindFramebuffer(GL_FRAMEBUFFER, renderer->shadow_framebuffer);
     gl->Viewport(0, 0, renderer->def.shadow_size, renderer->def.shadow_size);
     /* Depth clamping keeps casters that are between the sun and a map's near plane. */
-    gl->Enable(GL_DEPTH_CLAMP);
+    if (!is_webgl(gl)) {
+        gl->Enable(GL_DEPTH_CLAMP);
+    }
     for (int i = 0; i < CASCADES; i++) {
         frustum slice = view_slice(pass, i);
         gl->FramebufferTextureLayer(GL_FRAMEBUFFER, GL_DEPTH_ATTACHMENT, renderer->shadow_maps, 0,
@@ -118,6 +120,8 @@ void tspi_draw_shadows(tsp_renderer *renderer, const pass_state *pass) {
                            &uniforms);
         }
     }
-    gl->Disable(GL_DEPTH_CLAMP);
+    if (!is_webgl(gl)) {
+        gl->Disable(GL_DEPTH_CLAMP);
+    }
     bind_texture(gl, UNIT_SHADOW_MAPS, GL_TEXTURE_2D_ARRAY, renderer->shadow_maps);
 }

@@ -14,6 +14,9 @@
 /* The size of the hash table of batches. */
 #define BATCH_BUCKETS 1024
 
+/* The joints in one row of the joint texture. mesh.glsl has the same number. */
+#define JOINTS_PER_ROW 512
+
 /* A growing array. */
 #define LIST(type)                                                                                 \
     struct {                                                                                       \
@@ -61,8 +64,8 @@ typedef struct slot_pool {
 
 typedef struct gpu_mesh {
     slot slot;
-    GLuint array, buffer;
-    size_t index_offset, triangles;
+    GLuint array, buffers[2]; /* the vertices, and the indices */
+    size_t triangles;
     size_t joints; /* how many joints its vertices use; 0 if rigid */
     bool colored;
     sphere bound;
@@ -85,6 +88,7 @@ typedef struct gpu_material {
 /* A framebuffer and its textures. */
 typedef struct layer {
     GLuint framebuffer, color, depth;
+    bool renderbuffers; /* instead of textures: WebGL has no multisampled ones */
 } layer;
 
 typedef enum picture_state {
@@ -99,6 +103,7 @@ struct tsp_target {
     tsp_extent extent;
     float resolution; /* the fraction of its width and height that passes draw into */
     layer scene;      /* multisampled */
+    layer resolved;   /* a copy for shaders to read, if the scene is in renderbuffers */
     layer finished;   /* resolved, with the overlay */
     layer blur;       /* the sum of the spin blur's copies; made at first use */
     layer data;       /* motion, depth and id; made at first use */
@@ -127,6 +132,7 @@ typedef enum shader {
     SHADER_SKID,
     SHADER_LINE,
     SHADER_LAYER,
+    SHADER_ENCODE,
     SHADER_OVERLAY
 } shader;
 
@@ -310,7 +316,7 @@ struct tsp_renderer {
     LIST(sort_item) order, sort_scratch;
     quad_list sorted;
 
-    GLuint pass_buffer, instance_buffer, joint_buffer, joint_texture, quad_buffer, quad_array;
+    GLuint pass_buffer, instance_buffer, joint_texture, quad_buffer, quad_array;
     GLuint noise, shadow_maps, shadow_framebuffer;
     size_t max_joints;
 };
@@ -340,6 +346,25 @@ static inline const void *buffer_offset(size_t bytes) {
 static inline void bind_texture(const GladGLContext *gl, int unit, GLenum kind, GLuint name) {
     gl->ActiveTexture(GL_TEXTURE0 + (GLenum)unit);
     gl->BindTexture(kind, name);
+}
+
+/* Whether the context is WebGL 2, which is OpenGL ES 3.0, and not OpenGL 3.3. */
+static inline bool is_webgl(const GladGLContext *gl) {
+    return gl->ES_VERSION_3_0;
+}
+
+/* Turns the conversion of sRGB framebuffers to and from linear light on or off. In WebGL it is
+ * always on. */
+static inline void convert_srgb(const GladGLContext *gl, bool on) {
+    if (!is_webgl(gl)) {
+        (on ? gl->Enable : gl->Disable)(GL_FRAMEBUFFER_SRGB);
+    }
+}
+
+/* Makes the bound 2D texture one that is read texel by texel. */
+static inline void set_unfiltered(const GladGLContext *gl) {
+    gl->TexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_NEAREST);
+    gl->TexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MAG_FILTER, GL_NEAREST);
 }
 
 /* How far a sphere extends past a plane on its inner side; negative if it is wholly outside. */
@@ -393,9 +418,15 @@ bool tspi_bind_scene(tsp_target *target);
 /* These return false if the layer cannot be made. The second clears the scissor box. */
 bool tspi_bind_blur(tsp_target *target);
 bool tspi_bind_data(tsp_target *target);
-/* Binds a scene layer's depth texture for shaders to read, or unbinds it for 0. Returns the
- * shader features that reading it needs. */
-unsigned tspi_bind_scene_depth(const tsp_renderer *renderer, GLuint depth);
+/* Returns a layer whose textures hold these buffers of the scene layer, which must be bound. */
+const layer *tspi_readable_scene(const tsp_target *target, GLbitfield buffers);
+/* Lets shaders read the depth of the scene layer, which must be bound, instead of testing against
+ * it. Returns the shader features that reading it needs. */
+unsigned tspi_begin_reading_depth(const tsp_target *target);
+/* Undoes that. The scene layer must be bound. */
+void tspi_end_reading_depth(const tsp_target *target);
+
+/* compose.c */
 /* Completes the window's picture, and hands it to the display if there is one. */
 void tspi_show(tsp_target *screen);
 /* Makes sure that `finished` holds the picture, or returns false if it is not complete. */

@@ -1,4 +1,4 @@
-/* Render targets: their framebuffers, and the copy to the window at the end of a frame. */
+/* Render targets: the framebuffers that passes draw into. */
 #include "state.h"
 
 typedef struct pixel_format {
@@ -6,17 +6,14 @@ typedef struct pixel_format {
 } pixel_format;
 
 static const pixel_format srgb_pixels = {GL_SRGB8_ALPHA8, GL_RGBA, GL_UNSIGNED_BYTE};
+static const pixel_format plain_pixels = {GL_RGBA8, GL_RGBA, GL_UNSIGNED_BYTE};
 static const pixel_format summed_pixels = {GL_RGBA16F, GL_RGBA, GL_FLOAT};
 static const pixel_format data_pixels = {GL_RGBA32UI, GL_RGBA_INTEGER, GL_UNSIGNED_INT};
-static const pixel_format depth_pixels = {GL_DEPTH_COMPONENT24, GL_DEPTH_COMPONENT, GL_FLOAT};
+static const pixel_format depth_pixels = {GL_DEPTH_COMPONENT24, GL_DEPTH_COMPONENT,
+                                          GL_UNSIGNED_INT};
 
 static GLenum texture_kind(int samples) {
     return samples > 1 ? GL_TEXTURE_2D_MULTISAMPLE : GL_TEXTURE_2D;
-}
-
-unsigned tspi_bind_scene_depth(const tsp_renderer *renderer, GLuint depth) {
-    bind_texture(renderer->gl, UNIT_SCENE_DEPTH, texture_kind(renderer->def.samples), depth);
-    return renderer->def.samples > 1 ? WITH_MULTISAMPLED : 0;
 }
 
 /* Creates a texture of the target's size, and attaches it to the bound framebuffer. */
@@ -33,17 +30,30 @@ static GLuint attach_texture(const tsp_target *target, GLenum attachment, pixel_
     } else {
         gl->TexImage2D(kind, 0, (GLint)format.internal, size.width, size.height, 0, format.layout,
                        format.type, NULL);
-        gl->TexParameteri(kind, GL_TEXTURE_MIN_FILTER, GL_NEAREST);
+        set_unfiltered(gl);
     }
     gl->BindTexture(kind, 0);
     gl->FramebufferTexture2D(GL_FRAMEBUFFER, attachment, kind, name, 0);
     return name;
 }
 
+/* The same, for a renderbuffer. */
+static GLuint attach_renderbuffer(const tsp_target *target, GLenum attachment, pixel_format format,
+                                  int samples) {
+    const GladGLContext *gl = target->renderer->gl;
+    GLuint name = 0;
+    gl->GenRenderbuffers(1, &name);
+    gl->BindRenderbuffer(GL_RENDERBUFFER, name);
+    gl->RenderbufferStorageMultisample(GL_RENDERBUFFER, samples, format.internal,
+                                       target->extent.width, target->extent.height);
+    gl->FramebufferRenderbuffer(GL_FRAMEBUFFER, attachment, GL_RENDERBUFFER, name);
+    return name;
+}
+
 static void free_layer(const GladGLContext *gl, layer *old) {
+    GLuint images[] = {old->color, old->depth};
     gl->DeleteFramebuffers(1, &old->framebuffer);
-    gl->DeleteTextures(1, &old->color);
-    gl->DeleteTextures(1, &old->depth);
+    (old->renderbuffers ? gl->DeleteRenderbuffers : gl->DeleteTextures)(2, images);
     *old = (layer){0};
 }
 
@@ -52,8 +62,11 @@ static tsp_result make_layer(const tsp_target *target, pixel_format format, int 
     const GladGLContext *gl = target->renderer->gl;
     gl->GenFramebuffers(1, &made->framebuffer);
     gl->BindFramebuffer(GL_FRAMEBUFFER, made->framebuffer);
-    made->color = attach_texture(target, GL_COLOR_ATTACHMENT0, format, samples);
-    made->depth = depth ? attach_texture(target, GL_DEPTH_ATTACHMENT, depth_pixels, samples) : 0;
+    made->renderbuffers = samples > 1 && is_webgl(gl);
+    GLuint (*attach)(const tsp_target *, GLenum, pixel_format, int) =
+        made->renderbuffers ? attach_renderbuffer : attach_texture;
+    made->color = attach(target, GL_COLOR_ATTACHMENT0, format, samples);
+    made->depth = depth ? attach(target, GL_DEPTH_ATTACHMENT, depth_pixels, samples) : 0;
     tsp_result result = tspi_check_gl(target->renderer, "while making a target", error);
     if (result == TSP_OK && gl->CheckFramebufferStatus(GL_FRAMEBUFFER) != GL_FRAMEBUFFER_COMPLETE) {
         result =
@@ -67,7 +80,8 @@ static tsp_result make_layer(const tsp_target *target, pixel_format format, int 
 }
 
 static void free_layers(tsp_target *target) {
-    layer *layers[] = {&target->scene, &target->finished, &target->blur, &target->data};
+    layer *layers[] = {&target->scene, &target->resolved, &target->finished, &target->blur,
+                       &target->data};
     for (size_t i = 0; i < COUNT_OF(layers); i++) {
         free_layer(target->renderer->gl, layers[i]);
     }
@@ -76,8 +90,12 @@ static void free_layers(tsp_target *target) {
 static tsp_result make_layers(tsp_target *target, tsp_error *error) {
     tsp_result result =
         make_layer(target, srgb_pixels, target->renderer->def.samples, true, &target->scene, error);
+    if (result == TSP_OK && target->scene.renderbuffers) {
+        result = make_layer(target, srgb_pixels, 1, true, &target->resolved, error);
+    }
     if (result == TSP_OK) {
-        result = make_layer(target, srgb_pixels, 1, false, &target->finished, error);
+        pixel_format format = is_webgl(target->renderer->gl) ? plain_pixels : srgb_pixels;
+        result = make_layer(target, format, 1, false, &target->finished, error);
     }
     if (result != TSP_OK) {
         free_layers(target);
@@ -156,6 +174,46 @@ bool tspi_bind_scene(tsp_target *target) {
     return true;
 }
 
+const layer *tspi_readable_scene(const tsp_target *target, GLbitfield buffers) {
+    if (!target->scene.renderbuffers) {
+        return &target->scene;
+    }
+    const GladGLContext *gl = target->renderer->gl;
+    tsp_extent size = target->extent;
+    gl->BindFramebuffer(GL_DRAW_FRAMEBUFFER, target->resolved.framebuffer);
+    gl->BlitFramebuffer(0, 0, size.width, size.height, 0, 0, size.width, size.height, buffers,
+                        GL_NEAREST);
+    gl->BindFramebuffer(GL_DRAW_FRAMEBUFFER, target->scene.framebuffer);
+    return &target->resolved;
+}
+
+/* The kind of texture that shaders read the scene's depth from. */
+static GLenum depth_kind(const tsp_target *target) {
+    return texture_kind(target->scene.renderbuffers ? 1 : target->renderer->def.samples);
+}
+
+/* Attaches the scene's own depth to its framebuffer, or detaches it for 0. */
+static void attach_scene_depth(const tsp_target *target, GLuint depth) {
+    const GladGLContext *gl = target->renderer->gl;
+    if (target->scene.renderbuffers) {
+        gl->FramebufferRenderbuffer(GL_FRAMEBUFFER, GL_DEPTH_ATTACHMENT, GL_RENDERBUFFER, depth);
+    } else {
+        gl->FramebufferTexture2D(GL_FRAMEBUFFER, GL_DEPTH_ATTACHMENT, depth_kind(target), depth, 0);
+    }
+}
+
+unsigned tspi_begin_reading_depth(const tsp_target *target) {
+    GLuint depth = tspi_readable_scene(target, GL_DEPTH_BUFFER_BIT)->depth;
+    attach_scene_depth(target, 0);
+    bind_texture(target->renderer->gl, UNIT_SCENE_DEPTH, depth_kind(target), depth);
+    return depth_kind(target) == GL_TEXTURE_2D ? 0 : WITH_MULTISAMPLED;
+}
+
+void tspi_end_reading_depth(const tsp_target *target) {
+    bind_texture(target->renderer->gl, UNIT_SCENE_DEPTH, depth_kind(target), 0);
+    attach_scene_depth(target, target->scene.depth);
+}
+
 /* Binds a layer that is made at first use. Returns false if it cannot be made. */
 static bool bind_optional_layer(tsp_target *target, layer *extra, pixel_format format) {
     if (!extra->framebuffer &&
@@ -184,80 +242,4 @@ bool tspi_bind_data(tsp_target *target) {
     gl->Clear(GL_DEPTH_BUFFER_BIT);
     gl->Enable(GL_SCISSOR_TEST);
     return true;
-}
-
-/* Resolves the scene's layer into a framebuffer, and draws the overlay on top if asked. */
-static void compose(tsp_target *target, GLuint framebuffer, bool overlay) {
-    const GladGLContext *gl = tspi_make_current(target->renderer);
-    int width = target->extent.width;
-    int height = target->extent.height;
-    tspi_bind_scene(target);
-    gl->Disable(GL_SCISSOR_TEST);
-    gl->BindFramebuffer(GL_DRAW_FRAMEBUFFER, framebuffer);
-    /* MSAA samples are averaged in linear light; the overlay is blended as sRGB, which suits text.
-     */
-    bool stretched = target->resolution < 1;
-    (target->renderer->def.samples > 1 ? gl->Enable : gl->Disable)(GL_FRAMEBUFFER_SRGB);
-    tsp_extent drawn = drawn_extent(target);
-    /* The filter reaches half a pixel past the far edges, so those must have been drawn too. */
-    gl->BlitFramebuffer(0, 0, drawn.width - stretched, drawn.height - stretched, 0, 0, width,
-                        height, GL_COLOR_BUFFER_BIT, stretched ? GL_LINEAR : GL_NEAREST);
-    gl->Disable(GL_FRAMEBUFFER_SRGB);
-    if (overlay) {
-        gl->Disable(GL_DEPTH_TEST);
-        gl->Viewport(0, 0, width, height);
-        tspi_draw_overlay(target->renderer);
-    }
-    target->has_data = target->data_frame == target->renderer->frame;
-}
-
-void tsp_target_finish(tsp_target *target, bool overlay) {
-    compose(target, target->finished.framebuffer, overlay);
-    target->picture = PICTURE_KEPT;
-}
-
-bool tspi_finish_picture(tsp_target *target) {
-    if (target->picture == PICTURE_SHOWN) {
-        tsp_target_finish(target, true);
-    }
-    return target->picture == PICTURE_KEPT;
-}
-
-static void copy_finished(tsp_target *target, GLuint framebuffer, int width, int height) {
-    const GladGLContext *gl = target->renderer->gl;
-    bool same = width == target->extent.width && height == target->extent.height;
-    gl->Disable(GL_SCISSOR_TEST);
-    gl->Disable(GL_FRAMEBUFFER_SRGB);
-    gl->BindFramebuffer(GL_DRAW_FRAMEBUFFER, framebuffer);
-    gl->BindFramebuffer(GL_READ_FRAMEBUFFER, target->finished.framebuffer);
-    gl->BlitFramebuffer(0, 0, target->extent.width, target->extent.height, 0, 0, width, height,
-                        GL_COLOR_BUFFER_BIT, same ? GL_NEAREST : GL_LINEAR);
-}
-
-/* Without MSAA the picture is composed straight into the window. In a software renderer the extra
- * copy would cost a tenth of a frame. */
-void tspi_show(tsp_target *screen) {
-    const tsp_renderer *renderer = screen->renderer;
-    if (renderer->window->glfw && renderer->def.samples == 1) {
-        compose(screen, 0, true);
-        screen->picture = PICTURE_SHOWN;
-        return;
-    }
-    tsp_target_finish(screen, true);
-    if (renderer->window->glfw) {
-        copy_finished(screen, 0, screen->extent.width, screen->extent.height);
-    }
-}
-
-void tsp_renderer_copy_to_texture(tsp_renderer *renderer, tsp_target *target, unsigned texture,
-                                  int width, int height) {
-    const GladGLContext *gl = tspi_make_current(renderer);
-    target = target ? target : renderer->screen;
-    tspi_finish_picture(target);
-    GLuint framebuffer = 0;
-    gl->GenFramebuffers(1, &framebuffer);
-    gl->BindFramebuffer(GL_DRAW_FRAMEBUFFER, framebuffer);
-    gl->FramebufferTexture2D(GL_DRAW_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_TEXTURE_2D, texture, 0);
-    copy_finished(target, framebuffer, width, height);
-    gl->DeleteFramebuffers(1, &framebuffer);
 }
