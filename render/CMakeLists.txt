@@ -6,13 +6,15 @@ set(xr SOURCES xr_absent)
 if(TRUESPIN_XR)
     set(xr SOURCES xr PACKAGES gl x11 LINKS -ldl)
 endif()
-set(offscreen SOURCES offscreen_egl PACKAGES egl)
+set(system SOURCES desktop offscreen_egl PACKAGES glfw3 egl)
 if(WIN32 OR APPLE)
-    set(offscreen SOURCES offscreen_hidden)
+    set(system SOURCES desktop offscreen_hidden PACKAGES glfw3)
+elseif(EMSCRIPTEN)
+    set(system SOURCES browser LINKS -sMIN_WEBGL_VERSION=2 -sMAX_WEBGL_VERSION=2)
 endif()
 
 tsp_add_library(render DESCRIPTION "Window, OpenGL renderer and pixel-test harness of truespin"
-                SOURCES src USES interp PACKAGES glfw3 ${xr} ${offscreen})
+                SOURCES src USES interp ${xr} ${system})
 find_path(TRUESPIN_STB stb_image.h PATH_SUFFIXES stb REQUIRED DOC "The folder of stb's headers")
 target_include_directories(truespin_render SYSTEM PRIVATE ${TRUESPIN_STB}
                            ${TSP_OPENXR_INCLUDE_DIRS})
@@ -55,9 +57,13 @@ file(GLOB conda_fonts $ENV{CONDA_PREFIX}/lib/python3*/site-packages/matplotlib/m
 find_path(TRUESPIN_FONTS DejaVuSans-Bold.ttf REQUIRED DOC "The folder of the default fonts"
           HINTS ${conda_fonts} PATHS /usr/share/fonts $ENV{HOME}/Library/Fonts
           PATH_SUFFIXES truetype/dejavu dejavu TTF NO_CMAKE_FIND_ROOT_PATH)
+# Whole, they would be two thirds of what a page downloads.
+if(EMSCRIPTEN)
+    find_program(TRUESPIN_HB_SUBSET hb-subset REQUIRED DOC "HarfBuzz's font subsetter")
+endif()
 add_custom_command(OUTPUT ${generated}/src/fonts.c DEPENDS embed_fonts.cmake
     COMMAND ${CMAKE_COMMAND} -DFOLDER=${TRUESPIN_FONTS} -DOUTPUT=${generated}/src/fonts.c
-            -P ${CMAKE_CURRENT_SOURCE_DIR}/embed_fonts.cmake
+            -DSUBSETTER=${TRUESPIN_HB_SUBSET} -P ${CMAKE_CURRENT_SOURCE_DIR}/embed_fonts.cmake
     COMMENT "Embedding the default fonts" VERBATIM)
 target_sources(truespin_render PRIVATE ${generated}/src/fonts.c)
 set_source_files_properties(${generated}/src/fonts.c PROPERTIES COMPILE_OPTIONS -w)

@@ -1,5 +1,5 @@
 /* A context with no display, through EGL's surfaceless platform. */
-#include "../src/window_state.h"
+#include "../desktop/desktop.h"
 
 #include "base/report.h"
 

@@ -1,5 +1,5 @@
 /* An offscreen context for Windows and macOS, which have no EGL: a window that is never shown. */
-#include "../src/window_state.h"
+#include "../desktop/desktop.h"
 
 #include <GLFW/glfw3.h>
 

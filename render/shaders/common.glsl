@@ -48,6 +48,10 @@ float saturate(float x) {
     return clamp(x, 0.0, 1.0);
 }
 
+vec3 to_srgb(vec3 light) {
+    return mix(12.92 * light, 1.055 * pow(light, vec3(1.0 / 2.4)) - 0.055, step(0.0031308, light));
+}
+
 // The horizon's colour in a direction: brighter towards the sun.
 vec3 haze(vec3 direction) {
     float glow = max(dot(direction, to_sun.xyz), 0.0);

@@ -13,8 +13,6 @@ uniform sampler2D picture;
 out vec4 result;
 
 void main() {
-    vec3 light = texture(picture, uv).rgb;
-    vec3 curved = 1.055 * pow(light, vec3(1.0 / 2.4)) - 0.055;
-    result = vec4(mix(curved, 12.92 * light, lessThan(light, vec3(0.0031308))), 1);
+    result = vec4(to_srgb(texture(picture, uv).rgb), 1);
 }
 #endif

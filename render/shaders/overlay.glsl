@@ -48,8 +48,7 @@ float outside() {
 vec4 image() {
     vec2 half_texel = 0.5 / vec2(textureSize(picture, 0));
     vec4 texel = texture(picture, clamp(0.5 + 0.5 * at / box.zw, half_texel, 1.0 - half_texel));
-    vec3 curved = 1.055 * pow(texel.rgb, vec3(1.0 / 2.4)) - 0.055;
-    return vec4(mix(12.92 * texel.rgb, curved, step(0.0031308, texel.rgb)), 1) * texel.a;
+    return vec4(to_srgb(texel.rgb), 1) * texel.a;
 }
 
 void main() {

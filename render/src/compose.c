@@ -81,13 +81,13 @@ static void copy_finished(tsp_target *target, GLuint framebuffer, int width, int
  * renderer the extra copy would cost a tenth of a frame. */
 void tspi_show(tsp_target *screen) {
     const tsp_renderer *renderer = screen->renderer;
-    if (renderer->window->glfw && (renderer->def.samples == 1 || is_webgl(renderer->gl))) {
+    if (renderer->window->on_display && (renderer->def.samples == 1 || is_webgl(renderer->gl))) {
         compose(screen, 0, true);
         screen->picture = PICTURE_SHOWN;
         return;
     }
     tsp_target_finish(screen, true);
-    if (renderer->window->glfw) {
+    if (renderer->window->on_display) {
         copy_finished(screen, 0, screen->extent.width, screen->extent.height);
     }
 }

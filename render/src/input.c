@@ -1,15 +1,8 @@
-/* Reads the keyboard, the mouse and the joysticks. */
+/* Keeps the state of the keys, the mouse, the joysticks and dropped files from poll to poll. */
 #include "window_state.h"
 
+#include "base/memory.h"
 #include "base/scalar.h"
-
-#include <GLFW/glfw3.h>
-
-_Static_assert(TSP_KEY_END == GLFW_KEY_END && TSP_KEY_RIGHT_ALT == GLFW_KEY_RIGHT_ALT &&
-                   TSP_KEY_NUMPAD_0 == GLFW_KEY_KP_0 && TSP_MOUSE_LEFT > GLFW_KEY_LAST &&
-                   TSP_AXIS_RIGHT_TRIGGER == GLFW_GAMEPAD_AXIS_RIGHT_TRIGGER &&
-                   TSP_PAD_LEFT - TSP_PAD_A == GLFW_GAMEPAD_BUTTON_LAST,
-               "our codes are GLFW's");
 
 #define DEAD_ZONE 0.1F
 
@@ -27,28 +20,6 @@ void tsp_key_inject(tsp_window *window, int key, bool down) {
         state->pressed_since_take = true;
     }
     state->down = down;
-}
-
-static void on_key(GLFWwindow *glfw, int key, int scancode, int action, int modifiers) {
-    (void)scancode, (void)modifiers;
-    tsp_key_inject(glfwGetWindowUserPointer(glfw), key, action != GLFW_RELEASE);
-}
-
-static void on_button(GLFWwindow *glfw, int button, int action, int modifiers) {
-    on_key(glfw, TSP_MOUSE_LEFT + button, 0, action, modifiers);
-}
-
-static void on_scroll(GLFWwindow *glfw, double across, double along) {
-    (void)across;
-    tsp_window *window = glfwGetWindowUserPointer(glfw);
-    window->pending_wheel += (float)along;
-}
-
-void tspi_input_listen(tsp_window *window) {
-    glfwSetWindowUserPointer(window->glfw, window);
-    glfwSetKeyCallback(window->glfw, on_key);
-    glfwSetMouseButtonCallback(window->glfw, on_button);
-    glfwSetScrollCallback(window->glfw, on_scroll);
 }
 
 void tsp_mouse_inject(tsp_window *window, float x, float y) {
@@ -70,35 +41,6 @@ void tsp_joystick_inject(tsp_window *window, int number, tsp_joystick state) {
     *pending = state.connected ? state : (tsp_joystick){0};
 }
 
-static void read_pointer(tsp_window *window) {
-    double x = 0;
-    double y = 0;
-    int units = 0;
-    glfwGetCursorPos(window->glfw, &x, &y);
-    glfwGetWindowSize(window->glfw, &units, NULL);
-    double points_per_unit = (float)window->extent.width / window->extent.scale / fmax(units, 1);
-    tsp_mouse_inject(window, (float)(x * points_per_unit), (float)(y * points_per_unit));
-}
-
-/* Reads one of GLFW's devices: in the standard layout if it is a gamepad, and otherwise raw. */
-static tsp_joystick read_device(int device, bool *is_gamepad) {
-    GLFWgamepadstate pad;
-    int axis_count = GLFW_GAMEPAD_AXIS_LAST + 1;
-    int button_count = GLFW_GAMEPAD_BUTTON_LAST + 1;
-    *is_gamepad = glfwGetGamepadState(device, &pad);
-    const float *axes = *is_gamepad ? pad.axes : glfwGetJoystickAxes(device, &axis_count);
-    const unsigned char *buttons =
-        *is_gamepad ? pad.buttons : glfwGetJoystickButtons(device, &button_count);
-    tsp_joystick state = {.connected = axis_count + button_count > 0};
-    for (int i = 0; i < axis_count && i < TSP_MAX_AXES; i++) {
-        state.axes[i] = axes[i];
-    }
-    for (int i = 0; i < button_count && i < TSP_MAX_BUTTONS; i++) {
-        state.down |= (uint64_t)(buttons[i] == GLFW_PRESS) << i;
-    }
-    return state;
-}
-
 /* Returns the number that a device has, or else the first free one of its kind, or else −1. */
 static int number_of(const tsp_window *window, int device, bool connected, bool is_gamepad) {
     int found = -1;
@@ -114,17 +56,33 @@ static int number_of(const tsp_window *window, int device, bool connected, bool 
     return found;
 }
 
-/* GLFW has no callback for buttons and axes, so they are read once a poll. */
-static void read_devices(tsp_window *window) {
-    for (int device = 0; device <= GLFW_JOYSTICK_LAST; device++) {
-        bool is_gamepad;
-        tsp_joystick state = read_device(device, &is_gamepad);
-        int number = number_of(window, device, state.connected, is_gamepad);
-        if (number >= 0) {
-            window->joysticks[number].device = state.connected ? device + 1 : 0;
-            tsp_joystick_inject(window, number, state);
-        }
+void tspi_joystick_update(tsp_window *window, int device, bool is_gamepad, tsp_joystick state) {
+    int number = number_of(window, device, state.connected, is_gamepad);
+    if (number >= 0) {
+        window->joysticks[number].device = state.connected ? device + 1 : 0;
+        tsp_joystick_inject(window, number, state);
     }
+}
+
+void tsp_drop_inject(tsp_window *window, const char *path) {
+    drop_list *drops = &window->pending_drops;
+    char *copy = drops->count < TSP_MAX_DROPPED ? tsp_copy_text(&window->host, path) : NULL;
+    if (copy) {
+        drops->paths[drops->count++] = copy;
+    }
+}
+
+static void poll_drops(tsp_window *window) {
+    for (int i = 0; i < window->drops.count; i++) {
+        tsp_release(&window->host, window->drops.paths[i]);
+    }
+    window->drops = window->pending_drops;
+    window->pending_drops.count = 0;
+}
+
+void tspi_input_free(tsp_window *window) {
+    poll_drops(window); /* frees the last poll's */
+    poll_drops(window); /* and then those that were pending */
 }
 
 static void poll_mouse(tsp_window *window) {
@@ -173,10 +131,7 @@ static void poll_joysticks(tsp_window *window) {
 }
 
 void tspi_input_poll(tsp_window *window) {
-    if (window->glfw) {
-        read_pointer(window);
-        read_devices(window);
-    }
+    poll_drops(window);
     poll_mouse(window);
     poll_joysticks(window);
     for (int key = 0; key < TSP_KEY_COUNT; key++) {
@@ -204,6 +159,10 @@ bool tsp_key_take(tsp_window *window, int key) {
 
 tsp_mouse tsp_window_mouse(const tsp_window *window) {
     return window->mouse;
+}
+
+const char *tsp_window_dropped(const tsp_window *window, int index) {
+    return index >= 0 && index < window->drops.count ? window->drops.paths[index] : NULL;
 }
 
 tsp_gamepad tsp_window_gamepad(const tsp_window *window) {

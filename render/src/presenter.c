@@ -3,9 +3,7 @@
 
 #include "base/memory.h"
 #include "base/report.h"
-#include "render/native.h"
-
-#include <GLFW/glfw3.h>
+#include "window_state.h"
 
 /* The longest wait for a frame, in seconds, so that a menu responds however slow the game is. */
 #define LONGEST_WAIT 0.1
@@ -159,22 +157,14 @@ static void wait_for_pacer(const tsp_presenter *presenter, const tsp_pacer *pace
     double left = presenter->frame_time + fmin(pacer->wait_seconds, LONGEST_WAIT) -
                   tsp_window_time(presenter->window);
     if (left > presenter->refresh_period) {
-        glfwWaitEventsTimeout(left);
+        tspi_window_wait(left);
     }
-}
-
-static double read_refresh_period(GLFWwindow *glfw) {
-    GLFWmonitor *monitor = glfwGetWindowMonitor(glfw);
-    monitor = monitor ? monitor : glfwGetPrimaryMonitor();
-    const GLFWvidmode *mode = monitor ? glfwGetVideoMode(monitor) : NULL;
-    return mode && mode->refreshRate > 0 ? 1.0 / mode->refreshRate : 0;
 }
 
 /* Runs once a second: reads the display's refresh rate again, and logs the frame counts. */
 static void check_display_and_log(tsp_presenter *presenter, const tsp_pacer *pacer) {
-    GLFWwindow *glfw = tsp_window_glfw(presenter->window);
-    if (glfw && pacer->multiplier != TSP_MATCH_DISPLAY) {
-        presenter->refresh_period = read_refresh_period(glfw);
+    if (presenter->window->on_display && pacer->multiplier != TSP_MATCH_DISPLAY) {
+        presenter->refresh_period = tspi_window_refresh_period(presenter->window);
     }
     if (presenter->def.log_counts && presenter->started) {
         tsp_warn(&presenter->def.host, "telemetry", "%llu frames shown and %llu dropped in %.2f s",

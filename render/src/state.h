@@ -348,11 +348,6 @@ static inline void bind_texture(const GladGLContext *gl, int unit, GLenum kind, 
     gl->BindTexture(kind, name);
 }
 
-/* Whether the context is WebGL 2, which is OpenGL ES 3.0, and not OpenGL 3.3. */
-static inline bool is_webgl(const GladGLContext *gl) {
-    return gl->ES_VERSION_3_0;
-}
-
 /* Turns the conversion of sRGB framebuffers to and from linear light on or off. In WebGL it is
  * always on. */
 static inline void convert_srgb(const GladGLContext *gl, bool on) {

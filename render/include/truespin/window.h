@@ -1,5 +1,6 @@
 /** @file
- *  An OpenGL 3.3 core context, in a window or offscreen, and the player's input.
+ *  An OpenGL 3.3 core context, in a window or offscreen, and the player's input. In a browser it
+ *  is WebGL 2, on the page's element `#canvas`.
  *
  *  Keys and mouse buttons arrive by callback, so a press shorter than a frame or a tick is not
  *  lost. Use a window, and all that draws in it, from the program's main thread. */
@@ -25,6 +26,8 @@ extern "C" {
 #define TSP_MAX_AXES 16
 /** The most buttons of a joystick. */
 #define TSP_MAX_BUTTONS 64
+/** The most dropped files that one poll reports. */
+#define TSP_MAX_DROPPED 32
 
 /** A window, or an offscreen context. */
 typedef struct tsp_window tsp_window;
@@ -173,7 +176,7 @@ TSP_API bool tsp_window_is_offscreen(const tsp_window *window);
 /** Whether OpenGL runs on the processor, as llvmpipe does: then fewer samples are wise. */
 TSP_API bool tsp_window_is_software(const tsp_window *window);
 
-/** Seconds of real time since the window was made. */
+/** Seconds of real time since the window was made, not counting the time in a hidden tab. */
 TSP_API double tsp_window_time(const tsp_window *window);
 
 /** Whether a tsp_key is held now. */
@@ -202,6 +205,13 @@ TSP_API tsp_joystick tsp_window_joystick(const tsp_window *window, int number);
 /** Plugs in or moves a joystick of your own, such as a touch screen's controls; the next poll
  *  reports it. Only `connected`, `axes` and `down` are read. */
 TSP_API void tsp_joystick_inject(tsp_window *window, int number, tsp_joystick state);
+
+/** The path of a file that was dropped on the window in the last poll, or NULL if `index` is past
+ *  the last of them. It lasts until the next poll. */
+TSP_API const char *tsp_window_dropped(const tsp_window *window, int index);
+
+/** Drops a file as the player would; the next poll reports it. For tests. */
+TSP_API void tsp_drop_inject(tsp_window *window, const char *path);
 
 /** The first gamepad as of the last poll. */
 TSP_API tsp_gamepad tsp_window_gamepad(const tsp_window *window);
