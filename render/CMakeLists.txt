@@ -15,7 +15,8 @@ endif()
 
 tsp_add_library(render DESCRIPTION "Window, OpenGL renderer and pixel-test harness of truespin"
                 SOURCES src USES interp ${xr} ${system})
-find_path(TRUESPIN_STB stb_image.h PATH_SUFFIXES stb REQUIRED DOC "The folder of stb's headers")
+find_path(TRUESPIN_STB stb_image.h PATH_SUFFIXES stb REQUIRED NO_CMAKE_FIND_ROOT_PATH
+          DOC "The folder of stb's headers")
 target_include_directories(truespin_render SYSTEM PRIVATE ${TRUESPIN_STB}
                            ${TSP_OPENXR_INCLUDE_DIRS})
 set(generated ${CMAKE_CURRENT_BINARY_DIR}/generated)

@@ -161,12 +161,17 @@ TEST(joints_bend_each_instance_by_its_own_weights_even_into_view) {
                      .indices = (uint32_t[]){0, 1, 2, 0, 2, 3}};
     tsp_item item = card_at(100, 0, 1, grey, 0);
     assert_ok(tsp_mesh_create(set->renderer, &mesh, &item.mesh, NULL));
+    /* A crowd that is out of view comes first, so that the two lie either side of joint 512. */
+    item.joints = (tsp_mat4[]){item.matrix, item.matrix};
+    item.joint_count = 2;
+    for (int i = 0; i < 255; i++) {
+        tsp_draw(set->renderer, &item);
+    }
     for (item.id = 1; item.id <= 2; item.id++) {
         float x = (float)item.id - 101;
         tsp_mat4 joints[] = {placed(tsp_v3(x, 0, 0), tsp_v3(1, 1, 1)),
                              placed(tsp_v3(x, (float)item.id, 0), tsp_v3(1, 1, 1))};
         item.joints = joints;
-        item.joint_count = 2;
         tsp_mat4 before[] = {joints[0], joints[1]};
         before[0].m[12] = before[1].m[12] = x - 0.25F;
         item.previous_joints = item.id == 2 ? before : NULL;

@@ -48,6 +48,21 @@ TEST(a_press_between_two_ticks_is_seen_by_one_frame_and_one_tick) {
     tsp_window_destroy(window);
 }
 
+TEST(dropped_files_are_reported_in_order_by_one_poll) {
+    tsp_window *window = open_window(true);
+    tsp_drop_inject(window, "van.ini");
+    tsp_drop_inject(window, "lap.replay");
+    assert_null(tsp_window_dropped(window, 0));
+    tsp_window_poll(window);
+    assert_string_equal(tsp_window_dropped(window, 0), "van.ini");
+    assert_string_equal(tsp_window_dropped(window, 1), "lap.replay");
+    assert_null(tsp_window_dropped(window, 2));
+    tsp_window_poll(window);
+    assert_null(tsp_window_dropped(window, 0));
+    tsp_drop_inject(window, "never polled");
+    tsp_window_destroy(window);
+}
+
 #define POLL_UNTIL(window, condition)                                                              \
     for (int tries = 0; tsp_window_poll(window) && !(condition); tries++) {                        \
         assert_below(tries, 3000);                                                                 \
@@ -198,5 +213,6 @@ TEST(a_presenter_logs_its_frame_counts_each_second) {
 
 RUN_TESTS(cmocka_unit_test(without_a_display_a_window_fails_with_the_cause),
           cmocka_unit_test(a_press_between_two_ticks_is_seen_by_one_frame_and_one_tick),
+          cmocka_unit_test(dropped_files_are_reported_in_order_by_one_poll),
           cmocka_unit_test(a_high_dpi_window_takes_input_resizes_and_draws_beside_an_offscreen_one),
           cmocka_unit_test(a_presenter_logs_its_frame_counts_each_second))
