@@ -1,0 +1,9 @@
+/* The add-on's classes. Each has its page in help/. */
+#ifndef GODOT_CLASSES_H
+#define GODOT_CLASSES_H
+
+#include "class.h"
+
+extern const gd_class INTERPOLATION_CLASS;
+
+#endif
