@@ -12,6 +12,8 @@
 #define FEWEST_TICKS 3
 /* A scale's shortest axis counts as at least this fraction of its longest. */
 #define LEAST_SCALE 1e-3F
+/* Values that differ by less than this, beyond their rounding, are the same. */
+#define SAME_VALUE 1e-5F
 
 /* The parts of a pose, in the order of the units that measure them. */
 typedef enum channel {

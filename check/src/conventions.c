@@ -8,9 +8,9 @@
 
 /* About this many per-tick rotations of a node are tested. */
 #define TURNS_READ 64
-/* The nodes that fit another convention must have this share of all rotations, or it may be chance.
- */
-#define ODD_SHARE 0.125
+/* Nodes that fit another convention must have half of all rotations, or it may be chance. One that
+ * hardly ever fits as it was read counts this many times. */
+#define UNFIT_WEIGHT 4
 /* Shares of the rotations: rates fit well from the first, and hardly ever below the second. A wrong
  * convention fits about a twentieth by chance. */
 #define GOOD_FIT 0.75
@@ -151,19 +151,19 @@ typedef struct fit_options {
     bool lenient;    /* allow for expected_error() */
 } fit_options;
 
-/* Tests a sample of a range of keyframes against the conventions. */
-static fit_counts count_fits(const analysis *work, size_t first, size_t count,
-                             fit_options options) {
+/* Tests a sample of the track's keyframes against the conventions. */
+static fit_counts count_fits(const analysis *work, const track *of, fit_options options) {
     fit_counts fits = {0};
-    const keyframe *end = &work->keys[first + count];
+    const keyframe *first = &work->keys[of->first];
+    const keyframe *end = first + of->count;
     size_t turns = 0;
-    for (const keyframe *to = &work->keys[first]; to < end; to++) {
+    for (const keyframe *to = first; to < end; to++) {
         turns += logs_a_turn(work, to, options.source);
     }
     float least =
         fmaxf(SHORTEST_TURN, ABOVE_ROUNDING * rounding_error(work->tick_rounding[ROTATION], 1));
     int visited = 0;
-    for (const keyframe *to = &work->keys[first]; to < end && turns > 0; to++) {
+    for (const keyframe *to = first; to < end && turns > 0; to++) {
         if (!logs_a_turn(work, to, options.source) ||
             sample_index(visited++, turns) >= TURNS_READ ||
             tsp_quat_angle_between(to[-1].sample.pose.rotation, to->sample.pose.rotation) < least) {
@@ -199,28 +199,28 @@ static int best_convention(const fit_counts *fits) {
 bool tspi_test_conventions(analysis *work, uint32_t node) {
     const track *of = &work->tracks[node];
     rate_evidence *rates = &work->rates;
-    bool unfit = false;
+    bool any_unfit = false;
     for (rate_source source = 0; source < RATE_SOURCES; source++) {
-        fit_counts fits =
-            count_fits(work, of->first, of->count, (fit_options){source, 1, 1, false});
+        fit_counts fits = count_fits(work, of, (fit_options){source, 1, 1, false});
         rates->tested[source] += fits.total;
         if (fits.fit[AS_READ] >= GOOD_FIT * fits.total) {
             continue;
         }
-        fits = count_fits(work, of->first, of->count,
-                          (fit_options){source, CONVENTION_COUNT, 1, false});
+        fits = count_fits(work, of, (fit_options){source, 1, 1, true});
+        bool unfit = fits.total >= FEWEST_TICKS && fits.fit[AS_READ] < BAD_FIT * fits.total;
+        fits = count_fits(work, of, (fit_options){source, CONVENTION_COUNT, 1, false});
         if (best_convention(&fits) != AS_READ) {
             fit_counts *sum = &rates->fits[source];
+            size_t weight = unfit ? UNFIT_WEIGHT : 1;
             rates->first_odd[source] = sum->total ? rates->first_odd[source] : node;
-            sum->total += fits.total;
+            sum->total += weight * fits.total;
             for (int convention = AS_READ; convention < CONVENTION_COUNT; convention++) {
-                sum->fit[convention] += fits.fit[convention];
+                sum->fit[convention] += weight * fits.fit[convention];
             }
         }
-        fits = count_fits(work, of->first, of->count, (fit_options){source, 1, 1, true});
-        unfit |= fits.total >= FEWEST_TICKS && fits.fit[AS_READ] < BAD_FIT * fits.total;
+        any_unfit |= unfit;
     }
-    return unfit;
+    return any_unfit;
 }
 
 /* Names the convention that fits. Rotations about one axis cannot tell a reordered quaternion from
@@ -247,7 +247,7 @@ tsp_result tspi_require_matching_rates(const tsp_checker *checker, const finding
     char *const *names = checker->names.texts;
     for (rate_source source = 0; source < RATE_SOURCES; source++) {
         const fit_counts *fits = &rates->fits[source];
-        if (fits->total > ODD_SHARE * rates->tested[source] && best_convention(fits) != AS_READ) {
+        if (2 * fits->total > rates->tested[source] && best_convention(fits) != AS_READ) {
             return refuse_convention(fits, source, names[rates->first_odd[source]], error);
         }
     }
@@ -264,7 +264,7 @@ tsp_result tspi_require_matching_rates(const tsp_checker *checker, const finding
 }
 
 static fit_counts count_all_fits(const analysis *work, int conventions, double seconds) {
-    return count_fits(work, 0, work->key_count,
+    return count_fits(work, &(track){.count = work->key_count},
                       (fit_options){ANGULAR_VELOCITY, conventions, seconds, false});
 }
 

@@ -273,7 +273,8 @@ static float steady_time_error(const analysis *work, const track *node) {
         uint32_t ticks = 0;
         for (uint32_t i = node->first_outlier[c]; i != NONE; i = work->outliers[i].next) {
             const outlier *at = &work->outliers[i];
-            if (at->time_error != 0 && !at->held && !at->short_arc &&
+            if (at->time_error != 0 && !at->short_arc &&
+                !(at->wrong_turn_count && at->segment->has_rate) &&
                 !work->frame_states[at->frame].unanimous) {
                 way += at->step;
                 signed_way += copysignf(at->step, at->time_error);

@@ -14,7 +14,7 @@
 
 /* Ends one channel's run of ticks, and starts the next. */
 static void close_ripple(const analysis *work, const observation *obs, channel c, int ticks,
-                         ripple *of) {
+                         bool travels, ripple *of) {
     tsp_vec3 wave[2];
     for (int i = 0; i < 2; i++) {
         wave[i] = tsp_vec3_scale(of->wave[i], 1.0F / (float)ticks);
@@ -26,15 +26,16 @@ static void close_ripple(const analysis *work, const observation *obs, channel c
      * that is 1 from crest to trough has a coefficient of π². */
     float swing = (size - tsp_vec3_length(of->speeding) / (float)ticks) / (float)(TSP_PI * TSP_PI);
     float speed = tsp_vec3_length(of->travel) / (float)ticks;
-    float allowed = fmaxf(channel_tolerance(work, obs, c),
+    float allowed = fmaxf(step_tolerance(work, obs, c),
                           speed * (float)((work->def->time + 2 * work->time_rounding) / obs->span));
-    /* A node that is off may also step once a tick, or vibrate on the spot. */
-    bool judders = swing > allowed + 2 * obs->residuals[c].noise && swing < speed &&
-                   of->moves > ticks + 1 && change < REPEAT_TOLERANCE * size;
+    /* A node that is off may also step once a tick, or vibrate while it stays on the spot. */
+    bool judders = swing > allowed + 2 * obs->residuals[c].noise &&
+                   (swing < speed || (c == ROTATION && travels)) && of->moves > ticks + 1 &&
+                   change < REPEAT_TOLERANCE * size;
     *of = (ripple){.velocity = of->velocity,
                    .last_wave = {wave[0], wave[1]},
                    .repeats = judders ? of->repeats + 1 : 0,
-                   .time_error = judders ? swing / 2 / speed * obs->span : 0};
+                   .time_error = judders ? fminf(swing / speed, 1) / 2 * obs->span : 0};
 }
 
 void tspi_judge_judder(analysis *work, node_state *node) {
@@ -50,11 +51,13 @@ void tspi_judge_judder(analysis *work, node_state *node) {
         obs->tick > node->last_tick && obs->tick > state->tick && state->frames >= FEWEST_FRAMES;
     tsp_vec3 moves[] = {tsp_vec3_sub(obs->local.position, state->pose.position),
                         turn_between(state->pose.rotation, obs->local.rotation)};
+    bool travels = tsp_vec3_length(state->ripples[POSITION].travel) >
+                   CLEARLY * channel_tolerance(work, obs, POSITION);
     float phase = (float)TSP_TAU * obs->fraction;
     for (channel c = POSITION; c <= ROTATION; c++) {
         ripple *of = &state->ripples[c];
         if (closes) {
-            close_ripple(work, obs, c, (int)(obs->tick - state->tick), of);
+            close_ripple(work, obs, c, (int)(obs->tick - state->tick), travels, of);
         }
         tsp_vec3 velocity = tsp_vec3_scale(moves[c], (float)(1 / passed));
         tsp_vec3 change = tsp_vec3_sub(velocity, of->velocity);

@@ -164,7 +164,8 @@ static tsp_result run_again(analysis *work, const part_flags *of, pass *known, t
     return run_analysis(work, of, known, error);
 }
 
-/* Makes the delay that most moving nodes have the frames', so that the others are the odd ones. */
+/* Makes the delay that most moving nodes have the frames', so that the others are the odd ones. A
+ * tie goes to the later, as cameras lead. */
 static void centre_delays(const analysis *work, pass *known) {
     float common = 0;
     int votes = 0;
@@ -175,7 +176,7 @@ static void centre_delays(const analysis *work, pass *known) {
                  : own == 0                             ? -1
                                                         : fabsf(own - common) < work->def->time;
     }
-    common = votes > 0 ? common : 0;
+    common = votes + (common > 0) > 0 ? common : 0;
     known->delay.delay += common;
     for (size_t node = 0; node < work->node_count && common != 0; node++) {
         float own = work->tracks[node].judged_moving ? known->own_delays[node] - common : 0;

@@ -272,7 +272,7 @@ float tspi_find_time_error(const analysis *work, const observation *first, doubl
 bool tspi_is_held(const analysis *work, const observation *obs, channel c, bool in_world) {
     const residual *res = &obs->residuals[c];
     const tsp_pose *drawn = in_world ? &obs->row->pose : &obs->local;
-    float near = res->noise * (in_world && c == POSITION ? obs->metres : 1) + 1e-5F;
+    float near = res->noise * (in_world && c == POSITION ? obs->metres : 1) + SAME_VALUE;
     size_t first = obs->tick < 2 ? 0 : obs->tick - 2;
     for (size_t tick = first; tick <= obs->tick + 1 && tick < work->tick_count; tick++) {
         const keyframe *at = tspi_key_at(work, obs->row->node, tick);

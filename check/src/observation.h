@@ -40,6 +40,12 @@ static inline float channel_tolerance(const analysis *work, const observation *o
                                    : def->scale);
 }
 
+/* The least step or judder that is seen. The angle tolerance is wide because correct blends differ,
+ * but a sixth of it, 0.5°, moves a point 1 m away by 1 cm, and shakes a camera. */
+static inline float step_tolerance(const analysis *work, const observation *obs, channel c) {
+    return channel_tolerance(work, obs, c) / (c == ROTATION ? 6 : 1);
+}
+
 /* The first tick at or after an instant, or else the last tick. */
 size_t tspi_tick_at(const analysis *work, double instant);
 

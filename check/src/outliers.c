@@ -265,7 +265,8 @@ static bool is_blending(const node_state *node, size_t frame) {
  * then shows the frame's own time, and is a tick ahead of the other. */
 static bool is_placed_in_frames(const analysis *work, const drawn_pose *leader, float lead) {
     double delay = work->frames[leader->frame] - instant_of(work, leader);
-    return 2 * lead > work->tick_seconds && fabs(delay) <= work->frame_seconds + time_slack(work);
+    return work->tracks[leader->node].own_delay != 0 && 2 * lead > work->tick_seconds &&
+           fabs(delay) < work->frame_seconds + work->tick_seconds / 4;
 }
 
 /* Reports a node that is drawn at the wrong distance from a rigid partner, or with another delay.
@@ -396,9 +397,9 @@ void tspi_find_outliers(analysis *work, node_state *nodes, size_t frame) {
             if (node->judged && obs->tick > 0) {
                 judge_unblended(work, obs);
             }
-            if (node->judged && obs->segment->kind == SEGMENT_OFF) {
-                tspi_judge_judder(work, node);
-            }
+        }
+        if (node->judged && obs->segment->kind == SEGMENT_OFF) {
+            tspi_judge_judder(work, node);
         }
         node->last_tick = obs->tick;
     }

@@ -31,16 +31,20 @@ typedef struct frame_fit {
     bool between_ticks;
 } frame_fit;
 
-static bool is_outside_ticks(const analysis *work, double instant) {
-    return instant < work->ticks[0] - time_slack(work) ||
-           instant > work->ticks[work->tick_count - 1] + time_slack(work);
+/* Whether the instant is outside the ticks, less `margin` of them at each end. */
+static bool is_outside_ticks(const analysis *work, double instant, size_t margin) {
+    return instant < work->ticks[margin] - time_slack(work) ||
+           instant > work->ticks[work->tick_count - 1 - margin] + time_slack(work);
 }
 
 /* Observes a pose. Within the time tolerance of a tick, it takes whichever of the two segments
  * fits. */
 static bool observe_near_tick(const analysis *work, const drawn_pose *row, observation *obs) {
     double instant = instant_of(work, row);
-    if (is_outside_ticks(work, instant) || !tspi_observe(work, row, instant, obs)) {
+    /* A camera's ticks are often samples of its frames, and so uneven; its bounds need both sides.
+     */
+    size_t margin = work->tracks[row->node].own_delay != 0;
+    if (is_outside_ticks(work, instant, margin) || !tspi_observe(work, row, instant, obs)) {
         return false;
     }
     size_t tick = obs->fraction < 0.5F ? obs->tick - 1 : obs->tick;
@@ -90,7 +94,7 @@ static void update_node_states(frame_scan *scan, size_t frame) {
 static frame_fit observe_frame(frame_scan *scan, size_t frame) {
     analysis *work = scan->work;
     double instant = work->frame_states[frame].instant = tspi_instant(work, scan->model, frame);
-    frame_fit fit = {.first_mover = NONE, .outside = is_outside_ticks(work, instant)};
+    frame_fit fit = {.first_mover = NONE, .outside = is_outside_ticks(work, instant, 0)};
     for (size_t i = work->frame_states[frame].first; i < work->frame_states[frame + 1].first; i++) {
         node_state *node = &scan->nodes[work->drawn_poses[i]->node];
         const observation *obs = &node->now;

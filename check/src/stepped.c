@@ -17,9 +17,7 @@
 /* The fraction of a tick's motion that still counts as being at its end. In a world-space log, a
  * stepped wheel on a blended car comes no nearer than this. */
 #define NEAR_END 0.05F
-/* The fraction of the angle tolerance from which a step counts. That tolerance is wide because
- * correct blends differ, but a step of 0.5° moves a point 1 m away by 1 cm, and shakes a camera. */
-#define STEP_OF_ANGLE (1.0F / 6)
+#define MID_TICK (3 * NEAR_END)
 
 /* Whether the channel has the value of one of its ticks. */
 static bool is_at_tick(const analysis *work, const observation *obs, channel c) {
@@ -33,9 +31,8 @@ static bool is_at_tick(const analysis *work, const observation *obs, channel c) 
 }
 
 bool tspi_step_is_visible(const analysis *work, const observation *obs, channel c) {
-    const residual *res = &obs->residuals[c];
-    float least = channel_tolerance(work, obs, c) * (c == ROTATION ? STEP_OF_ANGLE : 1);
-    return obs->segment->kind == SEGMENT_BLEND && res->speed > least &&
+    return obs->segment->kind == SEGMENT_BLEND &&
+           obs->residuals[c].speed > step_tolerance(work, obs, c) &&
            fraction_to_nearest_tick(obs) * obs->span > time_slack(work);
 }
 
@@ -44,10 +41,8 @@ static bool blend_would_show(const analysis *work, const observation *obs, chann
     float distance = c == ROTATION ? tsp_quat_angle_between(obs->segment->from.rotation,
                                                             obs->to->sample.pose.rotation)
                                    : obs->residuals[c].speed;
-    return tspi_step_is_visible(work, obs, c) &&
-           2 * obs->segment->paths[c].along < obs->residuals[c].speed &&
-           fraction_to_nearest_tick(obs) > 3 * NEAR_END &&
-           distance * fraction_to_nearest_tick(obs) > 2 * obs->residuals[c].noise + 1e-4F;
+    return tspi_step_is_visible(work, obs, c) && fraction_to_nearest_tick(obs) > MID_TICK &&
+           distance * fraction_to_nearest_tick(obs) > 2 * obs->residuals[c].noise + SAME_VALUE;
 }
 
 static bool is_stepped(const analysis *work, uint32_t node, channel c, delay_model model) {
@@ -60,8 +55,12 @@ static bool is_stepped(const analysis *work, uint32_t node, channel c, delay_mod
         const drawn_pose *row = tspi_drawn_pose(work, node, frame);
         observation obs;
         if (row && tspi_observe_at_delay(work, row, model, &obs) &&
-            blend_would_show(work, &obs, c)) {
-            *(is_at_tick(work, &obs, c) ? &held : &blended) += 1;
+            obs.segment->kind == SEGMENT_BLEND &&
+            2 * obs.segment->paths[c].along < obs.residuals[c].speed) {
+            /* A node with a delay of its own is between its ticks when the rest are at theirs. */
+            bool at_tick = is_at_tick(work, &obs, c);
+            held += at_tick && blend_would_show(work, &obs, c);
+            blended += !at_tick;
         }
     }
     return held >= FEWEST_HELD && blended < 2;

@@ -40,6 +40,10 @@ void add_frame(tsp_checker *checker, double time, const char *node, tsp_pose pos
 }
 
 const tsp_fault *only_fault(const tsp_verdict *verdict, tsp_fault_kind kind, const char *node) {
+    for (size_t i = 0; verdict->fault_count > 1 && i < verdict->fault_count; i++) {
+        const tsp_fault *fault = &verdict->faults[i];
+        print_error("%s on %s, %g\n", tsp_fault_kind_name(fault->kind), fault->node, fault->size);
+    }
     assert_int_equal(verdict->fault_count, 1);
     assert_string_equal(tsp_fault_kind_name(verdict->faults->kind), tsp_fault_kind_name(kind));
     assert_string_equal(verdict->faults->node, node);

@@ -42,7 +42,7 @@ static void draw_chase(tsp_checker *checker, double time, double shown) {
 }
 
 TEST(only_a_camera_that_follows_the_ticks_judders_however_it_is_logged) {
-    const double rates[][2] = {{10, 60}, {10, 144}, {7, 50}, {20, 75}, {15, 240}};
+    const double rates[][2] = {{10, 60}, {10, 144}, {7, 50}, {11, 75}, {8, 240}};
     for (size_t i = 0; i < 2 * COUNT_OF(rates); i++) {
         double tick = 1 / rates[i / 2][0];
         camera_event = i % 2 ? TSP_TICK_OFF : TSP_TICK_PLAIN;
