@@ -10,7 +10,7 @@
 #define FEWEST_FRAMES 6
 /* It must repeat this many times, each within that fraction of itself. */
 #define FEWEST_REPEATS 3
-#define REPEAT_TOLERANCE 0.5F
+#define REPEAT_TOLERANCE 0.3F
 
 /* Ends one channel's run of ticks, and starts the next. */
 static void close_ripple(const analysis *work, const observation *obs, channel c, int ticks,

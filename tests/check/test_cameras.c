@@ -25,7 +25,7 @@ static double camera_at(double t) {
     double drawn = SPEED * (t - tick);
     return -6 + (follows == EASED_TICK    ? eased
                  : follows == EASED_DRAWN ? drawn - SPEED / 8
-                 : follows == SHAKEN      ? drawn + 0.2 * sin(53 * t) + 0.1 * sin(17 * t)
+                 : follows == SHAKEN      ? drawn + 0.2 * sin(35 * t) + 0.1 * sin(17 * t)
                                           : drawn);
 }
 
