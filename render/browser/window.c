@@ -11,6 +11,8 @@
 /* From the extension WEBGL_debug_renderer_info. */
 #define UNMASKED_RENDERER 0x9246
 
+EM_JS(bool, has_coarse_pointer, (void), { return matchMedia("(pointer: coarse)").matches; })
+
 static void fit_canvas(tsp_window *window) {
     double width = 0;
     double height = 0;
@@ -57,6 +59,7 @@ tsp_result tspi_window_open(tsp_window *window, const tsp_window_def *def, tsp_e
         return FAIL(error, TSP_UNAVAILABLE, "the browser gives no WebGL 2 context for " CANVAS);
     }
     window->software = is_software(window, context);
+    window->touch_screen = has_coarse_pointer();
     fit_canvas(window);
     tspi_input_listen(window);
     return TSP_OK;

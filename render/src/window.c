@@ -70,6 +70,10 @@ bool tsp_window_is_software(const tsp_window *window) {
     return window->software;
 }
 
+bool tsp_window_is_touch_screen(const tsp_window *window) {
+    return window->touch_screen;
+}
+
 double tsp_window_time(const tsp_window *window) {
     return (window->hidden ? window->hidden_at : wall_time()) - window->opened_at;
 }

@@ -32,7 +32,7 @@ struct tsp_window {
     void *offscreen;         /* an EGL context, or a hidden GLFW window where there is no EGL */
     void *egl_display;
     tsp_extent extent;
-    bool on_display, closing, software;
+    bool on_display, closing, software, touch_screen;
     int windowed[4];  /* x, y, width and height, to restore after full screen */
     double opened_at; /* s of wall time, plus however long the window has been hidden */
     bool hidden;      /* its tab is, in a browser */

@@ -176,6 +176,9 @@ TSP_API bool tsp_window_is_offscreen(const tsp_window *window);
 /** Whether OpenGL runs on the processor, as llvmpipe does: then fewer samples are wise. */
 TSP_API bool tsp_window_is_software(const tsp_window *window);
 
+/** Whether it is in the browser of a phone or a tablet: then a list of keys is of no use. */
+TSP_API bool tsp_window_is_touch_screen(const tsp_window *window);
+
 /** Seconds of real time since the window was made, not counting the time in a hidden tab. */
 TSP_API double tsp_window_time(const tsp_window *window);
 
