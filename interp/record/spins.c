@@ -21,26 +21,23 @@ typedef struct spin_target {
 /* The keyframes of the block of curves that is being filled. */
 typedef struct spin_batch {
     tsp_recorder *recorder;
-    keyframe from[BLOCK], to[BLOCK];
-    spin_hint hints[BLOCK];
-    curve_ends ends;
+    curve_batch ends;
 } spin_batch;
 
 /* Solves the curves in the batch as the next block, and empties the batch. */
 static void solve_batch(spin_batch *batch) {
     tsp_recorder *recorder = batch->recorder;
+    curve_ends ends = ends_in(&batch->ends);
     KERNEL_PICK(tspi_curves_solve, recorder->def.host.simd)
-    (&recorder->spins, (recorder->spin_count - 1) / BLOCK, &batch->ends, TSP_METHOD_SPIN,
+    (&recorder->spins, (recorder->spin_count - 1) / BLOCK, &ends, TSP_METHOD_SPIN,
      (float)recorder->tick_seconds);
     batch->ends.count = 0;
 }
 
 /* Adds the curve whose keyframes have just been written to the batch's next lane. */
 static void add_curve(spin_batch *batch, spin_target target) {
-    int lane = batch->ends.count;
-    curve_ends_add(&batch->ends, &batch->from[lane], &batch->to[lane], &batch->hints[lane]);
     batch->recorder->spin_targets[batch->recorder->spin_count++] = target;
-    if (batch->ends.count == BLOCK) {
+    if (++batch->ends.count == BLOCK) {
         solve_batch(batch);
     }
 }
@@ -73,9 +70,10 @@ static inline void set_later_end(spin_batch *batch, tsp_vec3 axis, float radians
     int lane = batch->ends.count;
     bool turns = tsp_vec3_dot(axis, axis) > 0;
     tsp_vec3 v = tsp_vec3_scale(axis, sinf(radians / 2));
-    set_end(&batch->to[lane], (tsp_quat){v.x, v.y, v.z, turns ? cosf(radians / 2) : 1}, axis,
+    set_end(&batch->ends.to[lane], (tsp_quat){v.x, v.y, v.z, turns ? cosf(radians / 2) : 1}, axis,
             angle);
-    batch->hints[lane] = (spin_hint){axis, angle->known & TSP_KNOWN_TURNED ? angle->turned : NAN};
+    batch->ends.hints[lane] =
+        (spin_hint){axis, angle->known & TSP_KNOWN_TURNED ? angle->turned : NAN};
 }
 
 /* Adds a curve for each Euler angle that has a rate. Each is solved as a rotation about X that
@@ -90,7 +88,7 @@ static void add_euler_curves(spin_batch *batch, const payload *later, const oper
         float *turn = &recorder->blocks[later->operation / BLOCK].turn[i][later->operation % BLOCK];
         if (later->angles[i].known) {
             *turn = 0;
-            set_end(&batch->from[batch->ends.count], (tsp_quat){0, 0, 0, 1}, x,
+            set_end(&batch->ends.from[batch->ends.count], (tsp_quat){0, 0, 0, 1}, x,
                     angle_of(&recorder->before, from, i));
             set_later_end(batch, x, change[i], &later->angles[i]);
             add_curve(batch, (spin_target){later->operation, i, first[i]});
@@ -113,18 +111,19 @@ static void add_pose_curve(spin_batch *batch, const payload *later, const operat
     int lane = batch->ends.count;
     if (recorder->now.kinds[later->operation] == OP_AXIS) {
         const operation *to = &recorder->now.ops[later->operation];
-        set_end(&batch->from[lane], start, unit_axis(from), angle_of(&recorder->before, from, 0));
+        set_end(&batch->ends.from[lane], start, unit_axis(from),
+                angle_of(&recorder->before, from, 0));
         set_later_end(batch, unit_axis(to), to->rotation.w, &later->angles[0]);
         add_curve(batch, (spin_target){later->operation, PART_ROTATION, 0});
         return;
     }
     if (from->payload == NONE) {
-        batch->from[lane] = keyframe_at((tsp_pose){from->position, start, from->scale});
+        batch->ends.from[lane] = keyframe_at((tsp_pose){from->position, start, from->scale});
     } else {
-        keyframe_from_sample(&recorder->before.payloads[from->payload].sample, &batch->from[lane],
-                             &batch->hints[lane]);
+        keyframe_from_sample(&recorder->before.payloads[from->payload].sample,
+                             &batch->ends.from[lane], &batch->ends.hints[lane]);
     }
-    keyframe_from_sample(&later->sample, &batch->to[lane], &batch->hints[lane]);
+    keyframe_from_sample(&later->sample, &batch->ends.to[lane], &batch->ends.hints[lane]);
     add_curve(batch, (spin_target){later->operation, PART_POSE, 0});
 }
 

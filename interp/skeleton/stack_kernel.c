@@ -67,7 +67,7 @@ static void take_custom_pose(pose_batch *batch, int32_t bone, lanes weight) {
     FOR_LANES(lane) {
         tsp_pose *pose = &((custom_modifier *)batch->modifiers[lane])->poses[bone];
         tsp_sample sample = tsp_sample_at(*pose);
-        usable |= (unsigned)sample_usable(&sample) << lane;
+        usable |= (unsigned)(tsp_sample_check(&sample) == TSP_OK) << lane;
         rows[lane] = (const float *)pose;
     }
     bone_lanes changed;

@@ -21,22 +21,20 @@ tsp_result tsp_method_from_text(const char *text, tsp_method *method, tsp_error 
 }
 
 /* Solves up to BLOCK curves in scratch memory, and evaluates them at `fraction`. */
-static void blend_block(tsp_simd simd, tsp_method method, curve_ends *ends, float tick_seconds,
+static void blend_block(tsp_simd simd, tsp_method method, curve_ends ends, float tick_seconds,
                         float fraction, tsp_pose *poses) {
     scratch_curves room;
     curve_set set = curves_in(&room);
-    KERNEL_PICK(tspi_curves_solve, simd)(&set, 0, ends, method, tick_seconds);
+    KERNEL_PICK(tspi_curves_solve, simd)(&set, 0, &ends, method, tick_seconds);
     float s = curve_fraction(method, fraction);
-    KERNEL_PICK(tspi_curves_poses, simd)(&set, 0, ends->count, s, poses);
+    KERNEL_PICK(tspi_curves_poses, simd)(&set, 0, ends.count, s, poses);
 }
 
 tsp_pose tspi_blend_keyframes(tsp_method method, const keyframe *from, const keyframe *to,
                               const spin_hint *hint, float tick_seconds, float fraction) {
-    curve_ends ends;
-    ends.count = 0;
-    curve_ends_add(&ends, from, to, hint);
     tsp_pose pose;
-    blend_block(TSP_SIMD_BASELINE, method, &ends, tick_seconds, fraction, &pose);
+    blend_block(TSP_SIMD_BASELINE, method, (curve_ends){from, to, hint, NULL, 1}, tick_seconds,
+                fraction, &pose);
     return pose;
 }
 
@@ -51,16 +49,13 @@ tsp_result tsp_blend_many(tsp_method method, const tsp_sample *from, const tsp_s
     /* For a few pairs, the narrowest instruction set is the fastest. */
     tsp_simd simd = count <= 4 ? TSP_SIMD_BASELINE : tsp_simd_resolve(tsp_default_host().simd);
     for (size_t first = 0; first < count; first += BLOCK) {
-        keyframe keyframes[BLOCK][2];
-        spin_hint hints[BLOCK];
-        curve_ends ends;
-        ends.count = 0;
-        for (size_t i = 0; i < BLOCK && first + i < count; i++) {
-            keyframe_from_sample(&from[first + i], &keyframes[i][0], &hints[i]);
-            keyframe_from_sample(&to[first + i], &keyframes[i][1], &hints[i]);
-            curve_ends_add(&ends, &keyframes[i][0], &keyframes[i][1], &hints[i]);
+        curve_batch batch;
+        batch.count = count - first < BLOCK ? (int)(count - first) : BLOCK;
+        for (int i = 0; i < batch.count; i++) {
+            keyframe_from_sample(&from[first + i], &batch.from[i], &batch.hints[i]);
+            keyframe_from_sample(&to[first + i], &batch.to[i], &batch.hints[i]);
         }
-        blend_block(simd, method, &ends, (float)tick_seconds, fraction, poses + first);
+        blend_block(simd, method, ends_in(&batch), (float)tick_seconds, fraction, poses + first);
     }
     return TSP_OK;
 }

@@ -3,6 +3,7 @@
 #include "base/quads.h"
 #include "interp/hermite_lanes.h"
 #include "interp/key_run.h"
+#include "interp/stages.h"
 
 LANES_INLINE lanes3 hermite3(hermite_basis basis, lanes3 chord, lanes3 lead, lanes3 trail) {
     return (lanes3){hermite(basis, chord.x, lead.x, trail.x),
@@ -48,43 +49,69 @@ LANES_INLINE lanes angle_at(const curve_block *block, curve_needs needs, int lan
     return angle;
 }
 
-LANES_INLINE lanes_quat rotation_at(const curve_block *block, curve_needs needs, int lane,
-                                    hermite_basis basis) {
-    lanes_quat rotation = lq_load(block->rotation, lane);
+/* The quaternion of a swing, from half of its rotation vector and the square of that. */
+LANES_INLINE lanes_quat swing_of(lanes3 half, lanes square, curve_needs needs) {
+    lanes sinc = (1 - square * (1.0F / 6)) + (square * square) * (1.0F / 120.1F);
+    lanes cosine = (1 - square * 0.5F) + (square * square) * (1.0F / 24 - square * (1.0F / 720));
+    if (needs & NEEDS_WIDE_SWING) {
+        lane_mask wide = square > NARROW_SWING * NARROW_SWING / 4;
+        sinc = choose(wide, sinc_of_square(square), sinc);
+        cosine = choose(wide, cos_of_square(square), cosine);
+    }
+    return (lanes_quat){l3_scale(half, sinc), cosine};
+}
+
+/* This one evaluates `vectors` vectors of curves, in stages. */
+LANES_INLINE void rotations_at(const curve_block *block, curve_needs needs, int lane, int vectors,
+                               hermite_basis basis, lanes_quat *rotations) {
+    hermite_basis half = {basis.chord / 2, basis.lead / 2, basis.trail / 2};
+    lanes_quat spins[BLOCK_VECTORS];
+    if (needs & NEEDS_ANGLE) {
+        reduced_angle angles[BLOCK_VECTORS];
+        FOR_VECTORS(v, vectors) {
+            angles[v] = reduce_angle(0.5F * angle_at(block, needs, lane + v * LANES, basis));
+        }
+        FOR_VECTORS(v, vectors) {
+            lanes sine;
+            reduced_sincos(angles[v], &sine, &spins[v].w);
+            spins[v].v = l3_scale(l3_load(block->axle, lane + v * LANES), sine);
+        }
+    }
     if (needs & NEEDS_SWING) {
-        hermite_basis half = {basis.chord / 2, basis.lead / 2, basis.trail / 2};
-        lanes3 turn = hermite3(half, l3_load(block->swing, lane), l3_load(block->swing_lead, lane),
-                               l3_load(block->swing_trail, lane));
-        lanes square = l3_dot(turn, turn);
-        lanes_quat swing = {l3_scale(turn, sinc_of_square(square)), cos_of_square(square)};
-        rotation = lq_mul(rotation, swing);
+        lanes_quat swings[BLOCK_VECTORS];
+        FOR_VECTORS(v, vectors) {
+            int at = lane + v * LANES;
+            swings[v].v = hermite3(half, l3_load(block->swing, at), l3_load(block->swing_lead, at),
+                                   l3_load(block->swing_trail, at));
+            swings[v].w = l3_dot(swings[v].v, swings[v].v);
+        }
+        FOR_VECTORS(v, vectors) {
+            swings[v] = swing_of(swings[v].v, swings[v].w, needs);
+        }
+        FOR_VECTORS(v, vectors) {
+            rotations[v] = lq_mul(lq_load(block->rotation, lane + v * LANES), swings[v]);
+        }
+    } else {
+        FOR_VECTORS(v, vectors) {
+            rotations[v] = lq_load(block->rotation, lane + v * LANES);
+        }
     }
     if (needs & NEEDS_ANGLE) {
-        lanes angle = angle_at(block, needs, lane, basis);
-        rotation = lq_mul(rotation, lq_about(l3_load(block->axle, lane), angle));
+        FOR_VECTORS(v, vectors) {
+            rotations[v] = lq_mul(rotations[v], spins[v]);
+        }
     }
+}
+
+LANES_INLINE lanes_quat rotation_at(const curve_block *block, curve_needs needs, int lane,
+                                    hermite_basis basis) {
+    lanes_quat rotation;
+    rotations_at(block, needs, lane, 1, basis, &rotation);
     return rotation;
 }
 
 LANES_INLINE lanes3 scale_at(const scale_block *block, int lane, lanes s) {
     return l3_add_scaled(l3_load(block->start, lane), l3_load(block->change, lane), s);
-}
-
-/* Evaluates the local matrices of the LANES curves from `first`. */
-LANES_INLINE void matrices_at(const curve_set *set, size_t first, hermite_basis basis,
-                              affine_table *table) {
-    const curve_block *block = &set->blocks[first / BLOCK];
-    curve_needs needs = set->needs[first / BLOCK];
-    int lane = (int)(first % BLOCK);
-    lanes3 axes[3];
-    lq_axes(rotation_at(block, needs, lane, basis), axes);
-    if (needs & NEEDS_SCALE) {
-        lanes3 scale = scale_at(&set->scales[first / BLOCK], lane, basis.chord);
-        axes[0] = l3_scale(axes[0], scale.x);
-        axes[1] = l3_scale(axes[1], scale.y);
-        axes[2] = l3_scale(axes[2], scale.z);
-    }
-    affine_table_fill(table, axes, position_at(block, needs, lane, basis));
 }
 
 void KERNEL(tspi_curves_poses)(const curve_set *set, size_t first, int count, float s,
@@ -151,10 +178,15 @@ const tsp_tick_key *KERNEL(tspi_curve_furthest)(const curve_set *set, const tsp_
     return furthest;
 }
 
-/* More curves than this do not stay in the L1 and L2 caches. They are then prefetched, because the
- * processor's own prefetcher does not follow blocks that are read only in part. */
-#define PREFETCH_FROM_COUNT 4096
-#define PREFETCH_DISTANCE ((size_t)3 * BLOCK)
+/* The matrices of LANES curves, as three rows or four columns of quads. */
+typedef union matrix_table {
+    affine_table affine;
+    quad_table quads[4];
+} matrix_table;
+
+/* How far ahead curves are prefetched. Prefetches are spread through the work, because a burst of
+ * them stalls it. */
+#define PREFETCH_BLOCKS ((size_t)2)
 
 LANES_INLINE void prefetch_rows(const float *first, int rows) {
 #pragma GCC unroll 16
@@ -163,72 +195,167 @@ LANES_INLINE void prefetch_rows(const float *first, int rows) {
     }
 }
 
-LANES_INLINE void prefetch_curves(const curve_set *set, size_t first) {
-    if (first % BLOCK != 0) {
-        return;
+/* Evaluates the local matrices of a block's first `vectors` vectors, as rows or else as columns.
+ * With `prefetches`, it prefetches a later block. */
+LANES_INLINE void matrices_at(const curve_set *set, size_t index, int vectors, hermite_basis basis,
+                              bool rows, bool prefetches, matrix_table tables[BLOCK_VECTORS]) {
+    const curve_block *block = &set->blocks[index];
+    curve_needs needs = set->needs[index];
+    curve_needs later_needs = prefetches ? set->needs[index + PREFETCH_BLOCKS] : 0;
+    if (prefetches) {
+        prefetch_rows(block[PREFETCH_BLOCKS].position[0], 13);
     }
-    const curve_block *block = &set->blocks[first / BLOCK];
-    curve_needs needs = set->needs[first / BLOCK];
-    prefetch_rows(block->position[0], 13);
-    if (needs & NEEDS_PATH) {
-        prefetch_rows(block->path[0], 9);
+    lanes_quat rotations[BLOCK_VECTORS];
+    rotations_at(block, needs, 0, vectors, basis, rotations);
+    if (later_needs & NEEDS_PATH) {
+        prefetch_rows(block[PREFETCH_BLOCKS].path[0], 9);
     }
-    if (needs & NEEDS_SWING) {
-        prefetch_rows(block->swing[0], 9);
+    FOR_VECTORS(v, vectors) {
+        lanes3 position = position_at(block, needs, v * LANES, basis);
+        lanes3 axes[3];
+        lq_axes(rotations[v], axes);
+        if (needs & NEEDS_SCALE) {
+            lanes3 scale = scale_at(&set->scales[index], v * LANES, basis.chord);
+            axes[0] = l3_scale(axes[0], scale.x);
+            axes[1] = l3_scale(axes[1], scale.y);
+            axes[2] = l3_scale(axes[2], scale.z);
+        }
+        quad_table *columns = tables[v].quads;
+        if (rows) {
+            affine_table_fill(&tables[v].affine, axes, position);
+        } else {
+            quad_table_fill(&columns[0], axes[0].x, axes[0].y, axes[0].z, splat(0));
+            quad_table_fill(&columns[1], axes[1].x, axes[1].y, axes[1].z, splat(0));
+            quad_table_fill(&columns[2], axes[2].x, axes[2].y, axes[2].z, splat(0));
+            quad_table_fill(&columns[3], position.x, position.y, position.z, splat(1));
+        }
+    }
+    if (later_needs & NEEDS_SWING) {
+        prefetch_rows(block[PREFETCH_BLOCKS].swing[0], 9);
     }
 }
 
-/* The address of one item's matrix in the target. */
-LANES_INLINE float *matrix_in(matrix_target target, size_t item) {
-    return (float *)(target.first + item * target.stride);
+/* Copies the rows or the columns of one of a block's matrices. */
+LANES_INLINE void copy_matrix(void *to, const matrix_table *tables, int lane, bool rows) {
+#pragma GCC unroll 4
+    for (int i = 0; i < 4; i++) {
+        if (i < 3 || !rows) {
+            memcpy((char *)to + i * sizeof(quad),
+                   quad_of(&tables[lane / LANES].quads[i], lane % LANES), sizeof(quad));
+        }
+    }
 }
 
-/* Writes the matrices of `count` curves. If `nested`, curve i is multiplied by its parent's matrix
- * and goes to item nodes[i] of the target; otherwise it goes to item i. `nested` is a constant in
- * each caller, so each gets a specialised loop. */
-LANES_INLINE void draw(const curve_set *set, size_t count, float s, matrix_target target,
-                       bool nested, const uint32_t *nodes, const uint32_t *parents) {
-    _Alignas(64) static const float identity[16] = {1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1};
+/* The same for a block that is drawn only up to lane `end`. It is kept out of the main loops. */
+static __attribute__((noinline)) void first_matrices_at(const curve_set *set, size_t index, int end,
+                                                        float s, bool rows, matrix_table *tables) {
     hermite_basis basis = hermite_at(splat(s));
-    for (size_t first = 0; first < count; first += LANES) {
-        if (count > PREFETCH_FROM_COUNT && first + PREFETCH_DISTANCE + LANES <= count) {
-            prefetch_curves(set, first + PREFETCH_DISTANCE);
+    if (end <= LANES) {
+        matrices_at(set, index, 1, basis, rows, false, tables);
+    } else {
+        matrices_at(set, index, BLOCK_VECTORS, basis, rows, false, tables);
+    }
+}
+
+/* Whether the block from curve `at` is whole, and all its nodes are relative to the world. They
+ * then need no product with a parent. */
+LANES_INLINE bool holds_only_roots(const curve_tree *tree, size_t at) {
+    if (tree->parents[at] || at + BLOCK > tree->count) {
+        return false;
+    }
+    uint32_t any = 0;
+    for (int i = 0; i < BLOCK; i++) {
+        any |= tree->parents[at + i];
+    }
+    return !any;
+}
+
+/* Writes the world matrix of one lane of the block from curve `at`. */
+LANES_INLINE void place(const curve_tree *tree, size_t at, int lane, const matrix_table *locals,
+                        bool roots) {
+    float *matrix = tree->matrices[tree->nodes[at + lane]].m;
+    if (roots) {
+        copy_matrix(matrix, locals, lane, false);
+    } else {
+        affine_concatenate(matrix, tree->matrices[tree->parents[at + lane]].m,
+                           &locals[lane / LANES].affine, lane % LANES);
+    }
+}
+
+/* Draws those curves of one block that lie from `first` up to `end`. */
+static __attribute__((noinline)) void draw_part(const curve_tree *tree, size_t first, size_t end) {
+    size_t at = first - first % BLOCK;
+    bool roots = holds_only_roots(tree, at);
+    matrix_table locals[BLOCK_VECTORS];
+    first_matrices_at(&tree->set, at / BLOCK, (int)(end - at), tree->fraction, !roots, locals);
+    for (size_t i = first; i < end; i++) {
+        place(tree, at, (int)(i % BLOCK), locals, roots);
+    }
+}
+
+/* The processor's own prefetcher follows matrices that lie close together, and does it better. */
+LANES_INLINE void prefetch_if_scattered(const tsp_mat4 *matrices, const uint32_t nodes[BLOCK]) {
+    if (nodes[BLOCK - 1] - nodes[0] > 64 * BLOCK || nodes[1] - nodes[0] > 64) {
 #pragma GCC unroll 16
-            for (int i = 0; i < LANES; i++) {
-                size_t later = first + PREFETCH_DISTANCE + i;
-                __builtin_prefetch(matrix_in(target, nested ? nodes[later] : later), 1);
-            }
-        }
-        affine_table local;
-        matrices_at(set, first, basis, &local);
-        int last = count - first < LANES ? (int)(count - first) : LANES;
-#pragma GCC unroll 16
-        for (int i = 0; i < LANES; i++) {
-            if (i >= last) {
-                continue;
-            }
-            float *matrix = matrix_in(target, nested ? nodes[first + i] : first + i);
-            if (!target.rows) {
-                affine_concatenate(
-                    matrix, nested ? matrix_in(target, parents[first + i]) : identity, &local, i);
-                continue;
-            }
-            for (int row = 0; row < 3; row++) {
-                memcpy(matrix + 4 * row, quad_of(&local.rows[row], i), sizeof(quad));
-            }
+        for (int i = 0; i < BLOCK; i++) {
+            __builtin_prefetch(&matrices[nodes[i]], 1);
         }
     }
 }
 
-void KERNEL(tspi_curves_draw)(const curve_set *set, size_t count, float s, const uint32_t *nodes,
-                              const uint32_t *parents, tsp_mat4 *matrices) {
-    matrix_target target = {(char *)matrices, sizeof *matrices, false};
-    draw(set, count, s, target, true, nodes, parents);
+void KERNEL(tspi_curves_draw)(const curve_tree *shared, size_t first, size_t end) {
+    const curve_tree tree = *shared; /* a copy, which writes to the matrices cannot alias */
+    size_t at = (first + BLOCK - 1) / BLOCK * BLOCK;
+    if (first < at) {
+        draw_part(shared, first, at < end ? at : end);
+    }
+    hermite_basis basis = hermite_at(splat(tree.fraction));
+    size_t prefetch_end = tree.count > PREFETCH_FROM_COUNT ? end : 0;
+    for (; at + BLOCK <= end; at += BLOCK) {
+        bool roots = holds_only_roots(&tree, at);
+        bool prefetches = at + (PREFETCH_BLOCKS + 1) * BLOCK <= prefetch_end;
+        matrix_table locals[BLOCK_VECTORS];
+        matrices_at(&tree.set, at / BLOCK, BLOCK_VECTORS, basis, !roots, prefetches, locals);
+        if (prefetches) {
+            prefetch_if_scattered(tree.matrices, tree.nodes + at + PREFETCH_BLOCKS * BLOCK);
+        }
+        if (roots) {
+#pragma GCC unroll 16
+            for (int i = 0; i < BLOCK; i++) {
+                place(&tree, at, i, locals, true);
+            }
+        } else {
+#pragma GCC unroll 16
+            for (int i = 0; i < BLOCK; i++) {
+                place(&tree, at, i, locals, false);
+            }
+        }
+    }
+    if (at < end) {
+        draw_part(shared, at, end);
+    }
 }
 
 void KERNEL(tspi_curves_draw_flat)(const curve_set *set, size_t count, float s,
                                    matrix_target target) {
-    draw(set, count, s, target, false, NULL, NULL);
+    hermite_basis basis = hermite_at(splat(s));
+    size_t prefetch_end = count > PREFETCH_FROM_COUNT ? count : 0;
+    matrix_table locals[BLOCK_VECTORS];
+    size_t at = 0;
+    for (; at + BLOCK <= count; at += BLOCK) {
+        bool prefetches = at + (PREFETCH_BLOCKS + 1) * BLOCK <= prefetch_end;
+        matrices_at(set, at / BLOCK, BLOCK_VECTORS, basis, target.rows, prefetches, locals);
+#pragma GCC unroll 16
+        for (int i = 0; i < BLOCK; i++) {
+            copy_matrix(target.first + (at + i) * target.stride, locals, i, target.rows);
+        }
+    }
+    if (at < count) {
+        first_matrices_at(set, at / BLOCK, (int)(count - at), s, target.rows, locals);
+        for (size_t i = at; i < count; i++) {
+            copy_matrix(target.first + i * target.stride, locals, (int)(i % BLOCK), target.rows);
+        }
+    }
 }
 
 void KERNEL(tspi_transforms_draw)(const local_transform *items, int count, tsp_mat4 *matrices) {

@@ -85,8 +85,8 @@ static tsp_result read_items(tsp_instances *set, const tsp_instance_arrays *item
                              TSP_KNOWN_ANGULAR_VELOCITY) |
                   read_field(&s.axle, triple, items->axle, i, TSP_KNOWN_AXLE) |
                   read_field(&s.turned, sizeof(float), items->turned, i, TSP_KNOWN_TURNED);
-        if (!sample_usable(&s)) {
-            tsp_result result = tsp_sample_check(&s);
+        tsp_result result = tsp_sample_check(&s);
+        if (result != TSP_OK) {
             return FAIL(error, result, "item %zu: %s", i, tsp_last_error()->message);
         }
         keyframe_block *block = &set->items[i / BLOCK];
@@ -99,21 +99,25 @@ static tsp_result read_items(tsp_instances *set, const tsp_instance_arrays *item
 /* Solves the curves of the block of instances that starts at `first`, out of `count` in all. */
 static void solve_block(tsp_instances *set, size_t first, size_t count, double tick_seconds) {
     keyframe_block *block = &set->items[first / BLOCK];
-    curve_ends ends;
-    ends.count = 0;
-    for (size_t i = 0; i < BLOCK && first + i < count; i++) {
-        keyframe *from = &block->keyframes[set->last][i];
-        const keyframe *to = &block->keyframes[!set->last][i];
+    keyframe *from = block->keyframes[set->last];
+    const keyframe *to = block->keyframes[!set->last];
+    keyframe ends_at[BLOCK];
+    curve_ends ends = {from, to, block->hints, NULL,
+                       count - first < BLOCK ? (int)(count - first) : BLOCK};
+    for (int i = 0; i < ends.count; i++) {
         if (first + i >= set->continuing || block->cut[i] == REPLACED) {
-            *from = keyframe_at(to->pose);
-            to = from;
+            /* It rests in this tick, but its rates must last until the next. */
+            if (ends.to == to) {
+                ends.to = memcpy(ends_at, to, sizeof ends_at);
+            }
+            from[i] = ends_at[i] = keyframe_at(to[i].pose);
             block->hints[i].turned = NAN;
         } else if (block->cut[i]) {
-            *from = keyframe_before_arrival(set->def.method, to, &block->hints[i], tick_seconds);
+            from[i] =
+                keyframe_before_arrival(set->def.method, &to[i], &block->hints[i], tick_seconds);
             block->hints[i].turned = NAN;
         }
         block->cut[i] = CONTINUES;
-        curve_ends_add(&ends, from, to, &block->hints[i]);
     }
     KERNEL_PICK(tspi_curves_solve, set->def.host.simd)
     (&set->curves, first / BLOCK, &ends, set->def.method, (float)tick_seconds);

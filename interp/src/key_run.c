@@ -8,44 +8,37 @@ bool tspi_runs_reserve(key_runs *runs, const tsp_host *host, size_t count) {
            RESERVE(host, runs->curves, runs->block_capacity, count / BLOCK + 1);
 }
 
-/* Segments that wait to be solved together. */
-typedef struct segment_batch {
-    curve_ends ends;
-    keyframe frames[BLOCK][2];
-    spin_hint hints[BLOCK];
-} segment_batch;
-
 /* Segments differ in length, so their rates are scaled to a length of one second. */
-static void add_segment(segment_batch *batch, const tsp_tick_key *from, const tsp_tick_key *to,
+static void add_segment(curve_batch *batch, const tsp_tick_key *from, const tsp_tick_key *to,
                         float tick_seconds) {
-    keyframe *frames = batch->frames[batch->ends.count];
-    spin_hint *hint = &batch->hints[batch->ends.count];
+    keyframe *frames[2] = {&batch->from[batch->count], &batch->to[batch->count]};
+    spin_hint *hint = &batch->hints[batch->count++];
     spin_hint before;
-    keyframe_from_sample(&from->sample, &frames[0], &before);
-    keyframe_from_sample(&to->sample, &frames[1], hint);
+    keyframe_from_sample(&from->sample, frames[0], &before);
+    keyframe_from_sample(&to->sample, frames[1], hint);
     float seconds = (to->fraction - from->fraction) * tick_seconds;
     for (int i = 0; i < 2; i++) {
-        frames[i].velocity = tsp_vec3_scale(frames[i].velocity, seconds);
-        frames[i].angular_velocity = tsp_vec3_scale(frames[i].angular_velocity, seconds);
+        frames[i]->velocity = tsp_vec3_scale(frames[i]->velocity, seconds);
+        frames[i]->angular_velocity = tsp_vec3_scale(frames[i]->angular_velocity, seconds);
     }
     /* Angles about two different axles cannot be subtracted, so the rates decide there. */
     hint->turned -= before.turned;
     if (before.turned != 0 && tsp_vec3_distance(before.axle, hint->axle) > 0) {
         *hint = NO_HINT;
     }
-    curve_ends_add(&batch->ends, &frames[0], &frames[1], hint);
 }
 
 void tspi_runs_solve(const key_runs *runs, float tick_seconds, tsp_simd simd) {
     for (size_t first = 0; first < runs->count; first += BLOCK) {
-        segment_batch batch;
-        batch.ends.count = 0;
+        curve_batch batch;
+        batch.count = 0;
         for (size_t i = first; i < first + BLOCK && i < runs->count; i++) {
             const tsp_tick_key *key = &runs->keys[i];
             add_segment(&batch, key, key->fraction < 1 ? key + 1 : key, tick_seconds);
         }
         curve_set set = curves_in(&runs->curves[first / BLOCK]);
-        KERNEL_PICK(tspi_curves_solve, simd)(&set, 0, &batch.ends, TSP_METHOD_SPIN, 1);
+        curve_ends ends = ends_in(&batch);
+        KERNEL_PICK(tspi_curves_solve, simd)(&set, 0, &ends, TSP_METHOD_SPIN, 1);
     }
 }
 
@@ -173,12 +166,13 @@ static const tsp_tick_key *furthest_key(const tsp_tick_key *from, const tsp_tick
     if (to == from + 1 || to->fraction == from->fraction) {
         return NULL;
     }
-    segment_batch batch;
-    batch.ends.count = 0;
+    curve_batch batch;
+    batch.count = 0;
     add_segment(&batch, from, to, tick_seconds);
     scratch_curves room;
     curve_set set = curves_in(&room);
-    KERNEL_PICK(tspi_curves_solve, simd)(&set, 0, &batch.ends, TSP_METHOD_SPIN, 1);
+    curve_ends ends = ends_in(&batch);
+    KERNEL_PICK(tspi_curves_solve, simd)(&set, 0, &ends, TSP_METHOD_SPIN, 1);
     return KERNEL_PICK(tspi_curve_furthest, simd)(&set, from, to, tolerance);
 }
 

@@ -1,6 +1,22 @@
 /* Making samples, converting them from keyframes, and extrapolating them. */
 #include "interp/keyframe.h"
 
+#define NO(known, flag) ((known)&TSP_KNOWN_##flag ? 0 : -1)
+#define MASKS(k)                                                                                   \
+    {                                                                                              \
+        {{0, 0, NO(k, VELOCITY), NO(k, VELOCITY)},                                                 \
+         {NO(k, VELOCITY), NO(k, ANGULAR_VELOCITY), NO(k, ANGULAR_VELOCITY),                       \
+          NO(k, ANGULAR_VELOCITY)},                                                                \
+         {0, 0, 0, NO(k, TURNED)}},                                                                \
+        {                                                                                          \
+            ~NO(k, AXLE), ~NO(k, AXLE), ~NO(k, AXLE), -1                                           \
+        }                                                                                          \
+    }
+
+const known_masks tspi_known_masks[16] = {
+    MASKS(0), MASKS(1), MASKS(2),  MASKS(3),  MASKS(4),  MASKS(5),  MASKS(6),  MASKS(7),
+    MASKS(8), MASKS(9), MASKS(10), MASKS(11), MASKS(12), MASKS(13), MASKS(14), MASKS(15)};
+
 tsp_sample tsp_sample_at(tsp_pose pose) {
     return (tsp_sample){.pose = pose};
 }

@@ -1,15 +1,17 @@
-/* Solves curves from the keyframes at the two ends of a tick, LANES curves at a time. curve.h has
- * the formulas, and docs/spin.md the method. */
+/* Solves a block of curves from the keyframes at the two ends of a tick. curve.h has the formulas,
+ * and docs/spin.md the method.
+ *
+ * A test over several lanes only ever skips work that would change none of them, so a curve does
+ * not depend on its neighbours or on the instruction set. */
 #include "base/quads.h"
 #include "interp/curve.h"
 #include "interp/hermite_lanes.h"
+#include "interp/stages.h"
 
-/* One keyframe in each lane. Rates are multiplied by the tick's length, and are zero where
- * unknown. */
+/* One keyframe in each lane. Rates are multiplied by the tick's length, and NaN where unknown. */
 typedef struct keyframe_lanes {
     lanes3 position, scale, velocity, angular_velocity;
     lanes_quat rotation;
-    lane_mask has_velocity, has_angular_velocity;
 } keyframe_lanes;
 
 /* Which ends of a curve have a slope. */
@@ -17,26 +19,77 @@ typedef struct slopes_known {
     lane_mask first, last;
 } slopes_known;
 
+/* What the stages hand on to each other, for LANES curves. */
+typedef struct solver {
+    keyframe_lanes from, to;
+    lanes3 given_axle;
+    lanes given_turn;
+    lanes3 chord;        /* of the path, and later of the swing */
+    lanes_quat whole;    /* the rotation from one end to the other */
+    lanes3 first, last;  /* the angular velocities in the node's own frame; zero where unknown */
+    slopes_known known;  /* which of those are known */
+    lanes3 axle;         /* a unit vector, or zero */
+    lane_mask use_given; /* the axle is the host's */
+    lane_mask use_arc;   /* it is that of the shortest arc */
+    lanes m0, m1;        /* the rates about the axle */
+    lanes sine, cosine;  /* of half of the twist, which is the part of `whole` about the axle */
+    lanes twist;
+    lanes_quat spin, swing; /* whole = swing · spin */
+    lane_mask swings;       /* the swing is more than rounding error */
+} solver;
+
 LANES_INLINE lane_mask is_number(lanes value) {
-    return lanes_abs(value) < INFINITY;
+    return value > -INFINITY;
 }
 
-LANES_INLINE keyframe_lanes load_keyframes(const float *const *keyframes, float seconds,
-                                           bool with_rates) {
+/* Returns `need` if the condition holds in any lane. */
+LANES_INLINE curve_needs need_if(lane_mask condition, curve_needs need) {
+    return mask_bits(condition) ? need : 0;
+}
+
+LANES_INLINE lane_mask is_not_zero(lanes3 v) {
+    return (lanes)((lane_mask)v.x | (lane_mask)v.y | (lane_mask)v.z) != 0;
+}
+
+/* The L1 norm, as a cheap measure of size. */
+LANES_INLINE lanes l1_norm(lanes3 v) {
+    return lanes_abs(v.x) + lanes_abs(v.y) + lanes_abs(v.z);
+}
+
+/* `seconds` is NaN to make all rates unknown. */
+LANES_INLINE void load_keyframes(keyframe_lanes *to, const float *const *keyframes, float seconds,
+                                 bool with_scale) {
     lanes f[16];
     lanes_gather4(keyframes, 0, f);
+    to->position = (lanes3){f[0], f[1], f[2]};
     lanes_gather4(keyframes, 4, f + 4);
+    to->rotation = (lanes_quat){{f[3], f[4], f[5]}, f[6]};
     lanes_gather4(keyframes, 8, f + 8);
+    if (with_scale) {
+        to->scale = (lanes3){f[7], f[8], f[9]};
+    }
     lanes_gather4(keyframes, 12, f + 12);
-    keyframe_lanes e = {.position = {f[0], f[1], f[2]},
-                        .rotation = {{f[3], f[4], f[5]}, f[6]},
-                        .scale = {f[7], f[8], f[9]},
-                        .has_velocity = is_number(f[10]) & -(int)with_rates,
-                        .has_angular_velocity = is_number(f[13]) & -(int)with_rates};
-    e.velocity = l3_keep(e.has_velocity, l3_scale((lanes3){f[10], f[11], f[12]}, splat(seconds)));
-    e.angular_velocity =
-        l3_keep(e.has_angular_velocity, l3_scale((lanes3){f[13], f[14], f[15]}, splat(seconds)));
-    return e;
+    to->velocity = l3_scale((lanes3){f[10], f[11], f[12]}, splat(seconds));
+    to->angular_velocity = l3_scale((lanes3){f[13], f[14], f[15]}, splat(seconds));
+}
+
+LANES_INLINE void load_ends(solver *c, const curve_ends *ends, int lane, float seconds,
+                            bool with_scale) {
+    const float *from[LANES];
+    const float *to[LANES];
+    const float *hints[LANES];
+#pragma GCC unroll 16
+    for (int i = 0; i < LANES; i++) {
+        from[i] = (const float *)&ends->from[lane + i];
+        to[i] = (const float *)&ends->to[ends->places[lane + i]];
+        hints[i] = (const float *)&ends->hints[ends->places[lane + i]];
+    }
+    lanes hint[4];
+    lanes_gather4(hints, 0, hint);
+    c->given_axle = (lanes3){hint[0], hint[1], hint[2]};
+    c->given_turn = isnan(seconds) ? splat(NAN) : hint[3];
+    load_keyframes(&c->to, to, seconds, with_scale);
+    load_keyframes(&c->from, from, seconds, with_scale);
 }
 
 /* Finds a Hermite curve's lead and trail from its slopes at the two ends. With one slope unknown
@@ -50,108 +103,120 @@ LANES_INLINE void fit_slopes(slopes_known known, lanes chord, lanes first, lanes
 
 LANES_INLINE void fit_slopes3(slopes_known known, lanes3 chord, lanes3 first, lanes3 last,
                               lanes3 *lead, lanes3 *trail) {
+    if (in_all_lanes(known.first & known.last)) {
+        *lead = l3_sub(first, chord);
+        *trail = l3_sub(chord, last);
+        return;
+    }
     fit_slopes(known, chord.x, first.x, last.x, &lead->x, &trail->x);
     fit_slopes(known, chord.y, first.y, last.y, &lead->y, &trail->y);
     fit_slopes(known, chord.z, first.z, last.z, &lead->z, &trail->z);
 }
 
-/* Returns `need` if the condition holds in any lane. */
-LANES_INLINE curve_needs need_if(lane_mask condition, curve_needs need) {
-    return mask_bits(condition) ? need : 0;
+LANES_INLINE slopes_known if_curved(slopes_known known, bool curved) {
+    return (slopes_known){known.first & -(int)curved, known.last & -(int)curved};
 }
 
-/* The L1 norm, as a cheap measure of size. */
-LANES_INLINE lanes l1_norm(lanes3 v) {
-    return lanes_abs(v.x) + lanes_abs(v.y) + lanes_abs(v.z);
-}
+/* The chord, lead and trail of a curve of one number. */
+typedef struct cubic_lanes {
+    lanes chord, lead, trail;
+} cubic_lanes;
 
-/* Zeroes rows that these lanes do not need, in case other lanes of the block do. When a vector is
- * as wide as the block, no such lanes exist, and the rows stay unwritten. */
-LANES_INLINE void clear_rows(float rows[][BLOCK], int count, int lane) {
-    for (int row = 0; LANES < BLOCK && row < count; row++) {
-        lanes_store(rows[row] + lane, splat(0));
+/* Solves and stores the kinks of a block. Returns `need` if any curve has one, and otherwise 0. */
+LANES_INLINE curve_needs solve_kinks(float rows[2][BLOCK], const cubic_lanes *cubics, int vectors,
+                                     curve_needs need) {
+    lane_mask possible = {0};
+    FOR_VECTORS(v, vectors) {
+        possible |= kink_possible(cubics[v].chord, cubics[v].lead, cubics[v].trail);
     }
-}
-
-/* Solves and stores the kink of a curve. Returns `need` if any lane has one, and otherwise 0. */
-LANES_INLINE curve_needs solve_kink(float rows[2][BLOCK], int lane, lanes chord, lanes lead,
-                                    lanes trail, curve_needs need) {
-    if (!mask_bits(kink_possible(chord, lead, trail))) {
-        clear_rows(rows, 2, lane);
+    if (!mask_bits(possible)) {
         return 0;
     }
-    kink k = kink_solve(chord, lead, trail);
-    lanes_store(rows[KINK_AT] + lane, keep(k.weight > 0, k.at));
-    lanes_store(rows[KINK_WEIGHT] + lane, k.weight);
-    return need_if(k.weight > 0, need);
+    lane_mask found = {0};
+    FOR_VECTORS(v, vectors) {
+        kink k = kink_solve(cubics[v].chord, cubics[v].lead, cubics[v].trail);
+        lanes_store(rows[KINK_AT] + v * LANES, keep(k.weight > 0, k.at));
+        lanes_store(rows[KINK_WEIGHT] + v * LANES, k.weight);
+        found |= k.weight > 0;
+    }
+    return need_if(found, need);
 }
 
-/* Solves the curve of the position. This and the other solve_ functions return the parts that are
+/* Solves the curves of the positions. This and the other solve_ functions return the parts that are
  * needed to draw what they solved. */
-LANES_INLINE curve_needs solve_path(curve_block *block, int lane, const keyframe_lanes *from,
-                                    const keyframe_lanes *to, bool curved) {
-    l3_store(block->position, lane, from->position);
-    lanes3 chord = l3_sub(to->position, from->position);
-    if (!mask_bits(l1_norm(chord) + l1_norm(from->velocity) + l1_norm(to->velocity) > 0)) {
-        clear_rows(block->path, 3, lane);
-        clear_rows(block->path_lead, 3, lane);
-        clear_rows(block->path_trail, 3, lane);
-        clear_rows(block->path_kink, 2, lane);
-        return 0;
+LANES_INLINE curve_needs solve_paths(curve_block *block, solver *c, int vectors, bool curved) {
+    lane_mask moves = {0};
+    FOR_VECTORS(v, vectors) {
+        l3_store(block->position, v * LANES, c[v].from.position);
+        c[v].chord = l3_sub(c[v].to.position, c[v].from.position);
+        moves |= is_not_zero(c[v].chord);
     }
-    slopes_known known = {from->has_velocity & -(int)curved, to->has_velocity & -(int)curved};
-    lanes3 lead;
-    lanes3 trail;
-    fit_slopes3(known, chord, from->velocity, to->velocity, &lead, &trail);
-    l3_store(block->path, lane, chord);
-    l3_store(block->path_lead, lane, lead);
-    l3_store(block->path_trail, lane, trail);
-    /* The kink lies along the change of velocity. In a glancing blow that is the wall's normal, and
-     * not the direction of travel. */
-    lanes3 change = l3_add(lead, trail);
-    return NEEDS_PATH | need_if(l1_norm(lead) + l1_norm(trail) > 0, NEEDS_PATH_BEND) |
-           solve_kink(block->path_kink, lane, l3_dot(chord, change), l3_dot(lead, change),
-                      l3_dot(trail, change), NEEDS_PATH_KINK);
+    if (!mask_bits(moves)) {
+        FOR_VECTORS(v, vectors) {
+            moves |= (l1_norm(c[v].from.velocity) > 0) | (l1_norm(c[v].to.velocity) > 0);
+        }
+        if (!mask_bits(moves)) {
+            return 0;
+        }
+    }
+    lane_mask bends = {0};
+    cubic_lanes along[BLOCK_VECTORS];
+    FOR_VECTORS(v, vectors) {
+        lanes3 first = c[v].from.velocity;
+        lanes3 last = c[v].to.velocity;
+        lanes3 lead;
+        lanes3 trail;
+        fit_slopes3(if_curved((slopes_known){is_number(first.x), is_number(last.x)}, curved),
+                    c[v].chord, first, last, &lead, &trail);
+        l3_store(block->path, v * LANES, c[v].chord);
+        l3_store(block->path_lead, v * LANES, lead);
+        l3_store(block->path_trail, v * LANES, trail);
+        bends |= is_not_zero(lead) | is_not_zero(trail);
+        /* The kink lies along the change of velocity. In a glancing blow that is the wall's normal,
+         * and not the direction of travel. */
+        lanes3 change = l3_add(lead, trail);
+        along[v] =
+            (cubic_lanes){l3_dot(c[v].chord, change), l3_dot(lead, change), l3_dot(trail, change)};
+    }
+    return NEEDS_PATH | need_if(bends, NEEDS_PATH_BEND) |
+           solve_kinks(block->path_kink, along, vectors, NEEDS_PATH_KINK);
 }
 
-LANES_INLINE lanes3 clamp_bend(lanes3 v) {
-    /* This keeps the swing within the range of the series that draws it. */
-    const float most = 3.5F;
-    return (lanes3){lanes_clamp(v.x, -most, most), lanes_clamp(v.y, -most, most),
-                    lanes_clamp(v.z, -most, most)};
+/* Takes the rotation and its rates into the node's own frame. */
+LANES_INLINE void localise(solver *c) {
+    c->whole = lq_mul(lq_inverse(c->from.rotation), c->to.rotation);
+    c->known =
+        (slopes_known){is_number(c->from.angular_velocity.x), is_number(c->to.angular_velocity.x)};
+    c->first =
+        l3_keep(c->known.first, lq_rotate(lq_inverse(c->from.rotation), c->from.angular_velocity));
+    c->last = l3_keep(c->known.last, lq_rotate(lq_inverse(c->to.rotation), c->to.angular_velocity));
 }
 
-/* Solves the swing: the rotation that remains once the spin about the axle is taken out, which is
- * always a short arc. `first` and `last` are the remaining angular velocities at the two ends, in
- * the swinging frame. A swing smaller than `noise` is dropped. */
-LANES_INLINE curve_needs solve_swing(curve_block *block, int lane, lanes_quat swing,
-                                     slopes_known known, lanes3 first, lanes3 last, lanes noise) {
-    /* Rounding leaves a trace of swing in a pure spin. Dropping it makes each frame cheaper. */
-    lane_mask real = 2 * l1_norm(swing.v) + 0.125F * (l1_norm(first) + l1_norm(last)) > noise;
-    if (!mask_bits(real)) {
-        clear_rows(block->swing, 3, lane);
-        clear_rows(block->swing_lead, 3, lane);
-        clear_rows(block->swing_trail, 3, lane);
-        return 0;
+/* Uses the given axle, or else the axis of the two rates, which may oppose each other. With
+ * neither, it uses the axis of the shortest arc, which makes the curve a slerp. */
+LANES_INLINE void choose_axle(solver *c) {
+    c->use_given = (l3_dot(c->given_axle, c->given_axle) > 1e-30F) &
+                   (is_number(c->given_turn) | c->known.first | c->known.last);
+    c->use_arc = (lane_mask){0};
+    c->axle = c->given_axle;
+    if (!in_all_lanes(c->use_given)) {
+        lanes3 rates =
+            l3_add_scaled(c->first, c->last, times_sign(splat(1), l3_dot(c->first, c->last)));
+        lane_mask use_rates = l3_dot(rates, rates) > 1e-20F;
+        c->use_arc = ~(c->use_given | use_rates);
+        c->axle = l3_choose(c->use_given, c->axle, l3_choose(use_rates, rates, c->whole.v));
     }
-    lanes sine = lanes_sqrt(l3_dot(swing.v, swing.v));
-    lanes angle = 2 * lanes_atan2(sine, lanes_abs(swing.w));
-    lanes3 chord = l3_scale(swing.v, times_sign(angle / lanes_max(sine, splat(1e-30F)), swing.w));
+}
 
-    /* The inverse right Jacobian, as a series, converts an angular velocity to the slope of a
-     * rotation vector. */
-    lanes square = angle * angle;
-    lanes3 once = l3_cross(chord, last);
-    last = l3_add_scaled(l3_add_scaled(last, once, splat(0.5F)), l3_cross(chord, once),
-                         1.0F / 12 + square * (1.0F / 720 + square * (1.0F / 24000)));
-    lanes3 lead;
-    lanes3 trail;
-    fit_slopes3(known, chord, first, last, &lead, &trail);
-
-    l3_store(block->swing, lane, l3_keep(real, chord));
-    l3_store(block->swing_lead, lane, l3_keep(real, clamp_bend(lead)));
-    l3_store(block->swing_trail, lane, l3_keep(real, clamp_bend(trail)));
-    return NEEDS_SWING;
+/* Projects the rotation and its rates on the axle. The twist is undefined for a half turn at right
+ * angles to the axle, and then counts as 0. */
+LANES_INLINE void project(solver *c) {
+    c->sine = times_sign(l3_dot(c->whole.v, c->axle), c->whole.w);
+    c->cosine = lanes_max(lanes_abs(c->whole.w), splat(1e-15F));
+    c->m0 = l3_dot(c->first, c->axle);
+    c->m1 = l3_dot(c->last, c->axle);
+    c->first = l3_add_scaled(c->first, c->axle, -c->m0);
+    c->last = l3_add_scaled(c->last, c->axle, -c->m1);
 }
 
 /* Interprets a turned angle that came with no axle and no rates. Returns it, with either sign, if
@@ -163,93 +228,195 @@ LANES_INLINE lanes turned_if_on_arc(lanes twist, lanes turned) {
     return keep(lanes_abs(twist) > 1e-3F, found);
 }
 
-/* Splits the rotation into a spin about an axle, with its whole turns, and a swing, and solves
- * both. `hint` is the spin_hint across lanes. */
-LANES_INLINE curve_needs solve_rotation(curve_block *block, int lane, const keyframe_lanes *from,
-                                        const keyframe_lanes *to, const lanes hint[4],
-                                        bool curved) {
-    lanes_quat whole = lq_mul(lq_inverse(from->rotation), to->rotation);
-    lanes3 first = lq_rotate(lq_inverse(from->rotation), from->angular_velocity);
-    lanes3 last = lq_rotate(lq_inverse(to->rotation), to->angular_velocity);
-    slopes_known known = {from->has_angular_velocity, to->has_angular_velocity};
-
-    /* Use the given axle, or else the axis of the two rates, which may oppose each other. With
-     * neither, use the axis of the shortest arc, which makes the curve a slerp. */
-    lanes3 given = {hint[0], hint[1], hint[2]};
-    lane_mask has_turned = is_number(hint[3]);
-    lane_mask use_given = (l3_dot(given, given) > 1e-30F) & (has_turned | known.first | known.last);
-    lanes3 rates = l3_add_scaled(first, last, times_sign(splat(1), l3_dot(first, last)));
-    lane_mask use_rates = l3_dot(rates, rates) > 1e-20F;
-    lanes3 axle = l3_normalize(l3_choose(use_given, given, l3_choose(use_rates, rates, whole.v)));
-
-    lanes m0 = l3_dot(first, axle);
-    lanes m1 = l3_dot(last, axle);
-    lanes mean = (m0 + m1) * choose(known.first & known.last, splat(0.5F), splat(1));
+/* The best estimate of the angle turned about the axle, whole turns included. */
+LANES_INLINE lanes estimate_turned(const solver *c) {
+    lane_mask has_turned = is_number(c->given_turn);
+    if (in_all_lanes(has_turned & c->use_given)) {
+        return c->given_turn;
+    }
+    lanes mean = (c->m0 + c->m1) * choose(c->known.first & c->known.last, splat(0.5F), splat(1));
     /* If the host gave no axle, the sign of its angle means nothing, so take that of the rates. */
-    lanes given_turn = choose(use_given, hint[3], times_sign(lanes_abs(hint[3]), mean));
-    lanes turned = choose(has_turned & (use_given | use_rates), given_turn, mean);
-    /* The twist is the part of the rotation about the axle. It is undefined for a half turn at
-     * right angles to the axle, and then counts as 0. */
-    lanes sine = times_sign(l3_dot(whole.v, axle), whole.w);
-    lanes cosine = lanes_max(lanes_abs(whole.w), splat(1e-15F));
-    lanes twist = 2 * lanes_atan2(sine, cosine);
-    lane_mask only_turned = has_turned & ~(use_given | use_rates);
-    if (mask_bits(only_turned)) {
-        turned =
-            choose(only_turned,
-                   turned_if_on_arc(twist, times_sign(hint[3], axle.x + axle.y + axle.z)), turned);
+    lanes given = choose(c->use_given, c->given_turn, times_sign(lanes_abs(c->given_turn), mean));
+    lanes turned = choose(has_turned, given, mean);
+    if (mask_bits(has_turned & c->use_arc)) {
+        lanes along = times_sign(c->given_turn, c->axle.x + c->axle.y + c->axle.z);
+        turned = choose(has_turned & c->use_arc, turned_if_on_arc(c->twist, along), turned);
     }
-    lanes angle = wind(twist, turned);
-
-    known = (slopes_known){known.first & -(int)curved, known.last & -(int)curved};
-    lanes lead;
-    lanes trail;
-    fit_slopes(known, angle, m0, m1, &lead, &trail);
-    lq_store(block->rotation, lane, from->rotation);
-    l3_store(block->axle, lane, axle);
-    lanes_store(block->angle + lane, angle);
-    lanes_store(block->angle_lead + lane, lead);
-    lanes_store(block->angle_trail + lane, trail);
-    curve_needs needs = need_if(l1_norm((lanes3){angle, lead, trail}) > 0, NEEDS_ANGLE) |
-                        solve_kink(block->angle_kink, lane, angle, lead, trail, NEEDS_ANGLE_KINK);
-
-    lanes to_unit = 1 / lanes_sqrt(sine * sine + cosine * cosine);
-    lanes_quat spin = {l3_scale(axle, sine * to_unit), cosine * to_unit};
-    return needs | solve_swing(block, lane, lq_mul(whole, lq_inverse(spin)), known,
-                               l3_add_scaled(first, axle, -m0),
-                               lq_rotate(spin, l3_add_scaled(last, axle, -m1)),
-                               2e-6F + 2e-7F * lanes_abs(angle));
+    return turned;
 }
 
-LANES_INLINE curve_needs solve_scale(scale_block *block, int lane, lanes3 from, lanes3 to) {
-    lanes3 change = l3_sub(to, from);
-    l3_store(block->start, lane, from);
-    l3_store(block->change, lane, change);
-    return need_if(l1_norm(l3_sub(from, l3_splat(1, 1, 1))) + l1_norm(change) > 0, NEEDS_SCALE);
+/* Splits the rotations into a spin about an axle and a swing, and solves the spin with its whole
+ * turns. */
+LANES_INLINE curve_needs solve_spins(curve_block *block, solver *c, int vectors, bool curved) {
+    FOR_VECTORS(v, vectors) {
+        lq_store(block->rotation, v * LANES, c[v].from.rotation);
+        localise(&c[v]);
+    }
+    FOR_VECTORS(v, vectors) {
+        choose_axle(&c[v]);
+    }
+    FOR_VECTORS(v, vectors) {
+        c[v].axle = l3_normalize(c[v].axle);
+        l3_store(block->axle, v * LANES, c[v].axle);
+    }
+    FOR_VECTORS(v, vectors) {
+        project(&c[v]);
+    }
+    FOR_VECTORS(v, vectors) {
+        lanes to_unit = 1 / lanes_sqrt(c[v].sine * c[v].sine + c[v].cosine * c[v].cosine);
+        c[v].spin = (lanes_quat){l3_scale(c[v].axle, c[v].sine * to_unit), c[v].cosine * to_unit};
+    }
+    FOR_VECTORS(v, vectors) {
+        c[v].twist = 2 * lanes_atan2(c[v].sine, c[v].cosine);
+    }
+    FOR_VECTORS(v, vectors) {
+        c[v].swing = lq_mul(c[v].whole, lq_inverse(c[v].spin));
+    }
+    lane_mask turns = {0};
+    cubic_lanes angles[BLOCK_VECTORS];
+    FOR_VECTORS(v, vectors) {
+        cubic_lanes *angle = &angles[v];
+        angle->chord = wind(c[v].twist, estimate_turned(&c[v]));
+        c[v].known = if_curved(c[v].known, curved);
+        fit_slopes(c[v].known, angle->chord, c[v].m0, c[v].m1, &angle->lead, &angle->trail);
+        lanes_store(block->angle + v * LANES, angle->chord);
+        lanes_store(block->angle_lead + v * LANES, angle->lead);
+        lanes_store(block->angle_trail + v * LANES, angle->trail);
+        turns |= is_not_zero((lanes3){angle->chord, angle->lead, angle->trail});
+    }
+    /* Rounding leaves a trace of swing in a pure spin. Dropping it makes each frame cheaper. */
+    FOR_VECTORS(v, vectors) {
+        lanes size =
+            2 * l1_norm(c[v].swing.v) + 0.125F * (l1_norm(c[v].first) + l1_norm(c[v].last));
+        c[v].swings = size > 2e-6F + 2e-7F * lanes_abs(angles[v].chord);
+    }
+    return need_if(turns, NEEDS_ANGLE) |
+           solve_kinks(block->angle_kink, angles, vectors, NEEDS_ANGLE_KINK);
 }
 
-void KERNEL(tspi_curves_solve)(const curve_set *set, size_t index, curve_ends *ends,
-                               tsp_method method, float tick_seconds) {
-    int count = ends->count;
-    for (int lane = count; lane % LANES != 0; lane++) {
-        ends->from[lane] = ends->from[0];
-        ends->to[lane] = ends->to[0];
-        ends->hint[lane] = ends->hint[0];
+/* The rotation vector of a unit quaternion. */
+LANES_INLINE lanes3 rotation_vector(lanes_quat q) {
+    /* The series of 2 asin(x) / x. */
+    lanes x2 = l3_dot(q.v, q.v);
+    lanes x4 = x2 * x2;
+    lanes ratio = (2 + x2 * (1.0F / 3)) + x4 * ((0.15F + x2 * (5.0F / 56)) + x4 * (1.0F / 16));
+    lane_mask wide = x2 > NARROW_SWING * NARROW_SWING / 4;
+    if (mask_bits(wide)) {
+        lanes sine = lanes_sqrt(x2);
+        ratio = choose(wide, 2 * lanes_atan2(sine, lanes_abs(q.w)) / sine, ratio);
     }
-    bool curved = method == TSP_METHOD_SPIN;
-    bool with_rates = curved || method == TSP_METHOD_LINEAR;
-    curve_needs needs = 0;
-    for (int lane = 0; lane < count; lane += LANES) {
-        keyframe_lanes from = load_keyframes(ends->from + lane, tick_seconds, with_rates);
-        keyframe_lanes to = load_keyframes(ends->to + lane, tick_seconds, with_rates);
-        lanes hint[4];
-        lanes_gather4(ends->hint + lane, 0, hint);
-        hint[3] = with_rates ? hint[3] : splat(NAN);
-        needs |= solve_path(&set->blocks[index], lane, &from, &to, curved);
-        needs |= solve_rotation(&set->blocks[index], lane, &from, &to, hint, curved);
-        if (set->scales) {
-            needs |= solve_scale(&set->scales[index], lane, from.scale, to.scale);
+    return l3_scale(q.v, times_sign(ratio, q.w));
+}
+
+/* The inverse right Jacobian, as a series, converts an angular velocity to the slope of a rotation
+ * vector. */
+LANES_INLINE lanes3 slope_at(lanes3 turn, lanes3 rate) {
+    lanes square = l3_dot(turn, turn);
+    lanes3 once = l3_cross(turn, rate);
+    return l3_add_scaled(l3_add_scaled(rate, once, splat(0.5F)), l3_cross(turn, once),
+                         1.0F / 12 + square * (1.0F / 720 + square * (1.0F / 24000)));
+}
+
+LANES_INLINE lanes3 clamp_bend(lanes3 v) {
+    /* This keeps the swing within the range of the series that draws it. */
+    const float most = 3.5F;
+    return (lanes3){lanes_clamp(v.x, -most, most), lanes_clamp(v.y, -most, most),
+                    lanes_clamp(v.z, -most, most)};
+}
+
+/* Solves the swings: the rotations that remain once the spins are taken out, which are always short
+ * arcs. Their slopes are the remaining angular velocities, in the swinging frame. */
+LANES_INLINE curve_needs solve_swings(curve_block *block, solver *c, int vectors) {
+    lane_mask swings = {0};
+    FOR_VECTORS(v, vectors) {
+        swings |= c[v].swings;
+    }
+    if (!mask_bits(swings)) {
+        return 0;
+    }
+    FOR_VECTORS(v, vectors) {
+        c[v].chord = l3_keep(c[v].swings, rotation_vector(c[v].swing));
+        l3_store(block->swing, v * LANES, c[v].chord);
+    }
+    FOR_VECTORS(v, vectors) {
+        c[v].last = lq_rotate(c[v].spin, c[v].last);
+    }
+    FOR_VECTORS(v, vectors) {
+        c[v].last = slope_at(c[v].chord, c[v].last);
+    }
+    curve_needs needs = NEEDS_SWING;
+    FOR_VECTORS(v, vectors) {
+        slopes_known known = {c[v].known.first & c[v].swings, c[v].known.last & c[v].swings};
+        lanes3 lead;
+        lanes3 trail;
+        fit_slopes3(known, c[v].chord, c[v].first, c[v].last, &lead, &trail);
+        /* The curve reaches no further than |chord| + 4/27 (|lead| + |trail|), so its square stays
+         * under this. */
+        lanes reach =
+            1.05F * (l3_dot(c[v].chord, c[v].chord) + l3_dot(lead, lead) + l3_dot(trail, trail));
+        if (!in_all_lanes(reach < NARROW_SWING * NARROW_SWING)) {
+            lead = clamp_bend(lead);
+            trail = clamp_bend(trail);
+            needs |= NEEDS_WIDE_SWING;
         }
+        l3_store(block->swing_lead, v * LANES, lead);
+        l3_store(block->swing_trail, v * LANES, trail);
     }
-    set->needs[index] = needs;
+    return needs;
+}
+
+LANES_INLINE curve_needs solve_scales(scale_block *block, const solver *c, int vectors) {
+    lane_mask scaled = {0};
+    FOR_VECTORS(v, vectors) {
+        lanes3 change = l3_sub(c[v].to.scale, c[v].from.scale);
+        l3_store(block->start, v * LANES, c[v].from.scale);
+        l3_store(block->change, v * LANES, change);
+        scaled |= is_not_zero(l3_sub(c[v].from.scale, l3_splat(1, 1, 1))) | is_not_zero(change);
+    }
+    return need_if(scaled, NEEDS_SCALE);
+}
+
+LANES_INLINE void solve(const curve_set *set, size_t index, const curve_ends *ends, int vectors,
+                        tsp_method method, float tick_seconds) {
+    bool curved = method == TSP_METHOD_SPIN;
+    float seconds = curved || method == TSP_METHOD_LINEAR ? tick_seconds : NAN;
+    solver c[BLOCK_VECTORS];
+    for (int v = 0; v < vectors; v++) {
+        load_ends(&c[v], ends, v * LANES, seconds, set->scales != NULL);
+    }
+    curve_block *block = &set->blocks[index];
+    curve_needs needs = set->scales ? solve_scales(&set->scales[index], c, vectors) : 0;
+    needs |= solve_paths(block, c, vectors, curved);
+    needs |= solve_spins(block, c, vectors, curved);
+    set->needs[index] = needs | solve_swings(block, c, vectors);
+}
+
+/* Few curves, such as a single one, take only one vector. */
+static __attribute__((noinline)) void solve_few(const curve_set *set, size_t index,
+                                                const curve_ends *ends, tsp_method method,
+                                                float tick_seconds) {
+    solve(set, index, ends, 1, method, tick_seconds);
+}
+
+void KERNEL(tspi_curves_solve)(const curve_set *set, size_t index, const curve_ends *ends,
+                               tsp_method method, float tick_seconds) {
+    static const uint32_t in_order[BLOCK] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+    curve_ends filled = *ends;
+    filled.places = ends->places ? ends->places : in_order;
+    bool few = BLOCK_VECTORS > 1 && ends->count <= LANES;
+    keyframe from[BLOCK];
+    uint32_t places[BLOCK];
+    if (ends->count < BLOCK) {
+        for (int i = 0; i < (few ? LANES : BLOCK); i++) {
+            from[i] = ends->from[i < ends->count ? i : 0];
+            places[i] = filled.places[i < ends->count ? i : 0];
+        }
+        filled.from = from;
+        filled.places = places;
+    }
+    if (few) {
+        solve_few(set, index, &filled, method, tick_seconds);
+    } else {
+        solve(set, index, &filled, BLOCK_VECTORS, method, tick_seconds);
+    }
 }

@@ -33,8 +33,8 @@ tsp_result tspi_check_tick(tsp_method method, double tick_seconds) {
     return TSP_OK;
 }
 
-/* Finds what is wrong with a sample that sample_usable() has turned down. */
-static __attribute__((cold)) tsp_result explain_unusable(const tsp_sample *sample) {
+/* Checks the known numbers of a sample, one at a time. */
+static __attribute__((noinline)) tsp_result check_numbers(const tsp_sample *sample) {
     tsp_quat q = sample->pose.rotation;
     TRY(check_vector("position", sample->pose.position));
     TRY(tspi_check_floats("rotation", (const float[]){q.x, q.y, q.z, q.w}, 4));
@@ -51,11 +51,15 @@ static __attribute__((cold)) tsp_result explain_unusable(const tsp_sample *sampl
     if (sample->known & TSP_KNOWN_TURNED) {
         TRY(tspi_check_floats("turned", &sample->turned, 1));
     }
-    return REFUSE(TSP_INVALID, "rotation is zero; for no rotation, give 0, 0, 0, 1");
+    return TSP_OK;
 }
 
 tsp_result tsp_sample_check(const tsp_sample *sample) {
-    return sample_usable(sample) ? TSP_OK : explain_unusable(sample);
+    sample_size size = size_of_sample(sample);
+    TRY(size.numbers < TSP_MAX_VALUE ? TSP_OK : check_numbers(sample));
+    return size.rotation > 1e-20F
+               ? TSP_OK
+               : REFUSE(TSP_INVALID, "rotation is zero; for no rotation, give 0, 0, 0, 1");
 }
 
 tsp_result tsp_tick_keys_check(tsp_tick_keys keys) {
@@ -71,9 +75,7 @@ tsp_result tsp_tick_keys_check(tsp_tick_keys keys) {
                           "key %zu: fraction is %g; it must be from %g to 1, as keys come in order",
                           i, key->fraction, earliest);
         }
-        if (!sample_usable(&key->sample)) {
-            TRY_ABOUT(explain_unusable(&key->sample), "key %zu", i);
-        }
+        TRY_ABOUT(tsp_sample_check(&key->sample), "key %zu", i);
         earliest = key->fraction;
     }
     return TSP_OK;

@@ -350,6 +350,25 @@ TEST(extrapolation_has_no_delay_and_blends_its_errors_out) {
     tsp_scene_destroy(scene);
 }
 
+TEST(an_extrapolated_node_that_stops_is_soon_reported_no_more) {
+    uint64_t seed = 3;
+    for (int trial = 0; trial < 200; trial++) {
+        tsp_scene *scene = new_scene(NULL);
+        tsp_node_id node = add_node(scene, TSP_NO_NODE, ZERO);
+        assert_ok(tsp_node_set_mode(scene, node, TSP_MODE_EXTRAPOLATE));
+        tsp_sample last = random_sample(&seed, 10);
+        tick_with(scene, node, last);
+        /* One tick takes it back from where it was predicted, and the next draws it at rest. */
+        for (int tick = 0; tick < 3; tick++) {
+            IN_TICK (scene) {
+            }
+            assert_vec3_near(drawn_at(scene, node, 1).position, last.pose.position, 1e-5);
+        }
+        assert_int_equal(tsp_scene_finish_frame(scene).changed_count, 0);
+        tsp_scene_destroy(scene);
+    }
+}
+
 TEST(a_chain_100000_deep_is_drawn_hidden_and_destroyed) {
     tsp_scene *scene = new_scene(NULL);
     tsp_node_id root = add_node(scene, TSP_NO_NODE, ZERO);
@@ -500,6 +519,7 @@ RUN_TESTS(cmocka_unit_test(a_child_keeps_its_distance_on_a_turning_parent),
           cmocka_unit_test(the_sweep_of_a_frame_counts_whole_turns_across_ticks),
           cmocka_unit_test(a_wheel_that_a_frame_teleports_still_sweeps),
           cmocka_unit_test(extrapolation_has_no_delay_and_blends_its_errors_out),
+          cmocka_unit_test(an_extrapolated_node_that_stops_is_soon_reported_no_more),
           cmocka_unit_test(a_chain_100000_deep_is_drawn_hidden_and_destroyed),
           cmocka_unit_test(what_is_refused_changes_nothing),
           cmocka_unit_test(an_extrapolated_car_that_a_frame_teleports_drives_on),

@@ -76,6 +76,10 @@ LANES_INLINE unsigned mask_bits(lane_mask condition) {
 #endif
 }
 
+LANES_INLINE bool in_all_lanes(lane_mask condition) {
+    return mask_bits(condition) == (1U << LANES) - 1;
+}
+
 /* The inverse of mask_bits(). */
 LANES_INLINE lane_mask mask_from_bits(unsigned bits) {
     static const int32_t each[BLOCK] = {1,   2,   4,    8,    16,   32,   64,    128,
@@ -152,16 +156,30 @@ LANES_INLINE lanes cos_of_square(lanes x2) {
     return (1 - x2 * 0.5F) + x4 * ((1.0F / 24 - x2 * (1.0F / 720)) + x4 * high);
 }
 
-/* Finite for any input, and accurate to a float up to about 10^4 rad. */
-LANES_INLINE void lanes_sincos(lanes angle, lanes *sine, lanes *cosine) {
+/* An angle less its nearest multiple of π. `sign` is negative where that multiple is odd. */
+typedef struct reduced_angle {
+    lanes rest, sign;
+} reduced_angle;
+
+/* Cody–Waite range reduction: π is split so that multiples of its first part are exact. */
+LANES_INLINE reduced_angle reduce_angle(lanes angle) {
+    typedef uint32_t bits __attribute__((vector_size(sizeof(lanes))));
     lanes shifted = angle * 0.318309886F + ROUNDER;
     lanes half_turns = shifted - ROUNDER;
-    /* Cody–Waite range reduction: π is split so that multiples of its first part are exact. */
-    lanes x = lanes_clamp((angle - half_turns * 3.140625F) - half_turns * 9.67653590e-4F, -2, 2);
-    typedef uint32_t bits __attribute__((vector_size(sizeof(lanes))));
-    lanes odd = (lanes)((bits)shifted << 31);
-    *sine = times_sign(x * sinc_of_square(x * x), odd);
-    *cosine = times_sign(cos_of_square(x * x), odd);
+    return (reduced_angle){
+        lanes_clamp((angle - half_turns * 3.140625F) - half_turns * 9.67653590e-4F, -2, 2),
+        (lanes)((bits)shifted << 31)};
+}
+
+LANES_INLINE void reduced_sincos(reduced_angle angle, lanes *sine, lanes *cosine) {
+    lanes x = angle.rest;
+    *sine = (lanes)((lane_mask)(x * sinc_of_square(x * x)) ^ (lane_mask)angle.sign);
+    *cosine = (lanes)((lane_mask)cos_of_square(x * x) ^ (lane_mask)angle.sign);
+}
+
+/* Finite for any input, and accurate to a float up to about 10^4 rad. */
+LANES_INLINE void lanes_sincos(lanes angle, lanes *sine, lanes *cosine) {
+    reduced_sincos(reduce_angle(angle), sine, cosine);
 }
 
 /* atan2(y, x), and 0 for (0, 0). */

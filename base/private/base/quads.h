@@ -126,8 +126,11 @@ LANES_INLINE void affine_concatenate(float *product, const float *parent, const 
         lanes sum = x * quad_spread(quad_of(&table->rows[0], lane), column) +
                     y * quad_spread(quad_of(&table->rows[1], lane), column);
         lanes rest = z * quad_spread(quad_of(&table->rows[2], lane), column);
-        lane_mask last_column = mask_from_bits(0xF000U >> (4 * column));
-        lanes_store(product + 4 * column, sum + (rest + keep(last_column, origin)));
+        if (column + QUADS == 4) {
+            /* Adding −0 changes no bit, so a narrower vector may leave that out. */
+            rest += choose(mask_from_bits(0xF000U >> (4 * column)), origin, splat(-0.0F));
+        }
+        lanes_store(product + 4 * column, sum + rest);
     }
 }
 

@@ -53,8 +53,16 @@ enum {
     NEEDS_SWING = 8,
     NEEDS_ANGLE = 16,
     NEEDS_ANGLE_KINK = 32,
-    NEEDS_SCALE = 64
+    NEEDS_SCALE = 64,
+    NEEDS_WIDE_SWING = 128 /* a swing may reach NARROW_SWING */
 };
+
+/* rad. Under this, short series solve and draw a swing to a float's accuracy. */
+#define NARROW_SWING 0.4F
+
+/* More curves than this do not stay in the L1 and L2 caches. They are then prefetched, because the
+ * processor's own prefetcher does not follow blocks that are read only in part. */
+#define PREFETCH_FROM_COUNT 4096
 
 /* An array of solved blocks. `scales` is NULL if every scale is 1. */
 typedef struct curve_set {
@@ -63,19 +71,24 @@ typedef struct curve_set {
     curve_needs *needs;
 } curve_set;
 
-/* Pointers to the keyframes of up to BLOCK curves. None may point into the block being solved. */
+/* The keyframes of up to BLOCK curves. Curve i goes from from[i] to to[places[i]], and has the hint
+ * hints[places[i]]. They may lie in the memory of the block that is being solved. */
 typedef struct curve_ends {
-    const float *from[BLOCK], *to[BLOCK]; /* each points to a keyframe */
-    const float *hint[BLOCK];             /* each points to a spin_hint */
+    const keyframe *from, *to;
+    const spin_hint *hints;
+    const uint32_t *places; /* NULL for 0, 1, 2 and so on */
     int count;
 } curve_ends;
 
-/* Adds one curve to those that are waiting to be solved. */
-static inline void curve_ends_add(curve_ends *ends, const keyframe *from, const keyframe *to,
-                                  const spin_hint *hint) {
-    ends->from[ends->count] = (const float *)from;
-    ends->to[ends->count] = (const float *)to;
-    ends->hint[ends->count++] = (const float *)hint;
+/* Room for the keyframes of curves that wait to be solved together. */
+typedef struct curve_batch {
+    keyframe from[BLOCK], to[BLOCK];
+    spin_hint hints[BLOCK];
+    int count;
+} curve_batch;
+
+static inline curve_ends ends_in(const curve_batch *batch) {
+    return (curve_ends){batch->from, batch->to, batch->hints, NULL, batch->count};
 }
 
 /* The fraction at which a method evaluates its curves. */
@@ -101,7 +114,7 @@ typedef struct local_transform {
 
 /* Solves block `index` of the set from its keyframes. Unused lanes repeat the first curve. */
 KERNEL_DECLARE(void, tspi_curves_solve,
-               (const curve_set *set, size_t index, curve_ends *ends, tsp_method method,
+               (const curve_set *set, size_t index, const curve_ends *ends, tsp_method method,
                 float tick_seconds));
 
 /* Evaluates `count` curves of one block at the fraction `s`, starting at curve `first` of the
@@ -124,11 +137,19 @@ static inline float curve_spin(const curve_set *set, size_t curve, float from, f
                      : tspi_curves_angle_baseline(set, curve, fminf(from, 1)));
 }
 
-/* For each curve i in order, sets matrices[nodes[i]] to matrices[parents[i]] times the curve's
- * matrix at the fraction `s`. */
-KERNEL_DECLARE(void, tspi_curves_draw,
-               (const curve_set *set, size_t count, float s, const uint32_t *nodes,
-                const uint32_t *parents, tsp_mat4 *matrices));
+/* Curves that move the nodes of a tree, parents first. */
+typedef struct curve_tree {
+    curve_set set;
+    size_t count;
+    const uint32_t *nodes, *parents; /* for each curve, indices into `matrices` */
+    tsp_mat4 *matrices;              /* the first is the identity */
+    float fraction;
+} curve_tree;
+
+/* For each curve from `first` up to `end`, sets its node's matrix to its parent's times the
+ * curve's.
+ */
+KERNEL_DECLARE(void, tspi_curves_draw, (const curve_tree *tree, size_t first, size_t end));
 
 /* Writes each curve's matrix at the fraction `s` to the target, with no parents. */
 KERNEL_DECLARE(void, tspi_curves_draw_flat,

@@ -38,64 +38,76 @@ static inline sample_quad sample_quad_at(const tsp_sample *sample, int index) {
     return value;
 }
 
-/* Makes masks that select the known floats in each of a sample's last three quads. */
-static inline void sample_masks(const tsp_sample *sample, sample_mask masks[3]) {
-    enum {
-        POSE = 16,
-        V = TSP_KNOWN_VELOCITY,
-        W = TSP_KNOWN_ANGULAR_VELOCITY,
-        AXLE = TSP_KNOWN_AXLE
-    };
-    int32_t known = (int32_t)(sample->known | POSE);
-    masks[0] = ((sample_mask){POSE, POSE, V, V} & known) != 0;
-    masks[1] = ((sample_mask){V, W, W, W} & known) != 0;
-    masks[2] = ((sample_mask){AXLE, AXLE, AXLE, TSP_KNOWN_TURNED} & known) != 0;
-}
+/* Two sums over a sample, which share their last additions. */
+typedef struct sample_size {
+    float numbers;  /* of the magnitudes of all its numbers, known or not */
+    float rotation; /* of the squares of its quaternion's parts */
+} sample_size;
 
-/* The squared length of a quaternion. */
-static inline float rotation_square(tsp_quat q) {
-    return (q.x * q.x + q.y * q.y) + (q.z * q.z + q.w * q.w);
-}
-
-/* The fast test behind tsp_sample_check(). It leaves no message. */
-static inline bool sample_usable(const tsp_sample *sample) {
-    sample_mask masks[3];
-    sample_masks(sample, masks);
-    /* With the sign bit cleared, floats compare as their bits do, and NaN is the largest. */
-    sample_mask most = (sample_mask)(TSP_MAX_VALUE - (sample_quad){0});
-    sample_mask over = (((sample_mask)sample_quad_at(sample, 0) & INT32_MAX) > most) |
-                       (((sample_mask)sample_quad_at(sample, 1) & INT32_MAX) > most);
-    for (int i = 0; i < 3; i++) {
-        over |= ((sample_mask)sample_quad_at(sample, 2 + i) & masks[i] & INT32_MAX) > most;
+static inline sample_size size_of_sample(const tsp_sample *sample) {
+    sample_quad sum = (sample_quad)((sample_mask)sample_quad_at(sample, 0) & INT32_MAX);
+#pragma GCC unroll 4
+    for (int i = 1; i < 5; i++) {
+        sum += (sample_quad)((sample_mask)sample_quad_at(sample, i) & INT32_MAX);
     }
-    uint64_t halves[2];
-    memcpy(halves, &over, sizeof halves);
-    return (halves[0] | halves[1]) == 0 && rotation_square(sample->pose.rotation) > 1e-20F;
+    sample_quad q;
+    memcpy(&q, &sample->pose.rotation, sizeof q);
+    q *= q;
+    sum = __builtin_shufflevector(sum, q, 0, 4, 1, 5) + __builtin_shufflevector(sum, q, 2, 6, 3, 7);
+    sum += __builtin_shufflevector(sum, sum, 2, 3, 2, 3);
+    return (sample_size){sum[0], sum[1]};
+}
+
+static inline bool has_unit_rotation(sample_size size) {
+    return fabsf(size.rotation - 1) <= 4e-7F;
+}
+
+/* Whether a sample is usable, and its rotation need not be normalised. A few such samples, with
+ * huge numbers or with rubbish in their unknown fields, fail this quick test too. */
+static inline bool is_plain_sample(const tsp_sample *sample) {
+    sample_size size = size_of_sample(sample);
+    return size.numbers < TSP_MAX_VALUE && has_unit_rotation(size);
+}
+
+/* What a sample's `known` does to its last three quads. Unknown values get all their bits set,
+ * which makes them NaN, but an unknown axle becomes zero. */
+typedef struct known_masks {
+    sample_mask set[3], kept_in_hint;
+} known_masks;
+
+extern const known_masks tspi_known_masks[16];
+
+/* Splits a sample into a keyframe and a hint, and leaves the length of the rotation as it is. */
+static inline void split_sample(const tsp_sample *sample, keyframe *end, spin_hint *hint) {
+    const known_masks *masks = &tspi_known_masks[sample->known % 16];
+    sample_mask quads[5] = {
+        (sample_mask)sample_quad_at(sample, 0), (sample_mask)sample_quad_at(sample, 1),
+        (sample_mask)sample_quad_at(sample, 2) | masks->set[0],
+        (sample_mask)sample_quad_at(sample, 3) | masks->set[1],
+        ((sample_mask)sample_quad_at(sample, 4) & masks->kept_in_hint) | masks->set[2]};
+#pragma GCC unroll 4
+    for (int i = 0; i < 4; i++) {
+        memcpy((char *)end + i * sizeof *quads, &quads[i], sizeof *quads);
+    }
+    memcpy(hint, &quads[4], sizeof *quads);
 }
 
 /* Splits a usable sample into a keyframe and a hint, and normalises the rotation. */
 static inline void keyframe_from_sample(const tsp_sample *sample, keyframe *end, spin_hint *hint) {
-    sample_mask masks[3];
-    sample_masks(sample, masks);
-    /* Unknown values get all their bits set, which makes them NaN. */
-    sample_mask linear = (sample_mask)sample_quad_at(sample, 2) | ~masks[0];
-    sample_mask angular = (sample_mask)sample_quad_at(sample, 3) | ~masks[1];
-    sample_mask spin = ((sample_mask)sample_quad_at(sample, 4) & masks[2]) |
-                       ((sample_mask){0, 0, 0, -1} & ~masks[2]);
-    memcpy(end, sample, 32);
-    memcpy((char *)end + 32, &linear, sizeof linear);
-    memcpy((char *)end + 48, &angular, sizeof angular);
-    memcpy(hint, &spin, sizeof spin);
-    if (fabsf(rotation_square(sample->pose.rotation) - 1) > 4e-7F) {
+    bool unit = has_unit_rotation(size_of_sample(sample));
+    split_sample(sample, end, hint);
+    if (!unit) {
         end->pose.rotation = tsp_quat_normalize(sample->pose.rotation);
     }
 }
 
 /* Whether a sample has an angular velocity that is not zero, but is not marked as known. */
 static inline bool has_unmarked_rate(const tsp_sample *sample) {
-    uint32_t bits[3];
-    memcpy(bits, &sample->angular_velocity, sizeof bits);
-    return !(sample->known & TSP_KNOWN_ANGULAR_VELOCITY) && (bits[0] | bits[1] | bits[2]) << 1;
+    if (__builtin_expect(sample->known & TSP_KNOWN_ANGULAR_VELOCITY, 1)) {
+        return false;
+    }
+    sample_mask bits = (sample_mask)sample_quad_at(sample, 3);
+    return (bits[1] | bits[2] | bits[3]) & INT32_MAX;
 }
 
 /* The end of the warning "unmarked-rate", which starts with the node or part that caused it. */
@@ -109,8 +121,12 @@ static inline bool rate_known(tsp_vec3 rate) {
 
 /* Whether the scale is exactly 1, 1, 1. */
 static inline bool has_unit_scale(const tsp_pose *pose) {
-    const tsp_vec3 one = {1, 1, 1};
-    return memcmp((const char *)&pose->scale, (const char *)&one, sizeof one) == 0;
+    const uint32_t one = 0x3F800000;
+    uint64_t xy;
+    uint32_t z;
+    memcpy(&xy, &pose->scale, sizeof xy);
+    memcpy(&z, &pose->scale.z, sizeof z);
+    return xy == ((uint64_t)one << 32 | one) && z == one;
 }
 
 /* A keyframe with unknown rates. */

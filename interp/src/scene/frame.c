@@ -64,15 +64,24 @@ static void redraw_dirty(tsp_scene *scene, bool skip_animated) {
     draw_pending(scene, &batch);
 }
 
+/* A tsp_job that draws groups of animated nodes on their curves. */
+static void draw_groups(void *context, size_t first, size_t end) {
+    const tsp_scene *scene = context;
+    const scene_columns *nodes = &scene->nodes;
+    curve_tree tree = {curves_of(scene), scene->animated_count, nodes->active,
+                       nodes->parents,   nodes->matrices,       scene->fraction};
+    if (first < end) {
+        KERNEL_PICK(tspi_curves_draw, scene->host.simd)
+        (&tree, first ? nodes->group_ends[first - 1] : 0, nodes->group_ends[end - 1]);
+    }
+}
+
 /* Draws every animated node on its curve, and marks dirty those that must be drawn one by one. */
 static void draw_animated(tsp_scene *scene) {
     const scene_columns *nodes = &scene->nodes;
     redraw_dirty(scene, true);
     tspi_pose_keyed_nodes(scene);
-    curve_set curves = curves_of(scene);
-    KERNEL_PICK(tspi_curves_draw, scene->host.simd)
-    (&curves, scene->animated_count, scene->fraction, nodes->active, nodes->parents,
-     nodes->matrices);
+    run_scene_job(scene, scene->animated_count, scene->group_count, draw_groups, scene);
     FOR_MARKED (scene, list_index) {
         if (nodes->flags[nodes->active[list_index]] & DRAWN_SINGLY) {
             tspi_mark_dirty(scene, nodes->active[list_index]);

@@ -1,9 +1,9 @@
 /* Rebuilds the active list when the nodes that move are not those that moved in the last tick. */
 #include "scene_data.h"
 
-/* Animated nodes are listed breadth first, for this many moving subtrees at a time. A block then
- * holds similar nodes, which need the same parts of a curve, and their parents are still in
- * cache. */
+/* Animated nodes are listed breadth first, in groups of this many moving subtrees. A block then
+ * holds similar nodes, which need the same parts of a curve, and their parents are still in cache.
+ * No group depends on another, so threads can draw them. */
 #define ROOTS_AT_A_TIME 128
 
 static void flag_descendants(tsp_scene *scene, uint32_t root) {
@@ -16,9 +16,9 @@ static void flag_descendants(tsp_scene *scene, uint32_t root) {
     }
 }
 
-/* Appends the descendants of the nodes from order[first] on, and returns the new count. */
-static uint32_t append_descendants(const tsp_scene *scene, uint32_t *order, uint32_t first,
-                                   uint32_t count) {
+/* Ends a group: appends the descendants of the nodes from order[first] on, and returns the new
+ * count. */
+static uint32_t close_group(tsp_scene *scene, uint32_t *order, uint32_t first, uint32_t count) {
     const node_links *links = scene->nodes.links;
     for (uint32_t next = first; next < count; next++) {
         for (uint32_t child = links[order[next]].first_child; child; child = links[child].next) {
@@ -26,6 +26,9 @@ static uint32_t append_descendants(const tsp_scene *scene, uint32_t *order, uint
                 order[count++] = child;
             }
         }
+    }
+    if (count > first) {
+        scene->nodes.group_ends[scene->group_count++] = count;
     }
     return count;
 }
@@ -41,15 +44,16 @@ static uint32_t list_animated(tsp_scene *scene, uint32_t *order) {
     }
     uint32_t count = 0;
     uint32_t first_root = 0;
+    scene->group_count = 0;
     for (uint32_t list_index = 0; list_index < scene->active_count; list_index++) {
         if ((nodes->flags[nodes->active[list_index]] & (WRITTEN | UNDER_WRITTEN)) == WRITTEN) {
             order[count++] = nodes->active[list_index];
         }
         if (count - first_root == ROOTS_AT_A_TIME) {
-            first_root = count = append_descendants(scene, order, first_root, count);
+            first_root = count = close_group(scene, order, first_root, count);
         }
     }
-    return append_descendants(scene, order, first_root, count);
+    return close_group(scene, order, first_root, count);
 }
 
 void tspi_scene_reorder(tsp_scene *scene) {

@@ -42,6 +42,8 @@ tsp_result tsp_relay_create(tsp_scene *scene, tsp_relay **relay, tsp_error *erro
     made->front = 2;
     atomic_init(&made->middle, 0);
     tsp_scene_def def = {.stamp = STAMP(tsp_scene_def), .host = scene->host};
+    /* The simulation thread may be using the host's threads while a copy is drawn. */
+    def.host.parallel_for = NULL;
     tsp_result result = tsp_scene_create(&def, &made->shown.scene, error);
     for (int i = 0; i < 3 && result == TSP_OK; i++) {
         result = tsp_scene_create(&def, &made->buffers[i].scene, error);

@@ -119,6 +119,11 @@ typedef struct rollback_state {
 typedef union curve_memory {
     curve_block curves;
     keyframe saved[2][BLOCK];
+    /* A batch keeps the hints too, to put them back if it is refused. */
+    struct {
+        keyframe keyframes[BLOCK];
+        spin_hint hints[BLOCK];
+    } undo;
 } curve_memory;
 _Static_assert(sizeof(curve_memory) == sizeof(curve_block), "keyframes fit in the curves");
 
@@ -159,6 +164,7 @@ typedef struct scene_columns {
     curve_memory *blocks;
     scale_block *scales;
     curve_needs *needs;
+    uint32_t *group_ends; /* where each group ends; there are fewer groups than blocks */
 } scene_columns;
 
 typedef struct property property;
@@ -176,6 +182,7 @@ struct tsp_scene {
     uint32_t capacity, slot_count, node_count, free_slot;
 
     uint32_t animated_count, active_count;
+    uint32_t group_count; /* of runs of animated nodes that can be drawn apart; see order.c */
     /* The range of animated nodes that may have a flag to act on. */
     uint32_t marks_first, marks_end;
     uint32_t written_count, moved_count; /* nodes written in this tick; in the last */
@@ -342,17 +349,22 @@ static inline uint32_t next_marked(const tsp_scene *scene, uint32_t list_index) 
     for (uint32_t list_index = first_marked(scene); (list_index) < (scene)->active_count;          \
          (list_index) = next_marked(scene, list_index))
 
-/* Saves a node's keyframe of the last tick, if this is the first write to it in this tick. */
-static inline void save_last_keyframe(tsp_scene *scene, uint32_t slot) {
+/* Notes the first write to a node in this tick, and returns its index in the active list. */
+static inline uint32_t note_write(tsp_scene *scene, uint32_t slot) {
     node_flags flags = scene->nodes.flags[slot];
-    if (flags & WRITTEN) {
-        return;
-    }
-    *saved_keyframe(scene, activate(scene, slot), 0) = scene->nodes.latest[slot];
     scene->nodes.flags[slot] = flags | WRITTEN;
     scene->written_count++;
-    if (!(flags & MOVED)) {
-        scene->must_reorder = true;
+    if (flags & MOVED) {
+        return scene->nodes.list_index[slot];
+    }
+    scene->must_reorder = true;
+    return activate(scene, slot);
+}
+
+/* Saves a node's keyframe of the last tick, if this is the first write to it in this tick. */
+static inline void save_last_keyframe(tsp_scene *scene, uint32_t slot) {
+    if (!(scene->nodes.flags[slot] & WRITTEN)) {
+        *saved_keyframe(scene, note_write(scene, slot), 0) = scene->nodes.latest[slot];
     }
 }
 
@@ -401,6 +413,19 @@ static inline const char *name_in_slot(const tsp_scene *scene, uint32_t slot) {
     return scene->nodes.names && scene->nodes.names[slot] ? scene->nodes.names[slot] : "";
 }
 
+/* Work on fewer nodes than this is over before other threads could help with it. */
+#define THREADS_FROM_NODES 8192
+
+/* Runs a job over `count` items, which hold `nodes` nodes in all. */
+static inline void run_scene_job(const tsp_scene *scene, size_t nodes, size_t count, tsp_job *job,
+                                 void *context) {
+    if (nodes >= THREADS_FROM_NODES) {
+        run_job(&scene->host, count, job, context);
+    } else {
+        job(context, 0, count);
+    }
+}
+
 /* The rest is declared file by file. Each file calls only those that come before it. */
 
 /* errors.c */
@@ -416,6 +441,12 @@ static inline void warn_of_unmarked_rate(tsp_scene *scene, uint32_t slot,
     if (has_unmarked_rate(sample) && !scene->warned_of_rate) {
         tspi_warn_of_rate(scene, slot);
     }
+}
+
+/* Whether storing a usable sample needs neither memory nor a warning. */
+static inline bool needs_only_storing(const tsp_scene *scene, const tsp_sample *sample) {
+    return (__builtin_expect(has_unit_scale(&sample->pose), 1) || scene->nodes.scales) &&
+           (!has_unmarked_rate(sample) || scene->warned_of_rate);
 }
 
 /* Sets the last error to a node's number and name, followed by `cause`. */
@@ -590,5 +621,10 @@ void tspi_scene_reorder(tsp_scene *scene);
 
 /* Converts the starting pose of each node reparented in this tick to its new parent's frame. */
 void tspi_rebase_reparented(tsp_scene *scene);
+
+/* write.c */
+
+/* Checks the id and the sample, and allocates the column of scales if the sample needs it. */
+tsp_result tspi_prepare_write(tsp_scene *scene, tsp_node_id node, const tsp_sample *sample);
 
 #endif

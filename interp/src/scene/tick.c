@@ -1,6 +1,9 @@
 /* Beginning and ending a tick. The end turns the samples that were written into curves. */
 #include "scene_data.h"
 
+/* The flags that a frame or the next tick must act on. */
+static const node_flags MARKS = NEW | JUMPED | DIRTY | DRAWN_SINGLY;
+
 /* The flags that are cleared at the end of a tick. */
 static const node_flags PER_TICK_FLAGS = WRITTEN | TELEPORTED | AT_REST | REPARENTED | MOVED |
                                          DRAWN_SINGLY | OVERRIDDEN | ON_OWN_CURVE | EXTRAPOLATED |
@@ -56,62 +59,54 @@ static void undo_stale_predictions(tsp_scene *scene) {
     scene->any_extrapolated = false;
 }
 
-/* The keyframes of one block of curves. They are copies, because solving the curves overwrites the
- * memory in which they were saved. */
-typedef struct block_ends {
-    curve_ends ends;
-    keyframe from[BLOCK], to[BLOCK];
-    spin_hint hints[BLOCK];
-} block_ends;
+/* Whether a node has stayed where it was, and has no rate or turned angle. */
+static bool stands_still(const keyframe *from, const keyframe *to, const spin_hint *hint) {
+    return memcmp((const char *)&from->pose, (const char *)&to->pose, sizeof to->pose) == 0 &&
+           !(tsp_vec3_length(to->velocity) > 0) && !(tsp_vec3_length(to->angular_velocity) > 0) &&
+           !(fabsf(hint->turned) > 0);
+}
 
-/* Moves `to` one tick ahead, for an extrapolated node. The next curve will start there, so a wrong
- * prediction is blended out without a jump. */
-static void predict(tsp_scene *scene, uint32_t slot, const keyframe *saved, keyframe *to,
+/* Moves `to` one tick ahead, for an extrapolated node, and returns whether it moved. The next curve
+ * will start there, so a wrong prediction is blended out without a jump. */
+static bool predict(tsp_scene *scene, uint32_t slot, const keyframe *saved, keyframe *to,
                     spin_hint *hint) {
+    tsp_pose latest = to->pose;
+    bool still = stands_still(saved, to, hint);
     if (!(scene->nodes.flags[slot] & TELEPORTED)) {
         tspi_keyframe_infer_rates(saved, to, hint, scene->tick_seconds);
     }
-    *to = tspi_keyframe_advance(to, hint, scene->tick_seconds);
+    /* Advancing rounds a pose, which would keep a node that stands still active for ever. */
+    if (!still) {
+        *to = tspi_keyframe_advance(to, hint, scene->tick_seconds);
+    }
     hint->turned = NAN;
     scene->nodes.predicted[slot] = *to;
+    return memcmp((const char *)&to->pose, (const char *)&latest, sizeof latest) != 0;
 }
 
-/* Adds to the block the keyframes of a node that is not simply blended from its last sample: one
- * that is new, unwritten, teleported, reparented, sheared, extrapolated or switched off. Returns
- * the flags that it needs until the next tick. */
-static node_flags add_special_case(tsp_scene *scene, uint32_t slot, block_ends *block) {
-    int lane = block->ends.count;
+/* Changes the keyframes of a node that is not simply blended from its last sample: one that is new,
+ * unwritten, teleported, reparented, sheared, extrapolated or switched off. Returns the flags that
+ * it needs until the next tick. */
+static node_flags adjust_ends(tsp_scene *scene, uint32_t slot, keyframe *from, keyframe *to,
+                              spin_hint *hint) {
     node_flags flags = scene->nodes.flags[slot];
-    keyframe saved = block->from[lane];
-    keyframe *from = &block->from[lane];
-    keyframe *to = &block->to[lane];
-    spin_hint *hint = &block->hints[lane];
+    keyframe saved = *from;
     node_flags needed = 0;
     *from = tspi_curve_start(scene, slot, &saved);
-    if (is_drawn_at_rest(scene, slot)) {
-        curve_ends_add(&block->ends, from, from, &NO_HINT);
-    } else if (key_run_of(scene, slot, scene->method)) {
-        *from = keyframe_at(from->pose);
-        curve_ends_add(&block->ends, from, from, &NO_HINT);
-        needed = tspi_keys_scale(scene, slot) ? DRAWN_SINGLY : 0;
+    if (is_drawn_at_rest(scene, slot) || key_run_of(scene, slot, scene->method)) {
+        *from = *to = keyframe_at(from->pose);
+        *hint = NO_HINT;
+        needed = !is_drawn_at_rest(scene, slot) && tspi_keys_scale(scene, slot) ? DRAWN_SINGLY : 0;
     } else {
-        *to = scene->nodes.latest[slot];
-        *hint = scene->nodes.hints[slot];
         hint->turned = flags & (TELEPORTED | REPARENTED) ? NAN : hint->turned;
         if (extrapolates(scene, slot)) {
-            predict(scene, slot, &saved, to, hint);
-            bool moves =
-                memcmp((const char *)&to->pose, (const char *)&scene->nodes.latest[slot].pose,
-                       sizeof to->pose) != 0;
-            needed = moves ? EXTRAPOLATED : 0;
-            scene->any_extrapolated |= moves;
+            needed = predict(scene, slot, &saved, to, hint) ? EXTRAPOLATED : 0;
         } else if (flags & EXTRAPOLATED && !(flags & TELEPORTED)) {
             /* It has stopped extrapolating, so it is drawn a tick early. Hold it there. */
             *from = keyframe_at(from->pose);
             *to = keyframe_at(to->pose);
             *hint = NO_HINT;
         }
-        curve_ends_add(&block->ends, from, to, hint);
     }
     if (flags & SHEARED && (is_drawn_at_rest(scene, slot) || flags & TELEPORTED)) {
         scene->nodes.shears[slot].from = scene->nodes.shears[slot].to;
@@ -134,17 +129,11 @@ static void update_flags(tsp_scene *scene, uint32_t slot, node_flags needed) {
     }
     needed |= is_corrected(scene, slot) ? DRAWN_SINGLY : 0;
     scene->nodes.flags[slot] = (flags & ~PER_TICK_FLAGS) | needed | (flags & WRITTEN ? MOVED : 0);
-    if (scene->nodes.flags[slot] & (NEW | JUMPED | DIRTY | DRAWN_SINGLY)) {
-        mark(scene, slot, 0);
-    }
 }
 
 /* Prefetches what a later block will read and write. The addresses are too scattered for the
  * processor's own prefetcher. */
 static void prefetch_block(const tsp_scene *scene, uint32_t first, int half) {
-    if (first + BLOCK > scene->animated_count) {
-        return;
-    }
     for (uint32_t list_index = first; list_index < first + BLOCK; list_index++) {
         __builtin_prefetch(&scene->nodes.latest[scene->nodes.active[list_index]]);
         __builtin_prefetch(&scene->nodes.hints[scene->nodes.active[list_index]]);
@@ -159,29 +148,92 @@ static void prefetch_block(const tsp_scene *scene, uint32_t first, int half) {
     }
 }
 
+/* If a node is simply blended from its last sample, updates its flags and returns true. */
+static inline bool blend_plainly(const scene_columns *nodes, uint32_t slot) {
+    if ((nodes->flags[slot] & ~MOVED) != WRITTEN ||
+        (nodes->traits[slot] & MODE) != TSP_MODE_ON << MODE_SHIFT) {
+        return false;
+    }
+    nodes->flags[slot] = MOVED;
+    return true;
+}
+
 /* Solves the curves of the BLOCK animated nodes from list index `first`. `half` says where their
- * last keyframes are saved. */
-static void solve_block(tsp_scene *scene, uint32_t first, int half) {
+ * last keyframes are saved. It changes nothing but those nodes, and returns the union of their new
+ * flags. */
+static node_flags solve_block(tsp_scene *scene, uint32_t first, int half) {
     const scene_columns nodes = scene->nodes;
-    const node_traits blended = TSP_MODE_ON << MODE_SHIFT;
-    block_ends block;
-    const keyframe *saved = saved_keyframe(scene, first, half);
-    int count =
-        scene->animated_count - first < BLOCK ? (int)(scene->animated_count - first) : BLOCK;
-    for (int lane = 0; lane < count; lane++) {
-        uint32_t slot = nodes.active[first + lane];
-        block.ends.count = lane;
-        block.from[lane] = saved[lane];
-        if ((nodes.flags[slot] & ~MOVED) == WRITTEN && (nodes.traits[slot] & MODE) == blended) {
-            curve_ends_add(&block.ends, &block.from[lane], &nodes.latest[slot], &nodes.hints[slot]);
-            nodes.flags[slot] = MOVED;
-        } else {
-            update_flags(scene, slot, add_special_case(scene, slot, &block));
+    const uint32_t *slots = nodes.active + first;
+    uint32_t left = scene->animated_count - first;
+    curve_ends ends = {saved_keyframe(scene, first, half), nodes.latest, nodes.hints, slots,
+                       left < BLOCK ? (int)left : BLOCK};
+    int lane = 0;
+    while (lane < ends.count && blend_plainly(&nodes, slots[lane])) {
+        lane++;
+    }
+    node_flags flags = 0;
+    curve_batch batch;
+    if (lane < ends.count) {
+        for (int i = 0; i < ends.count; i++) {
+            batch.from[i] = ends.from[i];
+            batch.to[i] = nodes.latest[slots[i]];
+            batch.hints[i] = nodes.hints[slots[i]];
+            if (i >= lane && !blend_plainly(&nodes, slots[i])) {
+                update_flags(
+                    scene, slots[i],
+                    adjust_ends(scene, slots[i], &batch.from[i], &batch.to[i], &batch.hints[i]));
+                flags |= nodes.flags[slots[i]];
+            }
         }
+        batch.count = ends.count;
+        ends = ends_in(&batch);
     }
     curve_set curves = curves_of(scene);
     KERNEL_PICK(tspi_curves_solve, scene->host.simd)
-    (&curves, first / BLOCK, &block.ends, scene->method, scene->tick_seconds);
+    (&curves, first / BLOCK, &ends, scene->method, scene->tick_seconds);
+    return flags;
+}
+
+typedef struct solving {
+    tsp_scene *scene;
+    int half;
+    _Atomic unsigned flags; /* the union of what solve_block() returned */
+} solving;
+
+/* A tsp_job over blocks. */
+static void solve_blocks(void *context, size_t first, size_t end) {
+    solving *job = context;
+    bool prefetches = job->scene->animated_count > PREFETCH_FROM_COUNT;
+    unsigned flags = 0;
+    for (uint32_t block = (uint32_t)first; block < end; block++) {
+        if (prefetches && block + 3 < end) {
+            prefetch_block(job->scene, (block + 2) * BLOCK, job->half);
+        }
+        flags |= solve_block(job->scene, block * BLOCK, job->half);
+    }
+    job->flags |= flags;
+}
+
+/* Solves all curves, and marks the animated nodes that need more than their curves. */
+static void solve_curves(tsp_scene *scene, int half) {
+    solving job = {scene, half, 0};
+    uint32_t count = scene->animated_count;
+    run_scene_job(scene, count, (count + BLOCK - 1) / BLOCK, solve_blocks, &job);
+    unsigned flags = job.flags;
+    scene->any_extrapolated |= (flags & EXTRAPOLATED) != 0;
+    clear_marks(scene);
+    if (flags & MARKS) {
+        const scene_columns *nodes = &scene->nodes;
+        uint32_t first = 0;
+        while (!(nodes->flags[nodes->active[first]] & MARKS)) {
+            first++;
+        }
+        while (!(nodes->flags[nodes->active[count - 1]] & MARKS)) {
+            count--;
+        }
+        scene->marks_first = first;
+        scene->marks_end = count;
+    }
 }
 
 tsp_result tsp_scene_end_tick(tsp_scene *scene) {
@@ -208,11 +260,7 @@ tsp_result tsp_scene_end_tick(tsp_scene *scene) {
                 *saved_keyframe(scene, i, ordered);
         }
     }
-    clear_marks(scene);
-    for (uint32_t first = 0; first < scene->animated_count; first += BLOCK) {
-        prefetch_block(scene, first + 2 * BLOCK, ordered);
-        solve_block(scene, first, ordered);
-    }
+    solve_curves(scene, ordered);
     for (uint32_t list_index = scene->animated_count; list_index < scene->active_count;
          list_index++) {
         uint32_t slot = scene->nodes.active[list_index];

@@ -14,7 +14,7 @@ static void warn_of_frame_write(tsp_scene *scene, uint32_t slot) {
              slot, name_in_slot(scene, slot));
 }
 
-/* Stores a sample that has passed prepare_write(). The node's shear is left as it is. */
+/* Stores a sample that has passed tspi_prepare_write(). The node's shear is left as it is. */
 static inline void store_sample(tsp_scene *scene, uint32_t slot, const tsp_sample *sample) {
     if (scene->in_tick) {
         save_last_keyframe(scene, slot);
@@ -40,50 +40,39 @@ static inline void write_unsheared(tsp_scene *scene, uint32_t slot, const tsp_sa
     }
 }
 
-/* Reports why a write is refused: for its id, or else for its sample. */
-static __attribute__((cold, noinline)) tsp_result
-refuse_write(const tsp_scene *scene, tsp_node_id node, const tsp_sample *sample) {
+tsp_result tspi_prepare_write(tsp_scene *scene, tsp_node_id node, const tsp_sample *sample) {
     TRY(require_node(scene, node));
-    return for_node(scene, node.index, tsp_sample_check(sample));
-}
-
-/* Checks the id and the sample, and allocates the column of scales if the sample needs it. */
-static inline tsp_result prepare_write(tsp_scene *scene, tsp_node_id node,
-                                       const tsp_sample *sample) {
-    if (!is_node(scene, node) || !sample_usable(sample)) {
-        tsp_result refusal = refuse_write(scene, node, sample);
-        if (refusal == TSP_OK) {
-            __builtin_unreachable(); /* so callers need not keep their registers across the call */
-        }
-        return refusal;
-    }
+    TRY(for_node(scene, node.index, tsp_sample_check(sample)));
     return has_unit_scale(&sample->pose) ? TSP_OK : require_columns(scene, HAS_SCALES);
 }
 
-tsp_result tsp_node_set_sample(tsp_scene *scene, tsp_node_id node, const tsp_sample *sample) {
-    TRY(prepare_write(scene, node, sample));
+static __attribute__((noinline)) tsp_result write_any_sample(tsp_scene *scene, tsp_node_id node,
+                                                             const tsp_sample *sample) {
+    TRY(tspi_prepare_write(scene, node, sample));
     write_unsheared(scene, node.index, sample);
     return TSP_OK;
 }
 
-tsp_result tsp_scene_set_samples(tsp_scene *scene, const tsp_node_id *nodes,
-                                 const tsp_sample *samples, size_t count) {
-    /* A large batch is bound by memory latency, so prefetch what later items touch. */
-    const size_t prefetch_distance = 32;
-    for (size_t i = 0; i < count; i++) {
-        __builtin_prefetch(&samples[i + prefetch_distance < count ? i + prefetch_distance : i]);
-        TRY(prepare_write(scene, nodes[i], &samples[i]));
+/* The usual call is the first write in a tick to a node that keeps moving. It calls no function,
+ * and so saves no registers. */
+tsp_result tsp_node_set_sample(tsp_scene *scene, tsp_node_id node, const tsp_sample *sample) {
+    const scene_columns *nodes = &scene->nodes;
+    size_t slot = node.index;
+    /* A free slot has no flags, so MOVED also shows that the generation is that of a node. */
+    if (__builtin_expect(!(scene->in_tick && node.index < scene->slot_count &&
+                           nodes->generation[slot] == node.generation &&
+                           (nodes->flags[slot] & (MOVED | WRITTEN | SHEARED)) == MOVED &&
+                           is_plain_sample(sample) && needs_only_storing(scene, sample)),
+                         0)) {
+        return write_any_sample(scene, node, sample);
     }
-    for (size_t i = 0; i < count; i++) {
-        size_t next = i + prefetch_distance < count ? i + prefetch_distance : i;
-        uint32_t later = nodes[next].index;
-        __builtin_prefetch(&samples[next]);
-        if (is_animated(scene, later)) {
-            __builtin_prefetch(saved_keyframe(scene, scene->nodes.list_index[later], 0), 1);
-        }
-        __builtin_prefetch(&scene->nodes.latest[later], 1);
-        write_unsheared(scene, nodes[i].index, &samples[i]);
-    }
+    keyframe *latest = &nodes->latest[slot];
+    keyframe last = *latest;
+    keyframe *saved = saved_keyframe(scene, nodes->list_index[slot], 0);
+    nodes->flags[slot] |= WRITTEN;
+    scene->written_count++;
+    split_sample(sample, latest, &nodes->hints[slot]);
+    *saved = last;
     return TSP_OK;
 }
 
@@ -95,7 +84,7 @@ tsp_result tsp_node_set_pose(tsp_scene *scene, tsp_node_id node, tsp_pose pose) 
 /* Checks and writes a sample together with a shear. */
 static tsp_result write_sheared(tsp_scene *scene, tsp_node_id node, const tsp_sample *sample,
                                 tsp_vec3 shear) {
-    TRY(prepare_write(scene, node, sample));
+    TRY(tspi_prepare_write(scene, node, sample));
     TRY(for_node(scene, node.index, check_vector("shear", shear)));
     TRY(require_columns(scene, is_exactly_zero(shear) ? 0 : HAS_SHEARS));
     write_unsheared(scene, node.index, sample);
@@ -191,7 +180,7 @@ tsp_result tsp_node_set_world_position(tsp_scene *scene, tsp_node_id node, tsp_v
 
 tsp_result tsp_node_set_world_rotation(tsp_scene *scene, tsp_node_id node, tsp_quat rotation) {
     tsp_sample sample = tsp_sample_at(tsp_pose_make(tsp_v3(0, 0, 0), rotation));
-    TRY(prepare_write(scene, node, &sample));
+    TRY(tspi_prepare_write(scene, node, &sample));
     /* Under a parent with uneven scale not every rotation can be met. Match the forward axis
      * exactly, and the up axis as nearly as possible. */
     tsp_mat4 parent = world_now(scene, transform_parent(scene, node.index));
@@ -215,7 +204,7 @@ tsp_result tsp_node_look_at(tsp_scene *scene, tsp_node_id node, tsp_vec3 target,
 }
 
 tsp_result tsp_node_teleport_sample(tsp_scene *scene, tsp_node_id node, const tsp_sample *sample) {
-    TRY(prepare_write(scene, node, sample));
+    TRY(tspi_prepare_write(scene, node, sample));
     TRY(require_columns(scene, scene->in_tick ? 0 : HAS_OWN_CURVES));
     store_sample(scene, node.index, sample);
     scene->nodes.flags[node.index] &= ~SHEARED;
