@@ -333,6 +333,27 @@ tsp_controls tsp_race_drive(tsp_race *race, int car) {
     return can ? tspi_drive(race->cars[car]) : (tsp_controls){0};
 }
 
+tsp_controls tsp_race_advise(tsp_race *race, int car, double seconds, tsp_driver_memory *memory) {
+    _Static_assert(sizeof *memory == sizeof(driver_state), "one holds the other");
+    if (require_car(race, car) != TSP_OK || !(seconds > 0 && seconds <= 1)) {
+        return (tsp_controls){0};
+    }
+    car_state *state = &race->cars[car]->state;
+    car_state kept = *state;
+    bool deciding = race->deciding;
+    float decision_seconds = race->decision_seconds;
+    memcpy(&state->driver, memory, sizeof *memory);
+    state->decisions = 1; /* so that it does not plan again */
+    race->deciding = true;
+    race->decision_seconds = (float)seconds;
+    tsp_controls controls = tspi_drive(race->cars[car]);
+    memcpy(memory, &state->driver, sizeof *memory);
+    *state = kept;
+    race->deciding = deciding;
+    race->decision_seconds = decision_seconds;
+    return controls;
+}
+
 const tsp_race_def *tsp_race_settings(const tsp_race *race) {
     return &race->def;
 }

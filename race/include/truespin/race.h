@@ -90,6 +90,17 @@ TSP_API tsp_result tsp_race_set_skill(tsp_race *race, int car, float skill);
  *  wrap the computer's. Outside a tick, or with no such car, it gives zeros. */
 TSP_API tsp_controls tsp_race_drive(tsp_race *race, int car);
 
+/** What a computer driver remembers between decisions. It starts as zeros. */
+typedef struct tsp_driver_memory {
+    float values[8]; /**< private */
+} tsp_driver_memory;
+
+/** What a computer driver with that memory would do now in a car, `seconds` after it last decided.
+ *  Unlike tsp_race_drive() it changes nothing in the race, so one player of an online race may call
+ *  it. With no such car, or unless `seconds` is above 0 and at most 1, it gives zeros. */
+TSP_API tsp_controls tsp_race_advise(tsp_race *race, int car, double seconds,
+                                     tsp_driver_memory *memory);
+
 /** The settings in force. */
 TSP_API const tsp_race_def *tsp_race_settings(const tsp_race *race);
 

@@ -1,0 +1,10 @@
+if(NOT TARGET truespin::session)
+    return()
+endif()
+# The sanitizers get shorter races.
+if(CMAKE_C_FLAGS MATCHES "-fsanitize")
+    add_compile_definitions(FULL_RACES=0)
+else()
+    add_compile_definitions(FULL_RACES=1)
+endif()
+tsp_add_tests(LABELS net LINKS truespin::session)
