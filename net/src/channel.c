@@ -26,13 +26,13 @@ enum {
     SKEW_SAMPLES = 64 /* that the means run over */
 };
 
-#define SEND_INTERVAL 0.02        /* s */
-#define IDLE_INTERVAL 0.1         /* s, with nothing to say */
-#define REPAIR_INTERVAL 0.1       /* s */
-#define RETRANSMIT_MARGIN 0.2     /* s, over a round trip */
-#define PACKETS_A_SECOND 1000.0   /* that may come; a second's worth may come at once */
+#define SEND_INTERVAL 0.02         /* s */
+#define IDLE_INTERVAL 0.1          /* s, with nothing to say */
+#define REPAIR_INTERVAL 0.1        /* s */
+#define RETRANSMIT_MARGIN 0.2      /* s, over a round trip */
+#define PACKETS_A_SECOND 1000.0    /* that may come; a second's worth may come at once */
 #define LONGEST_COUNTED_FRAME 0.25 /* s: if this end stalls, the other is not to blame */
-#define OUTLIER_FLOOR 0.02        /* s */
+#define OUTLIER_FLOOR 0.02         /* s */
 
 static uint8_t *extend(channel *line, byte_queue *queue, size_t size) {
     if (queue->head > 0 && queue->head >= queue->size / 2) {

@@ -80,9 +80,9 @@ void tspi_drive_bot(tsp_session *session, uint64_t step) {
     }
     client->bot_idle += seconds;
     if (client->bot_idle >= BOT_INTERVAL) {
-        bool standing = fabsf(tsp_vehicle_get_state(tsp_race_vehicle(race, car)).speed) <
-                            BOT_STANDING_SPEED &&
-                        tsp_race_time(race) > 0 && !tsp_race_standing(race, car).finished;
+        bool standing =
+            fabsf(tsp_vehicle_get_state(tsp_race_vehicle(race, car)).speed) < BOT_STANDING_SPEED &&
+            tsp_race_time(race) > 0 && !tsp_race_standing(race, car).finished;
         bool reset = client->bot_standing > BOT_PATIENCE;
         client->bot_standing = standing && !reset ? client->bot_standing + client->bot_idle : 0;
         tsp_player_input input = tspi_unpack_input(client->wanted);

@@ -12,8 +12,8 @@
 #define INPUT_MARGIN 0.08
 #define MARGIN_DEVIATIONS 3
 
-#define SLEW_SECONDS 2.0 /* the time constant in which the clock's error is made up */
-#define MAX_SLEW 0.05    /* the share by which the clock may run fast or slow for that */
+#define SLEW_SECONDS 2.0    /* the time constant in which the clock's error is made up */
+#define MAX_SLEW 0.05       /* the share by which the clock may run fast or slow for that */
 #define MAX_CLOCK_ERROR 0.3 /* s; past it, the clock jumps forward or waits */
 
 void tspi_release_history(tsp_session *session) {

@@ -2,9 +2,9 @@
  * when its time is over. It never rolls back, and never waits for a client. */
 #include "state.h"
 
-#define START_DELAY 1.0    /* s in which the clients learn of the start */
-#define AWAY_SECONDS 1.0   /* of silence, after which the computer drives */
-#define PINGS_INTERVAL 1.0 /* s */
+#define START_DELAY 1.0     /* s in which the clients learn of the start */
+#define AWAY_SECONDS 1.0    /* of silence, after which the computer drives */
+#define PINGS_INTERVAL 1.0  /* s */
 #define CATCH_UP_SECONDS 10 /* of the race, that one advance may simulate */
 /* A client with more waiting for it gets no snapshot yet. */
 #define SNAPSHOT_BACKLOG 8192
@@ -76,8 +76,8 @@ static void set_present(tsp_session *session, int car, bool present) {
 static void set_away(tsp_session *session, remote_client *peer, bool away) {
     bool plays = peer->next_stamp > 0 && peer->stage == PEER_LIVE;
     if (plays && away != peer->away) {
-        decide_input(session, peer->car,
-                     (input_change){0, away ? (packed_input){0} : peer->input}, NULL);
+        decide_input(session, peer->car, (input_change){0, away ? (packed_input){0} : peer->input},
+                     NULL);
         set_present(session, peer->car, !away);
     }
     peer->away = away;
@@ -94,7 +94,8 @@ void tspi_server_receive(tsp_session *session, int number, const uint8_t *packet
     uint8_t epoch;
     tspi_packet_epoch(packet, size, &epoch);
     int8_t newer = (int8_t)(epoch - peer->line.epoch);
-    /* Joining anew costs the server a track and a snapshot, so it is no way round their interval. */
+    /* Joining anew costs the server a track and a snapshot, so it is no way round their interval.
+     */
     if (peer->stage == PEER_ABSENT ||
         (newer > 0 && (peer->stage == PEER_UNKNOWN || session->now > peer->snapshot_due))) {
         tspi_drop_peer(session, peer);

@@ -125,8 +125,7 @@ void tsp_session_receive(tsp_session *session, int peer, const void *packet, siz
         session->status.dropped++;
     } else if (session->server) {
         tspi_server_receive(session, peer, packet, size);
-    } else if (epoch == session->client->line.epoch &&
-               session->status.state < TSP_SESSION_LOST) {
+    } else if (epoch == session->client->line.epoch && session->status.state < TSP_SESSION_LOST) {
         session->status.dropped += !tspi_channel_receive(&session->client->line, packet, size);
     }
 }

@@ -70,22 +70,22 @@ typedef struct client_state {
     bool live;    /* it has had a snapshot since */
     bool has_run; /* it has ever restored one */
     bool started, ended;
-    bool mending;         /* it has asked for a snapshot, and compares no hashes meanwhile */
+    bool mending;           /* it has asked for a snapshot, and compares no hashes meanwhile */
     double earlier_silence; /* s, before this attempt to join */
-    double present;       /* s from the start of tick 0 */
+    double present;         /* s from the start of tick 0 */
 
     saved_state *history; /* a ring, by tick */
     size_t history_size;
     uint64_t compared; /* the last tick whose hash was compared with the server's */
-    int cars; /* how many have had inputs */
-    uint64_t dirty; /* the first tick that must be simulated again, or NO_TICK */
-    bool informed;  /* inputs have changed since the table was filled */
+    int cars;          /* how many have had inputs */
+    uint64_t dirty;    /* the first tick that must be simulated again, or NO_TICK */
+    bool informed;     /* inputs have changed since the table was filled */
 
-    packed_input wanted; /* by the player now */
+    packed_input wanted;  /* by the player now */
     packed_input pressed; /* the buttons and flags that were set since the last input was sent */
-    timeline pending;    /* the inputs that the server has not answered; the last was sent last */
-    timeline merged;     /* those, after the server's timeline of our car */
-    uint64_t next_stamp; /* the least step that the next may have */
+    timeline pending;     /* the inputs that the server has not answered; the last was sent last */
+    timeline merged;      /* those, after the server's timeline of our car */
+    uint64_t next_stamp;  /* the least step that the next may have */
     uint64_t last_stamp;
     bool resend; /* the server has rejected an input, so the present one is sent again */
 
@@ -123,7 +123,8 @@ static inline double step_seconds(const tsp_session *session) {
 
 /* How far past open_step() an input may count from. */
 static inline uint64_t window_steps(const tsp_session *session) {
-    return (uint64_t)dmax((double)session->steps + INPUT_WINDOW / step_seconds(session), LATE_QUEUE);
+    return (uint64_t)dmax((double)session->steps + INPUT_WINDOW / step_seconds(session),
+                          LATE_QUEUE);
 }
 
 static inline packed_input *table_cell(const tsp_session *session, uint64_t step, int car) {

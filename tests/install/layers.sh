@@ -34,6 +34,7 @@ check_layer vehicle/model none base interp
 check_layer physics ode base interp
 check_layer vehicle none base interp vehicle/model physics
 check_layer race none base interp vehicle/model physics vehicle
+check_layer net none "${world[@]}"
 check_layer io/car_files none base text interp vehicle/model
 check_layer io/files 'jansson|expat|zlib' "${files[@]}"
 check_layer io 'assimp|draco|meshopt|jansson|zlib|stb|webp' "${files[@]}"

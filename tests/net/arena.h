@@ -43,8 +43,8 @@ typedef struct machine {
     typist keys;
     tsp_result result; /* of its last advance */
     tsp_error error;
-    double seconds;             /* since it joined */
-    double sent, received;      /* bytes, with PACKET_OVERHEAD */
+    double seconds;        /* since it joined */
+    double sent, received; /* bytes, with PACKET_OVERHEAD */
 } machine;
 
 typedef struct arena {

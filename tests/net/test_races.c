@@ -53,7 +53,8 @@ static void measured_frame(arena *all, gauge *meter) {
     arena_frame(all);
     for (int car = 0; car < PLAYERS && drawn > 0; car++) {
         tsp_dvec3 now = meter->trail[car][step];
-        double size = hypot(hypot(now.x - shown[car].x, now.y - shown[car].y), now.z - shown[car].z);
+        double size =
+            hypot(hypot(now.x - shown[car].x, now.y - shown[car].y), now.z - shown[car].z);
         size_t *bins = car == before.car ? meter->own : meter->others;
         bool counts = size > 0 && (car != before.car || drawn > meter->touched + 0.5);
         bins[(size_t)fmin(size * 1000, BINS - 1)] += counts;
