@@ -86,10 +86,11 @@ typedef struct body {
     uint32_t first_joint;
     float linear_damping, angular_damping, gravity_scale;
     float still_seconds;
-    float squeeze_speed; /* from tsp_world_mark_squeezed in this step, or 0 */
-    tsp_vec3 hubs;       /* as tsp_world_set_wheel_reach takes it */
-    double radius;       /* of the sphere about the centre of mass that holds its shapes */
-    double reach;        /* the same, with its wheels included */
+    float squeeze_speed;    /* from tsp_world_mark_squeezed in this step, or 0 */
+    tsp_vec3 hubs;          /* as tsp_world_set_wheel_reach takes it */
+    uint64_t covered_until; /* before this `steps_begun`, no wheel can touch another vehicle */
+    double radius;          /* of the sphere about the centre of mass that holds its shapes */
+    double reach;           /* the same, with its wheels included */
     dvec3 bounds_centre, bounds_half; /* the box around its shapes, from the centre of mass */
     dvec3 next_velocity, next_spin;   /* predicted for this substep, without constraints */
     double margin;                    /* m by which turning and forces can bend its straight path */
@@ -349,6 +350,7 @@ typedef struct preview_state {
 struct tsp_world {
     tsp_world_def def;
     double time;
+    uint64_t steps_begun;    /* it never goes back, and decides no result */
     double longest_step;     /* s */
     double coasting_seconds; /* the longest period of a coasting chassis */
     tsp_chassis_owner owner;

@@ -169,6 +169,7 @@ static void run_substeps(tsp_world *world, double longest) {
 }
 
 void tspi_move_bodies(tsp_world *world) {
+    world->steps_begun++;
     size_t first_event = world->events.count;
     world->substep_time = world->time;
     double longest = plan_substep(world, world->step.seconds);

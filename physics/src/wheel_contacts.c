@@ -81,15 +81,20 @@ size_t tspi_place_wheels(const tsp_world *world, uint32_t index, bool against_ve
 /* Places the wheels of the body `index` that may reach `other`, as they move by `travel`. */
 static size_t wheels_in_reach(const body_pair *pair, uint32_t index, uint32_t other, dvec3 travel,
                               convex *placed) {
-    const tsp_world *world = pair->world;
+    tsp_world *world = pair->world;
+    body *self = &world->bodies[index];
     const body *near = &world->bodies[other];
-    if (is_plane(near) &&
-        dv_dot(world->rigids[other].axes.y, world->rigids[index].axes.y) >= WHEEL_LEAST_SLOPE) {
+    if ((near->claimed && self->covered_until > world->steps_begun) ||
+        (is_plane(near) &&
+         dv_dot(world->rigids[other].axes.y, world->rigids[index].axes.y) >= WHEEL_LEAST_SLOPE)) {
         return 0;
     }
+    size_t count = tspi_place_wheels(world, index, near->claimed, placed);
+    if (count == 0) {
+        self->covered_until = world->steps_begun + 1;
+    }
     size_t kept = 0;
-    for (size_t i = 0, count = tspi_place_wheels(world, index, near->claimed, placed); i < count;
-         i++) {
+    for (size_t i = 0; i < count; i++) {
         if (!near->parts || !separated_by_face(convex_box(&placed[i]), bounds_of(world, other),
                                                travel, pair->margin)) {
             placed[kept++] = placed[i];
