@@ -14,6 +14,8 @@ dependencies:
   - jansson
   - expat
   - zlib
+  - enet
+  - libsodium
   - assimp
   - draco
   - meshoptimizer

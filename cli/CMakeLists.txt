@@ -17,5 +17,10 @@ if(WIN32)
 endif()
 
 file(GLOB sources CONFIGURE_DEPENDS *.c)
-tsp_add_program(truespin INSTALL SOURCES ${sources} LINKS truespin_app truespin::io)
+if(NOT TARGET truespin::net)
+    list(FILTER sources EXCLUDE REGEX "/(serve|join)\\.c$")
+endif()
+tsp_add_program(truespin INSTALL SOURCES ${sources}
+                LINKS truespin_app truespin::io $<TARGET_NAME_IF_EXISTS:truespin::net>)
+target_compile_definitions(truespin PRIVATE HAS_NET=$<TARGET_EXISTS:truespin::net>)
 target_include_directories(truespin PRIVATE ${PROJECT_SOURCE_DIR}/io/files/private)

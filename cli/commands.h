@@ -4,6 +4,14 @@
 #define CLI_COMMANDS_H
 
 /* clang-format off */
+#if HAS_NET
+#define ONLINE_COMMANDS(COMMAND) \
+    COMMAND(serve, "run the server of an online race") \
+    COMMAND(join, "take part in an online race, with a computer driver")
+#else
+#define ONLINE_COMMANDS(COMMAND)
+#endif
+
 #define COMMANDS(COMMAND) \
     COMMAND(resample, "write the frames between the ticks of a trace") \
     COMMAND(check, "find interpolation faults in the frames that any engine drew") \
@@ -14,6 +22,7 @@
     COMMAND(inspect, "say what a model, a track, a tyre file or a car holds") \
     COMMAND(race, "race computer drivers on a track") \
     COMMAND(replay, "play or verify a recorded race") \
+    ONLINE_COMMANDS(COMMAND) \
     /* end */
 /* clang-format on */
 

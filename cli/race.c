@@ -1,6 +1,7 @@
 /* `truespin race`: races computer drivers, and prints the results. */
 #include "commands.h"
 #include "race_map.h"
+#include "racing.h"
 #include "sources.h"
 
 #include <truespin/clock.h>
@@ -8,10 +9,6 @@
 
 #include "app/track_options.h"
 #include "base/output.h"
-
-/* A race is abandoned after this many times the slowest car's planned time, plus EXTRA_SECONDS. */
-static const double TIME_LIMIT_FACTOR = 4;
-static const double EXTRA_SECONDS = 300;
 
 typedef struct request {
     track_options track;
@@ -102,16 +99,8 @@ static void set_up(race_run *run) {
     def.track = run->track;
     def.line = run->line;
     def.laps = asked->laps;
-    tsp_result result = tsp_race_create(run->world, &def, &run->race, &error);
-    for (int i = 0; i < asked->cars && result == TSP_OK; i++) {
-        tsp_entry_def entry = tsp_default_entry_def();
-        entry.car = &car.vehicle;
-        entry.skill = app_field_skill(asked->skill, i);
-        result = tsp_race_enter(run->race, &entry, &error);
-    }
-    if (result != TSP_OK) {
-        app_fail("%s: %s", app_track_name(&asked->track), error.message);
-    }
+    run->race = start_race(run->world, &def, &car.vehicle, asked->cars, asked->skill,
+                           app_track_name(&asked->track));
     if (asked->map) {
         app_require(tsp_output_open(&run->map_file, asked->map, &error), &error);
         run->map = race_map_start(run->track);
@@ -125,18 +114,11 @@ static void set_up(race_run *run) {
 
 /* Ticks the race to its end, and finishes the map and the replay. */
 static void simulate(race_run *run) {
-    double seconds = 1 / run->asked.tps;
-    double expected = 0;
-    for (int i = 0; i < run->asked.cars; i++) {
-        expected = fmax(expected, run->asked.laps * tsp_race_plan(run->race, i)->seconds);
-    }
+    double expected = planned_seconds(run->race);
+    double limit = time_limit(run->race);
     tsp_error error;
-    while (!tsp_race_over(run->race) &&
-           tsp_race_time(run->race) < TIME_LIMIT_FACTOR * expected + EXTRA_SECONDS) {
-        app_require(run->scene ? tsp_scene_begin_tick(run->scene, seconds) : TSP_OK, NULL);
-        app_require(tsp_race_tick(run->race, seconds), NULL);
-        app_require(run->scene ? tsp_scene_end_tick(run->scene) : TSP_OK, NULL);
-        app_require(run->replay ? tsp_replay_write(run->replay, &error) : TSP_OK, &error);
+    while (!tsp_race_over(run->race) && tsp_race_time(run->race) < limit) {
+        app_require(tick_race(run->race, run->replay, 1 / run->asked.tps), NULL);
         app_progress("racing", fmin(tsp_race_time(run->race) / expected, 0.99));
     }
     app_progress("racing", 1);

@@ -1,1 +1,11 @@
 tsp_add_library(session DESCRIPTION "Online races with rollback, over any transport" USES race)
+
+option(TRUESPIN_NET "Build the UDP link, serve and join, if ENet and libsodium are found" ON)
+if(TRUESPIN_NET AND NOT EMSCRIPTEN)
+    pkg_check_modules(TSP_SOCKETS QUIET libenet libsodium>=1.0.18)
+    if(TSP_SOCKETS_FOUND)
+        add_subdirectory(transport)
+    else()
+        message(STATUS "ENet or libsodium was not found, so truespin::net is left out")
+    endif()
+endif()

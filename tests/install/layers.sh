@@ -2,7 +2,7 @@
 # Each folder uses only what lies under it, and libraries leave the process to their host.
 . "$(dirname "$0")/common.sh"
 
-dependencies='ode/|assimp|draco|meshopt|csv|ini\.h|jansson|expat|zlib|stb|webp|GL|EGL|glad|X11|openxr|AL/'
+dependencies='ode/|enet/|sodium|assimp|draco|meshopt|csv|ini\.h|jansson|expat|zlib|stb|webp|GL|EGL|glad|X11|openxr|AL/'
 
 # check_layer FOLDER DEPENDENCIES USED...: fails if a source of the folder includes a dependency's
 # header that does not match the pattern, or one of ours from outside the folders that it may use.
@@ -35,11 +35,12 @@ check_layer physics ode base interp
 check_layer vehicle none base interp vehicle/model physics
 check_layer race none base interp vehicle/model physics vehicle
 check_layer net none "${world[@]}"
+check_layer net/transport 'enet|sodium' "${world[@]}" net
 check_layer io/car_files none base text interp vehicle/model
 check_layer io/files 'jansson|expat|zlib' "${files[@]}"
 check_layer io 'assimp|draco|meshopt|jansson|zlib|stb|webp' "${files[@]}"
 check_layer render 'stb|GL|EGL|glad|X11|openxr' base interp
-check_layer cli jansson "${files[@]}" io
+check_layer cli jansson "${files[@]}" io net net/transport
 
 # Prints "user used" for each source file in a folder that includes or calls another there.
 uses_within() {

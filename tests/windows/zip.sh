@@ -15,7 +15,7 @@ package=$(echo "$PWD"/*/truespin-*)
 truespin() { wine "$package/bin/truespin.exe" "$@"; }
 
 echo "The zip needs only its own DLLs and Windows'"
-windows='avrt|kernel32|msvcrt|user32|gdi32|shell32|ole32|winmm'
+windows='avrt|kernel32|msvcrt|user32|gdi32|shell32|ole32|winmm|ws2_32|advapi32'
 for dll in $(x86_64-w64-mingw32-objdump -p "$package"/bin/* | sed -n 's/.*DLL Name: //p' | sort -u); do
     [[ -e $package/bin/$dll || ${dll,,} =~ ^($windows)\.dll$ ]] || fail "$dll is missing"
 done
