@@ -104,7 +104,7 @@ static inline {result.result} {owner}_{method["name"]}({", ".join(parameters) or
         return out
 
     def info(self, name: str, type_name: str, hint: str = "NONE", hint_text: str = "") -> str:
-        """A gd_info. An object's hint follows from its class."""
+        """A gd_info. An object's hint follows from its class. A text $NAME is a C array."""
         is_class = type_name in self.parents
         if is_class:
             hint = "RESOURCE_TYPE" if self.inherits(type_name, "Resource") else "NODE_TYPE"
@@ -112,8 +112,9 @@ static inline {result.result} {owner}_{method["name"]}({", ".join(parameters) or
         hints = next(each for each in self.api["global_enums"] if each["name"] == "PropertyHint")
         number = next(each["value"] for each in hints["values"]
                       if each["name"] == "PROPERTY_HINT_" + hint)
+        text = hint_text[1:] if hint_text.startswith("$") else f'"{hint_text}"'
         return (f'{{{self.type(type_name).tag}, "{name}", "{type_name if is_class else ""}", '
-                f'{number}, "{hint_text}"}}')
+                f'{number}, {text}}}')
 
     def infos(self, parameters: list[tuple[str, str]]) -> str:
         listed = "".join(self.info(name, type_name) + ", " for name, type_name in parameters)
@@ -164,6 +165,7 @@ static inline {result.result} {owner}_{method["name"]}({", ".join(parameters) or
             properties.append(f'{{{info}, "{member["setter"]}", "{member["getter"]}", '
                               f'"{member.get("group", "")}", '
                               f'GD_USAGE_{member.get("usage", "DEFAULT")}}}')
+        methods = list(dict.fromkeys(methods))  # Members may share a getter.
         signals = [f'{{"{each.attrib["name"]}", {self.infos(parameters(each))}}}'
                    for each in root.iter("signal")]
         tables = {"gd_method": [row for _, row in methods], "gd_property": properties,

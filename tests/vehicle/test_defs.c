@@ -197,7 +197,32 @@ TEST(a_tyre_of_the_users_own_decides_how_the_car_stops_and_may_even_give_nan) {
     rig_free(&test);
 }
 
-RUN_TESTS(cmocka_unit_test(a_number_that_makes_no_sense_is_refused_by_its_name),
+TEST(a_vehicle_that_is_fitted_to_placed_wheels_rests_on_them) {
+    tsp_placed_wheel wheels[] = {{.centre = {0.4F, -0.5F, 1}, .radius = 0.5F},
+                                 {.centre = {1.5F, -0.7F, 3}, .radius = 0.3F},
+                                 {.centre = {1.6F, -0.5F, 1}, .radius = 0.5F},
+                                 {.centre = {0.5F, -0.7F, 3}, .radius = 0.3F}};
+    tsp_vehicle_def def = builtin("reference");
+    tsp_vec3 origin;
+    assert_result(tsp_vehicle_def_fit_wheels(&def, wheels, 3, &origin, NULL), TSP_INVALID);
+    assert_ok(tsp_vehicle_def_fit_wheels(&def, wheels, 4, &origin, NULL));
+    assert_vec3_near(origin, tsp_v3(1, -1, 2), 1e-5);
+    assert_near(def.chassis.centre_of_mass.y, 0.5 * 1.2 / 1.6, 1e-5);
+    rig test = rig_flat(USUAL, &def, 0);
+    rig_drive(&test, 1, (tsp_controls){0});
+    for (int i = 0; i < 4; i++) {
+        tsp_wheel_state wheel = tsp_vehicle_get_wheel(test.car, wheels[i].index);
+        assert_vec3_near(tsp_vec3_add(wheel.pose.position, origin), wheels[i].centre, 0.002);
+        assert_near(wheel.radius, wheels[i].radius, 1e-5);
+    }
+    rig_free(&test);
+    wheels[1].centre.x = 0.5F;
+    assert_result(tsp_vehicle_def_fit_wheels(&def, wheels, 4, &origin, NULL), TSP_INVALID);
+    assert_contains(tsp_last_error()->message, "side by side");
+}
+
+RUN_TESTS(cmocka_unit_test(a_vehicle_that_is_fitted_to_placed_wheels_rests_on_them),
+          cmocka_unit_test(a_number_that_makes_no_sense_is_refused_by_its_name),
           cmocka_unit_test(fields_that_contradict_each_other_are_refused),
           cmocka_unit_test(legal_definitions_however_odd_keep_a_finite_state),
           cmocka_unit_test(bad_controls_and_places_change_nothing),

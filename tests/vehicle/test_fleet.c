@@ -210,7 +210,35 @@ TEST(fuel_a_turbo_a_converter_and_a_wake_act_as_in_the_built_in_world) {
     }
 }
 
+#define WALL_Z 10
+
+/* The centre of mass stands for the whole chassis. */
+static float sweep_to_wall(void *user, tsp_body_id chassis, tsp_vec3 motion,
+                           tsp_wheel_contact *contact) {
+    double gap = WALL_Z - ((toy_engine *)user)->bodies[chassis.index].position.z;
+    *contact = (tsp_wheel_contact){.found = gap < motion.z, .normal = {0, 0, -1}};
+    return (float)gap * tsp_vec3_length(motion) / motion.z;
+}
+
+TEST(a_long_step_ends_just_inside_a_wall_with_all_its_momentum) {
+    for (int i = 0; i < 10; i++) {
+        tsp_fleet_def swept = callbacks();
+        swept.sweep_chassis = sweep_to_wall;
+        toy = (toy_engine){0};
+        assert_ok(tsp_fleet_create(&swept, &fleet, &error));
+        tsp_vehicle_def def = builtin("reference");
+        tsp_vehicle *car = add(0, &def, (tsp_placement){.point.z = 0.29 * i, .speed = 30});
+        while (toy.bodies[0].position.z < WALL_Z) {
+            run(10, 0.1);
+        }
+        assert_below(toy.bodies[0].position.z, WALL_Z + 0.1);
+        assert_near(tsp_vehicle_get_state(car).speed, 30, 0.01);
+        tsp_fleet_destroy(fleet);
+    }
+}
+
 RUN_TESTS(cmocka_unit_test(mistakes_in_setting_up_are_refused_at_once),
+          cmocka_unit_test(a_long_step_ends_just_inside_a_wall_with_all_its_momentum),
           cmocka_unit_test(a_car_takes_a_new_mass_and_centre_once_its_body_has_them),
           cmocka_unit_test(a_rollback_restores_the_clock_the_definition_and_the_damage),
           cmocka_unit_test(fuel_a_turbo_a_converter_and_a_wake_act_as_in_the_built_in_world))

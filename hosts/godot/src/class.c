@@ -217,6 +217,9 @@ void gd_register_property(const gd_class *kind, const gd_property *property, con
 }
 
 void gd_register(const gd_class *kind) {
+    if (kind->prepare) {
+        kind->prepare();
+    }
     const gd_members *members = kind->members;
     OWNED name = name_of(members->name);
     OWNED parent = name_of(members->parent);
@@ -244,7 +247,7 @@ void gd_register(const gd_class *kind) {
         register_signal(&name, signal);
     }
     if (kind->add_properties) {
-        kind->add_properties();
+        kind->add_properties(kind);
     }
 }
 

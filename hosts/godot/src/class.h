@@ -55,7 +55,8 @@ typedef struct gd_members {
 /* Each function may be NULL. */
 typedef struct gd_class {
     const gd_members *members;
-    size_t size; /* of an instance, which starts zeroed, and with a gd_instance */
+    size_t size;           /* of an instance, which starts zeroed, and with a gd_instance */
+    void (*prepare)(void); /* before the class is registered */
     void (*create)(void *self);
     void (*destroy)(void *self);
     void (*notify)(void *self, int what);
@@ -66,7 +67,7 @@ typedef struct gd_class {
     /* The warning beside a node in the editor, or "". */
     gd_text (*warning)(void *self);
     /* Registers further properties, and describes them as the help's `member` elements. */
-    void (*add_properties)(void);
+    void (*add_properties)(const struct gd_class *kind);
     char *(*describe_properties)(void);
 } gd_class;
 

@@ -5,5 +5,8 @@
 #include "class.h"
 
 extern const gd_class INTERPOLATION_CLASS;
+extern const gd_class DEFINITION_CLASS;
+extern const gd_class WHEEL_CLASS;
+extern const gd_class VEHICLE_CLASS;
 
 #endif

@@ -1,12 +1,14 @@
 /* The library's entry point. */
 #include "branches.h"
 #include "classes.h"
+#include "fields.h"
 #include "loop.h"
+#include "vehicle.h"
 
 #include "base/memory.h"
 
-/* A class comes after those that its properties name. */
-static const gd_class *const CLASSES[] = {&RESET_LISTENER_CLASS, &INTERPOLATION_CLASS};
+static const gd_class *const CLASSES[] = {&RESET_LISTENER_CLASS, &INTERPOLATION_CLASS,
+                                          &DEFINITION_CLASS, &WHEEL_CLASS, &VEHICLE_CLASS};
 
 static void initialize(void *user, GDExtensionInitializationLevel level) {
     (void)user;
@@ -23,6 +25,8 @@ static void deinitialize(void *user, GDExtensionInitializationLevel level) {
     (void)user;
     if (level == GDEXTENSION_INITIALIZATION_SCENE) {
         branches_free();
+        worlds_free_empty();
+        fields_free();
         for (size_t i = COUNT_OF(CLASSES); i-- > 0;) {
             gd_unregister(CLASSES[i]);
         }

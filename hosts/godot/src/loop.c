@@ -1,6 +1,7 @@
 #include "loop.h"
 
 #include "branches.h"
+#include "vehicle.h"
 
 #include <truespin/spin.h>
 
@@ -15,6 +16,14 @@ static void connect_to(gd_object *source, const char *signal, gd_callback *funct
     Object_connect(source, signal, &callable, flags);
 }
 
+static void step(void *user, const gd_variant *none) {
+    (void)user, (void)none;
+    if (!SceneTree_is_paused(loop.tree)) {
+        worlds_step(loop.seconds);
+    }
+    worlds_free_empty();
+}
+
 static void end_tick(void *user, const gd_variant *none) {
     (void)user, (void)none;
     branches_tick(loop.tree, fmax(loop.seconds, TSP_MIN_TICK_SECONDS));
@@ -27,7 +36,11 @@ static void begin_tick(void *user, const gd_variant *none) {
     (void)user, (void)none;
     loop.seconds = Node_get_physics_process_delta_time(SceneTree_get_root(loop.tree));
     OWNED timer = SceneTree_create_timer(loop.tree, 0, true, true, false);
+    connect_to(gd_to_object(&timer), "timeout", step, 0);
     connect_to(gd_to_object(&timer), "timeout", end_tick, Object_CONNECT_DEFERRED);
+    if (!SceneTree_is_paused(loop.tree)) {
+        worlds_begin_tick();
+    }
 }
 
 /* This follows Godot's own writes to the renderer, and so overrides them. */

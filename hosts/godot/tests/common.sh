@@ -26,3 +26,14 @@ run_tests() {
     GODOT_EDITOR_CUSTOM_FEATURES=${ENGINE:-} timeout 900 "$GODOT" --headless --no-header \
         --fixed-fps 60 --script run.gd -- "$@"
 }
+
+# Writes the telemetry of the manoeuvres of project/manoeuvres.gd, driven in the built-in world.
+drive_in_our_world() {
+    local manoeuvre name brake steer
+    for manoeuvre in "stop 1 0" "bend 0 0.05" "turn 0 0.3"; do
+        read -r name brake steer <<<"$manoeuvre"
+        printf 'time,brake,steer\n0,%s,%s\n' "$brake" "$steer" >controls.txt
+        "$TRUESPIN" drive --car reference --speed 20 --seconds 4 --controls controls.txt \
+            --telemetry "$name.txt" >/dev/null
+    done
+}

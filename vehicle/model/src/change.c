@@ -158,7 +158,7 @@ static tsp_result change_with_trailer(vehicle_data *car, const tsp_vehicle_def *
     if (!car->owned) {
         return TSP_OK;
     }
-    tsp_vehicle_def made = tspi_trailer_as_vehicle(def);
+    tsp_vehicle_def made = tsp_vehicle_def_trailer(def);
     tsp_vehicle_def towed = *car->owned->def;
     towed.assist = made.assist;
     towed.slipstream = made.slipstream;

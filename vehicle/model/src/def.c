@@ -14,7 +14,7 @@
     (to).steering = (from).steering;                                                               \
     (to).aero = (from).aero
 
-tsp_vehicle_def tspi_trailer_as_vehicle(const tsp_vehicle_def *def) {
+tsp_vehicle_def tsp_vehicle_def_trailer(const tsp_vehicle_def *def) {
     tsp_vehicle_def towed = *def;
     COPY_TRAILER_PARTS(towed, def->trailer);
     towed.engine.kind = TSP_ENGINE_NONE;
@@ -191,7 +191,7 @@ static void scale_drive(tsp_vehicle_def *def, scales by) {
 
 void tsp_vehicle_def_scale(tsp_vehicle_def *def, float size, float mass) {
     scales by = {.length = size, .mass = mass, .time = sqrtf(size)};
-    tsp_vehicle_def towed = tspi_trailer_as_vehicle(def);
+    tsp_vehicle_def towed = tsp_vehicle_def_trailer(def);
     scale_body(&towed, by);
     def->trailer = tspi_vehicle_as_trailer(&towed);
     scale_body(def, by);

@@ -4,8 +4,7 @@
 
 #include "vehicle_model/def.h"
 
-/* The trailer of `def` as a vehicle of its own, and the other way round. */
-tsp_vehicle_def tspi_trailer_as_vehicle(const tsp_vehicle_def *def);
+/* The opposite of tsp_vehicle_def_trailer(). */
 tsp_trailer_def tspi_vehicle_as_trailer(const tsp_vehicle_def *def);
 
 /* Fails for NULL, and for a definition without its stamp. */

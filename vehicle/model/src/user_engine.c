@@ -24,6 +24,13 @@
 /* How many times a probe is cast again from inside another vehicle before it gives up. */
 #define MOST_PROBES 64
 
+/* m: a long step that would end more than twice this deep in an obstacle ends this deep. */
+#define CONTACT_DEPTH 0.05
+
+/* A surface whose normal is nearer than this cosine to the chassis' up is ground, not an obstacle.
+ */
+#define GROUND_COSINE 0.7
+
 typedef struct velocities {
     dvec3 linear, angular;
 } velocities;
@@ -293,6 +300,62 @@ static void advance_prediction(prediction *ahead, const substep *step) {
     ahead->mean.angular = dv_add_scaled(ahead->mean.angular, chassis->spin, share);
 }
 
+/* A body that a chassis may strike. A vehicle has its mean velocity over the coming step, and like
+ * a wall it has no inverse mass here. */
+static tsp_rigid obstacle_of(const tsp_fleet *fleet, const tsp_wheel_contact *contact) {
+    tsp_rigid body = {0};
+    for (size_t i = 0; contact->moves && i < fleet->entry_count; i++) {
+        if (tsp_body_same(fleet->entries[i].car->body, contact->body)) {
+            body.velocity = prediction_of(fleet->entries[i].car)->mean.linear;
+            return body;
+        }
+    }
+    if (contact->moves) {
+        get_body(fleet, contact->body, &body);
+    }
+    return body;
+}
+
+/* Continuous collision detection, so that a long step ends in a shallow contact. A loose body is
+ * met with the impulse of a speculative contact. Before anything else the mean velocity is cut, as
+ * in conservative advancement. What is cut is owed, so the engine resolves the contact with the
+ * whole momentum in its next step. The sweep is twice the move, to find oncoming vehicles. */
+static void stop_at_obstacle(vehicle_data *car) {
+    const tsp_fleet *fleet = car->fleet;
+    prediction *ahead = prediction_of(car);
+    double seconds = fleet->step.seconds * fleet->step.count;
+    dvec3 move = dv_scale(ahead->mean.linear, seconds);
+    if (dv_length(move) <= CONTACT_DEPTH) {
+        return;
+    }
+    tsp_wheel_contact contact = {0};
+    double reach = fleet->def.sweep_chassis(fleet->def.user, car->body,
+                                            dv_to_float(dv_scale(move, 2)), &contact);
+    dvec3 normal = dv_unit_or(contact.normal, ahead->start_axes.y);
+    double own = -dv_dot(move, normal);
+    double gap = own * reach / dv_length(move);
+    /* The engine is sure to have a contact only where the two overlap by more than its margins. */
+    if (!contact.found || !(gap > -CONTACT_DEPTH / 5) ||
+        dv_dot(normal, ahead->start_axes.y) > GROUND_COSINE) {
+        return;
+    }
+    tsp_rigid other = obstacle_of(fleet, &contact);
+    double depth = own - gap + dv_dot(rigid_velocity_at(&other, contact.point), normal) * seconds;
+    if (!(own > 0 && depth > 2 * CONTACT_DEPTH)) {
+        return;
+    }
+    dvec3 change = dv_scale(normal, dmin(depth - CONTACT_DEPTH, own) / seconds);
+    if (other.inverse_mass > 0) {
+        tsp_rigid *chassis = &ahead->chassis;
+        dvec3 impulse = dv_scale(change, 1 / (chassis->inverse_mass + other.inverse_mass));
+        change = dv_scale(impulse, chassis->inverse_mass);
+        chassis->velocity = dv_add(chassis->velocity, change);
+        fleet->def.apply_force(fleet->def.user, contact.body,
+                               dv_to_float(dv_scale(impulse, -1 / seconds)), tsp_v3(0, 0, 0));
+    }
+    ahead->mean.linear = dv_add(ahead->mean.linear, change);
+}
+
 /* Applies the force that, with gravity and the held forces, gives the body the mean velocity. */
 static void apply_net_force(vehicle_data *car) {
     const tsp_fleet *fleet = car->fleet;
@@ -336,10 +399,18 @@ static tsp_result end_vehicle_substep(vehicle_data *car) {
         push_ground(car);
     }
     advance_prediction(ahead, step);
-    if (step->index + 1 == step->count) {
-        apply_net_force(car);
-    }
     return TSP_OK;
+}
+
+static void end_vehicle_step(vehicle_data *car) {
+    const prediction *ahead = prediction_of(car);
+    if (ahead->bad_body || ahead->bad_contact) {
+        return;
+    }
+    if (car->fleet->def.sweep_chassis && car->fleet->step.count > 1) {
+        stop_at_obstacle(car);
+    }
+    apply_net_force(car);
 }
 
 static tsp_result end_substep(tsp_fleet *fleet) {
@@ -347,6 +418,9 @@ static tsp_result end_substep(tsp_fleet *fleet) {
     for (size_t i = 0; i < fleet->entry_count; i++) {
         tsp_result ended = end_vehicle_substep(fleet->entries[i].car);
         result = ended == TSP_OK ? result : ended;
+    }
+    if (fleet->step.index + 1 == fleet->step.count) {
+        each_vehicle(fleet, end_vehicle_step);
     }
     call_observers(fleet);
     return result;

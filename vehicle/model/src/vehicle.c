@@ -87,7 +87,7 @@ static tsp_result make_one(tsp_fleet *fleet, const tsp_vehicle_def *def, tsp_bod
 
 static tsp_result add_trailer(vehicle_data *car, const tsp_vehicle_def *def, tsp_body_id body,
                               tsp_error *error) {
-    tsp_vehicle_def towed = tspi_trailer_as_vehicle(def);
+    tsp_vehicle_def towed = tsp_vehicle_def_trailer(def);
     TRY(make_one(car->fleet, &towed, body, "trailer_", &car->owned, error));
     car->owned->owner = car;
     return tsp_vehicle_hitch(car->handle, car->owned->handle, &def->hitch, error);

@@ -31,4 +31,4 @@ func _initialize() -> void:
 				printerr("FAILED: ", title)
 	print("%d passed, %d failed" % [passed, failed])
 	OS.remove_logger(errors)
-	quit(0 if passed > 0 and failed == 0 else 1)
+	quit(0 if passed > 0 and failed == 0 and errors.take().is_empty() else 1)

@@ -47,8 +47,8 @@ typedef struct tsp_wheel_contact {
     uint32_t tag;             /**< yours; it comes back in tsp_wheel_state */
 } tsp_wheel_contact;
 
-/** The settings of a fleet, and the callbacks into your engine, which must all be set. If `host`
- *  has threads, `get_body` and `cast_wheels` are called from several of them at once. */
+/** The settings of a fleet, and the callbacks into your engine. The first four must be set. If
+ *  `host` has threads, `get_body` and `cast_wheels` are called from several of them at once. */
 typedef struct tsp_fleet_def {
     tsp_stamp stamp;  /**< see tsp_stamp */
     tsp_host host;    /**< memory, warnings, threads and the instruction set */
@@ -69,6 +69,12 @@ typedef struct tsp_fleet_def {
     /** m, 0.01 by default: nodes get keys inside a tick, so as to be drawn within this and 1° of
      *  each substep. With 0 they get none. */
     float key_tolerance;
+    /** Optional, and called only in steps that have substeps. Finds the first thing that a chassis
+     *  would strike if it moved by `motion` without turning, and returns how far it gets, in m;
+     *  that is negative if the two overlap already. With it, no long step ends deep inside a wall
+     *  or another vehicle. */
+    float (*sweep_chassis)(void *user, tsp_body_id chassis, tsp_vec3 motion,
+                           tsp_wheel_contact *contact);
 } tsp_fleet_def;
 
 /** Earth's gravity, 60 steps a second, no scene and no callbacks. */

@@ -372,6 +372,23 @@ TSP_API void tsp_vehicle_def_fit_springs(tsp_vehicle_def *def, float frequency,
  *  to scale. */
 TSP_API void tsp_vehicle_def_scale(tsp_vehicle_def *def, float size, float mass);
 
+/** The trailer of a definition, as a vehicle of its own for tsp_vehicle_hitch(). */
+TSP_API tsp_vehicle_def tsp_vehicle_def_trailer(const tsp_vehicle_def *def);
+
+/** A wheel that was placed in an editor, or found in a model. */
+typedef struct tsp_placed_wheel {
+    tsp_vec3 centre; /**< m, at rest, in a frame that has the vehicle's axes and any origin */
+    float radius;    /**< m; 0 keeps the definition's */
+    int index;       /**< is given its number on the vehicle */
+} tsp_placed_wheel;
+
+/** Moves a definition's axles to these wheels, which may be in any order, and stretches its centre
+ *  of mass, inertia, boxes and hitch with the track and the wheelbase. The definition must rest
+ *  with its origin on the ground, as the built-in ones do. `origin` receives where that is in the
+ *  wheels' frame. Fails with TSP_INVALID for another number of wheels than the definition has. */
+TSP_API tsp_result tsp_vehicle_def_fit_wheels(tsp_vehicle_def *def, tsp_placed_wheel *wheels,
+                                              int count, tsp_vec3 *origin, tsp_error *error);
+
 /** @}
  *  @name The fields, for files and editors
  *  @{ */
