@@ -65,41 +65,39 @@ LANES_INLINE lanes_quat swing_of(lanes3 half, lanes square, curve_needs needs) {
 LANES_INLINE void rotations_at(const curve_block *block, curve_needs needs, int lane, int vectors,
                                hermite_basis basis, lanes_quat *rotations) {
     hermite_basis half = {basis.chord / 2, basis.lead / 2, basis.trail / 2};
+    reduced_angle angles[BLOCK_VECTORS];
     lanes_quat spins[BLOCK_VECTORS];
-    if (needs & NEEDS_ANGLE) {
-        reduced_angle angles[BLOCK_VECTORS];
-        FOR_VECTORS(v, vectors) {
-            angles[v] = reduce_angle(0.5F * angle_at(block, needs, lane + v * LANES, basis));
-        }
-        FOR_VECTORS(v, vectors) {
-            lanes sine;
-            reduced_sincos(angles[v], &sine, &spins[v].w);
-            spins[v].v = l3_scale(l3_load(block->axle, lane + v * LANES), sine);
-        }
+    FOR_VECTORS (v, vectors) {
+        rotations[v] = lq_load(block->rotation, lane + v * LANES);
+    }
+    if (!(needs & (NEEDS_ANGLE | NEEDS_SWING))) {
+        return;
+    }
+    FOR_VECTORS (v, vectors) {
+        angles[v] = reduce_angle(0.5F * angle_at(block, needs, lane + v * LANES, basis));
     }
     if (needs & NEEDS_SWING) {
         lanes_quat swings[BLOCK_VECTORS];
-        FOR_VECTORS(v, vectors) {
+        FOR_VECTORS (v, vectors) {
             int at = lane + v * LANES;
             swings[v].v = hermite3(half, l3_load(block->swing, at), l3_load(block->swing_lead, at),
                                    l3_load(block->swing_trail, at));
             swings[v].w = l3_dot(swings[v].v, swings[v].v);
         }
-        FOR_VECTORS(v, vectors) {
+        FOR_VECTORS (v, vectors) {
             swings[v] = swing_of(swings[v].v, swings[v].w, needs);
         }
-        FOR_VECTORS(v, vectors) {
+        FOR_VECTORS (v, vectors) {
             rotations[v] = lq_mul(lq_load(block->rotation, lane + v * LANES), swings[v]);
         }
-    } else {
-        FOR_VECTORS(v, vectors) {
-            rotations[v] = lq_load(block->rotation, lane + v * LANES);
-        }
     }
-    if (needs & NEEDS_ANGLE) {
-        FOR_VECTORS(v, vectors) {
-            rotations[v] = lq_mul(rotations[v], spins[v]);
-        }
+    FOR_VECTORS (v, vectors) {
+        lanes sine;
+        reduced_sincos(angles[v], &sine, &spins[v].w);
+        spins[v].v = l3_scale(l3_load(block->axle, lane + v * LANES), sine);
+    }
+    FOR_VECTORS (v, vectors) {
+        rotations[v] = lq_mul(rotations[v], spins[v]);
     }
 }
 
@@ -178,15 +176,10 @@ const tsp_tick_key *KERNEL(tspi_curve_furthest)(const curve_set *set, const tsp_
     return furthest;
 }
 
-/* The matrices of LANES curves, as three rows or four columns of quads. */
-typedef union matrix_table {
-    affine_table affine;
-    quad_table quads[4];
-} matrix_table;
-
-/* How far ahead curves are prefetched. Prefetches are spread through the work, because a burst of
- * them stalls it. */
-#define PREFETCH_BLOCKS ((size_t)2)
+/* An affine matrix in each lane, as its columns. */
+typedef struct affine_lanes {
+    lanes3 axes[3], origin;
+} affine_lanes;
 
 LANES_INLINE void prefetch_rows(const float *first, int rows) {
 #pragma GCC unroll 16
@@ -195,10 +188,10 @@ LANES_INLINE void prefetch_rows(const float *first, int rows) {
     }
 }
 
-/* Evaluates the local matrices of a block's first `vectors` vectors, as rows or else as columns.
- * With `prefetches`, it prefetches a later block. */
+/* Evaluates the local matrices of a block's first `vectors` vectors. With `prefetches`, it
+ * prefetches a later block, a part at a time, because a burst of prefetches stalls the work. */
 LANES_INLINE void matrices_at(const curve_set *set, size_t index, int vectors, hermite_basis basis,
-                              bool rows, bool prefetches, matrix_table tables[BLOCK_VECTORS]) {
+                              bool prefetches, affine_lanes *locals) {
     const curve_block *block = &set->blocks[index];
     curve_needs needs = set->needs[index];
     curve_needs later_needs = prefetches ? set->needs[index + PREFETCH_BLOCKS] : 0;
@@ -210,50 +203,31 @@ LANES_INLINE void matrices_at(const curve_set *set, size_t index, int vectors, h
     if (later_needs & NEEDS_PATH) {
         prefetch_rows(block[PREFETCH_BLOCKS].path[0], 9);
     }
-    FOR_VECTORS(v, vectors) {
-        lanes3 position = position_at(block, needs, v * LANES, basis);
-        lanes3 axes[3];
-        lq_axes(rotations[v], axes);
-        if (needs & NEEDS_SCALE) {
-            lanes3 scale = scale_at(&set->scales[index], v * LANES, basis.chord);
-            axes[0] = l3_scale(axes[0], scale.x);
-            axes[1] = l3_scale(axes[1], scale.y);
-            axes[2] = l3_scale(axes[2], scale.z);
-        }
-        quad_table *columns = tables[v].quads;
-        if (rows) {
-            affine_table_fill(&tables[v].affine, axes, position);
-        } else {
-            quad_table_fill(&columns[0], axes[0].x, axes[0].y, axes[0].z, splat(0));
-            quad_table_fill(&columns[1], axes[1].x, axes[1].y, axes[1].z, splat(0));
-            quad_table_fill(&columns[2], axes[2].x, axes[2].y, axes[2].z, splat(0));
-            quad_table_fill(&columns[3], position.x, position.y, position.z, splat(1));
-        }
+    FOR_VECTORS (v, vectors) {
+        lq_axes(rotations[v], locals[v].axes);
+    }
+    FOR_VECTORS (v, vectors) {
+        locals[v].origin = position_at(block, needs, v * LANES, basis);
+    }
+    for (int v = 0; needs & NEEDS_SCALE && v < vectors; v++) {
+        lanes3 scale = scale_at(&set->scales[index], v * LANES, basis.chord);
+        locals[v].axes[0] = l3_scale(locals[v].axes[0], scale.x);
+        locals[v].axes[1] = l3_scale(locals[v].axes[1], scale.y);
+        locals[v].axes[2] = l3_scale(locals[v].axes[2], scale.z);
     }
     if (later_needs & NEEDS_SWING) {
         prefetch_rows(block[PREFETCH_BLOCKS].swing[0], 9);
     }
 }
 
-/* Copies the rows or the columns of one of a block's matrices. */
-LANES_INLINE void copy_matrix(void *to, const matrix_table *tables, int lane, bool rows) {
-#pragma GCC unroll 4
-    for (int i = 0; i < 4; i++) {
-        if (i < 3 || !rows) {
-            memcpy((char *)to + i * sizeof(quad),
-                   quad_of(&tables[lane / LANES].quads[i], lane % LANES), sizeof(quad));
-        }
-    }
-}
-
-/* The same for a block that is drawn only up to lane `end`. It is kept out of the main loops. */
+/* The same, up to lane `end`, for a block that is not drawn in a main loop. */
 static __attribute__((noinline)) void first_matrices_at(const curve_set *set, size_t index, int end,
-                                                        float s, bool rows, matrix_table *tables) {
+                                                        float s, affine_lanes *locals) {
     hermite_basis basis = hermite_at(splat(s));
     if (end <= LANES) {
-        matrices_at(set, index, 1, basis, rows, false, tables);
+        matrices_at(set, index, 1, basis, false, locals);
     } else {
-        matrices_at(set, index, BLOCK_VECTORS, basis, rows, false, tables);
+        matrices_at(set, index, BLOCK_VECTORS, basis, false, locals);
     }
 }
 
@@ -270,15 +244,29 @@ LANES_INLINE bool holds_only_roots(const curve_tree *tree, size_t at) {
     return !any;
 }
 
-/* Writes the world matrix of one lane of the block from curve `at`. */
-LANES_INLINE void place(const curve_tree *tree, size_t at, int lane, const matrix_table *locals,
-                        bool roots) {
-    float *matrix = tree->matrices[tree->nodes[at + lane]].m;
+/* Writes the world matrices of the LANES curves from `at`: those whose bits are set in `drawn`. */
+LANES_INLINE void place(const curve_tree *tree, size_t at, const affine_lanes *local, bool roots,
+                        unsigned drawn) {
+    tsp_mat4 *matrices = tree->matrices;
+    const uint32_t *nodes = tree->nodes + at;
+    const uint32_t *parents = tree->parents + at;
+    affine_table table;
+    affine_table_fill(&table, local->axes, local->origin);
     if (roots) {
-        copy_matrix(matrix, locals, lane, false);
-    } else {
-        affine_concatenate(matrix, tree->matrices[tree->parents[at + lane]].m,
-                           &locals[lane / LANES].affine, lane % LANES);
+        tsp_mat4 unused;
+        float *targets[LANES];
+#pragma GCC unroll 16
+        for (int i = 0; i < LANES; i++) {
+            targets[i] = drawn >> i & 1 ? matrices[nodes[i]].m : unused.m;
+        }
+        affine_store(targets, &table);
+        return;
+    }
+#pragma GCC unroll 16
+    for (int i = 0; i < LANES; i++) {
+        if (drawn >> i & 1) {
+            affine_concatenate(matrices[nodes[i]].m, matrices[parents[i]].m, &table, i);
+        }
     }
 }
 
@@ -286,53 +274,64 @@ LANES_INLINE void place(const curve_tree *tree, size_t at, int lane, const matri
 static __attribute__((noinline)) void draw_part(const curve_tree *tree, size_t first, size_t end) {
     size_t at = first - first % BLOCK;
     bool roots = holds_only_roots(tree, at);
-    matrix_table locals[BLOCK_VECTORS];
-    first_matrices_at(&tree->set, at / BLOCK, (int)(end - at), tree->fraction, !roots, locals);
-    for (size_t i = first; i < end; i++) {
-        place(tree, at, (int)(i % BLOCK), locals, roots);
+    affine_lanes locals[BLOCK_VECTORS];
+    first_matrices_at(&tree->set, at / BLOCK, (int)(end - at), tree->fraction, locals);
+    unsigned drawn = (1U << (end - at)) - (1U << (first - at));
+    for (size_t v = 0; v < BLOCK_VECTORS && at + v * LANES < end; v++) {
+        place(tree, at + v * LANES, &locals[v], roots, drawn >> (v * LANES));
     }
 }
 
-/* The processor's own prefetcher follows matrices that lie close together, and does it better. */
-LANES_INLINE void prefetch_if_scattered(const tsp_mat4 *matrices, const uint32_t nodes[BLOCK]) {
-    if (nodes[BLOCK - 1] - nodes[0] > 64 * BLOCK || nodes[1] - nodes[0] > 64) {
-#pragma GCC unroll 16
-        for (int i = 0; i < BLOCK; i++) {
-            __builtin_prefetch(&matrices[nodes[i]], 1);
-        }
-    }
-}
-
-void KERNEL(tspi_curves_draw)(const curve_tree *shared, size_t first, size_t end) {
-    const curve_tree tree = *shared; /* a copy, which writes to the matrices cannot alias */
+void KERNEL(tspi_curves_draw)(const curve_tree *tree, size_t first, size_t end) {
     size_t at = (first + BLOCK - 1) / BLOCK * BLOCK;
     if (first < at) {
-        draw_part(shared, first, at < end ? at : end);
+        draw_part(tree, first, at < end ? at : end);
     }
-    hermite_basis basis = hermite_at(splat(tree.fraction));
-    size_t prefetch_end = tree.count > PREFETCH_FROM_COUNT ? end : 0;
+    hermite_basis basis = hermite_at(splat(tree->fraction));
+    size_t prefetch_end = tree->count > PREFETCH_FROM_COUNT ? end : 0;
     for (; at + BLOCK <= end; at += BLOCK) {
-        bool roots = holds_only_roots(&tree, at);
         bool prefetches = at + (PREFETCH_BLOCKS + 1) * BLOCK <= prefetch_end;
-        matrix_table locals[BLOCK_VECTORS];
-        matrices_at(&tree.set, at / BLOCK, BLOCK_VECTORS, basis, !roots, prefetches, locals);
+        affine_lanes locals[BLOCK_VECTORS];
+        matrices_at(&tree->set, at / BLOCK, BLOCK_VECTORS, basis, prefetches, locals);
         if (prefetches) {
-            prefetch_if_scattered(tree.matrices, tree.nodes + at + PREFETCH_BLOCKS * BLOCK);
+            prefetch_nodes(tree->matrices, sizeof(tsp_mat4), tree->nodes, tree->sweeps, at / BLOCK,
+                           end / BLOCK);
         }
-        if (roots) {
-#pragma GCC unroll 16
-            for (int i = 0; i < BLOCK; i++) {
-                place(&tree, at, i, locals, true);
-            }
-        } else {
-#pragma GCC unroll 16
-            for (int i = 0; i < BLOCK; i++) {
-                place(&tree, at, i, locals, false);
-            }
+        bool roots = holds_only_roots(tree, at);
+        FOR_VECTORS (v, BLOCK_VECTORS) {
+            place(tree, at + v * LANES, &locals[v], roots, UINT32_MAX);
         }
     }
     if (at < end) {
-        draw_part(shared, at, end);
+        draw_part(tree, at, end);
+    }
+}
+
+/* Writes LANES matrices from item `first`, but none from `end` on. */
+LANES_INLINE void store_items(matrix_target target, size_t first, size_t end,
+                              const affine_lanes *m) {
+    tsp_mat4 unused;
+    float *pointers[LANES];
+#pragma GCC unroll 16
+    for (size_t i = 0; i < LANES; i++) {
+        pointers[i] =
+            first + i < end ? (float *)(target.first + (first + i) * target.stride) : unused.m;
+    }
+    if (!target.rows) {
+        affine_table table;
+        affine_table_fill(&table, m->axes, m->origin);
+        affine_store(pointers, &table);
+        return;
+    }
+    quad_table rows[3];
+    quad_table_fill(&rows[0], m->axes[0].x, m->axes[1].x, m->axes[2].x, m->origin.x);
+    quad_table_fill(&rows[1], m->axes[0].y, m->axes[1].y, m->axes[2].y, m->origin.y);
+    quad_table_fill(&rows[2], m->axes[0].z, m->axes[1].z, m->axes[2].z, m->origin.z);
+#pragma GCC unroll 16
+    for (int i = 0; i < LANES; i++) {
+        for (int row = 0; row < 3; row++) {
+            memcpy(pointers[i] + 4 * row, quad_of(&rows[row], i), sizeof(quad));
+        }
     }
 }
 
@@ -340,20 +339,16 @@ void KERNEL(tspi_curves_draw_flat)(const curve_set *set, size_t count, float s,
                                    matrix_target target) {
     hermite_basis basis = hermite_at(splat(s));
     size_t prefetch_end = count > PREFETCH_FROM_COUNT ? count : 0;
-    matrix_table locals[BLOCK_VECTORS];
-    size_t at = 0;
-    for (; at + BLOCK <= count; at += BLOCK) {
-        bool prefetches = at + (PREFETCH_BLOCKS + 1) * BLOCK <= prefetch_end;
-        matrices_at(set, at / BLOCK, BLOCK_VECTORS, basis, target.rows, prefetches, locals);
-#pragma GCC unroll 16
-        for (int i = 0; i < BLOCK; i++) {
-            copy_matrix(target.first + (at + i) * target.stride, locals, i, target.rows);
+    for (size_t at = 0; at < count; at += BLOCK) {
+        affine_lanes locals[BLOCK_VECTORS];
+        if (at + BLOCK <= count) {
+            bool prefetches = at + (PREFETCH_BLOCKS + 1) * BLOCK <= prefetch_end;
+            matrices_at(set, at / BLOCK, BLOCK_VECTORS, basis, prefetches, locals);
+        } else {
+            first_matrices_at(set, at / BLOCK, (int)(count - at), s, locals);
         }
-    }
-    if (at < count) {
-        first_matrices_at(set, at / BLOCK, (int)(count - at), s, target.rows, locals);
-        for (size_t i = at; i < count; i++) {
-            copy_matrix(target.first + i * target.stride, locals, (int)(i % BLOCK), target.rows);
+        for (size_t v = 0; v < BLOCK_VECTORS && at + v * LANES < count; v++) {
+            store_items(target, at + v * LANES, count, &locals[v]);
         }
     }
 }

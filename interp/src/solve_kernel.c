@@ -31,11 +31,13 @@ typedef struct solver {
     lanes3 axle;         /* a unit vector, or zero */
     lane_mask use_given; /* the axle is the host's */
     lane_mask use_arc;   /* it is that of the shortest arc */
-    lanes m0, m1;        /* the rates about the axle */
-    lanes sine, cosine;  /* of half of the twist, which is the part of `whole` about the axle */
+    lanes m0, m1; /* the rates about the axle, which are then taken out of `first` and `last` */
+    lanes sine, cosine; /* of half of the twist, which is the part of `whole` about the axle */
+    lanes tangent;      /* of a quarter of the twist */
     lanes twist;
-    lanes_quat spin, swing; /* whole = swing · spin */
-    lane_mask swings;       /* the swing is more than rounding error */
+    lanes_quat swing;   /* `whole` without the twist */
+    lanes swing_square; /* of its vector part */
+    lane_mask swings;   /* the swing is more than rounding error */
 } solver;
 
 LANES_INLINE lane_mask is_number(lanes value) {
@@ -47,8 +49,13 @@ LANES_INLINE curve_needs need_if(lane_mask condition, curve_needs need) {
     return mask_bits(condition) ? need : 0;
 }
 
-LANES_INLINE lane_mask is_not_zero(lanes3 v) {
-    return (lanes)((lane_mask)v.x | (lane_mask)v.y | (lane_mask)v.z) != 0;
+/* Collects the bits of numbers, to tell later whether any of them is not zero. */
+LANES_INLINE lane_mask bits_of(lanes3 v) {
+    return (lane_mask)v.x | (lane_mask)v.y | (lane_mask)v.z;
+}
+
+LANES_INLINE lane_mask is_not_zero(lane_mask bits) {
+    return (lanes)bits != 0;
 }
 
 /* The L1 norm, as a cheap measure of size. */
@@ -57,24 +64,20 @@ LANES_INLINE lanes l1_norm(lanes3 v) {
 }
 
 /* `seconds` is NaN to make all rates unknown. */
-LANES_INLINE void load_keyframes(keyframe_lanes *to, const float *const *keyframes, float seconds,
-                                 bool with_scale) {
+LANES_INLINE void load_keyframes(keyframe_lanes *to, const float *const *keyframes, float seconds) {
     lanes f[16];
     lanes_gather4(keyframes, 0, f);
     to->position = (lanes3){f[0], f[1], f[2]};
     lanes_gather4(keyframes, 4, f + 4);
     to->rotation = (lanes_quat){{f[3], f[4], f[5]}, f[6]};
     lanes_gather4(keyframes, 8, f + 8);
-    if (with_scale) {
-        to->scale = (lanes3){f[7], f[8], f[9]};
-    }
+    to->scale = (lanes3){f[7], f[8], f[9]};
     lanes_gather4(keyframes, 12, f + 12);
     to->velocity = l3_scale((lanes3){f[10], f[11], f[12]}, splat(seconds));
     to->angular_velocity = l3_scale((lanes3){f[13], f[14], f[15]}, splat(seconds));
 }
 
-LANES_INLINE void load_ends(solver *c, const curve_ends *ends, int lane, float seconds,
-                            bool with_scale) {
+LANES_INLINE void load_ends(solver *c, const curve_ends *ends, int lane, float seconds) {
     const float *from[LANES];
     const float *to[LANES];
     const float *hints[LANES];
@@ -88,8 +91,8 @@ LANES_INLINE void load_ends(solver *c, const curve_ends *ends, int lane, float s
     lanes_gather4(hints, 0, hint);
     c->given_axle = (lanes3){hint[0], hint[1], hint[2]};
     c->given_turn = isnan(seconds) ? splat(NAN) : hint[3];
-    load_keyframes(&c->to, to, seconds, with_scale);
-    load_keyframes(&c->from, from, seconds, with_scale);
+    load_keyframes(&c->to, to, seconds);
+    load_keyframes(&c->from, from, seconds);
 }
 
 /* Finds a Hermite curve's lead and trail from its slopes at the two ends. With one slope unknown
@@ -126,14 +129,14 @@ typedef struct cubic_lanes {
 LANES_INLINE curve_needs solve_kinks(float rows[2][BLOCK], const cubic_lanes *cubics, int vectors,
                                      curve_needs need) {
     lane_mask possible = {0};
-    FOR_VECTORS(v, vectors) {
+    FOR_VECTORS (v, vectors) {
         possible |= kink_possible(cubics[v].chord, cubics[v].lead, cubics[v].trail);
     }
     if (!mask_bits(possible)) {
         return 0;
     }
     lane_mask found = {0};
-    FOR_VECTORS(v, vectors) {
+    FOR_VECTORS (v, vectors) {
         kink k = kink_solve(cubics[v].chord, cubics[v].lead, cubics[v].trail);
         lanes_store(rows[KINK_AT] + v * LANES, keep(k.weight > 0, k.at));
         lanes_store(rows[KINK_WEIGHT] + v * LANES, k.weight);
@@ -146,13 +149,14 @@ LANES_INLINE curve_needs solve_kinks(float rows[2][BLOCK], const cubic_lanes *cu
  * needed to draw what they solved. */
 LANES_INLINE curve_needs solve_paths(curve_block *block, solver *c, int vectors, bool curved) {
     lane_mask moves = {0};
-    FOR_VECTORS(v, vectors) {
+    FOR_VECTORS (v, vectors) {
         l3_store(block->position, v * LANES, c[v].from.position);
         c[v].chord = l3_sub(c[v].to.position, c[v].from.position);
-        moves |= is_not_zero(c[v].chord);
+        moves |= bits_of(c[v].chord);
     }
-    if (!mask_bits(moves)) {
-        FOR_VECTORS(v, vectors) {
+    if (!mask_bits(is_not_zero(moves))) {
+        moves = (lane_mask){0};
+        FOR_VECTORS (v, vectors) {
             moves |= (l1_norm(c[v].from.velocity) > 0) | (l1_norm(c[v].to.velocity) > 0);
         }
         if (!mask_bits(moves)) {
@@ -161,7 +165,7 @@ LANES_INLINE curve_needs solve_paths(curve_block *block, solver *c, int vectors,
     }
     lane_mask bends = {0};
     cubic_lanes along[BLOCK_VECTORS];
-    FOR_VECTORS(v, vectors) {
+    FOR_VECTORS (v, vectors) {
         lanes3 first = c[v].from.velocity;
         lanes3 last = c[v].to.velocity;
         lanes3 lead;
@@ -171,52 +175,85 @@ LANES_INLINE curve_needs solve_paths(curve_block *block, solver *c, int vectors,
         l3_store(block->path, v * LANES, c[v].chord);
         l3_store(block->path_lead, v * LANES, lead);
         l3_store(block->path_trail, v * LANES, trail);
-        bends |= is_not_zero(lead) | is_not_zero(trail);
+        bends |= bits_of(lead) | bits_of(trail);
         /* The kink lies along the change of velocity. In a glancing blow that is the wall's normal,
          * and not the direction of travel. */
         lanes3 change = l3_add(lead, trail);
         along[v] =
             (cubic_lanes){l3_dot(c[v].chord, change), l3_dot(lead, change), l3_dot(trail, change)};
     }
-    return NEEDS_PATH | need_if(bends, NEEDS_PATH_BEND) |
+    return NEEDS_PATH | need_if(is_not_zero(bends), NEEDS_PATH_BEND) |
            solve_kinks(block->path_kink, along, vectors, NEEDS_PATH_KINK);
+}
+
+/* Rotates by the inverse of `q`, with no negations. */
+LANES_INLINE lanes3 unrotate(lanes_quat q, lanes3 v) {
+    lanes3 twice = l3_cross(l3_add(v, v), q.v);
+    return l3_add(l3_add_scaled(v, twice, q.w), l3_cross(twice, q.v));
+}
+
+/* The rotation that leads from `from` to `to`, in the frame of `from`. */
+LANES_INLINE lanes_quat rotation_between(lanes_quat from, lanes_quat to) {
+    lanes3 v = l3_sub(l3_scale(to.v, from.w), l3_scale(from.v, to.w));
+    return (lanes_quat){l3_add(v, l3_cross(to.v, from.v)), from.w * to.w + l3_dot(from.v, to.v)};
 }
 
 /* Takes the rotation and its rates into the node's own frame. */
 LANES_INLINE void localise(solver *c) {
-    c->whole = lq_mul(lq_inverse(c->from.rotation), c->to.rotation);
     c->known =
         (slopes_known){is_number(c->from.angular_velocity.x), is_number(c->to.angular_velocity.x)};
-    c->first =
-        l3_keep(c->known.first, lq_rotate(lq_inverse(c->from.rotation), c->from.angular_velocity));
-    c->last = l3_keep(c->known.last, lq_rotate(lq_inverse(c->to.rotation), c->to.angular_velocity));
+    c->first = l3_keep(c->known.first, unrotate(c->from.rotation, c->from.angular_velocity));
+    c->whole = rotation_between(c->from.rotation, c->to.rotation);
+    c->last = l3_keep(c->known.last, unrotate(c->to.rotation, c->to.angular_velocity));
 }
 
 /* Uses the given axle, or else the axis of the two rates, which may oppose each other. With
- * neither, it uses the axis of the shortest arc, which makes the curve a slerp. */
-LANES_INLINE void choose_axle(solver *c) {
-    c->use_given = (l3_dot(c->given_axle, c->given_axle) > 1e-30F) &
-                   (is_number(c->given_turn) | c->known.first | c->known.last);
+ * neither, it uses the axis of the shortest arc, which makes the curve a slerp. Returns whether the
+ * axles are sure to have unit length. */
+LANES_INLINE bool choose_axle(solver *c) {
+    lanes square = l3_dot(c->given_axle, c->given_axle);
+    c->use_given = (square > 1e-30F) & (is_number(c->given_turn) | c->known.first | c->known.last);
     c->use_arc = (lane_mask){0};
     c->axle = c->given_axle;
-    if (!in_all_lanes(c->use_given)) {
-        lanes3 rates =
-            l3_add_scaled(c->first, c->last, times_sign(splat(1), l3_dot(c->first, c->last)));
-        lane_mask use_rates = l3_dot(rates, rates) > 1e-20F;
-        c->use_arc = ~(c->use_given | use_rates);
-        c->axle = l3_choose(c->use_given, c->axle, l3_choose(use_rates, rates, c->whole.v));
+    if (in_all_lanes(c->use_given)) {
+        return in_all_lanes(square == 1);
     }
+    lanes3 rates =
+        l3_add_scaled(c->first, c->last, times_sign(splat(1), l3_dot(c->first, c->last)));
+    lane_mask use_rates = l3_dot(rates, rates) > 1e-20F;
+    c->use_arc = ~(c->use_given | use_rates);
+    c->axle = l3_choose(c->use_given, c->axle, l3_choose(use_rates, rates, c->whole.v));
+    return false;
 }
 
-/* Projects the rotation and its rates on the axle. The twist is undefined for a half turn at right
- * angles to the axle, and then counts as 0. */
-LANES_INLINE void project(solver *c) {
-    c->sine = times_sign(l3_dot(c->whole.v, c->axle), c->whole.w);
-    c->cosine = lanes_max(lanes_abs(c->whole.w), splat(1e-15F));
+/* The twist is undefined for a half turn at right angles to the axle, and then counts as 0. */
+LANES_INLINE void find_twist(solver *c) {
+    lanes sine = times_sign(l3_dot(c->whole.v, c->axle), c->whole.w);
+    lanes cosine = lanes_max(lanes_abs(c->whole.w), splat(1e-15F));
+    lanes length = lanes_sqrt(sine * sine + cosine * cosine);
+    lanes to_unit = 1 / length;
+    c->tangent = sine / (length + cosine);
+    c->sine = sine * to_unit;
+    c->cosine = cosine * to_unit;
+}
+
+LANES_INLINE void split_rates(solver *c) {
     c->m0 = l3_dot(c->first, c->axle);
     c->m1 = l3_dot(c->last, c->axle);
-    c->first = l3_add_scaled(c->first, c->axle, -c->m0);
-    c->last = l3_add_scaled(c->last, c->axle, -c->m1);
+    c->first = l3_sub(c->first, l3_scale(c->axle, c->m0));
+    c->last = l3_sub(c->last, l3_scale(c->axle, c->m1));
+}
+
+/* 4 atan(x) for |x| up to 1, by the minimax polynomial of det_atanf(). */
+LANES_INLINE lanes four_atan(lanes x) {
+    lanes x2 = x * x;
+    lanes x4 = x2 * x2;
+    lanes low =
+        (-0.33333152735F + 0.19993772814F * x2) + (-0.14211055171F + 0.10666004188F * x2) * x4;
+    lanes high =
+        (-0.075522134424F + 0.043211851927F * x2) + (-0.016367923048F + 0.0029206910929F * x2) * x4;
+    lanes whole = 4 * x;
+    return whole + (whole * x2) * (low + high * (x4 * x4));
 }
 
 /* Interprets a turned angle that came with no axle and no rates. Returns it, with either sign, if
@@ -248,33 +285,35 @@ LANES_INLINE lanes estimate_turned(const solver *c) {
 /* Splits the rotations into a spin about an axle and a swing, and solves the spin with its whole
  * turns. */
 LANES_INLINE curve_needs solve_spins(curve_block *block, solver *c, int vectors, bool curved) {
-    FOR_VECTORS(v, vectors) {
+    FOR_VECTORS (v, vectors) {
         lq_store(block->rotation, v * LANES, c[v].from.rotation);
         localise(&c[v]);
     }
-    FOR_VECTORS(v, vectors) {
-        choose_axle(&c[v]);
+    bool unit = true;
+    FOR_VECTORS (v, vectors) {
+        unit &= choose_axle(&c[v]);
     }
-    FOR_VECTORS(v, vectors) {
-        c[v].axle = l3_normalize(c[v].axle);
+    if (!unit) {
+        FOR_VECTORS (v, vectors) {
+            c[v].axle = l3_normalize(c[v].axle);
+        }
+    }
+    FOR_VECTORS (v, vectors) {
         l3_store(block->axle, v * LANES, c[v].axle);
+        find_twist(&c[v]);
     }
-    FOR_VECTORS(v, vectors) {
-        project(&c[v]);
+    FOR_VECTORS (v, vectors) {
+        split_rates(&c[v]);
     }
-    FOR_VECTORS(v, vectors) {
-        lanes to_unit = 1 / lanes_sqrt(c[v].sine * c[v].sine + c[v].cosine * c[v].cosine);
-        c[v].spin = (lanes_quat){l3_scale(c[v].axle, c[v].sine * to_unit), c[v].cosine * to_unit};
+    FOR_VECTORS (v, vectors) {
+        c[v].twist = four_atan(c[v].tangent);
     }
-    FOR_VECTORS(v, vectors) {
-        c[v].twist = 2 * lanes_atan2(c[v].sine, c[v].cosine);
-    }
-    FOR_VECTORS(v, vectors) {
-        c[v].swing = lq_mul(c[v].whole, lq_inverse(c[v].spin));
+    FOR_VECTORS (v, vectors) {
+        c[v].swing = lq_mul(c[v].whole, (lanes_quat){l3_scale(c[v].axle, -c[v].sine), c[v].cosine});
     }
     lane_mask turns = {0};
     cubic_lanes angles[BLOCK_VECTORS];
-    FOR_VECTORS(v, vectors) {
+    FOR_VECTORS (v, vectors) {
         cubic_lanes *angle = &angles[v];
         angle->chord = wind(c[v].twist, estimate_turned(&c[v]));
         c[v].known = if_curved(c[v].known, curved);
@@ -282,30 +321,50 @@ LANES_INLINE curve_needs solve_spins(curve_block *block, solver *c, int vectors,
         lanes_store(block->angle + v * LANES, angle->chord);
         lanes_store(block->angle_lead + v * LANES, angle->lead);
         lanes_store(block->angle_trail + v * LANES, angle->trail);
-        turns |= is_not_zero((lanes3){angle->chord, angle->lead, angle->trail});
+        turns |= bits_of((lanes3){angle->chord, angle->lead, angle->trail});
     }
-    /* Rounding leaves a trace of swing in a pure spin. Dropping it makes each frame cheaper. */
-    FOR_VECTORS(v, vectors) {
-        lanes size =
-            2 * l1_norm(c[v].swing.v) + 0.125F * (l1_norm(c[v].first) + l1_norm(c[v].last));
-        c[v].swings = size > 2e-6F + 2e-7F * lanes_abs(angles[v].chord);
-    }
-    return need_if(turns, NEEDS_ANGLE) |
+    return need_if(is_not_zero(turns), NEEDS_ANGLE) |
            solve_kinks(block->angle_kink, angles, vectors, NEEDS_ANGLE_KINK);
 }
 
-/* The rotation vector of a unit quaternion. */
-LANES_INLINE lanes3 rotation_vector(lanes_quat q) {
+/* Finds which curves swing, and whether any may swing widely. */
+LANES_INLINE curve_needs measure_swings(const curve_block *block, solver *c, int vectors) {
+    lane_mask swings = {0};
+    lane_mask wide = {0};
+    FOR_VECTORS (v, vectors) {
+        c[v].swing_square = l3_dot(c[v].swing.v, c[v].swing.v);
+        lanes chord = 4 * c[v].swing_square;
+        lanes slopes = l3_dot(c[v].first, c[v].first) + l3_dot(c[v].last, c[v].last);
+        /* Rounding leaves a trace of swing in a pure spin. Dropping it makes each frame cheaper. */
+        lanes noise = 2e-6F + 2e-7F * lanes_abs(lanes_load(block->angle + v * LANES));
+        c[v].swings = chord + slopes * (1.0F / 64) > noise * noise;
+        swings |= c[v].swings;
+        /* A curve reaches no further than its chord and a quarter of each slope. */
+        wide |= chord + slopes > NARROW_SWING * NARROW_SWING / 1.2F;
+    }
+    return need_if(swings, NEEDS_SWING | need_if(wide, NEEDS_WIDE_SWING));
+}
+
+/* The ratio of a swing's rotation vector to the vector part of its quaternion. */
+LANES_INLINE lanes swing_ratio(const solver *c, curve_needs needs) {
     /* The series of 2 asin(x) / x. */
-    lanes x2 = l3_dot(q.v, q.v);
+    lanes x2 = c->swing_square;
     lanes x4 = x2 * x2;
     lanes ratio = (2 + x2 * (1.0F / 3)) + x4 * ((0.15F + x2 * (5.0F / 56)) + x4 * (1.0F / 16));
-    lane_mask wide = x2 > NARROW_SWING * NARROW_SWING / 4;
-    if (mask_bits(wide)) {
+    if (needs & NEEDS_WIDE_SWING) {
         lanes sine = lanes_sqrt(x2);
-        ratio = choose(wide, 2 * lanes_atan2(sine, lanes_abs(q.w)) / sine, ratio);
+        ratio = choose(x2 > NARROW_SWING * NARROW_SWING / 4,
+                       2 * lanes_atan2(sine, lanes_abs(c->swing.w)) / sine, ratio);
     }
-    return l3_scale(q.v, times_sign(ratio, q.w));
+    return times_sign(ratio, c->swing.w);
+}
+
+/* Turns the remaining rate at the end, which is at right angles to the axle, by the twist. That
+ * takes it into the swinging frame. */
+LANES_INLINE lanes3 last_swing_rate(const solver *c) {
+    lanes twice = c->sine + c->sine;
+    return l3_add_scaled(l3_scale(c->last, keep(c->swings, 1 - twice * c->sine)),
+                         l3_cross(c->axle, c->last), keep(c->swings, twice * c->cosine));
 }
 
 /* The inverse right Jacobian, as a series, converts an angular velocity to the slope of a rotation
@@ -327,37 +386,28 @@ LANES_INLINE lanes3 clamp_bend(lanes3 v) {
 /* Solves the swings: the rotations that remain once the spins are taken out, which are always short
  * arcs. Their slopes are the remaining angular velocities, in the swinging frame. */
 LANES_INLINE curve_needs solve_swings(curve_block *block, solver *c, int vectors) {
-    lane_mask swings = {0};
-    FOR_VECTORS(v, vectors) {
-        swings |= c[v].swings;
-    }
-    if (!mask_bits(swings)) {
+    curve_needs needs = measure_swings(block, c, vectors);
+    if (!needs) {
         return 0;
     }
-    FOR_VECTORS(v, vectors) {
-        c[v].chord = l3_keep(c[v].swings, rotation_vector(c[v].swing));
+    FOR_VECTORS (v, vectors) {
+        c[v].chord = l3_scale(c[v].swing.v, keep(c[v].swings, swing_ratio(&c[v], needs)));
         l3_store(block->swing, v * LANES, c[v].chord);
     }
-    FOR_VECTORS(v, vectors) {
-        c[v].last = lq_rotate(c[v].spin, c[v].last);
+    FOR_VECTORS (v, vectors) {
+        c[v].last = last_swing_rate(&c[v]);
     }
-    FOR_VECTORS(v, vectors) {
+    FOR_VECTORS (v, vectors) {
         c[v].last = slope_at(c[v].chord, c[v].last);
     }
-    curve_needs needs = NEEDS_SWING;
-    FOR_VECTORS(v, vectors) {
-        slopes_known known = {c[v].known.first & c[v].swings, c[v].known.last & c[v].swings};
+    FOR_VECTORS (v, vectors) {
         lanes3 lead;
         lanes3 trail;
-        fit_slopes3(known, c[v].chord, c[v].first, c[v].last, &lead, &trail);
-        /* The curve reaches no further than |chord| + 4/27 (|lead| + |trail|), so its square stays
-         * under this. */
-        lanes reach =
-            1.05F * (l3_dot(c[v].chord, c[v].chord) + l3_dot(lead, lead) + l3_dot(trail, trail));
-        if (!in_all_lanes(reach < NARROW_SWING * NARROW_SWING)) {
+        fit_slopes3(c[v].known, c[v].chord, l3_keep(c[v].swings, c[v].first), c[v].last, &lead,
+                    &trail);
+        if (needs & NEEDS_WIDE_SWING) {
             lead = clamp_bend(lead);
             trail = clamp_bend(trail);
-            needs |= NEEDS_WIDE_SWING;
         }
         l3_store(block->swing_lead, v * LANES, lead);
         l3_store(block->swing_trail, v * LANES, trail);
@@ -367,13 +417,13 @@ LANES_INLINE curve_needs solve_swings(curve_block *block, solver *c, int vectors
 
 LANES_INLINE curve_needs solve_scales(scale_block *block, const solver *c, int vectors) {
     lane_mask scaled = {0};
-    FOR_VECTORS(v, vectors) {
+    FOR_VECTORS (v, vectors) {
         lanes3 change = l3_sub(c[v].to.scale, c[v].from.scale);
         l3_store(block->start, v * LANES, c[v].from.scale);
         l3_store(block->change, v * LANES, change);
-        scaled |= is_not_zero(l3_sub(c[v].from.scale, l3_splat(1, 1, 1))) | is_not_zero(change);
+        scaled |= bits_of(l3_sub(c[v].from.scale, l3_splat(1, 1, 1))) | bits_of(change);
     }
-    return need_if(scaled, NEEDS_SCALE);
+    return need_if(is_not_zero(scaled), NEEDS_SCALE);
 }
 
 LANES_INLINE void solve(const curve_set *set, size_t index, const curve_ends *ends, int vectors,
@@ -382,7 +432,7 @@ LANES_INLINE void solve(const curve_set *set, size_t index, const curve_ends *en
     float seconds = curved || method == TSP_METHOD_LINEAR ? tick_seconds : NAN;
     solver c[BLOCK_VECTORS];
     for (int v = 0; v < vectors; v++) {
-        load_ends(&c[v], ends, v * LANES, seconds, set->scales != NULL);
+        load_ends(&c[v], ends, v * LANES, seconds);
     }
     curve_block *block = &set->blocks[index];
     curve_needs needs = set->scales ? solve_scales(&set->scales[index], c, vectors) : 0;

@@ -38,16 +38,31 @@ LANES_INLINE lanes quad_repeat(const float *from) {
 #endif
 }
 
-/* Quad q of the result is filled with from[first + q]. */
-LANES_INLINE lanes quad_spread(const float *from, int first) {
+/* Fills each quad with its float number `place`, from 0 to 3. */
+LANES_INLINE lanes quads_splat(lanes v, int place) {
+    return place == 0   ? EACH_QUAD(v, v, 0, 0, 0, 0)
+           : place == 1 ? EACH_QUAD(v, v, 1, 1, 1, 1)
+           : place == 2 ? EACH_QUAD(v, v, 2, 2, 2, 2)
+                        : EACH_QUAD(v, v, 3, 3, 3, 3);
+}
+
+/* Treats QUADS vectors as a square of quads, and transposes it. */
+LANES_INLINE void swap_quads(lanes v[QUADS]) {
 #if LANES == 16
-    return _mm512_permutevar_ps(quad_repeat(from + first),
-                                _mm512_setr_epi32(0, 0, 0, 0, 1, 1, 1, 1, 2, 2, 2, 2, 3, 3, 3, 3));
+    lanes even01 = _mm512_shuffle_f32x4(v[0], v[1], 0x88);
+    lanes odd01 = _mm512_shuffle_f32x4(v[0], v[1], 0xDD);
+    lanes even23 = _mm512_shuffle_f32x4(v[2], v[3], 0x88);
+    lanes odd23 = _mm512_shuffle_f32x4(v[2], v[3], 0xDD);
+    v[0] = _mm512_shuffle_f32x4(even01, even23, 0x88);
+    v[1] = _mm512_shuffle_f32x4(odd01, odd23, 0x88);
+    v[2] = _mm512_shuffle_f32x4(even01, even23, 0xDD);
+    v[3] = _mm512_shuffle_f32x4(odd01, odd23, 0xDD);
 #elif LANES == 8
-    lane_mask index = first + (lane_mask){0, 0, 0, 0, 1, 1, 1, 1};
-    return _mm256_permutevar_ps(quad_repeat(from), (__m256i)index);
+    lanes low = __builtin_shufflevector(v[0], v[1], 0, 1, 2, 3, 8, 9, 10, 11);
+    v[1] = __builtin_shufflevector(v[0], v[1], 4, 5, 6, 7, 12, 13, 14, 15);
+    v[0] = low;
 #else
-    return splat(from[first]);
+    (void)v;
 #endif
 }
 
@@ -103,15 +118,46 @@ LANES_INLINE const float *quad_of(const quad_table *table, int lane) {
     return &table->floats[lane & 3][lane & ~3];
 }
 
-/* An affine matrix for each lane, as its three rows. */
+/* An affine matrix for each lane. parts[i][r] is row r of QUADS columns, with one quad for each
+ * column; the quads hold four lanes. table_index() gives i. */
 typedef struct affine_table {
-    quad_table rows[3];
+    lanes parts[4][3];
 } affine_table;
 
+/* Where a lane's columns are, from `column` on, which is a multiple of QUADS. */
+LANES_INLINE int table_index(int lane, int column) {
+    return column + lane / 4;
+}
+
 LANES_INLINE void affine_table_fill(affine_table *table, const lanes3 axes[3], lanes3 origin) {
-    quad_table_fill(&table->rows[0], axes[0].x, axes[1].x, axes[2].x, origin.x);
-    quad_table_fill(&table->rows[1], axes[0].y, axes[1].y, axes[2].y, origin.y);
-    quad_table_fill(&table->rows[2], axes[0].z, axes[1].z, axes[2].z, origin.z);
+    lanes rows[3][4] = {{axes[0].x, axes[1].x, axes[2].x, origin.x},
+                        {axes[0].y, axes[1].y, axes[2].y, origin.y},
+                        {axes[0].z, axes[1].z, axes[2].z, origin.z}};
+#pragma GCC unroll 3
+    for (int row = 0; row < 3; row++) {
+#pragma GCC unroll 4
+        for (int i = 0; i < 4; i++) {
+            if (i % QUADS == 0) {
+                swap_quads(rows[row] + i);
+            }
+            table->parts[i][row] = rows[row][i];
+        }
+    }
+}
+
+/* Writes each lane's matrix, as 16 column-major floats. */
+LANES_INLINE void affine_store(float *const *matrices, const affine_table *table) {
+#pragma GCC unroll 4
+    for (int i = 0; i < 4; i++) {
+        int column = i - i % QUADS;
+        lanes bottom = keep(mask_from_bits(0xF000U >> (4 * column)), splat(1));
+        lanes parts[4] = {table->parts[i][0], table->parts[i][1], table->parts[i][2], bottom};
+        quads_transpose(parts);
+#pragma GCC unroll 4
+        for (int place = 0; place < 4; place++) {
+            lanes_store(matrices[i % QUADS * 4 + place] + 4 * column, parts[place]);
+        }
+    }
 }
 
 /* product = parent · the matrix of `lane`; both are 16 column-major floats, and must differ. */
@@ -123,9 +169,9 @@ LANES_INLINE void affine_concatenate(float *product, const float *parent, const 
     lanes origin = quad_repeat(parent + 12);
 #pragma GCC unroll 4
     for (int column = 0; column < 4; column += QUADS) {
-        lanes sum = x * quad_spread(quad_of(&table->rows[0], lane), column) +
-                    y * quad_spread(quad_of(&table->rows[1], lane), column);
-        lanes rest = z * quad_spread(quad_of(&table->rows[2], lane), column);
+        const lanes *rows = table->parts[table_index(lane, column)];
+        lanes sum = x * quads_splat(rows[0], lane % 4) + y * quads_splat(rows[1], lane % 4);
+        lanes rest = z * quads_splat(rows[2], lane % 4);
         if (column + QUADS == 4) {
             /* Adding −0 changes no bit, so a narrower vector may leave that out. */
             rest += choose(mask_from_bits(0xF000U >> (4 * column)), origin, splat(-0.0F));

@@ -64,6 +64,10 @@ enum {
  * processor's own prefetcher does not follow blocks that are read only in part. */
 #define PREFETCH_FROM_COUNT 4096
 
+/* How many blocks ahead curves are prefetched, and how many ahead a sweep is; see curve_tree. */
+#define PREFETCH_BLOCKS ((size_t)2)
+#define SWEEP_BLOCKS ((size_t)32)
+
 /* An array of solved blocks. `scales` is NULL if every scale is 1. */
 typedef struct curve_set {
     curve_block *blocks;
@@ -142,9 +146,35 @@ typedef struct curve_tree {
     curve_set set;
     size_t count;
     const uint32_t *nodes, *parents; /* for each curve, indices into `matrices` */
-    tsp_mat4 *matrices;              /* the first is the identity */
+    /* Memory is read fastest in order. Where neighbouring blocks hold a packed range of nodes in
+     * another order, each has the first of BLOCK nodes to prefetch, so that together they sweep the
+     * range from end to end. Other blocks have 0. */
+    const uint32_t *sweeps;
+    tsp_mat4 *matrices; /* the first is the identity */
     float fraction;
 } curve_tree;
+
+/* Prefetches the items, of `size` bytes each, of nodes that come after block `index` and before
+ * block `end`. */
+static inline __attribute__((always_inline)) void prefetch_nodes(const void *items, size_t size,
+                                                                 const uint32_t *nodes,
+                                                                 const uint32_t *sweeps,
+                                                                 size_t index, size_t end) {
+    if (index + SWEEP_BLOCKS < end && sweeps[index + SWEEP_BLOCKS]) {
+        const char *first = (const char *)items + sweeps[index + SWEEP_BLOCKS] * size;
+#pragma GCC unroll 16
+        for (size_t at = 0; at < BLOCK * size; at += TSP_ALIGNMENT) {
+            __builtin_prefetch(first + at);
+        }
+    }
+    if (!sweeps[index + PREFETCH_BLOCKS]) {
+#pragma GCC unroll 16
+        for (size_t i = 0; i < BLOCK; i++) {
+            __builtin_prefetch((const char *)items +
+                               nodes[(index + PREFETCH_BLOCKS) * BLOCK + i] * size);
+        }
+    }
+}
 
 /* For each curve from `first` up to `end`, sets its node's matrix to its parent's times the
  * curve's.

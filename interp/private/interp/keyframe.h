@@ -106,8 +106,11 @@ static inline bool has_unmarked_rate(const tsp_sample *sample) {
     if (__builtin_expect(sample->known & TSP_KNOWN_ANGULAR_VELOCITY, 1)) {
         return false;
     }
-    sample_mask bits = (sample_mask)sample_quad_at(sample, 3);
-    return (bits[1] | bits[2] | bits[3]) & INT32_MAX;
+    uint64_t xy;
+    uint32_t z;
+    memcpy(&xy, &sample->angular_velocity, sizeof xy);
+    memcpy(&z, &sample->angular_velocity.z, sizeof z);
+    return (xy | z) & 0x7FFFFFFF7FFFFFFF;
 }
 
 /* The end of the warning "unmarked-rate", which starts with the node or part that caused it. */

@@ -68,11 +68,11 @@ static void redraw_dirty(tsp_scene *scene, bool skip_animated) {
 static void draw_groups(void *context, size_t first, size_t end) {
     const tsp_scene *scene = context;
     const scene_columns *nodes = &scene->nodes;
-    curve_tree tree = {curves_of(scene), scene->animated_count, nodes->active,
-                       nodes->parents,   nodes->matrices,       scene->fraction};
+    curve_tree tree = {curves_of(scene), scene->animated_count, nodes->active,  nodes->parents,
+                       nodes->sweeps,    nodes->matrices,       scene->fraction};
     if (first < end) {
         KERNEL_PICK(tspi_curves_draw, scene->host.simd)
-        (&tree, first ? nodes->group_ends[first - 1] : 0, nodes->group_ends[end - 1]);
+        (&tree, group_start(scene, first), nodes->group_ends[end - 1]);
     }
 }
 

@@ -4,7 +4,7 @@
 /* Animated nodes are listed breadth first, in groups of this many moving subtrees. A block then
  * holds similar nodes, which need the same parts of a curve, and their parents are still in cache.
  * No group depends on another, so threads can draw them. */
-#define ROOTS_AT_A_TIME 128
+#define ROOTS_AT_A_TIME 64
 
 static void flag_descendants(tsp_scene *scene, uint32_t root) {
     node_flags *flags = scene->nodes.flags;
@@ -56,6 +56,22 @@ static uint32_t list_animated(tsp_scene *scene, uint32_t *order) {
     return close_group(scene, order, first_root, count);
 }
 
+/* Fills in the sweeps of the blocks that start in one group; see curve_tree. */
+static void plan_sweeps(const tsp_scene *scene, uint32_t first, uint32_t end) {
+    const uint32_t *slots = scene->nodes.active;
+    uint32_t lowest = UINT32_MAX;
+    uint32_t highest = 0;
+    for (uint32_t i = first; i < end; i++) {
+        lowest = slots[i] < lowest ? slots[i] : lowest;
+        highest = slots[i] > highest ? slots[i] : highest;
+    }
+    bool packed = highest - lowest < (end - first) + (end - first) / 8;
+    for (uint32_t block = (first + BLOCK - 1) / BLOCK; block * BLOCK < end; block++) {
+        uint32_t slot = lowest + (block * BLOCK - first);
+        scene->nodes.sweeps[block] = packed && slot + BLOCK <= scene->capacity ? slot : 0;
+    }
+}
+
 void tspi_scene_reorder(tsp_scene *scene) {
     scene_columns *nodes = &scene->nodes;
     uint32_t *order = nodes->parents;
@@ -87,6 +103,9 @@ void tspi_scene_reorder(tsp_scene *scene) {
     }
     scene->animated_count = animated_count;
     scene->active_count = count;
+    for (uint32_t group = 0; group < scene->group_count; group++) {
+        plan_sweeps(scene, group_start(scene, group), nodes->group_ends[group]);
+    }
     clear_marks(scene);
 
     /* A node that has stopped is drawn once more, at its final pose. */

@@ -35,6 +35,7 @@ static const column COLUMNS[] = {
     COLUMN(blocks, 1, 0, true, false),
     COLUMN(scales, 1, HAS_SCALES, true, false),
     COLUMN(needs, 1, 0, true, false),
+    COLUMN(sweeps, 1, 0, true, false),
     COLUMN(group_ends, 1, 0, true, false),
 };
 

@@ -164,6 +164,7 @@ typedef struct scene_columns {
     curve_memory *blocks;
     scale_block *scales;
     curve_needs *needs;
+    uint32_t *sweeps;     /* see curve_tree */
     uint32_t *group_ends; /* where each group ends; there are fewer groups than blocks */
 } scene_columns;
 
@@ -238,6 +239,10 @@ static inline tsp_mode mode_of(const tsp_scene *scene, uint32_t slot) {
 /* The slot that a node's pose is relative to: its parent, or the world for a top-level node. */
 static inline uint32_t transform_parent(const tsp_scene *scene, uint32_t slot) {
     return scene->nodes.traits[slot] & TOP_LEVEL ? 0 : scene->nodes.links[slot].parent;
+}
+
+static inline uint32_t group_start(const tsp_scene *scene, size_t group) {
+    return group ? scene->nodes.group_ends[group - 1] : 0;
 }
 
 static inline curve_set curves_of(const tsp_scene *scene) {

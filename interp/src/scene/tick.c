@@ -131,30 +131,65 @@ static void update_flags(tsp_scene *scene, uint32_t slot, node_flags needed) {
     scene->nodes.flags[slot] = (flags & ~PER_TICK_FLAGS) | needed | (flags & WRITTEN ? MOVED : 0);
 }
 
-/* Prefetches what a later block will read and write. The addresses are too scattered for the
- * processor's own prefetcher. */
-static void prefetch_block(const tsp_scene *scene, uint32_t first, int half) {
-    for (uint32_t list_index = first; list_index < first + BLOCK; list_index++) {
-        __builtin_prefetch(&scene->nodes.latest[scene->nodes.active[list_index]]);
-        __builtin_prefetch(&scene->nodes.hints[scene->nodes.active[list_index]]);
-    }
+/* Prefetches what the blocks after block `index`, and before `end`, will read and write. */
+static void prefetch_ahead(const tsp_scene *scene, size_t index, size_t end, int half) {
+    const scene_columns *nodes = &scene->nodes;
+    prefetch_nodes(nodes->latest, sizeof(keyframe), nodes->active, nodes->sweeps, index, end);
+    prefetch_nodes(nodes->hints, sizeof(spin_hint), nodes->active, nodes->sweeps, index, end);
     /* The block will most likely need the rows that it needed in the last tick. */
-    curve_needs needs = scene->nodes.needs[first / BLOCK];
+    curve_needs needs = nodes->needs[index + PREFETCH_BLOCKS];
     size_t size = half || needs & NEEDS_SWING ? sizeof(keyframe[2][BLOCK])
                   : needs & NEEDS_PATH        ? offsetof(curve_block, swing)
                                               : sizeof(keyframe[BLOCK]);
     for (size_t line = 0; line < size; line += sizeof(keyframe)) {
-        __builtin_prefetch((const char *)&scene->nodes.blocks[first / BLOCK] + line, 1);
+        __builtin_prefetch((const char *)&nodes->blocks[index + PREFETCH_BLOCKS] + line, 1);
     }
 }
 
-/* If a node is simply blended from its last sample, updates its flags and returns true. */
-static inline bool blend_plainly(const scene_columns *nodes, uint32_t slot) {
-    if ((nodes->flags[slot] & ~MOVED) != WRITTEN ||
-        (nodes->traits[slot] & MODE) != TSP_MODE_ON << MODE_SHIFT) {
+/* Zero if a node is simply blended from its last sample. */
+static inline unsigned peculiarities(const scene_columns *nodes, uint32_t slot) {
+    return ((nodes->flags[slot] | MOVED) ^ (MOVED | WRITTEN)) |
+           ((nodes->traits[slot] & MODE) ^ (TSP_MODE_ON << MODE_SHIFT));
+}
+
+/* Copies the keyframes of a block that is not whole or not simply blended, adjusts them, and
+ * returns the union of its nodes' new flags. */
+static node_flags adjust_block(tsp_scene *scene, const curve_ends *ends, curve_batch *batch) {
+    const scene_columns *nodes = &scene->nodes;
+    node_flags flags = 0;
+    batch->count = ends->count;
+    for (int i = 0; i < ends->count; i++) {
+        uint32_t slot = ends->places[i];
+        batch->from[i] = ends->from[i];
+        batch->to[i] = nodes->latest[slot];
+        batch->hints[i] = nodes->hints[slot];
+        if (peculiarities(nodes, slot)) {
+            update_flags(
+                scene, slot,
+                adjust_ends(scene, slot, &batch->from[i], &batch->to[i], &batch->hints[i]));
+            flags |= nodes->flags[slot];
+        } else {
+            nodes->flags[slot] = MOVED;
+        }
+    }
+    return flags;
+}
+
+/* If all of a whole block is simply blended, updates its flags and returns true. */
+static bool blend_simply(const scene_columns *nodes, const uint32_t slots[BLOCK]) {
+    unsigned any = 0;
+#pragma GCC unroll 16
+    for (int i = 0; i < BLOCK; i++) {
+        any |= peculiarities(nodes, slots[i]);
+    }
+    if (any) {
         return false;
     }
-    nodes->flags[slot] = MOVED;
+    node_flags *flags = nodes->flags;
+#pragma GCC unroll 16
+    for (int i = 0; i < BLOCK; i++) {
+        flags[slots[i]] = MOVED;
+    }
     return true;
 }
 
@@ -162,30 +197,14 @@ static inline bool blend_plainly(const scene_columns *nodes, uint32_t slot) {
  * last keyframes are saved. It changes nothing but those nodes, and returns the union of their new
  * flags. */
 static node_flags solve_block(tsp_scene *scene, uint32_t first, int half) {
-    const scene_columns nodes = scene->nodes;
-    const uint32_t *slots = nodes.active + first;
+    const scene_columns *nodes = &scene->nodes;
     uint32_t left = scene->animated_count - first;
-    curve_ends ends = {saved_keyframe(scene, first, half), nodes.latest, nodes.hints, slots,
-                       left < BLOCK ? (int)left : BLOCK};
-    int lane = 0;
-    while (lane < ends.count && blend_plainly(&nodes, slots[lane])) {
-        lane++;
-    }
+    curve_ends ends = {saved_keyframe(scene, first, half), nodes->latest, nodes->hints,
+                       nodes->active + first, left < BLOCK ? (int)left : BLOCK};
     node_flags flags = 0;
     curve_batch batch;
-    if (lane < ends.count) {
-        for (int i = 0; i < ends.count; i++) {
-            batch.from[i] = ends.from[i];
-            batch.to[i] = nodes.latest[slots[i]];
-            batch.hints[i] = nodes.hints[slots[i]];
-            if (i >= lane && !blend_plainly(&nodes, slots[i])) {
-                update_flags(
-                    scene, slots[i],
-                    adjust_ends(scene, slots[i], &batch.from[i], &batch.to[i], &batch.hints[i]));
-                flags |= nodes.flags[slots[i]];
-            }
-        }
-        batch.count = ends.count;
+    if (left < BLOCK || !blend_simply(nodes, ends.places)) {
+        flags = adjust_block(scene, &ends, &batch);
         ends = ends_in(&batch);
     }
     curve_set curves = curves_of(scene);
@@ -206,8 +225,8 @@ static void solve_blocks(void *context, size_t first, size_t end) {
     bool prefetches = job->scene->animated_count > PREFETCH_FROM_COUNT;
     unsigned flags = 0;
     for (uint32_t block = (uint32_t)first; block < end; block++) {
-        if (prefetches && block + 3 < end) {
-            prefetch_block(job->scene, (block + 2) * BLOCK, job->half);
+        if (prefetches && block + PREFETCH_BLOCKS + 1 < end) {
+            prefetch_ahead(job->scene, block, end, job->half);
         }
         flags |= solve_block(job->scene, block * BLOCK, job->half);
     }

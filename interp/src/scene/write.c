@@ -69,6 +69,8 @@ tsp_result tsp_node_set_sample(tsp_scene *scene, tsp_node_id node, const tsp_sam
     keyframe *latest = &nodes->latest[slot];
     keyframe last = *latest;
     keyframe *saved = saved_keyframe(scene, nodes->list_index[slot], 0);
+    /* Nodes are mostly written in the same order in each tick, so the next block's turn is near. */
+    __builtin_prefetch((const char *)saved + sizeof(curve_memory), 1);
     nodes->flags[slot] |= WRITTEN;
     scene->written_count++;
     split_sample(sample, latest, &nodes->hints[slot]);
