@@ -14,7 +14,6 @@ dependencies:
   - jansson
   - expat
   - zlib
-  - enet
   - libsodium
   - assimp
   - draco

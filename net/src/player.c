@@ -75,7 +75,8 @@ void tspi_drive_bot(tsp_session *session, uint64_t step) {
     int car = session->status.car;
     double seconds = step_seconds(session);
     /* It decides only in steps that are new, and are not yet past. */
-    if (step < client->next_stamp || (double)step * seconds < client->present - BOT_INTERVAL) {
+    if (step < client->next_stamp || step < open_step(session) ||
+        (double)step * seconds < client->present - BOT_INTERVAL) {
         return;
     }
     client->bot_idle += seconds;

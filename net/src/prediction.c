@@ -14,6 +14,7 @@
 
 #define SLEW_SECONDS 2.0    /* the time constant in which the clock's error is made up */
 #define MAX_SLEW 0.05       /* the share by which the clock may run fast or slow for that */
+#define CLOCK_DEADBAND 0.01 /* s of error that is left alone, so that noise does not show */
 #define MAX_CLOCK_ERROR 0.3 /* s; past it, the clock jumps forward or waits */
 
 void tspi_release_history(tsp_session *session) {
@@ -200,6 +201,7 @@ static void move_present(tsp_session *session, double seconds) {
     if (client->present < 0 || error > MAX_CLOCK_ERROR) {
         client->present = wanted;
     } else if (error > -MAX_CLOCK_ERROR) {
+        error -= dclamp(error, -CLOCK_DEADBAND, CLOCK_DEADBAND);
         client->present += seconds * (1 + dclamp(error / SLEW_SECONDS, -MAX_SLEW, MAX_SLEW));
     }
 }

@@ -14,7 +14,8 @@ foreach(source IN LISTS sources)
         add_library(${name} OBJECT ${source})
     endif()
     tsp_compile_rules(${name})
-    target_link_libraries(${name} PRIVATE test_support truespin::io)
+    target_link_libraries(${name} PRIVATE test_support
+                          $<IF:$<STREQUAL:${name},fuzz_packets>,truespin::session,truespin::io>)
 endforeach()
 
 # It mends a replay's checksums with io's own code.

@@ -150,8 +150,8 @@ static void run_server(arena *all, double seconds) {
     assert_ok(tsp_session_advance(server, seconds + all->server.missed, NULL));
     all->server.missed = 0;
     while ((size = tsp_session_take_packet(server, &peer, packet)) > 0) {
-        machine *one = &all->clients[peer];
-        if (one->session && !one->unplugged) {
+        machine *one = peer < MAX_CLIENTS ? &all->clients[peer] : NULL;
+        if (one && one->session && !one->unplugged) {
             one->received += (double)size + PACKET_OVERHEAD;
             tsp_simulated_link_put(one->down, all->time, packet, size);
         }
