@@ -2,15 +2,15 @@
  *
  * Its ticks do not say where it should be. But motion that is meant knows nothing of the ticks,
  * while judder repeats with them. So this takes the Fourier coefficient of the drawn acceleration
- * at the tick rate, over each tick, and reports one that is large and stays the same. */
+ * at the tick rate, over each few ticks, and reports one that is large and stays the same. */
 #include "outliers.h"
 #include "stages.h"
 
-/* A coefficient is taken over whole ticks, and at least this many frames. */
-#define FEWEST_FRAMES 6
+/* A coefficient is taken over two or more whole ticks, and at least this many frames. */
+#define FEWEST_FRAMES 10
 /* It must repeat this many times, each within that fraction of itself. */
 #define FEWEST_REPEATS 3
-#define REPEAT_TOLERANCE 0.3F
+#define REPEAT_TOLERANCE 0.5F
 
 /* Ends one channel's run of ticks, and starts the next. */
 static void close_ripple(const analysis *work, const observation *obs, channel c, int ticks,
@@ -47,8 +47,8 @@ void tspi_judge_judder(analysis *work, node_state *node) {
         *state = (judder_state){.pose = obs->local, .tick = obs->tick, .next_frame = frame + 1};
         return;
     }
-    bool closes =
-        obs->tick > node->last_tick && obs->tick > state->tick && state->frames >= FEWEST_FRAMES;
+    bool closes = obs->tick > node->last_tick && obs->tick >= state->tick + 2 &&
+                  state->frames >= FEWEST_FRAMES;
     tsp_vec3 moves[] = {tsp_vec3_sub(obs->local.position, state->pose.position),
                         turn_between(state->pose.rotation, obs->local.rotation)};
     bool travels = tsp_vec3_length(state->ripples[POSITION].travel) >

@@ -8,6 +8,8 @@
 #define VECTOR_ERROR 1.75F
 #define ANGLE_ERROR 4.0F
 #define TIME_ERROR_ITERATIONS 6
+/* A node that is not blended may leave a straight line by this fraction of its way along it. */
+#define MOST_CURVING (1.0F / 3)
 
 size_t tspi_tick_at(const analysis *work, double instant) {
     const double *ticks = work->ticks;
@@ -197,8 +199,8 @@ float tspi_angle_to_short_arc(const observation *obs) {
 static float distance_from_ray(tsp_vec3 point, tsp_vec3 start, tsp_vec3 motion) {
     tsp_vec3 offset = tsp_vec3_sub(point, start);
     float length = tsp_vec3_length(motion);
-    float share = length > 0 ? tsp_vec3_dot(offset, motion) / length / length : 0;
-    return tsp_vec3_distance(offset, tsp_vec3_scale(motion, clamp(share, 0, 1))) - length / 3;
+    float share = length > 0 ? clamp(tsp_vec3_dot(offset, motion) / length / length, 0, 1) : 0;
+    return tsp_vec3_distance(offset, tsp_vec3_scale(motion, share)) - MOST_CURVING * share * length;
 }
 
 /* The same for the line that runs both ways from `middle`. */

@@ -15,7 +15,11 @@ set_target_properties(truespin_godot PROPERTIES C_VISIBILITY_PRESET hidden PREFI
                       OUTPUT_NAME truespin)
 target_include_directories(truespin_godot PRIVATE src ${PROJECT_SOURCE_DIR}/base/private)
 target_include_directories(truespin_godot SYSTEM PRIVATE ${generated})
-target_link_libraries(truespin_godot PRIVATE truespin::car_files)
+if(NOT WIN32)
+    # Not all of Debian's libjansson.a can go in a shared library, so take only what reports need.
+    target_link_libraries(truespin_godot PRIVATE $<TARGET_FILE:truespin::trace> -l:libjansson.a)
+endif()
+target_link_libraries(truespin_godot PRIVATE truespin::car_files truespin::trace)
 if(WIN32)
     target_link_options(truespin_godot PRIVATE -static)
 else()

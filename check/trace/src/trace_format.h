@@ -36,18 +36,21 @@ struct tsp_trace_writer {
     double last_time;
     tsp_output output;
     tsp_table_writer table;
-    char key_text[TSP_MAX_LINE_BYTES];
+    char key_text[TSP_MAX_LINE_BYTES]; /* the most keys take under 50,000 bytes */
 };
 
-/* Writes keys as the text of a cell. The most that there can be take under 50,000 bytes. */
-void tspi_format_keys(tsp_tick_keys keys, char text[TSP_MAX_LINE_BYTES]);
+/* Columns that are given together or not at all, with their names in a cell of tick_keys. There,
+ * keys are separated by "|", and each is its fraction and then such groups:
+ *
+ *     0.4 p 0 0.11 0 q 0 0 0 1 v 0 -6 0 | 0.4 p 0 0.11 0 q 0 0 0 1 v 0 4.5 0 */
+static const struct {
+    const char *name;
+    size_t first, count;
+} GROUPS[] = {{"p", POSITION, 3},         {"q", ROTATION, 4}, {"s", SCALE, 3},  {"v", VELOCITY, 3},
+              {"w", ANGULAR_VELOCITY, 3}, {"a", AXLE, 3},     {"spin", SPIN, 1}};
 
-/* Reads one key from such a text, and moves past it. Its numbers go to the TRACE_COLUMNS `cells` of
- * a row, with its fraction as the time. */
-tsp_result tspi_read_key(const tsp_table *table, const char **text, tsp_cell *cells,
-                         tsp_error *error);
-
-/* Fails, with the cause, unless the row is valid in a trace file. */
+/* Fails, with the cause, unless the row is valid in a trace file. It is in the writer, so that
+ * a program that only writes needs no CSV parser. */
 tsp_result tspi_check_row(const tsp_tick_row *row, tsp_error *error);
 
 /* A row whose empty cells are not yet filled from the node's last pose. */

@@ -20,13 +20,6 @@ static const tsp_column COLUMNS[TRACE_COLUMNS] = {
 };
 /* clang-format on */
 
-/* Columns that are given together or not at all: from `first`, up to `end`. */
-static const struct {
-    size_t first;
-    size_t end;
-} GROUPS[] = {{POSITION, ROTATION},         {ROTATION, SCALE},        {SCALE, PARENT},
-              {VELOCITY, ANGULAR_VELOCITY}, {ANGULAR_VELOCITY, AXLE}, {AXLE, SPIN}};
-
 /* What a row with empty cells falls back on. */
 typedef struct last_pose {
     tsp_pose pose;
@@ -50,42 +43,12 @@ tsp_trace_def tsp_default_trace_def(void) {
         .stamp = STAMP(tsp_trace_def), .host = tsp_default_host(), .metres = 1, .seconds = 1};
 }
 
-static tsp_result check_name(const char *column, const char *name, tsp_error *error) {
-    if (strlen(name) > TSP_MAX_NAME_BYTES) {
-        return FAIL(error, TSP_LIMIT, "%s is longer than the limit of %d bytes", column,
-                    TSP_MAX_NAME_BYTES);
-    }
-    return tsp_is_utf8(name) ? TSP_OK : FAIL(error, TSP_INVALID, "%s is not UTF-8 text", column);
-}
-
-tsp_result tspi_check_row(const tsp_tick_row *row, tsp_error *error) {
-    if (!row->node || !*row->node) {
-        return FAIL(error, TSP_INVALID, "node is empty");
-    }
-    TRY(check_name("node", row->node, error));
-    TRY(check_name("parent", row->parent ? row->parent : "", error));
-    TRY(tsp_require_range(error, "time", row->time, -1e12, 1e12));
-    TRY(tsp_require_range(error, "event", row->event, TSP_TICK_PLAIN, TSP_TICK_REMOVE));
-    tsp_result result = row->event == TSP_TICK_REMOVE ? TSP_OK : tsp_sample_check(&row->sample);
-    if (result == TSP_INVALID) {
-        return FAIL(error, result, "the rotation of \"%s\" is all zeros; for none, qw is 1",
-                    row->node);
-    }
-    if (result != TSP_OK) {
-        return FAIL(error, result, "a number of \"%s\" is not between -%g and %g", row->node,
-                    TSP_MAX_VALUE, TSP_MAX_VALUE);
-    }
-    result = row->event == TSP_TICK_REMOVE ? TSP_OK : tsp_tick_keys_check(row->keys);
-    return result == TSP_OK ? TSP_OK
-                            : FAIL(error, result, "the tick_keys of \"%s\": %s", row->node,
-                                   tsp_last_error()->message);
-}
-
 /* Fails if only part of a group is there: in `cells`, or in the header if that is NULL. */
 static tsp_result check_groups(const tsp_table *table, const tsp_cell *cells, tsp_error *error) {
     for (size_t i = 0; i < COUNT_OF(GROUPS); i++) {
         const char *names[2] = {NULL, NULL}; /* one that is missing, one that is given */
-        for (size_t column = GROUPS[i].first; column < GROUPS[i].end; column++) {
+        for (size_t column = GROUPS[i].first; column < GROUPS[i].first + GROUPS[i].count;
+             column++) {
             bool given = cells ? !isnan(cells[column].number) : tsp_table_has(table, column);
             names[given] = COLUMNS[column].names;
         }
@@ -160,6 +123,53 @@ static tsp_result read_event(const tsp_table *table, const char *text, tsp_tick_
                     "event is \"%.40s\"; it must be teleport, off, hidden, remove or empty", text);
 }
 
+/* Takes the next word of a key. It is empty at the key's end, and cut off if it is too long. */
+static tsp_number_text next_word(const char **text) {
+    tsp_number_text word = {{0}};
+    *text += strspn(*text, " ");
+    size_t length = strcspn(*text, " |");
+    memcpy(word.text, *text, length < sizeof word.text ? length : sizeof word.text - 1);
+    *text += length;
+    return word;
+}
+
+static tsp_result read_number(const tsp_table *table, const char **text, double *number,
+                              tsp_error *error) {
+    tsp_number_text word = next_word(text);
+    return tsp_parse_number(word.text, number, NULL)
+               ? TSP_OK
+               : FAIL_ROW(error, table, "tick_keys has \"%s\" where a number should be", word.text);
+}
+
+/* Reads one key into a row's `cells`, with its fraction as the time, and moves past it. */
+static tsp_result read_key(const tsp_table *table, const char **text, tsp_cell *cells,
+                           tsp_error *error) {
+    for (size_t i = 0; i < TRACE_COLUMNS; i++) {
+        cells[i].number = NAN;
+    }
+    TRY(read_number(table, text, &cells[TIME].number, error));
+    for (tsp_number_text name = next_word(text); *name.text; name = next_word(text)) {
+        size_t group = 0;
+        while (group < COUNT_OF(GROUPS) && !tsp_same_word(name.text, GROUPS[group].name)) {
+            group++;
+        }
+        if (group == COUNT_OF(GROUPS)) {
+            return FAIL_ROW(error, table,
+                            "tick_keys has \"%s\" where p, q, s, v, w, a, spin or | should be",
+                            name.text);
+        }
+        for (size_t i = 0; i < GROUPS[group].count; i++) {
+            TRY(read_number(table, text, &cells[GROUPS[group].first + i].number, error));
+        }
+    }
+    *text += **text == '|';
+    if ((tsp_table_has(table, POSITION) && isnan(cells[POSITION].number)) ||
+        (tsp_table_has(table, ROTATION) && isnan(cells[ROTATION].number))) {
+        return FAIL_ROW(error, table, "a key of tick_keys lacks p or q; give it the whole pose");
+    }
+    return TSP_OK;
+}
+
 static tsp_result read_keys(tsp_trace_reader *reader, const char *text, tsp_tick_keys *keys,
                             tsp_error *error) {
     for (*keys = (tsp_tick_keys){reader->keys, 0}; *text; keys->count++) {
@@ -168,7 +178,7 @@ static tsp_result read_keys(tsp_trace_reader *reader, const char *text, tsp_tick
                             TSP_MAX_TICK_KEYS);
         }
         tsp_cell cells[TRACE_COLUMNS];
-        TRY(tspi_read_key(reader->table, &text, cells, error));
+        TRY(read_key(reader->table, &text, cells, error));
         tsp_tick_key *key = &reader->keys[keys->count];
         *key = (tsp_tick_key){(float)cells[TIME].number, tsp_sample_at(tsp_pose_identity())};
         read_pose(&reader->def, cells, &key->sample.pose);

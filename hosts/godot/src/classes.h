@@ -8,5 +8,6 @@ extern const gd_class INTERPOLATION_CLASS;
 extern const gd_class DEFINITION_CLASS;
 extern const gd_class WHEEL_CLASS;
 extern const gd_class VEHICLE_CLASS;
+extern const gd_class TRACES_CLASS;
 
 #endif

@@ -8,7 +8,8 @@
 #include "base/memory.h"
 
 static const gd_class *const CLASSES[] = {&RESET_LISTENER_CLASS, &INTERPOLATION_CLASS,
-                                          &DEFINITION_CLASS, &WHEEL_CLASS, &VEHICLE_CLASS};
+                                          &DEFINITION_CLASS,     &WHEEL_CLASS,
+                                          &VEHICLE_CLASS,        &TRACES_CLASS};
 
 static void initialize(void *user, GDExtensionInitializationLevel level) {
     (void)user;
