@@ -244,7 +244,10 @@ bool tspi_find_new_delay(const analysis *work, size_t first, double last_instant
     size_t end = first + tspi_delay_window(work);
     frame_range next = {first, end < work->frame_count ? end : work->frame_count, true};
     delay_fit fit = sample_poses(work, next, POSITIONS_ONLY);
-    if (first + 4 > work->frame_count || delay_holds(&fit, *model, first ? 7 : 9)) {
+    /* A spin repeats, so frames past the last tick would always fit some other delay. */
+    bool past_end = first && tspi_instant(work, *model, first) > work->ticks[work->tick_count - 1];
+    if (first + 4 > work->frame_count || (past_end && fit.uses != POSITIONS_ONLY) ||
+        delay_holds(&fit, *model, first ? 7 : 9)) {
         return false;
     }
     double radius = fmax(3 * work->tick_seconds, 0.15);

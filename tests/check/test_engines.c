@@ -168,6 +168,22 @@ TEST(whole_turns_are_judged_by_the_rates_and_left_open_without_them) {
     }
 }
 
+static void tick_fan_briefly(tsp_checker *checker, double time) {
+    tsp_sample sample =
+        tsp_sample_moving(wheel_at(SPIN * time, 0), tsp_v3(0, 0, 0), tsp_v3((float)SPIN, 0, 0));
+    if (time < 2.85) {
+        add_tick(checker, time, "fan", NULL, sample, TSP_TICK_PLAIN);
+    }
+}
+
+static void draw_fan(tsp_checker *checker, double time, double shown) {
+    add_frame(checker, time, "fan", wheel_at(SPIN * shown, 0));
+}
+
+TEST(a_steady_spin_that_is_drawn_past_the_last_tick_has_lost_no_time) {
+    assert_int_equal(verdict_on(default_scenario(tick_fan_briefly, draw_fan), NULL).fault_count, 0);
+}
+
 /* The drawn mesh is logged once, under a node that is never drawn. */
 static void tick_axle(tsp_checker *checker, double time) {
     tick_wheel_as(checker, time, "axle", SPIN);
@@ -304,6 +320,7 @@ TEST(world_space_ticks_may_name_parents_if_they_say_so) {
 
 RUN_TESTS(cmocka_unit_test(any_delay_is_found_even_between_clocks_that_started_apart),
           cmocka_unit_test(time_lost_in_a_hitch_is_one_jitter_and_spoils_nothing_after_it),
+          cmocka_unit_test(a_steady_spin_that_is_drawn_past_the_last_tick_has_lost_no_time),
           cmocka_unit_test(a_delay_that_creeps_is_no_fault),
           cmocka_unit_test(a_frame_clock_that_runs_back_is_jitter),
           cmocka_unit_test(a_delay_of_one_tick_follows_a_change_of_tick_rate),

@@ -21,6 +21,7 @@ const NUMBERS: Dictionary[String, String] = {
 	"--jump": "jump",
 }
 const LISTED_NODES := 6
+const IMPORT_FIRST := "in a fresh checkout, run godot --headless --import first"
 
 var _settings: Dictionary[String, float] = {"seconds": 10}
 var _rolls: Dictionary[String, float] = {}
@@ -28,7 +29,7 @@ var _scene: String = ProjectSettings.get_setting("application/run/main_scene", "
 var _folder := ""
 var _strict := false
 var _script_errors := ScriptErrors.new()
-## It has no type, because its script cannot be compiled before the extension is loaded.
+## Its script is not preloaded, because it cannot be compiled if the extension is missing.
 var _logger: Node
 
 
@@ -98,14 +99,11 @@ func _read_arguments(arguments: Array) -> String:
 
 ## Returns why the check cannot start, if it cannot.
 func _start() -> String:
-	var addon := (get_script() as Script).resource_path.get_base_dir()
-	# In a fresh checkout, Godot has not found the extension yet.
 	if not ClassDB.class_exists("TruespinTraces"):
-		GDExtensionManager.load_extension(addon.path_join("truespin.gdextension"))
-	if not ClassDB.class_exists("TruespinTraces"):
-		return "the add-on's library cannot be loaded"
+		return "the add-on is not loaded; " + IMPORT_FIRST
 	if "tps" in _settings:
 		Engine.physics_ticks_per_second = roundi(_settings["tps"])
+	var addon := (get_script() as Script).resource_path.get_base_dir()
 	var script: GDScript = load(addon.path_join("logger.gd"))
 	_logger = script.new()
 	root.add_child(_logger)
@@ -117,7 +115,7 @@ func _start() -> String:
 	if not _logger.call("open_for_check", _settings, _rolls):
 		return "the check cannot start"
 	if change_scene_to_file(_scene) != OK:
-		return "%s cannot be loaded; in a fresh checkout, run godot --headless --import first" % _scene
+		return "%s cannot be loaded; %s" % [_scene, IMPORT_FIRST]
 	return ""
 
 
@@ -131,9 +129,11 @@ func _report() -> void:
 	var unjudged: Dictionary[String, Dictionary] = _logger.get("unjudged")
 	for reason: String in unjudged:
 		var names := unjudged[reason].keys()
-		var more := " and %d more" % (names.size() - LISTED_NODES) if names.size() > LISTED_NODES else ""
-		print("%s: %s%s" % [reason, ", ".join(PackedStringArray(names.slice(0, LISTED_NODES))), more])
-	var verdict: Dictionary = JSON.parse_string(FileAccess.get_file_as_string(folder.path_join("check.json")))
+		var listed := ", ".join(PackedStringArray(names.slice(0, LISTED_NODES)))
+		var more := names.size() - LISTED_NODES
+		print(reason, ": ", listed, " and %d more" % more if more > 0 else "")
+	var json := FileAccess.get_file_as_string(folder.path_join("check.json"))
+	var verdict: Dictionary = JSON.parse_string(json)
 	if _script_errors.any:
 		_refuse("a script failed, so the scene did not run as it should")
 	elif verdict["faults"] or (_strict and verdict["notes"]):

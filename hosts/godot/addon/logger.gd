@@ -104,7 +104,8 @@ func _exit_tree() -> void:
 ## Starts the traces. An autoload does that by itself.
 func open() -> void:
 	taken = true
-	if not DirAccess.dir_exists_absolute(folder) and DirAccess.make_dir_recursive_absolute(folder) == OK:
+	if not DirAccess.dir_exists_absolute(folder):
+		DirAccess.make_dir_recursive_absolute(folder)
 		# Otherwise the editor would import the traces as translations.
 		FileAccess.open(folder.path_join(".gdignore"), FileAccess.WRITE)
 	traces = TruespinTraces.new()
@@ -123,6 +124,7 @@ func open_for_check(settings: Dictionary, radii: Dictionary[String, float]) -> b
 ## Makes the traces appear. It is called when the time is up, or the game ends.
 func finish() -> void:
 	if traces:
+		_write_tick()
 		ok = ok and traces.finish(title)
 		traces = null
 		finished.emit()
@@ -154,9 +156,10 @@ func _is_unchecked(node: Node) -> bool:
 func _is_switched_off(node: Node) -> bool:
 	if node == get_tree().root or (node is TruespinInterpolation3D and node.get("enabled")):
 		return false
-	if node is VehicleWheel3D or node.physics_interpolation_mode == PHYSICS_INTERPOLATION_MODE_INHERIT:
+	var mode := node.physics_interpolation_mode
+	if node is VehicleWheel3D or mode == PHYSICS_INTERPOLATION_MODE_INHERIT:
 		return _is_switched_off(node.get_parent())
-	return node.physics_interpolation_mode == PHYSICS_INTERPOLATION_MODE_OFF
+	return mode == PHYSICS_INTERPOLATION_MODE_OFF
 
 
 ## Starts to watch the nodes that have entered the tree. Each keeps the name that it has now.
@@ -216,7 +219,7 @@ func _read_rates(watched: Watched) -> Dictionary:
 		var state := PhysicsServer3D.body_get_direct_state(body.get_rid())
 		rates["angular_velocity"] = body.angular_velocity
 		if state:
-			rates["velocity"] = body.linear_velocity - body.angular_velocity.cross(state.center_of_mass)
+			rates["velocity"] = state.get_velocity_at_local_position(Vector3.ZERO)
 	elif rates.is_empty() and wheel:
 		var minutes := time_scale / Engine.physics_ticks_per_second / 60
 		# Godot mirrors a wheel, so it rolls forwards about its own −X.
@@ -268,10 +271,10 @@ func _is_in_tree(watched: Watched) -> bool:
 func _end_tick() -> void:
 	if not traces:
 		return
-	_write_tick()
 	if not ok or _time >= seconds:
 		finish()
 		return
+	_write_tick()
 	_tick += 1
 	_time += 1.0 / Engine.physics_ticks_per_second
 	_frames_in_tick = 0
@@ -289,6 +292,8 @@ func _end_tick() -> void:
 		var moved := not watched.gone and _read_pose(watched)
 		var hidden := not watched.gone and not watched.node.is_visible_in_tree()
 		watched.rates = {} if watched.gone else _read_rates(watched)
+		# Whole turns leave a node as it was.
+		moved = moved or ("spin" in watched.rates and watched.node.can_process())
 		watched.off = moved and _is_switched_off(watched.node)
 		watched.changed = moved or watched.gone or hidden != watched.hidden
 		watched.hidden = hidden

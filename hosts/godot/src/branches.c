@@ -124,7 +124,7 @@ static tsp_sample rates_of(const followed *f, const tsp_mat4 *matrix) {
     } else if (!rates.known && f->kind & BODY && !RigidBody3D_is_freeze_enabled(f->node)) {
         rates = body_rates(f->node, matrix);
     } else if (!rates.known && f->kind & GODOT_WHEEL) {
-        rates.axle = tsp_v3(1, 0, 0);
+        rates.axle = tsp_v3(-1, 0, 0); /* Godot mirrors its wheels */
         rates.turned = (float)(VehicleWheel3D_get_rpm(f->node) * TSP_TAU / 60 * all.seconds);
         rates.known = TSP_KNOWN_AXLE | TSP_KNOWN_TURNED;
     }

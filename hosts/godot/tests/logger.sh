@@ -8,7 +8,7 @@ pace=(--fixed-fps 60)
 # check STATUS SCENES [OPTION…]
 check() {
     local status=0
-    SCENES=$2 timeout 300 "$GODOT" --headless --no-header "${pace[@]}" \
+    SCENES=$2 timeout 120 "$GODOT" --headless --no-header "${pace[@]}" \
         --script addons/truespin/check.gd -- logged/scene.tscn --seconds 3.5 "${@:3}" >said 2>&1 || status=$?
     [[ $status == "$1" ]] || fail "$(cat said)"$'\n'"exit $status, not $1, for $2 ${pace[*]}"
     [[ $1 == 2 ]] || says "faults? in"
@@ -81,4 +81,5 @@ says aliased-spin
 # A fresh checkout has not been opened in the editor.
 sed -i '/autoload/,$d' project.godot
 rm -r .godot
-check 0 short_teleport
+check 2 short_teleport
+says --import

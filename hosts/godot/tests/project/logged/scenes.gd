@@ -162,8 +162,8 @@ func camera(place: Node3D, rate: float, as_drawn: bool) -> Node3D:
 	var node := in_frames(place, "camera")
 	node.position = Vector3(0, 2, -6)
 	_each_frame.append(func(delta: float) -> void:
-		var seen := TruespinInterpolation3D.get_drawn_transform(target) if as_drawn else target.global_transform
-		var wanted := seen.origin + Vector3(0, 2, -6)
+		var drawn := TruespinInterpolation3D.get_drawn_transform(target).origin
+		var wanted := (drawn if as_drawn else target.global_position) + Vector3(0, 2, -6)
 		node.global_position = wanted.lerp(node.global_position, exp(-rate * delta)))
 	return node
 
@@ -221,7 +221,8 @@ func slow_motion(place: Node3D) -> void:
 	at_tick(8, Engine.set_time_scale.bind(0.25))
 	at_tick(20, Engine.set_time_scale.bind(0))
 	at_tick(23, Engine.set_time_scale.bind(1))
-	get_tree().create_timer(1.23, true, false, true).timeout.connect(Engine.set_time_scale.bind(0.6))
+	var in_mid_tick := get_tree().create_timer(1.23, true, false, true)
+	in_mid_tick.timeout.connect(Engine.set_time_scale.bind(0.6))
 
 
 func pause(place: Node3D) -> void:
