@@ -63,6 +63,7 @@ class Watched:
 	var heard_reset := false
 	var reparented := false
 	var hidden := false
+	var ever_shown := false
 	var off := false
 	var gone := false
 	## Bits for the frames in which it moved, in this tick and in the one before.
@@ -184,7 +185,6 @@ func _admit_entered() -> void:
 		_read_pose(watched)
 		watched.reparented = true
 		watched.drawn = node.global_transform
-		watched.keep_logging(_tick + FIRST_TICKS)
 		if HIDDEN_MOTION.any(node.is_class):
 			_note_unjudged(INSIDE, watched)
 	_entered.clear()
@@ -254,7 +254,7 @@ func _write_tick() -> void:
 		if watched.frame_moves and _frames_in_tick < 2:
 			watched.frame_moves |= IN_LATER_FRAME
 		# A node without a row rests, but each tick needs some row.
-		if watched.changed or watched.last_frame_moves or not any:
+		if watched.ever_shown and (watched.changed or watched.last_frame_moves or not any):
 			var parent := watched.parent.label if watched.parent else ""
 			var event := _event_of(watched)
 			var rates := {} if event == Event.OFF else watched.rates
@@ -322,6 +322,10 @@ func _end_frame() -> void:
 			watched.frame_moves |= IN_LATER_FRAME if _frames_in_tick else IN_FIRST_FRAME
 			watched.changed = true
 		if watched.node.is_visible_in_tree():
+			if not watched.ever_shown:
+				watched.ever_shown = true
+				watched.changed = true
+				watched.keep_logging(_tick + FIRST_TICKS)
 			var drawn := _read_drawn(watched)
 			watched.keep_logging(0.0 if drawn.is_equal_approx(watched.drawn) else INF)
 			watched.drawn = drawn

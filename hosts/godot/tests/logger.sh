@@ -26,13 +26,13 @@ faults() {
 }
 
 verdicts() {
-    check 0 "vehicle our_vehicle" --tps 15
+    check 0 "vehicle vehicle_in_our_branch" --tps 15
     check 0 "moved_in_frames our_moved_in_frames smooth_camera rigid_camera short_teleport \
-our_short_teleport hammer our_hammer our_fan comings_and_goings"
+our_short_teleport hammer our_hammer our_vehicle our_fan comings_and_goings"
     says "judged only for judder: .*mover/rotor"
     says "switched off.*: Scene/comings_and_goings/mover/dial$"
     says "particles.*: Scene/comings_and_goings/mover/smoke$"
-    check 0 "slow_motion our_fan hammer our_hammer smooth_camera"
+    check 0 "slow_motion our_vehicle our_fan hammer our_hammer smooth_camera"
     check 0 "pause our_fan hammer smooth_camera"
     check 1 "camera_on_ticks rigid_camera_on_ticks camera_blended_again reset_too_soon no_reset \
 our_fan our_fan_disabled silent_wheel" --rolls Scene/silent_wheel/mover/wheel=0.25
@@ -45,7 +45,7 @@ our_fan our_fan_disabled silent_wheel" --rolls Scene/silent_wheel/mover/wheel=0.
 for fps in 60 144 47; do
     pace=(--fixed-fps "$fps")
     verdicts
-    GODOT_EDITOR_CUSTOM_FEATURES=interpolated,jolt check 0 "vehicle hammer our_hammer" --tps 15
+    GODOT_EDITOR_CUSTOM_FEATURES=interpolated,jolt check 0 "vehicle our_vehicle hammer our_hammer" --tps 15
 done
 pace=()
 for ((run = 0; run < ${REAL_TIME_RUNS:-0}; run++)); do
@@ -55,7 +55,8 @@ pace=(--fixed-fps 60)
 
 # With Godot's interpolation off, only our branch is drawn rightly.
 export GODOT_EDITOR_CUSTOM_FEATURES=
-check 0 "our_vehicle our_fan" --tps 15
+check 0 "vehicle_in_our_branch our_fan" --tps 15 --strict
+check 0 our_vehicle
 check 1 "our_fan short_teleport"
 faults "stepped Scene/short_teleport/mover"
 export GODOT_EDITOR_CUSTOM_FEATURES=interpolated

@@ -87,8 +87,24 @@ func vehicle(place: Node3D) -> void:
 	_each_tick.append(func(_delta: float) -> void: car.steering = 0.03 * sin(_ticks / 6.0))
 
 
-func our_vehicle(place: Node3D) -> void:
+func vehicle_in_our_branch(place: Node3D) -> void:
 	vehicle(ours(place))
+
+
+## Our own car, which speeds up, slides round on the handbrake, and is put back at the start.
+func our_vehicle(place: Node3D) -> void:
+	ground(place)
+	var car := TruespinVehicle3D.new()
+	for i: int in 4:
+		var wheel := add(TruespinWheel3D.new(), car, "wheel%d" % i)
+		wheel.position = Vector3(-0.8 if i % 2 else 0.8, 0.3, 1.3 if i < 2 else -1.3)
+	add(car, ours(place), "car")
+	car.throttle = 1
+	at_tick(22, car.set_steer.bind(1))
+	at_tick(24, car.set_handbrake.bind(1))
+	at_tick(31, func() -> void:
+		car.transform = Transform3D.IDENTITY
+		car.reset_physics_interpolation())
 
 
 ## A tumbling hammer, whose centre of mass is far from its origin.
