@@ -134,13 +134,13 @@ LANES_INLINE void affine_table_fill(affine_table *table, const lanes3 axes[3], l
                         {axes[0].y, axes[1].y, axes[2].y, origin.y},
                         {axes[0].z, axes[1].z, axes[2].z, origin.z}};
 #pragma GCC unroll 3
-    for (int row = 0; row < 3; row++) {
+    for (int line = 0; line < 3; line++) {
 #pragma GCC unroll 4
         for (int i = 0; i < 4; i++) {
             if (i % QUADS == 0) {
-                swap_quads(rows[row] + i);
+                swap_quads(rows[line] + i);
             }
-            table->parts[i][row] = rows[row][i];
+            table->parts[i][line] = rows[line][i];
         }
     }
 }

@@ -21,7 +21,7 @@ const NUMBERS: Dictionary[String, String] = {
 	"--jump": "jump",
 }
 const LISTED_NODES := 6
-const IMPORT_FIRST := "in a fresh checkout, run godot --headless --import first"
+const IMPORT_FIRST := "in a fresh checkout, first run godot --headless --import --frame-delay 1000"
 
 var _settings: Dictionary[String, float] = {"seconds": 10}
 var _rolls: Dictionary[String, float] = {}
