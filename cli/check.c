@@ -3,10 +3,10 @@
 
 #include <truespin/check_files.h>
 
-#include "app/app.h"
 #include "base/memory.h"
 #include "base/output.h"
 #include "text/number.h"
+#include <truespin/app/app.h>
 
 #include <math.h>
 #include <string.h>

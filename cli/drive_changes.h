@@ -2,7 +2,7 @@
 #ifndef CLI_DRIVE_CHANGES_H
 #define CLI_DRIVE_CHANGES_H
 
-#include "app/app.h"
+#include <truespin/app/app.h>
 
 #include <truespin/vehicle.h>
 

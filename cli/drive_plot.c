@@ -1,6 +1,6 @@
 #include "drive_plot.h"
 
-#include "app/app.h"
+#include <truespin/app/app.h>
 
 #include "base/memory.h"
 #include "text/plot.h"

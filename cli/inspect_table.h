@@ -2,7 +2,7 @@
 #ifndef CLI_INSPECT_TABLE_H
 #define CLI_INSPECT_TABLE_H
 
-#include "app/app.h"
+#include <truespin/app/app.h>
 
 /* Tells the table's kind from its header, reads all of it with that kind's reader, and returns a
  * summary. */

@@ -1,7 +1,7 @@
 /* `truespin join`: a computer-driven player of an online race. */
 #include "commands.h"
 
-#include "app/app.h"
+#include <truespin/app/app.h>
 
 #include <truespin/link.h>
 

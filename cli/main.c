@@ -1,5 +1,5 @@
-#include "app/app.h"
 #include "commands.h"
+#include <truespin/app/app.h>
 
 #include "text/words.h"
 

@@ -7,8 +7,8 @@
 #include <truespin/clock.h>
 #include <truespin/replay.h>
 
-#include "app/track_options.h"
 #include "base/output.h"
+#include <truespin/app/track_options.h>
 
 typedef struct request {
     track_options track;
@@ -148,7 +148,7 @@ static json_t *describe_car(const race_run *run, int car) {
     tsp_lap best = best_lap(standing);
     return json_pack("{si sb so so so s[ooo] so so si}", "position", standing.position, "finished",
                      standing.finished, "seconds", app_json_number(standing.seconds), "skill",
-                     app_json_number(app_field_skill(run->asked.skill, car)), "laps", laps,
+                     app_json_number(tsp_race_field_skill(run->asked.skill, car)), "laps", laps,
                      "best_sectors", app_json_number(best.sectors[0]),
                      app_json_number(best.sectors[1]), app_json_number(best.sectors[2]),
                      "planned_lap", app_json_number(tsp_race_plan(run->race, car)->seconds),
@@ -169,7 +169,7 @@ static void print_json(const race_run *run) {
 }
 
 static void print_row(const race_run *run, int car, tsp_standing standing, double winner) {
-    printf("%3d %4d %6.2f", standing.position, car, app_field_skill(run->asked.skill, car));
+    printf("%3d %4d %6.2f", standing.position, car, tsp_race_field_skill(run->asked.skill, car));
     if (standing.finished) {
         printf(" %10.3f %+8.3f", standing.seconds, standing.seconds - winner);
     } else {

@@ -1,7 +1,7 @@
 #include "race_map.h"
 
-#include "app/app.h"
 #include "text/plot.h"
+#include <truespin/app/app.h>
 
 #include <stdlib.h>
 

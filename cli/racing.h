@@ -2,7 +2,9 @@
 #ifndef CLI_RACING_H
 #define CLI_RACING_H
 
-#include "app/track_options.h"
+#include <truespin/app/track_options.h>
+
+#include "base/report.h"
 
 /* Makes a race of cars that are all alike. It ends the program, and blames `track_name`, if that
  * fails. */
@@ -15,7 +17,7 @@ static inline tsp_race *start_race(tsp_world *world, const tsp_race_def *def,
     for (int i = 0; i < cars && result == TSP_OK; i++) {
         tsp_entry_def entry = tsp_default_entry_def();
         entry.car = car;
-        entry.skill = app_field_skill(skill, i);
+        entry.skill = tsp_race_field_skill(skill, i);
         result = tsp_race_enter(race, &entry, &error);
     }
     if (result != TSP_OK) {

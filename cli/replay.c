@@ -5,8 +5,8 @@
 #include <truespin/node.h>
 #include <truespin/replay.h>
 
-#include "app/app.h"
 #include "base/output.h"
+#include <truespin/app/app.h>
 
 #include <inttypes.h>
 

@@ -1,6 +1,6 @@
 /* truespin resample: writes the frames between the ticks of a trace. */
-#include "app/app.h"
 #include "commands.h"
+#include <truespin/app/app.h>
 
 #include <truespin/player.h>
 

@@ -1,6 +1,6 @@
 /* truespin selftest: the built-in checks, with each instruction set that this processor has. */
-#include "app/app.h"
 #include "commands.h"
+#include <truespin/app/app.h>
 
 #include <truespin/selftest.h>
 

@@ -2,7 +2,7 @@
 #include "commands.h"
 #include "racing.h"
 
-#include "app/track_options.h"
+#include <truespin/app/track_options.h>
 
 #include <truespin/link.h>
 

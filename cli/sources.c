@@ -3,10 +3,10 @@
 #include <truespin/ground.h>
 #include <truespin/model_ground.h>
 
-#include "app/track_options.h"
 #include "base/memory.h"
 #include "base/path.h"
 #include "text/file_format.h"
+#include <truespin/app/track_options.h>
 
 #include <string.h>
 #include <strings.h>

@@ -3,7 +3,7 @@
 #ifndef CLI_SOURCES_H
 #define CLI_SOURCES_H
 
-#include "app/cars.h"
+#include <truespin/app/cars.h>
 
 #include <truespin/track.h>
 

@@ -1,6 +1,6 @@
 #include "wheel_error.h"
 
-#include "app/app.h"
+#include <truespin/app/app.h>
 
 #include <truespin/node.h>
 

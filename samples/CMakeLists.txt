@@ -1,3 +1,23 @@
+# The samples use only what is installed, so this folder is a project of its own too:
+#     cmake -S samples -B build && cmake --build build
+cmake_minimum_required(VERSION 3.21)
+if(NOT TARGET truespin::interp)
+    project(truespin_samples C)
+    find_package(truespin REQUIRED)
+    find_package(PkgConfig REQUIRED)
+    set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+    set(CMAKE_CXX_STANDARD 17)
+
+    function(tsp_compile_rules target)
+    endfunction()
+
+    function(tsp_add_program name)
+        cmake_parse_arguments(PARSE_ARGV 1 arg "INSTALL" "" "SOURCES;LINKS")
+        add_executable(${name} ${arg_SOURCES})
+        target_link_libraries(${name} PRIVATE ${arg_LINKS})
+    endfunction()
+endif()
+
 # Declares a sample from SOURCES (by default <name>.c, or the folder <name>), if all the targets
 # of ours in LINKS are being built.
 function(tsp_add_sample name)
@@ -17,17 +37,23 @@ function(tsp_add_sample name)
     tsp_add_program(${name} ${installed} SOURCES ${arg_SOURCES} LINKS ${arg_LINKS})
 endfunction()
 
-add_subdirectory(common)
+# The options that the windowed samples share.
+if(TARGET truespin::kit)
+    add_library(sample_common STATIC common/sample.c)
+    tsp_compile_rules(sample_common)
+    target_include_directories(sample_common PUBLIC .)
+    target_link_libraries(sample_common PUBLIC truespin::kit truespin::app)
+endif()
 
 # One line a sample.
 tsp_add_sample(hello_spin LINKS truespin::interp)
 tsp_add_sample(custom_loop LINKS truespin::interp)
 tsp_add_sample(hello_car LINKS truespin::vehicle)
 add_subdirectory(truck_town)
-tsp_add_sample(racer LINKS sample_cars)
+tsp_add_sample(racer LINKS sample_common)
 tsp_add_sample(immediate_mode LINKS sample_common)
 tsp_add_sample(skeleton_lab LINKS sample_common truespin::io)
-tsp_add_sample(wheel_lab LINKS sample_common truespin::io)
+tsp_add_sample(wheel_lab LINKS sample_common)
 
 include(engines/FindEngines.cmake)
 if(Jolt_FOUND)

@@ -1,6 +1,7 @@
-#include "app/app.h"
+#include <truespin/app/app.h>
 
 #include "base/memory.h"
+#include "base/output.h"
 #include "base/path.h"
 #include "base/system.h"
 #include "text/number.h"
@@ -313,4 +314,21 @@ void app_parse(const app_usage *usage, int argc, char **argv) {
 
 bool app_is_piped(const char *path) {
     return path && strcmp(path, "-") == 0;
+}
+
+void app_require_shot_path(const char *path) {
+    if (app_is_piped(path) || (*path_ending(path) && !path_ends_in(path, ".png"))) {
+        app_fail("%s: --shot writes a PNG file, so the name must end in .png", path);
+    }
+    tsp_file_status status;
+    if (!tsp_path_status(path, &status) || !status.pipe) { /* a pipe can be opened only once */
+        tsp_output output;
+        tsp_error error;
+        app_require(tsp_output_open(&output, path, &error), &error);
+        tsp_output_discard(&output);
+    }
+}
+
+const char *app_file_name(const char *path) {
+    return path_name(path);
 }

@@ -1,5 +1,5 @@
 /* How a program starts and ends, which differs by operating system. */
-#include "app/app.h"
+#include <truespin/app/app.h>
 
 #include "base/system.h"
 

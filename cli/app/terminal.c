@@ -1,6 +1,6 @@
 /* Messages, progress and summaries. */
-#include "app/app.h"
 #include "base/wall_time.h"
+#include <truespin/app/app.h>
 
 #include "text/number.h"
 #include "text/words.h"
@@ -42,23 +42,12 @@ void app_progress(const char *doing, double fraction) {
     }
 }
 
-/* Prints text with "?" for control codes and broken UTF-8, so that a file's text cannot drive the
- * terminal. */
-static void print_plain(FILE *stream, const char *text) {
-    while (*text) {
-        size_t length =
-            (unsigned char)*text < ' ' || *text == '\x7f' ? 0 : tsp_character_bytes(text);
-        fwrite(length ? text : "?", 1, length ? length : 1, stream);
-        text += length ? length : 1;
-    }
-}
-
 __attribute__((format(printf, 1, 0))) static void print_line(const char *format,
                                                              va_list arguments) {
     char message[2 * sizeof(tsp_error)];
     vsnprintf(message, sizeof message, format, arguments);
     clear_progress();
-    print_plain(stderr, message);
+    tsp_write_plain_text(stderr, message);
     putc('\n', stderr);
 }
 
@@ -86,7 +75,8 @@ void app_require(tsp_result result, const tsp_error *error) {
 
 static void print_warning(void *user, const char *name, const char *message) {
     (void)user;
-    app_note("%s: %s", strcmp(name, "telemetry") == 0 ? name : "warning", message);
+    bool is_warning = strcmp(name, "telemetry") != 0 && strcmp(name, "error") != 0;
+    app_note("%s: %s", is_warning ? "warning" : name, message);
 }
 
 tsp_host app_host(void) {
@@ -137,7 +127,7 @@ static void print_value(json_t *value) {
             print_value(item);
         }
     } else if (json_is_string(value)) {
-        print_plain(stdout, json_string_value(value));
+        tsp_write_plain_text(stdout, json_string_value(value));
     } else if (json_is_number(value)) {
         fputs(tsp_format_number(json_number_value(value), json_is_real(value) ? 6 : 15).text,
               stdout);

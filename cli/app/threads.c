@@ -1,5 +1,5 @@
 /* A thread pool for the libraries' parallel_for hook. The threads last until the program ends. */
-#include "app.h"
+#include <truespin/app/app.h>
 
 #include <pthread.h>
 #include <stdatomic.h>

@@ -318,6 +318,11 @@ tsp_result tsp_race_set_human(tsp_race *race, int car, bool human) {
     return TSP_OK;
 }
 
+/* Multiples of the golden ratio are spread evenly, however many there are. */
+float tsp_race_field_skill(double best, int car) {
+    return (float)(best * (1 - 0.35 * fmod(0.618 * car, 1)));
+}
+
 tsp_result tsp_race_set_skill(tsp_race *race, int car, float skill) {
     TRY(require_car(race, car));
     TRY(tsp_require_range(NULL, "skill", skill, 0, 1));

@@ -1,107 +1,82 @@
-/* The options and the frame loop that all graphical samples share. The loop runs in a window or
- * headless. As in app.h, these functions end the program on a failure.
- *
- *     while (sample_next_frame(&app)) {
- *         for (int i = 0; i < app.ticks_due; i++) { tick(app.clock.tick_seconds); }
- *         frame_logic(app.alpha);
- *         if (sample_begin_picture(&app)) { draw(app.renderer); sample_end_picture(&app); }
- *     }
- *     return sample_close(&app);
- *
- * The main camera goes through tsp_presenter_render(), which also draws a headset's eyes. */
+/* What the windowed samples add to the kit: their shared options, and ending the program with a
+ * message when a call fails. */
 #ifndef COMMON_SAMPLE_H
 #define COMMON_SAMPLE_H
 
-#include <truespin/builder.h>
-#include <truespin/clock.h>
-#include <truespin/draw.h>
-#include <truespin/overlay.h>
-#include <truespin/presenter.h>
+#include <truespin/app/cars.h>
+#include <truespin/loop.h>
+#include <truespin/sketch.h>
 
-#include "app/app.h"
-#include "resolution.h"
+#include <math.h>
+
+#define AT TSP_AT
+#define POINTS TSP_POINTS
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+
+#define NO_RUN_AHEAD_OPTION(flag)                                                                  \
+    APP_OPTION("no-run-ahead", NULL, APP_FLAG, flag, "draw a tick behind, at less cost")
 
 typedef struct sample_options {
-    double tps; /* ticks a second */
-    tsp_method method;
+    tsp_loop_def loop;
     const char *car;    /* if the default is NULL, there is no --car or --set option */
     app_list overrides; /* the --set options, which change that car */
-    int size[2];
-    bool full_quality;
-    bool headless;
-    double seconds;         /* the real time to run for; NaN runs until the window closes */
-    bool scripted;          /* --headless and --seconds were both given */
-    double fps;             /* frames a second in a headless run */
-    const char *shot;       /* the PNG file for the last frame, or NULL */
-    const char *clip;       /* the folder for a PNG file of every frame, or NULL */
-    const char *multiplier; /* NULL uses TRUESPIN_INTERP_MULT */
-    bool xr;
-    const char *xr_mode;
+    const char *shot;   /* the PNG file for the last frame, or NULL */
+    bool scripted;      /* --headless and --seconds were both given */
 } sample_options;
 
-typedef struct sample {
-    sample_options options;
-    tsp_window *window;
-    tsp_renderer *renderer;
-    tsp_builder *builder; /* for the sample's meshes */
-    tsp_presenter *presenter;
-    tsp_clock clock;
-    tsp_pacer pacer;
-    float alpha;          /* the fraction of the last tick to draw */
-    int ticks_due;        /* ticks to run in this frame */
-    double frame_seconds; /* real time since the last frame */
-    double elapsed;       /* s of real time since the start */
-    uint64_t frames;      /* so far, this one included */
-    bool last_frame;
-    bool low_quality; /* a window is rendered in software, so quality gives way to frame rate */
-    resolution_scaler scaler;
-    double picture_began; /* s on the window's clock, when this frame's rendering began */
-} sample;
-
-/* Returns options for 10 ticks a second, the `spin` method, 1280 x 720 pixels and no car. */
-sample_options sample_default_options(void);
+/* Returns the loop's defaults, with that title and that car, which may be NULL. */
+sample_options sample_default_options(const char *title, const char *car);
 
 /* Parses the command line: the shared options, starting from `defaults`, and any options of
  * `usage`. */
 sample_options sample_parse(const app_usage *usage, sample_options defaults, int argc, char **argv);
 
 /* Opens the window, or the offscreen context, and starts the clock. */
-void sample_open(sample *app, const char *title, const sample_options *options);
+void sample_open(tsp_loop *app, const sample_options *options);
 
-/* Polls the input and advances the clock. Returns false when the run is over. */
-bool sample_next_frame(sample *app);
+/* Calls `frame` for each frame, and `finish` after the last. Then it saves the --shot picture,
+ * closes the loop, and returns the program's exit status. */
+int sample_run(tsp_loop *app, void (*frame)(void *user), void (*finish)(void *user), void *user);
 
-/* Moves the tick rate `steps` places up a list of round rates, or down if `steps` is negative. The
- * current rate need not be in the list. */
-void sample_step_rate(sample *app, int steps);
+/* Returns how many times a key was pressed in this frame. */
+static inline int presses(const tsp_loop *app, int key) {
+    return tsp_key_presses(app->window, key);
+}
 
-/* Begins rendering the frame and returns true, or returns false if the frame need not be drawn. A
- * headless run without --clip draws only its last frame. */
-bool sample_begin_picture(sample *app);
+/* Returns whether a key or a gamepad button was. */
+static inline bool pressed(const tsp_loop *app, int key, int button) {
+    return tsp_loop_presses(app, key, button) > 0;
+}
 
-/* Finishes rendering the frame, saves it for --clip, and shows it. */
-void sample_end_picture(sample *app);
+tsp_builder *sample_builder(void);
 
-/* Sets the headset mode. If there is no headset, it prints a message and carries on. */
-void sample_set_xr(sample *app, tsp_xr_mode mode);
+/* Uploads the builder's mesh and clears the builder. An empty builder gives an id of all zeros. */
+tsp_mesh_id sample_upload(tsp_builder *builder, tsp_renderer *renderer);
 
-/* Uploads the mesh in `app->builder`, and clears the builder. */
-tsp_mesh_id sample_mesh(sample *app);
+/* The same for `app->builder`. */
+tsp_mesh_id sample_mesh(tsp_loop *app);
 
-/* Creates a white, opaque material, to be coloured by tints and vertex colours. */
-tsp_material_id sample_material(sample *app, float roughness, float metallic);
+/* Creates a white material. An opacity below 1 makes it transparent. */
+tsp_material_id sample_material(tsp_renderer *renderer, double roughness, double metallic,
+                                double opacity);
 
 /* Returns zeroed memory, to be released with free(). */
 void *sample_allocate(size_t count, size_t size);
 
-/* Returns a random number from 0 up to 1, and advances the seed. */
-double sample_random(uint64_t *seed);
+static inline float clamp(float value, float low, float high) {
+    return fminf(fmaxf(value, low), high);
+}
 
-/* Makes room for one more item in an array of `count` items, and returns the array, which may have
- * moved. The array must start as NULL and be resized only by this function. */
-void *sample_grow(void *items, size_t count, size_t size);
+static inline double dclamp(double value, double low, double high) {
+    return fmin(fmax(value, low), high);
+}
 
-/* Saves the --shot picture, frees everything, and returns the program's exit status. */
-int sample_close(sample *app);
+static inline float lerp(float from, float to, float fraction) {
+    return from + (to - from) * fraction;
+}
+
+static inline float smoothstep(float fraction) {
+    return fraction * fraction * (3 - 2 * fraction);
+}
 
 #endif

@@ -32,7 +32,7 @@ static int16_t to_binary_angle(float radians) {
     return (int16_t)(uint16_t)lrintf(radians * (65536 / TAU));
 }
 
-void game_start(game *g, sample *app) {
+void game_start(game *g, tsp_loop *app) {
     *g = (game){.meshes = make_meshes(app)};
     for (int i = 0; i < KARTS; i++) {
         g->karts[i] = (kart){.at = {0.09F * (float)i, i % 2 ? 2 : -1}, .speed = 18};

@@ -56,9 +56,9 @@ typedef struct game {
 
 /* Converts a position on the road to world coordinates. */
 tsp_vec3 road_point(road_position at, float height);
-meshes make_meshes(sample *app);
+meshes make_meshes(tsp_loop *app);
 
-void game_start(game *g, sample *app);
+void game_start(game *g, tsp_loop *app);
 
 /* Reads the keys, and moves the karts, the items and the camera by one tick. */
 void game_tick(game *g, tsp_window *window, float seconds);

@@ -1,7 +1,7 @@
 /* A kart game with no scene tree, ticked 20 times a second and drawn at the display's rate. */
 #include "game.h"
 
-#include "common/menu.h"
+#include <truespin/menu.h>
 
 static const app_usage USAGE = {
     "immediate_mode",
@@ -13,7 +13,7 @@ static const app_usage USAGE = {
     NULL};
 
 /* Advances the game by one tick, and records its drawing. */
-static void run_tick(sample *app, game *karts, gfx *list) {
+static void run_tick(tsp_loop *app, game *karts, gfx *list) {
     tsp_extent size = tsp_window_extent(app->window);
     game_tick(karts, app->window, (float)app->clock.tick_seconds);
 
@@ -35,7 +35,7 @@ static tsp_eye interpolated_camera(const gfx *list) {
 
 /* Renders the display list with interpolated matrices. If `in_stereo`, it also renders each eye of
  * a headset. */
-static void draw_list(sample *app, const gfx *list, bool in_stereo) {
+static void draw_list(tsp_loop *app, const gfx *list, bool in_stereo) {
     tsp_recorder_interpolate(list->recorder, app->alpha);
     for (int i = 0; i < list->command_count; i++) {
         const gfx_command *command = &list->commands[i];
@@ -64,7 +64,7 @@ static void draw_list(sample *app, const gfx *list, bool in_stereo) {
 }
 
 /* Shows the recorder's statistics at the top left. */
-static void draw_counts(sample *app, const tsp_recorder *recorder) {
+static void draw_counts(tsp_loop *app, const tsp_recorder *recorder) {
     tsp_record_counts counts = tsp_recorder_counts(recorder);
     tsp_text_style style = tsp_text_style_of(16, tsp_rgb(0xffffff));
     style.shadow = true;
@@ -75,61 +75,63 @@ static void draw_counts(sample *app, const tsp_recorder *recorder) {
                       counts.matched_scopes, counts.unmatched_scopes, counts.vanished_scopes);
 }
 
-static void set_title(sample *app, bool in_menu) {
+static void set_title(tsp_loop *app, bool in_menu) {
     char multiplier[24] = "display";
     if (app->pacer.multiplier != TSP_MATCH_DISPLAY) {
         snprintf(multiplier, sizeof multiplier, "%d", app->pacer.multiplier);
     }
-    char title[80];
-    snprintf(title, sizeof title, "Immediate mode: %s, multiplier %s", in_menu ? "menu" : "racing",
-             multiplier);
-    tsp_window_set_title(app->window, title);
+    tsp_loop_set_title(app, "Immediate mode: %s, multiplier %s", in_menu ? "menu" : "racing",
+                       multiplier);
 }
 
-static void update_menu(menu *settings, sample *app, tsp_recorder *recorder) {
-    bool was_open = settings->open;
-    menu_begin(settings, app);
-    menu_presentation(settings, app);
+static void update_menu(tsp_menu *settings, tsp_loop *app, tsp_recorder *recorder) {
+
+    tsp_menu_begin(settings, app);
+    tsp_menu_presentation(settings, app);
     bool slow = app->clock.time_scale < 1;
-    menu_switch(settings, "Slow motion", &slow);
+    tsp_menu_switch(settings, "Slow motion", &slow);
     app->clock.time_scale = slow ? 0.125 : 1;
-    if (app->frames == 1 || settings->open != was_open || settings->step != 0) {
-        set_title(app, settings->open);
-    }
+    set_title(app, settings->open);
     /* At one frame a tick nothing is interpolated, so recording is needed only for stereo. */
     tsp_recorder_set_enabled(recorder, app->pacer.multiplier != 1 ||
                                            tsp_presenter_xr(app->presenter) == TSP_XR_STEREO);
 }
 
-int main(int argc, char **argv) {
-    sample_options options = sample_default_options();
-    options.tps = 20;
-    options = sample_parse(&USAGE, options, argc, argv);
-    sample app;
-    sample_open(&app, "Immediate mode", &options);
+typedef struct session {
+    tsp_loop app;
+    game karts;
+    gfx list;
+    tsp_menu settings;
+} session;
 
-    static game karts;
-    static gfx list;
-    menu settings = {0};
-    tsp_recorder_def def = tsp_default_recorder_def();
-    def.host = app_host();
-    tsp_error error;
-    app_require(tsp_recorder_create(&def, &list.recorder, &error), &error);
-    game_start(&karts, &app);
-    run_tick(&app, &karts, &list);
-
-    while (sample_next_frame(&app)) {
-        update_menu(&settings, &app, list.recorder);
-        for (int i = 0; i < app.ticks_due; i++) {
-            run_tick(&app, &karts, &list);
-        }
-        if (sample_begin_picture(&app)) {
-            draw_list(&app, &list, !settings.open);
-            draw_counts(&app, list.recorder);
-            menu_draw(&settings, app.renderer);
-            sample_end_picture(&app);
-        }
+static void play_frame(void *user) {
+    session *run = user;
+    update_menu(&run->settings, &run->app, run->list.recorder);
+    for (int i = 0; i < run->app.ticks_due; i++) {
+        run_tick(&run->app, &run->karts, &run->list);
     }
-    tsp_recorder_destroy(list.recorder);
-    return sample_close(&app);
+    if (tsp_loop_begin_picture(&run->app)) {
+        draw_list(&run->app, &run->list, !run->settings.open);
+        draw_counts(&run->app, run->list.recorder);
+        tsp_menu_draw(&run->settings, run->app.renderer);
+        app_require(tsp_loop_end_picture(&run->app), NULL);
+    }
+}
+
+static void finish(void *user) {
+    tsp_recorder_destroy(((session *)user)->list.recorder);
+}
+
+int main(int argc, char **argv) {
+    static session run;
+    sample_options options = sample_default_options("Immediate mode", NULL);
+    options.loop.tps = 20;
+    options = sample_parse(&USAGE, options, argc, argv);
+    sample_open(&run.app, &options);
+    tsp_recorder_def def = tsp_default_recorder_def();
+    def.host = run.app.host;
+    app_require(tsp_recorder_create(&def, &run.list.recorder, NULL), NULL);
+    game_start(&run.karts, &run.app);
+    run_tick(&run.app, &run.karts, &run.list);
+    return sample_run(&run.app, play_frame, finish, &run);
 }

@@ -4,12 +4,12 @@
 #define TREES 48
 
 /* Sets the position and the colour of the builder's next shape. */
-static void begin_shape(sample *app, tsp_vec3 position, unsigned color) {
+static void begin_shape(tsp_loop *app, tsp_vec3 position, unsigned color) {
     tsp_builder_at(app->builder, position, tsp_quat_identity(), tsp_rgb(color));
 }
 
 /* Adds one segment of a band along the road, between two offsets to the left of its middle. */
-static void add_strip(sample *app, int segment, float right, float left, float height,
+static void add_strip(tsp_loop *app, int segment, float right, float left, float height,
                       unsigned color) {
     float from = (float)(TSP_TAU * segment / ROAD_SEGMENTS);
     float to = (float)(TSP_TAU * (segment + 1) / ROAD_SEGMENTS);
@@ -21,7 +21,7 @@ static void add_strip(sample *app, int segment, float right, float left, float h
     tsp_builder_polygon(app->builder, corners, 4);
 }
 
-static tsp_mesh_id make_land(sample *app) {
+static tsp_mesh_id make_land(tsp_loop *app) {
     begin_shape(app, tsp_v3(0, -0.05F, 0), 0x5d9444);
     tsp_builder_plane(app->builder, 1200, 1200);
     const float half = ROAD_HALF_WIDTH;
@@ -46,7 +46,7 @@ static tsp_mesh_id make_land(sample *app) {
 }
 
 /* Models the parts of a kart that are tinted with its colour. */
-static tsp_mesh_id make_body(sample *app) {
+static tsp_mesh_id make_body(tsp_loop *app) {
     begin_shape(app, tsp_v3(0, 0.05F, 0.05F), 0xffffff);
     tsp_builder_rounded_box(app->builder, tsp_v3(0.9F, 0.24F, 1.9F), 0.1F);
     begin_shape(app, tsp_v3(0, 0.52F, -0.95F), 0xffffff);
@@ -58,7 +58,7 @@ static tsp_mesh_id make_body(sample *app) {
 
 /* Models the parts of a kart that keep their own colours: the driver's body, the visor and the
  * engine. */
-static tsp_mesh_id make_frame(sample *app) {
+static tsp_mesh_id make_frame(tsp_loop *app) {
     begin_shape(app, tsp_v3(0, 0.38F, -0.22F), 0xe8e4da);
     tsp_builder_rounded_box(app->builder, tsp_v3(0.46F, 0.5F, 0.3F), 0.12F);
     begin_shape(app, tsp_v3(0, 0.81F, -0.08F), 0x15181c);
@@ -68,7 +68,7 @@ static tsp_mesh_id make_frame(sample *app) {
     return sample_mesh(app);
 }
 
-meshes make_meshes(sample *app) {
+meshes make_meshes(tsp_loop *app) {
     meshes made = {0};
     made.land = make_land(app);
     made.body = make_body(app);

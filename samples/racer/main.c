@@ -1,45 +1,33 @@
 /* Racer: the options, the keys, the menu and the loop. */
-#include "scoreboard.h"
+#include "history.h"
 #include "viewer.h"
 
-#include "app/track_options.h"
-#include "common/car/camera_rig.h"
-#include "common/car/controls.h"
-#include "common/car/hud.h"
-#include "common/car/model_look.h"
-#include "common/car/sound.h"
-#include "common/tick_settings.h"
-
-#include <stdlib.h>
-#include <string.h>
+#include <truespin/app/track_options.h>
 
 static const char *const help[] = {
-    "W A S D", "drive",    "Backspace", "rewind",    "R",     "back to the road",
-    "C",       "camera",   "O",         "autopilot", "Enter", "replay",
-    "N",       "new race", "Tab",       "settings",  NULL};
+    "W A S D", "drive",     "Backspace", "rewind", "R", "back to the road", "C",  "camera",
+    "O",       "autopilot", "Enter",     "replay", "N", "new race",         "F2", "tuning",
+    "Tab",     "menu",      NULL};
 
 typedef struct session {
-    sample app;
-    game_def def;
-    game play; /* all zeros while a file is watched */
+    tsp_loop app;
+    tsp_game *game;
     tsp_track *track;
-    tsp_item road;
-    model_look ground; /* drawn in place of `road`, if there is a model */
+    tsp_line *line;
+    history kept; /* all zeros while a file is watched */
     viewer ghost;
     viewer playback; /* while it is open, the race waits */
-    camera_rig camera;
-    player_input input;
-    tick_settings settings;
-    menu list;
-    sound *mixer;
     int laps_seen;
-    char title[96];
+    bool as_json;
 } session;
 
+static tsp_standing my_standing(const tsp_game *game) {
+    return tsp_race_standing(game->race, game->players[0].car);
+}
+
 static void open_race_so_far(session *run, viewer *shown) {
-    tsp_error error;
-    app_require(tsp_replay_writer_flush(run->play.writer, &error), &error);
-    viewer_open(shown, tsp_replay_writer_path(run->play.writer), run->play.cars[0]->look,
+    app_require(tsp_replay_writer_flush(run->kept.writer, NULL), NULL);
+    viewer_open(shown, tsp_replay_writer_path(run->kept.writer), run->game->cars[0]->look,
                 &run->app);
     viewer_follow_player(shown);
 }
@@ -61,142 +49,75 @@ static void renew_ghost(session *run) {
     }
 }
 
-static void read_input(session *run, tsp_standing me) {
-    sample *app = &run->app;
-    game *play = &run->play;
-    sample_car *car = play->cars[play->player];
-    player_input_send(&run->input, app, car, run->list.open);
-    run->camera.orbit = run->input.orbit;
-    menu_choice(&run->list, "Camera", &run->camera.kind, CAMERA_COUNT,
-                camera_name(run->camera.kind));
-    run->camera.kind = (run->camera.kind + pressed(app, 'C', TSP_PAD_Y)) % CAMERA_COUNT;
-    bool autopilot = (!me.human && !run->input.driving) != pressed(app, 'O', 'O');
-    menu_switch(&run->list, "Autopilot", &autopilot);
-    tsp_race_set_human(play->race, play->player, !autopilot && !me.finished);
-    tsp_assist_def *aids = &car->file.vehicle.assist;
-    int changed = menu_switch(&run->list, "Anti-lock brakes", &aids->abs);
-    changed += menu_switch(&run->list, "Traction control", &aids->traction);
-    changed += menu_switch(&run->list, "Stability control", &aids->stability);
-    app_require(changed ? tsp_vehicle_set_assists(car->vehicle, *aids, NULL) : TSP_OK, NULL);
-    if (pressed(app, 'R', TSP_PAD_B)) {
-        tsp_race_reset_car(play->race, play->player);
+/* The `menu` hook. It adds racer's own keys, unless several players need the keyboard. */
+static tsp_result read_keys(tsp_game *game) {
+    session *run = game->def.user;
+    if (pressed(&run->app, TSP_KEY_BACKSPACE, TSP_PAD_LEFT_BUMPER)) {
+        history_rewind(&run->kept);
     }
-    if (pressed(app, TSP_KEY_BACKSPACE, TSP_PAD_LEFT_BUMPER)) {
-        game_rewind(play);
+    if (game->settings.shortcuts) {
+        game->players[0].autopilot ^= pressed(&run->app, 'O', 0);
+        app_require(pressed(&run->app, 'N', 0) ? tsp_game_restart(game) : TSP_OK, NULL);
     }
-    if (menu_row(&run->list, "New race", "start") != 0 || pressed(app, 'N', 'N')) {
-        game_restart(play);
-    }
+    return tsp_game_menu(game);
 }
 
-static void render(session *run, tsp_view view) {
-    tsp_pass pass = tsp_default_pass();
-    pass.view = view;
-    pass.spin_blur = run->settings.spin_blur;
-    if (run->ground.count > 0) {
-        model_look_draw(&run->ground);
-    } else {
-        tsp_draw(run->app.renderer, &run->road);
-    }
-    if (run->list.open) {
-        tsp_renderer_render(run->app.renderer, &pass); /* a headset then shows the menu too */
-    } else {
-        tsp_presenter_render(run->app.presenter, &pass);
-    }
+static tsp_result tick(tsp_game *game, double seconds) {
+    return history_tick(&((session *)game->def.user)->kept, seconds);
 }
 
-static void draw_race(session *run, tsp_view view, const tsp_frame *frame) {
-    sample *app = &run->app;
-    game *play = &run->play;
-    const sample_car *car = play->cars[play->player];
-    for (int i = 0; i < play->car_count; i++) {
-        sample_car_draw(play->cars[i], frame, 0);
-    }
-    if (run->settings.tick_ghosts) {
-        sample_car_draw_ticks(car, frame);
-    }
-    if (run->settings.forces) {
-        sample_car_draw_forces(car, app->renderer);
-    }
-    double behind = tick_settings_picture_delay(&run->settings, play->world);
-    tsp_lap_timer timer = tsp_race_standing(play->race, play->player).timer;
-    viewer_draw_ghost(&run->ghost, timer.time - behind - timer.lap_began);
-    effects_draw(&play->trails, app->renderer, app->alpha);
-    render(run, view);
-    scoreboard_draw(play, app->renderer, tsp_race_time(play->race) - behind);
-    hud_draw_dials(app->renderer, car);
-    hud_draw_help(app->renderer, help);
-    menu_draw(&run->list, app->renderer);
-}
-
-static tsp_result tick(void *user, double seconds) {
-    session *run = user;
-    game_tick(&run->play, seconds);
-    sound_tick(run->mixer, run->play.cars[run->play.player]);
-    return TSP_OK;
+static void draw(tsp_game *game, int player) {
+    tsp_game_draw(game, player);
+    tsp_lap_timer timer = my_standing(game).timer;
+    double behind = tsp_race_time(game->race) - game->drawn_time;
+    viewer_draw_ghost(&((session *)game->def.user)->ghost, timer.time - behind - timer.lap_began);
 }
 
 static void race_frame(session *run) {
-    sample *app = &run->app;
-    game *play = &run->play;
-    const sample_car *car = play->cars[play->player];
-    read_input(run, tsp_race_standing(play->race, play->player));
-    for (int i = 0; i < app->ticks_due; i++) {
-        tick(run, app->clock.tick_seconds);
-    }
-    tick_settings_update(&run->settings, &run->list, app, play->scene);
-    menu_presentation(&run->list, app);
-    tsp_lap_timer timer = tsp_race_standing(play->race, play->player).timer;
-    if (timer.laps > run->laps_seen && beats_ghost(timer.last.seconds, &run->ghost)) {
+    app_require(tsp_game_frame(run->game), NULL);
+    tsp_standing me = my_standing(run->game);
+    if (me.timer.laps > run->laps_seen && beats_ghost(me.timer.last.seconds, &run->ghost)) {
         renew_ghost(run);
     }
-    run->laps_seen = timer.laps;
-
-    if (tick_settings_runs_ahead(&run->settings)) {
-        app_require(tsp_world_run_ahead(play->world, app->clock.tick_seconds, tick, run), NULL);
-    }
-    app_require(tsp_scene_update(play->scene, app->alpha), NULL);
-    tick_settings_measure_lag(&run->settings, app, play->world, run->input.time);
-    tsp_view view = camera_follow(&run->camera, car, app->frame_seconds);
-    for (int i = 0; i < play->car_count; i++) {
-        crew_update(&play->cars[i]->crew, i == play->player && run->camera.kind == CAMERA_COCKPIT);
-    }
-    effects_update(&play->trails, play->cars, (size_t)play->car_count);
-    tsp_frame frame = tsp_scene_finish_frame(play->scene);
-    sound_update(run->mixer, car, app->alpha, app->clock.paused ? 0 : (float)app->clock.time_scale,
-                 run->input.horn);
-    if (sample_begin_picture(app)) {
-        draw_race(run, view, &frame);
-        sample_end_picture(app);
-    }
+    run->laps_seen = me.timer.laps;
+    tsp_loop_set_title(&run->app, "Racer: place %d, lap %d, %.2f km%s", me.position,
+                       me.lap_count + !me.finished, floor(fmax(me.timer.distance, 0) / 10) / 100,
+                       me.finished                          ? ", finished"
+                       : !me.human                          ? ", autopilot"
+                       : tsp_race_time(run->game->race) < 0 ? ", on the grid"
+                                                            : "");
 }
 
 static void playback_frame(session *run) {
-    run->list.open = false;
-    viewer_update(&run->playback, &run->app);
-    if (sample_begin_picture(&run->app)) {
-        render(run, viewer_draw(&run->playback, run->track));
-        viewer_draw_hud(&run->playback, run->app.renderer);
-        sample_end_picture(&run->app);
+    tsp_loop *app = &run->app;
+    if (pressed(app, TSP_KEY_ESCAPE, 0)) {
+        tsp_window_close(app->window);
+    }
+    viewer_update(&run->playback, app);
+    tsp_loop_set_title(app, "Racer: replay, car %d", run->playback.car);
+    if (tsp_loop_begin_picture(app)) {
+        tsp_pass pass = tsp_loop_pass(app, viewer_draw(&run->playback, run->track));
+        pass.spin_blur = run->game->settings.spin_blur;
+        tsp_game_draw_scenery(run->game, pass.view.position);
+        tsp_presenter_render(app->presenter, &pass);
+        viewer_draw_hud(&run->playback, app->renderer);
+        app_require(tsp_loop_end_picture(app), NULL);
     }
 }
 
-static void update_title(session *run) {
-    char title[sizeof run->title];
-    if (run->playback.replay) {
-        snprintf(title, sizeof title, "Racer: replay, car %d", run->playback.car);
-    } else {
-        tsp_standing me = tsp_race_standing(run->play.race, run->play.player);
-        snprintf(title, sizeof title, "Racer: place %d, lap %d, %.2f km%s", me.position,
-                 me.lap_count + !me.finished, floor(fmax(me.timer.distance, 0) / 10) / 100,
-                 me.finished                         ? ", finished"
-                 : !me.human                         ? ", autopilot"
-                 : tsp_race_time(run->play.race) < 0 ? ", on the grid"
-                                                     : "");
+static void play_frame(void *user) {
+    session *run = user;
+    if (!run->game->menu.open && pressed(&run->app, TSP_KEY_ENTER, TSP_PAD_BACK)) {
+        if (!run->kept.writer) {
+            tsp_window_close(run->app.window);
+        } else if (run->playback.replay) {
+            viewer_close(&run->playback);
+        } else {
+            open_race_so_far(run, &run->playback);
+            tsp_sound_silence(run->game->sound);
+        }
     }
-    if (strcmp(title, run->title) != 0) {
-        tsp_window_set_title(run->app.window, memcpy(run->title, title, sizeof title));
-    }
+    (run->playback.replay ? playback_frame : race_frame)(run);
 }
 
 /* Whether two tracks have the same centre line, within a little rounding. */
@@ -210,115 +131,127 @@ static bool is_same_road(const tsp_track_def *ours, const tsp_track_def *theirs)
     return same;
 }
 
-static void start(session *run, int argc, char **argv, bool *as_json) {
+static void open_ghost(session *run, const char *path, const track_options *track) {
+    viewer_open(&run->ghost, path, NULL, &run->app);
+    const tsp_track_def *theirs = &tsp_replay_get_info(run->ghost.replay)->track;
+    if (run->track && !is_same_road(&run->track->def, theirs)) {
+        app_fail("%s: was driven on another track than %s", path, app_track_name(track));
+    }
+    if (viewer_best_lap(&run->ghost) == 0) {
+        app_fail("%s: no car in it finishes a lap", path);
+    }
+}
+
+/* Opens a replay to watch, with a game that only lends it the scenery. */
+static void start_watching(session *run, const char *path, tsp_game_def def) {
+    viewer_open(&run->playback, path, NULL, &run->app);
+    viewer_follow_player(&run->playback);
+    const tsp_replay_info *info = tsp_replay_get_info(run->playback.replay);
+    app_require(tsp_track_create(&info->track, &run->track, NULL), NULL);
+    def.own_track = run->track;
+    def.own_car = &(tsp_car){.vehicle = info->cars[0].car.vehicle};
+    def.opponents = 0;
+    def.sound = false;
+    app_require(tsp_game_create(&def, &run->game, NULL), NULL);
+}
+
+static void start_racing(session *run, const sample_options *options, const char *line,
+                         const char *replay, tsp_game_def def) {
+    tsp_car car = app_load_car(options->car, &options->overrides);
+    def.car = options->car;
+    def.own_car = &car;
+    def.own_track = run->track;
+    def.line = run->line = app_load_line(line, run->track, &car.vehicle);
+    def.hooks.menu = read_keys;
+    def.hooks.tick = tick;
+    def.hooks.draw = draw;
+    def.user = run;
+    app_require(tsp_game_create(&def, &run->game, NULL), NULL);
+    run->game->help = def.players == 1 ? help : NULL;
+    run->game->settings.shortcuts = def.players == 1;
+    /* The ghost and playback read a file, so one is made even without --replay. */
+    history_open(&run->kept, run->game, replay ? replay : app_temporary_file("racer"),
+                 options->scripted);
+}
+
+static void start(session *run, int argc, char **argv) {
     track_options track = TRACK_DEFAULTS;
     const char *ghost = NULL;
     const char *watch = NULL;
     bool no_run_ahead = false;
-    game_def *def = &run->def;
-    *def = (game_def){.cars = 8, .laps = 3, .skill = 0.6};
+    const char *line = NULL;
+    const char *replay = NULL;
+    tsp_game_def def = tsp_default_game_def();
+    int cars = 8;
+    double skill = 0.6;
     const app_option options[] = {
         APP_OPTION(NULL, "[TRACK]", APP_INPUT, &track.path, "a table of points, GeoJSON or GPX"),
-        APP_RANGE("cars", "N", APP_INTEGER, &def->cars, 1, TSP_MAX_RACE_CARS, "yours included"),
-        APP_RANGE("laps", "N", APP_INTEGER, &def->laps, 1, 1000, "of a circuit"),
-        APP_RANGE("skill", "S", APP_NUMBER, &def->skill, 0, 1, "of the best opponent"),
-        APP_OPTION("line", "FILE", APP_INPUT, &def->line, "their racing line"),
+        APP_RANGE("cars", "N", APP_INTEGER, &cars, 1, TSP_MAX_RACE_CARS, "the players' included"),
+        APP_RANGE("players", "N", APP_INTEGER, &def.players, 1, TSP_MAX_PLAYERS, "in split screen"),
+        APP_OPTION("bindings", "FILE", APP_TEXT, &def.bindings,
+                   "keeps the controls that the menu sets"),
+        APP_RANGE("laps", "N", APP_INTEGER, &def.laps, 1, 1000, "of a circuit"),
+        APP_RANGE("skill", "S", APP_NUMBER, &skill, 0, 1, "of the best opponent"),
+        APP_OPTION("line", "FILE", APP_INPUT, &line, "their racing line"),
         TRACK_OPTIONS(&track),
-        APP_OPTION("replay", "FILE", APP_OUTPUT, &def->replay, "keep the race's replay"),
+        APP_OPTION("replay", "FILE", APP_OUTPUT, &replay, "keep the race's replay"),
         APP_OPTION("ghost", "FILE", APP_INPUT, &ghost, "race the best lap of a replay"),
         APP_OPTION("watch", "FILE", APP_INPUT, &watch, "show a replay instead of racing"),
         NO_RUN_AHEAD_OPTION(&no_run_ahead),
-        APP_JSON_OPTION(as_json),
+        APP_JSON_OPTION(&run->as_json),
         {0}};
-    sample_options defaults = sample_default_options();
-    defaults.car = "sports";
     sample_options chosen = sample_parse(
         &(app_usage){"racer", "A race against computer drivers. Headless, your car drives itself.",
                      "  racer Monza.csv --car truck.glb\n"
                      "  racer --cars 1 --ghost best.replay --replay today.replay\n"
                      "  racer --watch today.replay\n",
                      options},
-        defaults, argc, argv);
+        sample_default_options("Racer", def.car), argc, argv);
     run->track = watch ? NULL : app_load_track(track);
-    sample_open(&run->app, "Racer", &chosen);
-    run->settings = tick_settings_default();
-    run->settings.run_ahead = !no_run_ahead;
-    tsp_error error;
+    sample_open(&run->app, &chosen);
+    def.loop = &run->app;
+    def.ground = track.ground;
+    def.car_def = app_car_def(NULL);
+    def.opponents = cars > def.players ? cars - def.players : 0;
+    def.skill = (float)skill;
     if (ghost) {
-        viewer_open(&run->ghost, ghost, NULL, &run->app);
-        const tsp_track_def *theirs = &tsp_replay_get_info(run->ghost.replay)->track;
-        if (run->track && !is_same_road(&run->track->def, theirs)) {
-            app_fail("%s: was driven on another track than %s", ghost, app_track_name(&track));
-        }
-        if (viewer_best_lap(&run->ghost) == 0) {
-            app_fail("%s: no car in it finishes a lap", ghost);
-        }
+        open_ghost(run, ghost, &track);
     }
     if (watch) {
-        viewer_open(&run->playback, watch, NULL, &run->app);
-        viewer_follow_player(&run->playback);
-        app_require(tsp_track_create(&tsp_replay_get_info(run->playback.replay)->track, &run->track,
-                                     &error),
-                    &error);
+        start_watching(run, watch, def);
     } else {
-        def->track = run->track;
-        /* The ghost and playback read a file, so one is made even without --replay. */
-        def->replay = def->replay ? def->replay : app_temporary_file("racer");
-        game_open(&run->play, def, &run->app);
-        run->mixer = chosen.headless ? NULL : sound_open(sound_find_device(), NULL);
+        start_racing(run, &chosen, line, replay, def);
     }
-    if (track.ground) {
-        tsp_model *model = app_load_ground(track.ground, true);
-        run->ground = model_look_create(run->app.renderer, model);
-        tsp_model_destroy(model);
-        return;
-    }
-    tsp_mesh mesh;
-    run->road = tsp_item_of((tsp_mesh_id){0}, sample_material(&run->app, 0.9F, 0));
-    app_require(tsp_track_mesh(run->track, &mesh, &error), &error);
-    app_require(tsp_mesh_create(run->app.renderer, &mesh, &run->road.mesh, &error), &error);
+    run->game->settings.run_ahead = !no_run_ahead;
 }
 
-static void print_summary(const session *run, bool as_json) {
-    tsp_standing me = tsp_race_standing(run->play.race, run->play.player);
+static void print_summary(const session *run) {
+    tsp_standing me = my_standing(run->game);
     app_print_summary(json_pack("{so si si so so so si}", "seconds", app_json_number(me.seconds),
                                 "position", me.position, "laps", me.lap_count, "distance",
                                 app_json_number(me.timer.distance), "best_lap",
                                 app_json_number(me.timer.best.seconds), "ghost_lap",
                                 app_json_number(viewer_best_lap(&run->ghost)), "resets", me.resets),
-                      as_json);
+                      run->as_json);
+}
+
+static void finish(void *user) {
+    session *run = user;
+    if (run->kept.writer) {
+        if (run->as_json || run->app.def.headless) {
+            print_summary(run);
+        }
+        history_close(&run->kept);
+    }
+    viewer_close(&run->playback);
+    viewer_close(&run->ghost);
+    tsp_game_destroy(run->game);
+    tsp_line_destroy(run->line);
+    tsp_track_destroy(run->track);
 }
 
 int main(int argc, char **argv) {
     static session run;
-    bool as_json = false;
-    start(&run, argc, argv, &as_json);
-    while (sample_next_frame(&run.app)) {
-        menu_begin(&run.list, &run.app);
-        if (!run.list.open && pressed(&run.app, TSP_KEY_ENTER, TSP_PAD_BACK)) {
-            if (!run.play.race) {
-                break;
-            }
-            if (run.playback.replay) {
-                viewer_close(&run.playback);
-            } else {
-                open_race_so_far(&run, &run.playback);
-                sound_update(run.mixer, run.play.cars[run.play.player], 1, 0, false);
-            }
-        }
-        (run.playback.replay ? playback_frame : race_frame)(&run);
-        update_title(&run);
-    }
-    if (run.play.race) {
-        if (as_json || run.app.options.headless) {
-            print_summary(&run, as_json);
-        }
-        game_close(&run.play);
-    }
-    sound_close(run.mixer);
-    viewer_close(&run.playback);
-    viewer_close(&run.ghost);
-    model_look_destroy(&run.ground);
-    tsp_track_destroy(run.track);
-    return sample_close(&run.app);
+    start(&run, argc, argv);
+    return sample_run(&run.app, play_frame, finish, &run);
 }

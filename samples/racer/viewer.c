@@ -1,10 +1,5 @@
 #include "viewer.h"
 
-#include "common/car/hud.h"
-#include "common/menu.h"
-
-#include "base/scalar.h"
-
 #include <string.h>
 
 enum {
@@ -19,8 +14,8 @@ enum {
 static const double speeds[] = {-8, -1, -0.1, 0, 0.1, 0.5, 1, 2, 8};
 
 /* Finds a car's nodes in a replay, and those of its trailer. */
-static car_nodes nodes_of(const tsp_replay *replay, int car) {
-    car_nodes nodes = {.steering = tsp_replay_node(replay, car, "steering")};
+static tsp_car_nodes nodes_of(const tsp_replay *replay, int car) {
+    tsp_car_nodes nodes = {.steering = tsp_replay_node(replay, car, "steering")};
     for (int unit = 0; unit < 2; unit++) {
         const char *prefix = unit ? "trailer_" : "";
         for (int i = 0; i < TSP_MAX_WHEELS; i++) {
@@ -39,21 +34,30 @@ static car_nodes nodes_of(const tsp_replay *replay, int car) {
 
 void viewer_close(viewer *shown) {
     for (int i = 0; i < TSP_MAX_RACE_CARS; i++) {
-        car_look_destroy(shown->looks[i]);
+        tsp_car_look_destroy(shown->looks[i]);
     }
     tsp_replay_destroy(shown->replay);
     *shown = (viewer){0};
 }
 
 /* Loads what draws a car. One whose model is gone, or cannot be read, gets a built-in body. */
-static car_look *look_of(const tsp_replay_info *info, int number, const char *path,
-                         tsp_renderer *renderer) {
+static tsp_car_look *look_of(const tsp_replay_info *info, int number, const char *path,
+                             tsp_car_look *shared, const tsp_loop *app) {
     const tsp_replay_car *raced = &info->cars[number];
-    unsigned paint = paint_of(number, info->car_count);
-    car_look *look;
+    int players = 0;
+    for (int i = 0; i < info->car_count; i++) {
+        players += info->cars[i].human;
+    }
+    tsp_car_look_def def = tsp_default_car_look_def();
+    def.host = app->host;
+    def.renderer = app->renderer;
+    def.car = &raced->car;
+    def.livery = tsp_game_livery(number, info->car_count, players);
+    def.share = shared;
+    def.on_file = app_protect_input;
+    tsp_car_look *look;
     tsp_error why;
-    if (!raced->model_missing &&
-        car_look_create(renderer, &raced->car, paint, &look, &why) == TSP_OK) {
+    if (!raced->model_missing && tsp_car_look_create(&def, &look, &why) == TSP_OK) {
         return look;
     }
     bool said = number > 0 && strcmp(raced[-1].car.model, raced->car.model) == 0;
@@ -64,9 +68,8 @@ static car_look *look_of(const tsp_replay_info *info, int number, const char *pa
     } else if (!said) {
         app_note("%s; a built-in body is drawn", why.message);
     }
-    app_require(
-        car_look_create(renderer, &(tsp_car){.vehicle = raced->car.vehicle}, paint, &look, &why),
-        &why);
+    def.car = &(tsp_car){.vehicle = raced->car.vehicle};
+    app_require(tsp_car_look_create(&def, &look, &why), &why);
     return look;
 }
 
@@ -76,10 +79,10 @@ static bool is_same_as_previous_car(const tsp_replay_info *info, int number) {
                                 (const char *)&info->cars[number].car, sizeof(tsp_car)) == 0;
 }
 
-void viewer_open(viewer *shown, const char *path, car_look *shared_look, const sample *app) {
+void viewer_open(viewer *shown, const char *path, tsp_car_look *shared_look, const tsp_loop *app) {
     viewer_close(shown);
     tsp_scene_def def = tsp_default_scene_def();
-    def.method = app->options.method;
+    def.method = app->def.method;
     tsp_error error;
     app_require(tsp_replay_open(path, &def, &shown->replay, &error), &error);
     const tsp_replay_info *info = tsp_replay_get_info(shown->replay);
@@ -87,9 +90,8 @@ void viewer_open(viewer *shown, const char *path, car_look *shared_look, const s
         app_note("%s; playing it up to there", info->damage.message);
     }
     for (int i = 0; i < info->car_count; i++) {
-        car_look *shared =
-            car_look_share(is_same_as_previous_car(info, i) ? shown->looks[i - 1] : shared_look);
-        shown->looks[i] = shared ? shared : look_of(info, i, path, app->renderer);
+        tsp_car_look *shared = is_same_as_previous_car(info, i) ? shown->looks[i - 1] : shared_look;
+        shown->looks[i] = look_of(info, i, path, shared, app);
         shown->nodes[i] = nodes_of(shown->replay, i);
         double best = viewer_best_lap(shown);
         double lap = info->cars[i].best_lap;
@@ -119,12 +121,12 @@ void viewer_draw_ghost(viewer *shown, double seconds) {
         seek(shown, tsp_replay_get_info(shown->replay)->cars[shown->car].best_lap_began + seconds);
         tsp_scene *scene = tsp_replay_scene(shown->replay);
         tsp_frame frame = tsp_scene_finish_frame(scene);
-        car_look_draw(shown->looks[shown->car], scene, &frame, &shown->nodes[shown->car],
-                      (car_draw_options){.ghost = tsp_rgba(0x9fe0ff, 0.35F)});
+        tsp_car_look_draw(shown->looks[shown->car], scene, &frame, &shown->nodes[shown->car],
+                          (tsp_car_draw_options){.ghost = tsp_rgba(0x9fe0ff, 0.35F)});
     }
 }
 
-void viewer_update(viewer *shown, const sample *app) {
+void viewer_update(viewer *shown, const tsp_loop *app) {
     int speed_index = NORMAL_SPEED + shown->speed_index +
                       pressed(app, TSP_KEY_RIGHT, TSP_PAD_RIGHT) -
                       pressed(app, TSP_KEY_LEFT, TSP_PAD_LEFT);
@@ -139,28 +141,13 @@ void viewer_update(viewer *shown, const sample *app) {
          shown->time + 10 * jump + speeds[NORMAL_SPEED + shown->speed_index] * app->frame_seconds);
 }
 
-/* The view from the nearest of a row of cameras along the barrier, zoomed so that the car keeps its
- * size. */
-static tsp_view trackside(const tsp_track *track, tsp_vec3 car, float size) {
-    const size_t apart = 30; /* stations */
-    double distance = tsp_track_locate(track, (tsp_dvec3){car.x, car.y, car.z}, NAN).distance;
-    size_t near = (size_t)fmax(distance / track->spacing + (double)track->start, 0);
-    const tsp_station *at =
-        &track->stations[(near + apart / 2) / apart * apart % track->station_count];
-    tsp_vec3 eye = tsp_vec3_add_scaled(at->centre, at->left, 0.9F * at->barrier[TSP_LEFT]);
-    eye.y += 0.25F * track->width;
-    tsp_view view = tsp_view_look_at(eye, car);
-    view.lens.fov = fminf(2 * atanf(1.4F * size / tsp_vec3_distance(eye, car)), 1);
-    return view;
-}
-
 /* The view of the chosen camera. The cameras keep no state, so they also work when playing
  * backwards. */
 static tsp_view view_of(const viewer *shown, const tsp_track *track) {
     tsp_mat4 car = tsp_node_drawn_matrix(tsp_replay_scene(shown->replay),
                                          shown->nodes[shown->car].units[0].chassis);
     float size = tsp_bounds_size(
-                     chassis_bounds(
+                     tsp_car_look_bounds(
                          &tsp_replay_get_info(shown->replay)->cars[shown->car].car.vehicle.chassis))
                      .z;
     tsp_vec3 target = tsp_mat4_point(&car, AT(0, 0.15F * size, 0));
@@ -173,7 +160,7 @@ static tsp_view view_of(const viewer *shown, const tsp_track *track) {
     case HELICOPTER:
         return tsp_view_look_at(tsp_vec3_add_scaled(target, AT(3, 6, 3), size), target);
     default:
-        return trackside(track, target, size);
+        return tsp_trackside_view(track, target, size);
     }
 }
 
@@ -181,7 +168,8 @@ tsp_view viewer_draw(const viewer *shown, const tsp_track *track) {
     tsp_scene *scene = tsp_replay_scene(shown->replay);
     tsp_frame frame = tsp_scene_finish_frame(scene);
     for (int i = 0; i < tsp_replay_get_info(shown->replay)->car_count; i++) {
-        car_look_draw(shown->looks[i], scene, &frame, &shown->nodes[i], (car_draw_options){0});
+        tsp_car_look_draw(shown->looks[i], scene, &frame, &shown->nodes[i],
+                          (tsp_car_draw_options){0});
     }
     return view_of(shown, track);
 }
@@ -199,5 +187,5 @@ void viewer_draw_hud(const viewer *shown, tsp_renderer *renderer) {
         (tsp_text_style){22, tsp_rgb(0xffffff), TSP_FONT_BOLD, TSP_ALIGN_CENTRE, true},
         "Replay  %.1f of %.1f s  ×%g  car %d", shown->time, seconds,
         speeds[NORMAL_SPEED + shown->speed_index], shown->car);
-    hud_draw_help(renderer, help);
+    tsp_hud_help(renderer, area, help);
 }

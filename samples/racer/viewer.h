@@ -2,13 +2,16 @@
 #ifndef RACER_VIEWER_H
 #define RACER_VIEWER_H
 
-#include "game.h"
+#include "common/sample.h"
+
+#include <truespin/game.h>
+#include <truespin/replay.h>
 
 /* All zeros shows nothing. */
 typedef struct viewer {
     tsp_replay *replay;
-    car_look *looks[TSP_MAX_RACE_CARS];
-    car_nodes nodes[TSP_MAX_RACE_CARS];
+    tsp_car_look *looks[TSP_MAX_RACE_CARS];
+    tsp_car_nodes nodes[TSP_MAX_RACE_CARS];
     int car;         /* the one followed, or the ghost */
     int camera;      /* which of the cameras is in use */
     int speed_index; /* steps up or down the list of speeds; 0 is normal speed */
@@ -17,7 +20,7 @@ typedef struct viewer {
 
 /* Opens a file, in place of any other, and follows the car with the best lap. `shared_look` is
  * NULL, or the look of a car that all of its cars are copies of. */
-void viewer_open(viewer *shown, const char *path, car_look *shared_look, const sample *app);
+void viewer_open(viewer *shown, const char *path, tsp_car_look *shared_look, const tsp_loop *app);
 
 /* Follows the first car that a person drove, if there is one. */
 void viewer_follow_player(viewer *shown);
@@ -31,7 +34,7 @@ double viewer_best_lap(const viewer *shown);
 void viewer_draw_ghost(viewer *shown, double seconds);
 
 /* Reads the keys, and advances the replay by one frame. */
-void viewer_update(viewer *shown, const sample *app);
+void viewer_update(viewer *shown, const tsp_loop *app);
 
 /* Draws all cars, and returns the view of the followed one. */
 tsp_view viewer_draw(const viewer *shown, const tsp_track *track);

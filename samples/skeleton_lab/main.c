@@ -3,18 +3,15 @@
 #include "subject.h"
 
 #include "common/sample.h"
-#include "common/sketch.h"
 
 #include <truespin/node.h>
-
-#include "base/scalar.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <strings.h>
 
 typedef struct lab {
-    sample app;
+    tsp_loop app;
     tsp_scene *scene;
     tsp_node_id stand;  /* the subject's parent, which is shaken to make springs swing */
     tsp_node_id target; /* the point that inverse kinematics (IK) reaches for */
@@ -25,7 +22,7 @@ typedef struct lab {
     size_t clip;  /* the clip being played; `subject.clip_count` means none */
     tsp_playback playback;
     float shake, side; /* m: the stand's amplitude of shaking, and its offset along X */
-    bool show_bones, teleport;
+    bool show_bones, teleport, as_json;
     float yaw, pitch, distance; /* of the orbiting camera */
     tsp_mesh_id floor, ball;
     tsp_error error; /* why the last modifier was refused, shown on the screen */
@@ -55,7 +52,7 @@ static sample_options parse_options(lab_options *c, int argc, char **argv) {
         "  skeleton_lab --expand 1,2,1 --tps 5\n"
         "  skeleton_lab Fox.glb --animation Run --springs b_Tail01_012\n",
         options};
-    return sample_parse(&usage, sample_default_options(), argc, argv);
+    return sample_parse(&usage, sample_default_options("truespin skeleton lab", NULL), argc, argv);
 }
 
 /* Returns the bone whose name or number is `text`, or `fallback` if `text` is NULL. Ends the
@@ -107,9 +104,10 @@ static void apply_options(lab *l, const lab_options *c) {
             app_fail("--solver: \"%s\" is not two-bone, ccd or fabrik", c->solver);
         }
     }
-    l->bone = find_bone(l, "bone", c->bone, c->model ? (int32_t)l->rig->bone_count - 1 : FOREARM);
-    s->ik_end = find_bone(l, "ik", c->ik, c->model ? TSP_NO_BONE : HAND);
-    s->spring_root = find_bone(l, "springs", c->springs, c->model ? TSP_NO_BONE : SCARF);
+    l->bone = find_bone(l, "bone", c->bone,
+                        c->model ? (int32_t)l->rig->bone_count - 1 : TSP_DOLL_FOREARM);
+    s->ik_end = find_bone(l, "ik", c->ik, c->model ? TSP_NO_BONE : TSP_DOLL_HAND);
+    s->spring_root = find_bone(l, "springs", c->springs, c->model ? TSP_NO_BONE : TSP_DOLL_SCARF);
     s->scales[l->bone] = AT(c->expand[0], c->expand[1], c->expand[2]);
     s->mutable_axes = !c->rest_axes;
     app_require(rebuild_modifiers(l), &l->error);
@@ -117,66 +115,65 @@ static void apply_options(lab *l, const lab_options *c) {
 
 /* Creates the meshes of the floor and the target ball, and the scene with its stand. */
 static void create_scene(lab *l) {
-    sketch s = sketch_on(l->app.builder);
+    tsp_sketch s = tsp_sketch_on(l->app.builder);
     for (int i = 0; i < 40 * 40; i++) {
         int x = i % 40 - 20;
         int z = i / 40 - 20;
-        tsp_builder_plane(sketch_prepare(s, (x + z) % 2 ? 0x8d959c : 0x7b838b, AT(x, 0, z)), 1, 1);
+        tsp_builder_plane(tsp_sketch_prepare(s, (x + z) % 2 ? 0x8d959c : 0x7b838b, AT(x, 0, z)), 1,
+                          1);
     }
     l->floor = sample_mesh(&l->app);
-    tsp_builder_sphere(sketch_prepare(s, 0x22cc66, AT(0, 0, 0)), 0.07F, 16);
+    tsp_builder_sphere(tsp_sketch_prepare(s, 0x22cc66, AT(0, 0, 0)), 0.07F, 16);
     l->ball = sample_mesh(&l->app);
     tsp_scene_def def = tsp_default_scene_def();
     def.host = app_host();
-    def.method = l->app.options.method;
+    def.method = l->app.def.method;
     tsp_error error;
     app_require(tsp_scene_create(&def, &l->scene, &error), &error);
     app_require(tsp_node_create(l->scene, TSP_NO_NODE, tsp_pose_identity(), &l->stand), NULL);
 }
 
-static int presses(const lab *l, int key) {
-    return tsp_key_presses(l->app.window, key);
-}
-
 /* Handles the keys that change modifiers, and returns whether the modifiers must be rebuilt. */
 static bool read_modifier_keys(lab *l) {
     setup *s = &l->setup;
-    int grown[3] = {presses(l, 'X') - presses(l, '1'), presses(l, 'Y') - presses(l, '2'),
-                    presses(l, 'Z') - presses(l, '3')};
+    int grown[3] = {presses(&l->app, 'X') - presses(&l->app, '1'),
+                    presses(&l->app, 'Y') - presses(&l->app, '2'),
+                    presses(&l->app, 'Z') - presses(&l->app, '3')};
     s->scales[l->bone] =
         tsp_vec3_add_scaled(s->scales[l->bone], AT(grown[0], grown[1], grown[2]), 0.25F);
-    if (presses(l, 'I')) {
+    if (presses(&l->app, 'I')) {
         s->ik_end = s->ik_end == l->bone ? TSP_NO_BONE : l->bone;
     }
-    if (presses(l, 'S')) {
+    if (presses(&l->app, 'S')) {
         s->spring_root = s->spring_root == l->bone ? TSP_NO_BONE : l->bone;
     }
-    s->solver = (tsp_ik_solver)(((int)s->solver + presses(l, 'K')) % SOLVERS);
-    s->mutable_axes ^= presses(l, 'M') % 2;
-    if (presses(l, 'R')) {
+    s->solver = (tsp_ik_solver)(((int)s->solver + presses(&l->app, 'K')) % SOLVERS);
+    s->mutable_axes ^= presses(&l->app, 'M') % 2;
+    if (presses(&l->app, 'R')) {
         setup_reset(s);
     }
-    bool pressed = false;
+    bool any = false;
     for (const char *key = "XYZ123ISKMR"; *key; key++) {
-        pressed |= presses(l, *key) > 0;
+        any |= presses(&l->app, *key) > 0;
     }
-    return pressed;
+    return any;
 }
 
 static void read_input(lab *l) {
     int count = (int)l->rig->bone_count;
     l->bone =
-        (l->bone + presses(l, TSP_KEY_RIGHT) + (count - 1) * presses(l, TSP_KEY_LEFT)) % count;
+        (l->bone + presses(&l->app, TSP_KEY_RIGHT) + (count - 1) * presses(&l->app, TSP_KEY_LEFT)) %
+        count;
     if (read_modifier_keys(l)) {
         rebuild_modifiers(l);
     }
-    if (presses(l, 'C')) {
+    if (presses(&l->app, 'C')) {
         choose_clip(l, (l->clip + 1) % (l->subject.clip_count + 1));
     }
-    l->show_bones ^= presses(l, 'B') % 2;
-    l->app.clock.paused ^= presses(l, TSP_KEY_SPACE) % 2;
-    l->teleport |= presses(l, 'T') > 0;
-    if (presses(l, TSP_KEY_ESCAPE)) {
+    l->show_bones ^= presses(&l->app, 'B') % 2;
+    l->app.clock.paused ^= presses(&l->app, TSP_KEY_SPACE) % 2;
+    l->teleport |= presses(&l->app, 'T') > 0;
+    if (presses(&l->app, TSP_KEY_ESCAPE)) {
         tsp_window_close(l->app.window);
     }
     tsp_mouse mouse = tsp_window_mouse(l->app.window);
@@ -273,14 +270,14 @@ static void draw_panel(const lab *l) {
     tsp_overlay_rect(renderer, (tsp_rect){10, 10, 400, 220}, 8, tsp_rgba(0x101418, 0.8F));
     tsp_overlay_text(renderer, 22, 20, keys,
                      "← →\nX Y Z\n1 2 3\nI\nK\nS\nM\nC\nT B R\nSpace\nMouse");
-    tsp_overlay_print(
-        renderer, 85, 20, plain,
-        "Bone %d: %.28s\nExpand: %g, %g, %g\nShrink\nIK: %.20s%s\nSolver: %s\n"
-        "Springs: %.28s\nMutable axes: %s\nClip: %.28s\nTeleport, show bones, reset\n"
-        "Pause (%g ticks a second)\nOrbit and zoom",
-        (int)l->bone, bone_name(l, l->bone), scale.x, scale.y, scale.z, bone_name(l, s->ik_end),
-        miss, SOLVER_NAMES[s->solver], bone_name(l, s->spring_root), s->mutable_axes ? "on" : "off",
-        *clip_name(l, l->clip) ? clip_name(l, l->clip) : "unnamed", l->app.options.tps);
+    tsp_overlay_print(renderer, 85, 20, plain,
+                      "Bone %d: %.28s\nExpand: %g, %g, %g\nShrink\nIK: %.20s%s\nSolver: %s\n"
+                      "Springs: %.28s\nMutable axes: %s\nClip: %.28s\nTeleport, show bones, reset\n"
+                      "Pause (%g ticks a second)\nOrbit and zoom",
+                      (int)l->bone, bone_name(l, l->bone), scale.x, scale.y, scale.z,
+                      bone_name(l, s->ik_end), miss, SOLVER_NAMES[s->solver],
+                      bone_name(l, s->spring_root), s->mutable_axes ? "on" : "off",
+                      *clip_name(l, l->clip) ? clip_name(l, l->clip) : "unnamed", l->app.def.tps);
     keys.shadow = true;
     tsp_overlay_text(renderer, 22, 240, keys, l->error.message);
 }
@@ -311,11 +308,40 @@ static void draw(lab *l, const tsp_frame *frame) {
     draw_panel(l);
 }
 
+static void play_frame(void *user) {
+    lab *l = user;
+    read_input(l);
+    const tsp_clock *clock = &l->app.clock;
+    for (int left = l->app.ticks_due - 1; left >= 0; left--) {
+        tick(l, clock->time - left * clock->tick_seconds, clock->tick_seconds);
+    }
+    app_require(tsp_scene_update(l->scene, l->app.alpha), NULL);
+    app_require(tsp_skeleton_update(l->subject.skeleton, tsp_scene_frame_seconds(l->scene)), NULL);
+    tsp_frame frame = tsp_scene_finish_frame(l->scene);
+    if (tsp_loop_begin_picture(&l->app)) {
+        draw(l, &frame);
+        app_require(tsp_loop_end_picture(&l->app), NULL);
+    }
+}
+
+static void finish(void *user) {
+    lab *l = user;
+    tsp_vec3 scale = l->setup.scales[l->bone];
+    app_print_summary(json_pack("{sI sI ss so so}", "bones", (json_int_t)l->rig->bone_count,
+                                "clips", (json_int_t)l->subject.clip_count, "solver",
+                                SOLVER_NAMES[l->setup.solver], "expansion", app_json_point(scale),
+                                "ik_miss", app_json_number(ik_miss(l))),
+                      l->as_json);
+    subject_destroy(&l->subject);
+    tsp_scene_destroy(l->scene);
+}
+
 int main(int argc, char **argv) {
-    lab l = {.show_bones = true, .yaw = 1.2F, .pitch = 0.2F, .distance = 2.4F};
+    static lab l = {.show_bones = true, .yaw = 1.2F, .pitch = 0.2F, .distance = 2.4F};
     lab_options c;
     sample_options options = parse_options(&c, argc, argv);
-    sample_open(&l.app, "truespin skeleton lab", &options);
+    l.as_json = c.json;
+    sample_open(&l.app, &options);
     create_scene(&l);
     subject_load(&l.subject, c.model, l.app.renderer, l.scene, l.stand);
     l.rig = tsp_rig_contents(tsp_skeleton_rig(l.subject.skeleton));
@@ -323,28 +349,5 @@ int main(int argc, char **argv) {
                                 &l.target),
                 NULL);
     apply_options(&l, &c);
-    while (sample_next_frame(&l.app)) {
-        read_input(&l);
-        const tsp_clock *clock = &l.app.clock;
-        for (int left = l.app.ticks_due - 1; left >= 0; left--) {
-            tick(&l, clock->time - left * clock->tick_seconds, clock->tick_seconds);
-        }
-        app_require(tsp_scene_update(l.scene, l.app.alpha), NULL);
-        app_require(tsp_skeleton_update(l.subject.skeleton, tsp_scene_frame_seconds(l.scene)),
-                    NULL);
-        tsp_frame frame = tsp_scene_finish_frame(l.scene);
-        if (sample_begin_picture(&l.app)) {
-            draw(&l, &frame);
-            sample_end_picture(&l.app);
-        }
-    }
-    tsp_vec3 scale = l.setup.scales[l.bone];
-    app_print_summary(json_pack("{sI sI ss so so}", "bones", (json_int_t)l.rig->bone_count, "clips",
-                                (json_int_t)l.subject.clip_count, "solver",
-                                SOLVER_NAMES[l.setup.solver], "expansion", app_json_point(scale),
-                                "ik_miss", app_json_number(ik_miss(&l))),
-                      c.json);
-    subject_destroy(&l.subject);
-    tsp_scene_destroy(l.scene);
-    return sample_close(&l.app);
+    return sample_run(&l.app, play_frame, finish, &l);
 }

@@ -1,8 +1,6 @@
 #include "subject.h"
 
-#include "app/cars.h"
 #include "common/sample.h"
-#include "common/sketch.h"
 
 #include <truespin/node.h>
 
@@ -20,29 +18,30 @@ static tsp_clip *make_walk(const tsp_rig *rig) {
     static const struct {
         int32_t bone;
         float mean, amplitude, phase;
-    } swings[] = {{THIGH, -0.12F, 0.42F, 0},
-                  {SHIN, 0.45F, 0.42F, -0.2F},
-                  {UPPER_ARM, 0, 0.4F, 0.5F},
-                  {FOREARM, -0.5F, 0.25F, 0.45F}};
+    } swings[] = {{TSP_DOLL_THIGH, -0.12F, 0.42F, 0},
+                  {TSP_DOLL_SHIN, 0.45F, 0.42F, -0.2F},
+                  {TSP_DOLL_UPPER_ARM, 0, 0.4F, 0.5F},
+                  {TSP_DOLL_FOREARM, -0.5F, 0.25F, 0.45F}};
     const float radius = 2.5F;
     float times[KEY_COUNT];
     tsp_vec3 path[KEY_COUNT];
     tsp_quat turns[1 + 2 * COUNT_OF(swings)][KEY_COUNT];
     tsp_channel channels[1 + COUNT_OF(turns)] = {
-        {HIPS, TSP_CHANNEL_POSITION, TSP_KEYS_LINEAR, KEY_COUNT, times, (float *)path}};
+        {TSP_DOLL_HIPS, TSP_CHANNEL_POSITION, TSP_KEYS_LINEAR, KEY_COUNT, times, (float *)path}};
     for (int key = 0; key < KEY_COUNT; key++) {
         float t = (float)key / (KEY_COUNT - 1);
         float heading = t * 1.3F / radius;
         times[key] = 1.1F * t;
-        path[key] = AT(radius * (1 - cosf(heading)),
-                       HIP_HEIGHT - 0.02 + 0.02 * cos(2 * TSP_TAU * t), radius * sinf(heading));
+        path[key] =
+            AT(radius * (1 - cosf(heading)),
+               TSP_DOLL_HIP_HEIGHT - 0.02 + 0.02 * cos(2 * TSP_TAU * t), radius * sinf(heading));
         turns[0][key] = tsp_quat_about(AT(0, 1, 0), heading);
     }
-    channels[1] = (tsp_channel){HIPS,  TSP_CHANNEL_ROTATION, TSP_KEYS_LINEAR, KEY_COUNT,
-                                times, (float *)turns[0]};
+    channels[1] = (tsp_channel){TSP_DOLL_HIPS, TSP_CHANNEL_ROTATION, TSP_KEYS_LINEAR, KEY_COUNT,
+                                times,         (float *)turns[0]};
     for (size_t i = 0; i < 2 * COUNT_OF(swings); i++) {
         int right = (int)(i % 2);
-        int32_t bone = swings[i / 2].bone + right * RIGHT_SIDE;
+        int32_t bone = swings[i / 2].bone + right * TSP_DOLL_RIGHT_SIDE;
         for (int key = 0; key < KEY_COUNT; key++) {
             float t = (float)key / (KEY_COUNT - 1) + swings[i / 2].phase + 0.5F * (float)right;
             float angle = swings[i / 2].mean + swings[i / 2].amplitude * sinf((float)TSP_TAU * t);
@@ -62,11 +61,13 @@ static tsp_clip *make_walk(const tsp_rig *rig) {
 }
 
 static void make_person(subject *s, tsp_node_id parent) {
-    s->person = doll_person(s->renderer, 0xe8a020);
+    app_require(tsp_doll_person(s->renderer, NULL, 0xe8a020, &s->person), NULL);
     s->walk = make_walk(s->person.rig);
     s->clips = (const tsp_clip *const *)&s->walk;
     s->clip_count = 1;
-    s->skeleton = doll_skeleton(s->scene, s->person.rig, HIPS, parent, tsp_pose_identity());
+    app_require(tsp_doll_skeleton(s->scene, s->person.rig, TSP_DOLL_HIPS, parent,
+                                  tsp_pose_identity(), &s->skeleton),
+                NULL);
 }
 
 /* Loads a rigged model, uploads its meshes, and creates its skeleton, scaled to stand on
@@ -97,7 +98,8 @@ static void load_file(subject *s, const char *path, tsp_node_id parent) {
     tsp_vec3 foot = tsp_bounds_centre(bounds);
     foot.y = bounds.low.y;
     tsp_pose fitted = {tsp_vec3_scale(foot, -scale), tsp_quat_identity(), {scale, scale, scale}};
-    s->skeleton = doll_skeleton(s->scene, s->file->rig, TSP_NO_BONE, parent, fitted);
+    app_require(
+        tsp_doll_skeleton(s->scene, s->file->rig, TSP_NO_BONE, parent, fitted, &s->skeleton), NULL);
 }
 
 void subject_load(subject *s, const char *path, tsp_renderer *renderer, tsp_scene *scene,
@@ -115,20 +117,20 @@ void subject_destroy(subject *s) {
     tsp_rigged_model_destroy(s->file);
     free(s->items);
     tsp_clip_destroy(s->walk);
-    doll_destroy(&s->person, s->renderer);
+    tsp_doll_destroy(&s->person, s->renderer);
 }
 
 void subject_draw(const subject *s, const tsp_frame *frame) {
     if (!s->file) {
         tsp_item item = tsp_item_of(s->person.mesh, TSP_PLAIN_MATERIAL);
-        doll_draw(s->renderer, item, s->skeleton, 0, s->scene, frame);
+        tsp_doll_draw(s->renderer, item, s->skeleton, 0, s->scene, frame);
         return;
     }
     for (size_t i = 0; i < s->file->model->part_count; i++) {
         const tsp_part_binding *binding = &s->file->bindings[i];
         tsp_item item = s->items[s->file->model->parts[i].mesh];
         if (binding->skin >= 0) {
-            doll_draw(s->renderer, item, s->skeleton, (size_t)binding->skin, s->scene, frame);
+            tsp_doll_draw(s->renderer, item, s->skeleton, (size_t)binding->skin, s->scene, frame);
         } else {
             item.matrix = tsp_skeleton_drawn_matrix(s->skeleton, binding->bone);
             item.offset = &binding->offset;

@@ -2,7 +2,7 @@
 #ifndef SKELETON_LAB_SUBJECT_H
 #define SKELETON_LAB_SUBJECT_H
 
-#include "common/doll.h"
+#include <truespin/doll.h>
 
 #include <truespin/rigged_model.h>
 
@@ -15,7 +15,7 @@ typedef struct subject {
 
     tsp_rigged_model *file; /* or NULL */
     tsp_item *items;        /* one for each of its meshes */
-    doll person;
+    tsp_doll person;
     tsp_clip *walk;
 } subject;
 

@@ -1,13 +1,10 @@
 #include "game.h"
 
-#include "app/cars.h"
 #include "common/sample.h"
 #include "model_start.h"
 #include "traffic.h"
 
 #include <truespin/model_ground.h>
-
-#include "base/scalar.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -79,7 +76,8 @@ static void load_world(game *play, const char *path, double scale) {
     app_require(tsp_model_make_world(model, (float)scale, &error), &error);
     app_require(tsp_model_add_ground(model, play->world, NULL, NULL, &error), &error);
     if (play->renderer) {
-        play->model = model_look_create(play->renderer, model);
+        app_require(tsp_model_look_create(play->renderer, NULL, model, &play->model, &error),
+                    &error);
     }
     play->bounds = model->bounds;
     play->start = model_start(model, play->world);
@@ -93,14 +91,14 @@ game *game_create(const game_def *def, tsp_renderer *renderer) {
                    .daytime = TSP_DAYTIME_NOON};
     tsp_error error;
     tsp_scene_def scene = tsp_default_scene_def();
-    scene.host = app_host();
+    scene.host = def->host ? *def->host : app_host();
     scene.method = def->method;
     app_require(tsp_scene_create(&scene, &play->scene, &error), &error);
     tsp_world_def world = tsp_default_world_def();
     world.host = scene.host;
     world.scene = play->scene;
     app_require(tsp_world_create(&world, &play->world, &error), &error);
-    effects_open(&play->effects);
+    app_require(tsp_effects_create(&scene.host, &play->effects, &error), &error);
 
     if (def->world) {
         load_world(play, def->world, def->world_scale);
@@ -114,8 +112,10 @@ game *game_create(const game_def *def, tsp_renderer *renderer) {
     play->start.heading =
         isnan(def->heading_deg) ? play->start.heading : (float)(def->heading_deg * TSP_DEGREE);
     tsp_placement first = {play->start.point, play->start.heading, (float)def->speed};
-    app_require(sample_car_load(play->world, renderer, def->car, def->overrides, 0, first,
-                                &play->cars[0], &error),
+    tsp_car_def reading = app_car_def(def->overrides);
+    reading.host = scene.host;
+    app_require(tsp_drawn_car_load(play->world, renderer, def->car, &reading, 0, first,
+                                   &play->cars[0], &error),
                 &error);
     if (play->place && def->traffic) {
         traffic_add(play);
@@ -127,10 +127,10 @@ game *game_create(const game_def *def, tsp_renderer *renderer) {
 
 void game_destroy(game *play) {
     for (size_t i = 0; i < play->car_count; i++) {
-        sample_car_destroy(play->cars[i]);
+        tsp_drawn_car_destroy(play->cars[i]);
     }
-    effects_close(&play->effects);
-    model_look_destroy(&play->model);
+    tsp_effects_destroy(play->effects);
+    tsp_model_look_destroy(&play->model);
     free(play->scenery);
     town_destroy(play->place);
     tsp_world_destroy(play->world);
@@ -141,7 +141,7 @@ void game_destroy(game *play) {
 /* Returns where the player's car should restart, at rest: in a lane of the ring road if that is
  * within `max_distance`, and otherwise where it is. */
 static tsp_placement respawn_place(game *play, float max_distance) {
-    tsp_placement here = sample_car_placement(play->cars[0]);
+    tsp_placement here = tsp_drawn_car_placement(play->cars[0]);
     here.speed = 0;
     if (!play->place) {
         return here;
@@ -185,22 +185,25 @@ void game_set_touring(game *play, bool touring) {
 
 tsp_result game_change_car(game *play, const char *source, bool rolling, tsp_error *error) {
     tsp_placement place =
-        rolling ? sample_car_placement(play->cars[0]) : respawn_place(play, NEAR_ROAD);
-    sample_car *car;
-    const app_list *overrides = strcmp(source, play->initial_car) == 0 ? play->overrides : NULL;
+        rolling ? tsp_drawn_car_placement(play->cars[0]) : respawn_place(play, NEAR_ROAD);
+    tsp_drawn_car *car;
+    tsp_car_def reading =
+        app_car_def(strcmp(source, play->initial_car) == 0 ? play->overrides : NULL);
+    tsp_car file;
     /* A file with other axles or another trailer needs a new vehicle, which takes over its speed.
      */
-    if (rolling && sample_car_reload(play->cars[0], play->renderer, overrides, error) == TSP_OK) {
+    if (rolling && tsp_car_load(source, &reading, &file, error) == TSP_OK &&
+        tsp_drawn_car_change(play->cars[0], &file, error) == TSP_OK) {
         return TSP_OK;
     }
     tsp_result result =
-        sample_car_load(play->world, play->renderer, source, overrides, 0, place, &car, error);
+        tsp_drawn_car_load(play->world, play->renderer, source, &reading, 0, place, &car, error);
     if (result == TSP_NOT_FOUND) { /* the new car may not fit where the old one is */
-        result = sample_car_load(play->world, play->renderer, source, overrides, 0, play->start,
-                                 &car, error);
+        result = tsp_drawn_car_load(play->world, play->renderer, source, &reading, 0, play->start,
+                                    &car, error);
     }
     if (result == TSP_OK) {
-        sample_car_destroy(play->cars[0]);
+        tsp_drawn_car_destroy(play->cars[0]);
         play->cars[0] = car;
         traffic_make_room(play);
         game_set_touring(play, play->touring);
@@ -214,7 +217,7 @@ static void respawn_if_lost(game *play, size_t car, double seconds) {
     tsp_vehicle_state state = tsp_vehicle_get_state(play->cars[car]->vehicle);
     const auto_driver *driver = &play->drivers[car];
     bool trying = state.controls.throttle > 0.1F;
-    tsp_dvec3 player = sample_car_placement(play->cars[0]).point;
+    tsp_dvec3 player = tsp_drawn_car_placement(play->cars[0]).point;
     bool unseen = hypot(state.position.x - player.x, state.position.z - player.z) > OUT_OF_SIGHT;
     bool stuck = (car > 0 ? driver->way != NULL : play->touring) && (trying || unseen) &&
                  tsp_vec3_length(state.velocity) < 0.5F;
@@ -242,10 +245,10 @@ void game_tick(game *play, double seconds) {
     }
     app_require(tsp_world_tick(play->world, seconds), NULL);
     for (size_t i = 0; i < play->car_count; i++) {
-        sample_car_tick(play->cars[i]);
+        tsp_drawn_car_tick(play->cars[i]);
     }
     app_require(tsp_scene_end_tick(play->scene), NULL);
-    effects_tick(&play->effects, seconds, play->cars, play->car_count);
+    tsp_effects_tick(play->effects, seconds, play->cars, play->car_count);
 }
 
 /* Returns the library's sky for a time of day, adjusted for the town: there is less fog, and by day
@@ -262,10 +265,12 @@ static tsp_sky sky_at(tsp_daytime daytime) {
 void game_update(game *play, float alpha, double seconds) {
     play->alpha = alpha;
     app_require(tsp_scene_update(play->scene, alpha), NULL);
-    play->view = camera_follow(&play->camera, play->cars[0], seconds);
-    effects_update(&play->effects, play->cars, play->car_count);
+    play->view = tsp_camera_rig_follow(&play->camera, play->cars[0], seconds);
+    tsp_effects_update(play->effects, play->cars, play->car_count);
     for (size_t i = 0; i < play->car_count; i++) {
-        crew_update(&play->cars[i]->crew, i == 0 && play->camera.kind == CAMERA_COCKPIT);
+        app_require(
+            tsp_drawn_car_update(play->cars[i], i == 0 && play->camera.kind == TSP_CAMERA_COCKPIT),
+            NULL);
     }
     play->frame = tsp_scene_finish_frame(play->scene);
     tsp_sky goal = sky_at((tsp_daytime)play->daytime);
@@ -279,13 +284,13 @@ tsp_pass game_draw(game *play) {
     float darkness = clamp((0.46F - play->sky.from_above.g) / 0.4F, 0, 1);
     /* Draw the nearest things first, so that the depth test skips the pixels that they hide. */
     for (size_t i = 0; i < play->car_count; i++) {
-        sample_car_draw(play->cars[i], &play->frame, darkness > 0.25F ? darkness : 0);
+        tsp_drawn_car_draw(play->cars[i], &play->frame, darkness > 0.25F ? darkness : 0);
     }
     if (play->scenery) {
         town_draw(play->scenery, play->renderer, &play->frame, play->view.position, darkness);
     }
-    model_look_draw(&play->model);
-    effects_draw(&play->effects, play->renderer, play->alpha);
+    tsp_model_look_draw(&play->model);
+    tsp_effects_draw(play->effects, play->renderer, play->alpha);
     tsp_pass pass = tsp_default_pass();
     pass.view = play->view;
     pass.sky = play->sky;

@@ -5,9 +5,11 @@
 #ifndef TRUCK_TOWN_GAME_H
 #define TRUCK_TOWN_GAME_H
 
-#include "common/car/camera_rig.h"
-#include "common/car/effects.h"
-#include "common/car/model_look.h"
+#include <truespin/camera_rig.h>
+#include <truespin/effects.h>
+#include <truespin/model_look.h>
+
+#include "common/sample.h"
 #include "tour.h"
 
 #define TRAFFIC_CARS 12
@@ -34,6 +36,7 @@ typedef struct game_def {
     double heading_deg; /* overrides the starting heading unless it is NaN */
     double speed;       /* m/s at the start */
     tsp_method method;
+    const tsp_host *host; /* NULL for app_host() */
     bool traffic;
     double world_scale;        /* m in a unit of `world` */
     const app_list *overrides; /* for `car`, or NULL; both must outlive the game */
@@ -45,23 +48,23 @@ typedef struct game {
     tsp_world *world;
     town *place; /* NULL if the world is an imported model */
     town_look *scenery;
-    model_look model;
+    tsp_model_look model;
     tsp_bounds bounds; /* of an imported world; a car far below them has fallen off */
     tsp_placement start;
     int scene_number; /* of the scene that the start is in */
 
-    const char *initial_car;            /* the name or path of the car that the game began with */
-    const app_list *overrides;          /* for that car alone */
-    sample_car *cars[1 + TRAFFIC_CARS]; /* the player's first */
+    const char *initial_car;   /* the name or path of the car that the game began with */
+    const app_list *overrides; /* for that car alone */
+    tsp_drawn_car *cars[1 + TRAFFIC_CARS]; /* the player's first */
     auto_driver drivers[1 + TRAFFIC_CARS];
     double stuck_seconds[1 + TRAFFIC_CARS]; /* how long each self-driving car has been stuck */
     size_t car_count;
     bool touring; /* the player's car is driving itself */
-    effects effects;
+    tsp_effects *effects;
 
-    int daytime;       /* a tsp_daytime; the caller may set it */
-    camera_rig camera; /* the caller may set its kind and orbit */
-    tsp_sky sky;       /* blends gradually to the sky of `daytime` */
+    int daytime;           /* a tsp_daytime; the caller may set it */
+    tsp_camera_rig camera; /* the caller may set its kind and orbit */
+    tsp_sky sky;           /* blends gradually to the sky of `daytime` */
     bool sky_is_set;
     float alpha;
     tsp_view view;

@@ -1,25 +1,19 @@
 /* Truck Town: the options, the keys, the menu and the loop. */
 #include "game.h"
 
-#include "common/car/controls.h"
-#include "common/car/hud.h"
-#include "common/car/sound.h"
-#include "common/tick_settings.h"
+#include <truespin/hud.h>
+#include <truespin/input.h>
+#include <truespin/sound.h>
+#include <truespin/tick_settings.h>
 
-#include <truespin/body.h>
-#include <truespin/debug_lines.h>
 #include <truespin/drive_files.h>
-
-#include "base/path.h"
+#include <truespin/tuner.h>
 
 #include <string.h>
 #include <strings.h>
 
 #define MAX_CARS 16
-#define LOW_QUALITY_SHADOW_DISTANCE 60 /* m */
-#define FILE_CHECK_INTERVAL 0.25       /* s between checks for a saved car file */
-#define DEBUG_LINE_REACH 25            /* m around the car */
-#define KEY_F11 (TSP_KEY_F1 + 10)
+#define FILE_CHECK_INTERVAL 0.25 /* s between checks for a saved car file */
 
 static const char *const help[] = {"W A S D", "drive, or the arrows",
                                    "Space",   "handbrake",
@@ -36,47 +30,51 @@ static const char *const help[] = {"W A S D", "drive, or the arrows",
                                    "U",       "run-ahead",
                                    "Z P .",   "slow, pause, step",
                                    "L",       "collision lines",
+                                   "F2",      "tuning",
                                    "Tab",     "settings",
                                    "F1",      "hide this",
                                    NULL};
 static const char *const hint[] = {"F1", "help", "Tab", "settings", NULL};
 
 typedef struct session {
-    sample app;
+    tsp_loop app;
     game *play;
-    sound *mixer;
-    player_input input;
-    tick_settings settings;
-    menu list;
-    hud_notice notice;
+    tsp_sound *mixer;
+    tsp_input input;
+    tsp_tick_settings settings;
+    tsp_menu list;
+    tsp_tuner tuner;
+    sample_options options;
     const char *cars[MAX_CARS]; /* the player's choice first, then the built-in ones */
     int car_count;
     int car; /* the index in `cars` of the one being driven */
 
     bool show_help;
     bool no_hud;
-    bool debug_lines;
     bool muted;
-    bool fullscreen;
+    bool as_json;
     tsp_telemetry *telemetry;  /* or NULL */
     const tsp_vehicle *logged; /* the vehicle that it is of */
     double distance;           /* m that the player's cars have gone */
     double file_checked_at;
-    double frame_rate; /* frames a second, smoothed */
-    char title[128];
 } session;
 
-/* Returns the index for which `name_of` gives `name`. If there is none, it ends the program with a
- * message that lists four choices. */
+/* Returns the index for which `name_of` gives `name`, or else ends the program. */
 static int parse_choice(const char *option, const char *name, const char *(*name_of)(int),
                         int count) {
+    char names[128] = "";
     for (int i = 0; i < count; i++) {
         if (strcasecmp(name, name_of(i)) == 0) {
             return i;
         }
+        size_t length = strlen(names);
+        snprintf(names + length, sizeof names - length, "%s%s",
+                 i == 0          ? ""
+                 : i < count - 1 ? ", "
+                                 : " and ",
+                 name_of(i));
     }
-    app_fail("--%s: %s is not one of %s, %s, %s and %s", option, name, name_of(0), name_of(1),
-             name_of(2), name_of(3));
+    app_fail("--%s: %s is not one of %s", option, name, names);
 }
 
 static const char *daytime_name(int daytime) {
@@ -84,7 +82,7 @@ static const char *daytime_name(int daytime) {
 }
 
 static const char *car_name(const session *run) {
-    return path_name(run->cars[run->car]);
+    return app_file_name(run->cars[run->car]);
 }
 
 static const char *start_name(const game *play) {
@@ -105,9 +103,9 @@ static void list_cars(session *run, const char *first) {
 static void change_car(session *run, bool reloading) {
     tsp_error error;
     if (game_change_car(run->play, run->cars[run->car], reloading, &error) == TSP_OK) {
-        hud_show_notice(&run->notice, &run->app, reloading ? "Reloaded" : car_name(run));
+        tsp_loop_notify(&run->app, "%s", reloading ? "Reloaded" : car_name(run));
     } else {
-        hud_show_error(&run->notice, &error);
+        tsp_loop_show_error(&run->app, &error);
     }
 }
 
@@ -115,8 +113,8 @@ static void change_car(session *run, bool reloading) {
  * changed. */
 static bool add_choice_row(session *run, const char *label, int *value, int count, const char *name,
                            int key, int button) {
-    bool changed = menu_choice(&run->list, label, value, count, name);
-    int steps = presses(&run->app, key, run->list.open ? 0 : button);
+    bool changed = tsp_menu_choice(&run->list, label, value, count, name);
+    int steps = tsp_loop_presses(&run->app, key, run->list.open ? 0 : button);
     *value = (*value + steps) % count;
     return changed || steps > 0;
 }
@@ -128,121 +126,78 @@ static void add_town_rows(session *run) {
                        TSP_PAD_RIGHT_BUMPER)) {
         change_car(run, false);
     }
-    add_choice_row(run, "Camera", &play->camera.kind, CAMERA_COUNT, camera_name(play->camera.kind),
-                   'C', TSP_PAD_Y);
+    tsp_menu_choice(&run->list, "Camera", &play->camera.kind, TSP_CAMERA_COUNT,
+                    tsp_camera_kind_name(play->camera.kind));
+    play->camera.kind =
+        (play->camera.kind + run->input.pressed[TSP_ACTION_CAMERA]) % TSP_CAMERA_COUNT;
     add_choice_row(run, "Time of day", &play->daytime, TSP_DAYTIME_COUNT,
                    daytime_name(play->daytime), 'T', TSP_PAD_UP);
     int scene = play->scene_number;
     if (add_choice_row(run, "Go to", &scene, GAME_SCENES, start_name(play), 'N',
                        TSP_PAD_LEFT_BUMPER)) {
         game_go_to(play, game_scene_at((size_t)scene));
-        hud_show_notice(&run->notice, &run->app, start_name(play));
+        tsp_loop_notify(&run->app, "%s", start_name(play));
     }
     bool touring = play->touring && !run->input.driving;
-    if (menu_switch(&run->list, "Drive itself", &touring) || touring != play->touring) {
+    if (tsp_menu_switch(&run->list, "Drive itself", &touring) || touring != play->touring) {
         game_set_touring(play, touring);
-        hud_show_notice(&run->notice, &run->app,
+        tsp_loop_notify(&run->app, "%s",
                         touring ? "It drives itself" : "Yours! N goes to the stunts");
     }
-    run->debug_lines ^= tsp_key_presses(run->app.window, 'L') % 2;
-    menu_switch(&run->list, "Collision lines", &run->debug_lines);
-    menu_switch(&run->list, "Mute", &run->muted);
+    tsp_menu_switch(&run->list, "Tuning panel", &run->tuner.open);
+    tsp_menu_switch(&run->list, "Mute", &run->muted);
 }
 
 /* Handles this frame's input, and reloads the car if its file has been saved. */
 static void read_input(session *run) {
-    sample *app = &run->app;
-    menu_begin(&run->list, app);
-    player_input_send(&run->input, app, run->play->cars[0], run->list.open);
+    tsp_loop *app = &run->app;
+    tsp_menu_begin(&run->list, app);
+    tsp_drawn_car *car = run->play->cars[0];
+    tsp_tuner_update(&run->tuner, app, car);
+    run->input.uses_mouse = !run->tuner.open;
+    tsp_input_read(&run->input, app, car->world, car->vehicle, run->list.open);
+    app_require(tsp_input_send(&run->input, car->vehicle), NULL);
     run->play->camera.orbit = run->input.orbit;
     run->show_help ^= pressed(app, TSP_KEY_F1, TSP_PAD_BACK);
-    if (tsp_key_presses(app->window, KEY_F11) > 0) {
-        tsp_window_set_fullscreen(app->window, run->fullscreen = !run->fullscreen);
-    }
-    if (pressed(app, 'R', TSP_PAD_B)) {
+    if (run->input.pressed[TSP_ACTION_RESET]) {
         game_respawn(run->play);
     }
     if (app->elapsed - run->file_checked_at > FILE_CHECK_INTERVAL) {
         run->file_checked_at = app->elapsed;
-        if (sample_car_file_changed(run->play->cars[0])) {
+        if (tsp_drawn_car_file_changed(run->play->cars[0])) {
             change_car(run, true);
         }
     }
 }
 
-/* Takes a point of a body from where the last tick left it to where this frame draws it. */
-static tsp_vec3 drawn_point(const game *play, tsp_body_id body, tsp_dvec3 point) {
-    tsp_node_id node = tsp_body_node(play->world, body);
-    if (!node.generation) {
-        return AT(point.x, point.y, point.z);
-    }
-    tsp_body_state state = tsp_body_get_state(play->world, body);
-    tsp_vec3 arm =
-        AT(point.x - state.position.x, point.y - state.position.y, point.z - state.position.z);
-    tsp_mat4 drawn = tsp_node_drawn_matrix(play->scene, node);
-    return tsp_mat4_point(&drawn, tsp_quat_rotate(tsp_quat_inverse(state.rotation), arm));
-}
-
-static void draw_debug_line(void *user, const tsp_debug_line *line) {
-    /* For each tsp_debug_kind, in the order of their bits. */
-    static const uint32_t colours[] = {0x58e070, 0x5890ff, 0xd0d0d0, 0xc070ff,
-                                       0x707880, 0xffd040, 0xff3020, 0x30ffff};
-    const session *run = user;
-    tsp_draw_line(run->app.renderer, drawn_point(run->play, line->body, line->from),
-                  drawn_point(run->play, line->body, line->to),
-                  tsp_rgb(colours[__builtin_ctz(line->kind)]));
-}
-
 static void draw_frame(session *run) {
-    sample *app = &run->app;
-    const sample_car *car = run->play->cars[0];
+    tsp_loop *app = &run->app;
+    const tsp_drawn_car *car = run->play->cars[0];
     tsp_pass pass = game_draw(run->play);
-    if (app->low_quality) {
-        pass.shadow_distance = LOW_QUALITY_SHADOW_DISTANCE;
-    }
+    pass.shadow_distance = tsp_loop_pass(app, pass.view).shadow_distance;
     pass.spin_blur = run->settings.spin_blur;
-    if (run->settings.tick_ghosts) {
-        sample_car_draw_ticks(car, &run->play->frame);
-    }
-    if (run->settings.forces) {
-        sample_car_draw_forces(car, app->renderer);
-    }
-    if (run->debug_lines) {
-        tsp_world_debug_lines(run->play->world, TSP_DEBUG_ALL,
-                              tsp_vehicle_get_state(car->vehicle).position, DEBUG_LINE_REACH,
-                              draw_debug_line, run);
-    }
+    tsp_tick_settings_draw(&run->settings, car, &run->play->frame);
     if (run->list.open) {
         tsp_renderer_render(app->renderer, &pass); /* a headset then shows the menu too */
     } else {
         tsp_presenter_render(app->presenter, &pass);
     }
-    if (!run->no_hud) {
-        char detail[96];
-        snprintf(detail, sizeof detail, "%s, %.0f frames/s", run->settings.summary,
-                 run->frame_rate);
-        hud_draw_ticks(app, detail);
-        hud_draw_dials(app->renderer, car);
-        hud_draw_help(app->renderer, run->show_help ? help : hint);
-        hud_draw_notice(&run->notice, app);
+    if (run->no_hud) {
+        app->notice.until = 0;
+    } else {
+        tsp_rect area = tsp_overlay_area(app->renderer);
+        tsp_hud_ticks(app, run->settings.summary);
+        tsp_hud_dials(app->renderer, area, car);
+        tsp_hud_help(app->renderer, area, run->show_help ? help : hint);
     }
-    menu_draw(&run->list, app->renderer);
-}
-
-static void update_title(session *run) {
-    char title[sizeof run->title];
-    snprintf(title, sizeof title, "Truck Town: %s%s, %g ticks/s, %.1f km", car_name(run),
-             run->play->touring ? " on tour" : "", run->app.options.tps,
-             floor(run->distance / 100) / 10);
-    if (strcmp(title, run->title) != 0) {
-        tsp_window_set_title(run->app.window, memcpy(run->title, title, sizeof title));
-    }
+    tsp_tuner_draw(&run->tuner, app->renderer, car);
+    tsp_menu_draw(&run->list, app->renderer);
 }
 
 static tsp_result tick(void *user, double seconds) {
     session *run = user;
     game_tick(run->play, seconds);
-    sound_tick(run->mixer, run->play->cars[0]);
+    tsp_sound_tick(run->mixer, 0, run->play->cars[0]);
     return TSP_OK;
 }
 
@@ -260,37 +215,39 @@ static void log_telemetry(session *run, bool ending) {
 }
 
 /* Runs one frame: input, the ticks that are due, settings, interpolation, sound and drawing. */
-static void play_frame(session *run) {
-    sample *app = &run->app;
+static void play_frame(void *user) {
+    session *run = user;
+    tsp_loop *app = &run->app;
     read_input(run);
     for (int i = 0; i < app->ticks_due; i++) {
-        const sample_car *car = run->play->cars[0];
+        const tsp_drawn_car *car = run->play->cars[0];
         run->distance -= tsp_vehicle_get_state(car->vehicle).distance;
         tick(run, app->clock.tick_seconds);
         run->distance += tsp_vehicle_get_state(car->vehicle).distance;
         log_telemetry(run, false);
     }
     /* After the ticks, which were due at the old rate. */
-    tick_settings_update(&run->settings, &run->list, app, run->play->scene);
+    tsp_tick_settings_update(&run->settings, &run->list, app, run->play->scene);
     add_town_rows(run);
-    menu_presentation(&run->list, app);
+    tsp_menu_presentation(&run->list, app);
 
-    if (tick_settings_runs_ahead(&run->settings)) {
+    if (tsp_tick_settings_runs_ahead(&run->settings)) {
         app_require(tsp_world_run_ahead(run->play->world, app->clock.tick_seconds, tick, run),
                     NULL);
     }
     game_update(run->play, app->alpha, app->frame_seconds);
-    tick_settings_measure_lag(&run->settings, app, run->play->world, run->input.time);
+    tsp_tick_settings_measure_lag(&run->settings, app, run->play->world, run->input.time);
     float time_scale = app->clock.paused || run->muted ? 0 : (float)app->clock.time_scale;
-    sound_update(run->mixer, run->play->cars[0], app->alpha, time_scale, run->input.horn);
-    if (app->frame_seconds > 0 && !app->last_frame) {
-        double old_weight = app->frames > 2 ? exp(-app->frame_seconds) : 0;
-        run->frame_rate = old_weight * run->frame_rate + (1 - old_weight) / app->frame_seconds;
-    }
-    update_title(run);
-    if (sample_begin_picture(app)) {
+    tsp_sound_mix mix = {.alpha = app->alpha,
+                         .time_scale = time_scale,
+                         .horn = run->input.values[TSP_ACTION_HORN] > 0};
+    tsp_sound_update(run->mixer, 0, run->play->cars[0], mix);
+    tsp_loop_set_title(app, "Truck Town: %s%s, %g ticks/s, %.1f km", car_name(run),
+                       run->play->touring ? " on tour" : "", app->def.tps,
+                       floor(run->distance / 100) / 10);
+    if (tsp_loop_begin_picture(app)) {
         draw_frame(run);
-        sample_end_picture(app);
+        app_require(tsp_loop_end_picture(app), NULL);
     }
 }
 
@@ -299,7 +256,7 @@ static void print_summary(const session *run, bool as_json) {
     tsp_extent size = tsp_window_extent(run->app.window);
     app_print_summary(
         json_pack("{ss so so so so so so si si}", "car", car_name(run), "tps",
-                  app_json_number(run->app.options.tps), "seconds",
+                  app_json_number(run->app.def.tps), "seconds",
                   app_json_number(run->app.clock.time), "distance", app_json_number(run->distance),
                   "position",
                   app_json_point(AT(state.position.x, state.position.y, state.position.z)), "speed",
@@ -309,7 +266,8 @@ static void print_summary(const session *run, bool as_json) {
 }
 
 /* Parses the command line, opens the window and creates the game. */
-static void start_session(session *run, int argc, char **argv, bool *as_json) {
+static void start_session(session *run, int argc, char **argv) {
+    run->settings = tsp_default_tick_settings();
     game_def def = game_default_def();
     const char *camera = "chase";
     const char *daytime = "noon";
@@ -330,18 +288,19 @@ static void start_session(session *run, int argc, char **argv, bool *as_json) {
         APP_RANGE("heading-deg", "A", APP_NUMBER, &def.heading_deg, -360, 360,
                   "start turned this far to the left of +Z"),
         APP_RANGE("speed", "V", APP_NUMBER, &def.speed, -100, 100, "start rolling at V m/s"),
-        APP_OPTION("camera", "NAME", APP_TEXT, &camera, "chase, cockpit, overhead or wheel"),
+        APP_OPTION("camera", "NAME", APP_TEXT, &camera,
+                   "chase, cockpit, bonnet, trackside, overhead or wheel"),
         APP_RANGE("orbit-deg", "A", APP_NUMBER, &orbit_deg, -360, 360,
                   "turn the camera round the car"),
         APP_OPTION("time", "NAME", APP_TEXT, &daytime, "morning, noon, sunset or night"),
         APP_RANGE("time-scale", "S", APP_NUMBER, &time_scale, 0.01, 1, "slow motion"),
         NO_RUN_AHEAD_OPTION(&no_run_ahead),
         APP_OPTION("no-hud", NULL, APP_FLAG, &run->no_hud, "write nothing over the picture"),
-        APP_OPTION("lines", NULL, APP_FLAG, &run->debug_lines,
+        APP_OPTION("lines", NULL, APP_FLAG, &run->settings.debug_lines,
                    "draw the shapes, contacts and joints of the last tick"),
         APP_OPTION("telemetry", "FILE", APP_OUTPUT, &telemetry,
                    "record the drive, until you change cars"),
-        APP_JSON_OPTION(as_json),
+        APP_JSON_OPTION(&run->as_json),
         {0}};
     const app_usage usage = {"truck_town",
                              "A town to drive in, simulated 10 times a second and drawn smoothly. "
@@ -351,25 +310,25 @@ static void start_session(session *run, int argc, char **argv, bool *as_json) {
                              "  truck_town --world city.gltf --car truck.glb\n"
                              "  truck_town --headless --scene loop --seconds 6 --shot loop.png\n",
                              options};
-    sample_options defaults = sample_default_options();
-    defaults.car = def.car;
-    sample_options chosen = sample_parse(&usage, defaults, argc, argv);
-    int first_camera = parse_choice("camera", camera, camera_name, CAMERA_COUNT);
+    run->options = sample_parse(&usage, sample_default_options("Truck Town", def.car), argc, argv);
+    int first_camera = parse_choice("camera", camera, tsp_camera_kind_name, TSP_CAMERA_COUNT);
     int time_of_day = parse_choice("time", daytime, daytime_name, TSP_DAYTIME_COUNT);
     if (def.world && def.scene != game_default_def().scene) {
         app_fail("--scene names a place in the town; in a --world, use --at");
     }
-    def.car = chosen.car;
-    def.overrides = &run->app.options.overrides;
-    def.method = chosen.method;
+    def.car = run->options.car;
+    def.overrides = &run->options.overrides;
+    def.method = run->options.loop.method;
+    def.host = &run->app.host;
 
-    sample_open(&run->app, "Truck Town", &chosen);
+    sample_open(&run->app, &run->options);
     run->app.clock.time_scale = time_scale;
     run->play = game_create(&def, run->app.renderer);
     run->play->camera.kind = first_camera;
     run->play->daytime = time_of_day;
+    run->input.bindings = tsp_default_bindings(0, 1);
     run->input.resting_orbit = (float)(orbit_deg * TSP_DEGREE);
-    run->settings = tick_settings_default();
+
     run->settings.run_ahead = !no_run_ahead;
     list_cars(run, def.car);
     tsp_error error;
@@ -379,26 +338,30 @@ static void start_session(session *run, int argc, char **argv, bool *as_json) {
                     : TSP_OK,
                 &error);
     log_telemetry(run, false);
-    if (!chosen.headless) {
-        run->mixer = sound_open(sound_find_device(), NULL);
+    if (!run->app.def.headless) {
+        tsp_sound_def sound = tsp_default_sound_def();
+        sound.host = app_host();
+        app_require(tsp_sound_create(&sound, &run->mixer, &error), &error);
         run->show_help = true;
-        hud_show_notice(&run->notice, &run->app, "It drives itself until you press W");
-        run->notice.until = 8;
+        if (run->app.notice.until == 0) {
+            tsp_loop_notify(&run->app, "It drives itself until you press W");
+            run->app.notice.until = 8;
+        }
     }
 }
 
+static void finish(void *user) {
+    session *run = user;
+    if (run->as_json || run->app.def.headless) {
+        print_summary(run, run->as_json);
+    }
+    log_telemetry(run, true);
+    tsp_sound_destroy(run->mixer);
+    game_destroy(run->play);
+}
+
 int main(int argc, char **argv) {
-    session run = {0};
-    bool as_json = false;
-    start_session(&run, argc, argv, &as_json);
-    while (sample_next_frame(&run.app)) {
-        play_frame(&run);
-    }
-    if (as_json || run.app.options.headless) {
-        print_summary(&run, as_json);
-    }
-    log_telemetry(&run, true);
-    sound_close(run.mixer);
-    game_destroy(run.play);
-    return sample_close(&run.app);
+    static session run;
+    start_session(&run, argc, argv);
+    return sample_run(&run.app, play_frame, finish, &run);
 }

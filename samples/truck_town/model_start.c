@@ -1,7 +1,6 @@
 #include "model_start.h"
 
 #include "common/sample.h"
-#include "common/sketch.h"
 
 #include <truespin/ground.h>
 

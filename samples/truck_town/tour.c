@@ -1,6 +1,6 @@
 #include "tour.h"
 
-#include "common/sketch.h"
+#include "common/sample.h"
 
 #include <truespin/ground.h>
 

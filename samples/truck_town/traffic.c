@@ -1,6 +1,6 @@
 #include "traffic.h"
 
-#include "base/dmaths.h"
+#include "common/sample.h"
 
 #include <truespin/body.h>
 #include <truespin/traffic.h>
@@ -25,6 +25,10 @@ static tsp_dvec3 position_of(const game *play, size_t car) {
     return tsp_body_get_state(play->world, tsp_vehicle_body(play->cars[car]->vehicle)).position;
 }
 
+static double distance_between(tsp_dvec3 a, tsp_dvec3 b) {
+    return sqrt((a.x - b.x) * (a.x - b.x) + (a.y - b.y) * (a.y - b.y) + (a.z - b.z) * (a.z - b.z));
+}
+
 /* The rate is chosen in each step, and not in each tick, so that it is the same at any tick rate.
  */
 static tsp_controls drive(void *user, const tsp_vehicle *vehicle, double time, double seconds) {
@@ -34,7 +38,8 @@ static tsp_controls drive(void *user, const tsp_vehicle *vehicle, double time, d
         car++;
     }
     tsp_vehicle_set_low_rate(play->cars[car]->vehicle,
-                             dv_distance(position_of(play, car), position_of(play, 0)) > DISTANT);
+                             distance_between(position_of(play, car), position_of(play, 0)) >
+                                 DISTANT);
     return auto_driver_controls(&play->drivers[car], vehicle, time, seconds);
 }
 
@@ -44,7 +49,7 @@ static tsp_placement free_place(const game *play, size_t car, double distance) {
     const tsp_path *lane = road_lane(driver->way, driver->direction);
     tsp_placement place = tsp_path_placement(lane, distance);
     for (size_t other = 0; other < play->car_count;) {
-        if (other != car && dv_distance(position_of(play, other), place.point) < ROOM) {
+        if (other != car && distance_between(position_of(play, other), place.point) < ROOM) {
             distance += ROOM;
             place = tsp_path_placement(lane, distance);
             other = 0;
@@ -67,8 +72,8 @@ void traffic_add(game *play) {
             place = free_place(play, car, cars[i].place);
         }
         tsp_error error;
-        app_require(sample_car_load(play->world, play->renderer, cars[i].name, NULL, cars[i].rgb,
-                                    place, &play->cars[car], &error),
+        app_require(tsp_drawn_car_load(play->world, play->renderer, cars[i].name, NULL, cars[i].rgb,
+                                       place, &play->cars[car], &error),
                     &error);
         play->car_count++;
         tsp_vehicle_set_controls(play->cars[car]->vehicle, (tsp_controls){.handbrake = 1});
@@ -83,7 +88,7 @@ void traffic_relocate(game *play, size_t car) {
 void traffic_make_room(game *play) {
     for (size_t car = 1; car < play->car_count; car++) {
         if (play->drivers[car].way &&
-            dv_distance(position_of(play, car), position_of(play, 0)) < ROOM) {
+            distance_between(position_of(play, car), position_of(play, 0)) < ROOM) {
             traffic_relocate(play, car);
         }
     }

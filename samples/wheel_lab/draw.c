@@ -1,7 +1,7 @@
 /* The four pictures, and the read-outs under them. */
 #include "lab.h"
 
-#include "base/scalar.h"
+#include "common/sample.h"
 
 /* The layout is in units of a 1280 x 720 window. */
 #define HEADER_HEIGHT 58
@@ -90,8 +90,8 @@ static void build_mudguard(tsp_builder *builder, float width) {
     }
 }
 
-void lab_build_meshes(sample *app, const lab *state, lab_view *view) {
-    view->paint = sample_material(app, 0.35F, 0);
+void lab_build_meshes(tsp_loop *app, const lab *state, lab_view *view) {
+    view->paint = sample_material(app->renderer, 0.35, 0, 1);
     build_road(app->builder);
     view->road = sample_mesh(app);
     build_body(app->builder, state);
@@ -245,14 +245,14 @@ static void draw_card(tsp_renderer *renderer, const lab *state, const panel *pan
     draw_curve(renderer, state, pane->plot, plot, 1.5F * unit, WHITE);
 }
 
-static void draw_header_and_footer(sample *app, const lab *state, tsp_rect whole, float unit) {
+static void draw_header_and_footer(tsp_loop *app, const lab *state, tsp_rect whole, float unit) {
     tsp_renderer *renderer = app->renderer;
     tsp_wheel_state wheel = tsp_vehicle_get_wheel(state->car, WATCHED_WHEEL);
     tsp_overlay_rect(renderer, (tsp_rect){0, 0, whole.width, HEADER_HEIGHT * unit}, 0,
                      tsp_rgb(BACKGROUND));
     tsp_overlay_print(renderer, MARGIN * unit, 16 * unit,
                       text_style(26 * unit, WHITE, TSP_FONT_BOLD, TSP_ALIGN_LEFT),
-                      "%g ticks/s   %.0f km/h   %.0f° a tick", app->options.tps,
+                      "%g ticks/s   %.0f km/h   %.0f° a tick", app->def.tps,
                       3.6 * fabsf(tsp_vehicle_get_state(state->car).speed),
                       fabsf(wheel.turned) / TSP_DEGREE);
     tsp_overlay_text(renderer, whole.width - MARGIN * unit, 20 * unit,
@@ -268,7 +268,7 @@ static void draw_header_and_footer(sample *app, const lab *state, tsp_rect whole
         "B spin blur     Tab choose     Z enlarge     Esc quit");
 }
 
-void lab_draw(sample *app, const lab *state, const lab_view *view) {
+void lab_draw(tsp_loop *app, const lab *state, const lab_view *view) {
     tsp_rect whole = tsp_overlay_area(app->renderer);
     float unit = fminf(whole.width / 1280, whole.height / 720);
     float gap = ceilf(3 * unit);

@@ -1,7 +1,7 @@
 /* The simulation, its copy in each panel's scene, and how far each copy is from the truth. */
 #include "lab.h"
 
-#include "app/cars.h"
+#include "common/sample.h"
 
 #include <truespin/ground.h>
 

@@ -81,7 +81,7 @@ void lab_reset_errors(lab *state);
 void lab_stop(lab *state);
 
 /* draw.c */
-void lab_build_meshes(sample *app, const lab *state, lab_view *view);
-void lab_draw(sample *app, const lab *state, const lab_view *view);
+void lab_build_meshes(tsp_loop *app, const lab *state, lab_view *view);
+void lab_draw(tsp_loop *app, const lab *state, const lab_view *view);
 
 #endif

@@ -8,9 +8,9 @@
 #include <truespin/replay.h>
 #include <truespin/track_file.h>
 
-#include "app/track_options.h"
 #include "base/hash.h"
 #include "support/files.h"
+#include <truespin/app/track_options.h>
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -76,7 +76,7 @@ static void record_race(rerun *all) {
     BENCH_OK(tsp_world_create(NULL, &all->world, NULL));
     BENCH_OK(create_race(all->world, all->track, 1, &race));
     for (int i = 0; i < CARS; i++) {
-        BENCH_OK(enter_computer_car(race, &all->car, app_field_skill(1, i)));
+        BENCH_OK(enter_computer_car(race, &all->car, tsp_race_field_skill(1, i)));
         tsp_lap_timer timer = tsp_race_standing(race, i).timer;
         all->tapes[i].start = tsp_track_place(all->track, timer.distance, timer.offset);
         tsp_vehicle_set_observer(tsp_race_vehicle(race, i), record_step, &all->tapes[i]);
@@ -203,7 +203,7 @@ static drawn_race start_drawn_race(float key_tolerance) {
     BENCH_OK(tsp_world_create(&def, &made.world, NULL));
     BENCH_OK(create_race(made.world, made.track, 1000, &made.race));
     for (int i = 0; i < CARS; i++) {
-        BENCH_OK(enter_computer_car(made.race, &car, app_field_skill(1, i)));
+        BENCH_OK(enter_computer_car(made.race, &car, tsp_race_field_skill(1, i)));
     }
     return made;
 }
@@ -273,7 +273,7 @@ static void rollback_row(bench *run) {
     BENCH_OK(tsp_world_create(NULL, &saved.world, NULL));
     BENCH_OK(create_race(saved.world, track, 3, &race));
     for (int i = 0; i < ROLLBACK_CARS; i++) {
-        BENCH_OK(enter_computer_car(race, &car, app_field_skill(1, i)));
+        BENCH_OK(enter_computer_car(race, &car, tsp_race_field_skill(1, i)));
     }
     tsp_shape box = tsp_box_shape(tsp_v3(0.6F, 0.6F, 0.6F));
     tsp_body_def prop = tsp_default_body_def();

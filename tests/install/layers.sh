@@ -20,7 +20,7 @@ check_layer() {
             [[ -e $source/$used/include/$header || -e $source/$used/private/$header ]] && continue 2
         done
         fail "$folder includes $header, which is of a later layer"
-    done < <(grep -hoP '#include (<\Ktruespin|"\K(?!app)\w+)/\w+\.h' "${files[@]}" | sort -u)
+    done < <(grep -hoP '#include (<\Ktruespin|"\K\w+)/\w+\.h' "${files[@]}" | sort -u)
 }
 
 world=(base interp vehicle/model physics vehicle race)
@@ -40,6 +40,9 @@ check_layer io/car_files none base text interp vehicle/model
 check_layer io/files 'jansson|expat|zlib' "${files[@]}"
 check_layer io 'assimp|draco|meshopt|jansson|zlib|stb|webp' "${files[@]}"
 check_layer render 'stb|GL|EGL|glad|X11|openxr' base interp
+check_layer io/absent none "${files[@]}" io
+check_layer kit 'stb|AL/' "${files[@]}" io render
+check_layer cli/app jansson "${files[@]}" io
 check_layer cli jansson "${files[@]}" io net net/transport
 
 # Prints "user used" for each source file in a folder that includes or calls another there.
@@ -64,8 +67,9 @@ install_truespin
 ! grep -nE '__attribute__|__declspec|__builtin|__restrict|#pragma' prefix/include/truespin/*.h ||
     fail "a public header uses a compiler extension"
 
-mapfile -t libraries < <(find prefix -name 'libtruespin_*.a')
-! nm --print-file-name --undefined-only "${libraries[@]}" |
+# truespin::app is a part of programs, and the kit's loop prints warnings unless it is told not to.
+mapfile -t libraries < <(find prefix -name 'libtruespin_*.a' -not -name '*_app.a')
+! nm --print-file-name --undefined-only "${libraries[@]}" | grep -v print_warning |
     grep -wE 'printf|puts|perror|stderr|exit|abort|__assert_fail' || fail "a library prints or exits"
 ! nm --defined-only --extern-only "${libraries[@]}" | grep -P ' [TDBR] (?!tspi?_)' ||
     fail "a library has a name without our prefix"

@@ -1,4 +1,4 @@
 if(NOT TARGET skeleton_lab)
     return()
 endif()
-tsp_add_tests(LABELS skeleton LINKS sample_cars test_cli_shared PROGRAMS skeleton_lab)
+tsp_add_tests(LABELS skeleton LINKS truespin::io test_cli_shared PROGRAMS skeleton_lab)

@@ -68,7 +68,7 @@ TEST(without_a_sound_card_one_line_says_so) {
                                "truck_town --size 16x16 --seconds 0");
     display_close(&screen);
     assert_int_equal(run.status, 0);
-    assert_string_equal(run.err, "no sound device was found; going on without sound\n");
+    assert_string_equal(run.err, "warning: no sound device was found; going on without sound\n");
 }
 
 TEST(a_wrong_name_or_file_is_refused_with_its_cause) {

@@ -253,17 +253,17 @@ TEST(a_saved_car_file_takes_effect_at_speed_and_a_faulty_one_keeps_the_old_car) 
     game *play = start_game("street", path);
     run_for(play, 10, 3);
     tsp_vehicle_state before = state_of(play, 0);
-    assert_false(sample_car_file_changed(play->cars[0]));
+    assert_false(tsp_drawn_car_file_changed(play->cars[0]));
 
     save_car("[chassis]\nmass = heavy\n", 2);
     tsp_error error;
-    assert_true(sample_car_file_changed(play->cars[0]));
+    assert_true(tsp_drawn_car_file_changed(play->cars[0]));
     assert_int_not_equal(game_change_car(play, path, true, &error), TSP_OK);
     assert_contains(error.message, "mine.ini:2:");
     assert_near(play->cars[0]->file.vehicle.chassis.mass, 1500, 0);
 
     save_car("[chassis]\nmass = 1900\n", 3);
-    assert_true(sample_car_file_changed(play->cars[0]));
+    assert_true(tsp_drawn_car_file_changed(play->cars[0]));
     const tsp_vehicle *vehicle = play->cars[0]->vehicle;
     assert_ok(game_change_car(play, path, true, NULL));
     assert_true(play->cars[0]->vehicle == vehicle);

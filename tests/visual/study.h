@@ -8,6 +8,7 @@
 
 #include <truespin/camera.h>
 #include <truespin/clock.h>
+#include <truespin/particles.h>
 #include <truespin/pixels.h>
 
 #include "support/check.h"
@@ -53,7 +54,7 @@ struct take {
     const study *plan;
     const fault *injected; /* never NULL */
     game *play;
-    sample_car *car; /* the player's */
+    tsp_drawn_car *car; /* the player's */
     int frame_rate;
     tsp_clock clock;
     double time; /* s of the drive that this frame shows */
@@ -115,7 +116,7 @@ struct study {
     } times;
     bool traffic;
     tsp_daytime daytime;
-    camera_kind camera;
+    tsp_camera_kind camera;
     bool blurs;         /* spin blur is on, so the pictures depend on the frame rate */
     tsp_driver *driver; /* its `user` is the study; NULL leaves the car on the game's tour */
     /* If not NULL, `times` count from the first step after which this holds. */

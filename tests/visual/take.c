@@ -50,11 +50,11 @@ static void open_fixture(void) {
     assert_ok(tsp_renderer_create(fixture.window, &def, &fixture.renderer, NULL));
     atexit(close_fixture);
 
-    tsp_builder *builder = sketch_builder();
+    tsp_builder *builder = sample_builder();
     tsp_builder_sphere(builder, 1, 16);
-    fixture.ball = sketch_upload(builder, fixture.renderer);
+    fixture.ball = sample_upload(builder, fixture.renderer);
     tsp_builder_destroy(builder);
-    fixture.matt = sketch_material(fixture.renderer, 1, 0, 1);
+    fixture.matt = sample_material(fixture.renderer, 1, 0, 1);
 }
 
 static void open_game(const study *plan) {
@@ -88,16 +88,16 @@ static void open_game(const study *plan) {
 
 static void rewind_game(const fault *injected) {
     game *play = fixture.play;
-    effects_close(&play->effects);
+    tsp_effects_destroy(play->effects);
     *play = fixture.at_start;
-    effects_open(&play->effects);
+    assert_ok(tsp_effects_create(NULL, &play->effects, NULL));
     assert_ok(tsp_scene_set_method(play->scene, injected->method));
     tsp_scene_set_interpolation(play->scene, !injected->unblended);
     /* Restore inside a tick, so that the scene's nodes for dials and rotors are reset too. */
     assert_ok(tsp_scene_begin_tick(play->scene, 1));
     assert_ok(tsp_world_restore(play->world, fixture.snapshot, fixture.snapshot_size, NULL));
     for (size_t i = 0; i < play->car_count; i++) {
-        sample_car_tick(play->cars[i]);
+        tsp_drawn_car_tick(play->cars[i]);
     }
     assert_ok(tsp_scene_end_tick(play->scene));
 }

@@ -46,9 +46,9 @@ static void stage_respawn(take *drive, shot *seen, tsp_pass *pass) {
     look_orthographic(pass, start_of(drive), AT(0, 0, 1), AT(0, 8, 0), AT(1, 0, 0), 6);
     tsp_mat4 parts[] = {
         drawn(drive, chassis_of(drive, 0)), {{0}}, drawn(drive, chassis_of(drive, 1))};
-    tsp_mat4 links[CHAIN_LINKS];
-    car_look_lay_chain(drive->car->look, &parts[0], &parts[2], links);
-    parts[1] = links[CHAIN_LINKS / 2];
+    tsp_mat4 links[TSP_CHAIN_LINKS];
+    tsp_car_look_lay_chain(drive->car->look, &parts[0], &parts[2], links);
+    parts[1] = links[TSP_CHAIN_LINKS / 2];
     for (size_t i = 0; i < COUNT_OF(parts); i++) {
         draw_pin(drive, pass, (int)i, tsp_mat4_point(&parts[i], AT(0, 0, 0)), 0);
     }

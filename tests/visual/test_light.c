@@ -151,7 +151,7 @@ static const study a_trail_is_evenly_spaced = {
 /* Looks behind the exhaust, where nothing shines but the flame. */
 static void stage_flame(take *drive, shot *seen, tsp_pass *pass) {
     (void)seen;
-    tsp_vec3 exhaust = car_look_fittings(drive->car->look)->exhaust;
+    tsp_vec3 exhaust = tsp_car_look_fittings(drive->car->look)->exhaust;
     look_orthographic(pass, drawn(drive, chassis_of(drive, 0)),
                       tsp_vec3_add(exhaust, AT(0, 0, -0.6)), AT(0.6, 0, 0), AT(0, 1, 0), 0.6F);
 }

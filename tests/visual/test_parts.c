@@ -193,14 +193,14 @@ static const study the_trailer_stays_on_its_hitch_over_the_jump = {
 
 static const fault late_chain = {"chain-with-its-own-alpha", .tick_rate = 10};
 
-static void lay_chain(const take *drive, tsp_mat4 links[CHAIN_LINKS]) {
+static void lay_chain(const take *drive, tsp_mat4 links[TSP_CHAIN_LINKS]) {
     tsp_mat4 ends[2];
     for (int i = 0; i < 2; i++) {
         tsp_node_id unit = chassis_of(drive, i);
         ends[i] = drive->injected == &late_chain ? matrix_at(drive, unit, 0.9F * drive->play->alpha)
                                                  : drawn(drive, unit);
     }
-    car_look_lay_chain(drive->car->look, &ends[0], &ends[1], links);
+    tsp_car_look_lay_chain(drive->car->look, &ends[0], &ends[1], links);
 }
 
 static void stage_chain(take *drive, shot *seen, tsp_pass *pass) {
@@ -209,22 +209,22 @@ static void stage_chain(take *drive, shot *seen, tsp_pass *pass) {
     look_orthographic(pass, drawn(drive, chassis_of(drive, 0)),
                       tsp_vec3_add(hitch->point, AT(0, 0, -hitch->length / 2)), AT(2, 2, 0),
                       AT(0, 1, 0), 0.7F * hitch->length);
-    tsp_mat4 links[CHAIN_LINKS];
+    tsp_mat4 links[TSP_CHAIN_LINKS];
     lay_chain(drive, links);
-    float half_link = hitch->length / CHAIN_LINKS / 2;
+    float half_link = hitch->length / TSP_CHAIN_LINKS / 2;
     tsp_vec3 end = drawn_point(drive, chassis_of(drive, 0), hitch->point);
-    for (int i = 0; i < CHAIN_LINKS; i++) {
+    for (int i = 0; i < TSP_CHAIN_LINKS; i++) {
         pin_joint(drive, pass, i, end, tsp_mat4_point(&links[i], AT(0, 0, -half_link)));
         end = tsp_mat4_point(&links[i], AT(0, 0, half_link));
     }
-    pin_joint(drive, pass, CHAIN_LINKS, end,
+    pin_joint(drive, pass, TSP_CHAIN_LINKS, end,
               drawn_point(drive, chassis_of(drive, 1), hitch->trailer_point));
 }
 
 static reading read_chain(const take *drive, const shot *seen) {
     (void)drive;
     double widest = 0;
-    for (int joint = 0; joint <= CHAIN_LINKS; joint++) {
+    for (int joint = 0; joint <= TSP_CHAIN_LINKS; joint++) {
         double gap = joint_gap(seen, joint);
         widest = isnan(gap) || gap > widest ? gap : widest;
     }

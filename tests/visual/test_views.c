@@ -21,13 +21,13 @@ static const study the_street_looks_the_same = {.route = {"van", "street", 17},
 
 static const study the_hills_look_the_same_from_the_cab = {.route = {"trailer-truck", "hills", 15},
                                                            .daytime = TSP_DAYTIME_SUNSET,
-                                                           .camera = CAMERA_COCKPIT,
+                                                           .camera = TSP_CAMERA_COCKPIT,
                                                            .times = {2.057, 0.277, 2},
                                                            AS_PLAYED};
 
 static const study the_bridge_looks_the_same_from_above = {.route = {"tow-truck", "bridge", 15},
                                                            .daytime = TSP_DAYTIME_MORNING,
-                                                           .camera = CAMERA_OVERHEAD,
+                                                           .camera = TSP_CAMERA_OVERHEAD,
                                                            .times = {2.057, 0.277, 2},
                                                            AS_PLAYED};
 

@@ -102,3 +102,12 @@ void tsp_write_markup_text(FILE *stream, const char *text) {
         text += length ? length : 1;
     }
 }
+
+void tsp_write_plain_text(FILE *stream, const char *text) {
+    while (*text) {
+        size_t length =
+            (unsigned char)*text < ' ' || *text == '\x7f' ? 0 : tsp_character_bytes(text);
+        fwrite(length ? text : "?", 1, length ? length : 1, stream);
+        text += length ? length : 1;
+    }
+}

@@ -456,6 +456,10 @@ tsp_result tsp_car_read(const char *source, const tsp_car_def *def, const tsp_mo
     if (!source || !*source) {
         return FAIL(error, TSP_INVALID, "the car's name is empty");
     }
+    if (path_ends_in(source, ".tir")) {
+        return FAIL(error, TSP_BAD_FORMAT,
+                    "%s: is a tyre, not a car; fit it with --set tyre.file=FILE", source);
+    }
     loading load = {
         .def = chosen,
         .reader = reader,

@@ -86,6 +86,10 @@ TSP_API tsp_result tsp_race_set_human(tsp_race *race, int car, bool human);
 /** Changes the skill of a car's computer driver, 0 to 1. */
 TSP_API tsp_result tsp_race_set_skill(tsp_race *race, int car, float skill);
 
+/** A skill for a car of a field. Car 0 has `best`, and the others are spread over the 35% below it
+ *  in a mixed order, so that there is overtaking. */
+TSP_API float tsp_race_field_skill(double best, int car);
+
 /** What a car's computer driver would do in this step. Call it once from your own tsp_driver, to
  *  wrap the computer's. Outside a tick, or with no such car, it gives zeros. */
 TSP_API tsp_controls tsp_race_drive(tsp_race *race, int car);

@@ -2,9 +2,7 @@
  * high rim. */
 #include "plan.h"
 
-#include "base/scalar.h"
-
-#include <stb_perlin.h>
+#include "common/sample.h"
 
 #define WEST (20 - LAND_CELLS * LAND_CELL / 2)  /* the lowest X */
 #define SOUTH (10 - LAND_CELLS * LAND_CELL / 2) /* the lowest Z */
@@ -41,7 +39,7 @@ static float plot_distance(const plot *area, float x, float z) {
 
 /* Returns Perlin noise whose features are about `size` metres wide. */
 static float noise(float x, float z, float size, int seed) {
-    return stb_perlin_noise3_seed(x / size, 0.5F, z / size, 0, 0, 0, seed);
+    return tsp_noise(AT(x / size, 0.5F, z / size), 0, seed);
 }
 
 float river_distance(float x, float z) {
@@ -109,33 +107,33 @@ float land_clearance(const town *place, double x, double z) {
 static void add_terrain_triangle(town *place, int row, tsp_vec3 a, tsp_vec3 b, tsp_vec3 c) {
     tsp_vec3 middle = tsp_vec3_lerp(tsp_vec3_lerp(a, b, 0.5F), c, 1.0F / 3);
     float flatness = tsp_vec3_normalize(tsp_vec3_cross(tsp_vec3_sub(b, a), tsp_vec3_sub(c, a))).y;
-    unsigned rgb = mix_colors(0x5f9a45, 0x9bbb52, 0.5 + noise(middle.x, middle.z, 45, 4));
-    rgb = mix_colors(rgb, 0x4c8348, smooth_ramp(15, 45, middle.y));
-    rgb = mix_colors(rgb, 0x8d8a7c, smooth_ramp(0.8F, 0.66F, flatness));
-    rgb = mix_colors(rgb, 0xd6c591, smooth_ramp(-1.1F, -2.1F, middle.y));
+    unsigned rgb = tsp_mix_colors(0x5f9a45, 0x9bbb52, 0.5 + noise(middle.x, middle.z, 45, 4));
+    rgb = tsp_mix_colors(rgb, 0x4c8348, smooth_ramp(15, 45, middle.y));
+    rgb = tsp_mix_colors(rgb, 0x8d8a7c, smooth_ramp(0.8F, 0.66F, flatness));
+    rgb = tsp_mix_colors(rgb, 0xd6c591, smooth_ramp(-1.1F, -2.1F, middle.y));
     for (size_t i = 0; i < COUNT_OF(plots); i++) {
         if (plots[i].crop[0] && plot_distance(&plots[i], middle.x, middle.z) == 0) {
             rgb = plots[i].crop[row % 2];
         }
     }
-    sketch_polygon(town_sketch(place, LAYER_GRASS),
-                   mix_colors(rgb, 0x304020, town_random(place, 0, 0.05)), POINTS(a, b, c));
+    tsp_sketch_polygon(town_sketch(place, LAYER_GRASS),
+                       tsp_mix_colors(rgb, 0x304020, town_random(place, 0, 0.05)), POINTS(a, b, c));
 }
 
-static void sketch_mountains(town *place) {
-    sketch s = town_sketch(place, LAYER_DECALS);
+static void tsp_sketch_mountains(town *place) {
+    tsp_sketch s = town_sketch(place, LAYER_DECALS);
     for (int peak = 0; peak < 30; peak++) {
         double bearing = TSP_TAU * peak / 30 + town_random(place, -0.06, 0.06);
         double distance = town_random(place, 640, 860);
         double height = town_random(place, 0.17, 0.3) * distance;
         double radius = town_random(place, 0.95, 1.3) * height;
-        sketch mountain =
-            sketch_moved(s, AT(distance * sin(bearing), 0, distance * cos(bearing)), 2.4 * peak);
-        sketch_cone(mountain, mix_colors(0x5f7f78, 0x77849a, town_random(place, 0, 1)), AT(0, 0, 0),
-                    radius, 0, height, 7);
+        tsp_sketch mountain = tsp_sketch_moved(
+            s, AT(distance * sin(bearing), 0, distance * cos(bearing)), 2.4 * peak);
+        tsp_sketch_cone(mountain, tsp_mix_colors(0x5f7f78, 0x77849a, town_random(place, 0, 1)),
+                        AT(0, 0, 0), radius, 0, height, 7);
         if (height > 170) {
-            sketch_cone(sketch_moved(mountain, AT(0, 0, 0), 0.3), 0xf4f6fa, AT(0, 0.74 * height, 0),
-                        0.27 * radius, 0, 0.265 * height, 7);
+            tsp_sketch_cone(tsp_sketch_moved(mountain, AT(0, 0, 0), 0.3), 0xf4f6fa,
+                            AT(0, 0.74 * height, 0), 0.27 * radius, 0, 0.265 * height, 7);
         }
     }
 }
@@ -145,8 +143,9 @@ static void add_boundary_walls(town *place) {
     const double side = (LAND_CELLS - 4) * LAND_CELL;
     tsp_vec3 middle = grid_point(place, LAND_CELLS / 2, LAND_CELLS / 2);
     for (int edge = 0; edge < 4; edge++) {
-        sketch s = sketch_moved(town_sketch(place, LAYER_INVISIBLE), middle, edge * QUARTER_TURN);
-        sketch_rectangle(s, 0, AT(0, 100, -side / 2), side, 200);
+        tsp_sketch s =
+            tsp_sketch_moved(town_sketch(place, LAYER_INVISIBLE), middle, edge * QUARTER_TURN);
+        tsp_sketch_rectangle(s, 0, AT(0, 100, -side / 2), side, 200);
     }
 }
 
@@ -165,8 +164,8 @@ void build_land(town *place) {
         }
     }
     tsp_builder_plane(
-        sketch_prepare(town_sketch(place, LAYER_WATER), 0x3f93b5, AT(20, WATER_LEVEL, 105)), 560,
-        60);
-    sketch_mountains(place);
+        tsp_sketch_prepare(town_sketch(place, LAYER_WATER), 0x3f93b5, AT(20, WATER_LEVEL, 105)),
+        560, 60);
+    tsp_sketch_mountains(place);
     add_boundary_walls(place);
 }

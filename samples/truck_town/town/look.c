@@ -2,13 +2,10 @@
  * view can be culled. */
 #include "plan.h"
 
-#include "app/app.h"
-#include "base/scalar.h"
 #include "common/sample.h"
 
 #include <truespin/body.h>
 
-#include <stb_perlin.h>
 #include <stdlib.h>
 
 #define TILES 10           /* along each side */
@@ -36,9 +33,8 @@ static tsp_material_id grainy_material(tsp_renderer *renderer) {
             float shade = 240;
             for (int waves = 4; waves < TEXTURE_PIXELS; waves *= 4) {
                 float scale = (float)waves / TEXTURE_PIXELS;
-                shade +=
-                    (waves > 16 ? 14.0F : 6.0F) *
-                    stb_perlin_noise3((float)x * scale, (float)y * scale, 0.5F, waves, waves, 0);
+                shade += (waves > 16 ? 14.0F : 6.0F) *
+                         tsp_noise(AT((float)x * scale, (float)y * scale, 0.5F), waves, 0);
             }
             uint8_t grey = (uint8_t)fminf(shade, 255);
             pixels[y][x][0] = pixels[y][x][1] = pixels[y][x][2] = grey;
@@ -114,24 +110,24 @@ town_look *town_look_create(const town *place, tsp_renderer *renderer) {
     look->place = place;
     look->materials[LAYER_GRASS] = look->materials[LAYER_PAVING] = grainy_material(renderer);
     look->materials[LAYER_WATER] = look->materials[LAYER_WINDOWS] =
-        look->materials[LAYER_LIT_WINDOWS] = sketch_material(renderer, 0.15, 0, 1);
+        look->materials[LAYER_LIT_WINDOWS] = sample_material(renderer, 0.15, 0, 1);
     for (layer which = 0; which < LAYER_COUNT; which++) {
         if (which != LAYER_INVISIBLE) {
             upload_layer(look, renderer, which);
         }
     }
-    sketch s = sketch_on(sketch_builder());
+    tsp_sketch s = tsp_sketch_on(sample_builder());
     for (plant_kind kind = 0; kind < PLANT_COUNT; kind++) {
-        sketch_plant(s, kind);
-        look->plants[kind] = sketch_upload(s.builder, renderer);
+        tsp_sketch_plant(s, kind);
+        look->plants[kind] = sample_upload(s.builder, renderer);
     }
     for (prop_kind kind = 0; kind < PROP_COUNT; kind++) {
-        sketch_prop(s, kind);
-        look->props[kind] = sketch_upload(s.builder, renderer);
+        tsp_sketch_prop(s, kind);
+        look->props[kind] = sample_upload(s.builder, renderer);
     }
     for (rotor_kind kind = 0; kind < ROTOR_COUNT; kind++) {
-        sketch_rotor(s, kind);
-        look->rotors[kind] = sketch_upload(s.builder, renderer);
+        tsp_sketch_rotor(s, kind);
+        look->rotors[kind] = sample_upload(s.builder, renderer);
     }
     tsp_builder_destroy(s.builder);
     return look;
@@ -143,7 +139,7 @@ static tsp_item layer_item(const town_look *look, layer which, float darkness) {
     item.casts_shadow = which == LAYER_SOLID || which == LAYER_TRIM;
     if (which == LAYER_WINDOWS || which == LAYER_LIT_WINDOWS) {
         float lit = which == LAYER_LIT_WINDOWS ? darkness : 0;
-        item.tint = tsp_rgb(mix_colors(0x46637f, 0xffc873, 2 * lit));
+        item.tint = tsp_rgb(tsp_mix_colors(0x46637f, 0xffc873, 2 * lit));
         item.glow = 1.3F * lit;
     } else if (which == LAYER_LAMPS) {
         item.glow = 0.25F + 1.5F * darkness;

@@ -2,7 +2,7 @@
 #ifndef TOWN_PLAN_H
 #define TOWN_PLAN_H
 
-#include "common/sketch.h"
+#include "common/sample.h"
 #include "town.h"
 
 #define QUARTER_TURN (TSP_PI / 2)
@@ -94,10 +94,10 @@ struct town {
 };
 
 /* Returns a sketch that adds to a layer, in world coordinates. */
-sketch town_sketch(const town *place, layer which);
+tsp_sketch town_sketch(const town *place, layer which);
 
 /* Returns a sketch with the frame of `s` that adds to another layer. */
-sketch on_layer(const town *place, sketch s, layer which);
+tsp_sketch on_layer(const town *place, tsp_sketch s, layer which);
 
 /* Returns a random number in a range. The sequence is the same on every machine. */
 double town_random(town *place, double low, double high);
@@ -147,7 +147,7 @@ void add_plant(town *place, plant_kind kind, tsp_vec3 foot, double size);
 void scatter_plants(town *place);
 
 /* Models one plant of a kind at the sketch's origin. */
-void sketch_plant(sketch s, plant_kind kind);
+void tsp_sketch_plant(tsp_sketch s, plant_kind kind);
 
 /* houses.c, landmarks.c and park.c */
 void build_streets(town *place);
@@ -156,10 +156,10 @@ void build_park(town *place);
 
 /* Models a gabled roof whose ridge runs along Z. `eaves` is the top corner of the walls, and `rise`
  * is the ridge's height above it. `wall` and `tiles` are colours. */
-void sketch_roof(sketch s, unsigned wall, unsigned tiles, tsp_vec3 eaves, double rise);
+void tsp_sketch_roof(tsp_sketch s, unsigned wall, unsigned tiles, tsp_vec3 eaves, double rise);
 
 /* Adds a lamp at the sketch's origin, with its arm along +Z. */
-void add_street_lamp(town *place, sketch s);
+void add_street_lamp(town *place, tsp_sketch s);
 
 /* props.c */
 
@@ -173,15 +173,15 @@ void add_brick_wall(town *place, tsp_vec3 foot);
 float add_plank_bridge(town *place, tsp_vec3 start);
 
 /* Models one prop of a kind, centred on the sketch's origin. */
-void sketch_prop(sketch s, prop_kind kind);
+void tsp_sketch_prop(tsp_sketch s, prop_kind kind);
 
 /* rotors.c */
 
 /* Creates the scene node of a rotor, which spins about the +Z of the sketch's frame. */
-void add_rotor(town *place, rotor_kind kind, sketch s);
+void add_rotor(town *place, rotor_kind kind, tsp_sketch s);
 
 /* Models a rotor's hub and blades. */
-void sketch_rotor(sketch s, rotor_kind kind);
+void tsp_sketch_rotor(tsp_sketch s, rotor_kind kind);
 int rotor_blades(rotor_kind kind);
 
 #endif

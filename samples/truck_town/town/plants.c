@@ -1,41 +1,39 @@
 /* Trees, bushes and rocks. Each kind is one mesh, drawn in many places. */
 #include "plan.h"
 
-#include <stb_perlin.h>
-
 #define BARK 0x6e4f38
 
-static void sketch_broadleaf(sketch s, unsigned leaves, unsigned highlight) {
-    sketch_cone(s, BARK, AT(0, -0.5, 0), 0.34, 0.2, 3.8, 5);
-    sketch_blob(s, leaves, AT(0, 4.7, 0), AT(2.5, 2.2, 2.5), 1);
-    sketch_blob(s, highlight, AT(1.4, 3.7, 0.7), AT(1.6, 1.3, 1.6), 2);
+static void tsp_sketch_broadleaf(tsp_sketch s, unsigned leaves, unsigned highlight) {
+    tsp_sketch_cone(s, BARK, AT(0, -0.5, 0), 0.34, 0.2, 3.8, 5);
+    tsp_sketch_blob(s, leaves, AT(0, 4.7, 0), AT(2.5, 2.2, 2.5), 1);
+    tsp_sketch_blob(s, highlight, AT(1.4, 3.7, 0.7), AT(1.6, 1.3, 1.6), 2);
 }
 
-void sketch_plant(sketch s, plant_kind kind) {
+void tsp_sketch_plant(tsp_sketch s, plant_kind kind) {
     switch (kind) {
     case PLANT_PINE:
-        sketch_cone(s, BARK, AT(0, -0.8, 0), 0.3, 0.22, 2.8, 4);
+        tsp_sketch_cone(s, BARK, AT(0, -0.8, 0), 0.3, 0.22, 2.8, 4);
         for (int tier = 0; tier < 3; tier++) {
-            sketch_cone(sketch_moved(s, AT(0, 0, 0), tier),
-                        mix_colors(0x2c6644, 0x468550, tier / 2.0), AT(0, 1.6 + 2 * tier, 0),
-                        2.5 - 0.6 * tier, 0, 3.9, 6);
+            tsp_sketch_cone(tsp_sketch_moved(s, AT(0, 0, 0), tier),
+                            tsp_mix_colors(0x2c6644, 0x468550, tier / 2.0),
+                            AT(0, 1.6 + 2 * tier, 0), 2.5 - 0.6 * tier, 0, 3.9, 6);
         }
         break;
     case PLANT_OAK:
-        sketch_broadleaf(s, 0x58993f, 0x77ad45);
+        tsp_sketch_broadleaf(s, 0x58993f, 0x77ad45);
         break;
     case PLANT_MAPLE:
-        sketch_broadleaf(s, 0xdd7f32, 0xe8a83a);
+        tsp_sketch_broadleaf(s, 0xdd7f32, 0xe8a83a);
         break;
     case PLANT_POPLAR:
-        sketch_cone(s, BARK, AT(0, -0.5, 0), 0.26, 0.2, 2.6, 5);
-        sketch_blob(s, 0x7ba83c, AT(0, 5.6, 0), AT(1.4, 4.3, 1.4), 3);
+        tsp_sketch_cone(s, BARK, AT(0, -0.5, 0), 0.26, 0.2, 2.6, 5);
+        tsp_sketch_blob(s, 0x7ba83c, AT(0, 5.6, 0), AT(1.4, 4.3, 1.4), 3);
         break;
     case PLANT_BUSH:
-        sketch_blob(s, 0x4d8f42, AT(0, 0.45, 0), AT(1.1, 0.85, 1.1), 4);
+        tsp_sketch_blob(s, 0x4d8f42, AT(0, 0.45, 0), AT(1.1, 0.85, 1.1), 4);
         break;
     default:
-        sketch_blob(s, 0x99978f, AT(0, 0.1, 0), AT(1.1, 0.7, 0.85), 5);
+        tsp_sketch_blob(s, 0x99978f, AT(0, 0.1, 0), AT(1.1, 0.7, 0.85), 5);
     }
 }
 
@@ -44,16 +42,16 @@ void add_plant(town *place, plant_kind kind, tsp_vec3 foot, double size) {
     if (instances->count == MAX_PLANTS) {
         return;
     }
-    sketch s =
-        sketch_moved(town_sketch(place, LAYER_INVISIBLE), foot, town_random(place, 0, TSP_TAU));
-    s = sketch_scaled(s, AT(size, size, size));
+    tsp_sketch s =
+        tsp_sketch_moved(town_sketch(place, LAYER_INVISIBLE), foot, town_random(place, 0, TSP_TAU));
+    s = tsp_sketch_scaled(s, AT(size, size, size));
     instances->matrices[instances->count] = s.frame;
     instances->tints[instances->count++] =
-        tsp_rgb(mix_colors(0xffffff, 0xc4d0c0, town_random(place, 0, 1)));
+        tsp_rgb(tsp_mix_colors(0xffffff, 0xc4d0c0, town_random(place, 0, 1)));
     if (kind == PLANT_ROCK) {
-        sketch_plant(s, kind);
+        tsp_sketch_plant(s, kind);
     } else if (kind != PLANT_BUSH) {
-        sketch_box(s, BARK, AT(0, 1.5, 0), AT(0.5, 4, 0.5));
+        tsp_sketch_box(s, BARK, AT(0, 1.5, 0), AT(0.5, 4, 0.5));
     }
 }
 
@@ -82,7 +80,7 @@ void scatter_plants(town *place) {
         double x = town_random(place, -285, 325);
         double z = town_random(place, -295, 315);
         float clearance = land_clearance(place, x, z);
-        float wood = stb_perlin_noise3_seed((float)x / 75, 0.5F, (float)z / 75, 0, 0, 0, 7);
+        float wood = tsp_noise(AT((float)x / 75, 0.5F, (float)z / 75), 0, 7);
         double chance = (clearance < 28 ? 0.5 : 0.06) + 0.65 * smooth_ramp(0, 0.3F, wood);
         if (clearance > 11 && !is_run_up(x, z) && town_random(place, 0, 1) < chance) {
             tsp_vec3 foot = land_at(place, x, z);

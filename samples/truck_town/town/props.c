@@ -1,7 +1,7 @@
 /* Props: rigid bodies for cars to knock over. Each one's origin is at its centre. */
 #include "plan.h"
 
-#include "app/app.h"
+#include "common/sample.h"
 
 #include <truespin/body.h>
 #include <truespin/joint.h>
@@ -123,37 +123,37 @@ void town_reset_props(town *place) {
 }
 
 /* Revolves an outline about Y, and gives its segments the two colours alternately. */
-static void sketch_striped_lathe(sketch s, unsigned first, unsigned second,
-                                 const tsp_profile_point *outline, size_t count) {
+static void tsp_sketch_striped_lathe(tsp_sketch s, unsigned first, unsigned second,
+                                     const tsp_profile_point *outline, size_t count) {
     for (size_t i = 0; i + 1 < count; i++) {
-        tsp_builder_lathe(sketch_prepare(s, i % 2 ? second : first, AT(0, 0, 0)), outline + i, 2,
-                          14);
+        tsp_builder_lathe(tsp_sketch_prepare(s, i % 2 ? second : first, AT(0, 0, 0)), outline + i,
+                          2, 14);
     }
 }
 
-static void sketch_crate(sketch s) {
-    sketch_box(s, 0xd2a264, AT(0, 0, 0), AT(0.92, 0.92, 0.92));
+static void tsp_sketch_crate(tsp_sketch s) {
+    tsp_sketch_box(s, 0xd2a264, AT(0, 0, 0), AT(0.92, 0.92, 0.92));
     for (int side = 0; side < 4; side++) {
-        sketch face = sketch_moved(s, AT(0, 0, 0), side * QUARTER_TURN);
-        sketch_box(face, 0x9c6c3c, AT(0.44, 0, 0.44), AT(0.12, 1, 0.12));
-        sketch_box(face, 0x9c6c3c, AT(0, 0.44, 0.44), AT(0.76, 0.12, 0.12));
-        sketch_box(face, 0x9c6c3c, AT(0, -0.44, 0.44), AT(0.76, 0.12, 0.12));
-        sketch_beam(face, 0xb07e48, AT(-0.4, -0.4, 0.43), AT(0.4, 0.4, 0.43), 0.11);
+        tsp_sketch face = tsp_sketch_moved(s, AT(0, 0, 0), side * QUARTER_TURN);
+        tsp_sketch_box(face, 0x9c6c3c, AT(0.44, 0, 0.44), AT(0.12, 1, 0.12));
+        tsp_sketch_box(face, 0x9c6c3c, AT(0, 0.44, 0.44), AT(0.76, 0.12, 0.12));
+        tsp_sketch_box(face, 0x9c6c3c, AT(0, -0.44, 0.44), AT(0.76, 0.12, 0.12));
+        tsp_sketch_beam(face, 0xb07e48, AT(-0.4, -0.4, 0.43), AT(0.4, 0.4, 0.43), 0.11);
     }
 }
 
 /* Each plank carries its own length of the hand ropes. */
-static void sketch_plank(sketch s) {
+static void tsp_sketch_plank(tsp_sketch s) {
     for (int side = -1; side <= 1; side += 2) {
         double z = side * (PLANK_WIDTH / 2 - 0.06);
-        sketch_box(s, side < 0 ? 0xb98a52 : 0xa87a46, AT(0.245 * side, 0, 0),
-                   AT(0.46, PLANK_THICKNESS, PLANK_WIDTH));
-        sketch_beam(s, 0x6b4a35, AT(0, 0, z), AT(0, 1, z), 0.06);
-        sketch_rod(s, 0xe0cfa0, AT(-0.52, 0.95, z), AT(0.52, 0.95, z), 0.035);
+        tsp_sketch_box(s, side < 0 ? 0xb98a52 : 0xa87a46, AT(0.245 * side, 0, 0),
+                       AT(0.46, PLANK_THICKNESS, PLANK_WIDTH));
+        tsp_sketch_beam(s, 0x6b4a35, AT(0, 0, z), AT(0, 1, z), 0.06);
+        tsp_sketch_rod(s, 0xe0cfa0, AT(-0.52, 0.95, z), AT(0.52, 0.95, z), 0.035);
     }
 }
 
-void sketch_prop(sketch s, prop_kind kind) {
+void tsp_sketch_prop(tsp_sketch s, prop_kind kind) {
     static const tsp_profile_point barrel[] = {{0, -0.525F},   {0.36F, -0.525F}, {0.36F, -0.17F},
                                                {0.36F, 0.17F}, {0.36F, 0.525F},  {0, 0.525F}};
     static const tsp_profile_point cone[] = {
@@ -166,33 +166,33 @@ void sketch_prop(sketch s, prop_kind kind) {
                                              {0.48F, 0.99F},  {0, 1.1F}};
     switch (kind) {
     case PROP_CRATE:
-        sketch_crate(s);
+        tsp_sketch_crate(s);
         break;
     case PROP_BARREL:
-        sketch_striped_lathe(s, WHITE, 0x2f86c9, barrel, COUNT_OF(barrel));
+        tsp_sketch_striped_lathe(s, WHITE, 0x2f86c9, barrel, COUNT_OF(barrel));
         break;
     case PROP_CONE:
-        sketch_box(s, 0xf0622a, AT(0, -0.35, 0), AT(0.48, 0.05, 0.48));
-        sketch_striped_lathe(s, 0xf0622a, WHITE, cone, COUNT_OF(cone));
+        tsp_sketch_box(s, 0xf0622a, AT(0, -0.35, 0), AT(0.48, 0.05, 0.48));
+        tsp_sketch_striped_lathe(s, 0xf0622a, WHITE, cone, COUNT_OF(cone));
         break;
     case PROP_PIN:
-        tsp_builder_lathe(sketch_prepare(s, 0xf8f6f0, AT(0, 0, 0)), pin, COUNT_OF(pin), 14);
-        sketch_rod(s, 0xd6453a, AT(0, 0.32, 0), AT(0, 0.5, 0), 0.155);
+        tsp_builder_lathe(tsp_sketch_prepare(s, 0xf8f6f0, AT(0, 0, 0)), pin, COUNT_OF(pin), 14);
+        tsp_sketch_rod(s, 0xd6453a, AT(0, 0.32, 0), AT(0, 0.5, 0), 0.155);
         break;
     case PROP_BRICK:
     case PROP_HALF_BRICK:
-        sketch_box(s, kind == PROP_BRICK ? 0xb5523a : 0xa34630, AT(0, 0, 0),
-                   AT(BRICK_HEIGHT, BRICK_HEIGHT - 0.03, kinds[kind].depth - 0.02));
-        sketch_box(s, 0xd8d0c0, AT(0, 0, 0),
-                   AT(BRICK_HEIGHT - 0.02, BRICK_HEIGHT, kinds[kind].depth + 0.01));
+        tsp_sketch_box(s, kind == PROP_BRICK ? 0xb5523a : 0xa34630, AT(0, 0, 0),
+                       AT(BRICK_HEIGHT, BRICK_HEIGHT - 0.03, kinds[kind].depth - 0.02));
+        tsp_sketch_box(s, 0xd8d0c0, AT(0, 0, 0),
+                       AT(BRICK_HEIGHT - 0.02, BRICK_HEIGHT, kinds[kind].depth + 0.01));
         break;
     case PROP_PLANK:
-        sketch_plank(s);
+        tsp_sketch_plank(s);
         break;
     case PROP_BALL:
-        sketch_striped_lathe(s, WHITE, 0xd6453a, ball, COUNT_OF(ball));
+        tsp_sketch_striped_lathe(s, WHITE, 0xd6453a, ball, COUNT_OF(ball));
         break;
     default:
-        sketch_cone(s, 0xe0bd5c, AT(0, -0.6, 0), 0.75, 0.75, 1.2, 12);
+        tsp_sketch_cone(s, 0xe0bd5c, AT(0, -0.6, 0), 0.75, 0.75, 1.2, 12);
     }
 }

@@ -1,8 +1,7 @@
 /* Roads: curves through a few points, and their asphalt, verges and paint. */
 #include "plan.h"
 
-#include "app/app.h"
-#include "base/scalar.h"
+#include "common/sample.h"
 
 #define ASPHALT 0x56585f
 #define GRAVEL 0xb3a583
@@ -118,7 +117,7 @@ void lay_out_roads(town *place) {
 
 /* Adds one quad of a band along the road, from point `index` to the next. In the edges `right` and
  * `left`, X is the offset to the road's left and Y is the height above it. */
-static void add_strip(sketch s, unsigned rgb, const road *way, int index, tsp_vec3 right,
+static void add_strip(tsp_sketch s, unsigned rgb, const road *way, int index, tsp_vec3 right,
                       tsp_vec3 left) {
     tsp_vec3 corners[4];
     for (int k = 0; k < 4; k++) {
@@ -127,15 +126,15 @@ static void add_strip(sketch s, unsigned rgb, const road *way, int index, tsp_ve
         corners[k] = tsp_vec3_add_scaled(road_point(way, at), road_left(way, at), edge.x);
         corners[k].y += edge.y;
     }
-    sketch_polygon(s, rgb, corners, 4);
+    tsp_sketch_polygon(s, rgb, corners, 4);
 }
 
 /* Models a road's asphalt, gravel verges and lines, leaving gaps where it meets `other`. It is
  * lowered by `depth`, so that the two surfaces do not z-fight there. */
 static void build_road(town *place, const road *way, const road *other, float depth) {
     const float half = ROAD_HALF_WIDTH;
-    sketch paving = sketch_moved(town_sketch(place, LAYER_PAVING), AT(0, -depth, 0), 0);
-    sketch paint = on_layer(place, sketch_moved(paving, AT(0, 0.02, 0), 0), LAYER_DECALS);
+    tsp_sketch paving = tsp_sketch_moved(town_sketch(place, LAYER_PAVING), AT(0, -depth, 0), 0);
+    tsp_sketch paint = on_layer(place, tsp_sketch_moved(paving, AT(0, 0.02, 0), 0), LAYER_DECALS);
     for (int i = 0; i < way->count - !way->closed; i++) {
         add_strip(paving, ASPHALT, way, i, AT(-half, 0, 0), AT(0, 0, 0));
         add_strip(paving, ASPHALT, way, i, AT(0, 0, 0), AT(half, 0, 0));
@@ -159,9 +158,10 @@ static void build_road(town *place, const road *way, const road *other, float de
 /* Paints the four zebra crossings at the crossroads. */
 static void paint_crossings(town *place) {
     for (int arm = 0; arm < 4; arm++) {
-        sketch s = sketch_moved(town_sketch(place, LAYER_DECALS), AT(0, 0, 0), arm * QUARTER_TURN);
+        tsp_sketch s =
+            tsp_sketch_moved(town_sketch(place, LAYER_DECALS), AT(0, 0, 0), arm * QUARTER_TURN);
         for (int bar = -4; bar < 4; bar++) {
-            tsp_builder_plane(sketch_prepare(s, PAINT, AT(bar + 0.5, 0.02, 9)), 0.55F, 3);
+            tsp_builder_plane(tsp_sketch_prepare(s, PAINT, AT(bar + 0.5, 0.02, 9)), 0.55F, 3);
         }
     }
 }
@@ -174,10 +174,10 @@ static void add_marker_posts(town *place) {
         tsp_vec3 foot = tsp_vec3_add_scaled(middle, road_left(ring, i / 2), i % 2 ? 5.8F : -5.8F);
         if (middle.y > 0.1F && river_distance(middle.x, middle.z) > VALLEY_HALF_WIDTH + 5 &&
             fabsf(middle.z) > 8) {
-            sketch s = sketch_moved(town_sketch(place, LAYER_TRIM), foot, 0);
-            sketch_box(s, PAINT, AT(0, 0.3, 0), AT(0.14, 1.1, 0.14));
-            sketch_box(on_layer(place, s, LAYER_LAMPS), 0xe04030, AT(0, 0.68, 0),
-                       AT(0.16, 0.14, 0.16));
+            tsp_sketch s = tsp_sketch_moved(town_sketch(place, LAYER_TRIM), foot, 0);
+            tsp_sketch_box(s, PAINT, AT(0, 0.3, 0), AT(0.14, 1.1, 0.14));
+            tsp_sketch_box(on_layer(place, s, LAYER_LAMPS), 0xe04030, AT(0, 0.68, 0),
+                           AT(0.16, 0.14, 0.16));
         }
     }
 }

@@ -3,7 +3,7 @@
  * however far it turns in a tick. */
 #include "plan.h"
 
-#include "app/app.h"
+#include "common/sample.h"
 
 #include <truespin/body.h>
 
@@ -26,7 +26,7 @@ static const struct {
     [ROTOR_FAN] = {"fan", 40, 2, 0.3, 2.6, 1.5, 0x24508a},
 };
 
-void add_rotor(town *place, rotor_kind kind, sketch s) {
+void add_rotor(town *place, rotor_kind kind, tsp_sketch s) {
     tsp_node_id mount;
     tsp_pose pose = tsp_mat4_decompose(&s.frame, NULL, NULL);
     app_require(tsp_node_create(place->scene, TSP_NO_NODE, pose, &mount), NULL);
@@ -39,21 +39,22 @@ int rotor_blades(rotor_kind kind) {
     return kinds[kind].blades;
 }
 
-void sketch_rotor(sketch s, rotor_kind kind) {
+void tsp_sketch_rotor(tsp_sketch s, rotor_kind kind) {
     double tip = kinds[kind].tip;
     double chord = kinds[kind].chord;
     double band = 0.75 * tip;
-    sketch_rod(s, 0x3a3f48, AT(0, 0, -0.5 * chord), AT(0, 0, 0.3 * chord), 0.3 * chord);
+    tsp_sketch_rod(s, 0x3a3f48, AT(0, 0, -0.5 * chord), AT(0, 0, 0.3 * chord), 0.3 * chord);
     for (int i = 0; i < kinds[kind].blades; i++) {
-        sketch arm = sketch_turned(s, AT(0, 0, 0), AT(0, 0, 1), TSP_TAU * i / kinds[kind].blades);
-        sketch blade = sketch_moved(arm, AT(0, 0, 0), 0.25);
-        sketch_beam(arm, 0x6b4a35, AT(0, 0, 0), AT(0, tip, 0), 0.12 * chord);
-        sketch_prism(blade, kinds[kind].rgb, AT(0, 0, 0.04),
-                     POINTS(AT(0, kinds[kind].root, 0), AT(0.7 * chord, kinds[kind].root, 0),
-                            AT(chord, band, 0), AT(0, band, 0)));
-        sketch_prism(blade, 0xd6453a, AT(0, 0, 0.04),
-                     POINTS(AT(0, band, 0), AT(chord, band, 0), AT(0.8 * chord, 0.96 * tip, 0),
-                            AT(0, tip, 0)));
+        tsp_sketch arm =
+            tsp_sketch_turned(s, AT(0, 0, 0), AT(0, 0, 1), TSP_TAU * i / kinds[kind].blades);
+        tsp_sketch blade = tsp_sketch_moved(arm, AT(0, 0, 0), 0.25);
+        tsp_sketch_beam(arm, 0x6b4a35, AT(0, 0, 0), AT(0, tip, 0), 0.12 * chord);
+        tsp_sketch_prism(blade, kinds[kind].rgb, AT(0, 0, 0.04),
+                         POINTS(AT(0, kinds[kind].root, 0), AT(0.7 * chord, kinds[kind].root, 0),
+                                AT(chord, band, 0), AT(0, band, 0)));
+        tsp_sketch_prism(blade, 0xd6453a, AT(0, 0, 0.04),
+                         POINTS(AT(0, band, 0), AT(chord, band, 0), AT(0.8 * chord, 0.96 * tip, 0),
+                                AT(0, tip, 0)));
     }
 }
 

@@ -1,24 +1,22 @@
 #include "plan.h"
 
-#include "app/app.h"
-#include "base/scalar.h"
-#include "common/car/camera_rig.h"
 #include "common/sample.h"
+#include <truespin/camera_rig.h>
 
 #include <truespin/ground.h>
 
 #include <stdlib.h>
 
-sketch town_sketch(const town *place, layer which) {
-    return sketch_on(place->layers[which]);
+tsp_sketch town_sketch(const town *place, layer which) {
+    return tsp_sketch_on(place->layers[which]);
 }
 
-sketch on_layer(const town *place, sketch s, layer which) {
-    return sketch_into(s, place->layers[which]);
+tsp_sketch on_layer(const town *place, tsp_sketch s, layer which) {
+    return tsp_sketch_into(s, place->layers[which]);
 }
 
 double town_random(town *place, double low, double high) {
-    return low + (high - low) * sample_random(&place->seed);
+    return low + (high - low) * tsp_random(&place->seed);
 }
 
 unsigned town_pick(town *place, const unsigned *choices, size_t count) {
@@ -35,7 +33,7 @@ static void add_layer_collision(const town *place, layer which) {
     if (which == LAYER_GRASS) {
         surface.grip = 0.75F;
         surface.rolling_resistance = 0.03F;
-        surface.tag = SURFACE_LOOSE;
+        surface.tag = TSP_SURFACE_LOOSE;
     }
     tsp_mesh mesh;
     tsp_error error;
@@ -46,7 +44,7 @@ static void add_layer_collision(const town *place, layer which) {
         (tsp_ground_mesh){mesh.positions, mesh.vertex_count, mesh.indices, mesh.triangle_count};
     def.surfaces = &surface;
     def.surface_count = 1;
-    def.filter.category = which == LAYER_INVISIBLE ? THIN_OBSTACLE_CATEGORY : TOWN_CATEGORY;
+    def.filter.category = which == LAYER_INVISIBLE ? TSP_THIN_OBSTACLE_CATEGORY : TOWN_CATEGORY;
     app_require(tsp_ground_create(place->world, &def, NULL, &error), &error);
 }
 
@@ -56,7 +54,7 @@ town *town_create(tsp_world *world) {
     place->scene = tsp_world_settings(world)->scene;
     place->seed = 1987;
     for (int which = 0; which < LAYER_COUNT; which++) {
-        place->layers[which] = sketch_builder();
+        place->layers[which] = sample_builder();
     }
     lay_out_roads(place);
     build_land(place);

@@ -32,6 +32,10 @@ typedef struct tsp_word_list {
 
 void tsp_word_list_add(tsp_word_list *list, const char *word);
 
+/* Writes text with "?" for control codes and broken UTF-8, so that a file's text cannot drive a
+ * terminal. */
+void tsp_write_plain_text(FILE *stream, const char *text);
+
 /* Writes text into XML or HTML, between tags or in a quoted attribute, so that it stays text. */
 void tsp_write_markup_text(FILE *stream, const char *text);
 

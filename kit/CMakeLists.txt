@@ -1,0 +1,4 @@
+tsp_add_library(kit DESCRIPTION "The game kit of truespin: loop, input, cars, effects, sound and HUD"
+                USES ${TSP_IMPORTER} render PACKAGES openal)
+target_include_directories(truespin_kit PRIVATE src)
+target_include_directories(truespin_kit SYSTEM PRIVATE ${TRUESPIN_STB})

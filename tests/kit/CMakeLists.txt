@@ -1,0 +1,6 @@
+if(NOT TARGET truespin::kit OR NOT TARGET truespin::io)
+    return()
+endif()
+include_directories(${PROJECT_SOURCE_DIR}/kit/src)
+pkg_check_modules(TEST_OPENAL REQUIRED IMPORTED_TARGET openal)
+tsp_add_tests(LABELS kit LINKS truespin::kit PkgConfig::TEST_OPENAL)
