@@ -255,9 +255,8 @@ tsp_result tsp_race_enter(tsp_race *race, const tsp_entry_def *def, tsp_error *e
         return FAIL(error, TSP_WRONG_STATE,
                     "the world was restored to before its race; call tsp_race_create() again");
     }
-    if (tsp_world_in_tick(race->world) || race->recorder) {
-        return FAIL(error, TSP_WRONG_STATE,
-                    "cars must enter between ticks, and before a replay is begun");
+    if (tsp_world_in_tick(race->world)) {
+        return FAIL(error, TSP_WRONG_STATE, "cars must enter between ticks");
     }
     if (race->car_count == TSP_MAX_RACE_CARS) {
         return FAIL(error, TSP_LIMIT, "a race has %d cars at most", TSP_MAX_RACE_CARS);
@@ -271,6 +270,7 @@ tsp_result tsp_race_enter(tsp_race *race, const tsp_entry_def *def, tsp_error *e
     car->human = def->human;
     car->skill = def->skill;
     car->entered = *def->car;
+    car->joining = race->recorder != NULL;
     tsp_result result = set_up_car(car, error);
     if (result != TSP_OK) {
         tsp_vehicle_destroy(def->vehicle ? NULL : car->vehicle);

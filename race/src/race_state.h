@@ -59,6 +59,7 @@ typedef struct race_car {
     tsp_speed_plan *plans[LINE_COUNT];
     tsp_lap *laps;
     tsp_arrival arrival;
+    bool joining;        /* it has entered a recorded race since the last tick */
     bool changed;        /* its vehicle has another definition than `def` */
     tsp_vehicle_def def; /* that its driver goes by */
     tsp_vehicle_def entered;

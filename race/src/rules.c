@@ -127,7 +127,8 @@ static tsp_result before_tick(void *context) {
     }
     for (int i = 0; i < race->car_count; i++) {
         race_car *car = race->cars[i];
-        car->arrival = (tsp_arrival){.kind = TSP_ARRIVAL_DROVE};
+        car->arrival = car->joining ? car->arrival : (tsp_arrival){.kind = TSP_ARRIVAL_DROVE};
+        car->joining &= tsp_world_in_preview(race->world);
         if (is_retired(car)) {
             car->arrival.kind = TSP_ARRIVAL_RETIRED;
             continue;

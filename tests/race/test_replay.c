@@ -274,6 +274,59 @@ TEST(a_replay_of_format_1_always_tells_its_player_and_model) {
     tsp_replay_destroy(replay);
 }
 
+TEST(a_replay_of_format_2_always_plays) {
+    /* One lap of a ring with a radius of 20 m. This file must never change either. */
+    tsp_replay *replay = opened(TEST_SOURCE "/tests/race/format2.replay");
+    const tsp_replay_info *info = tsp_replay_get_info(replay);
+    assert_int_equal(info->format, 2);
+    assert_int_equal(info->ending, TSP_REPLAY_WHOLE);
+    assert_near(info->seconds, 10.6, 1e-9);
+    for (int i = 0; i <= 10; i++) {
+        assert_ok(tsp_replay_seek(replay, i, NULL));
+        tsp_node_id chassis = tsp_replay_node(replay, 0, "chassis");
+        tsp_vec3 place = tsp_node_drawn_pose(tsp_replay_scene(replay), chassis).position;
+        assert_near(tsp_vec3_length(place), 20, 4);
+    }
+    tsp_replay_destroy(replay);
+}
+
+static void destroy_at_2_55_s(void *user, const tsp_vehicle *vehicle, double time) {
+    (void)vehicle;
+    tsp_vehicle_destroy(time > 2.54 ? user : NULL);
+}
+
+TEST(cars_that_enter_in_mid_race_or_are_destroyed_inside_a_tick_verify) {
+    test_race test = race_open(NULL, 1, NULL);
+    race_fill(&test, "sports", 2);
+    const char *path = race_record(&test, "joiners.replay");
+    race_enter(&test, "kart", 1, false);
+    tsp_vehicle *doomed = tsp_race_vehicle(test.race, 0);
+    tsp_vehicle_set_observer(doomed, destroy_at_2_55_s, doomed);
+    race_run(&test, 4.25);
+    assert_true(tsp_race_standing(test.race, 0).retired);
+    race_enter(&test, "van", 1, false);
+    race_run(&test, 4);
+    assert_ok(tsp_replay_writer_finish(test.writer, NULL));
+
+    tsp_replay *replay = opened(path);
+    assert_int_equal(tsp_replay_get_info(replay)->car_count, 4);
+    assert_int_equal(tsp_replay_get_info(replay)->hash, tsp_race_hash(test.race));
+    tsp_replay_verdict verdict;
+    assert_ok(tsp_replay_verify(replay, &verdict, NULL));
+    assert_true(verdict.same);
+    tsp_scene *scene = tsp_replay_scene(replay);
+    tsp_node_id van = tsp_replay_node(replay, 3, "chassis");
+    assert_ok(tsp_replay_seek(replay, 100, NULL));
+    tsp_dvec3 end = tsp_vehicle_get_state(tsp_race_vehicle(test.race, 3)).position;
+    assert_true(tsp_node_visible(scene, van));
+    assert_vec3_near(tsp_node_drawn_pose(scene, van).position,
+                     tsp_v3((float)end.x, (float)end.y, (float)end.z), 0.001);
+    assert_ok(tsp_replay_seek(replay, 4, NULL));
+    assert_false(tsp_node_visible(scene, van));
+    tsp_replay_destroy(replay);
+    race_close(&test);
+}
+
 TEST(any_damage_is_found_and_placed_and_what_came_before_still_plays) {
     tsp_replay *replay = opened(FORMAT_1);
     size_t size = tsp_replay_get_info(replay)->bytes;
@@ -302,11 +355,11 @@ TEST(any_damage_is_found_and_placed_and_what_came_before_still_plays) {
         }
     }
     assert_above(reached, 2.9);
-    bytes[8] = 3;
+    bytes[8] = 99;
     tsp_error error;
     assert_result(tsp_replay_open(scratch_bytes("new.replay", bytes, size), NULL, &replay, &error),
                   TSP_BAD_FORMAT);
-    assert_contains(error.message, "has format 3");
+    assert_contains(error.message, "has format 99");
 }
 
 static tsp_result record(tsp_scene *scene, tsp_race *race, tsp_replay_writer **writer) {
@@ -458,15 +511,6 @@ TEST(a_model_is_found_after_it_or_its_replay_has_moved) {
     assert_string_equal(model_of("sent/r"), "beside");
 }
 
-TEST(no_car_joins_a_race_that_is_being_recorded) {
-    test_race test = race_open(track_of(ring, 60), 1, NULL);
-    race_fill(&test, "van", 1);
-    race_record(&test, "closed.replay");
-    tsp_vehicle_def late = car_named("van");
-    assert_result(enter_computer_car(test.race, &late, 1), TSP_WRONG_STATE);
-    race_close(&test);
-}
-
 TEST(a_tick_past_the_limit_is_refused_and_those_before_it_still_play) {
     test_race test = race_open(track_of(ring, 60), 100, NULL);
     race_fill(&test, "van", 1);
@@ -516,12 +560,13 @@ RUN_TESTS(cmocka_unit_test(a_replay_shows_what_was_drawn_forwards_backwards_and_
           cmocka_unit_test(a_replay_of_another_simulation_plays_but_is_not_compared),
           cmocka_unit_test(a_replay_made_on_another_ode_is_marked_and_says_so),
           cmocka_unit_test(a_replay_of_format_1_always_tells_its_player_and_model),
+          cmocka_unit_test(a_replay_of_format_2_always_plays),
+          cmocka_unit_test(cars_that_enter_in_mid_race_or_are_destroyed_inside_a_tick_verify),
           cmocka_unit_test(any_damage_is_found_and_placed_and_what_came_before_still_plays),
           cmocka_unit_test(running_out_of_memory_leaks_nothing),
           cmocka_unit_test(an_earlier_replay_stays_until_the_next_is_finished),
           cmocka_unit_test(two_races_that_write_one_path_at_once_are_both_kept),
           cmocka_unit_test(a_destroyed_car_retires_and_its_replay_still_verifies),
           cmocka_unit_test(a_model_is_found_after_it_or_its_replay_has_moved),
-          cmocka_unit_test(no_car_joins_a_race_that_is_being_recorded),
           cmocka_unit_test(a_tick_past_the_limit_is_refused_and_those_before_it_still_play),
           cmocka_unit_test(a_wheel_that_was_hidden_for_a_while_is_hidden_then_in_the_replay))

@@ -67,7 +67,7 @@ TSP_API tsp_result tsp_race_create(tsp_world *world, const tsp_race_def *def, ts
 
 /** Puts a car on the next box of the grid that has room for it. Cars are numbered from 0 in this
  *  order. One that joins in mid-race gets a box that no car is about to reach, and has all its laps
- *  to do. Fails with TSP_WRONG_STATE inside a tick, and once a replay is begun.
+ *  to do. Fails with TSP_WRONG_STATE inside a tick.
  *
  *  A driver that you then set with tsp_vehicle_set_driver() replaces the computer's, and the
  *  countdown and resets still apply. Destroying the vehicle retires the car. */

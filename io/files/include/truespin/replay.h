@@ -16,7 +16,7 @@ extern "C" {
 #endif
 
 /** The format that is written. Every earlier one is read too. */
-#define TSP_REPLAY_FORMAT 2
+#define TSP_REPLAY_FORMAT 3
 /** The most nodes in a replay. A four-wheeled car has 14. */
 #define TSP_MAX_REPLAY_NODES 8192
 /** The longest tick in a replay, in s. */
@@ -81,9 +81,10 @@ typedef struct tsp_replay_verdict {
 /** @name Writing
  *  @{ */
 
-/** Starts a file with the cars on the grid: call it after the last has entered, and before the
- *  first tick. The race's world needs a scene, and all nodes now under its cars are recorded.
- *  `entries` has one for each car; with NULL, the replay names no car and no model. If
+/** Starts a file with the cars on the grid, before the first tick. The race's world needs a scene,
+ *  and all nodes now under its cars are recorded. A car that enters later is added with the nodes
+ *  that it has in its first tick, and is hidden until then. `entries` has one for each car that is
+ *  in the race now; the others, and all for NULL, have no source and no model in the replay. If
  *  tsp_simulation_variant() is not 0, the host gets the warning "other-ode". */
 TSP_API tsp_result tsp_replay_writer_create(tsp_race *race, const tsp_replay_entry *entries,
                                             const char *path, tsp_replay_writer **writer,

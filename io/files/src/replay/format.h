@@ -28,6 +28,12 @@ enum {
     MAX_BLOCK_BYTES = 1 << 26
 };
 
+/* In the `count` of a later set-up block, which adds the cars that have entered since. */
+#define ADDITION 0x80000000U
+
+/* In CAR_ARRIVAL: the car was destroyed in the tick, or before that was written. */
+#define GONE_AFTER_TICK 0x100U
+
 /* The header of a block. The first block is the set-up, and its `count` is its size once
  * decompressed. Blocks of `count` ticks follow, and an empty block ends the file. */
 typedef struct block_header {
@@ -74,6 +80,10 @@ enum {
 
 static inline size_t car_column(int car) {
     return TICK_COLUMNS + (size_t)car * CAR_COLUMNS;
+}
+
+static inline tsp_arrival_kind arrival_of(const uint64_t *row, int car) {
+    return (tsp_arrival_kind)(row[car_column(car) + CAR_ARRIVAL] & (GONE_AFTER_TICK - 1));
 }
 
 static inline size_t node_column(int car_count, size_t node) {
@@ -125,6 +135,7 @@ typedef struct replay_setup {
     int car_count;
     replay_node *nodes;
     size_t node_count;
+    size_t car_capacity, node_capacity;
 } replay_setup;
 
 /* Adds a node's keys in one tick to a block's table. Returns false if memory runs out. */
@@ -135,13 +146,14 @@ bool tspi_put_keys(const tsp_host *host, cell_table *table, size_t tick, size_t 
 tsp_result tspi_play_keys(const cell_table *table, size_t tick, const replay_setup *setup,
                           tsp_scene *scene);
 
-/* Writes the set-up block with its header. A failed write shows when `output` is flushed. */
-tsp_result tspi_write_setup(tsp_output *output, const tsp_race *race,
+/* Writes a set-up block with its header, for the race's cars from `first_car` on, and their nodes.
+ * After the first, it is an addition. A failed write shows when `output` is flushed. */
+tsp_result tspi_write_setup(tsp_output *output, const tsp_race *race, int first_car,
                             const tsp_replay_entry *entries, const replay_node *nodes,
                             size_t node_count, tsp_error *error);
 
-/* Reads the set-up block of the file at `path`, and makes its nodes in `scene`. Release `read`
- * whether this fails or not. */
+/* Reads a set-up block of the file at `path` into `read`, which starts as zeros, and makes its
+ * nodes in `scene`. Release `read` whether this fails or not. */
 tsp_result tspi_read_setup(const uint8_t *block, const char *path, tsp_scene *scene,
                            replay_setup *read, tsp_error *error);
 void tspi_release_setup(const tsp_host *host, replay_setup *read);

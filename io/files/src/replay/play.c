@@ -35,14 +35,17 @@ static tsp_result play_tick(tsp_replay *replay, size_t index, uint64_t tick, tsp
     const unpacked_block *block;
     TRY(tspi_load_block(replay, index, &block, NULL, error));
     const replay_setup *setup = &replay->setup;
+    const block_entry *entry = &replay->blocks[index];
     const uint64_t *row = table_row(&block->ticks, tick - replay->blocks[index].tick);
     bool follows = tick > 0 && replay->shown == tick;
     tsp_result result =
         tsp_scene_begin_tick(replay->scene, tick ? double_of(row[TICK_SECONDS]) : 1);
     for (size_t i = 0; i < setup->node_count && result == TSP_OK; i++) {
-        bool drove = row[car_column(setup->nodes[i].car) + CAR_ARRIVAL] == TSP_ARRIVAL_DROVE;
-        result = play_node(replay->scene, setup->nodes[i].id,
-                           row + node_column(setup->car_count, i), !follows || !drove);
+        const replay_node *node = &setup->nodes[i];
+        result = i < entry->node_count
+                     ? play_node(replay->scene, node->id, row + node_column(entry->car_count, i),
+                                 !follows || arrival_of(row, node->car) != TSP_ARRIVAL_DROVE)
+                     : tsp_node_set_visible(replay->scene, node->id, false);
     }
     if (result == TSP_OK) {
         result = tspi_play_keys(&block->keys, (size_t)(tick - replay->blocks[index].tick), setup,

@@ -76,7 +76,8 @@ static tsp_result unpack_block(tsp_replay *replay, size_t index, unpacked_block 
     }
     size_t done = BLOCK_HEADER_BYTES;
     block->ticks.rows = header.count;
-    block->ticks.columns = node_column(replay->setup.car_count, replay->setup.node_count);
+    block->ticks.columns =
+        node_column(replay->blocks[index].car_count, replay->blocks[index].node_count);
     TRY(unpack(replay, &block->ticks, &done));
     TRY(unpack_keys(replay, &block->keys, &done));
     double time = index ? replay->blocks[index - 1].end : 0;
@@ -100,7 +101,7 @@ static tsp_result unpack_block(tsp_replay *replay, size_t index, unpacked_block 
         return TSP_OK;
     }
     steps->rows = step_count;
-    steps->columns = (size_t)replay->setup.car_count * CONTROL_COLUMNS;
+    steps->columns = (size_t)replay->blocks[index].car_count * CONTROL_COLUMNS;
     TRY(unpack(replay, steps, &done));
     replay->changes_at = done;
     replay->changes_size = BLOCK_HEADER_BYTES + header.size - done;
@@ -141,6 +142,13 @@ static void describe_ending(tsp_replay *replay, uint64_t offset) {
                       finished ? "damaged" : "cut short", offset, info->seconds);
 }
 
+/* Takes in the block last read, which is the set-up or an addition to it. */
+static tsp_result read_setup(tsp_replay *replay, tsp_error *error) {
+    return tsp_blame_line(
+        replay->path, 0,
+        tspi_read_setup(replay->bytes, replay->path, replay->scene, &replay->setup, error), error);
+}
+
 /* Checks each block of ticks, and notes where it is. */
 static tsp_result index_blocks(tsp_replay *replay, uint64_t offset, tsp_error *error) {
     tsp_replay_info *info = &replay->info;
@@ -149,6 +157,11 @@ static tsp_result index_blocks(tsp_replay *replay, uint64_t offset, tsp_error *e
         tsp_result result = read_block(replay, offset, &header);
         if (result == TSP_OK && header.count == 0 && tick > 0) {
             return TSP_OK;
+        }
+        if (result == TSP_OK && header.count & ADDITION && tick > 0) {
+            TRY(read_setup(replay, error));
+            offset += BLOCK_HEADER_BYTES + header.size;
+            continue;
         }
         if (result == TSP_OK &&
             (header.count - 1 >= MAX_BLOCK_TICKS || !(header.end >= info->seconds) ||
@@ -164,7 +177,8 @@ static tsp_result index_blocks(tsp_replay *replay, uint64_t offset, tsp_error *e
                      replay->block_count + 1)) {
             return FAIL_NO_MEMORY(error);
         }
-        replay->blocks[replay->block_count++] = (block_entry){offset, tick, header.end};
+        replay->blocks[replay->block_count++] = (block_entry){
+            offset, tick, header.end, replay->setup.car_count, replay->setup.node_count};
         tick += header.count;
         info->ticks = tick - 1;
         info->seconds = header.end;
@@ -204,15 +218,13 @@ static tsp_result open_file(tsp_replay *replay, const tsp_scene_def *def, tsp_er
     block_header header;
     TRY(report_block(replay, read_block(replay, FILE_HEADER_BYTES, &header), FILE_HEADER_BYTES,
                      error));
-    TRY(tsp_blame_line(
-        replay->path, 0,
-        tspi_read_setup(replay->bytes, replay->path, replay->scene, &replay->setup, error), error));
+    TRY(read_setup(replay, error));
     TRY(index_blocks(replay, (uint64_t)FILE_HEADER_BYTES + BLOCK_HEADER_BYTES + header.size,
                      error));
     const unpacked_block *last;
     TRY(tspi_load_block(replay, replay->block_count - 1, &last, NULL, error));
     const uint64_t *row = table_row(&last->ticks, last->ticks.rows - 1);
-    for (int i = 0; i < replay->setup.car_count; i++) {
+    for (int i = 0; i < replay->blocks[replay->block_count - 1].car_count; i++) {
         replay->setup.cars[i].best_lap = double_of(row[car_column(i) + CAR_BEST_LAP]);
         replay->setup.cars[i].best_lap_began = double_of(row[car_column(i) + CAR_BEST_LAP_BEGAN]);
     }

@@ -9,6 +9,8 @@ typedef struct block_entry {
     uint64_t offset; /* of its header, in bytes */
     uint64_t tick;   /* the number of its first tick */
     double end;      /* s */
+    int car_count;   /* the cars that have entered by then, and their nodes */
+    size_t node_count;
 } block_entry;
 
 /* A block of ticks that has been unpacked. */

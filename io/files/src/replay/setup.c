@@ -72,11 +72,11 @@ static json_t *describe_car(const tsp_vehicle_def *def, tsp_replay_entry entry, 
                      tspi_describe_model(entry.car, folder), "keys", tspi_describe_keys(def, NULL));
 }
 
-static json_t *describe(const tsp_race *race, const tsp_replay_entry *entries, const char *folder,
-                        const replay_node *nodes, size_t node_count) {
+static json_t *describe(const tsp_race *race, int first_car, const tsp_replay_entry *entries,
+                        const char *folder, const replay_node *nodes, size_t node_count) {
     const tsp_world_def *world = tsp_world_settings(tsp_race_world(race));
     json_t *cars = json_array();
-    for (int i = 0; i < tsp_race_car_count(race); i++) {
+    for (int i = first_car; i < tsp_race_car_count(race); i++) {
         tsp_replay_entry entry = entries ? entries[i] : (tsp_replay_entry){0};
         append(&cars, describe_car(tsp_race_car_def(race, i), entry,
                                    tsp_race_standing(race, i).human, folder));
@@ -85,6 +85,9 @@ static json_t *describe(const tsp_race *race, const tsp_replay_entry *entries, c
     for (const replay_node *node = nodes; node < nodes + node_count; node++) {
         const char *name = tsp_node_name(world->scene, node->id);
         append(&tree, json_pack("[iis]", node->car, node->parent, tsp_is_utf8(name) ? name : ""));
+    }
+    if (first_car > 0) {
+        return json_pack("{so so}", "cars", cars, "nodes", tree);
     }
     uint32_t variant = tsp_simulation_variant();
     if (variant != 0) {
@@ -100,19 +103,19 @@ static json_t *describe(const tsp_race *race, const tsp_replay_entry *entries, c
                      tree);
 }
 
-tsp_result tspi_write_setup(tsp_output *output, const tsp_race *race,
+tsp_result tspi_write_setup(tsp_output *output, const tsp_race *race, int first_car,
                             const tsp_replay_entry *entries, const replay_node *nodes,
                             size_t node_count, tsp_error *error) {
     const tsp_host *host = &tsp_world_settings(tsp_race_world(race))->host;
     char folder[PATH_SIZE];
     tsp_output_folder(output, folder);
-    json_t *all = describe(race, entries, folder, nodes, node_count);
+    json_t *all = describe(race, first_car, entries, folder, nodes, node_count);
     char *text = all ? json_dumps(all, JSON_COMPACT) : NULL;
     json_decref(all);
     /* A track keeps its ground's arrays in one block, in the order of the file. */
     const tsp_track_ground *ground = &tsp_race_settings(race)->track->def.ground;
     size_t length = text ? strlen(text) : 0;
-    if (text && ground->mesh.triangle_count > 0) {
+    if (text && first_car == 0 && ground->mesh.triangle_count > 0) {
         char *longer = realloc(text, length + 1 + ground_bytes(ground));
         if (longer) {
             memcpy(longer + length + 1, ground->surfaces, ground_bytes(ground));
@@ -128,8 +131,8 @@ tsp_result tspi_write_setup(tsp_output *output, const tsp_race *race,
         made && compress(made + BLOCK_HEADER_BYTES, &size, (const Bytef *)text, length) == Z_OK;
     free(text);
     if (packed) {
-        tspi_write_block_header(made,
-                                (block_header){.size = (uint32_t)size, .count = (uint32_t)length});
+        uint32_t count = (uint32_t)length | (first_car > 0 ? ADDITION : 0);
+        tspi_write_block_header(made, (block_header){.size = (uint32_t)size, .count = count});
         fwrite(made, BLOCK_HEADER_BYTES + size, 1, output->stream);
     }
     tsp_release(host, made);
@@ -252,36 +255,22 @@ static tsp_result read_node(tsp_scene *scene, json_t *entry, replay_setup *read,
     return TSP_OK;
 }
 
-static tsp_result read_all(json_t *all, const char *path, tsp_scene *scene, replay_setup *read,
-                           tsp_error *error) {
+static tsp_result read_cars(json_t *all, const char *path, tsp_scene *scene, replay_setup *read,
+                            tsp_error *error) {
     const tsp_host *host = tsp_scene_host(scene);
-    json_t *gravity;
-    json_t *track;
     json_t *cars;
     json_t *nodes;
-    double impact_speed;
-    json_int_t variant = 0;
-    /* The first version of the simulation did not name itself. */
-    read->simulation = 1;
-    read->world = tsp_default_world_def();
-    if (json_unpack(all, "{s?i s?I so sF si sF so so so}", "simulation", &read->simulation,
-                    "variant", &variant, "gravity", &gravity, "step_hz", &read->world.step_hz,
-                    "solver_iterations", &read->world.solver_iterations, "impact_speed",
-                    &impact_speed, "track", &track, "cars", &cars, "nodes", &nodes) != 0) {
+    if (json_unpack(all, "{so so}", "cars", &cars, "nodes", &nodes) != 0) {
         return FAIL_SETUP(error, "set-up");
     }
-    TRY(tsp_require_count(error, "the number of cars", (double)json_array_size(cars), 1,
-                          TSP_MAX_RACE_CARS));
-    TRY(tsp_require_count(error, "the number of nodes", (double)json_array_size(nodes), 1,
+    size_t car_count = (size_t)read->car_count + json_array_size(cars);
+    size_t node_count = read->node_count + json_array_size(nodes);
+    TRY(tsp_require_count(error, "the number of cars", (double)car_count,
+                          (size_t)read->car_count + 1, TSP_MAX_RACE_CARS));
+    TRY(tsp_require_count(error, "the number of nodes", (double)node_count, 1,
                           TSP_MAX_REPLAY_NODES));
-    read->variant = (uint32_t)variant;
-    read->world.host = *host;
-    read->world.gravity = tsp_v3(float_at(gravity, 0), float_at(gravity, 1), float_at(gravity, 2));
-    read->world.impact_speed = (float)impact_speed;
-    TRY(read_track(host, track, &read->track, error));
-    read->cars = tsp_allocate(host, json_array_size(cars), sizeof *read->cars);
-    read->nodes = tsp_allocate(host, json_array_size(nodes), sizeof *read->nodes);
-    if (!read->cars || !read->nodes) {
+    if (!RESERVE(host, read->cars, read->car_capacity, car_count) ||
+        !RESERVE(host, read->nodes, read->node_capacity, node_count)) {
         return FAIL_NO_MEMORY(error);
     }
     for (size_t i = 0; i < json_array_size(cars); i++) {
@@ -293,9 +282,32 @@ static tsp_result read_all(json_t *all, const char *path, tsp_scene *scene, repl
     return TSP_OK;
 }
 
+static tsp_result read_world(const tsp_host *host, json_t *all, replay_setup *read,
+                             tsp_error *error) {
+    json_t *gravity;
+    json_t *track;
+    double impact_speed;
+    json_int_t variant = 0;
+    /* The first version of the simulation did not name itself. */
+    read->simulation = 1;
+    read->world = tsp_default_world_def();
+    if (json_unpack(all, "{s?i s?I so sF si sF so}", "simulation", &read->simulation, "variant",
+                    &variant, "gravity", &gravity, "step_hz", &read->world.step_hz,
+                    "solver_iterations", &read->world.solver_iterations, "impact_speed",
+                    &impact_speed, "track", &track) != 0) {
+        return FAIL_SETUP(error, "set-up");
+    }
+    read->variant = (uint32_t)variant;
+    read->world.host = *host;
+    read->world.gravity = tsp_v3(float_at(gravity, 0), float_at(gravity, 1), float_at(gravity, 2));
+    read->world.impact_speed = (float)impact_speed;
+    return read_track(host, track, &read->track, error);
+}
+
 tsp_result tspi_read_setup(const uint8_t *block, const char *path, tsp_scene *scene,
                            replay_setup *read, tsp_error *error) {
     block_header header = tspi_read_block_header(block);
+    header.count &= ~ADDITION;
     if (header.count == 0 || header.count / MAX_DEFLATE_RATIO > header.size) {
         return FAIL_SETUP(error, "set-up");
     }
@@ -311,10 +323,14 @@ tsp_result tspi_read_setup(const uint8_t *block, const char *path, tsp_scene *sc
     json_t *all =
         json_size <= MAX_SETUP_BYTES ? json_loadb((const char *)text, json_size, 0, NULL) : NULL;
     size_t used = json_size + (json_size < length);
-    tsp_result result = read_all(all, path, scene, read, error);
-    result = result
-                 ? result
-                 : read_ground(host, all, text + used, length - used, &read->track.ground, error);
+    tsp_result result = TSP_OK;
+    if (read->car_count == 0) {
+        result = read_world(host, all, read, error);
+        result =
+            result ? result
+                   : read_ground(host, all, text + used, length - used, &read->track.ground, error);
+    }
+    result = result ? result : read_cars(all, path, scene, read, error);
     tsp_release(host, text);
     json_decref(all);
     return result;

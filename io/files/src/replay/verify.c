@@ -16,6 +16,7 @@ struct rerun {
     tsp_replay *replay;
     tsp_track *track;
     tsp_world *world;
+    int car_count; /* that have entered by the current block */
     rerun_car cars[TSP_MAX_RACE_CARS];
     tsp_vehicle *vehicles[TSP_MAX_RACE_CARS]; /* NULL once it has retired */
     cell_table steps;                         /* the controls of the current block */
@@ -34,18 +35,18 @@ static tsp_controls recorded_controls(void *user, const tsp_vehicle *vehicle, do
                : (tsp_controls){0};
 }
 
-/* Does to a car what happened before a tick. `cells` are its columns of that tick. Its vehicle is
- * made before the first. */
-static tsp_result apply_arrival(rerun *run, int number, const uint64_t *cells, tsp_error *error) {
+/* Does to a car what happened before the tick in `row`. Its vehicle is made before its first. */
+static tsp_result apply_arrival(rerun *run, int number, const uint64_t *row, tsp_error *error) {
     rerun_car *car = &run->cars[number];
-    if (!car->run) {
+    const uint64_t *cells = row + car_column(number);
+    if (!car->run && arrival_of(row, number) != TSP_ARRIVAL_RETIRED) {
         *car = (rerun_car){.run = run, .number = number};
         TRY(tsp_vehicle_create(run->world, &run->replay->setup.cars[number].car.vehicle,
                                &run->vehicles[number], error));
         tsp_vehicle_set_driver(run->vehicles[number], recorded_controls, car);
         tsp_vehicle_allow_sleep(run->vehicles[number], false); /* as in a race */
     }
-    if (cells[CAR_ARRIVAL] != TSP_ARRIVAL_PLACED || !run->vehicles[number]) {
+    if (arrival_of(row, number) != TSP_ARRIVAL_PLACED || !run->vehicles[number]) {
         return TSP_OK;
     }
     tsp_placement place = {
@@ -54,32 +55,37 @@ static tsp_result apply_arrival(rerun *run, int number, const uint64_t *cells, t
     return tsp_vehicle_place(run->vehicles[number], place, error);
 }
 
+static void retire_if(rerun *run, int car, bool gone) {
+    if (gone) {
+        tsp_vehicle_destroy(run->vehicles[car]);
+        run->vehicles[car] = NULL;
+    }
+}
+
 /* Simulates one of a block's ticks, and compares its hash with the recorded one. */
 static tsp_result run_tick(rerun *run, const cell_table *ticks, size_t index,
                            tsp_replay_verdict *verdict, tsp_error *error) {
     const uint64_t *row = table_row(ticks, index);
-    int cars = run->replay->setup.car_count;
+    int cars = run->car_count;
     /* Retired cars were gone before the race placed any other. */
     for (int car = 0; car < cars; car++) {
-        if (row[car_column(car) + CAR_ARRIVAL] == TSP_ARRIVAL_RETIRED) {
-            tsp_vehicle_destroy(run->vehicles[car]);
-            run->vehicles[car] = NULL;
-        }
+        retire_if(run, car, arrival_of(row, car) == TSP_ARRIVAL_RETIRED);
     }
-    TRY(tspi_apply_changes(run->changes, index, true, run->vehicles, cars, error));
+    TRY(tspi_apply_changes(run->changes, index, true, run->vehicles, TSP_MAX_RACE_CARS, error));
     bool moved = false;
     for (int car = 0; car < cars; car++) {
-        TRY(apply_arrival(run, car, row + car_column(car), error));
-        moved |= row[car_column(car) + CAR_ARRIVAL] == TSP_ARRIVAL_MOVED;
+        TRY(apply_arrival(run, car, row, error));
+        moved |= arrival_of(row, car) == TSP_ARRIVAL_MOVED;
     }
     tsp_result result =
         verdict->tick ? tsp_world_tick(run->world, double_of(row[TICK_SECONDS])) : TSP_OK;
     if (result != TSP_OK) {
         return FAIL(error, result, "%s", tsp_result_text(result));
     }
-    TRY(tspi_apply_changes(run->changes, index, false, run->vehicles, cars, error));
+    TRY(tspi_apply_changes(run->changes, index, false, run->vehicles, TSP_MAX_RACE_CARS, error));
     uint64_t hash = 0;
     for (int car = 0; car < cars; car++) {
+        retire_if(run, car, row[car_column(car) + CAR_ARRIVAL] & GONE_AFTER_TICK);
         hash = tsp_race_hash_vehicle(hash, run->world, run->vehicles[car]);
     }
     verdict->same = hash == row[TICK_HASH];
@@ -104,7 +110,8 @@ static tsp_result compare(rerun *run, tsp_replay_verdict *verdict, tsp_error *er
         json_decref(run->changes);
         run->changes = json_loadb((const char *)replay->bytes + replay->changes_at,
                                   replay->changes_size, 0, NULL);
-        for (int car = 0; car < replay->setup.car_count; car++) {
+        run->car_count = replay->blocks[index].car_count;
+        for (int car = 0; car < run->car_count; car++) {
             run->cars[car].step = 0;
         }
         for (size_t i = 0; i < block->ticks.rows && verdict->same; i++) {

@@ -20,6 +20,8 @@ struct tsp_replay_writer {
     tsp_scene *scene;
     tsp_output output;  /* its stream is NULL once it is finished, or has failed */
     bool out_of_memory; /* a step's controls or a change could not be stored */
+    tsp_error failure;  /* of adding cars, which happens inside a tick */
+    int car_count;      /* that the file has */
     replay_node *nodes; /* parents first */
     size_t node_count;
     size_t node_capacity;
@@ -41,17 +43,6 @@ static uint64_t *add_row(const tsp_host *host, cell_table *table) {
                : NULL;
 }
 
-static void record_controls(void *user) {
-    tsp_replay_writer *writer = user;
-    uint64_t *row = writer->output.stream ? add_row(&writer->host, &writer->steps) : NULL;
-    writer->out_of_memory |= !row;
-    for (int car = 0; row && car < tsp_race_car_count(writer->race); car++) {
-        const tsp_vehicle *vehicle = tsp_race_vehicle(writer->race, car);
-        tspi_put_controls(row + car * CONTROL_COLUMNS,
-                          vehicle ? tsp_vehicle_get_state(vehicle).controls : (tsp_controls){0});
-    }
-}
-
 /* Fills a car's columns of a tick: how it arrived, and its best lap so far. */
 static void record_car(tsp_replay_writer *writer, int car, uint64_t *cells) {
     tsp_arrival arrival = tsp_race_arrival(writer->race, car);
@@ -66,7 +57,8 @@ static void record_car(tsp_replay_writer *writer, int car, uint64_t *cells) {
     }
     record->laps = timer.laps;
     tsp_placement place = arrival.placement;
-    cells[CAR_ARRIVAL] = arrival.kind;
+    bool gone = arrival.kind != TSP_ARRIVAL_RETIRED && !tsp_race_vehicle(writer->race, car);
+    cells[CAR_ARRIVAL] = arrival.kind | (gone ? GONE_AFTER_TICK : 0);
     cells[CAR_X] = bits_of(place.point.x);
     cells[CAR_Y] = bits_of(place.point.y);
     cells[CAR_Z] = bits_of(place.point.z);
@@ -91,14 +83,16 @@ static tsp_result record_tick(tsp_replay_writer *writer, double seconds, tsp_err
     if (!row) {
         return FAIL_NO_MEMORY(error);
     }
-    int cars = tsp_race_car_count(writer->race);
+    int cars = writer->car_count;
     writer->time += seconds;
     row[TICK_SECONDS] = bits_of(seconds);
     row[TICK_STEPS] = writer->steps.rows - writer->steps_taken;
-    row[TICK_HASH] = tsp_race_hash(writer->race);
+    row[TICK_HASH] = 0;
     writer->steps_taken = writer->steps.rows;
     for (int car = 0; car < cars; car++) {
         record_car(writer, car, row + car_column(car));
+        row[TICK_HASH] = tsp_race_hash_vehicle(row[TICK_HASH], tsp_race_world(writer->race),
+                                               tsp_race_vehicle(writer->race, car));
     }
     for (size_t i = 0; i < writer->node_count; i++) {
         const replay_node *node = &writer->nodes[i];
@@ -179,6 +173,9 @@ static tsp_result stop_on_failure(tsp_replay_writer *writer, tsp_result result) 
 }
 
 static tsp_result require_open(const tsp_replay_writer *writer, tsp_error *error) {
+    if (writer->failure.result != TSP_OK) {
+        return FAIL(error, writer->failure.result, "%s", writer->failure.message);
+    }
     return writer->output.stream ? TSP_OK : FAIL(error, TSP_WRONG_STATE, "the replay is closed");
 }
 
@@ -230,7 +227,8 @@ static tsp_result add_tree(tsp_replay_writer *writer, int car, tsp_node_id root,
         root = tsp_node_parent(scene, root);
     }
     size_t first = 0;
-    while (first < writer->node_count && writer->nodes[first].id.index != root.index) {
+    while (first < writer->node_count &&
+           memcmp(&writer->nodes[first].id, &root, sizeof root) != 0) {
         first++;
     }
     if (first < writer->node_count || root.index == 0) {
@@ -246,31 +244,55 @@ static tsp_result add_tree(tsp_replay_writer *writer, int car, tsp_node_id root,
     return TSP_OK;
 }
 
-static tsp_result find_nodes(tsp_replay_writer *writer, tsp_error *error) {
-    for (int car = 0; car < tsp_race_car_count(writer->race); car++) {
-        for (const tsp_vehicle *unit = tsp_race_vehicle(writer->race, car); unit;
+/* Gives columns to the cars that have none yet, and to their nodes. */
+static tsp_result add_cars(tsp_replay_writer *writer, tsp_error *error) {
+    for (; writer->car_count < tsp_race_car_count(writer->race); writer->car_count++) {
+        for (const tsp_vehicle *unit = tsp_race_vehicle(writer->race, writer->car_count); unit;
              unit = tsp_vehicle_trailer(unit)) {
-            TRY(add_tree(writer, car, tsp_vehicle_node(unit), error));
+            TRY(add_tree(writer, writer->car_count, tsp_vehicle_node(unit), error));
         }
     }
+    writer->ticks.columns = node_column(writer->car_count, writer->node_count);
+    writer->steps.columns = (size_t)writer->car_count * CONTROL_COLUMNS;
     return TSP_OK;
+}
+
+/* A block's columns are fixed, so cars that have entered in mid-race begin a new one. */
+static tsp_result add_joiners(tsp_replay_writer *writer, tsp_error *error) {
+    int first_car = writer->car_count;
+    size_t first_node = writer->node_count;
+    TRY(tsp_replay_writer_flush(writer, error));
+    TRY(add_cars(writer, error));
+    return tspi_write_setup(&writer->output, writer->race, first_car, NULL,
+                            writer->nodes + first_node, writer->node_count - first_node, error);
+}
+
+static void record_controls(void *user) {
+    tsp_replay_writer *writer = user;
+    if (writer->output.stream && tsp_race_car_count(writer->race) > writer->car_count) {
+        stop_on_failure(writer, add_joiners(writer, &writer->failure));
+    }
+    uint64_t *row = writer->output.stream ? add_row(&writer->host, &writer->steps) : NULL;
+    writer->out_of_memory |= !row;
+    for (int car = 0; row && car < writer->car_count; car++) {
+        const tsp_vehicle *vehicle = tsp_race_vehicle(writer->race, car);
+        tspi_put_controls(row + car * CONTROL_COLUMNS,
+                          vehicle ? tsp_vehicle_get_state(vehicle).controls : (tsp_controls){0});
+    }
 }
 
 /* Writes the set-up and the starting grid. Only then does the file get its name, so it can always
  * be opened. */
 static tsp_result start_file(tsp_replay_writer *writer, const tsp_replay_entry *entries,
                              const char *path, tsp_error *error) {
-    int cars = tsp_race_car_count(writer->race);
-    TRY(find_nodes(writer, error));
-    writer->ticks.columns = node_column(cars, writer->node_count);
-    writer->steps.columns = (size_t)cars * CONTROL_COLUMNS;
+    TRY(add_cars(writer, error));
     TRY(record_tick(writer, 0, error));
     TRY(tsp_output_open(&writer->output, path, error));
     uint8_t file_header[FILE_HEADER_BYTES] = REPLAY_MAGIC;
     tspi_put_bytes(file_header + MAGIC_BYTES, TSP_REPLAY_FORMAT, FILE_HEADER_BYTES - MAGIC_BYTES);
     fwrite(file_header, sizeof file_header, 1, writer->output.stream);
-    TRY(tspi_write_setup(&writer->output, writer->race, entries, writer->nodes, writer->node_count,
-                         error));
+    TRY(tspi_write_setup(&writer->output, writer->race, 0, entries, writer->nodes,
+                         writer->node_count, error));
     TRY(write_block(writer, error));
     return tsp_output_reveal(&writer->output, error);
 }
