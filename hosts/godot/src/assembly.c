@@ -127,6 +127,7 @@ static tsp_result assemble(vehicle *self, bool in_editor, tsp_error *error) {
     if (!same) {
         set_up_body(self, boxed ? def.chassis.box_count : 0);
         Node3D_update_gizmos(self->base.object);
+        Node_update_configuration_warnings(self->base.object);
     }
     return TSP_OK;
 }

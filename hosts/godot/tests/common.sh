@@ -37,3 +37,9 @@ drive_in_our_world() {
             --telemetry "$name.txt" >/dev/null
     done
 }
+
+# Writes each script of the manual as manual_N.gd.
+extract_manual() {
+    awk '/^```/ { file = "" } file { print > file } /^```gdscript/ { file = "manual_" ++n ".gd" }' \
+        addons/truespin/README.md
+}

@@ -3,6 +3,7 @@
 . "$(dirname "$0")/common.sh"
 cp -r "$tests/../demo/." .
 cp "$tests/project/project.godot" .
+extract_manual
 run_tests lint.gd
 
 ! objdump --private-headers addons/truespin/bin/* | grep -E 'NEEDED|DLL Name' |

@@ -69,14 +69,29 @@ func test_wheels_are_found_in_separate_meshes_and_in_a_single_one() -> void:
 			car.free()
 
 
+func imported(path: String) -> Node3D:
+	var document := GLTFDocument.new()
+	var state := GLTFState.new()
+	document.append_from_file(path, state)
+	return document.generate_scene(state)
+
+
+func test_an_exported_model_drives() -> void:
+	var document := GLTFDocument.new()
+	var state := GLTFState.new()
+	var model := make_model()
+	model.position = Vector3.ZERO
+	document.append_from_scene(model, state)
+	document.write_to_filesystem(state, "res://car.glb")
+	model.free()
+	await expect_to_drive(imported("res://car.glb"), "")
+
+
 func test_real_models_drive() -> void:
 	var folder := OS.get_environment("TRUESPIN_DATA").path_join("cars")
 	if not DirAccess.dir_exists_absolute(folder):
 		print("SKIPPED: real models, as $TRUESPIN_DATA has none")
 		return
 	for file: String in ["CesiumMilkTruck.glb", "vehicle-truck-green.glb"]:
-		var document := GLTFDocument.new()
-		var state := GLTFState.new()
-		document.append_from_file(folder.path_join(file), state)
-		var car := await expect_to_drive(document.generate_scene(state), "")
+		var car := await expect_to_drive(imported(folder.path_join(file)), "")
 		car.free()
