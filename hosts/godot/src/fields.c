@@ -155,10 +155,11 @@ char *fields_describe(void) {
     tsp_field field;
     for (size_t i = 0, length = 0; tsp_vehicle_field(&def, i, &field); i++) {
         length += (size_t)snprintf(page + length, most_for_each,
-                                   "<member name=\"%s\" type=\"%s\" setter=\"\" getter=\"\">%.200s%sIn a car file, this is "
-            "[code]%s.%.40s[/code].</member>\n",
-            names.items[i].text, TYPES[field.type].name, field.comment,
-            field.comment[0] ? ". " : "", field.section, field.key);
+                                   "<member name=\"%s\" type=\"%s\" setter=\"\" "
+                                   "getter=\"\">%.200s%sIn a car file, this is "
+                                   "[code]%s.%.40s[/code].</member>\n",
+                                   names.items[i].text, TYPES[field.type].name, field.comment,
+                                   field.comment[0] ? ". " : "", field.section, field.key);
     }
     return page;
 }

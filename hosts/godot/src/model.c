@@ -14,6 +14,7 @@
  * MeshInstance3D is one mesh and one part. */
 typedef struct gathered {
     tsp_model model;
+    tsp_car_model *car; /* what was found in it */
     tsp_model_node *nodes;
     tsp_model_mesh *meshes;
     tsp_model_part *parts;
@@ -229,40 +230,82 @@ static void cut_out_wheels(const vehicle *self, gathered *all, const tsp_car_mod
     }
 }
 
-/* The model is taken as the editor shows it, so nothing is guessed of its axes or its scale. */
-bool vehicle_search_model(vehicle *self, bool cut, tsp_vehicle_def *derived) {
-    gathered all = {.kept = gd_new(GD_TYPE(ARRAY))};
-    gather(&all, self->base.object, -1);
-    gd_text name = Node_get_name(self->base.object);
-    tsp_host host = gd_host();
-    all.model.path = name.text;
-    all.model.host = &host;
-    all.model.nodes = all.nodes;
-    all.model.meshes = all.meshes;
-    all.model.parts = all.parts;
-    all.model.mesh_count = all.model.part_count;
+/* The model's scale and its up are taken as the editor shows them. `car` stays NULL if there are no
+ * meshes. */
+static void search(gathered *all, const vehicle *self, tsp_axis forward) {
+    *all = (gathered){.kept = gd_new(GD_TYPE(ARRAY))};
+    gather(all, self->base.object, -1);
+    all->model.path = keep_text(all, Node_get_name(self->base.object).text);
+    all->model.nodes = all->nodes;
+    all->model.meshes = all->meshes;
+    all->model.parts = all->parts;
+    all->model.mesh_count = all->model.part_count;
     tsp_car_hints hints = tsp_default_car_hints();
-    hints.forward = TSP_AXIS_PLUS_Z;
+    hints.forward = forward;
     hints.up = TSP_AXIS_PLUS_Y;
     hints.scale = 1;
-    tsp_car_model *car = NULL;
-    bool found = all.model.part_count > 0 &&
-                 gd_check(NULL, tsp_car_model_create(&all.model, &hints, &car, NULL));
-    if (found && car->wheel_problem) {
-        tsp_warn(&host, "no-wheels",
-                 "%s: in its model, %s. Turn the model to face +Z, or add TruespinWheel3D nodes",
-                 name.text, car->wheel_problem);
+    if (all->model.part_count > 0) {
+        gd_check(NULL, tsp_car_model_create(&all->model, &hints, &all->car, NULL));
     }
-    found =
-        found && !car->wheel_problem && gd_check(NULL, tsp_car_model_derive(car, derived, NULL));
+}
+
+static void end_search(gathered *all) {
+    tsp_car_model_destroy(all->car);
+    gd_release(&all->kept);
+    free(all->nodes);
+    free(all->meshes);
+    free(all->parts);
+    free(all->sources);
+}
+
+/* Turns each child of the vehicle that holds a mesh, so that the model faces +Z. */
+static void turn_forward(const vehicle *self, const gathered *all) {
+    tsp_mat4 turn = all->car->to_car;
+    turn.m[12] = turn.m[13] = turn.m[14] = 0;
+    gd_object *last = NULL;
+    for (size_t i = 0; i < all->model.part_count; i++) {
+        gd_object *child = all->sources[i].node;
+        while (Node_get_parent(child) != self->base.object) {
+            child = Node_get_parent(child);
+        }
+        if (child != last) {
+            gd_transform before = Node3D_get_transform(child);
+            tsp_mat4 turned = gd_to_matrix(&before);
+            turned = tsp_mat4_mul(&turn, &turned);
+            Node3D_set_transform(child, gd_from_matrix(&turned));
+        }
+        last = child;
+    }
+}
+
+/* A model that may face either way along Z is taken to face forward. */
+bool vehicle_search_model(vehicle *self, bool cut, tsp_vehicle_def *derived) {
+    tsp_host host = gd_host();
+    gathered all;
+    search(&all, self, TSP_AXIS_AUTO);
+    if (all.car && !all.car->wheel_problem && all.car->found.forward != TSP_AXIS_PLUS_Z) {
+        tsp_axis nose = all.car->found.forward;
+        bool astray = nose != TSP_AXIS_MINUS_Z || !all.car->forward_in_doubt;
+        if (astray && cut) {
+            tsp_warn(&host, "turned-model",
+                     "%s: its model seems to face %s, and was turned. Turn it to face +Z in the "
+                     "editor",
+                     all.model.path, tsp_axis_name(nose));
+            turn_forward(self, &all);
+        }
+        end_search(&all);
+        search(&all, self, astray && !cut ? nose : TSP_AXIS_PLUS_Z);
+    }
+    const tsp_car_model *car = all.car;
+    if (car && car->wheel_problem) {
+        tsp_warn(&host, "no-wheels", "%s: in its model, %s. Give it TruespinWheel3D children",
+                 all.model.path, car->wheel_problem);
+    }
+    bool found =
+        car && !car->wheel_problem && gd_check(NULL, tsp_car_model_derive(car, derived, NULL));
     if (found && cut) {
         cut_out_wheels(self, &all, car, derived->chassis.boxes);
     }
-    tsp_car_model_destroy(car);
-    gd_release(&all.kept);
-    free(all.nodes);
-    free(all.meshes);
-    free(all.parts);
-    free(all.sources);
+    end_search(&all);
     return found;
 }

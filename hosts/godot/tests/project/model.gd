@@ -69,6 +69,14 @@ func test_wheels_are_found_in_separate_meshes_and_in_a_single_one() -> void:
 			car.free()
 
 
+func test_a_model_that_stands_sideways_is_turned() -> void:
+	var model := make_model()
+	model.rotation.y = PI / 2
+	var car := await expect_to_drive(model, "")
+	expect_near(car.get_wheel(0).position.z - car.get_wheel(2).position.z, 2.7, 0.01, "the wheelbase")
+	expect_near(absf(model.basis.z.z), 1, 1e-4, "the model's heading")
+
+
 func imported(path: String) -> Node3D:
 	var document := GLTFDocument.new()
 	var state := GLTFState.new()
