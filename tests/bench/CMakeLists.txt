@@ -3,9 +3,10 @@ if(NOT TRUESPIN_BENCH OR NOT TRUESPIN_FILES)
 endif()
 
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
-tsp_add_program(truespin_bench SOURCES bench.c yardstick.c LINKS test_support PkgConfig::JANSSON)
+tsp_add_program(truespin_bench SOURCES bench.c builds.c pool.c yardstick.c
+                LINKS test_support PkgConfig::JANSSON)
 target_include_directories(truespin_bench PRIVATE . ${CMAKE_CURRENT_BINARY_DIR})
-set_source_files_properties(yardstick.c PROPERTIES COMPILE_OPTIONS -O2)
+set_source_files_properties(yardstick.c plain_skeleton.c PROPERTIES COMPILE_OPTIONS -O2)
 
 # Adds rows_<name>.c, if all of our libraries in LINKS are being built.
 function(tsp_bench_group name)
@@ -37,7 +38,7 @@ if(TARGET truespin::vehicle)
         enable_language(CXX)
     endif()
     add_subdirectory(peers)
-    tsp_bench_group(vehicle SOURCES pool.c LINKS bench_simulators truespin::io)
+    tsp_bench_group(vehicle LINKS bench_simulators truespin::io)
     tsp_bench_group(traffic LINKS truespin::vehicle)
     if(TARGET bench_prop_peers)
         tsp_bench_group(props LINKS truespin::physics bench_prop_peers)
@@ -45,11 +46,14 @@ if(TARGET truespin::vehicle)
 endif()
 tsp_bench_group(render LINKS truespin::render)
 
-tsp_bench_group(skeleton LINKS truespin::interp)
+tsp_bench_group(skeleton SOURCES plain_skeleton.c LINKS truespin::interp)
 
 tsp_bench_group(record LINKS truespin::interp)
 
 tsp_bench_group(model LINKS truespin::io assimp)
+if(TARGET truespin::io)
+    set_source_files_properties(builds.c PROPERTIES COMPILE_DEFINITIONS WITH_ASSIMP)
+endif()
 
 if(TARGET truespin)
     tsp_bench_group(race LINKS truespin::io truespin_app)

@@ -136,9 +136,10 @@ int main(int argc, char **argv) {
             return 2;
         }
     }
+    bench_print_builds(run.rows ? stderr : stdout);
     if (!run.rows) {
-        printf("%-24s %12s  %-22s %12s %7s %7s  (%s)\n", "row", "ns", "baseline", "ns", "ratio",
-               "target", tsp_simd_name(tsp_simd_resolve(tsp_default_host().simd)));
+        printf("\n%-24s %12s  %-22s %12s %7s %7s\n", "row", "ns", "baseline", "ns", "ratio",
+               "target");
     }
     BENCH_RUN_GROUPS(&run);
     if (run.reported == 0) {

@@ -8,6 +8,7 @@
 #include <truespin/result.h>
 
 #include <stddef.h>
+#include <stdio.h>
 
 #ifdef __cplusplus
 extern "C" {
@@ -32,6 +33,9 @@ bool bench_wants(const bench *run, const char *name);
  * aim for. */
 void bench_compare(bench *run, const char *name, double target, bench_side ours,
                    const bench_side *baselines, size_t baseline_count);
+
+/* Prints the version and configuration of truespin and of each peer, one a line. */
+void bench_print_builds(FILE *file);
 
 /* Reports a use of memory beside its limit. */
 void bench_memory(bench *run, const char *name, double bytes, double limit);
@@ -59,7 +63,9 @@ void yardstick_tick(yardstick *stick, const tsp_pose *poses);
 
 /* Computes every node's world matrix at that fraction of the tick. */
 void yardstick_draw(yardstick *stick, float fraction);
-tsp_mat4 yardstick_matrix(const yardstick *stick, size_t index);
+/* Requires that a matrix is within `tolerance` of the one that the yardstick drew for a node. */
+void yardstick_require(const yardstick *stick, size_t index, const float matrix[16],
+                       float tolerance);
 /* Returns a side that computes one frame, timed for each node. */
 bench_side yardstick_side(yardstick *stick);
 /* Returns the parent of a node in the initial trees of 8, or −1 for a root. */

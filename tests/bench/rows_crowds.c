@@ -33,7 +33,7 @@ static tsp_sample piece_at(uint64_t seed, float time) {
     return tsp_sample_moving(pose, tsp_vec3_add(velocity, tsp_v3(0, -9.81F * time, 0)), spin);
 }
 
-static void instances_row(bench *run, const bench_side *baseline) {
+static void instances_row(bench *run) {
     debris d = {.matrices = bench_allocate(COUNT, sizeof(tsp_mat4))};
     tsp_sample *pieces = bench_allocate(COUNT, sizeof *pieces);
     BENCH_OK(tsp_instances_create(NULL, &d.set, NULL));
@@ -49,7 +49,12 @@ static void instances_row(bench *run, const bench_side *baseline) {
         BENCH_OK(tsp_instances_tick(d.set, &items, 0.1, NULL));
     }
     bench_side ours = {.run = draw_debris, .context = &d, .units = COUNT};
-    bench_compare(run, "instances/100k", 8, ours, baseline, 1);
+    yardstick *stick = yardstick_create(COUNT);
+    for (size_t i = 0; i < COUNT; i++) {
+        yardstick_set(stick, i, -1, piece_at(i, 0.1F).pose, pieces[i].pose);
+    }
+    bench_side baseline = yardstick_side(stick);
+    bench_compare(run, "instances/100k", 8, ours, &baseline, 1);
     for (size_t i = 0; i < COUNT; i++) {
         tsp_mat4 truth = tsp_pose_matrix(piece_at(i, 0.137F).pose);
         for (int k = 0; k < 16; k++) {
@@ -57,6 +62,13 @@ static void instances_row(bench *run, const bench_side *baseline) {
                           "the instances are right");
         }
     }
+    /* At the tick's end, slerp is right too. */
+    BENCH_OK(tsp_instances_draw(d.set, 1, TSP_LAYOUT_COLUMNS, d.matrices, sizeof *d.matrices));
+    yardstick_draw(stick, 1);
+    for (size_t i = 0; i < COUNT; i++) {
+        yardstick_require(stick, i, d.matrices[i].m, 1e-3F);
+    }
+    yardstick_destroy(stick);
     tsp_instances_destroy(d.set);
     free(d.matrices);
     free(pieces);
@@ -69,7 +81,7 @@ static void draw_particles(void *context) {
 }
 
 /* A fountain in its steady state, with births and deaths in the tick being drawn. */
-static void particles_row(bench *run, const bench_side *baseline) {
+static void particles_row(bench *run) {
     tsp_particles_def def = tsp_default_particles_def();
     def.capacity = 2 * COUNT;
     def.acceleration.y = -9.81F;
@@ -86,18 +98,18 @@ static void particles_row(bench *run, const bench_side *baseline) {
         }
     }
     bench_side ours = {.run = draw_particles, .context = particles, .units = COUNT};
-    bench_compare(run, "particles/100k", 25, ours, baseline, 1);
+    yardstick *stick = yardstick_create(COUNT);
+    bench_side baseline = yardstick_side(stick);
+    bench_compare(run, "particles/100k", 25, ours, &baseline, 1);
+    yardstick_destroy(stick);
     tsp_particles_destroy(particles);
 }
 
 void bench_crowds(bench *run) {
-    yardstick *stick = yardstick_create(COUNT);
-    bench_side baseline = yardstick_side(stick);
     if (bench_wants(run, "instances/100k")) {
-        instances_row(run, &baseline);
+        instances_row(run);
     }
     if (bench_wants(run, "particles/100k")) {
-        particles_row(run, &baseline);
+        particles_row(run);
     }
-    yardstick_destroy(stick);
 }

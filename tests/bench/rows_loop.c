@@ -138,11 +138,7 @@ static void require_same_matrices(const game *ours, const game *theirs, size_t s
                                   float tolerance) {
     for (size_t i = 0; i < ours->count; i += stride) {
         tsp_mat4 drawn = tsp_node_drawn_matrix(ours->scene, ours->nodes[i]);
-        tsp_mat4 expected = yardstick_matrix(theirs->stick, i);
-        for (int k = 0; k < 16; k++) {
-            bench_require(fabsf(drawn.m[k] - expected.m[k]) < tolerance,
-                          "the scene and the yardstick draw the same matrices");
-        }
+        yardstick_require(theirs->stick, i, drawn.m, tolerance);
     }
 }
 

@@ -224,6 +224,10 @@ static void race_on(void *context) {
 static void keys_row(bench *run) {
     drawn_race races[] = {start_drawn_race(tsp_default_world_def().key_tolerance),
                           start_drawn_race(0)};
+    race_on(&races[0]);
+    race_on(&races[1]);
+    bench_require(tsp_race_hash(races[0].race) == tsp_race_hash(races[1].race),
+                  "both sides drive the same race");
     double steps = 6 * DRAWN_TICKS * CARS;
     bench_side baseline = {"without keys", race_on, NULL, &races[1], steps};
     bench_compare(run, "keys/race", 0.95, (bench_side){NULL, race_on, NULL, &races[0], steps},

@@ -65,11 +65,7 @@ static void require_agreement(game *g, yardstick *stick) {
     draw_frame(g);
     yardstick_draw(stick, FRACTION);
     for (size_t i = 0; i < COUNT; i++) {
-        const float *ours = tsp_recorder_find(g->recorder, &g->pools[1][i]);
-        tsp_mat4 theirs = yardstick_matrix(stick, i);
-        for (int k = 0; k < 16; k++) {
-            bench_require(fabsf(ours[k] - theirs.m[k]) < 1e-3F, "the matrices agree");
-        }
+        yardstick_require(stick, i, tsp_recorder_find(g->recorder, &g->pools[1][i]), 1e-3F);
     }
 }
 

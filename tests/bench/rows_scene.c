@@ -4,6 +4,7 @@
 #include "base/hash.h"
 #include "bench.h"
 #include "groups.h"
+#include "pool.h"
 #include "support/host.h"
 
 #include <stdlib.h>
@@ -130,26 +131,24 @@ static void choose_chains(crowd *c) {
     free(chains);
 }
 
-/* At the tick's end, where slerp is right too, both sides must draw the same. */
+/* At the last tick's end, where slerp is right too, both sides must draw the same. */
 static void check_agreement(crowd *c) {
     for (size_t i = 0; i < c->count; i++) {
-        yardstick_set(c->stick, i, c->parents[i], c->samples[0][i].pose, c->samples[1][i].pose);
+        yardstick_set(c->stick, i, c->parents[i], c->samples[!c->last][i].pose,
+                      c->samples[c->last][i].pose);
     }
     yardstick_draw(c->stick, 1);
     BENCH_OK(tsp_scene_update(c->scene, 1));
     tsp_frame frame = tsp_scene_finish_frame(c->scene);
+    bench_require(frame.changed_count >= c->count, "the scene draws every moving node");
     for (size_t i = 0; i < c->count; i++) {
-        tsp_mat4 theirs = yardstick_matrix(c->stick, i);
-        for (int k = 0; k < 16; k++) {
-            bench_require(fabsf(frame.matrices[c->nodes[i].index].m[k] - theirs.m[k]) < 0.01F,
-                          "the scene and the yardstick draw the same matrices");
-        }
+        yardstick_require(c->stick, i, frame.matrices[c->nodes[i].index].m, 0.01F);
     }
 }
 
 /* Creates a scene of `count` moving nodes and the same yardstick. `idle` still nodes follow each
- * moving object. */
-static crowd *crowd_create(size_t count, bool chains, size_t idle) {
+ * moving object. `host` is NULL for one that counts memory. */
+static crowd *crowd_create(size_t count, bool chains, size_t idle, const tsp_host *host) {
     crowd *c = bench_allocate(1, sizeof *c);
     c->count = count;
     c->parents = bench_allocate(count, sizeof *c->parents);
@@ -165,7 +164,7 @@ static crowd *crowd_create(size_t count, bool chains, size_t idle) {
         choose_chains(c);
     }
     tsp_scene_def def = tsp_default_scene_def();
-    def.host = logging_host(&c->log);
+    def.host = host ? *host : logging_host(&c->log);
     def.capacity = (uint32_t)(count + count / 8 * idle);
     BENCH_OK(tsp_scene_create(&def, &c->scene, NULL));
     for (size_t i = 0; i < count; i++) {
@@ -182,7 +181,9 @@ static crowd *crowd_create(size_t count, bool chains, size_t idle) {
     return c;
 }
 
+/* It first checks that the timed runs have left the scene right. */
 static void crowd_destroy(crowd *c) {
+    check_agreement(c);
     tsp_scene_destroy(c->scene);
     yardstick_destroy(c->stick);
     free(c->parents);
@@ -201,7 +202,7 @@ static void against_yardstick(bench *run, const char *name, double target, size_
     if (!bench_wants(run, name)) {
         return;
     }
-    crowd *c = crowd_create(count, chains, 0);
+    crowd *c = crowd_create(count, chains, 0, NULL);
     bench_side baseline = yardstick_side(c->stick);
     if (work == churn) {
         baseline.label = "six yardstick frames";
@@ -227,14 +228,32 @@ static void against_memcpy(bench *run, const char *name, size_t count) {
     if (!bench_wants(run, name)) {
         return;
     }
-    crowd *c = crowd_create(count, false, 0);
+    crowd *c = crowd_create(count, false, 0, NULL);
     size_t size = count * (75 + 8 + 64) / 2;
     copying bytes = {bench_allocate(size, 1), bench_allocate(size, 1), size};
+    memset(bytes.from, 1, size);
     bench_side baseline = {"memcpy of those bytes", copy, NULL, &bytes, (double)count};
     bench_compare(run, name, 0, side_of(c, NULL, draw), &baseline, 1);
+    bench_require(memcmp(bytes.to, bytes.from, size) == 0, "the bytes were copied");
     free(bytes.from);
     free(bytes.to);
     crowd_destroy(c);
+}
+
+static void on_two_threads(bench *run) {
+    if (!bench_wants(run, "scene/threads/100k")) {
+        return;
+    }
+    tsp_host host = tsp_default_host();
+    pool *threads = pool_create(&host);
+    crowd *shared = crowd_create(100000, false, 0, &host);
+    crowd *alone = crowd_create(100000, false, 0, NULL);
+    bench_side baseline = side_of(alone, "our one thread", tick_and_draw);
+    bench_compare(run, "scene/threads/100k", 1.5, side_of(shared, NULL, tick_and_draw), &baseline,
+                  1);
+    crowd_destroy(shared);
+    crowd_destroy(alone);
+    pool_destroy(threads);
 }
 
 void bench_scene(bench *run) {
@@ -246,25 +265,28 @@ void bench_scene(bench *run) {
     against_yardstick(run, "scene/deep/100k", 5, 100000, true, draw);
     against_yardstick(run, "scene/churn/100k", 3, 100000, false, churn);
     if (bench_wants(run, "scene/idle/1m")) {
-        crowd *among_many = crowd_create(1000, false, 7992);
-        crowd *alone = crowd_create(1000, false, 0);
+        crowd *among_many = crowd_create(1000, false, 7992, NULL);
+        crowd *alone = crowd_create(1000, false, 0, NULL);
         bench_side baseline = side_of(alone, "scene/frame/1k", draw);
         bench_compare(run, "scene/idle/1m", 0.5, side_of(among_many, NULL, draw), &baseline, 1);
         crowd_destroy(among_many);
         crowd_destroy(alone);
     }
     if (bench_wants(run, "scene/stop/100k")) {
-        crowd *c = crowd_create(100000, false, 0);
+        crowd *c = crowd_create(100000, false, 0, NULL);
         bench_side stop = side_of(c, NULL, tick_nothing);
         bench_side baseline = side_of(c, "scene/tick/100k", tick);
+        tick_nothing(c);
+        check_agreement(c);
         stop.prepare = baseline.prepare = tick_and_draw;
         bench_compare(run, "scene/stop/100k", 1, stop, &baseline, 1);
         crowd_destroy(c);
     }
+    on_two_threads(run);
     against_memcpy(run, "scene/bandwidth/100k", 100000);
     against_memcpy(run, "scene/bandwidth/1m", 1000000);
     if (bench_wants(run, "scene/memory")) {
-        crowd *c = crowd_create(100000, false, 0);
+        crowd *c = crowd_create(100000, false, 0, NULL);
         bench_memory(run, "scene/memory", (double)c->log.live_bytes / (double)c->count, 320);
         crowd_destroy(c);
     }

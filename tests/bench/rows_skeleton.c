@@ -1,12 +1,10 @@
 /* The skeleton/ rows: a frame of 1000 skinned skeletons of 5 joints. */
 #include "bench.h"
 
-#include <truespin/ik.h>
 #include <truespin/node.h>
-#include <truespin/spring.h>
 
-#include "base/hash.h"
 #include "base/memory.h"
+#include "plain_skeleton.h"
 
 #include <stdlib.h>
 
@@ -14,9 +12,7 @@ void bench_skeleton(bench *run);
 
 enum {
     SKELETONS = 1000,
-    JOINTS = 5,
-    FRAMES_A_TICK = 6,
-    SPRING = -1 /* in place of a solver */
+    FRAMES_A_TICK = 6
 };
 
 static const float BONE_LENGTH = 0.25F;
@@ -28,14 +24,31 @@ typedef struct crowd {
     tsp_skeleton *skeletons[SKELETONS];
     tsp_node_id targets[SKELETONS];
     long frame;
+    /* The baseline has these, and takes its inputs from the scene, which is not timed. */
+    plain_skeletons *plain;
+    skeleton_inputs inputs[SKELETONS];
 } crowd;
+
+static const tsp_vec3 POLE = {0, 0, -1};
+
+static tsp_spring_settings spring_settings(void) {
+    tsp_spring_settings settings = tsp_default_spring_def().settings;
+    settings.gravity = tsp_v3(0, -9.81F, 0);
+    return settings;
+}
+
+static void bend_bones(tsp_quat rotation, tsp_pose poses[JOINTS]) {
+    for (int bone = 0; bone < JOINTS; bone++) {
+        poses[bone] = tsp_pose_make(tsp_v3(0, bone > 0 ? BONE_LENGTH : 0, 0), rotation);
+    }
+}
 
 static void add_modifier(crowd *c, int i, int solver, bool mutable_axes) {
     if (solver == SPRING) {
         tsp_spring_def def = tsp_default_spring_def();
         def.root = 0;
         def.end = JOINTS - 1;
-        def.settings.gravity = tsp_v3(0, -9.81F, 0);
+        def.settings = spring_settings();
         BENCH_OK(tsp_spring_create(c->skeletons[i], &def, NULL, NULL));
         return;
     }
@@ -46,8 +59,8 @@ static void add_modifier(crowd *c, int i, int solver, bool mutable_axes) {
     def.end = JOINTS - 1;
     def.target.node = c->targets[i];
     def.use_pole = solver == TSP_IK_TWO_BONE;
-    def.pole = tsp_anchor_on_node(tsp_skeleton_node(c->skeletons[i]), tsp_v3(0, 0, -1));
-    def.iterations = 4;
+    def.pole = tsp_anchor_on_node(tsp_skeleton_node(c->skeletons[i]), POLE);
+    def.iterations = ITERATIONS;
     def.mutable_axes = mutable_axes;
     BENCH_OK(tsp_ik_create(c->skeletons[i], &def, NULL, NULL));
 }
@@ -56,9 +69,10 @@ static crowd *crowd_create(int solver, bool mutable_axes) {
     crowd *c = bench_allocate(1, sizeof *c);
     tsp_bone bones[JOINTS];
     int32_t joints[JOINTS];
+    tsp_pose rest[JOINTS];
+    bend_bones(tsp_quat_identity(), rest);
     for (int i = 0; i < JOINTS; i++) {
-        bones[i] = (tsp_bone){NULL, i - 1, tsp_pose_identity()};
-        bones[i].rest.position.y = i > 0 ? BONE_LENGTH : 0;
+        bones[i] = (tsp_bone){NULL, i - 1, rest[i]};
         joints[i] = i;
     }
     tsp_skin skin = {JOINTS, joints, NULL};
@@ -80,7 +94,16 @@ static crowd *crowd_create(int solver, bool mutable_axes) {
     return c;
 }
 
+static crowd *plain_crowd_create(int solver) {
+    crowd *c = crowd_create(solver, true);
+    tsp_pose rest[JOINTS];
+    bend_bones(tsp_quat_identity(), rest);
+    c->plain = plain_skeletons_create(SKELETONS, solver, rest, spring_settings());
+    return c;
+}
+
 static void crowd_destroy(crowd *c) {
+    free(c->plain);
     for (int i = 0; i < SKELETONS; i++) {
         tsp_skeleton_destroy(c->skeletons[i]);
     }
@@ -101,10 +124,12 @@ static void tick(crowd *c) {
         BENCH_OK(tsp_node_set_position(c->scene, c->targets[i],
                                        tsp_v3(round.z, 0.6F, 0.3F + round.x / 2)));
         tsp_pose poses[JOINTS];
-        for (int32_t bone = 0; bone < JOINTS; bone++) {
-            poses[bone] = tsp_pose_make(tsp_v3(0, bone > 0 ? BONE_LENGTH : 0, 0), sway);
+        bend_bones(sway, poses);
+        if (c->plain) {
+            plain_skeleton_set_poses(c->plain, (size_t)i, poses);
+        } else {
+            BENCH_OK(tsp_skeleton_set_poses(c->skeletons[i], poses));
         }
-        BENCH_OK(tsp_skeleton_set_poses(c->skeletons[i], poses));
     }
     BENCH_OK(tsp_scene_end_tick(c->scene));
 }
@@ -115,6 +140,17 @@ static void move_scene(void *context) {
         tick(c);
     }
     BENCH_OK(tsp_scene_update(c->scene, (float)(c->frame++ % FRAMES_A_TICK) / FRAMES_A_TICK));
+    for (int i = 0; c->plain && i < SKELETONS; i++) {
+        tsp_mat4 target = tsp_node_drawn_matrix(c->scene, c->targets[i]);
+        c->inputs[i] =
+            (skeleton_inputs){tsp_node_drawn_matrix(c->scene, tsp_skeleton_node(c->skeletons[i])),
+                              tsp_mat4_column(&target, 3), POLE};
+    }
+}
+
+static void update_plainly(void *context) {
+    crowd *c = context;
+    plain_skeletons_update(c->plain, c->inputs, tsp_scene_alpha(c->scene), (float)FRAME_SECONDS);
 }
 
 static void update(void *context) {
@@ -149,31 +185,49 @@ static bench_side side_of(crowd *c, void (*run)(void *context), const char *labe
     return (bench_side){label, run, move_scene, c, SKELETONS};
 }
 
+/* Plays the same frames on both sides, and compares the skins. Springs differ a little, because
+ * between frames ours follow a parabola. */
+static void require_same_skins(crowd *ours, void (*run)(void *context), crowd *theirs, int solver) {
+    for (int frame = 0; frame < 100; frame++) {
+        move_scene(ours);
+        run(ours);
+        move_scene(theirs);
+        update_plainly(theirs);
+    }
+    float tolerance = solver == SPRING ? 0.05F : 1e-3F;
+    for (int i = 0; i < SKELETONS; i++) {
+        for (int joint = 0; joint < JOINTS; joint++) {
+            tsp_mat4 plain = plain_skin_matrix(theirs->plain, (size_t)i, joint);
+            const tsp_mat4 *drawn = &tsp_skeleton_skin_matrices(ours->skeletons[i], 0)[joint];
+            for (int k = 0; k < 16; k++) {
+                bench_require(fabsf(drawn->m[k] - plain.m[k]) < tolerance,
+                              "both sides draw the same skins");
+            }
+        }
+    }
+}
+
 void bench_skeleton(bench *run) {
-    /* `godot` is what a skeleton costs there, in nodes of the yardstick. */
     const struct {
         const char *name;
         int solver;
-        double godot, target;
         void (*run)(void *context);
-    } rows[] = {{"skeleton/spring", SPRING, 42, 10, update},
-                {"skeleton/ccd", TSP_IK_CCD, 270, 10, update},
-                {"skeleton/fabrik", TSP_IK_FABRIK, 90, 10, update},
-                {"skeleton/two-bone", TSP_IK_TWO_BONE, 41, 10, update},
-                {"skeleton/single/spring", SPRING, 42, 1, update_singly},
-                {"skeleton/single/two-bone", TSP_IK_TWO_BONE, 41, 1, update_singly}};
+    } rows[] = {{"skeleton/spring", SPRING, update},
+                {"skeleton/ccd", TSP_IK_CCD, update},
+                {"skeleton/fabrik", TSP_IK_FABRIK, update},
+                {"skeleton/two-bone", TSP_IK_TWO_BONE, update},
+                {"skeleton/single/spring", SPRING, update_singly},
+                {"skeleton/single/two-bone", TSP_IK_TWO_BONE, update_singly}};
     for (size_t i = 0; i < COUNT_OF(rows); i++) {
         if (bench_wants(run, rows[i].name)) {
-            crowd *c = crowd_create(rows[i].solver, true);
-            yardstick *stick = yardstick_create(SKELETONS);
-            bench_side godot = yardstick_side(stick);
-            godot.label = "Godot, by yardstick";
-            godot.units /= rows[i].godot;
-            bench_compare(run, rows[i].name, rows[i].target, side_of(c, rows[i].run, NULL), &godot,
-                          1);
-            require_work_done(c, rows[i].solver);
-            yardstick_destroy(stick);
-            crowd_destroy(c);
+            crowd *ours = crowd_create(rows[i].solver, true);
+            crowd *theirs = plain_crowd_create(rows[i].solver);
+            require_same_skins(ours, rows[i].run, theirs, rows[i].solver);
+            bench_side plain = side_of(theirs, update_plainly, "plain cglm");
+            bench_compare(run, rows[i].name, 3, side_of(ours, rows[i].run, NULL), &plain, 1);
+            require_work_done(ours, rows[i].solver);
+            crowd_destroy(ours);
+            crowd_destroy(theirs);
         }
     }
     if (bench_wants(run, "skeleton/mutable")) {

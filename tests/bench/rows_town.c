@@ -29,6 +29,14 @@ void bench_town(bench *run) {
     }
     game_def def = game_default_def();
     drive sides[] = {{game_create(&def, NULL), 10}, {game_create(&def, NULL), 60}};
+    double distances[2];
+    for (int i = 0; i < 2; i++) {
+        for (int second = 0; second < 10; second++) {
+            play_a_second(&sides[i]);
+        }
+        distances[i] = tsp_vehicle_get_state(sides[i].play->cars[0]->vehicle).distance;
+    }
+    bench_require(fabs(distances[0] / distances[1] - 1) < 0.05, "both sides drive as far");
     bench_side baseline = {"our 60 ticks/s", play_a_second, NULL, &sides[1], FRAMES};
     bench_compare(run, "town/frame", 1,
                   (bench_side){.run = play_a_second, .context = sides, .units = FRAMES}, &baseline,

@@ -140,6 +140,8 @@ static void compare(bench *run, const char *name, double target, traffic_kind ki
                       (kind == PARKED ? count_cars(ours, TSP_ACTIVITY_ASLEEP) == count
                                       : count_cars(ours, TSP_ACTIVITY_LOW_RATE) == count - NEAREST),
                   "the cars sleep, or step at the rate that they were given");
+    bench_require(fabsf(tsp_vehicle_get_state(full->cars[count - 1]).speed - 14) < 1,
+                  "the baseline's cars drive on");
     if (kind != PARKED) {
         bench_require(fabsf(tsp_vehicle_get_state(ours->cars[count - 1]).speed - 14) < 1,
                       "the distant cars drive on");

@@ -82,10 +82,12 @@ void yardstick_draw(yardstick *stick, float fraction) {
     }
 }
 
-tsp_mat4 yardstick_matrix(const yardstick *stick, size_t index) {
-    tsp_mat4 matrix;
-    memcpy(matrix.m, stick->matrices[index], sizeof matrix.m);
-    return matrix;
+void yardstick_require(const yardstick *stick, size_t index, const float matrix[16],
+                       float tolerance) {
+    for (int k = 0; k < 16; k++) {
+        bench_require(fabsf(matrix[k] - stick->matrices[index][k / 4][k % 4]) < tolerance,
+                      "we and the yardstick draw the same matrices");
+    }
 }
 
 static void draw_frame(void *context) {

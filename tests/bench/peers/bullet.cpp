@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <memory>
+#include <string>
 #include <vector>
 
 namespace {
@@ -179,5 +180,13 @@ class BulletCars {
 };
 
 } // namespace
+
+const char *bullet_build(void) {
+    static const std::string text =
+        "Bullet " + std::to_string(btGetVersion() / 100) + "." +
+        std::to_string(btGetVersion() % 100 / 10) + std::to_string(btGetVersion() % 10) +
+        (btIsDoublePrecision() ? ", double" : ", single") + " precision";
+    return text.c_str();
+}
 
 const simulator BULLET_SIMULATOR = simulator_of<BulletCars>("Bullet");

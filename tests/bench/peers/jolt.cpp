@@ -4,6 +4,7 @@
 #include "jolt_fleet.hpp"
 #include "peer.hpp"
 
+#include <Jolt/ConfigurationString.h>
 #include <Jolt/Physics/Collision/CastResult.h>
 #include <Jolt/Physics/Collision/CollisionCollectorImpl.h>
 #include <Jolt/Physics/Collision/RayCast.h>
@@ -14,6 +15,7 @@
 #include <Jolt/Physics/Vehicle/WheeledVehicleController.h>
 
 #include <cstdlib>
+#include <string>
 #include <vector>
 
 namespace {
@@ -255,6 +257,13 @@ class OurCarsInJolt : JoltFleet {
 };
 
 } // namespace
+
+const char *jolt_build(void) {
+    static const std::string text =
+        "Jolt " + std::to_string(JPH_VERSION_MAJOR) + "." + std::to_string(JPH_VERSION_MINOR) +
+        "." + std::to_string(JPH_VERSION_PATCH) + ", " + GetConfigurationString();
+    return text.c_str();
+}
 
 const simulator JOLT_SIMULATOR = simulator_of<JoltCars>("Jolt");
 const simulator IN_JOLT_SIMULATOR = simulator_of<OurCarsInJolt>("truespin in Jolt");

@@ -46,6 +46,10 @@ extern const simulator BULLET_SIMULATOR;
 extern const simulator JOLT_SIMULATOR;
 extern const simulator IN_JOLT_SIMULATOR; /* truespin's vehicles in a Jolt world */
 
+/* A peer's name, version and configuration. */
+const char *bullet_build(void);
+const char *jolt_build(void);
+
 enum {
     MOST_SIMULATORS = 3
 };
