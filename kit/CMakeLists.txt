@@ -2,3 +2,7 @@ tsp_add_library(kit DESCRIPTION "The game kit of truespin: loop, input, cars, ef
                 USES ${TSP_IMPORTER} render PACKAGES openal)
 target_include_directories(truespin_kit PRIVATE src)
 target_include_directories(truespin_kit SYSTEM PRIVATE ${TRUESPIN_STB})
+
+if(TARGET truespin::net)
+    add_subdirectory(online)
+endif()

@@ -1,5 +1,6 @@
 /* Racer: the options, the keys, the menu and the loop. */
 #include "history.h"
+#include "online.h"
 #include "viewer.h"
 
 #include <truespin/app/track_options.h>
@@ -182,6 +183,7 @@ static void start(session *run, int argc, char **argv) {
     const char *line = NULL;
     const char *replay = NULL;
     tsp_game_def def = tsp_default_game_def();
+    online_options online = {0};
     int cars = 8;
     double skill = 0.6;
     const app_option options[] = {
@@ -197,6 +199,7 @@ static void start(session *run, int argc, char **argv) {
         APP_OPTION("replay", "FILE", APP_OUTPUT, &replay, "keep the race's replay"),
         APP_OPTION("ghost", "FILE", APP_INPUT, &ghost, "race the best lap of a replay"),
         APP_OPTION("watch", "FILE", APP_INPUT, &watch, "show a replay instead of racing"),
+        ONLINE_OPTIONS(&online) /* none without ENet */
         NO_RUN_AHEAD_OPTION(&no_run_ahead),
         APP_JSON_OPTION(&run->as_json),
         {0}};
@@ -214,6 +217,11 @@ static void start(session *run, int argc, char **argv) {
     def.car_def = app_car_def(NULL);
     def.opponents = cars > def.players ? cars - def.players : 0;
     def.skill = (float)skill;
+    if ((online.host || online.join) && (ghost || watch || line)) {
+        app_fail("--ghost, --watch and --line do not go with an online race");
+    }
+    def.own_track = run->track;
+    race_online_if_asked(online, def, &chosen, replay, run->as_json);
     if (ghost) {
         open_ghost(run, ghost, &track);
     }

@@ -42,6 +42,7 @@ check_layer io 'assimp|draco|meshopt|jansson|zlib|stb|webp' "${files[@]}"
 check_layer render 'stb|GL|EGL|glad|X11|openxr' base interp
 check_layer io/absent none "${files[@]}" io
 check_layer kit 'stb|AL/' "${files[@]}" io render
+check_layer kit/online none "${files[@]}" io render kit net net/transport
 check_layer cli/app jansson "${files[@]}" io
 check_layer cli jansson "${files[@]}" io net net/transport
 

@@ -1,32 +1,16 @@
 #!/usr/bin/env bash
 # `truespin serve` and `truespin join` as real processes, on 127.0.0.1.
 # usage: processes.sh TRUESPIN [OTHER...]    OTHER is the command of a second build, for one player.
-set -euo pipefail
+. "$(dirname "$0")/common.sh"
 truespin=$1
 other=("${@:2}")
 ((${#other[@]} > 0)) || other=("$truespin")
-scratch=$(mktemp -d)
-# shellcheck disable=SC2046
-trap 'kill -KILL $(jobs -p) 2>/dev/null || true; rm -rf "$scratch"' EXIT
-cd "$scratch"
-
-fail() {
-    echo "FAILED: $1" >&2
-    tail ./*.log ./*.json >&2
-    exit 1
-}
-
-await() {
-    timeout 120 bash -c "until $1; do sleep 0.05; done" || fail "never: $1"
-}
 
 # serve NAME OPTION...: starts a server on a free port, and sets `server`, `address` and `code`.
 serve() {
     "$truespin" serve --listen 127.0.0.1:0 --json "${@:2}" >"$1.json" 2>"$1.log" &
     server=$!
-    await "grep -qs 'code is' $1.log"
-    address=$(grep -oE '127\.0\.0\.1:[0-9]+' "$1.log")
-    code=$(sed -n 's/.*the code is //p' "$1.log")
+    await_server "$1.log"
 }
 
 # exits STATUS TEXT ARGUMENT...: truespin must end with that status, and say that.
@@ -34,10 +18,6 @@ exits() {
     local status=0
     "$truespin" "${@:3}" 2>last.log || status=$?
     [[ $status == "$1" && $(<last.log) == *"$2"* ]] || fail "${*:3} gave $status"
-}
-
-field() {
-    sed -En "s/^  \"$2\": \"?([^\",]*).*/\1/p" "$1.json" | tr -d '\r'
 }
 
 echo "Strangers and bad addresses are refused"

@@ -54,8 +54,13 @@ TSP_API tsp_result tsp_drawn_car_create(tsp_world *world, const tsp_car_look_def
                                         tsp_placement placement, tsp_drawn_car **car,
                                         tsp_error *error);
 
-/** The same for a built-in car's name, a car file or a model, as tsp_car_load() reads them. `def`
- * may be NULL, for the defaults with the world's host. `paint` may be 0. */
+/** The same for a vehicle that exists, such as one that a snapshot has brought. It then belongs to
+ *  the drawn car. */
+TSP_API tsp_result tsp_drawn_car_adopt(tsp_world *world, const tsp_car_look_def *def,
+                                       tsp_vehicle *vehicle, tsp_drawn_car **car, tsp_error *error);
+
+/** As tsp_drawn_car_create(), for a built-in car's name, a car file or a model, as tsp_car_load()
+ * reads them. `def` may be NULL, for the defaults with the world's host. `paint` may be 0. */
 TSP_API tsp_result tsp_drawn_car_load(tsp_world *world, tsp_renderer *renderer, const char *source,
                                       const tsp_car_def *def, unsigned paint,
                                       tsp_placement placement, tsp_drawn_car **car,

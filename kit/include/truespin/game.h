@@ -108,10 +108,11 @@ struct tsp_game {
     bool muted;                               /**< setting */
     bool
         shared; /**< setting: others are in the race too, so nothing pauses, restarts or tunes it */
-    tsp_frame frame;   /**< the scene's, for the `draw` and `hud` hooks */
-    double drawn_time; /**< s, the race's time that the picture shows */
-    void *grid;        /**< a snapshot of the start */
-    size_t grid_size;  /**< its bytes */
+    tsp_frame frame;           /**< the scene's, for the `draw` and `hud` hooks */
+    double drawn_time;         /**< s, the race's time that the picture shows */
+    struct tsp_online *online; /**< of online.h, if the game was made there; else NULL */
+    void *grid;                /**< a snapshot of the start */
+    size_t grid_size;          /**< its bytes */
 };
 
 /** One player and seven opponents in sports cars, for three laps of the built-in circuit. */

@@ -59,15 +59,18 @@ static tsp_result build_car(tsp_drawn_car *car, const tsp_car_look_def *def,
     car->livery = def->livery;
     car->renderer = def->renderer;
     snprintf(car->name, sizeof car->name, "Car %d", def->livery.number);
-    TRY(tsp_vehicle_create(car->world, &car->file.vehicle, &car->vehicle, error));
-    TRY(tsp_vehicle_place(car->vehicle, placement, error));
+    if (!car->vehicle) {
+        TRY(tsp_vehicle_create(car->world, &car->file.vehicle, &car->vehicle, error));
+        TRY(tsp_vehicle_place(car->vehicle, placement, error));
+    }
     measure_bounds(car);
     TRY(pass_on(init_nodes(car), error));
     return pass_on(add_crew(car), error);
 }
 
-tsp_result tsp_drawn_car_create(tsp_world *world, const tsp_car_look_def *def,
-                                tsp_placement placement, tsp_drawn_car **car, tsp_error *error) {
+/* Makes the vehicle too, if that is NULL. */
+static tsp_result make_car(tsp_world *world, const tsp_car_look_def *def, tsp_vehicle *vehicle,
+                           tsp_placement placement, tsp_drawn_car **car, tsp_error *error) {
     const tsp_world_def *settings = tsp_world_settings(world);
     if (!settings->scene) {
         return FAIL(error, TSP_INVALID, "a drawn car needs a world with a scene");
@@ -77,14 +80,28 @@ tsp_result tsp_drawn_car_create(tsp_world *world, const tsp_car_look_def *def,
         return FAIL_NO_MEMORY(error);
     }
     made->world = world;
+    made->vehicle = vehicle;
     made->scene = settings->scene;
     tsp_result result = build_car(made, def, placement, error);
     if (result == TSP_OK) {
         *car = made;
     } else {
+        made->vehicle = vehicle ? NULL : made->vehicle;
         tsp_drawn_car_destroy(made);
     }
     return result;
+}
+
+tsp_result tsp_drawn_car_create(tsp_world *world, const tsp_car_look_def *def,
+                                tsp_placement placement, tsp_drawn_car **car, tsp_error *error) {
+    return make_car(world, def, NULL, placement, car, error);
+}
+
+tsp_result tsp_drawn_car_adopt(tsp_world *world, const tsp_car_look_def *def, tsp_vehicle *vehicle,
+                               tsp_drawn_car **car, tsp_error *error) {
+    return tsp_vehicle_exists(vehicle)
+               ? make_car(world, def, vehicle, (tsp_placement){0}, car, error)
+               : FAIL(error, TSP_STALE_ID, "the vehicle to draw does not exist");
 }
 
 /* Returns `def`, or for NULL the defaults with the world's host. */
