@@ -11,7 +11,8 @@ if(CMAKE_PREFIX_PATH)
     set(environment CMAKE_PREFIX_PATH=${prefixes} PKG_CONFIG_PATH=${modules}/lib/pkgconfig)
 endif()
 
-foreach(way find_package pkg_config fetch_content deb interp_alone headers docs layers tutorial)
+foreach(way find_package pkg_config fetch_content deb interp_alone headers docs layers tutorial
+            samples)
     add_test(NAME install/${way}
              COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/${way}.sh ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR})
     set_tests_properties(install/${way} PROPERTIES LABELS install TIMEOUT 900 SKIP_RETURN_CODE 77

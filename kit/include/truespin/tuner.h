@@ -16,6 +16,8 @@ extern "C" {
 
 /** How many readings each plot holds. */
 #define TSP_TUNER_POINTS 240
+/** The room for the fields of one section. */
+#define TSP_TUNER_FIELDS 128
 
 /** A tuning panel. All zeros is a closed one. */
 typedef struct tsp_tuner {
@@ -29,8 +31,11 @@ typedef struct tsp_tuner {
     bool dragging;   /**< the mouse holds that slider */
     bool reshaped;   /**< a size has changed, and the car's look is yet to follow */
     bool backed_up;  /**< the file that was there before the first save has been kept */
-    const tsp_vehicle *vehicle; /**< the one being tuned, once the panel has been open */
-    tsp_vehicle_def first;      /**< its definition then, which sets each slider's range */
+    const tsp_vehicle *vehicle;         /**< the one being tuned, once the panel has been open */
+    tsp_vehicle_def first;              /**< its definition then, which sets each slider's range */
+    tsp_field fields[TSP_TUNER_FIELDS]; /**< of the section that is shown */
+    float reaches[TSP_TUNER_FIELDS];    /**< how far from 0 the sliders of each go */
+    int field_count;                    /**< the length of both */
     float plots[TSP_TUNER_POINTS][4]
                [TSP_MAX_WHEELS]; /**< a ring of slip ratios, slip angles, loads and travels */
     size_t plotted;              /**< points so far */

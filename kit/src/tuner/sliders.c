@@ -37,20 +37,41 @@ void tspi_slider_set(const slider *of, tsp_vehicle_def *def, float value) {
     }
 }
 
-/* Returns the size of the values that a field has when it is used. A field that is 0 stands for
- * another of the same key, if there is one; otherwise the scale comes from its limit. */
-static float usual_size(const slider *of, const tsp_vehicle_def *first) {
-    float size = fabsf(tspi_slider_value(of, first));
-    slider other = {0};
-    for (size_t i = 0; size == 0 && tsp_vehicle_field(first, i, &other.field); i++) {
-        bool alike =
-            other.field.type == TSP_FIELD_FLOAT && strcmp(other.field.key, of->field.key) == 0;
-        size = alike ? fabsf(tspi_slider_value(&other, first)) : 0;
+/* Returns the largest magnitude among a field's numbers. */
+static float largest_part(const tsp_field *field, const tsp_vehicle_def *def) {
+    float size = 0;
+    for (slider of = {.field = *field}; of.part < count_parts(field, def); of.part++) {
+        size = fmaxf(size, fabsf(tspi_slider_value(&of, def)));
     }
-    return size > 0 ? size : sqrtf(fminf(of->field.high, 1e8F)) / REACH;
+    return size;
 }
 
-static void set_ends(slider *of, const tsp_vehicle_def *first) {
+/* Returns how far from 0 a field's sliders go. A field that is 0 stands for another of the same
+ * key, if there is one; otherwise its limit gives the scale. */
+static float reach_of(const tsp_field *field, const tsp_vehicle_def *first) {
+    float size = largest_part(field, first);
+    tsp_field other;
+    for (size_t i = 0; size == 0 && tsp_vehicle_field(first, i, &other); i++) {
+        size = strcmp(other.key, field->key) == 0 ? largest_part(&other, first) : 0;
+    }
+    return size > 0 ? REACH * size : sqrtf(fminf(field->high, 1e8F));
+}
+
+void tspi_list_fields(tsp_tuner *tuner) {
+    if (tuner->field_count > 0 && strcmp(tuner->fields[0].section, tuner->section) == 0) {
+        return;
+    }
+    tuner->field_count = 0;
+    tsp_field field;
+    for (size_t i = 0; tsp_vehicle_field(&tuner->first, i, &field); i++) {
+        if (strcmp(field.section, tuner->section) == 0 && tuner->field_count < TSP_TUNER_FIELDS) {
+            tuner->reaches[tuner->field_count] = reach_of(&field, &tuner->first);
+            tuner->fields[tuner->field_count++] = field;
+        }
+    }
+}
+
+static void set_ends(slider *of, float reach) {
     const tsp_field *field = &of->field;
     of->low = field->low;
     of->high = field->high;
@@ -62,26 +83,31 @@ static void set_ends(slider *of, const tsp_vehicle_def *first) {
         of->low = 0;
         of->high = (float)last;
     } else if (is_continuous(of) && field->high - field->low > NARROW_SPAN) {
-        float reach = REACH * usual_size(of, first);
+
         reach = field->low < 0 ? fmaxf(reach, 1) : reach;
         of->low = fmaxf(field->low, -reach);
         of->high = fminf(field->high, fmaxf(reach, of->low + reach));
     }
 }
 
+int tspi_count_sliders(const tsp_tuner *tuner, const tsp_vehicle_def *def) {
+    int count = 0;
+    for (int i = 0; i < tuner->field_count; i++) {
+        count += count_parts(&tuner->fields[i], def);
+    }
+    return count;
+}
+
 bool tspi_find_slider(const tsp_tuner *tuner, const tsp_vehicle_def *def, int index,
                       slider *found) {
-    for (size_t i = 0; index >= 0 && tsp_vehicle_field(def, i, &found->field); i++) {
-        if (!found->field.used || strcmp(found->field.section, tuner->section) != 0) {
-            continue;
-        }
-        found->part = index;
-        found->parts = count_parts(&found->field, def);
-        if (index < found->parts) {
-            set_ends(found, &tuner->first);
+    for (int i = 0; index >= 0 && i < tuner->field_count; i++) {
+        int parts = count_parts(&tuner->fields[i], def);
+        if (index < parts) {
+            *found = (slider){.field = tuner->fields[i], .part = index};
+            set_ends(found, tuner->reaches[i]);
             return true;
         }
-        index -= found->parts;
+        index -= parts;
     }
     return false;
 }

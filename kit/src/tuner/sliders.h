@@ -27,9 +27,14 @@ enum {
 typedef struct slider {
     tsp_field field;
     int part;        /* which of the field's numbers */
-    int parts;       /* how many it has */
     float low, high; /* its ends */
 } slider;
+
+/* Lists the fields of the panel's section, unless they are listed already. */
+void tspi_list_fields(tsp_tuner *tuner);
+
+/* Returns how many sliders the panel's section has. */
+int tspi_count_sliders(const tsp_tuner *tuner, const tsp_vehicle_def *def);
 
 /* Finds a slider of the panel's section by its index. Returns false past the last. */
 bool tspi_find_slider(const tsp_tuner *tuner, const tsp_vehicle_def *def, int index, slider *found);
@@ -41,6 +46,12 @@ void tspi_slider_set(const slider *of, tsp_vehicle_def *def, float value);
 static inline bool is_continuous(const slider *of) {
     return of->field.type == TSP_FIELD_FLOAT || of->field.type == TSP_FIELD_VEC3 ||
            of->field.type == TSP_FIELD_LIST;
+}
+
+/* Whether the panel shows a field. A hitch and a trailer cannot change while the vehicle drives. */
+static inline bool is_tunable(const tsp_field *field) {
+    return field->used && strcmp(field->section, "hitch") != 0 &&
+           strncmp(field->section, "trailer", 7) != 0;
 }
 
 /* How many sliders fit on the panel. */

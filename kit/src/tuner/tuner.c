@@ -28,7 +28,7 @@ static void change_section(tsp_tuner *tuner, const tsp_vehicle_def *def, int ste
     do {
         at = (at + (step > 0 ? 1 : count - 1)) % count;
         tsp_vehicle_field(def, at, &field);
-    } while (!field.used || strcmp(field.section, tuner->section) == 0);
+    } while (!is_tunable(&field) || strcmp(field.section, tuner->section) == 0);
     memcpy(tuner->section, field.section, sizeof field.section);
     tuner->chosen = tuner->scroll = 0;
     tuner->dragging = false;
@@ -46,10 +46,8 @@ static void navigate(tsp_tuner *tuner, const tsp_loop *loop, const tsp_vehicle_d
     if (step != 0 || (clicked && row < 0)) {
         change_section(tuner, def, step != 0 ? step : x < PANEL_LEFT + PANEL_WIDTH / 2 ? -1 : 1);
     }
-    int count = 0;
-    for (slider found; tspi_find_slider(tuner, def, count, &found);) {
-        count++;
-    }
+    tspi_list_fields(tuner);
+    int count = tspi_count_sliders(tuner, def);
     int rows = visible_rows(on);
     tuner->dragging &= tsp_key_down(loop->window, TSP_MOUSE_LEFT);
     if (clicked && row >= 0 && row < (float)rows && tuner->scroll + (int)row < count) {
@@ -156,6 +154,7 @@ static tsp_result tune(tsp_tuner *tuner, tsp_loop *loop, tsp_drawn_car *car, tsp
         tuner->vehicle = car->vehicle;
         tuner->first = car->file.vehicle;
         tuner->plotted = 0;
+        tuner->field_count = 0;
         tuner->backed_up = false;
     }
     if (!*tuner->section) {
