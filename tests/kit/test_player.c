@@ -247,6 +247,23 @@ TEST(the_engine_fires_twice_a_turn_and_the_horn_and_tyres_are_heard_when_they_sh
     destroy_car_and_world(car);
 }
 
+TEST(another_car_is_half_as_loud_at_twice_the_distance) {
+    ALCdevice *device;
+    tsp_sound *mixer = open_loopback_sound(&device);
+    tsp_drawn_car *car = car_on_a_plane(0);
+    double horn[2];
+    for (int far = 0; far < 2; far++) {
+        tsp_sound_mix mix = {1, 1, true, {0, 0, far ? 40 : 20}};
+        tsp_sound_update(mixer, TSP_SOUND_CHANNELS - 1, car, mix);
+        horn[far] = amplitude_at(device, 440);
+    }
+    assert_near(horn[1] / horn[0], 0.5, 0.02);
+    tsp_sound_silence(mixer);
+    assert_below(amplitude_at(device, 440), 1e-5);
+    tsp_sound_destroy(mixer);
+    destroy_car_and_world(car);
+}
+
 TEST(a_landing_is_heard_when_the_picture_reaches_it) {
     ALCdevice *device;
     tsp_sound *mixer = open_loopback_sound(&device);
@@ -271,4 +288,5 @@ RUN_TESTS(cmocka_unit_test(a_press_shorter_than_a_tick_acts_for_as_long_as_it_wa
           cmocka_unit_test(the_view_widens_with_speed_and_stays_on_the_cars_side_of_a_wall),
           cmocka_unit_test(
               the_engine_fires_twice_a_turn_and_the_horn_and_tyres_are_heard_when_they_should_be),
+          cmocka_unit_test(another_car_is_half_as_loud_at_twice_the_distance),
           cmocka_unit_test(a_landing_is_heard_when_the_picture_reaches_it))

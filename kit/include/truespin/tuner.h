@@ -30,9 +30,10 @@ typedef struct tsp_tuner {
     int scroll;      /**< the index of the first slider that is shown */
     bool dragging;   /**< the mouse holds that slider */
     bool reshaped;   /**< a size has changed, and the car's look is yet to follow */
-    bool backed_up;  /**< the file that was there before the first save has been kept */
-    const tsp_vehicle *vehicle;         /**< the one being tuned, once the panel has been open */
-    tsp_vehicle_def first;              /**< its definition then, which sets each slider's range */
+    uint64_t saved;  /**< the modification time of the file that it last wrote */
+    const tsp_vehicle *vehicle; /**< the one being tuned, while the panel is open */
+    tsp_vehicle_def
+        first; /**< its definition when the panel opened, which sets each slider's range */
     tsp_field fields[TSP_TUNER_FIELDS]; /**< of the section that is shown */
     float reaches[TSP_TUNER_FIELDS];    /**< how far from 0 the sliders of each go */
     int field_count;                    /**< the length of both */

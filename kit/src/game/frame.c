@@ -49,9 +49,11 @@ tsp_view tsp_game_camera(tsp_game *game, int player) {
     tsp_game_player *who = &game->players[player];
     tsp_view view =
         tsp_camera_rig_follow(&who->camera, game->cars[who->car], game->loop->frame_seconds);
-    /* Half of the picture is very wide, so its lens is narrowed to keep the edges undistorted. */
-    float wideness = who->viewport.width / who->viewport.height;
-    view.lens.fov = 2 * atanf(tanf(view.lens.fov / 2) / sqrtf(fmaxf(wideness, 1)));
+    /* The lenses suit 16:9. A wider view gets a narrower one, to keep its edges undistorted, and an
+     * upright view gets a wider one. */
+    tsp_rect area = tsp_hud_area(game->loop->renderer, who->viewport);
+    view.lens.fov =
+        2 * atanf(tanf(view.lens.fov / 2) * powf(area.width / area.height * 9 / 16, -0.3F));
     return view;
 }
 

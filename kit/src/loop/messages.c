@@ -77,6 +77,6 @@ void tspi_draw_notice(const tsp_loop *loop) {
         height += 1.2F * 19;
     }
     fill(on, (tsp_rect){(on.width - width) / 2, 92, width, height}, 19,
-         notice->is_error ? tsp_rgba(0xa81e18, 0.92F) : PANEL);
+         tsp_rgba(notice->is_error ? 0xa81e18 : DARK, 0.92F));
     tsp_overlay_text(on.renderer, on.width / 2 * on.unit, 101 * on.unit, style, notice->text);
 }

@@ -91,15 +91,16 @@ void tsp_tuner_draw(const tsp_tuner *tuner, tsp_renderer *renderer, const tsp_dr
     }
     const tsp_vehicle_def *def = &car->file.vehicle;
     canvas on = canvas_of(renderer, tsp_overlay_area(renderer));
-    float foot = HEADING_BOTTOM + ROW_HEIGHT * (float)visible_rows(on);
+    int count = tspi_count_sliders(tuner, def);
+    int rows = visible_rows(on, count);
+    float foot = HEADING_BOTTOM + ROW_HEIGHT * (float)rows;
     fill(on, (tsp_rect){PANEL_LEFT, 10, PANEL_WIDTH, foot + FOOT_HEIGHT - 20}, 12,
          tsp_rgba(DARK, 0.94F));
     PRINT(on, PANEL_LEFT + MARGIN, 20, 20, AMBER, BOLD, LEFT, "‹");
     PRINT(on, PANEL_LEFT + PANEL_WIDTH / 2, 20, 20, WHITE, BOLD, CENTRE, "%s", tuner->section);
     PRINT(on, PANEL_LEFT + PANEL_WIDTH - MARGIN, 20, 20, AMBER, BOLD, RIGHT, "›");
     slider shown;
-    for (int row = 0;
-         row < visible_rows(on) && tspi_find_slider(tuner, def, tuner->scroll + row, &shown);
+    for (int row = 0; row < rows && tspi_find_slider(tuner, def, tuner->scroll + row, &shown);
          row++) {
         bool chosen = tuner->scroll + row == tuner->chosen;
         draw_slider(on, &shown, def, HEADING_BOTTOM + ROW_HEIGHT * (float)row, chosen);
@@ -108,7 +109,7 @@ void tsp_tuner_draw(const tsp_tuner *tuner, tsp_renderer *renderer, const tsp_dr
                   shown.field.comment);
         }
     }
-    if (tspi_find_slider(tuner, def, tuner->scroll + visible_rows(on), &shown)) {
+    if (tuner->scroll + rows < count) {
         PRINT(on, PANEL_LEFT + PANEL_WIDTH - MARGIN, foot - 4, 13, GREY, REGULAR, RIGHT, "more ↓");
     }
     draw_plots(on, tuner, tsp_vehicle_wheel_count(car->vehicle), foot + 34);

@@ -54,9 +54,9 @@ static inline bool is_tunable(const tsp_field *field) {
            strncmp(field->section, "trailer", 7) != 0;
 }
 
-/* How many sliders fit on the panel. */
-static inline int visible_rows(canvas on) {
-    return (int)fmaxf((on.height - HEADING_BOTTOM - FOOT_HEIGHT) / ROW_HEIGHT, 1);
+/* How many of the section's sliders are shown at once. */
+static inline int visible_rows(canvas on, int count) {
+    return (int)clamp((on.height - HEADING_BOTTOM - FOOT_HEIGHT) / ROW_HEIGHT, 1, (float)count);
 }
 
 #endif

@@ -48,9 +48,9 @@ static void navigate(tsp_tuner *tuner, const tsp_loop *loop, const tsp_vehicle_d
     }
     tspi_list_fields(tuner);
     int count = tspi_count_sliders(tuner, def);
-    int rows = visible_rows(on);
+    int rows = visible_rows(on, count);
     tuner->dragging &= tsp_key_down(loop->window, TSP_MOUSE_LEFT);
-    if (clicked && row >= 0 && row < (float)rows && tuner->scroll + (int)row < count) {
+    if (clicked && row >= 0 && row < (float)rows) {
         tuner->chosen = tuner->scroll + (int)row;
         tuner->dragging = x > TRACK_LEFT - 8 && x < TRACK_LEFT + TRACK_WIDTH + 8;
     } else if (!tuner->dragging) {
@@ -113,7 +113,7 @@ static tsp_result back_up(const char *path, tsp_error *error) {
     return result ? result : tsp_output_commit(&output, error);
 }
 
-/* Saving rewrites the whole file, so the first save keeps a copy with the user's own comments. */
+/* Saving rewrites the whole file, so a file that the panel did not write is copied first. */
 static tsp_result save(tsp_tuner *tuner, tsp_loop *loop, tsp_drawn_car *car, tsp_error *error) {
     char path[PATH_SIZE];
     const char *name = *car->source ? path_name(car->source) : "car";
@@ -123,9 +123,13 @@ static tsp_result save(tsp_tuner *tuner, tsp_loop *loop, tsp_drawn_car *car, tsp
         snprintf(path, sizeof path, "%.*s.ini", (int)(strlen(name) - strlen(path_ending(name))),
                  name);
     }
-    TRY(!tuner->backed_up && is_regular_file(path) ? back_up(path, error) : TSP_OK);
-    tuner->backed_up = true;
+    tsp_file_status status;
+    bool is_users =
+        tsp_path_status(path, &status) && status.regular && status.version.modified != tuner->saved;
+    TRY(is_users ? back_up(path, error) : TSP_OK);
     TRY(tsp_car_save(&car->file, path, error));
+    tsp_path_status(path, &status);
+    tuner->saved = status.version.modified;
     tsp_drawn_car_file_changed(car); /* so that the game does not take it for an edit */
     tsp_loop_notify(loop, "Saved as %s", path);
     return TSP_OK;
@@ -155,7 +159,6 @@ static tsp_result tune(tsp_tuner *tuner, tsp_loop *loop, tsp_drawn_car *car, tsp
         tuner->first = car->file.vehicle;
         tuner->plotted = 0;
         tuner->field_count = 0;
-        tuner->backed_up = false;
     }
     if (!*tuner->section) {
         snprintf(tuner->section, sizeof tuner->section, "suspension");
@@ -173,6 +176,7 @@ static tsp_result tune(tsp_tuner *tuner, tsp_loop *loop, tsp_drawn_car *car, tsp
 
 void tsp_tuner_update(tsp_tuner *tuner, tsp_loop *loop, tsp_drawn_car *car) {
     tuner->open ^= tsp_key_presses(loop->window, KEY_F2) % 2;
+    tuner->vehicle = tuner->open ? tuner->vehicle : NULL;
     tsp_error error;
     if (tuner->open && tune(tuner, loop, car, &error) != TSP_OK) {
         tsp_loop_notify(loop, "%s", error.message);
