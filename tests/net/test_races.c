@@ -203,5 +203,24 @@ TEST(at_400_ms_and_20_percent_loss_it_is_still_a_race) {
     arena_close(all);
 }
 
-RUN_TESTS(cmocka_unit_test(sixteen_players_come_and_go_on_a_poor_link_and_never_differ),
+TEST(sixteen_analogue_players_also_take_under_10_kB_a_second) {
+    arena *all = arena_open(NULL, PLAYERS, POOR_LINK, false);
+    arena_serve(all, server_for(PLAYERS));
+    for (int i = 0; i < PLAYERS; i++) {
+        arena_join(all, i, bot_called(""), false);
+    }
+    arena_run(all, FULL_RACES ? 10 : 4);
+    machine before = all->clients[0];
+    double seconds = FULL_RACES ? 10 : 1;
+    arena_run(all, seconds);
+    double sent = (all->clients[0].sent - before.sent) / seconds;
+    double received = (all->clients[0].received - before.received) / seconds;
+    printf("%.0f B/s up, %.0f B/s down\n", sent, received);
+    assert_below(fmax(sent, received), 10000);
+    arena_finish(all);
+    arena_close(all);
+}
+
+RUN_TESTS(cmocka_unit_test(sixteen_analogue_players_also_take_under_10_kB_a_second),
+          cmocka_unit_test(sixteen_players_come_and_go_on_a_poor_link_and_never_differ),
           cmocka_unit_test(at_400_ms_and_20_percent_loss_it_is_still_a_race))
