@@ -1,6 +1,7 @@
 # What the command line and the samples share. It prints and exits, so it is no part of
 # truespin::truespin. It is installed so that the samples can be built against the package.
 find_package(Threads REQUIRED)
+pkg_check_modules(TSP_JANSSON REQUIRED QUIET jansson) # for its libraries, which are not cached
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 add_library(truespin_app STATIC ${sources})
 add_library(truespin::app ALIAS truespin_app)
