@@ -163,8 +163,8 @@ static void copy_pose(followed *f, bool in_tick) {
     bool rated = in_tick && (f->has_rates || f->kind & (BODY | GODOT_WHEEL));
     tsp_sample sample = rated ? rates_of(f, &matrix) : (tsp_sample){0};
     if (sample.known) {
-        tsp_pose before = tsp_node_sample(all.scene, f->id).pose;
-        sample.pose = tsp_mat4_decompose(&matrix, &before, NULL);
+        sample.pose = tsp_mat4_decompose(&matrix, NULL, NULL);
+        sample.axle = gd_mirror_axle(sample.axle, sample.pose);
     }
     if (!sample.known || !gd_check(f->node, tsp_node_set_sample(all.scene, f->id, &sample))) {
         tsp_node_set_matrix(all.scene, f->id, &matrix);
@@ -311,11 +311,14 @@ static void start_again(gd_object *node) {
     }
 }
 
+void branches_start(void) {
+    if (!all.scene && !Engine_is_editor_hint()) {
+        gd_check(NULL, tsp_scene_create(NULL, &all.scene, NULL));
+    }
+}
+
 void branches_set_role(gd_object *node, branch_role role) {
     node_mark *mark = mark_of(node);
-    if (role == BRANCH_ON && !all.scene && !Engine_is_editor_hint()) {
-        gd_check(node, tsp_scene_create(NULL, &all.scene, NULL));
-    }
     if (role != mark->role && Node_is_inside_tree(node)) {
         start_again(node);
     }

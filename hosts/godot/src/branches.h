@@ -9,6 +9,9 @@
 
 extern const gd_class RESET_LISTENER_CLASS;
 
+/* Nodes that enter the tree are ignored until this is called. */
+void branches_start(void);
+
 /* Starts or ends a branch at a node. */
 void branches_set_role(gd_object *node, branch_role role);
 

@@ -28,13 +28,7 @@ static tsp_dvec3 to_double(tsp_vec3 v) {
 }
 
 static tsp_pose pose_of(gd_object *state) {
-    gd_transform transform = PhysicsDirectBodyState3D_get_transform(state);
-    tsp_mat4 matrix = gd_to_matrix(&transform);
-    return tsp_mat4_decompose(&matrix, NULL, NULL);
-}
-
-tsp_pose engine_pose_of(const vehicle *self) {
-    return pose_of(PhysicsServer3D_body_get_direct_state(self->body));
+    return gd_to_pose(PhysicsDirectBodyState3D_get_transform(state));
 }
 
 static tsp_vec3 centre_of_mass(const vehicle *car, tsp_quat rotation) {
@@ -54,9 +48,7 @@ static void get_chassis(const vehicle *car, gd_object *state, tsp_body_motion *m
     motion->inverse_mass = 1 / car->def.chassis.mass;
 }
 
-static void get_body(void *user, tsp_body_id id, tsp_body_motion *motion) {
-    const vehicle *car = vehicle_of(user, id);
-    gd_rid body = rid_of(user, id);
+static void read_body(const vehicle *car, gd_rid body, tsp_body_motion *motion) {
     gd_object *state = PhysicsServer3D_body_get_direct_state(body);
     if (!state) {
         return;
@@ -80,11 +72,30 @@ static void get_body(void *user, tsp_body_id id, tsp_body_motion *motion) {
     }
 }
 
+/* In a frame, the server is a step ahead of the nodes, and may be busy on a thread of its own. */
+static void get_body(void *user, tsp_body_id id, tsp_body_motion *motion) {
+    vehicle *car = vehicle_of(user, id);
+    if (!car) {
+        read_body(NULL, rid_of(user, id), motion);
+        return;
+    }
+    if (Engine_is_in_physics_frame()) {
+        read_body(car, car->body, &car->motion);
+    }
+    *motion = car->motion;
+}
+
 static void move_body(void *user, tsp_body_id id, const tsp_body_motion *motion) {
     vehicle *car = vehicle_of(user, id);
     gd_object *node = car->base.object;
     tsp_vec3 at = tsp_vec3_sub(to_float(motion->position), centre_of_mass(car, motion->rotation));
-    Node3D_set_global_transform(node, gd_from_pose(tsp_pose_make(at, motion->rotation)));
+    gd_transform transform = gd_from_pose(tsp_pose_make(at, motion->rotation));
+    /* If physics has its own thread, what the node tells the server arrives only with the step. */
+    gd_object *state = PhysicsServer3D_body_get_direct_state(car->body);
+    PhysicsDirectBodyState3D_set_transform(state, transform);
+    PhysicsDirectBodyState3D_set_linear_velocity(state, motion->velocity);
+    PhysicsDirectBodyState3D_set_angular_velocity(state, motion->angular_velocity);
+    Node3D_set_global_transform(node, transform);
     Node3D_force_update_transform(node);
     RigidBody3D_set_linear_velocity(node, motion->velocity);
     RigidBody3D_set_angular_velocity(node, motion->angular_velocity);

@@ -165,9 +165,20 @@ static inline gd_transform gd_from_matrix(const tsp_mat4 *matrix) {
                           {m[12], m[13], m[14]}};
 }
 
+static inline tsp_pose gd_to_pose(gd_transform transform) {
+    tsp_mat4 matrix = gd_to_matrix(&transform);
+    return tsp_mat4_decompose(&matrix, NULL, NULL);
+}
+
 static inline gd_transform gd_from_pose(tsp_pose pose) {
     tsp_mat4 matrix = tsp_pose_matrix(pose);
     return gd_from_matrix(&matrix);
+}
+
+/* Converts an axle between a node's own frame and that of its pose's rotation, either way. The two
+ * differ for a mirrored node, whose pose has a negative scale along X. */
+static inline tsp_vec3 gd_mirror_axle(tsp_vec3 axle, tsp_pose pose) {
+    return pose.scale.x < 0 ? tsp_v3(axle.x, -axle.y, -axle.z) : axle;
 }
 
 /* For generated code. */

@@ -25,11 +25,6 @@ static void limit_axis(gd_rid joint, int axis, float slack, float degrees) {
     }
 }
 
-static tsp_vec3 in_world(const vehicle *car, tsp_vec3 point) {
-    tsp_pose pose = engine_pose_of(car);
-    return tsp_vec3_add(pose.position, tsp_quat_rotate(pose.rotation, point));
-}
-
 /* Godot has no rope, so a chain lets its ends part by its length along each axis. */
 void vehicle_couple(vehicle *self) {
     if (self->joint || !self->handle) {
@@ -43,6 +38,10 @@ void vehicle_couple(vehicle *self) {
     tsp_hitch_def hitch = self->hitch;
     hitch.kind = hitch.kind == TSP_HITCH_NONE ? TSP_HITCH_BALL : hitch.kind;
     hitch.trailer_point = trailer->hitch.trailer_point;
+    if (tsp_vehicle_trailer(trailer->last_tractor) == trailer->handle) {
+        tsp_vehicle_unhitch(trailer->last_tractor);
+    }
+    trailer->last_tractor = self->handle;
     if (!gd_check(self->base.object,
                   tsp_vehicle_hitch(self->handle, trailer->handle, &hitch, NULL))) {
         return;
@@ -59,7 +58,9 @@ void vehicle_couple(vehicle *self) {
         limit_axis(self->joint, axis, slack, chain ? 180 : limits[axis]);
     }
     PhysicsServer3D_joint_disable_collisions_between_bodies(self->joint, !chain);
-    if (tsp_vec3_distance(in_world(self, front), in_world(trailer, back)) > 2 * slack + MOST_GAP) {
+    float gap = tsp_vec3_distance(Node3D_to_global(self->base.object, front),
+                                  Node3D_to_global(trailer->base.object, back));
+    if (gap > 2 * slack + MOST_GAP) {
         vehicle_restart(self);
     }
 }

@@ -24,6 +24,7 @@ static void create(void *self) {
 static void notify(void *instance, int what) {
     interpolation *self = instance;
     if (what == Node_NOTIFICATION_ENTER_TREE) {
+        branches_start();
         loop_join(self->base.object);
     }
 }

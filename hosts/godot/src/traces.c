@@ -100,9 +100,7 @@ static tsp_sample sample_of(gd_transform local, const gd_variant *rates) {
             (uint32_t)read_item(rates, keys[i], GD_TYPE(VECTOR3), vectors[i], sizeof(tsp_vec3))
             << i;
     }
-    /* A mirror is logged as a negative scale along X, which reverses turns about the others. */
-    float mirror = copysignf(1, sample.pose.scale.x);
-    sample.axle = tsp_v3(sample.axle.x, mirror * sample.axle.y, mirror * sample.axle.z);
+    sample.axle = gd_mirror_axle(sample.axle, sample.pose);
     double spin = 0;
     sample.known |=
         read_item(rates, "spin", GD_TYPE(FLOAT), &spin, sizeof spin) ? TSP_KNOWN_TURNED : 0;

@@ -50,8 +50,10 @@ struct vehicle {
     tsp_vehicle *handle; /* NULL while it is not simulated */
     bool outdated;       /* `handle` has an earlier `def` */
     gd_rid joint;        /* to the trailer, or 0 */
+    tsp_vehicle *last_tractor;
     gd_object *ray;
-    tsp_vec3 synced; /* where the node was when the tick began */
+    tsp_body_motion motion; /* as it was last read */
+    tsp_vec3 synced;        /* where the node was when the tick began */
     GDObjectInstanceID ground[TSP_MAX_WHEELS];
     tsp_vehicle_state state; /* when the tick began */
 
@@ -105,8 +107,5 @@ typedef struct engine_link {
 
 tsp_fleet_def engine_fleet_def(engine_link *link, gd_rid space);
 tsp_body_id engine_body_id(const vehicle *self);
-
-/* The pose of a vehicle's node in the world, as the physics server has it. */
-tsp_pose engine_pose_of(const vehicle *self);
 
 #endif

@@ -56,8 +56,9 @@ void wheel_show(wheel *self) {
     if (!self->moved) {
         self->moved = true;
         self->rest = matrix_of(self->base.object);
-        tsp_quat turned = tsp_mat4_decompose(&self->rest, NULL, NULL).rotation;
-        self->axle = tsp_quat_rotate(tsp_quat_inverse(turned), tsp_v3(1, 0, 0));
+        tsp_pose rest = tsp_mat4_decompose(&self->rest, NULL, NULL);
+        self->axle =
+            gd_mirror_axle(tsp_quat_rotate(tsp_quat_inverse(rest.rotation), tsp_v3(1, 0, 0)), rest);
     }
     tsp_sample sample = tsp_vehicle_wheel_sample(car->handle, self->index);
     sample.pose.position = tsp_vec3_add(sample.pose.position, car->origin);

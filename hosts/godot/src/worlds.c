@@ -47,7 +47,7 @@ static void stop(vehicle *self) {
     vehicle_uncouple(self);
     vehicle_uncouple(vehicle_from_id(self->tractor));
     tsp_vehicle_destroy(self->handle);
-    self->handle = NULL;
+    self->handle = self->last_tractor = NULL;
     self->state = (tsp_vehicle_state){0};
 }
 
@@ -84,7 +84,7 @@ static void show_train(vehicle *self) {
 
 void vehicle_restart(vehicle *self) {
     gd_object *node = self->base.object;
-    tsp_pose pose = engine_pose_of(self);
+    tsp_pose pose = gd_to_pose(Node3D_get_global_transform(node));
     tsp_vec3 at = tsp_vec3_add(pose.position, tsp_quat_rotate(pose.rotation, self->origin));
     tsp_vec3 spin = RigidBody3D_get_angular_velocity(node);
     gd_check(node, tsp_vehicle_teleport(self->handle, (tsp_dvec3){at.x, at.y, at.z}, pose.rotation,

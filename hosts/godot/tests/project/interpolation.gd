@@ -51,6 +51,14 @@ func test_an_angular_velocity_gives_the_turns_too() -> void:
 	expect_near(await spin_error(node, -3 * FAST, 30), 0, 0.1, "the error")
 
 
+func test_a_mirrored_node_turns_the_way_that_godot_turns_it() -> void:
+	node.scale.x = -1
+	each_tick = func(delta: float) -> void:
+		node.rotate_object_local(Vector3.BACK, FAST * delta)
+		TruespinInterpolation3D.set_turn(node, Vector3.BACK, FAST * delta)
+	expect_near(await spin_error(node, -FAST, 30), 0, 0.1, "the error")
+
+
 func test_whole_turns_are_drawn_though_the_transform_never_changes() -> void:
 	each_tick = func(_delta: float) -> void:
 		TruespinInterpolation3D.set_turn(node, Vector3.BACK, TAU)

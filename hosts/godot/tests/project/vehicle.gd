@@ -98,6 +98,8 @@ func test_respawns_and_teleports_take_the_trailer_and_leave_no_streak() -> void:
 
 
 func test_a_trailer_can_be_dropped_and_taken_by_another_vehicle() -> void:
+	var second := add_car("van")
+	second.position.x = 30
 	var first := add_car("van")
 	var trailer := add_car("")
 	first.trailer = trailer
@@ -110,8 +112,6 @@ func test_a_trailer_can_be_dropped_and_taken_by_another_vehicle() -> void:
 	expect(first.position.z > 10 and trailer.position.z < 0 and trailer.mass == mass, "a trailer left")
 	first.trailer = trailer
 	await seconds(1)
-	var second := add_car("van")
-	second.position.x = 30
 	second.trailer = trailer
 	await seconds(1)
 	expect(first.trailer == null and absf(trailer.position.x - 30) < 0.5, "a trailer taken")
