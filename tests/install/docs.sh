@@ -22,6 +22,9 @@ for example in *.c; do
         cc example.o "${link[@]}" -o "${example%.c}"
     fi
 done
+first_of() { printf '%s\n' "$1"-*.c | sort -V | head -n 1; }
+added=$(diff "$(first_of tutorial)" "$(first_of online)" | grep -c '^> [^#]' || true)
+((added > 0 && added < 20)) || fail "going online takes $added more lines than the tutorial's game"
 for program in README-*[0-9] pixel-tests-*[0-9]; do
     "./$program"
 done

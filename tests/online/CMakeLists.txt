@@ -1,0 +1,3 @@
+if(TARGET truespin::online)
+    tsp_add_tests(LABELS net kit LINKS truespin::online)
+endif()
