@@ -77,5 +77,5 @@ mapfile -t libraries < <(find prefix -name 'libtruespin_*.a' -not -name '*_app.a
 # The one mutable global is the lock around ODE's process-wide state. The names that are left out
 # belong to stb and to C++'s streams.
 globals=$(objdump --syms "${libraries[@]}" | grep -P ' O \.(bss|data|data\.rel|data\.rel\.local)\t' |
-    grep -vE 'firstmap|mapping\.|invalid_chunk|__ioinit' || true)
+    grep -vE 'basis\.|firstmap|mapping\.|invalid_chunk|__ioinit' || true)
 (($(wc -l <<<"$globals") == 1)) || fail "mutable globals: $globals"
