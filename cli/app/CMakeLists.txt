@@ -1,7 +1,8 @@
 # What the command line and the samples share. It prints and exits, so it is no part of
 # truespin::truespin. It is installed so that the samples can be built against the package.
+pkg_check_modules(APP_JANSSON REQUIRED jansson)
 find_package(Threads REQUIRED)
-pkg_check_modules(TSP_JANSSON REQUIRED QUIET jansson) # for its libraries, which are not cached
+pkg_check_modules(APP_JANSSON REQUIRED QUIET jansson) # for its libraries, which are not cached
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 add_library(truespin_app STATIC ${sources})
 add_library(truespin::app ALIAS truespin_app)
@@ -9,8 +10,8 @@ tsp_compile_rules(truespin_app)
 get_target_property(private truespin_files TSP_PRIVATE_INCLUDES)
 target_include_directories(truespin_app PRIVATE ${private}
                            PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
-target_include_directories(truespin_app SYSTEM PUBLIC ${TSP_JANSSON_INCLUDE_DIRS})
-target_link_libraries(truespin_app PUBLIC truespin::${TSP_IMPORTER} ${TSP_JANSSON_LINK_LIBRARIES}
+target_include_directories(truespin_app SYSTEM PUBLIC ${APP_JANSSON_INCLUDE_DIRS})
+target_link_libraries(truespin_app PUBLIC truespin::${TSP_IMPORTER} ${APP_JANSSON_LINK_LIBRARIES}
                       ${CMAKE_THREAD_LIBS_INIT})
 if(BUILD_SHARED_LIBS)
     # Shared libraries keep their private code to themselves, so this one takes a copy.
