@@ -51,7 +51,7 @@ LANES_INLINE lanes angle_at(const curve_block *block, curve_needs needs, int lan
 
 /* The quaternion of a swing, from half of its rotation vector and the square of that. */
 LANES_INLINE lanes_quat swing_of(lanes3 half, lanes square, curve_needs needs) {
-    lanes sinc = (1 - square * (1.0F / 6)) + (square * square) * (1.0F / 120.1F);
+    lanes sinc = (1 - square * (1.0F / 6)) + (square * square) * (1.0F / 120);
     lanes cosine = (1 - square * 0.5F) + (square * square) * (1.0F / 24 - square * (1.0F / 720));
     if (needs & NEEDS_WIDE_SWING) {
         lane_mask wide = square > NARROW_SWING * NARROW_SWING / 4;

@@ -10,7 +10,7 @@
 
 /* One keyframe in each lane. Rates are multiplied by the tick's length, and NaN where unknown. */
 typedef struct keyframe_lanes {
-    lanes3 position, scale, velocity, angular_velocity;
+    lanes3 position, velocity, angular_velocity;
     lanes_quat rotation;
 } keyframe_lanes;
 
@@ -71,28 +71,34 @@ LANES_INLINE void load_keyframes(keyframe_lanes *to, const float *const *keyfram
     lanes_gather4(keyframes, 4, f + 4);
     to->rotation = (lanes_quat){{f[3], f[4], f[5]}, f[6]};
     lanes_gather4(keyframes, 8, f + 8);
-    to->scale = (lanes3){f[7], f[8], f[9]};
     lanes_gather4(keyframes, 12, f + 12);
     to->velocity = l3_scale((lanes3){f[10], f[11], f[12]}, splat(seconds));
     to->angular_velocity = l3_scale((lanes3){f[13], f[14], f[15]}, splat(seconds));
 }
 
-LANES_INLINE void load_ends(solver *c, const curve_ends *ends, int lane, float seconds) {
-    const float *from[LANES];
-    const float *to[LANES];
-    const float *hints[LANES];
+typedef struct end_pointers {
+    const float *from[LANES], *to[LANES], *hints[LANES];
+} end_pointers;
+
+LANES_INLINE end_pointers point_at_ends(const curve_ends *ends, int lane) {
+    end_pointers at;
 #pragma GCC unroll 16
     for (int i = 0; i < LANES; i++) {
-        from[i] = (const float *)&ends->from[lane + i];
-        to[i] = (const float *)&ends->to[ends->places[lane + i]];
-        hints[i] = (const float *)&ends->hints[ends->places[lane + i]];
+        at.from[i] = (const float *)&ends->from[lane + i];
+        at.to[i] = (const float *)&ends->to[ends->places[lane + i]];
+        at.hints[i] = (const float *)&ends->hints[ends->places[lane + i]];
     }
+    return at;
+}
+
+LANES_INLINE void load_ends(solver *c, const curve_ends *ends, int lane, float seconds) {
+    end_pointers at = point_at_ends(ends, lane);
     lanes hint[4];
-    lanes_gather4(hints, 0, hint);
+    lanes_gather4(at.hints, 0, hint);
     c->given_axle = (lanes3){hint[0], hint[1], hint[2]};
     c->given_turn = isnan(seconds) ? splat(NAN) : hint[3];
-    load_keyframes(&c->to, to, seconds);
-    load_keyframes(&c->from, from, seconds);
+    load_keyframes(&c->to, at.to, seconds);
+    load_keyframes(&c->from, at.from, seconds);
 }
 
 /* Finds a Hermite curve's lead and trail from its slopes at the two ends. With one slope unknown
@@ -282,9 +288,8 @@ LANES_INLINE lanes estimate_turned(const solver *c) {
     return turned;
 }
 
-/* Splits the rotations into a spin about an axle and a swing, and solves the spin with its whole
- * turns. */
-LANES_INLINE curve_needs solve_spins(curve_block *block, solver *c, int vectors, bool curved) {
+/* Finds the axles, and starts on the twists about them. */
+LANES_INLINE void find_axles(curve_block *block, solver *c, int vectors) {
     FOR_VECTORS (v, vectors) {
         lq_store(block->rotation, v * LANES, c[v].from.rotation);
         localise(&c[v]);
@@ -302,6 +307,11 @@ LANES_INLINE curve_needs solve_spins(curve_block *block, solver *c, int vectors,
         l3_store(block->axle, v * LANES, c[v].axle);
         find_twist(&c[v]);
     }
+}
+
+/* Splits the rotations into a spin about the axle and a swing, and solves the spin with its whole
+ * turns. */
+LANES_INLINE curve_needs solve_spins(curve_block *block, solver *c, int vectors, bool curved) {
     FOR_VECTORS (v, vectors) {
         split_rates(&c[v]);
     }
@@ -415,13 +425,21 @@ LANES_INLINE curve_needs solve_swings(curve_block *block, solver *c, int vectors
     return needs;
 }
 
-LANES_INLINE curve_needs solve_scales(scale_block *block, const solver *c, int vectors) {
+LANES_INLINE lanes3 load_scales(const float *const *keyframes) {
+    lanes f[4];
+    lanes_gather4(keyframes, offsetof(keyframe, pose.scale) / sizeof(float), f);
+    return (lanes3){f[0], f[1], f[2]};
+}
+
+LANES_INLINE curve_needs solve_scales(scale_block *block, const curve_ends *ends, int vectors) {
     lane_mask scaled = {0};
-    FOR_VECTORS (v, vectors) {
-        lanes3 change = l3_sub(c[v].to.scale, c[v].from.scale);
-        l3_store(block->start, v * LANES, c[v].from.scale);
+    for (int v = 0; v < vectors; v++) {
+        end_pointers at = point_at_ends(ends, v * LANES);
+        lanes3 start = load_scales(at.from);
+        lanes3 change = l3_sub(load_scales(at.to), start);
+        l3_store(block->start, v * LANES, start);
         l3_store(block->change, v * LANES, change);
-        scaled |= bits_of(l3_sub(c[v].from.scale, l3_splat(1, 1, 1))) | bits_of(change);
+        scaled |= bits_of(l3_sub(start, l3_splat(1, 1, 1))) | bits_of(change);
     }
     return need_if(is_not_zero(scaled), NEEDS_SCALE);
 }
@@ -431,11 +449,14 @@ LANES_INLINE void solve(const curve_set *set, size_t index, const curve_ends *en
     bool curved = method == TSP_METHOD_SPIN;
     float seconds = curved || method == TSP_METHOD_LINEAR ? tick_seconds : NAN;
     solver c[BLOCK_VECTORS];
+    /* All is loaded before the block is written, because keyframes may lie in it. */
     for (int v = 0; v < vectors; v++) {
         load_ends(&c[v], ends, v * LANES, seconds);
     }
     curve_block *block = &set->blocks[index];
-    curve_needs needs = set->scales ? solve_scales(&set->scales[index], c, vectors) : 0;
+    curve_needs needs = set->scales ? solve_scales(&set->scales[index], ends, vectors) : 0;
+    find_axles(block, c, vectors);
+    /* The paths are solved while the twists wait for their square roots and divisions. */
     needs |= solve_paths(block, c, vectors, curved);
     needs |= solve_spins(block, c, vectors, curved);
     set->needs[index] = needs | solve_swings(block, c, vectors);

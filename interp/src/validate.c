@@ -56,8 +56,8 @@ static __attribute__((noinline)) tsp_result check_numbers(const tsp_sample *samp
 
 tsp_result tsp_sample_check(const tsp_sample *sample) {
     sample_size size = size_of_sample(sample);
-    TRY(size.numbers < TSP_MAX_VALUE ? TSP_OK : check_numbers(sample));
-    return size.rotation > 1e-20F
+    TRY(has_small_numbers(size) ? TSP_OK : check_numbers(sample));
+    return size.rotation > bits_of_float(1e-20F)
                ? TSP_OK
                : REFUSE(TSP_INVALID, "rotation is zero; for no rotation, give 0, 0, 0, 1");
 }

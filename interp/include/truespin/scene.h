@@ -5,7 +5,8 @@
  *  tsp_scene_update(), frame logic, and tsp_scene_finish_frame(). A node that is not written
  *  keeps its pose and costs nothing. The calls on single nodes are in node.h.
  *
- *  One thread may use a scene at a time; relay.h hands ticks to another. */
+ *  One thread may use a scene at a time; relay.h hands ticks to another. A large scene shares its
+ *  work through the host's `parallel_for`. */
 #ifndef TRUESPIN_SCENE_H
 #define TRUESPIN_SCENE_H
 
@@ -33,7 +34,7 @@ static const tsp_node_id TSP_NO_NODE = {0, 0};
 /** The settings of a scene. */
 typedef struct tsp_scene_def {
     tsp_stamp stamp;     /**< see tsp_stamp */
-    tsp_host host;       /**< memory, warnings and the instruction set */
+    tsp_host host;       /**< memory, warnings, threads and the instruction set */
     tsp_method method;   /**< TSP_METHOD_SPIN by default */
     uint32_t capacity;   /**< nodes to make room for at once; the scene grows past it */
     bool motion_vectors; /**< keep last frame's matrices too; off by default */

@@ -21,6 +21,9 @@ typedef struct spin_hint {
     float turned;
 } spin_hint;
 
+/* Tells the compiler which way to lay out a branch. */
+#define USUALLY(condition) __builtin_expect(!!(condition), 1)
+
 #define UNKNOWN_RATE ((tsp_vec3){NAN, NAN, NAN})
 
 static const spin_hint NO_HINT = {{0, 0, 0}, NAN};
@@ -38,35 +41,51 @@ static inline sample_quad sample_quad_at(const tsp_sample *sample, int index) {
     return value;
 }
 
-/* Two sums over a sample, which share their last additions. */
+/* Two sums over a sample, as the bits of floats. Those that are not negative compare as their bits
+ * do, which is faster, and NaN is then the largest. */
 typedef struct sample_size {
-    float numbers;  /* of the magnitudes of all its numbers, known or not */
-    float rotation; /* of the squares of its quaternion's parts */
+    uint32_t numbers;  /* of the magnitudes of all its numbers, known or not */
+    uint32_t rotation; /* of the squares of its quaternion's parts */
 } sample_size;
 
+static inline uint32_t bits_of_float(float value) {
+    uint32_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    return bits;
+}
+
+static inline sample_quad magnitudes_at(const tsp_sample *sample, int index) {
+    return (sample_quad)((sample_mask)sample_quad_at(sample, index) & INT32_MAX);
+}
+
 static inline sample_size size_of_sample(const tsp_sample *sample) {
-    sample_quad sum = (sample_quad)((sample_mask)sample_quad_at(sample, 0) & INT32_MAX);
-#pragma GCC unroll 4
-    for (int i = 1; i < 5; i++) {
-        sum += (sample_quad)((sample_mask)sample_quad_at(sample, i) & INT32_MAX);
-    }
+    sample_quad sum =
+        (magnitudes_at(sample, 0) + magnitudes_at(sample, 1) + magnitudes_at(sample, 2)) +
+        (magnitudes_at(sample, 3) + magnitudes_at(sample, 4));
     sample_quad q;
     memcpy(&q, &sample->pose.rotation, sizeof q);
     q *= q;
     sum = __builtin_shufflevector(sum, q, 0, 4, 1, 5) + __builtin_shufflevector(sum, q, 2, 6, 3, 7);
     sum += __builtin_shufflevector(sum, sum, 2, 3, 2, 3);
-    return (sample_size){sum[0], sum[1]};
+    sample_size size;
+    memcpy(&size, &sum, sizeof size);
+    return size;
+}
+
+/* If this is false, the numbers must be checked one by one. */
+static inline bool has_small_numbers(sample_size size) {
+    return size.numbers < bits_of_float(TSP_MAX_VALUE);
 }
 
 static inline bool has_unit_rotation(sample_size size) {
-    return fabsf(size.rotation - 1) <= 4e-7F;
+    return size.rotation >= bits_of_float(1 - 4e-7F) && size.rotation <= bits_of_float(1 + 4e-7F);
 }
 
 /* Whether a sample is usable, and its rotation need not be normalised. A few such samples, with
  * huge numbers or with rubbish in their unknown fields, fail this quick test too. */
 static inline bool is_plain_sample(const tsp_sample *sample) {
     sample_size size = size_of_sample(sample);
-    return size.numbers < TSP_MAX_VALUE && has_unit_rotation(size);
+    return USUALLY(has_small_numbers(size)) && USUALLY(has_unit_rotation(size));
 }
 
 /* What a sample's `known` does to its last three quads. Unknown values get all their bits set,
@@ -103,7 +122,7 @@ static inline void keyframe_from_sample(const tsp_sample *sample, keyframe *end,
 
 /* Whether a sample has an angular velocity that is not zero, but is not marked as known. */
 static inline bool has_unmarked_rate(const tsp_sample *sample) {
-    if (__builtin_expect(sample->known & TSP_KNOWN_ANGULAR_VELOCITY, 1)) {
+    if (USUALLY(sample->known & TSP_KNOWN_ANGULAR_VELOCITY)) {
         return false;
     }
     uint64_t xy;
@@ -124,12 +143,12 @@ static inline bool rate_known(tsp_vec3 rate) {
 
 /* Whether the scale is exactly 1, 1, 1. */
 static inline bool has_unit_scale(const tsp_pose *pose) {
-    const uint32_t one = 0x3F800000;
+    const uint32_t one = bits_of_float(1);
     uint64_t xy;
     uint32_t z;
     memcpy(&xy, &pose->scale, sizeof xy);
     memcpy(&z, &pose->scale.z, sizeof z);
-    return xy == ((uint64_t)one << 32 | one) && z == one;
+    return USUALLY(xy == ((uint64_t)one << 32 | one)) && USUALLY(z == one);
 }
 
 /* A keyframe with unknown rates. */

@@ -11,6 +11,7 @@
 #define BLOCK_VECTORS (BLOCK / LANES)
 
 /* Runs one stage over the first `count` vectors. */
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): `v` is a name that is declared. */
 #define FOR_VECTORS(v, count) _Pragma("GCC unroll 2") for (int v = 0; (v) < (count); (v)++)
 
 #endif

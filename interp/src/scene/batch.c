@@ -35,7 +35,7 @@ static void store_samples(void *context, size_t first, size_t end) {
         nodes.blocks[place / BLOCK].undo.keyframes[place % BLOCK] = nodes.latest[slot];
         nodes.blocks[place / BLOCK].undo.hints[place % BLOCK] = nodes.hints[slot];
         bool storable = needs_only_storing(scene, sample);
-        if (__builtin_expect(storable && is_plain_sample(sample), 1)) {
+        if (USUALLY(storable && is_plain_sample(sample))) {
             split_sample(sample, &nodes.latest[slot], &nodes.hints[slot]);
         } else if (storable && tsp_sample_check(sample) == TSP_OK) {
             keyframe_from_sample(sample, &nodes.latest[slot], &nodes.hints[slot]);

@@ -146,10 +146,18 @@ static void prefetch_ahead(const tsp_scene *scene, size_t index, size_t end, int
     }
 }
 
-/* Zero if a node is simply blended from its last sample. */
-static inline unsigned peculiarities(const scene_columns *nodes, uint32_t slot) {
-    return ((nodes->flags[slot] | MOVED) ^ (MOVED | WRITTEN)) |
-           ((nodes->traits[slot] & MODE) ^ (TSP_MODE_ON << MODE_SHIFT));
+/* How a node differs from one that is simply blended from its last sample. */
+typedef struct oddity {
+    unsigned flags, traits;
+} oddity;
+
+static inline oddity oddity_of(const scene_columns *nodes, uint32_t slot) {
+    return (oddity){nodes->flags[slot] ^ (unsigned)WRITTEN,
+                    nodes->traits[slot] ^ ((unsigned)TSP_MODE_ON << MODE_SHIFT)};
+}
+
+static inline bool is_odd(oddity odd) {
+    return (odd.flags & ~(unsigned)MOVED) || (odd.traits & MODE);
 }
 
 /* Copies the keyframes of a block that is not whole or not simply blended, adjusts them, and
@@ -163,7 +171,7 @@ static node_flags adjust_block(tsp_scene *scene, const curve_ends *ends, curve_b
         batch->from[i] = ends->from[i];
         batch->to[i] = nodes->latest[slot];
         batch->hints[i] = nodes->hints[slot];
-        if (peculiarities(nodes, slot)) {
+        if (is_odd(oddity_of(nodes, slot))) {
             update_flags(
                 scene, slot,
                 adjust_ends(scene, slot, &batch->from[i], &batch->to[i], &batch->hints[i]));
@@ -177,16 +185,17 @@ static node_flags adjust_block(tsp_scene *scene, const curve_ends *ends, curve_b
 
 /* If all of a whole block is simply blended, updates its flags and returns true. */
 static bool blend_simply(const scene_columns *nodes, const uint32_t slots[BLOCK]) {
-    unsigned any = 0;
-#pragma GCC unroll 16
+    oddity any = {0, 0};
+#pragma GCC unroll 4
     for (int i = 0; i < BLOCK; i++) {
-        any |= peculiarities(nodes, slots[i]);
+        oddity odd = oddity_of(nodes, slots[i]);
+        any = (oddity){any.flags | odd.flags, any.traits | odd.traits};
     }
-    if (any) {
+    if (is_odd(any)) {
         return false;
     }
     node_flags *flags = nodes->flags;
-#pragma GCC unroll 16
+#pragma GCC unroll 4
     for (int i = 0; i < BLOCK; i++) {
         flags[slots[i]] = MOVED;
     }

@@ -59,11 +59,11 @@ tsp_result tsp_node_set_sample(tsp_scene *scene, tsp_node_id node, const tsp_sam
     const scene_columns *nodes = &scene->nodes;
     size_t slot = node.index;
     /* A free slot has no flags, so MOVED also shows that the generation is that of a node. */
-    if (__builtin_expect(!(scene->in_tick && node.index < scene->slot_count &&
-                           nodes->generation[slot] == node.generation &&
-                           (nodes->flags[slot] & (MOVED | WRITTEN | SHEARED)) == MOVED &&
-                           is_plain_sample(sample) && needs_only_storing(scene, sample)),
-                         0)) {
+    if (!USUALLY(is_plain_sample(sample)) || !USUALLY(scene->in_tick) ||
+        !USUALLY(node.index < scene->slot_count) ||
+        !USUALLY(nodes->generation[slot] == node.generation) ||
+        !USUALLY((nodes->flags[slot] & (MOVED | WRITTEN | SHEARED)) == MOVED) ||
+        !USUALLY(needs_only_storing(scene, sample))) {
         return write_any_sample(scene, node, sample);
     }
     keyframe *latest = &nodes->latest[slot];
@@ -79,7 +79,7 @@ tsp_result tsp_node_set_sample(tsp_scene *scene, tsp_node_id node, const tsp_sam
 }
 
 tsp_result tsp_node_set_pose(tsp_scene *scene, tsp_node_id node, tsp_pose pose) {
-    tsp_sample sample = tsp_sample_at(pose);
+    tsp_sample sample = {.pose = pose};
     return tsp_node_set_sample(scene, node, &sample);
 }
 
