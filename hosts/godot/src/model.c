@@ -49,8 +49,10 @@ static gd_variant new_bytes(size_t size) {
 }
 
 static const char *keep_text(gathered *all, const char *text) {
-    size_t size;
-    return strcpy(keep_bytes(all, new_bytes(strlen(text) + 1), &size), text);
+    size_t size = strlen(text) + 1;
+    char *kept = keep_bytes(all, new_bytes(size), &size);
+    snprintf(kept, size, "%s", text);
+    return kept;
 }
 
 /* Godot's triangles are clockwise, and ours anticlockwise. */

@@ -96,9 +96,9 @@ static tsp_sample sample_of(gd_transform local, const gd_variant *rates) {
     const char *const keys[] = {"velocity", "angular_velocity", "axle"};
     tsp_vec3 *const vectors[] = {&sample.velocity, &sample.angular_velocity, &sample.axle};
     for (size_t i = 0; i < COUNT_OF(keys); i++) {
-        sample.known |=
-            (uint32_t)read_item(rates, keys[i], GD_TYPE(VECTOR3), vectors[i], sizeof(tsp_vec3))
-            << i;
+        if (read_item(rates, keys[i], GD_TYPE(VECTOR3), vectors[i], sizeof(tsp_vec3))) {
+            sample.known |= 1U << i;
+        }
     }
     sample.axle = gd_mirror_axle(sample.axle, sample.pose);
     double spin = 0;

@@ -1,7 +1,7 @@
-## Figures beside Godot's own. Times are processor time, of all threads, and the least of five turns.
+## Figures beside Godot's own. Times are processor time, of all threads, and the least of three turns.
 extends "manoeuvres.gd"
 
-const TURNS := 5
+const TURNS := 3
 const CARS := 200
 const NODES := 10000
 
@@ -108,17 +108,21 @@ func make_cars(ours: bool, rate: int) -> Node3D:
 
 
 func test_200_cars() -> void:
-	var times := await race([make_cars.bind(false, 60), make_cars.bind(true, 60), make_cars.bind(true, 10)])
-	print("%s, 200 cars, ms a second: VehicleBody3D at 60 ticks %.1f; ours at 60 %.1f (%.2f), at 10 %.1f (%.2f)" % [
-		engine_name(), times[0], times[1], times[0] / times[1], times[2], times[0] / times[2]])
+	var times := await race([
+		make_cars.bind(false, 60), make_cars.bind(true, 60), make_cars.bind(true, 10)
+	])
+	var line := "200 cars, ms a second: VehicleBody3D at 60 ticks %.0f; ours %.0f; ours at 10 %.0f"
+	print(line % times, ", in ", engine_name())
 
 
-## Godot interpolates the nodes only if `godots`, and we do only if `ours`.
-func make_nodes(godots: bool, ours: bool, rate: int) -> Node3D:
+## With `rates`, the script also says how far each node turned.
+func make_nodes(godots: bool, ours: bool, rates: bool, rate: int) -> Node3D:
 	Engine.physics_ticks_per_second = rate
 	get_tree().physics_interpolation = true
 	var scene := TruespinInterpolation3D.new() if ours else Node3D.new()
-	scene.physics_interpolation_mode = PHYSICS_INTERPOLATION_MODE_ON if godots else PHYSICS_INTERPOLATION_MODE_OFF
+	scene.physics_interpolation_mode = (
+		PHYSICS_INTERPOLATION_MODE_ON if godots else PHYSICS_INTERPOLATION_MODE_OFF
+	)
 	var nodes: Array[Node3D] = []
 	var mesh := BoxMesh.new()
 	for i: int in NODES:
@@ -129,13 +133,16 @@ func make_nodes(godots: bool, ours: bool, rate: int) -> Node3D:
 		for node: Node3D in nodes:
 			pose.origin.x += 2
 			node.transform = pose
-			if ours:
+			if rates:
 				TruespinInterpolation3D.set_turn(node, Vector3.UP, delta)
 	return scene
 
 
 func test_10000_nodes() -> void:
-	for rate: int in [60, 10]:
-		var times := await race([make_nodes.bind(true, false, rate), make_nodes.bind(false, true, rate), make_nodes.bind(true, true, rate)])
-		print("10,000 nodes at %d ticks, ms a second: Godot's %.0f; ours %.0f (%.2f); both %.0f (%.2f)" % [
-			rate, times[0], times[1], times[0] / times[1], times[2], times[0] / times[2]])
+	for rate: int in RATES:
+		var times := await race([
+			make_nodes.bind(true, false, false, rate), make_nodes.bind(false, true, false, rate),
+			make_nodes.bind(false, true, true, rate), make_nodes.bind(true, true, true, rate)
+		])
+		var line := "10,000 nodes, ms a second: Godot's %.0f; ours %.0f; with rates %.0f; both %.0f"
+		print(line % times, ", at %d ticks" % rate)
