@@ -35,7 +35,8 @@ func test_the_inspector_shows_the_fields_in_use_and_resets_them_to_the_preset() 
 		if property["usage"] & PROPERTY_USAGE_EDITOR:
 			shown.append(property["name"])
 	expect("trailer_axle0_track" in shown and "axle9_track" not in shown, "only axles in use")
-	expect(definition.property_get_revert("chassis_mass") == preset("trailer-truck").chassis_mass, "a reset")
+	var mass := preset("trailer-truck").chassis_mass
+	expect(definition.property_get_revert("chassis_mass") == mass, "a reset")
 
 
 func test_bad_values_and_files_are_refused() -> void:

@@ -61,7 +61,8 @@ func test_wheels_are_found_in_separate_meshes_and_in_a_single_one() -> void:
 			var car := await expect_to_drive(model, title)
 			var wheel := car.get_wheel(3)
 			expect_near(wheel.radius, 0.35, 0.005, "the radius")
-			expect_near(wheel.position.distance_to(Vector3(-0.85, 0.35, -1.35) + OFFSET), 0, 0.06, "the gap")
+			var centre := Vector3(-0.85, 0.35, -1.35) + OFFSET
+			expect_near(wheel.position.distance_to(centre), 0, 0.06, "the gap")
 			var tyre: MeshInstance3D = wheel.get_child(0)
 			expect_near(tyre.get_aabb().get_center().length(), 0, 0.001, "the tyre's offset")
 			expect_near(car.position.y, -OFFSET.y, 0.05, "the height")

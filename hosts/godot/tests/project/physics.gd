@@ -7,7 +7,8 @@ func test_the_reference_car_stops_and_turns_as_in_our_world() -> void:
 		for manoeuvre: String in CONTROLS:
 			var expected := in_our_world(manoeuvre)
 			var measured := await in_godot(manoeuvre)
-			print("%s, %d ticks, %s: %.2f m; ours %.2f m" % [engine_name(), rate, manoeuvre, measured, expected])
+			var figures := [engine_name(), rate, manoeuvre, measured, expected]
+			print("%s, %d ticks, %s: %.2f m; in our world %.2f m" % figures)
 			expect_near(measured, expected, 0.05 * expected, manoeuvre)
 
 
@@ -178,8 +179,8 @@ func test_a_trailer_follows_on_its_hitch_and_parks() -> void:
 				car.brake = 0.0 if i < 10 * rate else 0.6
 				car.steer = 0.3 if i > 3 * rate else 0.0
 				await ticks(1)
-				var front := car.to_global(definition.hitch_point)
-				worst = maxf(worst, front.distance_to(trailer.to_global(definition.hitch_trailer_point)))
+				var back := trailer.to_global(definition.hitch_trailer_point)
+				worst = maxf(worst, car.to_global(definition.hitch_point).distance_to(back))
 			var what := "%s at %d ticks" % [title, rate]
 			var slack := 1.5 * definition.hitch_length if definition.hitch_kind == "chain" else 0.0
 			expect_near(worst, 0, slack + 0.1, "the gap of the " + what)

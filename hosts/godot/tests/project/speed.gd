@@ -71,7 +71,7 @@ func test_godots_own_cars_in_the_same_manoeuvres() -> void:
 			car.brake = CONTROLS[manoeuvre].x * GRIP / rate
 			car.steering = CONTROLS[manoeuvre].y * deg_to_rad(35)
 			await seconds(LENGTH)
-			line += " %s %.1f m%s;" % [manoeuvre, figure(manoeuvre, car.position), "" if car.basis.y.y > 0.5 else ", overturned"]
+			line += " %s %.1f m;" % [manoeuvre, figure(manoeuvre, car.position)]
 			car.free()
 		ground.rotation_degrees.x = 15
 		var parked := godots_car()
