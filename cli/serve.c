@@ -170,7 +170,7 @@ static void print_summary(const server *run) {
                   "hash", app_json_hash(tsp_race_hash(run->race)), "desyncs",
                   (json_int_t)status.desyncs, "late_inputs", (json_int_t)status.late_inputs,
                   "refused", (json_int_t)link->refused, "dropped",
-                  (json_int_t)(status.dropped + link->dropped), "cars", cars),
+                  (json_int_t)status.dropped + (json_int_t)link->dropped, "cars", cars),
         run->asked.json);
 }
 

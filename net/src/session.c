@@ -91,7 +91,7 @@ void tsp_session_destroy(tsp_session *session) {
     tsp_host host = session->host;
     for (int car = 0; car < TSP_MAX_RACE_CARS; car++) {
         tsp_vehicle *vehicle =
-            session->status.ticks > 0 ? tsp_race_vehicle(session->def.race, car) : NULL;
+            session->has_ticked ? tsp_race_vehicle(session->def.race, car) : NULL;
         if (vehicle) {
             tsp_vehicle_set_driver(vehicle, NULL, NULL);
         }

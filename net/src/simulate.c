@@ -56,6 +56,7 @@ static tsp_result tick_scene_and_world(void *user, tsp_session *session, double 
 
 tsp_result tspi_run_tick(tsp_session *session, tsp_error *error) {
     tsp_race *race = session->def.race;
+    session->has_ticked = true;
     for (int car = 0; car < tsp_race_car_count(race); car++) {
         tsp_vehicle *vehicle = tsp_race_vehicle(race, car);
         if (vehicle) {

@@ -104,6 +104,7 @@ struct tsp_session {
     uint32_t origin; /* ms on the server's, at the start of tick 0 */
     uint64_t steps;  /* in a tick */
     uint64_t closed; /* how many ticks the server has simulated */
+    bool has_ticked; /* so the cars may have our drivers */
     seat seats[TSP_MAX_RACE_CARS];
     packed_input *table; /* a ring with a row for each step, and a column for each seat */
     size_t table_rows;

@@ -10,9 +10,6 @@ typedef struct online_run {
     bool as_json;
 } online_run;
 
-static const char *const help[] = {"W A S D", "drive", "R", "back to the road", "C", "camera",
-                                   "Tab",     "menu",  NULL};
-
 static void play_frame(void *user) {
     const tsp_online *online = ((online_run *)user)->online;
     tsp_game *game = online->game;
@@ -77,7 +74,6 @@ void race_online_if_asked(online_options asked, tsp_game_def def, const sample_o
     online_run run = {.as_json = as_json};
     tsp_error error;
     app_require(tsp_online_create(&def, &online, &run.online, &error), &error);
-    run.online->game->help = help;
     if (asked.host) {
         const tsp_link_status *link = tsp_link_get_status(run.online->server_link);
         app_note("listening on %s%s%s", link->address, asked.code ? "" : "; the code is ",

@@ -3,6 +3,9 @@
 
 #define END_SECONDS 2 /* that a host waits for the others to learn of the end */
 
+static const char *const help[] = {"W A S D", "drive", "R", "back to the road", "C", "camera",
+                                   "Tab",     "menu",  NULL};
+
 tsp_online_def tsp_default_online_def(void) {
     return (tsp_online_def){
         .stamp = STAMP(tsp_online_def), .link = tsp_default_link_def(), .game = "", .name = ""};
@@ -119,6 +122,7 @@ static tsp_result set_up(online_state *online, tsp_game_def settings, tsp_online
     tsp_game *game = shown->game;
     game->online = shown;
     game->shared = true;
+    game->help = help;
     game->settings.run_ahead = false; /* the session does its own */
     online->own_hud = game->def.hooks.hud;
     game->def.hooks.send = tspi_online_send;
