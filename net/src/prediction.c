@@ -165,13 +165,10 @@ tsp_result tspi_close_tick(tsp_session *session, uint32_t hash, tsp_error *error
 tsp_result tspi_take_state(tsp_session *session, byte_reader *record, tsp_error *error) {
     client_state *client = session->client;
     saved_state *saved = state_at(client, session->closed);
-    saved->size = bytes_left(record);
-    if (saved->size <= session->def.state_size) {
+    if (bytes_left(record) <= session->def.state_size) {
         return FAIL_PROTOCOL(error, "snapshot");
     }
-    if (!RESERVE(&session->host, saved->bytes, saved->capacity, saved->size)) {
-        return FAIL_NO_MEMORY(error);
-    }
+    TRY(tspi_resize_state(session, saved, bytes_left(record), error));
     take_bytes(record, saved->bytes, saved->size);
     client->dirty = client->compared = session->status.confirmed = session->closed;
     if (!client->live) {

@@ -81,12 +81,26 @@ tsp_result tspi_run_tick(tsp_session *session, tsp_error *error) {
     return TSP_OK;
 }
 
+/* A client keeps dozens of these, so they grow by an eighth, and do not double. */
+tsp_result tspi_resize_state(const tsp_session *session, saved_state *saved, size_t size,
+                             tsp_error *error) {
+    if (size > saved->capacity) {
+        uint8_t *bytes = tsp_allocate_raw(&session->host, size + size / 8, 1);
+        if (!bytes) {
+            return FAIL_NO_MEMORY(error);
+        }
+        tsp_release(&session->host, saved->bytes);
+        saved->bytes = bytes;
+        saved->capacity = size + size / 8;
+    }
+    saved->size = size;
+    return TSP_OK;
+}
+
 tsp_result tspi_save_state(const tsp_session *session, saved_state *saved, tsp_error *error) {
     size_t own = session->def.state_size;
-    saved->size = own + tsp_world_snapshot_size(session->def.world);
-    if (!RESERVE(&session->host, saved->bytes, saved->capacity, saved->size)) {
-        return FAIL_NO_MEMORY(error);
-    }
+    TRY(tspi_resize_state(session, saved, own + tsp_world_snapshot_size(session->def.world),
+                          error));
     if (own > 0) {
         memcpy(saved->bytes, session->def.state, own);
     }

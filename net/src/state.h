@@ -147,6 +147,10 @@ tsp_result tspi_set_tick(tsp_session *session, double seconds, uint64_t steps, s
 /* Runs the next tick with the inputs in the table. */
 tsp_result tspi_run_tick(tsp_session *session, tsp_error *error);
 
+/* Makes room for a state of that size. What was there is lost. */
+tsp_result tspi_resize_state(const tsp_session *session, saved_state *saved, size_t size,
+                             tsp_error *error);
+
 tsp_result tspi_save_state(const tsp_session *session, saved_state *saved, tsp_error *error);
 uint32_t tspi_hash_state(const saved_state *saved);
 

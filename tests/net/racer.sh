@@ -12,7 +12,8 @@ export DISPLAY
 DISPLAY=:$(<display)
 
 await_title() {
-    timeout 120 xdotool search --sync --onlyvisible --name "$1" || fail "no window is called $1"
+    # A search fails if a window closes meanwhile, so it is repeated.
+    await "xdotool search --onlyvisible --name '$1' 2>/dev/null"
 }
 
 awk 'BEGIN { print "x,y,width"

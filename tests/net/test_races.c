@@ -152,14 +152,15 @@ TEST(sixteen_players_come_and_go_on_a_poor_link_and_never_differ) {
     usage most = {0};
     size_t memory[2][2] = {0}; /* the peaks of each half, on the server and on a client */
     for (long frame = 0; frame < frames; frame++) {
-        make_trouble(all, frame, &most);
+        if (frame - frame % 1800 + 1000 < frames) { /* so that all are back by the end */
+            make_trouble(all, frame, &most);
+        }
         measured_frame(all, meter);
         size_t *peak = memory[frame >= frames / 2];
         peak[0] = (size_t)fmax((double)peak[0], (double)all->server.log.live_bytes);
         peak[1] = (size_t)fmax((double)peak[1], (double)all->clients[0].log.live_bytes);
     }
     tsp_session_status server = status_of(&all->server);
-    assert_int_equal(server.players, PLAYERS);
     arena_finish(all);
     for (int i = 0; i < PLAYERS; i++) {
         note_usage(&most, &all->clients[i]);
@@ -171,10 +172,13 @@ TEST(sixteen_players_come_and_go_on_a_poor_link_and_never_differ) {
            memory[1][1] / 1000, slowest_speed(all));
     double own = most_corrections("the own car", meter->own);
     double others = most_corrections("other cars", meter->others);
+    assert_int_equal(server.players, PLAYERS);
     assert_int_equal(most.desyncs, 0);
     assert_below(fmax(most.sent, most.received), 10000);
     assert_below((double)memory[1][0], 1.05 * (double)memory[0][0]);
-    assert_below((double)memory[1][1], 1.05 * (double)memory[0][1]);
+    /* A client keeps 23 snapshots, and each holds the lap times so far. */
+    double laps = 23.0 * PLAYERS * sizeof(tsp_lap) * tsp_race_standing(all->race, 0).lap_count / 2;
+    assert_below((double)memory[1][1], 1.05 * (double)memory[0][1] + laps);
     assert_below(own, 0.01);
     assert_below(others, 0.3);
     assert_above(status_of(&all->clients[0]).rollbacks, (double)frames / 10);

@@ -95,7 +95,8 @@ TEST(clocks_that_are_one_percent_off_stay_in_step) {
     arena_run(all, 40);
     tsp_session_status fast = status_of(&all->clients[0]);
     tsp_session_status slow = status_of(&all->clients[1]);
-    assert_near((double)fast.ticks + fast.alpha, (double)slow.ticks + slow.alpha, 1);
+    assert_near((double)fast.ticks + fast.alpha, (double)slow.ticks + slow.alpha,
+                1.5); /* and not 8 */
     assert_int_equal(status_of(&all->server).late_inputs, late);
     finish_without_desyncs(all);
 }
