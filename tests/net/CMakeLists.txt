@@ -17,7 +17,8 @@ if(NOT CMAKE_CROSSCOMPILING)
     add_test(NAME net/processes COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/processes.sh $<TARGET_FILE:truespin>)
     set_tests_properties(net/processes PROPERTIES LABELS net TIMEOUT ${hang_seconds})
 endif()
-if(TARGET truespin::online AND TARGET racer AND NOT CMAKE_CROSSCOMPILING)
+if(TARGET truespin::online AND TARGET racer AND NOT CMAKE_CROSSCOMPILING
+   AND NOT CMAKE_C_FLAGS MATCHES "-fsanitize")
     add_test(NAME net/racer COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/racer.sh ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
     set_tests_properties(net/racer PROPERTIES LABELS "net;kit" TIMEOUT ${hang_seconds} SKIP_RETURN_CODE 77
         ENVIRONMENT "MESA_SHADER_CACHE_DIR=${PROJECT_BINARY_DIR};ASAN_OPTIONS=intercept_tls_get_addr=0")

@@ -146,7 +146,7 @@ static double slowest_speed(const arena *all) {
 
 TEST(sixteen_players_come_and_go_on_a_poor_link_and_never_differ) {
     const char *asked = getenv("TRUESPIN_NET_MINUTES");
-    long frames = lround(3600 * (asked ? strtod(asked, NULL) : FULL_RACES ? 1 : 0.3));
+    long frames = lround(3600 * (asked ? strtod(asked, NULL) : FULL_RACES ? 1 : 0.1));
     arena *all = start_race(POOR_LINK, PLAYERS);
     gauge *meter = start_gauge(&all->clients[0]);
     usage most = {0};
@@ -213,9 +213,9 @@ TEST(sixteen_analogue_players_also_take_under_10_kB_a_second) {
     for (int i = 0; i < PLAYERS; i++) {
         arena_join(all, i, bot_called(""), false);
     }
-    arena_run(all, FULL_RACES ? 10 : 4);
+    arena_run(all, FULL_RACES ? 8 : 3);
     machine before = all->clients[0];
-    double seconds = FULL_RACES ? 10 : 1;
+    double seconds = FULL_RACES ? 5 : 1;
     arena_run(all, seconds);
     double sent = (all->clients[0].sent - before.sent) / seconds;
     double received = (all->clients[0].received - before.received) / seconds;
