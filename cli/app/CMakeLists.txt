@@ -2,7 +2,6 @@
 # truespin::truespin. It is installed so that the samples can be built against the package.
 pkg_check_modules(APP_JANSSON REQUIRED jansson)
 find_package(Threads REQUIRED)
-pkg_check_modules(APP_JANSSON REQUIRED QUIET jansson) # for its libraries, which are not cached
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 add_library(truespin_app STATIC ${sources})
 add_library(truespin::app ALIAS truespin_app)

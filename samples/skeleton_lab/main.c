@@ -337,7 +337,8 @@ static void finish(void *user) {
 }
 
 int main(int argc, char **argv) {
-    static lab l = {.show_bones = true, .yaw = 1.2F, .pitch = 0.2F, .distance = 2.4F};
+    static lab l;
+    l = (lab){.show_bones = true, .yaw = 1.2F, .pitch = 0.2F, .distance = 2.4F};
     lab_options c;
     sample_options options = parse_options(&c, argc, argv);
     l.as_json = c.json;

@@ -265,6 +265,18 @@ static void print_summary(const session *run, bool as_json) {
         as_json);
 }
 
+/* Starts the sound, and tells the player what to do, unless a warning is shown. */
+static void greet(session *run) {
+    tsp_sound_def sound = tsp_default_sound_def();
+    sound.host = app_host();
+    app_require(tsp_sound_create(&sound, &run->mixer, NULL), NULL);
+    run->show_help = true;
+    if (run->app.notice.until == 0) {
+        tsp_loop_notify(&run->app, "It drives itself until you press W");
+        run->app.notice.until = 8;
+    }
+}
+
 /* Parses the command line, opens the window and creates the game. */
 static void start_session(session *run, int argc, char **argv) {
     run->settings = tsp_default_tick_settings();
@@ -339,14 +351,7 @@ static void start_session(session *run, int argc, char **argv) {
                 &error);
     log_telemetry(run, false);
     if (!run->app.def.headless) {
-        tsp_sound_def sound = tsp_default_sound_def();
-        sound.host = app_host();
-        app_require(tsp_sound_create(&sound, &run->mixer, &error), &error);
-        run->show_help = true;
-        if (run->app.notice.until == 0) {
-            tsp_loop_notify(&run->app, "It drives itself until you press W");
-            run->app.notice.until = 8;
-        }
+        greet(run);
     }
 }
 

@@ -116,15 +116,16 @@ static tsp_result parse_sources(const char *list, tsp_source sources[TSP_MAX_SOU
     memset(sources, 0, TSP_MAX_SOURCES * sizeof *sources);
     for (int count = 0; *(list += strspn(list, ", \t")); list += strcspn(list, ",")) {
         char text[128];
-        snprintf(text, sizeof text, "%.*s", (int)strcspn(list, ","), list);
+        int length = (int)strcspn(list, ",");
+        snprintf(text, sizeof text, "%.*s", length, list);
         if (count == TSP_MAX_SOURCES) {
             return FAIL(error, TSP_LIMIT, "an action may have %d sources at most", TSP_MAX_SOURCES);
         }
         if (!parse_source(text, &sources[count++])) {
             return FAIL(error, TSP_BAD_FORMAT,
-                        "\"%s\" is not a key, a button or an axis; write W, joystick0 button2 or "
+                        "\"%.*s\" is not a key, a button or an axis; write W, joystick0 button2 or "
                         "joystick4 axis1 1 -1",
-                        text);
+                        length, list);
         }
     }
     return TSP_OK;

@@ -25,10 +25,13 @@ static void change_section(tsp_tuner *tuner, const tsp_vehicle_def *def, int ste
     for (; tsp_vehicle_field(def, count, &field); count++) {
         at = strcmp(field.section, tuner->section) == 0 ? count : at;
     }
-    do {
+    for (size_t tried = 0; tried < count; tried++) {
         at = (at + (step > 0 ? 1 : count - 1)) % count;
-        tsp_vehicle_field(def, at, &field);
-    } while (!is_tunable(&field) || strcmp(field.section, tuner->section) == 0);
+        if (tsp_vehicle_field(def, at, &field) && is_tunable(&field) &&
+            strcmp(field.section, tuner->section) != 0) {
+            break;
+        }
+    }
     memcpy(tuner->section, field.section, sizeof field.section);
     tuner->chosen = tuner->scroll = 0;
     tuner->dragging = false;
