@@ -5,9 +5,16 @@
 #include "rows.h"
 
 #include "base/hash.h"
+#include "base/memory.h"
+#include "base/report.h"
+#include "base/scalar.h"
+
+#include <stdlib.h>
+#include <string.h>
 
 /* The multiple of a tolerance from which a pose is clearly wrong, even where no path is known. */
 #define CLEARLY 5
+#define COARSEST_TIME 1e-3 /* s to which times are ever rounded */
 /* What holds in fewer ticks than this may be chance. */
 #define FEWEST_TICKS 3
 /* A scale's shortest axis counts as at least this fraction of its longest. */
@@ -42,10 +49,7 @@ typedef enum segment_kind {
 } segment_kind;
 
 /* One node's motion through one tick, up to a keyframe. At fraction s the rotation is
- *
- *     exp(swing·s) · from · about(axle, turned·s)
- *
- * which is a slerp when `turned` is 0. */
+ * exp(swing·s) · from · about(axle, turned·s), which is a slerp when `turned` is 0. */
 typedef struct segment {
     segment_kind kind;
     tsp_pose from; /* in the frame of the keyframe's parent */
@@ -96,7 +100,8 @@ typedef struct track {
     size_t drawn_poses;     /* how many frames have a row for it */
     size_t judged;          /* drawn poses that could be judged */
     size_t judged_moving;   /* of those, the ones in a moving segment */
-    float skew;             /* ln(longest ÷ shortest axis), summed over the nodes above it */
+    float own_skew;         /* ln(longest ÷ shortest scale axis), at its most uneven keyframe */
+    float skew;             /* the same, summed over the nodes above it */
     float travel[CHANNELS]; /* the summed length of its blended chords */
     float seen[CHANNELS];   /* the same, in the world's units, for the chord of each judged pose */
     float own_delay;        /* s by which it is drawn later than the frame's instant */
@@ -210,7 +215,6 @@ typedef struct analysis {
     frame_counts frame_counts;
     rate_evidence rates;
     bool one_tick;       /* the delay model's flag, after the last frame */
-    bool mostly_stepped; /* most motion is stepped, so even a short hold counts as a step */
     bool often_mistimed; /* whole frames are early or late again and again */
     bool out_of_memory;
 } analysis;
@@ -265,8 +269,7 @@ static inline float nearest_winding(float twist, float wanted) {
     return twist + (float)TSP_TAU * roundf((wanted - twist) / (float)TSP_TAU);
 }
 
-/* The n-th pseudo-random index below `count`. Unlike a fixed stride, it cannot fall into step with
- * the order of the nodes. */
+/* The n-th pseudo-random index below `count`. A stride could fall into step with the nodes. */
 static inline size_t sample_index(int n, size_t count) {
     return hash_mix((uint64_t)n + 1) % count;
 }
@@ -309,7 +312,7 @@ static inline bool is_reported_frame(const analysis *work, size_t frame) {
 
 /* Whether enough moving frames have fitted the delay to trust it. */
 static inline bool delay_is_known(const frame_counts *frames) {
-    return frames->on_time > 2;
+    return frames->on_time >= FEWEST_TICKS;
 }
 
 static inline size_t min_size(size_t a, size_t b) {

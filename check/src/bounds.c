@@ -4,7 +4,6 @@
  * right. In each, the rate stays as near to the chord as the logged rates and the neighbouring
  * chords do. */
 #include "segment.h"
-#include "tracks.h"
 
 /* A rate that nothing shows may differ from the chord by this fraction of it. */
 #define UNKNOWN_RATE 0.25F

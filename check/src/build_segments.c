@@ -1,7 +1,5 @@
 /* Builds each node's segments: the paths that a correct blend may take through each tick. */
 #include "segment.h"
-#include "stages.h"
-#include "tracks.h"
 
 /* The node's pose at `tick`, relative to the parent that it has at the end of the segment. */
 static tsp_pose pose_in_new_parent(const segment_context *ctx, size_t tick) {

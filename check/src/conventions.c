@@ -1,39 +1,24 @@
 /* Refuses ticks whose times or rates use another unit or convention than they were read in. Fast
  * spin cannot be judged from those, so a pass would mean nothing. */
-#include "base/report.h"
 #include "stages.h"
 
 #include <stdio.h>
-#include <string.h>
 
-/* About this many per-tick rotations of a node are tested. */
-#define TURNS_READ 64
+#define TURNS_READ 64 /* about how many per-tick rotations of a node are tested */
 /* Nodes that fit another convention must have half of all rotations, or it may be chance. One that
  * hardly ever fits as it was read counts this many times. */
 #define UNFIT_WEIGHT 4
-/* Shares of the rotations: rates fit well from the first, and hardly ever below the second. A wrong
- * convention fits about a twentieth by chance. */
-#define GOOD_FIT 0.75
-#define BAD_FIT 0.25
-/* A convention beats the one that was read if it fits this share, or this many times as often. */
-#define NEARLY_ALL 0.9
-#define FAR_MORE 3
-/* Conventions whose fits are within this factor are tied. */
-#define TIED 1.1
-/* A rotation is tested from this many rad, and this many times its rounding. */
-#define SHORTEST_TURN 1e-3F
-#define ABOVE_ROUNDING 20
-/* A rate fits if it misses by less than this fraction of the move, or of a radian. */
-#define RATE_TOLERANCE 0.15F
-/* A turn of more rad per tick than this fits only by chance. */
-#define LONGEST_TURN 1000
-/* The error, in seconds, of times that are logged in whole milliseconds. */
-#define ROUNDED_TIME 5e-4
-/* No engine both ticks and draws in steps longer than the first, or draws in steps shorter than the
- * second; in seconds. */
-#define LONGEST_STEP 2.0
-#define SHORTEST_FRAME 1e-4
-
+#define GOOD_FIT 0.75        /* the share of rotations from which rates fit well */
+#define BAD_FIT 0.25         /* and below which they hardly ever do; a twentieth fit by chance */
+#define NEARLY_ALL 0.9       /* another convention wins with this share */
+#define FAR_MORE 3           /* or with this many times as many */
+#define TIED 1.1             /* the factor within which two are tied */
+#define SHORTEST_TURN 1e-3F  /* rad from which a rotation is tested */
+#define ABOVE_ROUNDING 20    /* and how many times its rounding */
+#define RATE_TOLERANCE 0.15F /* of the move, or of a radian, by which a rate may miss */
+#define LONGEST_TURN 1000    /* rad a tick, beyond which a turn fits only by chance */
+#define LONGEST_STEP 2.0     /* s; no engine both ticks and draws more slowly */
+#define SHORTEST_FRAME 1e-4  /* s; none draws faster */
 #define DEGREE ((float)TSP_DEGREE)
 
 /* The conventions that a rate may be in. If several fit, the earlier is named first,
@@ -54,14 +39,12 @@ static const struct {
     {1, REORDERED,
      "with the quaternions in another order; give --w-first if qx holds w, and only then"},
     {DEGREE, REORDERED,
-     "in degrees, with the quaternions in another order; give --degrees, and --w-first if qx holds "
-     "w"},
+     "in degrees, with w elsewhere; give --degrees, and --w-first if qx holds w"},
     {1, OWN_FRAME, "in the node's own frame; log it in the parent's"},
     {-1, PLAIN, "with its sign changed; log it in the handedness of the rotations"},
     {1, RUNNING, "as a running angle; log the angle turned since the last tick"},
 };
 
-/* The rotation vector that the angular velocity gives for a tick of `span` seconds. */
 static tsp_vec3 logged_turn(const keyframe *at, float span) {
     return tsp_vec3_scale(at->sample.angular_velocity, span);
 }
@@ -81,12 +64,11 @@ static bool spin_fits(const keyframe *to, int convention) {
     tsp_vec3 axle = to->sample.known & TSP_KNOWN_AXLE
                         ? to->sample.axle
                         : tsp_vec3_normalize(tsp_vec3_scale(tsp_quat_to_turn(q), sinf(turned)));
-    return fabsf(turned) < LONGEST_TURN && fabsf(nearest_winding(twist_about(q, axle), turned) -
-                                                 turned) < RATE_TOLERANCE * fminf(fabsf(turned), 1);
+    float miss = nearest_winding(twist_about(q, axle), turned) - turned;
+    return fabsf(turned) < LONGEST_TURN && fabsf(miss) < RATE_TOLERANCE * fminf(fabsf(turned), 1);
 }
 
-/* Whether the logged turns take `from` to `to`, with each held for half the tick, or with the last
- * held throughout. */
+/* Whether the turns take `from` to `to`, each held for half the tick, or the last throughout. */
 static bool rates_explain_rotation(tsp_quat from, tsp_quat to, tsp_vec3 first, tsp_vec3 last,
                                    float slack) {
     tsp_quat half = tsp_quat_from_turn(tsp_vec3_scale(last, 0.5F));
@@ -138,7 +120,7 @@ static float expected_error(const analysis *work, const keyframe *to) {
     tsp_vec3 last = logged_turn(to, (float)span);
     tsp_vec3 first = logged_turn(to - 1, (float)span);
     tsp_vec3 before = continues_last_tick(work, to - 1) ? logged_turn(to - 2, (float)span) : first;
-    double rounded = fmin(fabs(span - work->tick_seconds), ROUNDED_TIME) / span;
+    double rounded = fmin(fabs(span - work->tick_seconds), COARSEST_TIME / 2) / span;
     return (float)rounded * tsp_vec3_length(last) +
            2 * tsp_vec3_distance(tsp_vec3_normalize(first), tsp_vec3_normalize(last)) +
            tsp_vec3_distance(tsp_vec3_add(before, last), tsp_vec3_scale(first, 2)) / 2;

@@ -1,11 +1,5 @@
 /* Makes the plots of a verdict. Each follows the one quantity that shows a fault best. */
-#include "base/memory.h"
-#include "base/report.h"
-#include "base/scalar.h"
 #include "observation.h"
-#include "segment.h"
-#include "stages.h"
-#include "tracks.h"
 
 #define CURVES_A_KIND 2
 #define TICKS_SHOWN 7
@@ -145,8 +139,7 @@ static bool plot(const analysis *work, const symptom *at, tsp_check_curve *curve
     return curve->count > 0;
 }
 
-/* Picks the middle frame of the node that moves most on a channel. Returns whether it moves by more
- * than the tolerance. */
+/* Picks the middle frame of the node that moves most on a channel, if it moves visibly. */
 static bool find_busiest(const analysis *work, channel c, symptom *at) {
     const track *best = work->tracks;
     for (const track *node = work->tracks; node < work->tracks + work->node_count; node++) {

@@ -1,19 +1,23 @@
 #include "delay.h"
 
-#include "base/memory.h"
-#include "base/scalar.h"
-#include "tracks.h"
-
 #define SAMPLE_SIZE 40
 #define MOST_TRIES 1000
-/* Mean costs per pose: one that rounding explains; a gain that is worth a change of delay; and a
- * gain large enough to tell whole turns apart. */
-#define EXACT_COST 0.02
-#define SMALL_GAIN 0.1
-#define LARGE_GAIN 2.0
-/* The cost of a pose that has no segment at that delay. */
-#define MISSING_COST 8.0
-#define MOST_STEPS 48
+#define LEAST_TRAVEL 50  /* distance tolerances, for a position to show the delay */
+#define COST_FLOOR 1e-3F /* the error, in any channel's unit, below which the cost levels off */
+#define EXACT_COST 0.02  /* the mean cost of a pose that rounding explains */
+#define SMALL_GAIN 0.1   /* the gain in it that is worth a change of delay */
+#define LARGE_GAIN 2.0   /* the gain that tells whole turns apart */
+#define MISSING_COST 8.0 /* of a pose that has no segment at that delay */
+/* A search's grid, in steps a tick and at most in all: coarse, and fine for fast spins. */
+static const int GRIDS[2][2] = {{3, 24}, {32, 192}};
+#define FINEST_STEP 0.005 /* of the time tolerance */
+#define REFINEMENT 0.02   /* ticks by which rotations may move the positions' delay */
+#define WIDEST_SEARCH 0.3 /* s */
+/* Shares of a sample: the delay is kept while the first fits it, and a new one needs the second. */
+#define STILL_FITS 0.7
+#define FITS_WELL 0.9
+#define FEWEST_FRAMES 4  /* to seek a new delay in */
+#define WINDOW_FRAMES 16 /* the least; the most is MOST_TRIES */
 
 /* The channels that a fit uses. */
 typedef enum channel_set {
@@ -57,7 +61,8 @@ static bool moved_since_last_frame(const analysis *work, const drawn_pose *row) 
 
 /* Whether the node has blended motion in one of those channels. */
 static bool shows_delay(const analysis *work, const track *node, channel_set uses) {
-    bool translates = node->travel[POSITION] > 50 * work->def->distance && !node->stepped[POSITION];
+    bool translates =
+        node->travel[POSITION] > LEAST_TRAVEL * work->def->distance && !node->stepped[POSITION];
     bool moves = false;
     for (channel c = 0; c < CHANNELS; c++) {
         moves |= node->travel[c] > 0 && !node->stepped[c];
@@ -73,8 +78,7 @@ typedef struct frame_range {
     bool include_still;
 } frame_range;
 
-/* Samples poses that move in the wanted channels. If there are too few, it widens the set of
- * channels. */
+/* Samples poses that move in the wanted channels, or in more if there are too few. */
 static delay_fit sample_poses(const analysis *work, frame_range range, channel_set wanted) {
     delay_fit fit = {.work = work, .cost = INFINITY};
     size_t start = work->frame_states[range.first].first;
@@ -108,7 +112,7 @@ static double pose_cost(const delay_fit *fit, const drawn_pose *row, delay_model
         if (c == ROTATION && work->tracks[row->node].spins_fast) {
             error = fit->uses == ALL_CHANNELS ? fminf(error, tspi_angle_to_short_arc(&obs)) : 0;
         }
-        product *= 1 + error / (obs.residuals[c].noise + 1e-3F);
+        product *= 1 + error / (obs.residuals[c].noise + COST_FLOOR);
     }
     return logf(product);
 }
@@ -138,15 +142,14 @@ static void search_delay(delay_fit *fit, delay_model centre, double radius, doub
     const analysis *work = fit->work;
     delay_fit fresh = *fit;
     fresh.cost = INFINITY;
-    bool fine = fit->uses == ALL_CHANNELS;
-    int steps = (int)fmin(ceil(radius / work->tick_seconds * (fine ? 32 : 3)),
-                          fine ? 4 * MOST_STEPS : MOST_STEPS / 2);
+    const int *grid = GRIDS[fit->uses == ALL_CHANNELS];
+    int steps = (int)fmin(ceil(radius / work->tick_seconds * grid[0]), grid[1]);
     double step = radius / steps;
     for (int i = 0; i <= 2 * steps; i++) {
         int outwards = i % 2 ? (i + 1) / 2 : -i / 2;
         try_delay(&fresh, (delay_model){centre.one_tick, centre.delay + outwards * step});
     }
-    while (step > work->def->time / 200 && !fits_exactly(&fresh)) {
+    while (step > work->def->time * FINEST_STEP && !fits_exactly(&fresh)) {
         double delay = fresh.best.delay;
         step /= 2;
         try_delay(&fresh, (delay_model){centre.one_tick, delay - step});
@@ -164,7 +167,7 @@ static delay_model refine_with_rotations(const delay_fit *fit, frame_range range
     }
     delay_fit all = sample_poses(fit->work, range, ALL_CHANNELS);
     try_delay(&all, fit->best);
-    search_delay(&all, fit->best, fit->work->tick_seconds / 50, SMALL_GAIN);
+    search_delay(&all, fit->best, fit->work->tick_seconds * REFINEMENT, SMALL_GAIN);
     return all.best;
 }
 
@@ -195,71 +198,62 @@ delay_model tspi_find_delay(const analysis *work) {
     }
     bool late_start = starts > tick / 2;
     double usual[] = {late_start ? tick : 0, late_start ? 0 : tick, 2 * tick};
-    try_delay(&fit, (delay_model){false, usual[0]});
-    for (size_t i = 1; i < COUNT_OF(usual) && !fits_exactly(&fit); i++) {
+    for (size_t i = 0; i < COUNT_OF(usual) && !fits_exactly(&fit); i++) {
         try_delay(&fit, (delay_model){false, usual[i]});
     }
     search_delay(&fit, (delay_model){false, tick}, 2 * tick, SMALL_GAIN);
     if (has_uneven_ticks(work)) {
         search_delay(&fit, (delay_model){true, 0}, tick / 4, SMALL_GAIN);
     }
-    double radius = fmax(4 * tick, 0.3);
+    double radius = fmax(4 * tick, WIDEST_SEARCH);
     double gain = fit.uses == POSITIONS_ONLY ? SMALL_GAIN : LARGE_GAIN;
-    const struct {
-        double centre;
-        double radius;
-    } others[] = {{radius, radius}, {starts + tick, tick}, {starts, radius}, {ends, radius}};
+    const double others[][2] = {
+        {radius, radius}, {starts + tick, tick}, {starts, radius}, {ends, radius}};
     for (size_t i = 0; i < COUNT_OF(others) && fit.cost > LARGE_GAIN * fit.count; i++) {
-        search_delay(&fit, (delay_model){false, others[i].centre}, others[i].radius, gain);
+        search_delay(&fit, (delay_model){false, others[i][0]}, others[i][1], gain);
     }
     return refine_with_rotations(&fit, whole);
 }
 
-delay_model tspi_find_delay_again(const analysis *work, delay_model first) {
-    frame_range whole = {0, work->frame_count, false};
-    return sample_poses(work, whole, ALL_CHANNELS).count ? tspi_find_delay(work) : first;
-}
-
 size_t tspi_delay_window(const analysis *work) {
-    return (size_t)dclamp(3 * work->tick_seconds / work->frame_seconds, 16, 1000);
+    return (size_t)dclamp(FEWEST_TICKS * work->tick_seconds / work->frame_seconds, WINDOW_FRAMES,
+                          MOST_TRIES);
 }
 
-/* Whether at least that many tenths of the sample fit the delay. */
-static bool delay_holds(const delay_fit *fit, delay_model model, int tenths) {
-    const analysis *work = fit->work;
+/* Whether at least that share of the sample fit the delay. */
+static bool delay_holds(const delay_fit *fit, delay_model model, double share) {
     int count = 0;
     for (int i = 0; i < fit->count; i++) {
-        const drawn_pose *row = fit->rows[i];
+
         observation obs;
-        if (tspi_observe_at_delay(work, row, model, &obs)) {
-            count += tspi_fits(work, &obs) ||
+        if (tspi_observe_at_delay(fit->work, fit->rows[i], model, &obs)) {
+            count += tspi_fits(fit->work, &obs) ||
                      (fit->uses == POSITIONS_ONLY && tspi_channel_fits(&obs, POSITION));
         }
     }
-    return 10 * count >= tenths * fit->count;
+    return count >= share * fit->count;
 }
 
 bool tspi_find_new_delay(const analysis *work, size_t first, double last_instant,
                          delay_model *model) {
-    size_t end = first + tspi_delay_window(work);
-    frame_range next = {first, end < work->frame_count ? end : work->frame_count, true};
+    frame_range next = {first, min_size(first + tspi_delay_window(work), work->frame_count), true};
     delay_fit fit = sample_poses(work, next, POSITIONS_ONLY);
     /* A spin repeats, so frames past the last tick would always fit some other delay. */
     bool past_end = first && tspi_instant(work, *model, first) > work->ticks[work->tick_count - 1];
-    if (first + 4 > work->frame_count || (past_end && fit.uses != POSITIONS_ONLY) ||
-        delay_holds(&fit, *model, first ? 7 : 9)) {
+    if (first + FEWEST_FRAMES > work->frame_count || (past_end && fit.uses != POSITIONS_ONLY) ||
+        delay_holds(&fit, *model, first ? STILL_FITS : FITS_WELL)) {
         return false;
     }
-    double radius = fmax(3 * work->tick_seconds, 0.15);
+    double radius = time_error_limit(work->tick_seconds);
     double gain = fit.uses == POSITIONS_ONLY ? SMALL_GAIN : LARGE_GAIN;
     search_delay(&fit, *model, work->tick_seconds, 0);
     search_delay(&fit, *model, radius, gain);
     /* After a hitch or a pause, the frames resume from about the last instant shown. */
     double resumed = work->frames[first] - last_instant;
     if (first > 0 && fabs(resumed - model->delay) > radius / 2) {
-        search_delay(&fit, (delay_model){false, resumed}, fmax(radius, 0.3), gain);
+        search_delay(&fit, (delay_model){false, resumed}, fmax(radius, WIDEST_SEARCH), gain);
     }
-    if (!delay_holds(&fit, fit.best, 9)) {
+    if (!delay_holds(&fit, fit.best, FITS_WELL)) {
         return false;
     }
     *model = refine_with_rotations(&fit, next);

@@ -21,9 +21,6 @@ bool tspi_clocks_are_apart(const analysis *work);
 /* The delay that fits the whole trace best. */
 delay_model tspi_find_delay(const analysis *work);
 
-/* The same, once the stepped channels are known. It returns `first` if nothing else moves. */
-delay_model tspi_find_delay_again(const analysis *work, delay_model first);
-
 /* How many frames tspi_find_new_delay() looks at. */
 size_t tspi_delay_window(const analysis *work);
 

@@ -1,17 +1,17 @@
 /* Classifies the outliers as faults. The same wrong pose may be a step, a time error or a pop, so
- * they are classified by episode: a run of outliers of one node and channel that follow each other
- * closely. */
+ * they are classified by episode: a close run of outliers of one node and channel. */
 #include "stages.h"
 
-/* An error, in rad, that a wrong number of turns reaches in nearly every tick, and little else
- * does. */
-#define WRONG_TURNS 1.2F
-/* A mistimed frame explains the outliers within this many frames of it. */
-#define NEARBY_FRAMES 4
-/* If whole frames are mistimed in this many ticks, that explains any short episode of time errors.
- */
-#define MISTIMED_TICKS 5
-#define SHORT_EPISODE_FRAMES 16
+#define WRONG_TURNS 1.2F /* rad that a wrong number of turns reaches, and little else does */
+#define NEARBY_FRAMES 4  /* outliers this close are one episode, or one mistimed frame's */
+#define NEARBY_TICKS 2   /* so are those this close */
+#define MISTIMED_TICKS 5 /* with this many, jitter explains each short episode of time errors */
+#define SHORT_EPISODE 16 /* frames */
+#define FEWEST_FRAMES 3  /* of a tick, to tell one blend from another */
+#define ON_TICK 0.01F    /* the fraction within which a frame may belong to either segment */
+#define FAR 10           /* distance tolerances */
+#define MOST 0.7F        /* a share, of outliers or of their peak */
+#define NEARLY_ALL 0.9F
 
 /* A run of outliers. Most fields count the outliers that have the clue of the same name. */
 typedef struct episode {
@@ -27,7 +27,7 @@ typedef struct episode {
     size_t carried;
     size_t wrong_turn_count;
     size_t extrapolated;
-    size_t far;                 /* more than ten tolerances out of place */
+    size_t far;
     size_t near_mistimed_frame; /* in or near a frame that is early or late as a whole */
     size_t time_error_support;  /* the most in any of its frames */
     size_t mistimed;
@@ -38,19 +38,18 @@ typedef struct episode {
 
 /* Whether every frame of the segment took the short arc, where the rates say that it is wrong. */
 static bool took_short_arc(const analysis *work, const outlier *at) {
-    return at->short_arc && !(at->held && work->mostly_stepped) &&
-           at->segment->frames_on_short_arc == at->segment->frames_judged &&
-           (!at->short_arc_only || at->segment->frames_judged >= 3) &&
-           (at->segment->frames_judged >= 3 || at->frozen ||
-            work->frame_states[at->frame].time_error_support == 0);
+    return at->short_arc && at->segment->frames_on_short_arc == at->segment->frames_judged &&
+           (at->segment->frames_judged >= FEWEST_FRAMES ||
+            (!at->short_arc_only &&
+             (at->frozen || !work->frame_states[at->frame].time_error_support)));
 }
 
 /* The first outlier from `index` on that the short arc does not explain, or NULL. */
 static const outlier *next_unexplained(const analysis *work, uint32_t index) {
     for (; index != NONE; index = work->outliers[index].next) {
-        if (!work->outliers[index].short_arc_only &&
-            !took_short_arc(work, &work->outliers[index])) {
-            return &work->outliers[index];
+        const outlier *at = &work->outliers[index];
+        if (!at->short_arc_only && !took_short_arc(work, at)) {
+            return at;
         }
     }
     return NULL;
@@ -76,30 +75,27 @@ static episode collect_episode(const analysis *work, uint32_t node, channel c,
     episode run = {.node = node, .channel = c, .first = first, .least = INFINITY};
     const outlier *last_held = NULL;
     for (const outlier *at = first; at; at = next_unexplained(work, at->next)) {
-        if (run.last && at->tick > run.last->tick + 2 && at->frame > run.last->frame + 4) {
+        if (run.last && at->tick > run.last->tick + NEARBY_TICKS &&
+            at->frame > run.last->frame + NEARBY_FRAMES) {
             break;
         }
-        size_t time_error_support = work->frame_states[at->frame].time_error_support;
+        size_t support = work->frame_states[at->frame].time_error_support;
+        bool held = at->held || at->held_in_world;
         run.count++;
         run.segments += !run.last || at->tick != run.last->tick;
-        if (at->held || at->held_in_world) {
-            run.held++;
-        }
-        /* A frame that falls on a tick may belong to either segment. */
-        if ((at->held || at->held_in_world) && fabsf(at->fraction - 0.5F) < 0.49F) {
+        run.held += held;
+        if (held && fminf(at->fraction, 1 - at->fraction) > ON_TICK) {
             run.held_segments += !last_held || at->tick != last_held->tick;
             last_held = at;
         }
         run.held_in_world += at->held_in_world;
         run.carried += at->carried;
-        run.far += c == POSITION && at->size > 10 * work->def->distance;
+        run.far += c == POSITION && at->size > FAR * work->def->distance;
         run.extrapolated += at->extrapolated;
-        run.wrong_turn_count +=
-            at->wrong_turn_count && work->frame_states[at->frame].time_error_support == 0;
+        run.wrong_turn_count += at->wrong_turn_count && support == 0;
         run.near_mistimed_frame += at->time_error_possible && is_near_mistimed_frame(work, at);
-        run.time_error_support = time_error_support > run.time_error_support
-                                     ? time_error_support
-                                     : run.time_error_support;
+        run.time_error_support =
+            support > run.time_error_support ? support : run.time_error_support;
         run.mistimed += at->time_error != 0;
         run.ahead += at->time_error > 0;
         run.peak = fmaxf(run.peak, at->size);
@@ -109,20 +105,14 @@ static episode collect_episode(const analysis *work, uint32_t node, channel c,
     return run;
 }
 
-/* Whether `some` is at least 70% of the episode's outliers. */
 static bool most_of(const episode *run, size_t some) {
-    return 10 * some >= 7 * run->count;
+    return some >= MOST * run->count;
 }
 
 /* Whether the error appears at full size in one frame, and is in every frame until it ends. */
 static bool is_sudden(const episode *run) {
-    return run->first->after_good && run->first->size >= 0.7F * run->peak &&
+    return run->first->after_good && run->first->size >= MOST * run->peak &&
            run->last->frame - run->first->frame + 1 == run->count;
-}
-
-/* The keyframe at the end of an outlier's segment. */
-static const keyframe *key_of(const analysis *work, const outlier *at) {
-    return &work->keys[at->segment - work->segments];
 }
 
 /* Reports every outlier of the episode as a fault of that kind. */
@@ -134,8 +124,8 @@ static void report_as(analysis *work, const episode *run, tsp_fault_kind kind) {
         } else if (kind == TSP_FAULT_JITTER) {
             fault.size = fabsf(at->time_error);
         } else if (kind == TSP_FAULT_DETACHED) {
-            fault.other =
-                at->attached ? key_of(work, at)->parent : work->tracks[run->node].pairs[0].other;
+            uint32_t parent = work->keys[at->segment - work->segments].parent;
+            fault.other = at->attached ? parent : work->tracks[run->node].pairs[0].other;
         }
         if (fault.size > 0) {
             tspi_report(work, fault);
@@ -162,17 +152,18 @@ static bool may_be_unlogged_turns(const analysis *work, const episode *run) {
     const track *node = &work->tracks[run->node];
     const segment *before = run->first->segment - 1;
     const segment *after = run->last->segment + 1;
-    return run->segments > 2 || after == &work->segments[node->first + node->count] ||
+    return run->segments >= FEWEST_TICKS || after == &work->segments[node->first + node->count] ||
            before->frames_judged < 2 || after->frames_judged < 2 ||
            before->paths[ROTATION].along > 1 || after->paths[ROTATION].along > 1;
 }
 
 /* Whether the rotation error is too large, and lasts too long, to be anything but aliasing. */
 static bool has_wrong_turns(const episode *run) {
-    bool one_stray_frame = run->count == 1 && (run->first->segment->frames_judged >= 3 ||
-                                               !run->first->wrong_turn_count);
-    bool steady_offset = run->count >= 3 && is_sudden(run) && run->least > 0.9F * run->peak &&
-                         run->first->segment->turned == 0;
+    bool one_stray_frame =
+        run->count == 1 &&
+        (run->first->segment->frames_judged >= FEWEST_FRAMES || !run->first->wrong_turn_count);
+    bool steady_offset = run->count >= FEWEST_FRAMES && is_sudden(run) &&
+                         run->least > NEARLY_ALL * run->peak && run->first->segment->turned == 0;
     bool fast = run->first->segment->aliases && run->segments >= 2;
     return run->channel == ROTATION && (run->peak > WRONG_TURNS || fast) && !one_stray_frame &&
            !steady_offset;
@@ -180,8 +171,7 @@ static bool has_wrong_turns(const episode *run) {
 
 /* Whether this is a short run of time errors in a trace that jitters anyway. */
 static bool is_part_of_jitter(const analysis *work, const episode *run) {
-    return work->often_mistimed && run->mistimed == run->count &&
-           run->count <= SHORT_EPISODE_FRAMES;
+    return work->often_mistimed && run->mistimed == run->count && run->count <= SHORT_EPISODE;
 }
 
 /* Reports a misplaced node as detached, as a pop, or as both. */
@@ -191,7 +181,7 @@ static void diagnose_displacement(analysis *work, const episode *run) {
     if (most_of(run, run->carried)) {
         return;
     }
-    if (10 * run->far > 9 * node->judged) {
+    if (run->far > NEARLY_ALL * node->judged) {
         node->notes |= 1U << NOTE_TRACES_DISAGREE;
     }
     bool off_parent = run->first->attached && (run->channel == POSITION || !sudden);
@@ -221,8 +211,7 @@ static void diagnose_episode(analysis *work, const episode *run) {
     } else if (most_of(run, run->extrapolated)) {
         node->notes |= 1U << NOTE_EXTRAPOLATED;
         report_as(work, run, TSP_FAULT_POP);
-    } else if (node->stepped[run->channel] ||
-               (held && (run->held_segments >= 2 || work->mostly_stepped))) {
+    } else if (node->stepped[run->channel] || (held && run->held_segments >= 2)) {
         report_as(work, run, TSP_FAULT_STEPPED);
         if (run->channel == POSITION && most_of(run, run->held_in_world)) {
             report_as(work, run, TSP_FAULT_DETACHED);
@@ -234,25 +223,13 @@ static void diagnose_episode(analysis *work, const episode *run) {
         report_mistimed_frames(work, run);
     } else if (wrong_turn_count || (has_wrong_turns(run) && !leap_and_freeze)) {
         report_as(work, run, TSP_FAULT_ALIASED_SPIN);
-    } else if (run->segments >= 3 && most_of(run, run->mistimed) && !is_sudden(run)) {
+    } else if (run->segments >= FEWEST_TICKS && most_of(run, run->mistimed) && !is_sudden(run)) {
         report_as(work, run, TSP_FAULT_JITTER);
     } else if (run->channel == SCALE) {
         report_as(work, run, TSP_FAULT_DEFORMED);
     } else {
         diagnose_displacement(work, run);
     }
-}
-
-static bool is_mostly_stepped(const analysis *work) {
-    size_t held = 0;
-    size_t moving = 0;
-    for (size_t i = 0; i < work->outlier_count; i++) {
-        held += work->outliers[i].held && !work->outliers[i].short_arc;
-    }
-    for (size_t node = 0; node < work->node_count; node++) {
-        moving += work->tracks[node].judged_moving;
-    }
-    return 3 * held > moving;
 }
 
 static bool is_often_mistimed(const analysis *work) {
@@ -271,7 +248,7 @@ static bool is_often_mistimed(const analysis *work) {
 
 void tspi_diagnose(analysis *work) {
     work->often_mistimed = is_often_mistimed(work);
-    work->mostly_stepped = is_mostly_stepped(work);
+
     for (uint32_t node = 0; node < work->node_count; node++) {
         const uint32_t *first = work->tracks[node].first_outlier;
         for (uint32_t i = first[ROTATION]; i != NONE; i = work->outliers[i].next) {

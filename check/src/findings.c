@@ -1,9 +1,5 @@
 /* Merges the symptoms into one fault for each kind and node, and lists the faults and notes. */
-#include "base/memory.h"
-#include "base/report.h"
 #include "stages.h"
-
-#include <stdlib.h>
 
 /* The m from a node at which a rotation or a change of scale is compared with a distance. */
 #define LEVER 0.1
@@ -228,8 +224,7 @@ static unsigned notes_on_node(unsigned node_flags) {
                                  : 0;
 }
 
-/* Whether a quarter of a trace, or a second, was not judged, beyond the few ticks that any trace
- * loses at its ends. */
+/* Whether a quarter of a trace, or a second, was not judged, beyond what any loses at its ends. */
 static bool has_long_unjudged_span(const analysis *work, const timeline *line) {
     double wanted = timeline_seconds(line) - fmax(work->def->from - work->checker->frames.start, 0);
     double missed = wanted - (work->frame_counts.until - work->frame_counts.from);

@@ -1,20 +1,17 @@
-/* Refuses traces that were swapped or lack their parents, since their faults would not be the
- * engine's. */
-#include "base/report.h"
+/* Refuses traces that were swapped or lack their parents: their faults are not the engine's. */
 #include "observation.h"
-#include "segment.h"
-#include "stages.h"
-#include "tracks.h"
 
-/* A frame longer than this many seconds is more likely a tick. */
-#define LONGEST_FRAME 0.045
+#define LONGEST_FRAME 0.045 /* s; a longer one is more likely a tick */
+#define SWAPPED_RATIO 1.4   /* the frames' length over the ticks', if they are swapped */
+#define SWAPPED_LEAD 1.25   /* and the frames by which they then lead, give or take one */
+#define BETTER_FIT 10       /* times, by which a parent must lower the error */
 #define FRAMES_READ 16
 #define FAULTS_TESTED 8
 
 tsp_result tspi_require_ticks_first(const tsp_verdict *verdict, tsp_error *error) {
     double frame = verdict->frame_seconds;
-    if (frame > LONGEST_FRAME && frame > 1.4 * verdict->tick_seconds &&
-        fabs(verdict->delay + 1.25 * frame) < frame) {
+    if (frame > LONGEST_FRAME && frame > SWAPPED_RATIO * verdict->tick_seconds &&
+        fabs(verdict->delay + SWAPPED_LEAD * frame) < frame) {
         return FAIL(error, TSP_INVALID,
                     "the traces look swapped, as the frames are fewer than the ticks and %.3g s "
                     "ahead of them; give the ticks first",
@@ -38,8 +35,7 @@ static float error_under_parent(const observation *obs, tsp_pose parent) {
     return tsp_vec3_distance(tsp_mat4_point(&frame, local.position), drawn->position) + angle;
 }
 
-/* The node that, as a parent, would put `child` nearly where it is drawn in most frames; or NONE.
- */
+/* The node that, as its parent, would put `child` where it is drawn in most frames; or NONE. */
 static uint32_t find_unnamed_parent(const analysis *work, uint32_t child) {
     observation observations[FRAMES_READ];
     int count = 0;
@@ -58,7 +54,7 @@ static uint32_t find_unnamed_parent(const analysis *work, uint32_t child) {
             const drawn_pose *above = tspi_drawn_pose(work, node, obs->row->frame);
             float alone = error_under_parent(obs, tsp_pose_identity());
             float error = above ? error_under_parent(obs, above->pose) : alone;
-            explained += alone > work->def->angle && 10 * error < alone;
+            explained += alone > work->def->angle && BETTER_FIT * error < alone;
             sum += error;
         }
         if (explained > FRAMES_READ / 2 && sum < least) {

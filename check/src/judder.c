@@ -4,7 +4,6 @@
  * while judder repeats with them. So this takes the Fourier coefficient of the drawn acceleration
  * at the tick rate, over each few ticks, and reports one that is large and stays the same. */
 #include "outliers.h"
-#include "stages.h"
 
 /* A coefficient is taken over two or more whole ticks, and at least this many frames. */
 #define FEWEST_FRAMES 10

@@ -1,17 +1,10 @@
-/* Runs the stages of an analysis, which analysis.h lists. */
-#include "base/memory.h"
-#include "base/report.h"
+/* Runs the stages of an analysis, which stages.h lists. */
 #include "delay.h"
-#include "observation.h"
-#include "stages.h"
-#include "tracks.h"
 
-#include <stdlib.h>
-
-/* A median is taken from at most this many values. */
 #define MEDIAN_SAMPLE_SIZE 501
-/* With less overlap than this, some delay would fit by chance. */
+/* With fewer frames in common than this, and than that share, some delay would fit by chance. */
 #define FEWEST_OVERLAP_FRAMES 16
+#define LEAST_OVERLAP 0.05
 
 static int compare_doubles(const void *a, const void *b) {
     double first = *(const double *)a;
@@ -19,43 +12,41 @@ static int compare_doubles(const void *a, const void *b) {
     return (first > second) - (first < second);
 }
 
-static double median_of(const analysis *work, size_t count,
-                        double (*value)(const analysis *, size_t)) {
+/* The seconds from one tick to the next, from one frame to the next, or by which a frame is late.
+ */
+typedef enum interval {
+    TICK_LENGTH,
+    FRAME_LENGTH,
+    FRAME_DELAY
+} interval;
+
+/* The median or, for a length, the mean if that is close to it: the mean is free of rounding. */
+static double typical(const analysis *work, interval kind) {
+    const double *times = kind == TICK_LENGTH ? work->ticks : work->frames;
+    size_t count =
+        (kind == TICK_LENGTH ? work->tick_count : work->frame_count) - (kind != FRAME_DELAY);
     double values[MEDIAN_SAMPLE_SIZE];
-    size_t read = count < MEDIAN_SAMPLE_SIZE ? count : MEDIAN_SAMPLE_SIZE;
-    for (size_t i = 0; i < read; i++) {
-        values[i] = value(work, read == count ? i : sample_index((int)i, count));
+    size_t read = min_size(count, MEDIAN_SAMPLE_SIZE);
+    for (size_t n = 0; n < read; n++) {
+        size_t i = read == count ? n : sample_index((int)n, count);
+        values[n] = kind == FRAME_DELAY ? times[i] - work->frame_states[i].instant
+                                        : times[i + 1] - times[i];
     }
     qsort(values, read, sizeof *values, compare_doubles);
-    return read ? values[read / 2] : 0;
-}
-
-static double tick_length(const analysis *work, size_t index) {
-    return tick_span(work, index + 1);
-}
-
-static double frame_length(const analysis *work, size_t index) {
-    return work->frames[index + 1] - work->frames[index];
-}
-
-static double frame_delay(const analysis *work, size_t frame) {
-    return work->frames[frame] - work->frame_states[frame].instant;
-}
-
-/* The median time step, or the mean if that is close to it: the mean is free of rounding. */
-static double typical_step(const double *times, size_t count, double median) {
-    double mean = count > 1 ? (times[count - 1] - times[0]) / (double)(count - 1) : 0;
-    bool even = median <= 0 || fabs(mean - median) < fmin(0.001, 0.25 * median);
+    double median = values[read / 2];
+    if (kind == FRAME_DELAY) {
+        return rint(1e6 * median) / 1e6 + 0.0;
+    }
+    double mean = (times[count] - times[0]) / (double)count;
+    bool even = median <= 0 || fabs(mean - median) < fmin(COARSEST_TIME, median / 4);
     return fmax(even ? mean : median, TSP_MIN_TICK_SECONDS);
 }
 
 /* Runs the stages that need only the ticks, and the rounding of the frames. */
 static tsp_result prepare(analysis *work, tsp_error *error) {
     const tsp_host *host = &work->def->host;
-    work->tick_seconds = typical_step(work->ticks, work->tick_count,
-                                      median_of(work, work->tick_count - 1, tick_length));
-    work->frame_seconds = typical_step(work->frames, work->frame_count,
-                                       median_of(work, work->frame_count - 1, frame_length));
+    work->tick_seconds = typical(work, TICK_LENGTH);
+    work->frame_seconds = typical(work, FRAME_LENGTH);
     work->tracks = tsp_allocate(host, work->node_count, sizeof *work->tracks);
     work->frame_states = tsp_allocate(host, work->frame_count + 1, sizeof *work->frame_states);
     work->drawn_poses =
@@ -90,9 +81,7 @@ static tsp_result run_analysis(analysis *work, const part_flags *of, pass *known
     }
     tspi_set_report_range(work, of);
     known->delay = known->has_delay ? known->delay : tspi_find_delay(work);
-    if (tspi_find_stepped(work, known->delay) && !known->has_delay) {
-        known->delay = tspi_find_delay_again(work, known->delay);
-    }
+    tspi_find_stepped(work, known->delay);
     known->has_delay = true;
     TRY(tspi_scan_frames(work, known->delay, error));
     tspi_diagnose(work);
@@ -103,9 +92,9 @@ static tsp_result run_analysis(analysis *work, const part_flags *of, pass *known
 static tsp_result make_findings(analysis *work, findings *found, tsp_error *error) {
     const tsp_verdict *earlier = &work->earlier->verdict;
     bool known = delay_is_known(&work->earlier->frame_counts);
-    double delay = rint(1e6 * median_of(work, work->frame_count, frame_delay)) / 1e6 + 0.0;
+
     *found = (findings){
-        .verdict = {.delay = known ? earlier->delay : delay,
+        .verdict = {.delay = known ? earlier->delay : typical(work, FRAME_DELAY),
                     .tick_seconds = known ? earlier->tick_seconds : work->tick_seconds,
                     .frame_seconds = known ? earlier->frame_seconds : work->frame_seconds,
                     .judged_from = work->frame_counts.from,
@@ -148,8 +137,7 @@ static void end_analysis(analysis *work) {
     }
 }
 
-/* Whether the traces seem to have different clocks only because one has not been read far enough
- * yet. */
+/* Whether the traces' clocks seem apart only because one has not been read far enough yet. */
 static bool traces_may_meet_later(const analysis *work, const part_flags *of) {
     const frame_counts *before = &work->earlier->frame_counts;
     const frame_counts *now = &work->frame_counts;
@@ -241,7 +229,7 @@ static tsp_result require_judgeable(const tsp_checker *checker, const findings *
     /* With times in different units, the traces still meet at 0. */
     size_t inside = found->frame_counts.inside;
     if (found->verdict.nodes == 0 ||
-        (inside < FEWEST_OVERLAP_FRAMES && 20 * inside < found->verdict.frames)) {
+        (inside < FEWEST_OVERLAP_FRAMES && inside < LEAST_OVERLAP * found->verdict.frames)) {
         return fail_for_no_overlap(checker, error);
     }
     TRY(tspi_require_ticks_first(&found->verdict, error));

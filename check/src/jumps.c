@@ -1,19 +1,14 @@
 /* Finds the teleports that were not logged as such. */
 #include "segment.h"
-#include "tracks.h"
 
-/* A node that is only updated now and then may wait this many seconds, or this many ticks, between
- * moves without those counting as jumps. */
-#define LONGEST_SKIP 0.25F
+/* A node that is updated only now and then may wait this long between moves that are no jumps. */
+#define LONGEST_SKIP 0.25F /* s */
 #define MOST_SKIPPED_TICKS 4
-/* A jump must be this many times as long if only one side of it is known, since a sudden start then
- * looks the same; and if the node rides on a moving one, since a ray-cast suspension can cross its
- * whole travel in a tick. */
-#define ONE_SIDED 10.0F
-#define CARRIED 3.0F
+#define ONE_SIDED 10.0F /* times the least jump if one side is unknown: it may be a sudden start   \
+                         */
+#define CARRIED 3.0F    /* on a moving parent: a suspension can cross its whole travel in a tick */
 
-/* The metres that a reparented node moves relative to its old or its new parent, whichever is less.
- */
+/* The metres that a reparented node moves on its old or its new parent, whichever is less. */
 static float reparenting_shift(const segment_context *ctx) {
     tsp_mat4 old_parent = tspi_world_at(ctx->work, ctx->to[-1].parent, ctx->to->tick);
     tsp_mat4 world = tspi_world_at(ctx->work, ctx->to->node, ctx->to->tick);
@@ -81,8 +76,7 @@ bool tspi_is_jump(const segment_context *ctx) {
     tsp_vec3 last = best->chords[best->count - 1];
     float length = tsp_vec3_length(chord);
     float longest = fmaxf(tsp_vec3_length(first), tsp_vec3_length(last));
-    /* Chords alone say less than rates: a motion that turns sharply can have short ones on both
-     * sides of a long one. */
+    /* Chords say less than rates: a sharp turn can have short ones beside a long one. */
     bool sure = rates.count == 2;
     float excess = fminf(prediction_error(&rates, chord), prediction_error(&chords, chord)) -
                    (sure ? longest / 2 : longest) - tsp_vec3_distance(first, last);

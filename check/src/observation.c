@@ -1,15 +1,12 @@
 #include "observation.h"
 
-#include "base/scalar.h"
-#include "segment.h"
-#include "tracks.h"
-
 /* The worst rounding error of a vector, and of an angle, as multiples of one number's. */
 #define VECTOR_ERROR 1.75F
 #define ANGLE_ERROR 4.0F
+#define SKEW_ANGLE 0.8F /* rad by which a unit of skew may turn a child */
 #define TIME_ERROR_ITERATIONS 6
-/* A node that is not blended may leave a straight line by this fraction of its way along it. */
-#define MOST_CURVING (1.0F / 3)
+#define MOST_CURVING 0.33F /* of its way along a line, by which an unblended node may leave it */
+#define MOST_TURNING 1.5F  /* times its rates, by which it may turn */
 
 size_t tspi_tick_at(const analysis *work, double instant) {
     const double *ticks = work->ticks;
@@ -63,7 +60,7 @@ static void propagate_rounding(const analysis *work, const tsp_pose *parent, obs
     const tsp_pose *world = &obs->row->pose;
     const tsp_pose *to = &obs->to->sample.pose;
     float position_size = fmaxf(max_abs(to->position), max_abs(obs->segment->from.position));
-    float least_scale = fmaxf(min_abs(to->scale), 1e-3F * max_abs(to->scale));
+    float least_scale = fmaxf(min_abs(to->scale), LEAST_SCALE * max_abs(to->scale));
     float angle = ANGLE_ERROR * rounding_error(drawn[ROTATION], 1);
     float place = VECTOR_ERROR * rounding_error(drawn[POSITION], max_abs(world->position));
     float size = VECTOR_ERROR * rounding_error(drawn[SCALE], max_abs(world->scale));
@@ -76,7 +73,7 @@ static void propagate_rounding(const analysis *work, const tsp_pose *parent, obs
         float arm = tsp_vec3_length(obs->local.position);
         place += VECTOR_ERROR * rounding_error(drawn[POSITION], max_abs(parent->position));
         place = place / least + arm * (angle * obs->metres / least + scale_error + shear);
-        angle = 2 * angle + 0.8F * skew;
+        angle = 2 * angle + SKEW_ANGLE * skew;
         size = size / least + least_scale * (scale_error + VECTOR_ERROR * expm1f(skew));
     }
     obs->residuals[POSITION].noise =
@@ -85,7 +82,7 @@ static void propagate_rounding(const analysis *work, const tsp_pose *parent, obs
         angle + ANGLE_ERROR * rounding_error(tick_rounding[ROTATION], 1);
     obs->residuals[SCALE].noise =
         (size + VECTOR_ERROR * rounding_error(tick_rounding[SCALE], max_abs(to->scale))) /
-        fmaxf(least_scale, 1e-6F);
+        fmaxf(least_scale, LEAST_SCALE * LEAST_SCALE);
     /* Where an axis has no length, or changes its sign, a matrix has many rotations. */
     if (!same_signs(obs->segment->from.scale, to->scale) || min_abs(world->scale) == 0) {
         obs->residuals[ROTATION].noise = INFINITY;
@@ -194,8 +191,7 @@ float tspi_angle_to_short_arc(const observation *obs) {
     return tsp_quat_angle_between(slerp, obs->local.rotation);
 }
 
-/* How far a point is from the line from `start` to `start + motion`, less an allowance for curving.
- */
+/* How far a point is from the line from `start` to `start + motion`, less what curving allows. */
 static float distance_from_ray(tsp_vec3 point, tsp_vec3 start, tsp_vec3 motion) {
     tsp_vec3 offset = tsp_vec3_sub(point, start);
     float length = tsp_vec3_length(motion);
@@ -219,8 +215,8 @@ float tspi_streak_distance(const analysis *work, const observation *obs, channel
         }
         float angle = fminf(tsp_quat_angle_between(obs->local.rotation, to->rotation),
                             tsp_quat_angle_between(obs->local.rotation, seg->from.rotation));
-        return angle - 1.5F * seg->paths[ROTATION].along - obs->to->detours[c] -
-               obs->residuals[c].noise - 5 * (float)work->def->angle;
+        return angle - MOST_TURNING * seg->paths[ROTATION].along - obs->to->detours[c] -
+               obs->residuals[c].noise - CLEARLY * (float)work->def->angle;
     }
     tsp_vec3 at = obs->local.position;
     float away = fminf(distance_from_line(at, to->position, seg->end_velocity),
@@ -229,7 +225,7 @@ float tspi_streak_distance(const analysis *work, const observation *obs, channel
         away = fminf(away, distance_from_ray(at, seg->from.position, seg->paths[POSITION].chord));
     }
     return away - 2 * obs->to->detours[c] - obs->residuals[c].noise -
-           5 * (float)work->def->distance / obs->metres;
+           CLEARLY * (float)work->def->distance / obs->metres;
 }
 
 /* A weighted least-squares estimate of how many ticks the pose is ahead. A fast spin looks the same
@@ -249,12 +245,8 @@ static float estimate_ticks_ahead(const observation *obs) {
     return weights > 0 ? sum / weights : 0;
 }
 
-double tspi_time_error_limit(const analysis *work, const observation *obs) {
-    return fmax(0.15, 3 * fmax(obs->span, work->frame_seconds));
-}
-
 float tspi_find_time_error(const analysis *work, const observation *first, double instant) {
-    double limit = tspi_time_error_limit(work, first);
+    double limit = time_error_limit(fmax(first->span, work->frame_seconds));
     observation obs = *first;
     double time_error = 0;
     for (int step = 0; step < TIME_ERROR_ITERATIONS; step++) {

@@ -2,7 +2,7 @@
 #ifndef CHECK_OBSERVATION_H
 #define CHECK_OBSERVATION_H
 
-#include "analysis.h"
+#include "segment.h"
 
 /* How far one channel is from the linear blend, in the units of its path. */
 typedef struct residual {
@@ -46,11 +46,15 @@ static inline float step_tolerance(const analysis *work, const observation *obs,
     return channel_tolerance(work, obs, c) / (c == ROTATION ? 6 : 1);
 }
 
+/* The most seconds by which a pose is early or late, and not misplaced: three steps, or 0.15. */
+static inline double time_error_limit(double step) {
+    return fmax(0.15, 3 * step);
+}
+
 /* The first tick at or after an instant, or else the last tick. */
 size_t tspi_tick_at(const analysis *work, double instant);
 
-/* Measures a drawn pose as if it showed that instant. Returns false if the ticks have no such node
- * then, or the frame lacks its parent. */
+/* Measures a pose as if it showed that instant. Returns false if it or its parent is missing. */
 bool tspi_observe(const analysis *work, const drawn_pose *row, double instant, observation *obs);
 
 /* How far the channel may be from the linear blend, along its chord. */
@@ -72,15 +76,10 @@ float tspi_channel_error(const observation *obs, channel c);
 float tspi_angle_to_short_arc(const observation *obs);
 
 /* For a node that need not be blended: how far it is, beyond all tolerance, both from the motion
- * that leaves the start and from the motion that arrives at the end. It is at most 0 if all is
- * well. */
+ * that leaves the start and from that which arrives at the end. It is above 0 for a streak. */
 float tspi_streak_distance(const analysis *work, const observation *obs, channel c);
 
-/* The most seconds by which a pose is considered early or late, and not just misplaced. */
-double tspi_time_error_limit(const analysis *work, const observation *obs);
-
-/* The seconds by which a pose that does not fit is ahead on its own path, or 0 if no nearby instant
- * fits it. */
+/* The seconds by which a pose is ahead on its own path, or 0 if no nearby instant fits it. */
 float tspi_find_time_error(const analysis *work, const observation *first, double instant);
 
 /* Whether the channel has the value of a nearby tick, in the parent's frame or in the world. */

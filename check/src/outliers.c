@@ -2,16 +2,16 @@
  * apart. Streaks and broken rigid pairs have only one cause, so they are reported at once. */
 #include "outliers.h"
 
-#include "base/memory.h"
-#include "observation.h"
-#include "stages.h"
-#include "tracks.h"
-
-/* The fraction of their distance by which paired nodes may close up in a linear blend. */
-#define PAIR_SLACK 0.005F
-/* The error, in rad, from which the short arc is clearly not the likeliest motion. */
-#define SHORT_ARC_ERROR 0.5F
+#define PAIR_SLACK 0.005F    /* of their distance, by which a linear blend may close up a pair */
+#define SHORT_ARC_ERROR 0.5F /* rad from which the short arc is clearly not the likeliest motion   \
+                              */
+#define NLERP_ERROR 0.005F   /* times the arc cubed: how far a normalised lerp is from a slerp */
+#define WIDEST_MATCH 2       /* rad of tolerance, beyond which a match means nothing */
 #define MOST_LOST_TURNS 16
+#define MOST_UNLOGGED_TURNS 8
+#define SIGNIFICANT 3     /* times its noise, from which an offset is evidence */
+#define CLOSE_MATCH 0.25F /* the fraction by which a prediction may miss */
+#define NO_MATCH 0.1F     /* the fraction of a predicted offset that counts as none */
 
 static float to_world_units(const observation *obs, channel c, float local) {
     return c == POSITION ? local * obs->metres : local;
@@ -38,7 +38,7 @@ static bool blends_its_jump(const analysis *work, const observation *obs) {
                        tsp_vec3_distance(chord, seg->end_velocity));
     float near = obs->residuals[POSITION].tolerance_along;
     return seg->kind == SEGMENT_JUMP && jump * obs->metres > work->def->jump &&
-           jump * fraction_to_nearest_tick(obs) > 3 * near &&
+           jump * fraction_to_nearest_tick(obs) > SIGNIFICANT * near &&
            tsp_vec3_length(obs->residuals[POSITION].offset) < near;
 }
 
@@ -95,10 +95,10 @@ static bool offset_changes_too_fast(const analysis *work, const node_state *node
 static bool is_on_short_arc(const analysis *work, const observation *obs) {
     float arc = tsp_quat_angle_between(obs->segment->from.rotation, obs->to->sample.pose.rotation);
     float time_tolerance = (float)(time_slack(work) / obs->span);
-    /* A normalised lerp is up to 0.005·arc³ from a slerp. */
+
     float allowed = (float)work->def->angle + obs->residuals[ROTATION].noise +
-                    arc * (time_tolerance + 0.005F * arc * arc);
-    return allowed < 2 && tspi_angle_to_short_arc(obs) <= allowed;
+                    arc * (time_tolerance + NLERP_ERROR * arc * arc);
+    return allowed < WIDEST_MATCH && tspi_angle_to_short_arc(obs) <= allowed;
 }
 
 /* Whether another number of whole turns would put the pose where it is. Without rates, that may be
@@ -107,9 +107,10 @@ static bool fits_other_turn_count(const analysis *work, const observation *obs) 
     const residual *res = &obs->residuals[ROTATION];
     bool has_rate = obs->segment->has_rate;
     float time_tolerance = (float)(work->def->time / obs->span) * res->speed;
-    float allowed =
-        tspi_allowed_along(obs, ROTATION) - 0.75F * time_tolerance + (float)work->def->angle;
-    int most = (int)fminf(has_rate ? res->speed / (float)TSP_TAU + 1.5F : 8, MOST_LOST_TURNS);
+    float allowed = tspi_allowed_along(obs, ROTATION) - (1 - CLOSE_MATCH) * time_tolerance +
+                    (float)work->def->angle;
+    int most = (int)fminf(has_rate ? res->speed / (float)TSP_TAU + 1.5F : MOST_UNLOGGED_TURNS,
+                          MOST_LOST_TURNS);
     for (int lost = -1; lost <= most; lost++) {
         double angle = remainder(TSP_TAU * lost * obs->fraction, TSP_TAU);
         double error = has_rate ? remainder(res->along + angle, TSP_TAU)
@@ -133,7 +134,7 @@ static bool is_extrapolated(const analysis *work, const observation *obs, channe
         tsp_vec3 error = tsp_vec3_sub(motions[i], obs->segment->paths[c].chord);
         if (tsp_vec3_length(motions[i]) > res->noise &&
             tsp_vec3_distance(tsp_vec3_scale(error, obs->fraction), res->offset) <
-                0.25F * tsp_vec3_length(res->offset)) {
+                CLOSE_MATCH * tsp_vec3_length(res->offset)) {
             return true;
         }
     }
@@ -162,7 +163,7 @@ static outlier describe_outlier(const analysis *work, const node_state *node, ch
     float error = tspi_channel_error(obs, c);
     bool has_parent = obs->to->parent != NONE && !obs->segment->reparented;
     bool held = tspi_is_held(work, obs, c, false);
-    float ticks = (float)(tspi_time_error_limit(work, obs) / obs->span);
+    float ticks = (float)(time_error_limit(fmax(obs->span, work->frame_seconds)) / obs->span);
     return (outlier){
         .next = NONE,
         .frame = obs->row->frame,
@@ -206,9 +207,7 @@ static bool judge_blended(analysis *work, node_state *node) {
         judge_unblended(work, obs);
         return false;
     }
-    for (channel c = 0; c < CHANNELS; c++) {
-        work->tracks[obs->row->node].seen[c] += to_world_units(obs, c, obs->residuals[c].speed);
-    }
+
     bool short_arc = seg->aliases && is_on_short_arc(work, obs);
     seg->frames_judged++;
     seg->frames_on_short_arc += short_arc;
@@ -254,8 +253,7 @@ static bool is_at_fault(const analysis *work, const node_state *node) {
            (turned && (turned->held || turned->segment->has_rate));
 }
 
-/* Whether the node's pose in this frame lies on a blended segment that it has been drawn on since
- * its start. */
+/* Whether the node is on a blended segment in this frame, and was drawn since that began. */
 static bool is_blending(const node_state *node, size_t frame) {
     return node->judged && node->row->frame == frame && node->now.segment->kind == SEGMENT_BLEND &&
            !node->now.to->resting && node->appeared != node->now.tick;
@@ -269,8 +267,7 @@ static bool is_placed_in_frames(const analysis *work, const drawn_pose *leader, 
            fabs(delay) < work->frame_seconds + work->tick_seconds / 4;
 }
 
-/* Reports a node that is drawn at the wrong distance from a rigid partner, or with another delay.
- */
+/* Reports a node that is at the wrong distance from a rigid partner, or has another delay. */
 static void judge_rigid_pair(analysis *work, const node_state *node, const node_state *other,
                              const rigid_pair *pair) {
     const observation *obs = &node->now;
@@ -324,11 +321,11 @@ static int time_error_hint(const analysis *work, const observation *obs, channel
     float shift = res->speed * time_error / obs->span;
     float time_noise = res->noise + obs->segment->paths[c].along * fraction_to_nearest_tick(obs) +
                        res->speed * (float)(work->time_rounding / obs->span);
-    if (!(fabsf(shift) > 3 * time_noise) || fabsf(shift) > 3) {
+    if (!(fabsf(shift) > SIGNIFICANT * time_noise) || fabsf(shift) > TSP_PI) {
         return 0;
     }
     float share = res->along / shift;
-    return fabsf(share) < 0.1F ? -1 : fabsf(share - 1) < 0.5F;
+    return fabsf(share) < NO_MATCH ? -1 : fabsf(share - 1) < 2 * CLOSE_MATCH;
 }
 
 /* Decides whether the whole frame is early or late: it is, if more moving nodes agree than
@@ -358,8 +355,9 @@ static void find_frame_time_error(analysis *work, const node_state *nodes, size_
         for (channel c = 0; c < CHANNELS && node->moving && node->good; c++) {
             const residual *res = &node->now.residuals[c];
             float shift = res->speed * time_error / node->now.span;
-            contradicts |= fabsf(res->along - shift) > 1.25F * tspi_allowed_along(&node->now, c) &&
-                           (c != ROTATION || fabsf(shift) < 3);
+            contradicts |=
+                fabsf(res->along - shift) > RATE_MARGIN * tspi_allowed_along(&node->now, c) &&
+                (c != ROTATION || fabsf(shift) < TSP_PI);
         }
         disagreeing += contradicts;
         for (channel c = 0; c < CHANNELS && node->moving && count == 1; c++) {
@@ -378,19 +376,21 @@ static void find_frame_time_error(analysis *work, const node_state *nodes, size_
 void tspi_find_outliers(analysis *work, node_state *nodes, size_t frame) {
     size_t first = work->frame_states[frame].first;
     size_t end = work->frame_states[frame + 1].first;
-    size_t marks_before = work->outlier_count;
+    size_t outliers_before = work->outlier_count;
     for (size_t i = first; i < end; i++) {
         node_state *node = &nodes[work->drawn_poses[i]->node];
         const observation *obs = &node->now;
-        bool blended = node->judged && obs->segment->kind == SEGMENT_BLEND;
+
         work->tracks[node->row->node].judged += node->judged;
         work->tracks[node->row->node].judged_moving += node->moving;
-        if (blended) {
+        if (node->judged && obs->segment->kind == SEGMENT_BLEND) {
             node->good = judge_blended(work, node);
             node->last_fraction = obs->fraction;
             for (channel c = 0; c < CHANNELS; c++) {
                 node->last_along[c] = obs->residuals[c].along;
                 node->last_across[c] = obs->residuals[c].across;
+                work->tracks[node->row->node].seen[c] +=
+                    to_world_units(obs, c, obs->residuals[c].speed);
             }
         } else {
             node->good = false;
@@ -412,7 +412,7 @@ void tspi_find_outliers(analysis *work, node_state *nodes, size_t frame) {
             }
         }
     }
-    if (work->outlier_count == marks_before) {
+    if (work->outlier_count == outliers_before) {
         return;
     }
     find_frame_time_error(work, nodes, frame);

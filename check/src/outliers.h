@@ -45,8 +45,7 @@ typedef struct node_state {
 /* judder.c: follows a node that is off through another frame, and reports jitter if it judders. */
 void tspi_judge_judder(analysis *work, node_state *node);
 
-/* Records or reports what is wrong with each judged pose of the frame, and sets the frame's time
- * error. */
+/* Records or reports what is wrong with each pose of the frame, and sets its time error. */
 void tspi_find_outliers(analysis *work, node_state *nodes, size_t frame);
 
 #endif

@@ -3,7 +3,6 @@
  * Parts overlap, so that each frame is judged with the frames before and after it. Exactly one part
  * reports on each frame. */
 #include "delay.h"
-#include "stages.h"
 
 /* How many ticks on each side of a segment affect its bounds. */
 #define NEARBY_TICKS 8
@@ -14,8 +13,7 @@ size_t tspi_tick_margin(size_t ticks) {
     return min_size(NEARBY_TICKS, ticks / 4);
 }
 
-/* How many frames at each end of a part are only context. It is at most `own`, the number that the
- * part reports on. */
+/* How many frames at each end of a part are only context; at most its `own`. */
 static size_t frame_margin(const analysis *work, size_t own) {
     return min_size(NEARBY_WINDOWS * tspi_delay_window(work), own);
 }

@@ -1,21 +1,14 @@
 /* Settles which rates the keyframes are judged by, before any is folded into another. */
-#include "base/report.h"
 #include "stages.h"
-#include "tracks.h"
 
-/* A wheel rolls if it turns within the first number of rad, plus the second as a fraction of its
- * turn, of what the way travelled gives; but at most within the third. */
-#define ROLL_SLACK 0.2F
-#define MOST_SLIP 0.1F
-#define MOST_ROLL_SLACK 1.0F
-/* A wheel that turns less than this many rad in a tick is locked. */
-#define LOCKED_TURN 1e-3F
-/* It takes this share of the ticks not to fit, before that is said. */
-#define SHARE_SLIPPING (2.0 / 3)
-#define SHARE_DROPPED 0.25
+#define ROLL_SLACK 0.2F      /* rad by which a wheel may miss the turn that its way gives */
+#define MOST_SLIP 0.1F       /* and, on top, this fraction of that turn */
+#define MOST_ROLL_SLACK 1.0F /* rad in all */
+#define LOCKED_TURN 1e-3F    /* rad a tick, under which it is locked */
+#define SHARE_SLIPPING 0.67  /* of its ticks, from which it is refused */
+#define SHARE_DROPPED 0.25   /* of a node's velocities, from which that is noted */
 
-/* The axis, in the node's own frame, that it turns about. Steering averages out, as its axis goes
- * round in that frame. */
+/* The axis that a node turns about, in its own frame. Steering averages out in that frame. */
 static tsp_vec3 find_axle(const analysis *work, const keyframe *first, const keyframe *end) {
     tsp_vec3 sum = {0, 0, 0};
     for (const keyframe *to = first; to < end; to++) {

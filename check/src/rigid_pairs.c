@@ -3,25 +3,20 @@
  *
  * Each is paired with the nearest such node that turns less than it does, and with the one that
  * turns least. So a wheel is said to come off its car, and not the car off its wheel. */
-#include "base/memory.h"
-#include "base/report.h"
 #include "stages.h"
-#include "tracks.h"
-
-#include <stdlib.h>
 
 /* A node is compared with this many on each side of it: in the rows' order, and along X. */
 #define NEIGHBOURS 24
 /* Beyond this many metres, a steady distance is more likely a formation than a joint. */
 #define LONGEST_PAIR 25.0F
-/* A partner is nearer only below this fraction of the last one's distance. */
-#define NEARER 0.99F
+#define NEARER 0.99F       /* of the last partner's distance */
+#define SAME_TURNING 1e-3F /* rad a tick */
 
 typedef struct moving_node {
     uint32_t node;
     uint32_t parent;
     float x;
-    float turning; /* rad a tick, on average */
+    float turning; /* its mean, in SAME_TURNING */
 } moving_node;
 
 typedef struct pairing {
@@ -139,7 +134,7 @@ tsp_result tspi_find_rigid_pairs(analysis *work, tsp_error *error) {
             const keyframe *first = &work->keys[of->first];
             float turning = of->travel[ROTATION] / (float)of->count;
             all.moving_nodes[node] = (moving_node){
-                node, first->parent, first->sample.pose.position.x, roundf(1000 * turning) / 1000};
+                node, first->parent, first->sample.pose.position.x, roundf(turning / SAME_TURNING)};
             order[count++] = all.moving_nodes[node];
         }
     }

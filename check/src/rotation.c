@@ -4,15 +4,11 @@
 /* Above this many rad per tick, a rotation is followed about its axle. It is below π, because there
  * a rounding error flips the short arc. */
 #define FAST_TURN 2.5F
-/* In rad a tick: a rate fits closely within the first, may be off by the second although it is
- * steady, and disagrees beyond the third. */
-#define CLOSE_FIT 0.1F
-#define RATE_NOISE 0.3F
-#define MOST_MISMATCH 0.5F
-/* The weight of the angular velocity, beside the spin angle's, in choosing a direction. */
-#define TIE_BREAK 0.1F
-/* π, with room for rounding. */
-#define HALF_TURN 3.1516F
+#define CLOSE_FIT 0.1F     /* rad a tick, within which a rate fits closely */
+#define RATE_NOISE 0.3F    /* by which even a steady one may be off */
+#define MOST_MISMATCH 0.5F /* beyond which it disagrees */
+#define TIE_BREAK 0.1F     /* the angular velocity's weight, beside the spin's, for a direction */
+#define HALF_TURN 3.1516F  /* π, with room for rounding */
 #define TAU ((float)TSP_TAU)
 
 static tsp_vec3 to_local_frame(tsp_quat rotation, tsp_vec3 v) {

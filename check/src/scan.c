@@ -1,15 +1,10 @@
 /* Goes through the frames in order, and follows the delay when it drifts or jumps. */
-#include "base/memory.h"
-#include "base/report.h"
 #include "delay.h"
-#include "observation.h"
 #include "outliers.h"
-#include "stages.h"
 
 /* The drawn time may run this much fast or slow, as when a buffer adapts, without a fault. */
 #define DRIFT 0.02
-/* In time tolerances. */
-#define DRIFT_PRIOR 10
+#define DRIFT_PRIOR 10 /* time tolerances */
 
 typedef struct frame_scan {
     analysis *work;
@@ -37,12 +32,10 @@ static bool is_outside_ticks(const analysis *work, double instant, size_t margin
            instant > work->ticks[work->tick_count - 1 - margin] + time_slack(work);
 }
 
-/* Observes a pose. Within the time tolerance of a tick, it takes whichever of the two segments
- * fits. */
+/* Observes a pose. Within the time tolerance of a tick, it takes whichever segment fits. */
 static bool observe_near_tick(const analysis *work, const drawn_pose *row, observation *obs) {
     double instant = instant_of(work, row);
-    /* A camera's ticks are often samples of its frames, and so uneven; its bounds need both sides.
-     */
+    /* A camera's ticks are often uneven samples of its frames, so its bounds need both sides. */
     size_t margin = work->tracks[row->node].own_delay != 0;
     if (is_outside_ticks(work, instant, margin) || !tspi_observe(work, row, instant, obs)) {
         return false;
@@ -141,8 +134,7 @@ static void follow_delay_jump(frame_scan *scan, size_t frame, frame_fit *fit) {
     }
 }
 
-/* The seconds by which the good poses are ahead, beyond what the curving of their paths explains.
- */
+/* The seconds by which the good poses are ahead, beyond what their paths' curving explains. */
 static double estimate_drift(const frame_scan *scan, size_t frame) {
     const analysis *work = scan->work;
     double weighted = 0;
@@ -167,8 +159,7 @@ static double estimate_drift(const frame_scan *scan, size_t frame) {
     return weighted / weights;
 }
 
-/* Stops reporting at the first frame that needs ticks of the next part, unless that frame's time is
- * out of order. */
+/* Stops reporting at the first frame that needs the next part's ticks, if its time is in order. */
 static void end_part_at_last_tick(analysis *work, size_t frame, double instant) {
     if (instant > work->last_report_instant && frame < work->report_end &&
         work->frames[frame] <= work->frames[work->frame_count - 1]) {

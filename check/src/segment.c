@@ -1,7 +1,5 @@
 #include "segment.h"
 
-#include "tracks.h"
-
 tsp_pose tspi_linear_blend(const segment *seg, const keyframe *to, float fraction) {
     tsp_pose pose = seg->from;
     pose.position = tsp_vec3_add_scaled(pose.position, seg->paths[POSITION].chord, fraction);

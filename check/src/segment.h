@@ -2,7 +2,7 @@
 #ifndef CHECK_SEGMENT_H
 #define CHECK_SEGMENT_H
 
-#include "analysis.h"
+#include "stages.h"
 
 /* The factor by which a blend's rate may exceed what the logged rates show. */
 #define RATE_MARGIN 1.25F

@@ -12,6 +12,21 @@ tsp_result tspi_judge(const tsp_checker *checker, const part_flags *of, findings
 /* rounding.c: sets the analysis' rounding of poses and times, from a sample of the rows. */
 void tspi_find_rounding(analysis *work);
 
+/* tracks.c: fills in the analysis' tracks, keyframes and drawn poses from the checker's rows. */
+tsp_result tspi_build_tracks(analysis *work, tsp_error *error);
+
+/* The node's latest keyframe at or before that tick, or NULL. */
+const keyframe *tspi_key_at(const analysis *work, uint32_t node, size_t tick);
+
+/* The node's world matrix at a tick. NONE gives the identity. */
+tsp_mat4 tspi_world_at(const analysis *work, uint32_t node, size_t tick);
+
+/* The node's row in that frame, or NULL. */
+const drawn_pose *tspi_drawn_pose(const analysis *work, uint32_t node, size_t frame);
+
+/* The keyframe that stands for the ticks after `last` in which its node has no row. */
+keyframe tspi_resting_key(const keyframe *last);
+
 /* detours.c: sets the detours of a keyframe that has keys. `before` is its node's last, or NULL. */
 void tspi_set_detours(const analysis *work, const keyframe *before, keyframe *row);
 
@@ -35,8 +50,8 @@ void tspi_build_segments(analysis *work);
 /* rigid_pairs.c: fills in each track's `pairs`. */
 tsp_result tspi_find_rigid_pairs(analysis *work, tsp_error *error);
 
-/* stepped.c: sets each track's `stepped` flags, and returns whether any is set. */
-bool tspi_find_stepped(analysis *work, delay_model model);
+/* stepped.c: sets each track's `stepped` flags. */
+void tspi_find_stepped(analysis *work, delay_model model);
 
 /* parts.c: how many ticks at each end of a part are only context. */
 size_t tspi_tick_margin(size_t ticks);

@@ -1,11 +1,8 @@
 /* Finds the channels that are never blended, from a sample of each node's drawn poses.
  *
  * In a single frame, a small step hides within the tolerances, and a large one looks like a time
- * error. Over the whole trace it is obvious. Such a channel is left out when the delay and jitter
- * are estimated. */
+ * error. Over the whole trace it is obvious. Such a channel then says nothing of the time. */
 #include "delay.h"
-#include "stages.h"
-#include "tracks.h"
 
 /* A prime above any frame count, so that this stride visits each frame once. */
 #define PRIME_STRIDE 2654435761ULL
@@ -66,14 +63,11 @@ static bool is_stepped(const analysis *work, uint32_t node, channel c, delay_mod
     return held >= FEWEST_HELD && blended < 2;
 }
 
-bool tspi_find_stepped(analysis *work, delay_model model) {
-    bool any = false;
+void tspi_find_stepped(analysis *work, delay_model model) {
     for (uint32_t node = 0; node < work->node_count; node++) {
         track *of = &work->tracks[node];
         for (channel c = 0; c < CHANNELS; c++) {
             of->stepped[c] = of->travel[c] > 0 && is_stepped(work, node, c, model);
-            any |= of->stepped[c];
         }
     }
-    return any;
 }

@@ -1,13 +1,8 @@
 /* Checks long traces as they are read, by judging a part at a time and dropping its rows. */
-#include "base/report.h"
 #include "stages.h"
-#include "tracks.h"
-
-#include <string.h>
 
 #define DEFAULT_PART_ROWS (1 << 20)
-/* A part has at least this many ticks and frames, however many nodes there are. Shorter parts are
- * misjudged. */
+/* A part has at least this many ticks and frames, or it would be misjudged. */
 #define PART_TICKS 25
 #define PART_FRAMES 100
 /* Two times are needed to judge, and the last one may still lack rows. */
@@ -89,8 +84,7 @@ static tsp_checker without_open_times(const tsp_checker *checker, const part_fla
     return whole;
 }
 
-/* Judges the rows so far, and drops those that are done with. `progressed` says whether any were
- * judged or dropped. */
+/* Judges the rows so far, and drops those that are done with. `progressed` says if any were. */
 static tsp_result judge_part(tsp_checker *checker, const tsp_check_stream *stream, bool *progressed,
                              tsp_error *error) {
     part_flags of = {!stream->ticks_ended, !stream->frames_ended};
@@ -131,8 +125,7 @@ static bool is_full(const tsp_checker *checker, const tsp_check_stream *stream, 
     if (!of_ticks) {
         return checker->drawn_count >= part_rows && checker->frames.count >= PART_FRAMES;
     }
-    /* Under a parent that is not drawn, a node has a keyframe in every tick, with or without a row.
-     */
+    /* Under a parent that is not drawn, a node has a keyframe in every tick, row or not. */
     size_t drawn = checker->frames.count ? checker->drawn_count / checker->frames.count : 0;
     size_t most = part_rows / 4;
     return (checker->key_count + checker->inner_key_count >= most ||

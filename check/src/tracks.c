@@ -1,11 +1,7 @@
-#include "tracks.h"
-
-#include "base/memory.h"
-#include "base/report.h"
+/* Sorts the rows by node, and looks them up. A node is judged against its parent as drawn, so that
+ * a fault is blamed on the node that has it. A node that is not drawn is folded into its children.
+ */
 #include "stages.h"
-
-#include <stdlib.h>
-#include <string.h>
 
 #define BOTH_RATES (TSP_KNOWN_VELOCITY | TSP_KNOWN_ANGULAR_VELOCITY)
 
@@ -140,6 +136,9 @@ static tsp_result sort_keys(analysis *work, tsp_error *error) {
         }
         keyframe *added = &keys[node->count++];
         *added = normalized_key(work, *row);
+        tsp_vec3 scale = added->sample.pose.scale;
+        float ratio = max_abs(scale) / fmaxf(min_abs(scale), LEAST_SCALE * max_abs(scale));
+        node->own_skew = ratio > 1 ? fmaxf(node->own_skew, logf(ratio)) : node->own_skew;
         if (added->inner_key_count) {
             tspi_set_detours(work, added == keys ? NULL : added - 1, added);
         }
@@ -154,19 +153,8 @@ static tsp_result sort_keys(analysis *work, tsp_error *error) {
     return TSP_OK;
 }
 
-/* ln(longest ÷ shortest scale axis), at the node's most uneven keyframe. */
-static float own_skew(const analysis *work, const track *node) {
-    float ratio = 1;
-    for (const keyframe *at = &work->keys[node->first]; at < &work->keys[node->first + node->count];
-         at++) {
-        tsp_vec3 scale = at->sample.pose.scale;
-        ratio = fmaxf(ratio, max_abs(scale) / fmaxf(min_abs(scale), LEAST_SCALE * max_abs(scale)));
-    }
-    return logf(ratio);
-}
-
 /* Wherever a node gets a new parent, refuses a parent loop and sums the skew of its ancestors. */
-static tsp_result check_ancestors(analysis *work, const float *skews, tsp_error *error) {
+static tsp_result check_ancestors(analysis *work, tsp_error *error) {
     for (const keyframe *at = work->keys; at < work->keys + work->key_count; at++) {
         if (at > work->keys && at[-1].node == at->node && at[-1].parent == at->parent) {
             continue;
@@ -185,24 +173,11 @@ static tsp_result check_ancestors(analysis *work, const float *skews, tsp_error 
                             "at time %.9g, %s hangs from a parent loop or from more than %d nodes",
                             work->ticks[at->tick], name, TSP_MAX_CHECK_DEPTH);
             }
-            skew += skews[above->node];
+            skew += work->tracks[above->node].own_skew;
         }
         work->tracks[at->node].skew = fmaxf(work->tracks[at->node].skew, skew);
     }
     return TSP_OK;
-}
-
-static tsp_result check_hierarchy(analysis *work, tsp_error *error) {
-    float *skews = tsp_allocate_raw(&work->def->host, work->node_count, sizeof *skews);
-    if (!skews) {
-        return FAIL_NO_MEMORY(error);
-    }
-    for (size_t node = 0; node < work->node_count; node++) {
-        skews[node] = own_skew(work, &work->tracks[node]);
-    }
-    tsp_result result = check_ancestors(work, skews, error);
-    tsp_release(&work->def->host, skews);
-    return result;
 }
 
 /* Re-expresses a keyframe in the frame of its grandparent. */
@@ -313,7 +288,7 @@ tsp_result tspi_build_tracks(analysis *work, tsp_error *error) {
     }
     sort_drawn_poses(work);
     TRY(sort_keys(work, error));
-    TRY(check_hierarchy(work, error));
+    TRY(check_ancestors(work, error));
     TRY(tspi_settle_rates(work, error));
     for (uint32_t node = 0; node < work->node_count; node++) {
         if (work->tracks[node].drawn_poses && has_undrawn_parent(work, &work->tracks[node])) {

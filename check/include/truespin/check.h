@@ -37,8 +37,7 @@ typedef struct tsp_checker_def {
     double scale;     /**< the fraction by which its size may be wrong; 0.02 by default */
     double time;      /**< s that a frame may be early or late; 0.002 by default */
     double jump;      /**< m of unexplained motion in a tick that make a jump; 0.5 by default */
-    double from;      /**< s; frames before this time are dropped, to skip a warm-up. None is by
-                           default */
+    double from;      /**< s; frames before it are dropped, to skip a warm-up; −∞ by default */
     bool world_ticks; /**< tick rows are in world space even where they name a parent */
 } tsp_checker_def;
 

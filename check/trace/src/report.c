@@ -97,8 +97,7 @@ size_t tspi_write_note(FILE *stream, const tsp_verdict *verdict, size_t first,
     return end;
 }
 
-/* Writes a name with "?" for each control code, which could break the table or drive the terminal.
- */
+/* Writes a name with "?" for each control code, which could drive the terminal. */
 static void write_plain_name(FILE *stream, const char *name) {
     for (const unsigned char *at = (const unsigned char *)name; *at; at++) {
         fputc(*at < ' ' || *at == 0x7f ? '?' : *at, stream);
