@@ -12,15 +12,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* The multiple of a tolerance from which a pose is clearly wrong, even where no path is known. */
-#define CLEARLY 5
+#define CLEARLY 5          /* tolerances from which a pose is wrong, even where no path is known */
 #define COARSEST_TIME 1e-3 /* s to which times are ever rounded */
-/* What holds in fewer ticks than this may be chance. */
-#define FEWEST_TICKS 3
-/* A scale's shortest axis counts as at least this fraction of its longest. */
-#define LEAST_SCALE 1e-3F
-/* Values that differ by less than this, beyond their rounding, are the same. */
-#define SAME_VALUE 1e-5F
+#define FEWEST_TICKS 3     /* what holds in fewer may be chance */
+#define LEAST_SCALE 1e-3F  /* of a scale's longest axis, that its shortest counts as */
+#define SAME_VALUE 1e-5F   /* the difference, beyond rounding, that is none */
+#define WRONG_TURNS 1.2F   /* rad that a wrong number of turns reaches, and little else does */
 
 /* The parts of a pose, in the order of the units that measure them. */
 typedef enum channel {
@@ -170,12 +167,6 @@ typedef struct finding {
     size_t frames[CHANNELS];
 } finding;
 
-/* Whether more rows will follow the part that is being judged. */
-typedef struct part_flags {
-    bool more_ticks;
-    bool more_frames;
-} part_flags;
-
 /* The working state while one part of the traces is judged. Every stage calls it `work`. */
 typedef struct analysis {
     const tsp_checker *checker;
@@ -188,6 +179,7 @@ typedef struct analysis {
     double tick_seconds;
     double frame_seconds;
 
+    const tsp_check_stream *stream; /* says whether more rows will follow this part */
     const findings *earlier;
     size_t report_first; /* the frames that this part reports on; the rest are context */
     size_t report_end;

@@ -5,10 +5,8 @@
  * chords do. */
 #include "segment.h"
 
-/* A rate that nothing shows may differ from the chord by this fraction of it. */
-#define UNKNOWN_RATE 0.25F
-/* A node turns from this fraction of the angle tolerance a tick. */
-#define LEAST_TURN 0.1F
+#define UNKNOWN_RATE 0.25F /* of the chord, by which a rate that nothing shows may differ */
+#define LEAST_TURN 0.1F    /* of the angle tolerance, in a tick */
 
 /* The linear blend's rate at one end. `axis` receives the direction that counts as "along". */
 static tsp_vec3 linear_rate(const segment_context *ctx, channel c, int end, tsp_vec3 *axis) {

@@ -71,7 +71,7 @@ static const segment_context *select_segment(segment_context *ctx, size_t index)
     return ctx;
 }
 
-static void build_node_segments(analysis *work, uint32_t index) {
+static void build_node_segments(analysis *work, uint32_t index, bool never_fits) {
     track *node = &work->tracks[index];
     segment_context ctx = {.work = work, .node = node};
     size_t disagreeing = 0;
@@ -81,7 +81,7 @@ static void build_node_segments(analysis *work, uint32_t index) {
         ambiguous += ctx.seg->turns_ambiguous;
     }
     /* Rates in the wrong unit or frame would invent turns or hide some, so drop them. */
-    bool unfit = tspi_test_conventions(work, index) && disagreeing + ambiguous >= FEWEST_TICKS;
+    bool unfit = never_fits && disagreeing + ambiguous >= FEWEST_TICKS;
     bool dropped = unfit || (disagreeing >= FEWEST_TICKS && 2 * disagreeing > node->count);
     for (size_t i = 0; i < node->count && dropped; i++) {
         work->keys[node->first + i].sample.known &= ~TURN_RATES;
@@ -110,10 +110,9 @@ static void build_node_segments(analysis *work, uint32_t index) {
 
 void tspi_build_segments(analysis *work) {
     for (uint32_t node = 0; node < work->node_count; node++) {
+        bool never_fits = tspi_test_conventions(work, node);
         if (work->tracks[node].drawn_poses) {
-            build_node_segments(work, node);
-        } else {
-            tspi_test_conventions(work, node);
+            build_node_segments(work, node, never_fits);
         }
     }
 }

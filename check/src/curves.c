@@ -5,7 +5,6 @@
 #define TICKS_SHOWN 7
 #define FEWEST_POINTS 30
 
-/* What is plotted, and the running totals for an angle. */
 typedef struct plot_state {
     const analysis *work;
     uint32_t node;
@@ -61,7 +60,6 @@ static void read_angle(plot_state *state, const observation *obs, double values[
     values[0] = values[1] + state->error / TSP_DEGREE;
 }
 
-/* Gives the drawn value and the implied one. */
 static bool read_frame(plot_state *state, size_t frame, double values[2]) {
     observation obs;
     if (!observe_in_frame(state->work, state->node, frame, &obs)) {

@@ -11,7 +11,6 @@
 /* A search's grid, in steps a tick and at most in all: coarse, and fine for fast spins. */
 static const int GRIDS[2][2] = {{3, 24}, {32, 192}};
 #define FINEST_STEP 0.005 /* of the time tolerance */
-#define REFINEMENT 0.02   /* ticks by which rotations may move the positions' delay */
 #define WIDEST_SEARCH 0.3 /* s */
 /* Shares of a sample: the delay is kept while the first fits it, and a new one needs the second. */
 #define STILL_FITS 0.7
@@ -48,12 +47,6 @@ double tspi_instant(const analysis *work, delay_model model, size_t frame) {
     return time - model.delay;
 }
 
-bool tspi_observe_at_delay(const analysis *work, const drawn_pose *row, delay_model model,
-                           observation *obs) {
-    double instant = tspi_instant(work, model, row->frame) - work->tracks[row->node].own_delay;
-    return tspi_observe(work, row, instant, obs);
-}
-
 static bool moved_since_last_frame(const analysis *work, const drawn_pose *row) {
     const drawn_pose *before = row->frame ? tspi_drawn_pose(work, row->node, row->frame - 1) : NULL;
     return before && !same_pose(&before->pose, &row->pose);
@@ -71,25 +64,20 @@ static bool shows_delay(const analysis *work, const track *node, channel_set use
            (uses != POSITIONS_ONLY && moves && (uses == ALL_CHANNELS || !node->spins_fast));
 }
 
-/* The frames from `first` up to `end`, and whether to sample poses that stand still too. */
-typedef struct frame_range {
-    size_t first;
-    size_t end;
-    bool include_still;
-} frame_range;
-
-/* Samples poses that move in the wanted channels, or in more if there are too few. */
-static delay_fit sample_poses(const analysis *work, frame_range range, channel_set wanted) {
+/* Samples poses of the frames from `first` up to `end`, from as few channels as give enough. Only
+ * for a `window` does it take those that stand still too. */
+static delay_fit sample_poses(const analysis *work, size_t first, size_t end, bool window) {
     delay_fit fit = {.work = work, .cost = INFINITY};
-    size_t start = work->frame_states[range.first].first;
-    size_t count = work->frame_states[range.end].first - start;
-    for (channel_set uses = wanted; uses <= ALL_CHANNELS && fit.count < SAMPLE_SIZE / 4; uses++) {
+    size_t start = work->frame_states[first].first;
+    size_t count = work->frame_states[end].first - start;
+    for (channel_set uses = POSITIONS_ONLY; uses <= ALL_CHANNELS && fit.count < SAMPLE_SIZE / 4;
+         uses++) {
         fit.uses = uses;
         fit.count = 0;
         for (int n = 0; n < MOST_TRIES && fit.count < SAMPLE_SIZE; n++) {
             const drawn_pose *row = work->drawn_poses[start + sample_index(n, count)];
             if (shows_delay(work, &work->tracks[row->node], uses) &&
-                (range.include_still || moved_since_last_frame(work, row))) {
+                (window || moved_since_last_frame(work, row))) {
                 fit.rows[fit.count++] = row;
             }
         }
@@ -100,7 +88,7 @@ static delay_fit sample_poses(const analysis *work, frame_range range, channel_s
 static double pose_cost(const delay_fit *fit, const drawn_pose *row, delay_model model) {
     const analysis *work = fit->work;
     observation obs;
-    if (!tspi_observe_at_delay(work, row, model, &obs)) {
+    if (!observe_at_delay(work, row, model, &obs)) {
         return MISSING_COST;
     }
     if (obs.segment->kind != SEGMENT_BLEND && obs.tick > 0 && tspi_fits(work, &obs)) {
@@ -160,17 +148,6 @@ static void search_delay(delay_fit *fit, delay_model centre, double radius, doub
     }
 }
 
-/* A curved path leaves the delay slightly uncertain, so this refines it with all channels. */
-static delay_model refine_with_rotations(const delay_fit *fit, frame_range range) {
-    if (fit->uses != POSITIONS_ONLY || fits_exactly(fit)) {
-        return fit->best;
-    }
-    delay_fit all = sample_poses(fit->work, range, ALL_CHANNELS);
-    try_delay(&all, fit->best);
-    search_delay(&all, fit->best, fit->work->tick_seconds * REFINEMENT, SMALL_GAIN);
-    return all.best;
-}
-
 static bool has_uneven_ticks(const analysis *work) {
     for (size_t tick = 1; tick < work->tick_count; tick++) {
         if (fabs(tick_span(work, tick) - work->tick_seconds) >
@@ -187,8 +164,7 @@ bool tspi_clocks_are_apart(const analysis *work) {
 }
 
 delay_model tspi_find_delay(const analysis *work) {
-    frame_range whole = {0, work->frame_count, false};
-    delay_fit fit = sample_poses(work, whole, POSITIONS_ONLY);
+    delay_fit fit = sample_poses(work, 0, work->frame_count, false);
     double tick = work->tick_seconds;
     /* The usual delays come first, and win a tie. Then come those that line the traces up. */
     double starts = work->checker->frames.start - work->checker->ticks.start;
@@ -212,7 +188,7 @@ delay_model tspi_find_delay(const analysis *work) {
     for (size_t i = 0; i < COUNT_OF(others) && fit.cost > LARGE_GAIN * fit.count; i++) {
         search_delay(&fit, (delay_model){false, others[i][0]}, others[i][1], gain);
     }
-    return refine_with_rotations(&fit, whole);
+    return fit.best;
 }
 
 size_t tspi_delay_window(const analysis *work) {
@@ -226,7 +202,7 @@ static bool delay_holds(const delay_fit *fit, delay_model model, double share) {
     for (int i = 0; i < fit->count; i++) {
 
         observation obs;
-        if (tspi_observe_at_delay(fit->work, fit->rows[i], model, &obs)) {
+        if (observe_at_delay(fit->work, fit->rows[i], model, &obs)) {
             count += tspi_fits(fit->work, &obs) ||
                      (fit->uses == POSITIONS_ONLY && tspi_channel_fits(&obs, POSITION));
         }
@@ -236,8 +212,8 @@ static bool delay_holds(const delay_fit *fit, delay_model model, double share) {
 
 bool tspi_find_new_delay(const analysis *work, size_t first, double last_instant,
                          delay_model *model) {
-    frame_range next = {first, min_size(first + tspi_delay_window(work), work->frame_count), true};
-    delay_fit fit = sample_poses(work, next, POSITIONS_ONLY);
+    size_t end = min_size(first + tspi_delay_window(work), work->frame_count);
+    delay_fit fit = sample_poses(work, first, end, true);
     /* A spin repeats, so frames past the last tick would always fit some other delay. */
     bool past_end = first && tspi_instant(work, *model, first) > work->ticks[work->tick_count - 1];
     if (first + FEWEST_FRAMES > work->frame_count || (past_end && fit.uses != POSITIONS_ONLY) ||
@@ -256,7 +232,7 @@ bool tspi_find_new_delay(const analysis *work, size_t first, double last_instant
     if (!delay_holds(&fit, fit.best, FITS_WELL)) {
         return false;
     }
-    *model = refine_with_rotations(&fit, next);
+    *model = fit.best;
     return true;
 }
 
@@ -270,9 +246,9 @@ static float steady_time_error(const analysis *work, const track *node) {
         uint32_t ticks = 0;
         for (uint32_t i = node->first_outlier[c]; i != NONE; i = work->outliers[i].next) {
             const outlier *at = &work->outliers[i];
-            if (at->time_error != 0 && !at->short_arc &&
-                !(at->wrong_turn_count && at->segment->has_rate) &&
-                !work->frame_states[at->frame].unanimous) {
+            bool may_wind = at->short_arc || at->wrong_turn_count ||
+                            (c == ROTATION && !at->segment->has_rate && at->size > WRONG_TURNS);
+            if (at->time_error != 0 && !may_wind && !work->frame_states[at->frame].unanimous) {
                 way += at->step;
                 signed_way += copysignf(at->step, at->time_error);
                 weighted += at->step * at->time_error;

@@ -12,8 +12,11 @@
 double tspi_instant(const analysis *work, delay_model model, size_t frame);
 
 /* tspi_observe() at the instant that the model and the node's own delay give. */
-bool tspi_observe_at_delay(const analysis *work, const drawn_pose *row, delay_model model,
-                           observation *obs);
+static inline bool observe_at_delay(const analysis *work, const drawn_pose *row, delay_model model,
+                                    observation *obs) {
+    double instant = tspi_instant(work, model, row->frame) - work->tracks[row->node].own_delay;
+    return tspi_observe(work, row, instant, obs);
+}
 
 /* Whether one trace ends before the other begins, by their own clocks. */
 bool tspi_clocks_are_apart(const analysis *work);

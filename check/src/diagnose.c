@@ -2,7 +2,6 @@
  * they are classified by episode: a close run of outliers of one node and channel. */
 #include "stages.h"
 
-#define WRONG_TURNS 1.2F /* rad that a wrong number of turns reaches, and little else does */
 #define NEARBY_FRAMES 4  /* outliers this close are one episode, or one mistimed frame's */
 #define NEARBY_TICKS 2   /* so are those this close */
 #define MISTIMED_TICKS 5 /* with this many, jitter explains each short episode of time errors */

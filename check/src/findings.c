@@ -1,8 +1,7 @@
 /* Merges the symptoms into one fault for each kind and node, and lists the faults and notes. */
 #include "stages.h"
 
-/* The m from a node at which a rotation or a change of scale is compared with a distance. */
-#define LEVER 0.1
+#define LEVER 0.1 /* m from a node at which a rotation or a scale is compared with a distance */
 #define LEAST_SKEW 0.05F
 
 static const struct {
@@ -245,24 +244,24 @@ static unsigned notes_on_trace(const analysis *work) {
            (unsigned)work->one_tick << NOTE_UNEVEN_DELAY;
 }
 
-/* Counts the notes, and writes them too if `found->notes` has been allocated. */
-static size_t write_notes(const analysis *work, const findings *found) {
-    size_t count = 0;
+static tsp_result list_notes(const analysis *work, findings *found, tsp_error *error) {
+    size_t capacity = 0;
+    size_t *count = &found->verdict.note_count;
     for (note_kind kind = 0; kind < NOTE_KINDS; kind++) {
         for (size_t node = 0; node <= work->node_count; node++) {
             bool all = node == work->node_count;
-            if (!((all ? notes_on_trace(work) : notes_on_node(found->node_flags[node])) >> kind &
-                  1)) {
-                continue;
-            }
-            if (found->notes) {
+            if ((all ? notes_on_trace(work) : notes_on_node(found->node_flags[node])) >> kind & 1) {
+                if (!RESERVE(&work->def->host, found->notes, capacity, *count + 1)) {
+                    return FAIL_NO_MEMORY(error);
+                }
                 const char *name = all ? NULL : work->checker->names.texts[node];
-                found->notes[count] = (tsp_check_note){NOTES[kind].kind, name, NOTES[kind].text};
+                found->notes[(*count)++] =
+                    (tsp_check_note){NOTES[kind].kind, name, NOTES[kind].text};
             }
-            count++;
         }
     }
-    return count;
+    found->verdict.notes = found->notes;
+    return TSP_OK;
 }
 
 tsp_result tspi_list_findings(analysis *work, findings *found, tsp_error *error) {
@@ -278,11 +277,6 @@ tsp_result tspi_list_findings(analysis *work, findings *found, tsp_error *error)
                                   (node < earlier->node_count ? earlier->node_flags[node] : 0);
         found->verdict.nodes += (found->node_flags[node] & JUDGED) != 0;
     }
-    found->notes = tsp_allocate_raw(host, write_notes(work, found), sizeof *found->notes);
-    if (!found->notes) {
-        return FAIL_NO_MEMORY(error);
-    }
-    found->verdict.notes = found->notes;
-    found->verdict.note_count = write_notes(work, found);
+    TRY(list_notes(work, found, error));
     return list_faults(work, found, error);
 }

@@ -5,26 +5,22 @@
  * at the tick rate, over each few ticks, and reports one that is large and stays the same. */
 #include "outliers.h"
 
-/* A coefficient is taken over two or more whole ticks, and at least this many frames. */
-#define FEWEST_FRAMES 10
-/* It must repeat this many times, each within that fraction of itself. */
+#define FEWEST_FRAMES 10 /* for a coefficient, which is taken over two or more whole ticks */
 #define FEWEST_REPEATS 3
-#define REPEAT_TOLERANCE 0.5F
+#define REPEAT_TOLERANCE 0.5F /* of the coefficient */
 
 /* Ends one channel's run of ticks, and starts the next. */
 static void close_ripple(const analysis *work, const observation *obs, channel c, int ticks,
                          bool travels, ripple *of) {
-    tsp_vec3 wave[2];
-    for (int i = 0; i < 2; i++) {
-        wave[i] = tsp_vec3_scale(of->wave[i], 1.0F / (float)ticks);
-    }
+    float share = 1 / (float)ticks;
+    tsp_vec3 wave[] = {tsp_vec3_scale(of->wave[0], share), tsp_vec3_scale(of->wave[1], share)};
     float size = hypotf(tsp_vec3_length(wave[0]), tsp_vec3_length(wave[1]));
     float change = hypotf(tsp_vec3_distance(wave[0], of->last_wave[0]),
                           tsp_vec3_distance(wave[1], of->last_wave[1]));
     /* A linear blend makes a tick's whole change of velocity at once, which is no judder. A sine
      * that is 1 from crest to trough has a coefficient of π². */
-    float swing = (size - tsp_vec3_length(of->speeding) / (float)ticks) / (float)(TSP_PI * TSP_PI);
-    float speed = tsp_vec3_length(of->travel) / (float)ticks;
+    float swing = (size - tsp_vec3_length(of->speeding) * share) / (float)(TSP_PI * TSP_PI);
+    float speed = tsp_vec3_length(of->travel) * share;
     float allowed = fmaxf(step_tolerance(work, obs, c),
                           speed * (float)((work->def->time + 2 * work->time_rounding) / obs->span));
     /* A node that is off may also step once a tick, or vibrate while it stays on the spot. */

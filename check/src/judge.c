@@ -12,8 +12,6 @@ static int compare_doubles(const void *a, const void *b) {
     return (first > second) - (first < second);
 }
 
-/* The seconds from one tick to the next, from one frame to the next, or by which a frame is late.
- */
 typedef enum interval {
     TICK_LENGTH,
     FRAME_LENGTH,
@@ -73,13 +71,12 @@ typedef struct pass {
 } pass;
 
 /* Runs all stages. */
-static tsp_result run_analysis(analysis *work, const part_flags *of, pass *known,
-                               tsp_error *error) {
+static tsp_result run_analysis(analysis *work, pass *known, tsp_error *error) {
     TRY(prepare(work, error));
     for (size_t node = 0; node < work->node_count; node++) {
         work->tracks[node].own_delay = known->own_delays[node];
     }
-    tspi_set_report_range(work, of);
+    tspi_set_report_range(work);
     known->delay = known->has_delay ? known->delay : tspi_find_delay(work);
     tspi_find_stepped(work, known->delay);
     known->has_delay = true;
@@ -115,8 +112,9 @@ static tsp_result make_findings(analysis *work, findings *found, tsp_error *erro
     return result;
 }
 
-static analysis begin_analysis(const tsp_checker *checker) {
+static analysis begin_analysis(const tsp_checker *checker, const tsp_check_stream *stream) {
     return (analysis){.checker = checker,
+                      .stream = stream,
                       .def = &checker->def,
                       .ticks = checker->ticks.times,
                       .tick_count = checker->ticks.count,
@@ -138,18 +136,18 @@ static void end_analysis(analysis *work) {
 }
 
 /* Whether the traces' clocks seem apart only because one has not been read far enough yet. */
-static bool traces_may_meet_later(const analysis *work, const part_flags *of) {
+static bool traces_may_meet_later(const analysis *work) {
     const frame_counts *before = &work->earlier->frame_counts;
     const frame_counts *now = &work->frame_counts;
-    return (of->more_ticks || of->more_frames) && !delay_is_known(before) &&
+    return !(work->stream->ticks_ended && work->stream->frames_ended) && !delay_is_known(before) &&
            2 * (now->on_time - before->on_time) < now->moving - before->moving &&
            tspi_clocks_are_apart(work);
 }
 
-static tsp_result run_again(analysis *work, const part_flags *of, pass *known, tsp_error *error) {
+static tsp_result run_again(analysis *work, pass *known, tsp_error *error) {
     end_analysis(work);
-    *work = begin_analysis(work->checker);
-    return run_analysis(work, of, known, error);
+    *work = begin_analysis(work->checker, work->stream);
+    return run_analysis(work, known, error);
 }
 
 /* Makes the delay that most moving nodes have the frames', so that the others are the odd ones. A
@@ -172,7 +170,7 @@ static void centre_delays(const analysis *work, pass *known) {
     }
 }
 
-tsp_result tspi_judge(const tsp_checker *checker, const part_flags *of, findings *found,
+tsp_result tspi_judge(const tsp_checker *checker, const tsp_check_stream *of, findings *found,
                       tsp_error *error) {
     if (checker->ticks.count < 2 || checker->frames.count < 2) {
         return FAIL(error, TSP_INVALID,
@@ -180,18 +178,18 @@ tsp_result tspi_judge(const tsp_checker *checker, const part_flags *of, findings
                     timeline_total(&checker->ticks), timeline_total(&checker->frames),
                     checker->frames.start < checker->def.from ? " after the time of --from" : "");
     }
-    analysis work = begin_analysis(checker);
+    analysis work = begin_analysis(checker, of);
     pass known = {delay_is_known(&work.frame_counts), checker->earlier.part_boundary.model,
                   tsp_allocate(&work.def->host, work.node_count, sizeof(float))};
     tsp_result result =
-        known.own_delays ? run_analysis(&work, of, &known, error) : FAIL_NO_MEMORY(error);
-    if (result == TSP_OK && traces_may_meet_later(&work, of)) {
+        known.own_delays ? run_analysis(&work, &known, error) : FAIL_NO_MEMORY(error);
+    if (result == TSP_OK && traces_may_meet_later(&work)) {
         known.delay = (delay_model){false, 0};
-        result = run_again(&work, of, &known, error);
+        result = run_again(&work, &known, error);
     }
     if (result == TSP_OK && tspi_find_own_delays(&work, known.own_delays)) {
         centre_delays(&work, &known);
-        result = run_again(&work, of, &known, error);
+        result = run_again(&work, &known, error);
     }
     result = result == TSP_OK ? make_findings(&work, found, error) : result;
     end_analysis(&work);
@@ -243,7 +241,8 @@ static tsp_result require_judgeable(const tsp_checker *checker, const findings *
 
 tsp_result tsp_checker_judge(tsp_checker *checker, tsp_verdict *verdict, tsp_error *error) {
     findings found;
-    TRY(tspi_judge(checker, &(part_flags){false, false}, &found, error));
+    TRY(tspi_judge(checker, &(tsp_check_stream){.ticks_ended = true, .frames_ended = true}, &found,
+                   error));
     tsp_result result = require_judgeable(checker, &found, error);
     if (result != TSP_OK) {
         tspi_findings_release(&found, &checker->def.host);

@@ -2,11 +2,12 @@
  * apart. Streaks and broken rigid pairs have only one cause, so they are reported at once. */
 #include "outliers.h"
 
-#define PAIR_SLACK 0.005F    /* of their distance, by which a linear blend may close up a pair */
-#define SHORT_ARC_ERROR 0.5F /* rad from which the short arc is clearly not the likeliest motion   \
-                              */
-#define NLERP_ERROR 0.005F   /* times the arc cubed: how far a normalised lerp is from a slerp */
-#define WIDEST_MATCH 2       /* rad of tolerance, beyond which a match means nothing */
+#define PAIR_SLACK 0.005F /* of their distance, by which a linear blend may close up a pair */
+#define SHORT_ARC_ERROR                                                                            \
+    0.5F                   /* rad from which the short arc is clearly not the likeliest motion     \
+                            */
+#define NLERP_ERROR 0.005F /* times the arc cubed: how far a normalised lerp is from a slerp */
+#define WIDEST_MATCH 2     /* rad of tolerance, beyond which a match means nothing */
 #define MOST_LOST_TURNS 16
 #define MOST_UNLOGGED_TURNS 8
 #define SIGNIFICANT 3     /* times its noise, from which an offset is evidence */
@@ -405,6 +406,9 @@ void tspi_find_outliers(analysis *work, node_state *nodes, size_t frame) {
     }
     for (size_t i = first; i < end; i++) {
         const node_state *node = &nodes[work->drawn_poses[i]->node];
+        if (node->judged && node->good) {
+            widen_parent_step(work, nodes, node);
+        }
         const rigid_pair *pairs = work->tracks[node->row->node].pairs;
         for (const rigid_pair *pair = pairs; pair < pairs + 2 && is_blending(node, frame); pair++) {
             if (pair->other != NONE && is_blending(&nodes[pair->other], frame)) {
@@ -412,14 +416,7 @@ void tspi_find_outliers(analysis *work, node_state *nodes, size_t frame) {
             }
         }
     }
-    if (work->outlier_count == outliers_before) {
-        return;
-    }
-    find_frame_time_error(work, nodes, frame);
-    for (size_t i = first; i < end; i++) {
-        const node_state *node = &nodes[work->drawn_poses[i]->node];
-        if (node->judged && node->good) {
-            widen_parent_step(work, nodes, node);
-        }
+    if (work->outlier_count > outliers_before) {
+        find_frame_time_error(work, nodes, frame);
     }
 }

@@ -4,10 +4,8 @@
  * reports on each frame. */
 #include "delay.h"
 
-/* How many ticks on each side of a segment affect its bounds. */
-#define NEARBY_TICKS 8
-/* How many delay windows on each side of an outlier may help to explain it. */
-#define NEARBY_WINDOWS 4
+#define NEARBY_TICKS 8   /* on each side of a segment, that affect its bounds */
+#define NEARBY_WINDOWS 4 /* delay windows on each side of an outlier, that may explain it */
 
 size_t tspi_tick_margin(size_t ticks) {
     return min_size(NEARBY_TICKS, ticks / 4);
@@ -18,14 +16,14 @@ static size_t frame_margin(const analysis *work, size_t own) {
     return min_size(NEARBY_WINDOWS * tspi_delay_window(work), own);
 }
 
-void tspi_set_report_range(analysis *work, const part_flags *of) {
+void tspi_set_report_range(analysis *work) {
     work->report_first = work->earlier->part_boundary.judged;
     work->report_end = work->frame_count;
     work->last_report_instant = INFINITY;
-    if (of->more_frames) {
+    if (!work->stream->frames_ended) {
         work->report_end -= frame_margin(work, (work->frame_count - work->report_first) / 2);
     }
-    if (of->more_ticks) {
+    if (!work->stream->ticks_ended) {
         work->last_report_instant =
             work->ticks[work->tick_count - 1 - tspi_tick_margin(work->tick_count)];
     }

@@ -5,24 +5,16 @@
  * turns least. So a wheel is said to come off its car, and not the car off its wheel. */
 #include "stages.h"
 
-/* A node is compared with this many on each side of it: in the rows' order, and along X. */
-#define NEIGHBOURS 24
-/* Beyond this many metres, a steady distance is more likely a formation than a joint. */
-#define LONGEST_PAIR 25.0F
+#define NEIGHBOURS 24      /* on each side of a node: in the rows' order, and along X */
+#define LONGEST_PAIR 25.0F /* m; beyond, a steady distance is more likely a formation */
 #define NEARER 0.99F       /* of the last partner's distance */
 #define SAME_TURNING 1e-3F /* rad a tick */
 
 typedef struct moving_node {
     uint32_t node;
     uint32_t parent;
-    float x;
-    float turning; /* its mean, in SAME_TURNING */
+    float x; /* 0 while they are sorted in the rows' order */
 } moving_node;
-
-typedef struct pairing {
-    analysis *work;
-    moving_node *moving_nodes; /* by node */
-} pairing;
 
 /* Narrows a range of ticks to those between the node's first row and its last. */
 static void clip_to_lifetime(const analysis *work, uint32_t node, size_t *first, size_t *last) {
@@ -65,83 +57,70 @@ static bool keeps_distance(const analysis *work, uint32_t a, uint32_t b, size_t 
     return count >= FEWEST_TICKS;
 }
 
-static bool turns_less(const moving_node *a, const moving_node *b) {
-    return a->turning != b->turning ? a->turning < b->turning : a->node < b->node;
+/* Compares the mean turns in a tick, coarsely, and then the indices, so that no two are tied. */
+static bool turns_less(const analysis *work, uint32_t a, uint32_t b) {
+    float first =
+        roundf(work->tracks[a].travel[ROTATION] / (float)work->tracks[a].count / SAME_TURNING);
+    float second =
+        roundf(work->tracks[b].travel[ROTATION] / (float)work->tracks[b].count / SAME_TURNING);
+    return first != second ? first < second : a < b;
 }
 
-/* Pairs the node that turns more with the other one, if that beats the pairs that it has. */
-static void try_pair(const pairing *all, const moving_node *a, const moving_node *b) {
-    if (turns_less(a, b)) {
-        const moving_node *steady = a;
-        a = b;
-        b = steady;
-    }
-    rigid_pair *pairs = all->work->tracks[a->node].pairs;
+/* Pairs a node with one that turns less, if that beats the pairs that it has. */
+static void try_pair(analysis *work, uint32_t node, uint32_t steady) {
+    rigid_pair *pairs = work->tracks[node].pairs;
     rigid_pair made;
-    if (!keeps_distance(all->work, a->node, b->node, 2 * FEWEST_TICKS, &made)) {
+    if (!keeps_distance(work, node, steady, 2 * FEWEST_TICKS, &made)) {
         return;
     }
     bool nearer = pairs[0].other == NONE || made.distance < NEARER * pairs[0].distance;
-    bool steadier = pairs[1].other == NONE || turns_less(b, &all->moving_nodes[pairs[1].other]);
-    if ((nearer || steadier) && keeps_distance(all->work, a->node, b->node, SIZE_MAX, &made)) {
+    bool steadier = pairs[1].other == NONE || turns_less(work, steady, pairs[1].other);
+    if ((nearer || steadier) && keeps_distance(work, node, steady, SIZE_MAX, &made)) {
         pairs[0] = nearer ? made : pairs[0];
         pairs[1] = steadier ? made : pairs[1];
     }
 }
 
-static int compare_by_parent_and_row(const void *a, const void *b) {
+static int compare_nodes(const void *a, const void *b) {
     const moving_node *one = a;
     const moving_node *other = b;
-    if (one->parent != other->parent) {
-        return one->parent < other->parent ? -1 : 1;
-    }
-    return (one->node > other->node) - (one->node < other->node);
+    bool before = one->parent != other->parent ? one->parent < other->parent
+                  : one->x != other->x         ? one->x < other->x
+                                               : one->node < other->node;
+    return one->node == other->node ? 0 : before ? -1 : 1;
 }
 
-static int compare_by_parent_and_x(const void *a, const void *b) {
-    const moving_node *one = a;
-    const moving_node *other = b;
-    if (one->parent == other->parent && one->x != other->x) {
-        return one->x < other->x ? -1 : 1;
+/* Sorts the nodes that move, and tries to pair each with the siblings near it in that order. */
+static size_t pair_neighbours(analysis *work, moving_node *order, bool along_x) {
+    size_t count = 0;
+    for (uint32_t node = 0; node < work->node_count; node++) {
+        if (track_moves(&work->tracks[node])) {
+            const keyframe *first = &work->keys[work->tracks[node].first];
+            order[count++] =
+                (moving_node){node, first->parent, along_x ? first->sample.pose.position.x : 0};
+        }
     }
-    return compare_by_parent_and_row(a, b);
-}
-
-/* Sorts the nodes, and tries to pair each with the siblings near it in that order. */
-static void pair_neighbours(const pairing *all, moving_node *order, size_t count,
-                            int (*compare)(const void *, const void *)) {
-    qsort(order, count, sizeof *order, compare);
+    qsort(order, count, sizeof *order, compare_nodes);
     for (size_t apart = 1; apart <= NEIGHBOURS; apart++) {
         for (size_t i = 0; i + apart < count; i++) {
+            uint32_t nodes[] = {order[i].node, order[i + apart].node};
             if (order[i].parent == order[i + apart].parent) {
-                try_pair(all, &order[i], &order[i + apart]);
+                bool second_turns_more = turns_less(work, nodes[0], nodes[1]);
+                try_pair(work, nodes[second_turns_more], nodes[!second_turns_more]);
             }
         }
     }
+    return count;
 }
 
 tsp_result tspi_find_rigid_pairs(analysis *work, tsp_error *error) {
-    pairing all = {work,
-                   tsp_allocate_raw(&work->def->host, 2 * work->node_count, sizeof(moving_node))};
-    if (!all.moving_nodes) {
+    moving_node *order = tsp_allocate_raw(&work->def->host, work->node_count, sizeof *order);
+    if (!order) {
         return FAIL_NO_MEMORY(error);
     }
-    moving_node *order = all.moving_nodes + work->node_count;
-    size_t count = 0;
-    for (uint32_t node = 0; node < work->node_count; node++) {
-        const track *of = &work->tracks[node];
-        if (track_moves(of)) {
-            const keyframe *first = &work->keys[of->first];
-            float turning = of->travel[ROTATION] / (float)of->count;
-            all.moving_nodes[node] = (moving_node){
-                node, first->parent, first->sample.pose.position.x, roundf(turning / SAME_TURNING)};
-            order[count++] = all.moving_nodes[node];
-        }
+    if (pair_neighbours(work, order, false) > NEIGHBOURS + 1) {
+        pair_neighbours(work, order, true);
     }
-    pair_neighbours(&all, order, count, compare_by_parent_and_row);
-    if (count > NEIGHBOURS + 1) {
-        pair_neighbours(&all, order, count, compare_by_parent_and_x);
-    }
-    tsp_release(&work->def->host, all.moving_nodes);
+    tsp_release(&work->def->host, order);
     return TSP_OK;
 }

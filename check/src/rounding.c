@@ -9,8 +9,7 @@
  * have at least these many. */
 #define FEWEST_DECIMALS 2
 #define FEWEST_DIGITS 4
-/* The relative rounding error of a few operations on floats. */
-#define FLOAT_ERROR (4 * FLT_EPSILON)
+#define FLOAT_ERROR (4 * FLT_EPSILON) /* relative, of a few operations on floats */
 
 static const double POWERS_OF_TEN[] = {1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7};
 
@@ -39,18 +38,13 @@ static void count_digits(digits *most, float x) {
     }
 }
 
-static void count_vector_digits(digits *most, tsp_vec3 v) {
-    count_digits(most, v.x);
-    count_digits(most, v.y);
-    count_digits(most, v.z);
-}
-
 static void count_pose_digits(digits most[CHANNELS], const tsp_pose *pose) {
-    count_vector_digits(&most[POSITION], pose->position);
-    count_vector_digits(&most[ROTATION],
-                        tsp_v3(pose->rotation.x, pose->rotation.y, pose->rotation.z));
-    count_digits(&most[ROTATION], pose->rotation.w);
-    count_vector_digits(&most[SCALE], pose->scale);
+    const tsp_vec3 p = pose->position, s = pose->scale;
+    const tsp_quat q = pose->rotation;
+    const float numbers[CHANNELS][4] = {{p.x, p.y, p.z}, {q.x, q.y, q.z, q.w}, {s.x, s.y, s.z}};
+    for (int i = 0; i < CHANNELS * 4; i++) {
+        count_digits(&most[i / 4], numbers[i / 4][i % 4]);
+    }
 }
 
 /* A trace is usually written in one format, so this takes the most digits of any channel. */

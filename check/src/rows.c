@@ -6,8 +6,7 @@
 
 #include <string.h>
 
-/* The largest time. It allows seconds since 1970, which some logs use. */
-#define MAX_TIME 1e11
+#define MAX_TIME 1e11 /* it allows seconds since 1970, which some logs use */
 #define LEAST_SIZE 1e-9
 
 tsp_checker_def tsp_default_checker_def(void) {

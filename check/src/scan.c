@@ -2,8 +2,7 @@
 #include "delay.h"
 #include "outliers.h"
 
-/* The drawn time may run this much fast or slow, as when a buffer adapts, without a fault. */
-#define DRIFT 0.02
+#define DRIFT 0.02     /* by which the drawn time may run fast or slow, as when a buffer adapts */
 #define DRIFT_PRIOR 10 /* time tolerances */
 
 typedef struct frame_scan {

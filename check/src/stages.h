@@ -6,7 +6,7 @@
 #include "analysis.h"
 
 /* judge.c: judges the rows that the checker holds. The caller releases `found`. */
-tsp_result tspi_judge(const tsp_checker *checker, const part_flags *of, findings *found,
+tsp_result tspi_judge(const tsp_checker *checker, const tsp_check_stream *of, findings *found,
                       tsp_error *error);
 
 /* rounding.c: sets the analysis' rounding of poses and times, from a sample of the rows. */
@@ -57,7 +57,7 @@ void tspi_find_stepped(analysis *work, delay_model model);
 size_t tspi_tick_margin(size_t ticks);
 
 /* Sets the range of frames that this part reports on. */
-void tspi_set_report_range(analysis *work, const part_flags *of);
+void tspi_set_report_range(analysis *work);
 
 /* Works out which frames the next part keeps, and the delay that it starts from. */
 part_boundary tspi_find_part_boundary(const analysis *work);

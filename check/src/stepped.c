@@ -4,12 +4,9 @@
  * error. Over the whole trace it is obvious. Such a channel then says nothing of the time. */
 #include "delay.h"
 
-/* A prime above any frame count, so that this stride visits each frame once. */
-#define PRIME_STRIDE 2654435761ULL
-/* How many frames to try for each pose that is found held at a tick. */
-#define TRIES_PER_HELD 24
-/* At least this many poses between ticks must be held, and at most one may be blended. */
-#define FEWEST_HELD 8
+#define PRIME_STRIDE 2654435761ULL /* above any frame count, so that it visits each frame once */
+#define TRIES_PER_HELD 24          /* frames to try for each pose that is found held at a tick */
+#define FEWEST_HELD 8              /* poses between ticks; and at most one may be blended */
 #define ENOUGH_HELD 48
 /* The fraction of a tick's motion that still counts as being at its end. In a world-space log, a
  * stepped wheel on a blended car comes no nearer than this. */
@@ -51,8 +48,7 @@ static bool is_stepped(const analysis *work, uint32_t node, channel c, delay_mod
         size_t frame = (size_t)(n * PRIME_STRIDE % frames);
         const drawn_pose *row = tspi_drawn_pose(work, node, frame);
         observation obs;
-        if (row && tspi_observe_at_delay(work, row, model, &obs) &&
-            obs.segment->kind == SEGMENT_BLEND &&
+        if (row && observe_at_delay(work, row, model, &obs) && obs.segment->kind == SEGMENT_BLEND &&
             2 * obs.segment->paths[c].along < obs.residuals[c].speed) {
             /* A node with a delay of its own is between its ticks when the rest are at theirs. */
             bool at_tick = is_at_tick(work, &obs, c);

@@ -5,8 +5,7 @@
 /* A part has at least this many ticks and frames, or it would be misjudged. */
 #define PART_TICKS 25
 #define PART_FRAMES 100
-/* Two times are needed to judge, and the last one may still lack rows. */
-#define FEWEST_TIMES 3
+#define FEWEST_TIMES 3 /* two are needed to judge, and the last may still lack rows */
 
 static void drop_times(timeline *line, size_t count) {
     line->count -= count;
@@ -70,10 +69,10 @@ static size_t unneeded_ticks(const tsp_checker *checker) {
 }
 
 /* A view of the checker without its last tick and frame, which may still lack rows. */
-static tsp_checker without_open_times(const tsp_checker *checker, const part_flags *of) {
+static tsp_checker without_open_times(const tsp_checker *checker, const tsp_check_stream *of) {
     tsp_checker whole = *checker;
-    whole.ticks.count -= of->more_ticks;
-    whole.frames.count -= of->more_frames;
+    whole.ticks.count -= !of->ticks_ended;
+    whole.frames.count -= !of->frames_ended;
     while (whole.key_count && whole.keys[whole.key_count - 1].tick == whole.ticks.count) {
         whole.key_count--;
     }
@@ -87,10 +86,9 @@ static tsp_checker without_open_times(const tsp_checker *checker, const part_fla
 /* Judges the rows so far, and drops those that are done with. `progressed` says if any were. */
 static tsp_result judge_part(tsp_checker *checker, const tsp_check_stream *stream, bool *progressed,
                              tsp_error *error) {
-    part_flags of = {!stream->ticks_ended, !stream->frames_ended};
-    tsp_checker whole = without_open_times(checker, &of);
+    tsp_checker whole = without_open_times(checker, stream);
     findings found;
-    TRY(tspi_judge(&whole, &of, &found, error));
+    TRY(tspi_judge(&whole, stream, &found, error));
     size_t judged_before = checker->earlier.part_boundary.judged;
     tspi_findings_release(&checker->earlier, &checker->def.host);
     checker->earlier = found;

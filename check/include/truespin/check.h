@@ -134,9 +134,8 @@ TSP_API tsp_result tsp_checker_create(const tsp_checker_def *def, tsp_checker **
 TSP_API void tsp_checker_destroy(tsp_checker *checker);
 
 /** Says that a node is a wheel of that radius, in metres, which rolls on the ground, with +Y up.
- * Its whole turns are then counted from the way that it travels, in the ticks in which it does not
- *  slip. Call it before the rows are read. Judging fails if there is no such node, or if it does
- * not turn as such a wheel. */
+ * Its whole turns are then counted from the way that it travels, unless it slips. Call it before
+ * adding rows. Judging fails if there is no such node, or it does not turn so. */
 TSP_API tsp_result tsp_checker_set_rolling(tsp_checker *checker, const char *node, double radius,
                                            tsp_error *error);
 

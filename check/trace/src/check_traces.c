@@ -4,23 +4,18 @@
 #include "base/report.h"
 #include "trace_format.h"
 
-static tsp_result read_tick(tsp_checker *checker, tsp_trace_reader *ticks, bool *ended,
-                            tsp_error *error) {
-    const tsp_tick_row *row;
-    TRY(tsp_trace_read_tick(ticks, &row, error));
-    TRY(tspi_trace_check_ignored(ticks, !row, error));
-    *ended = !row;
-    return row ? tsp_trace_blame(ticks, tsp_checker_add_tick(checker, row, error), error) : TSP_OK;
-}
-
-static tsp_result read_frame(tsp_checker *checker, tsp_trace_reader *frames, bool *ended,
-                             tsp_error *error) {
-    const tsp_frame_row *row;
-    TRY(tsp_trace_read_frame(frames, &row, error));
-    TRY(tspi_trace_check_ignored(frames, !row, error));
-    *ended = !row;
-    return row ? tsp_trace_blame(frames, tsp_checker_add_frame(checker, row, error), error)
-               : TSP_OK;
+static tsp_result read_row(tsp_checker *checker, tsp_trace_reader *reader, bool of_ticks,
+                           bool *ended, tsp_error *error) {
+    const tsp_tick_row *tick = NULL;
+    const tsp_frame_row *frame = NULL;
+    TRY(of_ticks ? tsp_trace_read_tick(reader, &tick, error)
+                 : tsp_trace_read_frame(reader, &frame, error));
+    *ended = !tick && !frame;
+    TRY(tspi_scan_ignored(reader, *ended, error));
+    tsp_result result = tick    ? tsp_checker_add_tick(checker, tick, error)
+                        : frame ? tsp_checker_add_frame(checker, frame, error)
+                                : TSP_OK;
+    return tsp_trace_blame(reader, result, error);
 }
 
 static bool has_tick_columns(const tsp_table *table) {
@@ -44,23 +39,21 @@ static tsp_result require_ticks_first(const tsp_table *ticks, const tsp_table *f
 }
 
 /* Whether the trace lacks its positions or its rotations. */
-static bool is_partial(const tsp_trace_reader *reader) {
-    const tsp_table *table = tspi_trace_table(reader);
+static bool is_partial(const tsp_table *table) {
     return !tsp_table_has(table, POSITION) || !tsp_table_has(table, ROTATION);
 }
 
 tsp_result tsp_checker_read(tsp_checker *checker, tsp_trace_reader *ticks, tsp_trace_reader *frames,
                             size_t most, bool *ended, tsp_error *error) {
-    TRY(require_ticks_first(tspi_trace_table(ticks), tspi_trace_table(frames), error));
-    const tsp_lines *tick_file = tsp_table_file(tspi_trace_table(ticks));
-    tsp_check_stream stream = {.partial = is_partial(ticks) || is_partial(frames)};
+    TRY(require_ticks_first(ticks->table, frames->table, error));
+    const tsp_lines *tick_file = tsp_table_file(ticks->table);
+    tsp_check_stream stream = {.partial = is_partial(ticks->table) || is_partial(frames->table)};
     for (size_t rows = 0; rows < most && !(stream.ticks_ended && stream.frames_ended);) {
         bool tick;
         TRY(tsp_blame_line(tick_file->path, 0,
                            tsp_checker_make_room(checker, &stream, &tick, error), error));
         bool *at_end = tick ? &stream.ticks_ended : &stream.frames_ended;
-        TRY(tick ? read_tick(checker, ticks, at_end, error)
-                 : read_frame(checker, frames, at_end, error));
+        TRY(read_row(checker, tick ? ticks : frames, tick, at_end, error));
         rows += !*at_end;
     }
     if (ended) {

@@ -1,20 +1,16 @@
-#include "ignored_columns.h"
-
+/* Looks for poses and angular velocities in the columns that a trace's reader ignores. If such
+ * motion were left out because of a column's name, a faulty engine would pass. */
 #include "base/memory.h"
-#include "text/words.h"
 #include "trace_format.h"
 
 #include <string.h>
 #include <strings.h>
 
-/* How many per-tick rotations are tested, and how many must fit. */
-#define TURNS_READ 20000
+#define TURNS_READ 20000 /* per-tick rotations that are tested */
 #define FEWEST_FITS 3
-/* In rad per tick. A shorter rotation is lost in rounding, and a longer one fits only by chance. */
-#define SHORTEST_TURN 0.02
-#define LONGEST_TURN 200
-/* A rate fits if it misses by less than this fraction of the rotation, or of a radian. */
-#define RATE_TOLERANCE 0.02
+#define SHORTEST_TURN 0.02  /* rad a tick; less is lost in rounding */
+#define LONGEST_TURN 200    /* more fits only by chance */
+#define RATE_TOLERANCE 0.02 /* of the rotation, or of a radian, by which a rate may miss */
 
 /* A node at its last tick. */
 typedef struct last_tick {
@@ -192,16 +188,17 @@ static tsp_result refuse_ignored_rates(const ignored_scan *scan, const tsp_table
                    tsp_table_heading(table, best[2].field));
 }
 
-tsp_result tspi_scan_ignored(ignored_scan *scan, const tsp_table *table, bool of_ticks,
-                             const tsp_tick_row *row, tsp_error *error) {
+tsp_result tspi_scan_ignored(tsp_trace_reader *reader, bool ended, tsp_error *error) {
+    ignored_scan *scan = &reader->ignored;
+    const tsp_table *table = reader->table;
     if (!scan->started) {
-        TRY(start_scan(scan, table, of_ticks, error));
+        TRY(start_scan(scan, table, reader->kind == TSP_TRACE_TICKS, error));
     }
-    if (scan->seeks_rates && (!row || scan->turns >= TURNS_READ)) {
+    if (scan->seeks_rates && (ended || scan->turns >= TURNS_READ)) {
         TRY(refuse_ignored_rates(scan, table, error));
         scan->seeks_rates = false;
     }
-    if (!row || ignored_scan_is_done(scan)) {
+    if (ended || !(scan->seeks_pose || scan->seeks_rates)) {
         return TSP_OK;
     }
     for (ignored_column *at = scan->columns; at < scan->columns + scan->count; at++) {
@@ -212,11 +209,6 @@ tsp_result tspi_scan_ignored(ignored_scan *scan, const tsp_table *table, bool of
     if (scan->seeks_pose) {
         TRY(refuse_ignored_pose(scan, table, error));
     }
-    return scan->seeks_rates ? test_row_for_rates(scan, &tsp_table_file(table)->host, row, error)
+    return scan->seeks_rates ? test_row_for_rates(scan, &reader->def.host, &reader->last.row, error)
                              : TSP_OK;
-}
-
-void tspi_ignored_release(ignored_scan *scan, const tsp_host *host) {
-    tsp_release(host, scan->columns);
-    tspi_name_map_release(&scan->nodes, host);
 }

@@ -2,7 +2,6 @@
 #include <truespin/player.h>
 
 #include "base/memory.h"
-#include "name_map.h"
 #include "trace_format.h"
 
 #include <float.h>
@@ -50,7 +49,7 @@ struct tsp_player {
 };
 
 static const char *path_of(const tsp_player *player) {
-    return tsp_table_file(tspi_trace_table(player->reader))->path;
+    return tsp_table_file(player->reader->table)->path;
 }
 
 static node_record *record_of(const tsp_player *player, uint32_t number) {
@@ -95,7 +94,7 @@ static tsp_result add_row(tsp_player *player, raw_row raw, tsp_error *error) {
         return FAIL_NO_MEMORY(error);
     }
     node_record *known = record_of(player, made.node);
-    size_t line = tsp_table_line(tspi_trace_table(player->reader));
+    size_t line = tsp_table_line(player->reader->table);
     if (known->tick == player->ticks) {
         return FAIL_AT(error, path_of(player), line, TSP_BAD_FORMAT,
                        "\"%s\" has a row at time %.15g already, on line %zu; is the name used "
@@ -125,7 +124,7 @@ static tsp_result read_tick(tsp_player *player, tsp_error *error) {
     }
     player->ticks++;
     player->row_count = player->key_count = 0;
-    player->line = tsp_table_line(tspi_trace_table(player->reader));
+    player->line = tsp_table_line(player->reader->table);
     player->previous = player->time;
     player->time = player->next_row->row.time;
     while (player->next_row && player->next_row->row.time - player->time < TSP_MIN_TICK_SECONDS) {

@@ -5,6 +5,7 @@
 #include <truespin/trace.h>
 
 #include "base/output.h"
+#include "name_map.h"
 #include "text/table.h"
 #include "text/table_writer.h"
 #include "text/words.h"
@@ -72,9 +73,41 @@ static inline void fill_pose(raw_row *raw, tsp_pose last) {
 tsp_result tspi_trace_read_raw(tsp_trace_reader *reader, tsp_trace_kind kind, const raw_row **row,
                                tsp_error *error);
 
-/* Call it after each read. Fails if ignored columns seem to hold motion that the rows lack. */
-tsp_result tspi_trace_check_ignored(tsp_trace_reader *reader, bool ended, tsp_error *error);
+typedef struct ignored_column {
+    size_t field;
+    double number; /* in the last row, or NaN */
+    double first;  /* NaN while it has had no number */
+    bool changes;
+    /* This column and the next two are tested as an angular velocity. These count the rotations
+     * tested, and those that fitted in radians and in degrees. */
+    size_t tried;
+    size_t fitted[2];
+} ignored_column;
 
-const tsp_table *tspi_trace_table(const tsp_trace_reader *reader);
+/* The search for motion in the columns that a reader ignores. It starts from all zeros. */
+typedef struct ignored_scan {
+    bool started;
+    bool seeks_pose;
+    bool seeks_rates;
+    ignored_column *columns;
+    size_t count;
+    size_t turns;
+    name_map nodes;
+} ignored_scan;
+
+struct tsp_trace_reader {
+    tsp_trace_def def;
+    tsp_trace_kind kind;
+    tsp_column columns[TRACE_COLUMNS];
+    tsp_table *table;
+    name_map poses;
+    ignored_scan ignored;
+    raw_row last;
+    tsp_tick_key keys[TSP_MAX_TICK_KEYS]; /* of that row */
+    tsp_frame_row frame;
+};
+
+/* Call it after each read. Fails if ignored columns seem to hold motion that the rows lack. */
+tsp_result tspi_scan_ignored(tsp_trace_reader *reader, bool ended, tsp_error *error);
 
 #endif

@@ -1,8 +1,6 @@
 #include "trace_format.h"
 
 #include "base/memory.h"
-#include "ignored_columns.h"
-#include "name_map.h"
 
 #include <string.h>
 
@@ -25,18 +23,6 @@ typedef struct last_pose {
     tsp_pose pose;
     bool alive;
 } last_pose;
-
-struct tsp_trace_reader {
-    tsp_trace_def def;
-    tsp_trace_kind kind;
-    tsp_column columns[TRACE_COLUMNS];
-    tsp_table *table;
-    name_map poses;
-    ignored_scan ignored;
-    raw_row last;
-    tsp_tick_key keys[TSP_MAX_TICK_KEYS]; /* of that row */
-    tsp_frame_row frame;
-};
 
 tsp_trace_def tsp_default_trace_def(void) {
     return (tsp_trace_def){
@@ -330,7 +316,8 @@ void tsp_trace_reader_destroy(tsp_trace_reader *reader) {
         tsp_host host = reader->def.host;
         tsp_table_close(reader->table);
         tspi_name_map_release(&reader->poses, &host);
-        tspi_ignored_release(&reader->ignored, &host);
+        tsp_release(&host, reader->ignored.columns);
+        tspi_name_map_release(&reader->ignored.nodes, &host);
         tsp_release(&host, reader);
     }
 }
@@ -342,16 +329,4 @@ tsp_result tsp_trace_blame(const tsp_trace_reader *reader, tsp_result result, ts
 double tsp_trace_progress(const tsp_trace_reader *reader) {
     const tsp_lines *file = tsp_table_file(reader->table);
     return file->size > 0 ? fmin(file->passed / file->size, 1) : 0;
-}
-
-tsp_result tspi_trace_check_ignored(tsp_trace_reader *reader, bool ended, tsp_error *error) {
-    if (ignored_scan_is_done(&reader->ignored)) {
-        return TSP_OK;
-    }
-    return tspi_scan_ignored(&reader->ignored, reader->table, reader->kind == TSP_TRACE_TICKS,
-                             ended ? NULL : &reader->last.row, error);
-}
-
-const tsp_table *tspi_trace_table(const tsp_trace_reader *reader) {
-    return reader->table;
 }
