@@ -32,8 +32,7 @@ size_t tspi_delay_window(const analysis *work);
 bool tspi_find_new_delay(const analysis *work, size_t first, double last_instant,
                          delay_model *model);
 
-/* Reads from the outliers of a scan how much later than the rest each node is steadily drawn, in
- * seconds. Returns whether any is. */
+/* Reads from the outliers by how many s each node is steadily late. Returns whether any is. */
 bool tspi_find_own_delays(const analysis *work, float *delays);
 
 #endif

@@ -54,6 +54,8 @@ static tsp_result prepare(analysis *work, tsp_error *error) {
     }
     tspi_find_rounding(work);
     TRY(tspi_build_tracks(work, error));
+    TRY(tspi_settle_rates(work, error));
+    TRY(tspi_fold_tracks(work, error));
     TRY(tspi_require_seconds(work, error));
     work->segments = tsp_allocate(host, work->key_count, sizeof *work->segments);
     if (!work->segments) {
@@ -70,7 +72,6 @@ typedef struct pass {
     float *own_delays; /* by node */
 } pass;
 
-/* Runs all stages. */
 static tsp_result run_analysis(analysis *work, pass *known, tsp_error *error) {
     TRY(prepare(work, error));
     for (size_t node = 0; node < work->node_count; node++) {

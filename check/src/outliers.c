@@ -102,8 +102,7 @@ static bool is_on_short_arc(const analysis *work, const observation *obs) {
     return allowed < WIDEST_MATCH && tspi_angle_to_short_arc(obs) <= allowed;
 }
 
-/* Whether another number of whole turns would put the pose where it is. Without rates, that may be
- * any number, about any axis. */
+/* Whether another number of whole turns, about any axis if there is no rate, fits the pose. */
 static bool fits_other_turn_count(const analysis *work, const observation *obs) {
     const residual *res = &obs->residuals[ROTATION];
     bool has_rate = obs->segment->has_rate;

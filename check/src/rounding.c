@@ -5,8 +5,7 @@
 
 #define ROWS_READ 128
 #define MOST_DIGITS 6
-/* Exact numbers such as 0.5 need few digits without having been rounded, so a trace is assumed to
- * have at least these many. */
+/* Exact numbers such as 0.5 need few digits, so a trace is assumed to have at least these. */
 #define FEWEST_DECIMALS 2
 #define FEWEST_DIGITS 4
 #define FLOAT_ERROR (4 * FLT_EPSILON) /* relative, of a few operations on floats */

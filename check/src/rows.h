@@ -1,5 +1,4 @@
-/* The checker's storage: the rows of both traces, and what has been found in them so far. A node is
- * identified by the index of its name. */
+/* The rows of both traces, and what has been found in them. A node is the index of its name. */
 #ifndef CHECK_ROWS_H
 #define CHECK_ROWS_H
 
@@ -19,8 +18,7 @@ typedef struct keyframe {
     tsp_sample sample;
     uint32_t first_inner_key; /* its keys inside the tick, in the checker's `inner_keys` */
     uint32_t inner_key_count;
-    /* For each channel, the most by which those keys' rates differ from a linear blend's, per tick.
-     * Only an analysis sets these. */
+    /* An analysis sets these: the most by which the keys' rates differ from a linear blend's. */
     float detours[3];
 } keyframe;
 

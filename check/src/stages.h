@@ -12,8 +12,9 @@ tsp_result tspi_judge(const tsp_checker *checker, const tsp_check_stream *of, fi
 /* rounding.c: sets the analysis' rounding of poses and times, from a sample of the rows. */
 void tspi_find_rounding(analysis *work);
 
-/* tracks.c: fills in the analysis' tracks, keyframes and drawn poses from the checker's rows. */
+/* tracks.c: these sort the checker's rows into tracks, and fold the undrawn into their children. */
 tsp_result tspi_build_tracks(analysis *work, tsp_error *error);
+tsp_result tspi_fold_tracks(analysis *work, tsp_error *error);
 
 /* The node's latest keyframe at or before that tick, or NULL. */
 const keyframe *tspi_key_at(const analysis *work, uint32_t node, size_t tick);
@@ -80,8 +81,7 @@ void tspi_report(analysis *work, symptom sign);
 /* Reports jitter of the whole frame. All of it is listed under the first node that is given. */
 void tspi_report_jitter(analysis *work, uint32_t node, size_t frame, double seconds);
 
-/* Lists the faults and notes so far. Only the new findings stay in the analysis, in the order that
- * they have at the end of the list. */
+/* Lists the faults and notes so far. Only the new findings stay in the analysis, in that order. */
 tsp_result tspi_list_findings(analysis *work, findings *found, tsp_error *error);
 
 /* curves.c: plots the first faults of each kind or, for a pass, the nodes that move most. */

@@ -56,7 +56,7 @@ static int compare_by_node(const void *a, const void *b) {
     return (first > second) - (first < second);
 }
 
-/* Groups the rows of the frames by frame, and sorts each group by node. */
+/* Sorts each frame's rows by node. */
 static void sort_drawn_poses(analysis *work) {
     const tsp_checker *checker = work->checker;
     size_t next = 0;
@@ -288,12 +288,14 @@ tsp_result tspi_build_tracks(analysis *work, tsp_error *error) {
     }
     sort_drawn_poses(work);
     TRY(sort_keys(work, error));
-    TRY(check_ancestors(work, error));
-    TRY(tspi_settle_rates(work, error));
+    return check_ancestors(work, error);
+}
+
+tsp_result tspi_fold_tracks(analysis *work, tsp_error *error) {
     for (uint32_t node = 0; node < work->node_count; node++) {
-        if (work->tracks[node].drawn_poses && has_undrawn_parent(work, &work->tracks[node])) {
-            TRY(fold_track(work, node, error));
-        }
+        const track *of = &work->tracks[node];
+        TRY(of->drawn_poses && has_undrawn_parent(work, of) ? fold_track(work, node, error)
+                                                            : TSP_OK);
     }
     return TSP_OK;
 }
