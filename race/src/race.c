@@ -185,21 +185,20 @@ void tspi_refit_driver(race_car *car) {
 static tsp_result place_on_grid(race_car *car, tsp_error *error) {
     const tsp_race *race = car->race;
     const tsp_track *track = race->def.track;
-    bool placed = false;
-    for (int box = 0; !placed; box++) {
-        tsp_track_spot spot = tsp_track_grid(track, box);
-        if (car_length(car) - spot.distance > track->run_up) {
-            return FAIL(
-                error, TSP_LIMIT, "the grid has room for only %d of these cars%s", race->car_count,
-                has_own_ground(&track->def) && !track->closed ? "; start the centre line further on"
-                                                              : "");
-        }
-        double now = tsp_world_time(race->world);
-        car->state.timer =
-            tsp_lap_timer_start(track, spot.distance, spot.offset, dmax(race->start_time, now));
-        TRY(tspi_try_to_place(car, spot.distance, spot.offset,
-                              now > race->start_time ? CLEAR_SECONDS : 0, &placed, error));
+    double now = tsp_world_time(race->world);
+    tsp_lap_timer *timer = &car->state.timer;
+    bool placed;
+    TRY(tspi_place_in_free_box(car, now > race->start_time ? CLEAR_SECONDS : 0, &placed, error));
+    if (!placed) {
+        return FAIL(
+            error, TSP_LIMIT, "the grid has room for only %d of these cars%s", race->car_count,
+            has_own_ground(&track->def) && !track->closed ? "; start the centre line further on"
+                                                          : "");
     }
+    tsp_dvec3 position = timer->position;
+    *timer =
+        tsp_lap_timer_start(track, timer->distance, timer->offset, dmax(race->start_time, now));
+    timer->position = position;
     return TSP_OK;
 }
 

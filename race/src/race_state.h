@@ -184,9 +184,10 @@ void tspi_release_car(const tsp_race *race, race_car *car);
  * is then told of each change to its vehicle. */
 void tspi_put_under_rules(race_car *car);
 
-/* Places a car at rest on the track, and sets `placed` unless another car is in the way. A car
- * that would arrive from behind within `clear_seconds` counts as in the way. */
-tsp_result tspi_try_to_place(race_car *car, double distance, float offset, float clear_seconds,
-                             bool *placed, tsp_error *error);
+/* Places a car at rest on the first box of the grid that no other is in the way of, and sets
+ * `placed` if there is one. A car that would arrive from behind within `clear_seconds` counts as in
+ * the way. */
+tsp_result tspi_place_in_free_box(race_car *car, float clear_seconds, bool *placed,
+                                  tsp_error *error);
 
 #endif

@@ -31,8 +31,9 @@ static bool is_in_the_way(const race_car *other, const race_car *car, double dis
     return gap < PLACING_GAP * car_length(car) && !(abreast && clear_seconds == 0);
 }
 
-tsp_result tspi_try_to_place(race_car *car, double distance, float offset, float clear_seconds,
-                             bool *placed, tsp_error *error) {
+/* Places a car at rest on the track, and sets `placed` unless another car is in the way. */
+static tsp_result try_to_place(race_car *car, double distance, float offset, float clear_seconds,
+                               bool *placed, tsp_error *error) {
     const tsp_race *race = car->race;
     *placed = false;
     for (int i = 0; i < race->car_count; i++) {
@@ -80,8 +81,7 @@ static tsp_result reset_car(race_car *car) {
         double distance = dmax(latest - (float)i * car_length(car), earliest);
         const float *width = track->stations[span_at(track, distance).from].width;
         float middle = (width[TSP_LEFT] - width[TSP_RIGHT]) / 2;
-        if (tspi_try_to_place(car, distance, middle, CLEAR_SECONDS, &placed, NULL) ==
-            TSP_NO_MEMORY) {
+        if (try_to_place(car, distance, middle, CLEAR_SECONDS, &placed, NULL) == TSP_NO_MEMORY) {
             return TSP_NO_MEMORY;
         }
     }
@@ -103,19 +103,25 @@ static bool blocks_finish(const race_car *car) {
                QUEUE_LENGTHS * car_length(car) * (float)car->race->car_count + track->width;
 }
 
-/* Takes a car back to a free box of the grid, where it stays. */
-static tsp_result park_car(race_car *car) {
-    bool placed = false;
-    for (int box = 0; !placed; box++) {
-        tsp_track_spot spot = tsp_track_grid(car->race->def.track, box);
-        if (car_length(car) - spot.distance > car->race->def.track->run_up) {
+tsp_result tspi_place_in_free_box(race_car *car, float clear_seconds, bool *placed,
+                                  tsp_error *error) {
+    const tsp_track *track = car->race->def.track;
+    *placed = false;
+    for (int box = 0; !*placed; box++) {
+        tsp_track_spot spot = tsp_track_grid(track, box);
+        if (car_length(car) - spot.distance > track->run_up) {
             break;
         }
-        if (tspi_try_to_place(car, spot.distance, spot.offset, 0, &placed, NULL) == TSP_NO_MEMORY) {
-            return TSP_NO_MEMORY;
-        }
+        TRY(try_to_place(car, spot.distance, spot.offset, clear_seconds, placed, error));
     }
     return TSP_OK;
+}
+
+/* Takes a car back to the grid, where it stays. If no box will take it, the next tick tries again.
+ */
+static tsp_result park_car(race_car *car) {
+    bool placed;
+    return tspi_place_in_free_box(car, 0, &placed, NULL) == TSP_NO_MEMORY ? TSP_NO_MEMORY : TSP_OK;
 }
 
 static tsp_result before_tick(void *context) {

@@ -88,7 +88,8 @@ typedef struct track_store {
     tsp_track_point *points;
     tsp_station *stations;
     tsp_mesh mesh;
-    void *mesh_memory, *ground_memory;
+    void *mesh_memory;
+    void *ground_arrays[4];  /* the copies of the user's, which `def.ground` points at */
     tsp_world *survey_world; /* it holds the user's ground while the track is being made */
 } track_store;
 

@@ -96,8 +96,7 @@ static tsp_result copy_points(track_store *store, const tsp_track_def *def, tsp_
     return TSP_OK;
 }
 
-/* Gives the track its own copy of the user's ground, with every array filled in. Replays store
- * this block as it is. */
+/* Gives the track its own copy of the user's ground, with every array filled in. */
 static tsp_result copy_ground(track_store *store, tsp_error *error) {
     tsp_track_ground *ground = &store->track.def.ground;
     tsp_ground_mesh *mesh = &ground->mesh;
@@ -109,23 +108,23 @@ static tsp_result copy_ground(track_store *store, tsp_error *error) {
     size_t surface_count = ground->surfaces ? ground->surface_count : 1;
     TRY(tsp_require_count(error, "the ground's number of surfaces", (double)surface_count, 1,
                           TSP_MAX_SURFACES));
-    tsp_surface *surfaces = store->ground_memory =
-        tsp_allocate(&store->track.def.host, 1,
-                     surface_count * sizeof(tsp_surface) + mesh->vertex_count * sizeof(tsp_vec3) +
-                         mesh->triangle_count * (3 * sizeof(uint32_t) + 1));
-    if (!surfaces) {
+    const tsp_host *host = &store->track.def.host;
+    void **arrays = store->ground_arrays;
+    tsp_surface *surfaces = arrays[0] = tsp_allocate(host, surface_count, sizeof *surfaces);
+    tsp_vec3 *vertices = arrays[1] = tsp_allocate_raw(host, mesh->vertex_count, sizeof *vertices);
+    uint32_t *indices = arrays[2] =
+        tsp_allocate_raw(host, 3 * mesh->triangle_count, sizeof *indices);
+    uint8_t *surface_of = arrays[3] = tsp_allocate(host, mesh->triangle_count, 1);
+    if (!surfaces || !vertices || !indices || !surface_of) {
         return FAIL_NO_MEMORY(error);
     }
     for (size_t i = 0; i < surface_count; i++) {
         surfaces[i] = ground->surfaces ? ground->surfaces[i] : tsp_default_surface();
     }
-    tsp_vec3 *vertices =
-        memcpy(surfaces + surface_count, mesh->vertices, mesh->vertex_count * sizeof(tsp_vec3));
-    uint32_t *indices = (uint32_t *)(vertices + mesh->vertex_count);
+    memcpy(vertices, mesh->vertices, mesh->vertex_count * sizeof *vertices);
     for (size_t i = 0; i < 3 * mesh->triangle_count; i++) {
         indices[i] = mesh->indices ? mesh->indices[i] : (uint32_t)i;
     }
-    uint8_t *surface_of = (uint8_t *)(indices + 3 * mesh->triangle_count);
     if (ground->surface_of) {
         memcpy(surface_of, ground->surface_of, mesh->triangle_count);
     }
@@ -264,7 +263,9 @@ void tsp_track_destroy(tsp_track *track) {
         tsp_release(&host, store->points);
         tsp_release(&host, store->stations);
         tsp_release(&host, store->mesh_memory);
-        tsp_release(&host, store->ground_memory);
+        for (size_t i = 0; i < COUNT_OF(store->ground_arrays); i++) {
+            tsp_release(&host, store->ground_arrays[i]);
+        }
         tsp_release(&host, store);
     }
 }

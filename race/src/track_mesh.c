@@ -69,29 +69,33 @@ static float land_height(const tsp_track *track) {
     return track->bounds.low.y - 0.03F * track->width;
 }
 
-/* The profile of one side of a station, from the road's edge outwards. */
+tsp_roadside tsp_track_roadside(const tsp_track *track, long station, tsp_side side) {
+    const tsp_station *at = station_at(track, station);
+    int which = side != TSP_LEFT;
+    float kerb = at_most(KERB_WIDTH * track->width, at->barrier[which] - at->width[which]);
+    tsp_vec3 foot = barrier_foot(at, which);
+    return (tsp_roadside){
+        across(at, sign_of(which) * at->width[which]),
+        raised(across(at, sign_of(which) * (at->width[which] + kerb)), KERB_HEIGHT * kerb * 10),
+        foot, raised(foot, BARRIER_HEIGHT * track->width)};
+}
+
+/* A tsp_roadside, and where its embankment meets the land or a bridge's underside. */
 typedef struct roadside {
-    tsp_vec3 edge, kerb;
-    tsp_vec3 foot, top; /* of the barrier */
-    tsp_vec3 toe;       /* where the embankment meets the land, or a bridge's underside */
+    tsp_vec3 edge, kerb, foot, top, toe;
 } roadside;
 
 static roadside roadside_at(const mesh_builder *builder, long number, int side) {
     const tsp_track *track = builder->track;
     const tsp_station *at = station_at(track, number);
-    float kerb = at_most(KERB_WIDTH * track->width, at->barrier[side] - at->width[side]);
-    tsp_vec3 foot = barrier_foot(at, side);
-    float drop = at->bridge ? 0.04F * track->width : foot.y - land_height(track);
+    tsp_roadside made = tsp_track_roadside(track, number, (tsp_side)side);
+    float drop = at->bridge ? 0.04F * track->width : made.foot.y - land_height(track);
     float bank = builder->normals && !at->bridge
                      ? tspi_embankment_width(track, station_index(track, number), side, drop)
                      : 0;
     tsp_vec3 toe = across(at, sign_of(side) * (at->barrier[side] + bank));
     return (roadside){
-        across(at, sign_of(side) * at->width[side]),
-        raised(across(at, sign_of(side) * (at->width[side] + kerb)), KERB_HEIGHT * kerb * 10),
-        foot,
-        raised(foot, BARRIER_HEIGHT * track->width),
-        {toe.x, foot.y - drop, toe.z}};
+        made.edge, made.kerb, made.foot, made.top, {toe.x, made.foot.y - drop, toe.z}};
 }
 
 /* Adds the kerb, verge, barrier and embankment on one side, from station `index` to the next. */

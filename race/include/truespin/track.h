@@ -101,6 +101,14 @@ typedef struct tsp_station {
     bool bridge;      /**< another part of the track passes under it */
 } tsp_station;
 
+/** One side of a station of a generated track, from the road outwards. */
+typedef struct tsp_roadside {
+    tsp_vec3 edge; /**< m, where the road meets the kerb */
+    tsp_vec3 kerb; /**< m, where the kerb meets the verge */
+    tsp_vec3 foot; /**< m, where the verge meets the barrier */
+    tsp_vec3 top;  /**< m, of the barrier */
+} tsp_roadside;
+
 /** A track. Read its fields, and change none. Where it crosses itself, one road is raised into a
  *  bridge. If it starts over 10 km from the origin, as on a map grid, it is moved there. */
 typedef struct tsp_track {
@@ -150,6 +158,10 @@ TSP_API tsp_result tsp_track_add_ground(const tsp_track *track, tsp_world *world
  *  mesh is made by the first call, and belongs to the track. Your own ground is coloured by its
  * grip. */
 TSP_API tsp_result tsp_track_mesh(tsp_track *track, tsp_mesh *mesh, tsp_error *error);
+
+/** The corners of the ground's triangles on one side of a station, to draw them your own way. A
+ *  number past either end wraps round a circuit, and gives the end of an open track. */
+TSP_API tsp_roadside tsp_track_roadside(const tsp_track *track, long station, tsp_side side);
 
 /** The point of the surface at a distance and an offset, and the heading of the road there. */
 TSP_API tsp_placement tsp_track_place(const tsp_track *track, double distance, float offset);

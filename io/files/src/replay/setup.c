@@ -24,6 +24,18 @@ static size_t ground_bytes(const tsp_track_ground *ground) {
            ground->mesh.triangle_count * TRIANGLE_BYTES;
 }
 
+/* Writes the arrays of a ground one after another, as read_ground() expects them. */
+static void pack_ground(const tsp_track_ground *ground, char *bytes) {
+    const tsp_ground_mesh *mesh = &ground->mesh;
+    const void *arrays[] = {ground->surfaces, mesh->vertices, mesh->indices, ground->surface_of};
+    const size_t sizes[] = {ground->surface_count * sizeof(tsp_surface),
+                            mesh->vertex_count * sizeof(tsp_vec3),
+                            3 * mesh->triangle_count * sizeof(uint32_t), mesh->triangle_count};
+    for (size_t i = 0; i < COUNT_OF(arrays); bytes += sizes[i++]) {
+        memcpy(bytes, arrays[i], sizes[i]);
+    }
+}
+
 /* One of a point's six numbers, in the order of the file. */
 static double point_number(const tsp_track_point *point, size_t which) {
     const double numbers[POINT_NUMBERS] = {point->centre.x, point->centre.y, point->centre.z,
@@ -112,13 +124,12 @@ tsp_result tspi_write_setup(tsp_output *output, const tsp_race *race, int first_
     json_t *all = describe(race, first_car, entries, folder, nodes, node_count);
     char *text = all ? json_dumps(all, JSON_COMPACT) : NULL;
     json_decref(all);
-    /* A track keeps its ground's arrays in one block, in the order of the file. */
     const tsp_track_ground *ground = &tsp_race_settings(race)->track->def.ground;
     size_t length = text ? strlen(text) : 0;
     if (text && first_car == 0 && ground->mesh.triangle_count > 0) {
         char *longer = realloc(text, length + 1 + ground_bytes(ground));
         if (longer) {
-            memcpy(longer + length + 1, ground->surfaces, ground_bytes(ground));
+            pack_ground(ground, longer + length + 1);
             length += 1 + ground_bytes(ground);
         } else {
             free(text);
