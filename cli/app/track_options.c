@@ -38,10 +38,10 @@ static tsp_track *lay_on_ground(const track_options *asked, tsp_track_file_def f
     def.file = file;
     def.surfaces = surfaces;
     def.surface_count = asked->surfaces.count;
-    tsp_model *model = app_load_ground(asked->ground, false);
+    tsp_model *model = asked->model ? NULL : app_load_ground(asked->ground, false);
     tsp_track *track;
     tsp_error error;
-    app_require(tsp_model_make_track(model, &def, &track, &error), &error);
+    app_require(tsp_model_make_track(model ? model : asked->model, &def, &track, &error), &error);
     tsp_model_destroy(model);
     return track;
 }

@@ -1,26 +1,16 @@
-/* Racer: the options, the keys, the menu and the loop. */
-#include "history.h"
+/* Racer: the options, the keys and the loop. */
+#include "circuits.h"
 #include "online.h"
-#include "viewer.h"
+#include "session.h"
 
 #include <truespin/app/track_options.h>
+
+#include <string.h>
 
 static const char *const help[] = {
     "W A S D", "drive",     "Backspace", "rewind", "R", "back to the road", "C",  "camera",
     "O",       "autopilot", "Enter",     "replay", "N", "new race",         "F2", "tuning",
     "Tab",     "menu",      NULL};
-
-typedef struct session {
-    tsp_loop app;
-    tsp_game *game;
-    tsp_track *track;
-    tsp_line *line;
-    history kept; /* all zeros while a file is watched */
-    viewer ghost;
-    viewer playback; /* while it is open, the race waits */
-    int laps_seen;
-    bool as_json;
-} session;
 
 static tsp_standing my_standing(const tsp_game *game) {
     return tsp_race_standing(game->race, game->players[0].car);
@@ -28,8 +18,9 @@ static tsp_standing my_standing(const tsp_game *game) {
 
 static void open_race_so_far(session *run, viewer *shown) {
     app_require(tsp_replay_writer_flush(run->kept.writer, NULL), NULL);
-    viewer_open(shown, tsp_replay_writer_path(run->kept.writer), run->game->cars[0]->look,
-                &run->app);
+    app_require(viewer_open(shown, tsp_replay_writer_path(run->kept.writer),
+                            run->game->cars[0]->look, &run->app, NULL),
+                NULL);
     viewer_follow_player(shown);
 }
 
@@ -60,7 +51,10 @@ static tsp_result read_keys(tsp_game *game) {
         game->players[0].autopilot ^= pressed(&run->app, 'O', 0);
         app_require(pressed(&run->app, 'N', 0) ? tsp_game_restart(game) : TSP_OK, NULL);
     }
-    return tsp_game_menu(game);
+    tsp_result result = tsp_game_menu(game);
+    run->leaving =
+        game->page == TSP_PAGE_MAIN && tsp_menu_button(&game->menu, "Choose another race");
+    return result;
 }
 
 static tsp_result tick(tsp_game *game, double seconds) {
@@ -75,18 +69,23 @@ static void draw(tsp_game *game, int player) {
 }
 
 static void race_frame(session *run) {
+    static const char *const next[] = {"Enter", "replay", "N", "race again", "Tab", "menu", NULL};
+    run->game->help = run->game->def.players > 1        ? NULL
+                      : my_standing(run->game).finished ? next
+                                                        : help;
     app_require(tsp_game_frame(run->game), NULL);
     tsp_standing me = my_standing(run->game);
     if (me.timer.laps > run->laps_seen && beats_ghost(me.timer.last.seconds, &run->ghost)) {
         renew_ghost(run);
     }
     run->laps_seen = me.timer.laps;
-    tsp_loop_set_title(&run->app, "Racer: place %d, lap %d, %.2f km%s", me.position,
+    tsp_loop_set_title(&run->app, "Racer: place %d, lap %d, %.2f km%s (%s, %s)", me.position,
                        me.lap_count + !me.finished, floor(fmax(me.timer.distance, 0) / 10) / 100,
                        me.finished                          ? ", finished"
                        : !me.human                          ? ", autopilot"
                        : tsp_race_time(run->game->race) < 0 ? ", on the grid"
-                                                            : "");
+                                                            : "",
+                       run->chosen.track_name, file_name(run->chosen.car_source));
 }
 
 static void playback_frame(session *run) {
@@ -97,7 +96,7 @@ static void playback_frame(session *run) {
     viewer_update(&run->playback, app);
     tsp_loop_set_title(app, "Racer: replay, car %d", run->playback.car);
     if (tsp_loop_begin_picture(app)) {
-        tsp_pass pass = tsp_loop_pass(app, viewer_draw(&run->playback, run->track));
+        tsp_pass pass = tsp_loop_pass(app, viewer_draw(&run->playback, run->game->track));
         pass.spin_blur = run->game->settings.spin_blur;
         tsp_game_draw_scenery(run->game, pass.view.position);
         tsp_presenter_render(app->presenter, &pass);
@@ -106,19 +105,41 @@ static void playback_frame(session *run) {
     }
 }
 
+/* Enter goes from a race to its replay and back, and from a replay file to the start menu. */
+static void toggle_replay(session *run) {
+    if (run->only_watching) {
+        tsp_window_close(run->app.window);
+    } else if (run->playback.replay) {
+        viewer_close(&run->playback);
+        run->start.count = 0; /* so that the menu does not take the same key */
+    } else {
+        open_race_so_far(run, &run->playback);
+        tsp_sound_silence(run->game->sound);
+    }
+}
+
 static void play_frame(void *user) {
     session *run = user;
-    if (!run->game->menu.open && pressed(&run->app, TSP_KEY_ENTER, TSP_PAD_BACK)) {
-        if (!run->kept.writer) {
-            tsp_window_close(run->app.window);
-        } else if (run->playback.replay) {
-            viewer_close(&run->playback);
-        } else {
-            open_race_so_far(run, &run->playback);
-            tsp_sound_silence(run->game->sound);
-        }
+    tsp_error error;
+    for (int i = 0; tsp_window_dropped(run->app.window, i); i++) {
+        session_open_path(run, tsp_window_dropped(run->app.window, i));
     }
-    (run->playback.replay ? playback_frame : race_frame)(run);
+    if (run->leaving) {
+        run->leaving = false;
+        app_require(session_change(run, &run->chosen, false, &error), &error);
+    }
+    if (run->start.open && !run->playback.replay) {
+        session_choose(run);
+    } else if (!run->game->menu.open && pressed(&run->app, TSP_KEY_ENTER, TSP_PAD_BACK)) {
+        toggle_replay(run);
+    }
+    if (run->playback.replay) {
+        playback_frame(run);
+    } else if (run->start.open) {
+        app_require(tsp_game_frame(run->game), NULL);
+    } else {
+        race_frame(run);
+    }
 }
 
 /* Whether two tracks have the same centre line, within a little rounding. */
@@ -133,9 +154,10 @@ static bool is_same_road(const tsp_track_def *ours, const tsp_track_def *theirs)
 }
 
 static void open_ghost(session *run, const char *path, const track_options *track) {
-    viewer_open(&run->ghost, path, NULL, &run->app);
+    app_require(viewer_open(&run->ghost, path, NULL, &run->app, NULL), NULL);
+    const tsp_track *ours = run->chosen.def.own_track;
     const tsp_track_def *theirs = &tsp_replay_get_info(run->ghost.replay)->track;
-    if (run->track && !is_same_road(&run->track->def, theirs)) {
+    if (ours && !is_same_road(&ours->def, theirs)) {
         app_fail("%s: was driven on another track than %s", path, app_track_name(track));
     }
     if (viewer_best_lap(&run->ghost) == 0) {
@@ -143,45 +165,38 @@ static void open_ghost(session *run, const char *path, const track_options *trac
     }
 }
 
-/* Opens a replay to watch, with a game that only lends it the scenery. */
-static void start_watching(session *run, const char *path, tsp_game_def def) {
-    viewer_open(&run->playback, path, NULL, &run->app);
-    viewer_follow_player(&run->playback);
-    const tsp_replay_info *info = tsp_replay_get_info(run->playback.replay);
-    app_require(tsp_track_create(&info->track, &run->track, NULL), NULL);
-    def.own_track = run->track;
-    def.own_car = &(tsp_car){.vehicle = info->cars[0].car.vehicle};
-    def.opponents = 0;
-    def.sound = false;
-    app_require(tsp_game_create(&def, &run->game, NULL), NULL);
+static int camera_named(const char *name) {
+    for (int kind = 0; kind < TSP_CAMERA_COUNT; kind++) {
+        if (strcmp(name, tsp_camera_kind_name(kind)) == 0) {
+            return kind;
+        }
+    }
+    app_fail("--camera %s: give chase, cockpit, bonnet, trackside, overhead or wheel", name);
 }
 
-static void start_racing(session *run, const sample_options *options, const char *line,
-                         const char *replay, tsp_game_def def) {
-    tsp_car car = app_load_car(options->car, &options->overrides);
-    def.car = options->car;
-    def.own_car = &car;
-    def.own_track = run->track;
-    def.line = run->line = app_load_line(line, run->track, &car.vehicle);
+/* Takes the first race from the options. */
+static void set_up(session *run, tsp_game_def def, const sample_options *options, const char *line,
+                   const char *track_name) {
+    setup *first = &run->chosen;
+    first->car = app_load_car(options->car, &options->overrides);
+    snprintf(first->car_source, sizeof first->car_source, "%s", options->car);
+    snprintf(first->track_name, sizeof first->track_name, "%s", track_name);
+    def.line = run->line =
+        app_load_line(def.own_track ? line : NULL, def.own_track, &first->car.vehicle);
     def.hooks.menu = read_keys;
     def.hooks.tick = tick;
     def.hooks.draw = draw;
-    def.user = run;
-    app_require(tsp_game_create(&def, &run->game, NULL), NULL);
-    run->game->help = def.players == 1 ? help : NULL;
-    run->game->settings.shortcuts = def.players == 1;
-    /* The ghost and playback read a file, so one is made even without --replay. */
-    history_open(&run->kept, run->game, replay ? replay : app_temporary_file("racer"),
-                 options->scripted);
+    first->def = def;
+    run->scripted = options->scripted;
 }
 
 static void start(session *run, int argc, char **argv) {
     track_options track = TRACK_DEFAULTS;
     const char *ghost = NULL;
     const char *watch = NULL;
-    bool no_run_ahead = false;
+    const char *camera = "chase";
     const char *line = NULL;
-    const char *replay = NULL;
+
     tsp_game_def def = tsp_default_game_def();
     online_options online = {0};
     int cars = 8;
@@ -196,21 +211,28 @@ static void start(session *run, int argc, char **argv) {
         APP_RANGE("skill", "S", APP_NUMBER, &skill, 0, 1, "of the best opponent"),
         APP_OPTION("line", "FILE", APP_INPUT, &line, "their racing line"),
         TRACK_OPTIONS(&track),
-        APP_OPTION("replay", "FILE", APP_OUTPUT, &replay, "keep the race's replay"),
+        APP_OPTION("replay", "FILE", APP_OUTPUT, &run->replay, "keep the race's replay"),
         APP_OPTION("ghost", "FILE", APP_INPUT, &ghost, "race the best lap of a replay"),
         APP_OPTION("watch", "FILE", APP_INPUT, &watch, "show a replay instead of racing"),
+        APP_OPTION("camera", "NAME", APP_TEXT, &camera,
+                   "chase, cockpit, bonnet, trackside, overhead or wheel"),
         ONLINE_OPTIONS(&online) /* none without ENet */
-        NO_RUN_AHEAD_OPTION(&no_run_ahead),
+        NO_RUN_AHEAD_OPTION(&run->no_run_ahead),
         APP_JSON_OPTION(&run->as_json),
         {0}};
-    sample_options chosen = sample_parse(
-        &(app_usage){"racer", "A race against computer drivers. Headless, your car drives itself.",
-                     "  racer Monza.csv --car truck.glb\n"
-                     "  racer --cars 1 --ghost best.replay --replay today.replay\n"
-                     "  racer --watch today.replay\n",
-                     options},
-        sample_default_options("Racer", def.car), argc, argv);
-    run->track = watch ? NULL : app_load_track(track);
+    sample_options chosen =
+        sample_parse(&(app_usage){"racer",
+                                  "A race against computer drivers. With no file it opens a menu. "
+                                  "Headless, your car drives itself.",
+                                  "  racer Monza.csv --car truck.glb\n"
+                                  "  racer --cars 1 --ghost best.replay --replay today.replay\n"
+                                  "  racer --watch today.replay\n",
+                                  options},
+                     sample_default_options("Racer", def.car), argc, argv);
+    int kind = camera_named(camera);
+    def.own_ground = track.model = run->ground =
+        track.ground ? app_load_ground(track.ground, true) : NULL;
+    def.own_track = watch ? NULL : app_load_track(track);
     sample_open(&run->app, &chosen);
     def.loop = &run->app;
     def.ground = track.ground;
@@ -220,17 +242,21 @@ static void start(session *run, int argc, char **argv) {
     if ((online.host || online.join) && (ghost || watch || line)) {
         app_fail("--ghost, --watch and --line do not go with an online race");
     }
-    def.own_track = run->track;
-    race_online_if_asked(online, def, &chosen, replay, run->as_json);
+    race_online_if_asked(online, def, &chosen, run->replay, run->as_json);
+    set_up(run, def, &chosen, line,
+           track.path || track.ground ? app_track_name(&track) : circuit_name(0));
     if (ghost) {
         open_ghost(run, ghost, &track);
     }
-    if (watch) {
-        start_watching(run, watch, def);
-    } else {
-        start_racing(run, &chosen, line, replay, def);
+    bool racing = chosen.loop.headless || track.path || track.ground || ghost || run->replay;
+    tsp_error error;
+    run->only_watching = watch != NULL;
+    app_require(watch ? session_watch(run, watch, &error)
+                      : session_change(run, &run->chosen, racing, &error),
+                &error);
+    for (int i = 0; racing && i < def.players; i++) {
+        run->game->players[i].camera.kind = kind;
     }
-    run->game->settings.run_ahead = !no_run_ahead;
 }
 
 static void print_summary(const session *run) {
@@ -245,17 +271,14 @@ static void print_summary(const session *run) {
 
 static void finish(void *user) {
     session *run = user;
-    if (run->kept.writer) {
-        if (run->as_json || run->app.def.headless) {
-            print_summary(run);
-        }
-        history_close(&run->kept);
+    if (run->kept.writer && (run->as_json || run->app.def.headless)) {
+        print_summary(run);
     }
-    viewer_close(&run->playback);
+    session_end_race(run);
     viewer_close(&run->ghost);
-    tsp_game_destroy(run->game);
     tsp_line_destroy(run->line);
-    tsp_track_destroy(run->track);
+    tsp_track_destroy(run->chosen.def.own_track);
+    tsp_model_destroy(run->ground);
 }
 
 int main(int argc, char **argv) {

@@ -79,12 +79,15 @@ static bool is_same_as_previous_car(const tsp_replay_info *info, int number) {
                                 (const char *)&info->cars[number].car, sizeof(tsp_car)) == 0;
 }
 
-void viewer_open(viewer *shown, const char *path, tsp_car_look *shared_look, const tsp_loop *app) {
+tsp_result viewer_open(viewer *shown, const char *path, tsp_car_look *shared_look,
+                       const tsp_loop *app, tsp_error *error) {
     viewer_close(shown);
     tsp_scene_def def = tsp_default_scene_def();
     def.method = app->def.method;
-    tsp_error error;
-    app_require(tsp_replay_open(path, &def, &shown->replay, &error), &error);
+    tsp_result result = tsp_replay_open(path, &def, &shown->replay, error);
+    if (result != TSP_OK) {
+        return result;
+    }
     const tsp_replay_info *info = tsp_replay_get_info(shown->replay);
     if (info->ending == TSP_REPLAY_DAMAGED) {
         app_note("%s; playing it up to there", info->damage.message);
@@ -97,6 +100,7 @@ void viewer_open(viewer *shown, const char *path, tsp_car_look *shared_look, con
         double lap = info->cars[i].best_lap;
         shown->car = lap > 0 && (best == 0 || lap < best) ? i : shown->car;
     }
+    return TSP_OK;
 }
 
 void viewer_follow_player(viewer *shown) {

@@ -20,7 +20,8 @@ typedef struct viewer {
 
 /* Opens a file, in place of any other, and follows the car with the best lap. `shared_look` is
  * NULL, or the look of a car that all of its cars are copies of. */
-void viewer_open(viewer *shown, const char *path, tsp_car_look *shared_look, const tsp_loop *app);
+tsp_result viewer_open(viewer *shown, const char *path, tsp_car_look *shared_look,
+                       const tsp_loop *app, tsp_error *error);
 
 /* Follows the first car that a person drove, if there is one. */
 void viewer_follow_player(viewer *shown);

@@ -131,7 +131,7 @@ void game_destroy(game *play) {
     }
     tsp_effects_destroy(play->effects);
     tsp_model_look_destroy(&play->model);
-    free(play->scenery);
+    town_look_destroy(play->scenery);
     town_destroy(play->place);
     tsp_world_destroy(play->world);
     tsp_scene_destroy(play->scene);

@@ -159,6 +159,28 @@ TEST(a_player_drives_rewinds_and_watches_the_replay) {
     assert_contains(verify.err, "the race was rewound there");
 }
 
+TEST(the_start_menu_chooses_a_race_and_the_pause_menu_leads_back_to_it) {
+    need_racer();
+    const char *program = TEST_PROGRAMS "/racer";
+    display screen;
+    display_open(&screen);
+    display_start(&screen, "Racer",
+                  (const char *[]){program, "--cars", "2", "--size", "96x54", NULL});
+    display_await_title(&screen, "Grand Prix, sports");
+    XDOTOOL(&screen, "key", "Down", "Left");
+    display_await_title(&screen, "Hill climb, sports");
+    XDOTOOL(&screen, "key", "Down", "Right");
+    display_await_title(&screen, "Hill climb, gt");
+    XDOTOOL(&screen, "key", "Up", "Up", "Return");
+    display_await_title(&screen, "place 2, lap 1, 0.00 km");
+    display_await_title(&screen, "(Hill climb, gt)");
+    XDOTOOL(&screen, "key", "Tab", "Up", "Return");
+    display_await_title(&screen, "Racer: Hill climb, gt");
+    XDOTOOL(&screen, "key", "Escape");
+    display_await_exit(&screen);
+    display_close(&screen);
+}
+
 /* Stops a race that would go on for long in each way, with an earlier replay in its place. */
 static void check_stops(const char *command) {
     static const int signals[] = {SIGINT, SIGKILL, 0};
@@ -276,5 +298,6 @@ RUN_TESTS(cmocka_unit_test(a_race_gives_a_table_a_map_and_a_replay_that_verifies
           cmocka_unit_test(a_race_that_is_stopped_plays_and_spares_the_earlier_replay),
           cmocka_unit_test(a_racer_that_is_stopped_spares_the_earlier_replay),
           cmocka_unit_test(only_a_finished_race_takes_the_place_of_an_earlier_replay),
+          cmocka_unit_test(the_start_menu_chooses_a_race_and_the_pause_menu_leads_back_to_it),
           cmocka_unit_test(a_watched_replay_follows_the_players_car),
           cmocka_unit_test(the_racer_says_when_a_replays_model_is_missing))

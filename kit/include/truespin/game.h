@@ -7,6 +7,8 @@
 #define TRUESPIN_GAME_H
 
 #include <truespin/camera_rig.h>
+#include <truespin/circuit.h>
+#include <truespin/cockpit.h>
 #include <truespin/effects.h>
 #include <truespin/hud.h>
 #include <truespin/input.h>
@@ -46,8 +48,9 @@ typedef struct tsp_game_def {
     const char *track;   /**< a file for tsp_track_load(); NULL for the built-in circuit, or for the
                             ground's own centre line */
     const char *ground;  /**< a model to race on; NULL generates the road */
+    const tsp_model *own_ground; /**< a world that you loaded, in place of `ground`; read once */
     tsp_track *own_track;     /**< one that you made, in place of `track`; it must outlive the game.
-                                 `ground` is then only drawn */
+                                    `ground` is then only drawn */
     const tsp_line *line;     /**< the opponents' racing line; NULL computes one */
     const char *car;          /**< a built-in car, a car file or a model; "sports" */
     const tsp_car *own_car;   /**< one that you read, in place of reading `car`; copied */
@@ -92,7 +95,10 @@ struct tsp_game {
     tsp_drawn_car *cars[TSP_MAX_RACE_CARS];   /**< as the race numbers them */
     int car_count;                            /**< the opponents and the players */
     tsp_game_player players[TSP_MAX_PLAYERS]; /**< the first `def.players` are in the race */
-    tsp_model_look scenery;                   /**< the ground's model, or the generated road */
+    tsp_model_look scenery;                   /**< the ground's model, if there is one */
+    tsp_circuit *circuit;                     /**< the scenery of a generated track, or NULL */
+    tsp_uploads owned;                        /**< the meshes of `cockpit` */
+    tsp_cockpit cockpit;                      /**< the dials that the cockpit camera shows */
     tsp_effects *effects;                     /**< of all cars */
     tsp_sound *sound;                         /**< NULL if there is none */
     int heard[TSP_SOUND_CHANNELS];            /**< the car on each channel of the sound, or −1 */

@@ -52,6 +52,10 @@ TSP_API tsp_mesh_id tsp_uploads_built(tsp_uploads *owned, tsp_builder *builder);
 /** Uploads a material. */
 TSP_API tsp_material_id tsp_uploads_material(tsp_uploads *owned, tsp_material material);
 
+/** Uploads a nearly white material with a repeating noise texture, for tarmac or grass. Without
+ * one, flat ground seems not to move. A contrast of 1 is faint. */
+TSP_API tsp_material_id tsp_uploads_grain(tsp_uploads *owned, float contrast, float roughness);
+
 /** Fails if any upload so far has. */
 TSP_API tsp_result tsp_uploads_check(const tsp_uploads *owned, tsp_error *error);
 

@@ -23,6 +23,17 @@ typedef struct tsp_sketch {
     tsp_mat4 frame;       /**< the coordinate frame that they are given in */
 } tsp_sketch;
 
+/** What tsp_sketch_plant() can model. */
+typedef enum tsp_plant {
+    TSP_PLANT_PINE,   /**< a conifer, 9 m tall */
+    TSP_PLANT_OAK,    /**< a green broadleaf tree, 7 m tall */
+    TSP_PLANT_MAPLE,  /**< the same in orange */
+    TSP_PLANT_POPLAR, /**< a narrow tree, 10 m tall */
+    TSP_PLANT_BUSH,   /**< 1 m tall */
+    TSP_PLANT_ROCK,   /**< a boulder of the same size */
+    TSP_PLANT_COUNT   /**< how many there are */
+} tsp_plant;
+
 /** A sketch that adds to `builder`, with the identity as its frame. */
 TSP_API tsp_sketch tsp_sketch_on(tsp_builder *builder);
 
@@ -78,9 +89,15 @@ TSP_API void tsp_sketch_cone(tsp_sketch s, unsigned rgb, tsp_vec3 foot, double b
 TSP_API void tsp_sketch_blob(tsp_sketch s, unsigned rgb, tsp_vec3 middle, tsp_vec3 radii,
                              int variant);
 
-/** Adds block capitals that are 1 m tall, face +Z and are centred on X = 0. Only the letters of
- *  "CEIKNOPRSTUW" exist; any other character leaves a space. */
+/** Adds block capitals and digits that are 1 m tall, face +Z and are centred on X = 0. Any other
+ *  character leaves a space. With a thickness of 0 they are flat. */
 TSP_API void tsp_sketch_text(tsp_sketch s, unsigned rgb, const char *word, double thickness);
+
+/** Adds a plant that stands on the origin. A `distant` tree has far fewer triangles. */
+TSP_API void tsp_sketch_plant(tsp_sketch s, tsp_plant kind, bool distant);
+
+/** Goes smoothly from 0 to 1 as `value` goes from `from` to `to`, like GLSL's smoothstep(). */
+TSP_API float tsp_smooth_ramp(float from, float to, float value);
 
 /** A white material, for vertex colours and tints. An opacity below 1 makes it transparent. */
 TSP_API tsp_material tsp_sketch_material(double roughness, double metallic, double opacity);

@@ -110,7 +110,7 @@ static tsp_vec3 mirrored(tsp_vec3 point) {
     return AT(-point.x, point.y, point.z);
 }
 
-/* Models the dashboard and its dials, the steering column, the front seats and the door mirrors. */
+/* Models the dashboard, the steering column, the front seats and the door mirrors. */
 static void build_interior(const body_kit *kit, cabin shape) {
     const tsp_car_fittings *fit = kit->fittings;
     tsp_vec3 foot = shape.front_foot;
@@ -130,8 +130,6 @@ static void build_interior(const body_kit *kit, cabin shape) {
                                AT(0.17, 0.11, 0.07));
         tsp_sketch_beam(s, RUBBER, AT(foot.x, foot.y, foot.z - 0.17),
                         AT(foot.x + 0.15, foot.y + 0.07, foot.z - 0.2), 0.04);
-        tsp_vec3 dial = AT(fit->steering.x + 0.14 * side - 0.07, foot.y - 0.03, foot.z - depth);
-        tsp_sketch_rod(kit->trim, CREAM, dial, tsp_vec3_add(dial, AT(0, 0, -0.01)), 0.05);
     }
 }
 

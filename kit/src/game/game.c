@@ -37,8 +37,7 @@ tsp_drawn_car *tsp_game_car(const tsp_game *game, int player) {
 }
 
 /* Draws a model as the ground, and lays the track on it unless the game has one already. */
-static tsp_result use_ground(tsp_game *game, tsp_model *model, tsp_error *error) {
-    TRY(tsp_model_make_world(model, 1, error));
+static tsp_result use_ground(tsp_game *game, const tsp_model *model, tsp_error *error) {
     tsp_model_track_def def = tsp_default_model_track_def();
     def.centre_line = game->def.track;
     def.file.track.host = game->loop->host;
@@ -51,13 +50,17 @@ static tsp_result load_track(tsp_game *game, tsp_error *error) {
     const tsp_game_def *def = &game->def;
     const tsp_host *host = &game->loop->host;
     game->track = def->own_track;
+    if (def->own_ground) {
+        return use_ground(game, def->own_ground, error);
+    }
     if (def->ground) {
         tsp_model_def reading = tsp_default_model_def();
         reading.host = *host;
         reading.on_file = def->car_def.on_file;
         tsp_model *model;
         TRY(tsp_model_load(def->ground, &reading, &model, error));
-        tsp_result result = use_ground(game, model, error);
+        tsp_result result = tsp_model_make_world(model, 1, error);
+        result = result ? result : use_ground(game, model, error);
         tsp_model_destroy(model);
         return result;
     }
@@ -66,6 +69,10 @@ static tsp_result load_track(tsp_game *game, tsp_error *error) {
     TRY(game->track ? TSP_OK
                     : tsp_track_load(def->track ? def->track : TSP_BUILTIN_TRACK, &file,
                                      &game->track, error));
+    if (game->track->def.ground.mesh.triangle_count == 0) {
+        return TSP_OK;
+    }
+    /* A track that has its own triangles but no model is drawn plain. */
     tsp_model_mesh road = {.material = tsp_sketch_material(0.9, 0, 1)};
     TRY(tsp_track_mesh(game->track, &road.mesh, error));
     tsp_model model = {.meshes = &road,
@@ -144,6 +151,19 @@ static tsp_result enter_cars(tsp_game *game, tsp_error *error) {
     return TSP_OK;
 }
 
+/* The scenery of a generated track follows the line and the braking points of the players' car. */
+static tsp_result make_scenery(tsp_game *game, tsp_error *error) {
+    tsp_circuit_def def = tsp_default_circuit_def();
+    def.host = game->loop->host;
+    def.plan = tsp_race_plan(game->race, game->car_count - 1);
+    TRY(game->scenery.count > 0
+            ? TSP_OK
+            : tsp_circuit_create(game->loop->renderer, &def, &game->circuit, error));
+    game->owned = tsp_uploads_of(game->loop->renderer, &def.host);
+    game->cockpit = tsp_cockpit_of(&game->owned, game->loop->builder);
+    return tsp_uploads_check(&game->owned, error);
+}
+
 static tsp_result seat_players(tsp_game *game, tsp_error *error) {
     const tsp_game_def *def = &game->def;
     tsp_bindings bindings[TSP_MAX_PLAYERS];
@@ -177,6 +197,7 @@ static tsp_result build_game(tsp_game *game, tsp_error *error) {
     TRY(seat_players(game, error));
     TRY(start_race(game, error));
     TRY(enter_cars(game, error));
+    TRY(make_scenery(game, error));
     TRY(tsp_effects_create(host, &game->effects, error));
     for (int i = 0; i < TSP_SOUND_CHANNELS; i++) {
         game->heard[i] = -1;
@@ -251,6 +272,8 @@ void tsp_game_destroy(tsp_game *game) {
     tsp_world_destroy(game->world);
     tsp_scene_destroy(game->scene);
     tsp_model_look_destroy(&game->scenery);
+    tsp_circuit_destroy(game->circuit);
+    tsp_uploads_release(&game->owned);
     if (!game->def.own_track) {
         tsp_track_destroy(game->track);
     }

@@ -4,11 +4,16 @@
 #include "hud/style.h"
 
 void tsp_game_draw_scenery(tsp_game *game, tsp_vec3 eye) {
-    (void)eye;
+    if (game->circuit) {
+        tsp_circuit_draw(game->circuit, eye);
+    }
     tsp_model_look_draw(&game->scenery);
 }
 
 void tsp_game_draw(tsp_game *game, int player) {
+    if (game->players[player].camera.kind == TSP_CAMERA_COCKPIT) {
+        tsp_cockpit_draw(&game->cockpit, tsp_game_car(game, player));
+    }
     /* The nearest things come first, so that the depth test skips the pixels that they hide. */
     for (int i = 0; i < game->car_count; i++) {
         tsp_drawn_car_draw(game->cars[i], &game->frame, game->headlamps);
@@ -67,6 +72,10 @@ void tsp_game_render(tsp_game *game) {
             tsp_renderer_render(loop->renderer, &pass);
         } else {
             tsp_presenter_render(loop->presenter, &pass);
+        }
+        int camera = game->players[i].camera.kind;
+        if (camera == TSP_CAMERA_COCKPIT || camera == TSP_CAMERA_BONNET) {
+            tsp_cockpit_mirror(tsp_game_car(game, i), pass);
         }
         game->def.hooks.hud(game, i);
     }

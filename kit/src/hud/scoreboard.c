@@ -148,14 +148,17 @@ void tsp_hud_results(tsp_renderer *renderer, tsp_rect area, const tsp_race *race
     int count = tsp_race_car_count(race);
     float left = on.width / 2 - 220;
     float pitch = clamp((on.height - 200) / (float)count, 4, 28);
-    panel(on, left, 90, 440, 84 + pitch * (float)count);
+    fill(on, (tsp_rect){left, 90, 440, 84 + pitch * (float)count}, 12, tsp_rgba(DARK, 0.85F));
+    PRINT(on, left + 300, 130, 14, GREY, REGULAR, RIGHT, "Time");
+    PRINT(on, left + 420, 130, 14, GREY, REGULAR, RIGHT, "Best lap");
     WRITE(on, on.width / 2, 102, 22, WHITE, CENTRE, "%s", heading);
     for (int i = 0; i < count; i++) {
         tsp_standing car = tsp_race_standing(race, i);
-        float y = 120 + pitch * (float)car.position;
+        float y = 152 + pitch * (float)(car.position - 1);
         unsigned rgb = i == me ? AMBER : WHITE;
         WRITE(on, left + 50, y, 0.7F * pitch, rgb, RIGHT, "%d", car.position);
-        WRITE(on, left + 70, y, 0.7F * pitch, rgb, LEFT, "%s", cars[i]->name);
+        draw_dot(on, cars[i], left + 66, y + 0.35F * pitch, 0.22F * pitch);
+        WRITE(on, left + 82, y, 0.7F * pitch, rgb, LEFT, "%s", cars[i]->name);
         WRITE(on, left + 300, y, 0.7F * pitch, rgb, RIGHT, "%s",
               lap_time(car.finished ? car.seconds : 0).text);
         WRITE(on, left + 420, y, 0.7F * pitch, rgb, RIGHT, "%s",

@@ -135,12 +135,15 @@ void tsp_sketch_blob(tsp_sketch s, unsigned rgb, tsp_vec3 middle, tsp_vec3 radii
 }
 
 void tsp_sketch_text(tsp_sketch s, unsigned rgb, const char *word, double thickness) {
-    static const char letters[] = "CEIKNOPRSTUW";
+    static const char letters[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789";
     /* Each letter is a path over a 3 × 3 grid, numbered 1 to 9 like a telephone's keypad. A '0'
      * breaks the path. */
-    static const char *const strokes[] = {"3179",   "3179045", "13028079", "170349",
-                                          "7193",   "13971",   "71364",    "713649",
-                                          "314697", "13028",   "1793",     "17593"};
+    static const char *const strokes[] = {
+        "7139046",  "712504697", "3179",     "1268712", "3179045", "317045",  "317965", "17039046",
+        "13028079", "3974",      "170349",   "179",     "71539",   "7193",    "13971",  "71364",
+        "13971059", "713649",    "314697",   "13028",   "1793",    "183",     "17593",  "19037",
+        "153058",   "1379",      "13971",    "128079",  "136479",  "1397046", "146039", "314697",
+        "317964",   "138",       "13971046", "641397"};
     for (size_t i = 0; word[i]; i++) {
         const char *letter = strchr(letters, word[i]);
         const char *keys = letter ? strokes[letter - letters] : "0";
@@ -153,12 +156,26 @@ void tsp_sketch_text(tsp_sketch s, unsigned rgb, const char *word, double thickn
             }
             tsp_vec3 cap =
                 tsp_vec3_scale(tsp_vec3_normalize(tsp_vec3_sub(ends[1], ends[0])), 0.07F);
-            if (keys[0] != '0' && keys[1] != '0') {
-                tsp_sketch_beam(tsp_sketch_scaled(s, AT(1, 1, thickness / 0.17)), rgb,
-                                tsp_vec3_sub(ends[0], cap), tsp_vec3_add(ends[1], cap), 0.17);
+            tsp_vec3 from = tsp_vec3_sub(ends[0], cap);
+            tsp_vec3 to = tsp_vec3_add(ends[1], cap);
+            tsp_vec3 side = AT(-cap.y, cap.x, 0);
+            if (keys[0] == '0' || keys[1] == '0') {
+                continue;
+            }
+            if (thickness > 0) {
+                tsp_sketch_beam(tsp_sketch_scaled(s, AT(1, 1, thickness / 0.17)), rgb, from, to,
+                                0.17);
+            } else {
+                tsp_sketch_polygon(s, rgb,
+                                   POINTS(tsp_vec3_sub(from, side), tsp_vec3_sub(to, side),
+                                          tsp_vec3_add(to, side), tsp_vec3_add(from, side)));
             }
         }
     }
+}
+
+float tsp_smooth_ramp(float from, float to, float value) {
+    return smoothstep(clamp((value - from) / (to - from), 0, 1));
 }
 
 unsigned tsp_mix_colors(unsigned a, unsigned b, double t) {

@@ -132,7 +132,7 @@ static void build_house_row(town *place, tsp_vec3 from, tsp_vec3 to) {
                     width, floors, central);
         done += width + (central ? 0.5 : 5);
         if (!central && done < length) {
-            add_plant(place, town_random(place, 0, 1) < 0.4 ? PLANT_MAPLE : PLANT_OAK,
+            add_plant(place, town_random(place, 0, 1) < 0.4 ? TSP_PLANT_MAPLE : TSP_PLANT_OAK,
                       tsp_mat4_point(&line.frame, AT(done - 2.5, 0, -1.4)), 0.8);
         }
     }

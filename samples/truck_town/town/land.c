@@ -52,15 +52,15 @@ static void compute_grid_point(town *place, int row, int column) {
     float x = WEST + LAND_CELL * (float)column;
     float z = SOUTH + LAND_CELL * (float)row;
     float height =
-        5 + 9 * noise(x, z, 110, 1) + 2.5F * noise(x, z, 37, 2) + 20 * smooth_ramp(160, 250, z);
+        5 + 9 * noise(x, z, 110, 1) + 2.5F * noise(x, z, 37, 2) + 20 * tsp_smooth_ramp(160, 250, z);
     float river = river_distance(x, z);
     float clearance = river - 4;
-    height = fmaxf(height, 0) * (0.25F + 0.75F * smooth_ramp(VALLEY_HALF_WIDTH, 70, river));
+    height = fmaxf(height, 0) * (0.25F + 0.75F * tsp_smooth_ramp(VALLEY_HALF_WIDTH, 70, river));
     for (size_t i = 0; i < COUNT_OF(plots); i++) {
         float distance = plot_distance(&plots[i], x, z);
         clearance = fminf(clearance, distance + 7);
         if (!isnan(plots[i].level)) {
-            height = lerp(plots[i].level - BELOW_ROAD, height, smooth_ramp(3, 40, distance));
+            height = lerp(plots[i].level - BELOW_ROAD, height, tsp_smooth_ramp(3, 40, distance));
         }
     }
     float levels[2];
@@ -68,15 +68,15 @@ static void compute_grid_point(town *place, int row, int column) {
                          road_distance(&place->ring, x, z, &levels[1])};
     for (int i = 0; i < 2; i++) {
         clearance = fminf(clearance, distances[i]);
-        height = lerp(levels[i] - BELOW_ROAD, height, smooth_ramp(10, 32, distances[i]));
+        height = lerp(levels[i] - BELOW_ROAD, height, tsp_smooth_ramp(10, 32, distances[i]));
     }
     if (distances[0] < 10) {
         height = fminf(height, levels[0] - BELOW_ROAD);
     }
-    height = lerp(RIVER_BED, height, smooth_ramp(4, VALLEY_HALF_WIDTH - 2, river));
+    height = lerp(RIVER_BED, height, tsp_smooth_ramp(4, VALLEY_HALF_WIDTH - 2, river));
     float from_centre = sqrtf(hypotf((x - 20) * (x - 20), (z - 10) * (z - 10)));
     place->heights[row][column] =
-        height + smooth_ramp(245, 330, from_centre) * (42 + 26 * noise(x, z, 70, 3));
+        height + tsp_smooth_ramp(245, 330, from_centre) * (42 + 26 * noise(x, z, 70, 3));
     place->clearance[row][column] = clearance;
 }
 
@@ -108,9 +108,9 @@ static void add_terrain_triangle(town *place, int row, tsp_vec3 a, tsp_vec3 b, t
     tsp_vec3 middle = tsp_vec3_lerp(tsp_vec3_lerp(a, b, 0.5F), c, 1.0F / 3);
     float flatness = tsp_vec3_normalize(tsp_vec3_cross(tsp_vec3_sub(b, a), tsp_vec3_sub(c, a))).y;
     unsigned rgb = tsp_mix_colors(0x5f9a45, 0x9bbb52, 0.5 + noise(middle.x, middle.z, 45, 4));
-    rgb = tsp_mix_colors(rgb, 0x4c8348, smooth_ramp(15, 45, middle.y));
-    rgb = tsp_mix_colors(rgb, 0x8d8a7c, smooth_ramp(0.8F, 0.66F, flatness));
-    rgb = tsp_mix_colors(rgb, 0xd6c591, smooth_ramp(-1.1F, -2.1F, middle.y));
+    rgb = tsp_mix_colors(rgb, 0x4c8348, tsp_smooth_ramp(15, 45, middle.y));
+    rgb = tsp_mix_colors(rgb, 0x8d8a7c, tsp_smooth_ramp(0.8F, 0.66F, flatness));
+    rgb = tsp_mix_colors(rgb, 0xd6c591, tsp_smooth_ramp(-1.1F, -2.1F, middle.y));
     for (size_t i = 0; i < COUNT_OF(plots); i++) {
         if (plots[i].crop[0] && plot_distance(&plots[i], middle.x, middle.z) == 0) {
             rgb = plots[i].crop[row % 2];

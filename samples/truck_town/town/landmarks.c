@@ -56,8 +56,8 @@ static void build_square(town *place) {
                     6);
     build_church(place, tsp_sketch_moved(s, AT(11, 0, 11), -1.5 * QUARTER_TURN));
     for (int i = 0; i < 3; i++) {
-        add_plant(place, PLANT_MAPLE, AT(12, 0, 24 + 7 * i), 0.8);
-        add_plant(place, PLANT_OAK, AT(26 + 7 * i, 0, 12), 0.8);
+        add_plant(place, TSP_PLANT_MAPLE, AT(12, 0, 24 + 7 * i), 0.8);
+        add_plant(place, TSP_PLANT_OAK, AT(26 + 7 * i, 0, 12), 0.8);
     }
 }
 

@@ -5,50 +5,25 @@
 #include "common/sample.h"
 
 #include <truespin/body.h>
+#include <truespin/model_look.h>
 
 #include <stdlib.h>
 
-#define TILES 10           /* along each side */
-#define TILE_SIZE 64.0F    /* m */
-#define NEAR_TILES 1       /* tiles this near to the camera's are drawn before the trees */
-#define TEXTURE_PIXELS 128 /* pixels along the side of the ground's texture */
-#define TEXTURE_METRES 5   /* the length of ground that the texture covers */
-#define MIN_PIXELS 2       /* a plant or prop that looks smaller than this is not drawn */
+#define TILES 10         /* along each side */
+#define TILE_SIZE 64.0F  /* m */
+#define NEAR_TILES 1     /* tiles this near to the camera's are drawn before the trees */
+#define TEXTURE_METRES 5 /* the length of ground that the texture covers */
+#define MIN_PIXELS 2     /* a plant or prop that looks smaller than this is not drawn */
 
 struct town_look {
     const town *place;
+    tsp_uploads grain;
     tsp_material_id materials[LAYER_COUNT];
     tsp_mesh_id tiles[LAYER_COUNT][TILES * TILES];
-    tsp_mesh_id plants[PLANT_COUNT];
+    tsp_mesh_id plants[TSP_PLANT_COUNT];
     tsp_mesh_id props[PROP_COUNT];
     tsp_mesh_id rotors[ROTOR_COUNT];
 };
-
-/* Creates the ground's material, with a faint noise texture. Without one, flat ground seems not to
- * move. */
-static tsp_material_id grainy_material(tsp_renderer *renderer) {
-    uint8_t pixels[TEXTURE_PIXELS][TEXTURE_PIXELS][4];
-    for (int y = 0; y < TEXTURE_PIXELS; y++) {
-        for (int x = 0; x < TEXTURE_PIXELS; x++) {
-            float shade = 240;
-            for (int waves = 4; waves < TEXTURE_PIXELS; waves *= 4) {
-                float scale = (float)waves / TEXTURE_PIXELS;
-                shade += (waves > 16 ? 14.0F : 6.0F) *
-                         tsp_noise(AT((float)x * scale, (float)y * scale, 0.5F), waves, 0);
-            }
-            uint8_t grey = (uint8_t)fminf(shade, 255);
-            pixels[y][x][0] = pixels[y][x][1] = pixels[y][x][2] = grey;
-            pixels[y][x][3] = 255;
-        }
-    }
-    tsp_material material = tsp_default_material();
-    material.roughness = 0.95F;
-    material.texture = &(tsp_image){TEXTURE_PIXELS, TEXTURE_PIXELS, &pixels[0][0][0]};
-    tsp_material_id id;
-    tsp_error error;
-    app_require(tsp_material_create(renderer, &material, &id, &error), &error);
-    return id;
-}
 
 /* Returns the index of the tile that contains a point, or of the nearest tile. */
 static int tile_of(tsp_vec3 point) {
@@ -108,7 +83,10 @@ static void upload_layer(town_look *look, tsp_renderer *renderer, layer which) {
 town_look *town_look_create(const town *place, tsp_renderer *renderer) {
     town_look *look = sample_allocate(1, sizeof *look);
     look->place = place;
-    look->materials[LAYER_GRASS] = look->materials[LAYER_PAVING] = grainy_material(renderer);
+    look->grain = tsp_uploads_of(renderer, NULL);
+    look->materials[LAYER_GRASS] = look->materials[LAYER_PAVING] =
+        tsp_uploads_grain(&look->grain, 1, 0.95F);
+    app_require(tsp_uploads_check(&look->grain, NULL), NULL);
     look->materials[LAYER_WATER] = look->materials[LAYER_WINDOWS] =
         look->materials[LAYER_LIT_WINDOWS] = sample_material(renderer, 0.15, 0, 1);
     for (layer which = 0; which < LAYER_COUNT; which++) {
@@ -117,8 +95,8 @@ town_look *town_look_create(const town *place, tsp_renderer *renderer) {
         }
     }
     tsp_sketch s = tsp_sketch_on(sample_builder());
-    for (plant_kind kind = 0; kind < PLANT_COUNT; kind++) {
-        tsp_sketch_plant(s, kind);
+    for (tsp_plant kind = 0; kind < TSP_PLANT_COUNT; kind++) {
+        tsp_sketch_plant(s, kind, false);
         look->plants[kind] = sample_upload(s.builder, renderer);
     }
     for (prop_kind kind = 0; kind < PROP_COUNT; kind++) {
@@ -131,6 +109,13 @@ town_look *town_look_create(const town *place, tsp_renderer *renderer) {
     }
     tsp_builder_destroy(s.builder);
     return look;
+}
+
+void town_look_destroy(town_look *look) {
+    if (look) {
+        tsp_uploads_release(&look->grain);
+        free(look);
+    }
 }
 
 /* Returns a draw item, still without a mesh, that has the layer's material, shadow and glow. */
@@ -170,7 +155,7 @@ void town_draw(const town_look *look, tsp_renderer *renderer, const tsp_frame *f
                float darkness) {
     const town *place = look->place;
     draw_tiles(look, renderer, tile_of(eye), 0, NEAR_TILES, darkness);
-    for (int kind = 0; kind < PLANT_COUNT; kind++) {
+    for (int kind = 0; kind < TSP_PLANT_COUNT; kind++) {
         const plant_instances *instances = &place->plants[kind];
         tsp_item item = tsp_item_of(look->plants[kind], TSP_PLAIN_MATERIAL);
         item.least_pixels = MIN_PIXELS;

@@ -237,7 +237,7 @@ static void build_loop(town *place, tsp_sketch s) {
         const tsp_vec3 *last = rings[1 - step % 2];
         double along = (LOOP_LENGTH + 2) * step / LOOP_STEPS - 0.5;
         float dish =
-            smooth_ramp(0, 0.16F * LOOP_STEPS, fminf((float)step, (float)(LOOP_STEPS - step)));
+            tsp_smooth_ramp(0, 0.16F * LOOP_STEPS, fminf((float)step, (float)(LOOP_STEPS - step)));
         for (int k = 0; k < CORNERS; k++) {
             ring[k] =
                 loop_point(AT(section[k].x, section[k].y * (section[k].y > 0 ? dish : 1), along));

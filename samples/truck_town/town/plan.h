@@ -32,16 +32,6 @@ typedef enum layer {
     LAYER_COUNT
 } layer;
 
-typedef enum plant_kind {
-    PLANT_PINE,
-    PLANT_OAK,
-    PLANT_MAPLE,
-    PLANT_POPLAR,
-    PLANT_BUSH,
-    PLANT_ROCK,
-    PLANT_COUNT
-} plant_kind;
-
 /* Every plant of one kind, for instanced drawing. */
 typedef struct plant_instances {
     size_t count;
@@ -85,7 +75,7 @@ struct town {
     road lane; /* the side road from the stunt park across the town */
     float heights[LAND_CELLS + 1][LAND_CELLS + 1];   /* m, by Z and then X */
     float clearance[LAND_CELLS + 1][LAND_CELLS + 1]; /* m to the nearest road, plot or water */
-    plant_instances plants[PLANT_COUNT];
+    plant_instances plants[TSP_PLANT_COUNT];
     size_t prop_count;
     prop props[MAX_PROPS];
     size_t lamp_count;
@@ -105,9 +95,6 @@ double town_random(town *place, double low, double high);
 /* Returns one of the choices at random. */
 unsigned town_pick(town *place, const unsigned *choices, size_t count);
 #define ANY_OF(place, choices) town_pick(place, choices, COUNT_OF(choices))
-
-/* Returns 0 at `from` and 1 at `to`, with a smoothstep between them. It is constant beyond both. */
-float smooth_ramp(float from, float to, float value);
 
 /* roads.c */
 
@@ -141,13 +128,10 @@ float land_clearance(const town *place, double x, double z);
 /* plants.c */
 
 /* Adds a plant standing on `foot`, with a random heading and tint. `size` scales it. */
-void add_plant(town *place, plant_kind kind, tsp_vec3 foot, double size);
+void add_plant(town *place, tsp_plant kind, tsp_vec3 foot, double size);
 
 /* Scatters plants over the open land. */
 void scatter_plants(town *place);
-
-/* Models one plant of a kind at the sketch's origin. */
-void tsp_sketch_plant(tsp_sketch s, plant_kind kind);
 
 /* houses.c, landmarks.c and park.c */
 void build_streets(town *place);

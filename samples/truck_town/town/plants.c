@@ -3,41 +3,7 @@
 
 #define BARK 0x6e4f38
 
-static void tsp_sketch_broadleaf(tsp_sketch s, unsigned leaves, unsigned highlight) {
-    tsp_sketch_cone(s, BARK, AT(0, -0.5, 0), 0.34, 0.2, 3.8, 5);
-    tsp_sketch_blob(s, leaves, AT(0, 4.7, 0), AT(2.5, 2.2, 2.5), 1);
-    tsp_sketch_blob(s, highlight, AT(1.4, 3.7, 0.7), AT(1.6, 1.3, 1.6), 2);
-}
-
-void tsp_sketch_plant(tsp_sketch s, plant_kind kind) {
-    switch (kind) {
-    case PLANT_PINE:
-        tsp_sketch_cone(s, BARK, AT(0, -0.8, 0), 0.3, 0.22, 2.8, 4);
-        for (int tier = 0; tier < 3; tier++) {
-            tsp_sketch_cone(tsp_sketch_moved(s, AT(0, 0, 0), tier),
-                            tsp_mix_colors(0x2c6644, 0x468550, tier / 2.0),
-                            AT(0, 1.6 + 2 * tier, 0), 2.5 - 0.6 * tier, 0, 3.9, 6);
-        }
-        break;
-    case PLANT_OAK:
-        tsp_sketch_broadleaf(s, 0x58993f, 0x77ad45);
-        break;
-    case PLANT_MAPLE:
-        tsp_sketch_broadleaf(s, 0xdd7f32, 0xe8a83a);
-        break;
-    case PLANT_POPLAR:
-        tsp_sketch_cone(s, BARK, AT(0, -0.5, 0), 0.26, 0.2, 2.6, 5);
-        tsp_sketch_blob(s, 0x7ba83c, AT(0, 5.6, 0), AT(1.4, 4.3, 1.4), 3);
-        break;
-    case PLANT_BUSH:
-        tsp_sketch_blob(s, 0x4d8f42, AT(0, 0.45, 0), AT(1.1, 0.85, 1.1), 4);
-        break;
-    default:
-        tsp_sketch_blob(s, 0x99978f, AT(0, 0.1, 0), AT(1.1, 0.7, 0.85), 5);
-    }
-}
-
-void add_plant(town *place, plant_kind kind, tsp_vec3 foot, double size) {
+void add_plant(town *place, tsp_plant kind, tsp_vec3 foot, double size) {
     plant_instances *instances = &place->plants[kind];
     if (instances->count == MAX_PLANTS) {
         return;
@@ -48,23 +14,23 @@ void add_plant(town *place, plant_kind kind, tsp_vec3 foot, double size) {
     instances->matrices[instances->count] = s.frame;
     instances->tints[instances->count++] =
         tsp_rgb(tsp_mix_colors(0xffffff, 0xc4d0c0, town_random(place, 0, 1)));
-    if (kind == PLANT_ROCK) {
-        tsp_sketch_plant(s, kind);
-    } else if (kind != PLANT_BUSH) {
+    if (kind == TSP_PLANT_ROCK) {
+        tsp_sketch_plant(s, kind, false);
+    } else if (kind != TSP_PLANT_BUSH) {
         tsp_sketch_box(s, BARK, AT(0, 1.5, 0), AT(0.5, 4, 0.5));
     }
 }
 
 /* Chooses a kind of plant at random. High ground gets pines. */
-static plant_kind choose_plant(town *place, tsp_vec3 foot) {
+static tsp_plant choose_plant(town *place, tsp_vec3 foot) {
     double roll = town_random(place, 0, 1);
     if (roll < 0.2) {
-        return roll < 0.06 ? PLANT_ROCK : PLANT_BUSH;
+        return roll < 0.06 ? TSP_PLANT_ROCK : TSP_PLANT_BUSH;
     }
     if (foot.y + town_random(place, -6, 6) > 9) {
-        return PLANT_PINE;
+        return TSP_PLANT_PINE;
     }
-    return roll < 0.38 ? PLANT_MAPLE : roll < 0.5 ? PLANT_POPLAR : PLANT_OAK;
+    return roll < 0.38 ? TSP_PLANT_MAPLE : roll < 0.5 ? TSP_PLANT_POPLAR : TSP_PLANT_OAK;
 }
 
 /* Returns whether a point is in the area east of the park that is kept clear for the approach to
@@ -81,10 +47,10 @@ void scatter_plants(town *place) {
         double z = town_random(place, -295, 315);
         float clearance = land_clearance(place, x, z);
         float wood = tsp_noise(AT((float)x / 75, 0.5F, (float)z / 75), 0, 7);
-        double chance = (clearance < 28 ? 0.5 : 0.06) + 0.65 * smooth_ramp(0, 0.3F, wood);
+        double chance = (clearance < 28 ? 0.5 : 0.06) + 0.65 * tsp_smooth_ramp(0, 0.3F, wood);
         if (clearance > 11 && !is_run_up(x, z) && town_random(place, 0, 1) < chance) {
             tsp_vec3 foot = land_at(place, x, z);
-            plant_kind kind = choose_plant(place, foot);
+            tsp_plant kind = choose_plant(place, foot);
             add_plant(place, kind, foot, town_random(place, 0.85, 1.5));
         }
     }
@@ -92,6 +58,6 @@ void scatter_plants(town *place) {
         int index = place->lane.count - 8 - i / 2 * 4;
         tsp_vec3 foot = tsp_vec3_add_scaled(road_point(&place->lane, index),
                                             road_left(&place->lane, index), i % 2 ? 8 : -8);
-        add_plant(place, PLANT_POPLAR, land_at(place, foot.x, foot.z), 1.1);
+        add_plant(place, TSP_PLANT_POPLAR, land_at(place, foot.x, foot.z), 1.1);
     }
 }

@@ -23,10 +23,6 @@ unsigned town_pick(town *place, const unsigned *choices, size_t count) {
     return choices[(size_t)town_random(place, 0, (double)count)];
 }
 
-float smooth_ramp(float from, float to, float value) {
-    return smoothstep(clamp((value - from) / (to - from), 0, 1));
-}
-
 /* Adds a layer's mesh to the world as static ground. Grass is loose, and has less grip. */
 static void add_layer_collision(const town *place, layer which) {
     tsp_surface surface = tsp_default_surface();

@@ -54,8 +54,9 @@ void town_reset_props(town *place);
 /* Returns the road that goes around the town and over both bridges. */
 const road *town_ring_road(const town *place);
 
-/* Uploads the town's meshes, which the renderer then owns. Release the result with free(). */
+/* Uploads the town's meshes, which the renderer then owns. */
 town_look *town_look_create(const town *place, tsp_renderer *renderer);
+void town_look_destroy(town_look *look);
 
 /* Queues the town for drawing. `eye` is the camera's position. `darkness`, from 0 to 1, lights the
  * windows and the street lamps. */

@@ -15,6 +15,7 @@ typedef struct track_options {
     bool closed;
     const char *ground;
     app_list surfaces;
+    const tsp_model *model; /* `ground`, if the program has loaded it already */
 } track_options;
 
 #define TRACK_DEFAULTS                                                                             \
