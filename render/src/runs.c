@@ -61,6 +61,10 @@ static void gather_run(tsp_renderer *renderer, const pass_state *pass, const fru
         tspi_sort_order(renderer);
         made.depth = -renderer->order.items[0].key;
     }
+    /* A projection that flips the picture, as a mirror's does, reverses the winding. */
+    if (pass->eye.projection.m[0] * pass->eye.projection.m[5] < 0) {
+        made.key.mirrored = !made.key.mirrored;
+    }
     run *place = &renderer->runs.items[renderer->runs.count++];
     for (; place > renderer->runs.items && place[-1].depth < made.depth; place--) {
         place[0] = place[-1];
@@ -138,11 +142,9 @@ static void draw_run(tsp_renderer *renderer, const run *items, unsigned features
     if (features & WITH_TEXTURED) {
         bind_texture(gl, UNIT_PICTURE, GL_TEXTURE_2D, material->texture);
     }
-    /* A projection that flips the picture, as a mirror's does, reverses the winding. */
-    bool flipped = pass->eye.projection.m[0] * pass->eye.projection.m[5] < 0;
     /* A one-sided surface casts a shadow even when the sun is behind it. */
     (material->double_sided || features & WITH_CASTER ? gl->Disable : gl->Enable)(GL_CULL_FACE);
-    gl->FrontFace(items->key.mirrored != flipped ? GL_CW : GL_CCW);
+    gl->FrontFace(items->key.mirrored ? GL_CW : GL_CCW);
     gl->BindVertexArray(mesh->array);
     if (!mesh->colored) {
         gl->VertexAttrib4f(ATTRIBUTE_COLOR, 1, 1, 1, 1);

@@ -7,6 +7,8 @@
 
 #include <string.h>
 
+#define HELP_SECONDS 8 /* after the start, for which the keys are listed */
+
 static const char *const help[] = {
     "W A S D", "drive",     "Backspace", "rewind", "R", "back to the road", "C",  "camera",
     "O",       "autopilot", "Enter",     "replay", "N", "new race",         "F2", "tuning",
@@ -70,9 +72,11 @@ static void draw(tsp_game *game, int player) {
 
 static void race_frame(session *run) {
     static const char *const next[] = {"Enter", "replay", "N", "race again", "Tab", "menu", NULL};
+    bool learning = tsp_race_time(run->game->race) < HELP_SECONDS || run->game->menu.open;
     run->game->help = run->game->def.players > 1        ? NULL
                       : my_standing(run->game).finished ? next
-                                                        : help;
+                      : learning                        ? help
+                                                        : NULL;
     app_require(tsp_game_frame(run->game), NULL);
     tsp_standing me = my_standing(run->game);
     if (me.timer.laps > run->laps_seen && beats_ghost(me.timer.last.seconds, &run->ghost)) {
@@ -81,7 +85,8 @@ static void race_frame(session *run) {
     run->laps_seen = me.timer.laps;
     tsp_loop_set_title(&run->app, "Racer: place %d, lap %d, %.2f km%s (%s, %s)", me.position,
                        me.lap_count + !me.finished, floor(fmax(me.timer.distance, 0) / 10) / 100,
-                       me.finished                          ? ", finished"
+                       run->game->menu_paused               ? ", paused"
+                       : me.finished                        ? ", finished"
                        : !me.human                          ? ", autopilot"
                        : tsp_race_time(run->game->race) < 0 ? ", on the grid"
                                                             : "",

@@ -2,6 +2,7 @@
 #include "play.h"
 
 #include <truespin/capture.h>
+#include <truespin/sketch.h>
 #include <truespin/track_file.h>
 
 #include <math.h>
@@ -59,9 +60,15 @@ static int compare_heights(tsp_renderer *renderer, const tsp_circuit *circuit,
                                        TSP_AT(from.x, from.y, from.z));
         bool under_gantry =
             fabs(remainder(spot.distance, track->length / TSP_SECTORS)) < 0.5 * track->width;
-        if (spot.inside && fabsf(spot.height) < 0.02F * track->width && room > track->spacing &&
-            !under_gantry) {
-            assert_near(capture->data[i].depth, hit.distance, 0.01 * track->width);
+        tsp_track_spot drawn =
+            tsp_track_locate(track, (tsp_dvec3){from.x, top - capture->data[i].depth, from.z}, NAN);
+        bool under_parapet =
+            drawn.inside && fabs(drawn.distance - spot.distance) > 3 * track->width;
+        if (!under_parapet && spot.inside && fabsf(spot.height) < 0.02F * track->width &&
+            room > track->spacing && !under_gantry) {
+            /* A twisted verge is one creased quad to drive on, and is drawn in strips. */
+            assert_near(capture->data[i].depth, hit.distance,
+                        (spot.on_road ? 0.005 : 0.03) * track->width);
             compared++;
         }
     }

@@ -174,7 +174,9 @@ TEST(the_start_menu_chooses_a_race_and_the_pause_menu_leads_back_to_it) {
     XDOTOOL(&screen, "key", "Up", "Up", "Return");
     display_await_title(&screen, "place 2, lap 1, 0.00 km");
     display_await_title(&screen, "(Hill climb, gt)");
-    XDOTOOL(&screen, "key", "Tab", "Up", "Return");
+    XDOTOOL(&screen, "key", "Tab");
+    display_await_title(&screen, "paused");
+    XDOTOOL(&screen, "key", "Up", "Return");
     display_await_title(&screen, "Racer: Hill climb, gt");
     XDOTOOL(&screen, "key", "Escape");
     display_await_exit(&screen);

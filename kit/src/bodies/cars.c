@@ -100,8 +100,6 @@ static void build_rally(body_kit *kit) {
     tsp_sketch_rounded_box(kit->trim, RUBBER, AT(0, 1.52, 0), AT(0.32, 0.09, 0.34));
     for (int side = 0; side < 2; side++) {
         tsp_sketch s = tsp_sketch_mirrored(kit->paint, side);
-        tsp_sketch_rod(s, CREAM, AT(0.88, 0.62, 0), AT(0.915, 0.62, 0), 0.19);
-        tsp_sketch_box(s, RUBBER, AT(0.915, 0.62, 0), AT(0.01, 0.22, 0.05));
         tsp_sketch_rod(s, RUBBER, AT(0.16, 0.7, 1.85), AT(0.16, 0.7, 2), 0.125);
         tsp_sketch_rod(tsp_sketch_mirrored(kit->headlamps, side), 0xffe48a, AT(0.16, 0.7, 1.9),
                        AT(0.16, 0.7, 2.01), 0.1);

@@ -76,9 +76,31 @@ static void section_outline(const body_kit *kit, hull_section section,
     memcpy(outline, points, sizeof points);
 }
 
+/* Models the racing number in black, centred on the origin of `s`. */
+static void build_number(const body_kit *kit, tsp_sketch s, double height) {
+    char text[12];
+    snprintf(text, sizeof text, "%d", kit->number);
+    s = tsp_sketch_moved(s, AT(0, -height / 2, 0), 0);
+    tsp_sketch_text(tsp_sketch_scaled(s, AT(height, height, 1)), RUBBER, kit->number ? text : "",
+                    0);
+}
+
+/* Models a white panel with the racing number on each door. */
+static void build_door_numbers(const body_kit *kit, hull_section door) {
+    for (int side = -1; side <= 1 && kit->number; side += 2) {
+        tsp_sketch s = tsp_sketch_moved(
+            kit->trim, AT(side * (door.half_width + 0.012), door.top - 0.33, door.z),
+            side * TSP_PI / 2);
+        tsp_sketch_box(s, CREAM, AT(0, 0, 0), AT(0.5, 0.33, 0.02));
+        build_number(kit, tsp_sketch_moved(s, AT(0, 0, 0.02), 0), 0.26);
+    }
+}
+
 void tspi_build_hull(const body_kit *kit, const hull_section *sections, size_t count) {
     double stations[MAX_STATIONS];
     size_t listed = list_stations(kit, sections, count, stations);
+    build_door_numbers(kit,
+                       section_at(sections, (sections[0].z + sections[count - 1].z) / 2 + 0.15));
     for (int side = 0; side < 2; side++) {
         tsp_sketch paint = tsp_sketch_mirrored(kit->paint, side);
         tsp_sketch trim = tsp_sketch_mirrored(kit->trim, side);
@@ -184,7 +206,11 @@ void tspi_build_lamps(const body_kit *kit, double size, bool round) {
 
 void tspi_build_bumper(const body_kit *kit, unsigned rgb, tsp_vec3 middle, double width) {
     tsp_sketch_rounded_box(kit->paint, rgb, middle, AT(width, 0.17, 0.2));
-    tsp_sketch_box(kit->trim, middle.z > 0 ? CREAM : 0xf2c53d, middle, AT(0.44, 0.11, 0.22));
+    tsp_sketch_box(kit->trim, middle.z > 0 ? CREAM : 0xf2c53d, middle, AT(0.44, 0.16, 0.22));
+    build_number(kit,
+                 tsp_sketch_moved(tsp_sketch_moved(kit->trim, middle, middle.z > 0 ? 0 : TSP_PI),
+                                  AT(0, 0, 0.118), 0),
+                 0.13);
 }
 
 void tspi_build_wing(const body_kit *kit, unsigned rgb, tsp_vec3 tip, double height) {

@@ -26,6 +26,7 @@ typedef struct body_kit {
     tsp_sketch paint, trim, glass, headlamps, tail_lamps;
     unsigned rgb;    /* of the paint */
     unsigned stripe; /* the colour of a stripe down the hull's middle, or 0 for none */
+    int number;      /* its racing number, or 0 for none */
     const tsp_car_fittings *fittings;
     int axle_count;
     struct {

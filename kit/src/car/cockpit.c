@@ -13,7 +13,7 @@ static const struct {
     int steps, label;
     double step;
     const char *unit;
-} dials[] = {{TSP_DIAL_SPEED, 8, 40, 40 / 3.6, "KMH"}, {TSP_DIAL_RPM, 7, 2, 2000, "RPM"}};
+} dials[] = {{TSP_DIAL_SPEED, 6, 50, 50 / 3.6, "KMH"}, {TSP_DIAL_RPM, 7, 2, 2000, "RPM"}};
 
 /* A dial has a radius of 1 and faces +Z. This turns +Y to a share of its scale. */
 static tsp_sketch pointing_at(tsp_sketch s, double share) {

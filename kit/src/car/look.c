@@ -12,6 +12,7 @@ typedef struct unit {
     tsp_wheel_def wheel;
     const car_style *style;
     unsigned rgb;
+    int racing_number;
 } unit;
 
 tsp_bounds tsp_car_look_bounds(const tsp_chassis_def *chassis) {
@@ -102,6 +103,7 @@ static void add_body(tsp_car_look *look, const unit *body) {
                     layers[3],
                     layers[4],
                     .rgb = body->rgb,
+                    .number = body->racing_number,
                     .fittings = &body->style->fittings,
                     .axle_count = body->chassis->axle_count};
     for (int i = 0; i < kit.axle_count; i++) {
@@ -270,10 +272,10 @@ static tsp_result build_look(tsp_car_look *look, const tsp_car_look_def *asked, 
     bool chained = def->hitch.kind == TSP_HITCH_CHAIN;
     const car_style *style = choose_style(def);
     unsigned rgb = asked->livery.paint ? asked->livery.paint : style->rgb;
-    const unit units[2] = {{0, &def->chassis, def->axles, def->wheel, style, rgb},
-                           {1, &def->trailer.chassis, def->trailer.axles, def->trailer.wheel,
-                            chained ? &tspi_van_style : &tspi_trailer_style,
-                            chained ? 0xd97a9c : rgb}};
+    const unit units[2] = {
+        {0, &def->chassis, def->axles, def->wheel, style, rgb, asked->livery.number},
+        {1, &def->trailer.chassis, def->trailer.axles, def->trailer.wheel,
+         chained ? &tspi_van_style : &tspi_trailer_style, chained ? 0xd97a9c : rgb, 0}};
     look->livery = asked->livery;
     look->hitch = def->hitch;
     look->unit_count = def->hitch.kind == TSP_HITCH_NONE ? 1 : 2;
