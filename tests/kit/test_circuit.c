@@ -26,6 +26,18 @@ static tsp_capture *capture_picture(tsp_renderer *renderer) {
     return capture;
 }
 
+/* A bridge's parapet is drawn with a thickness, so it overhangs the road below. */
+static bool is_on_parapet(const tsp_track *track, tsp_vec3 point) {
+    for (size_t i = 0; i < 2 * track->station_count; i++) {
+        if (track->stations[i / 2].bridge &&
+            tsp_vec3_distance(tsp_track_roadside(track, (long)i / 2, i % 2).top, point) <
+                track->spacing) {
+            return true;
+        }
+    }
+    return false;
+}
+
 /* Looks straight down on a station. Between the barriers, the height of each pixel must be that at
  * which a ray meets the ground. Returns how many were compared. */
 static int compare_heights(tsp_renderer *renderer, const tsp_circuit *circuit,
@@ -60,10 +72,8 @@ static int compare_heights(tsp_renderer *renderer, const tsp_circuit *circuit,
                                        TSP_AT(from.x, from.y, from.z));
         bool under_gantry =
             fabs(remainder(spot.distance, track->length / TSP_SECTORS)) < 0.5 * track->width;
-        tsp_track_spot drawn =
-            tsp_track_locate(track, (tsp_dvec3){from.x, top - capture->data[i].depth, from.z}, NAN);
         bool under_parapet =
-            drawn.inside && fabs(drawn.distance - spot.distance) > 3 * track->width;
+            is_on_parapet(track, TSP_AT(from.x, top - capture->data[i].depth, from.z));
         if (!under_parapet && spot.inside && fabsf(spot.height) < 0.02F * track->width &&
             room > track->spacing && !under_gantry) {
             /* A twisted verge is one creased quad to drive on, and is drawn in strips. */

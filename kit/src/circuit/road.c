@@ -151,10 +151,18 @@ static void sweep(site *place, profile_maker *make, int side, long first, long l
                   section.count);
 }
 
+/* A kerb overlaps its neighbours a little, because its stripes would leave cracks at T-junctions.
+ */
+static tsp_roadside widened_kerb(const site *place, long station, int side) {
+    tsp_roadside at = tsp_track_roadside(place->track, station, (tsp_side)side);
+    return (tsp_roadside){tsp_vec3_lerp(at.edge, at.kerb, -0.02F),
+                          tsp_vec3_lerp(at.edge, at.kerb, 1.02F), at.foot, at.top};
+}
+
 /* Kerbs are red and white in bends, and plain concrete elsewhere. */
 static void add_kerb(const site *place, long station, int side) {
-    tsp_roadside a = tsp_track_roadside(place->track, station + side, (tsp_side)side);
-    tsp_roadside b = tsp_track_roadside(place->track, station + !side, (tsp_side)side);
+    tsp_roadside a = widened_kerb(place, station + side, side);
+    tsp_roadside b = widened_kerb(place, station + !side, side);
     bool bend = false;
     for (long i = station - 4; i <= station + 4; i++) {
         bend |= fabsf(station_of(place, i)->curvature) * KERBED_RADIUS * place->track->width > 1;
