@@ -2,6 +2,10 @@
 
 #include <stdlib.h>
 
+#ifdef __EMSCRIPTEN__
+#include <emscripten.h>
+#endif
+
 #define MAX_OPTIONS 56
 #define HEADLESS_SECONDS 5
 
@@ -93,18 +97,54 @@ void sample_open(tsp_loop *app, const sample_options *options) {
     }
 }
 
-int sample_run(tsp_loop *app, void (*frame)(void *user), void (*finish)(void *user), void *user) {
-    while (tsp_loop_next_frame(app)) {
-        if (app->def.headless) {
-            app_progress("running", app->last_frame ? 1 : app->elapsed / app->def.seconds);
-        }
-        frame(user);
+typedef struct sample_loop {
+    tsp_loop *app;
+    void (*frame)(void *user), (*finish)(void *user);
+    void *user;
+} sample_loop;
+
+/* Returns false once the run is over. */
+static bool run_frame(const sample_loop *run) {
+    tsp_loop *app = run->app;
+    if (!tsp_loop_next_frame(app)) {
+        return false;
     }
-    finish(user);
-    app_require(shot_path ? tsp_renderer_save_png(app->renderer, NULL, shot_path, NULL) : TSP_OK,
-                NULL);
-    tsp_loop_close(app);
+    if (app->def.headless) {
+        app_progress("running", app->last_frame ? 1 : app->elapsed / app->def.seconds);
+    }
+    run->frame(run->user);
+    return true;
+}
+
+static int end_run(const sample_loop *run) {
+    run->finish(run->user);
+    if (shot_path) {
+        app_require(tsp_renderer_save_png(run->app->renderer, NULL, shot_path, NULL), NULL);
+    }
+    tsp_loop_close(run->app);
     return app_finish(APP_SUCCESS);
+}
+
+#ifdef __EMSCRIPTEN__
+/* Emscripten's main loop keeps the program alive even past exit(), so it lets go during a frame. */
+static void run_browser_frame(void *run) {
+    emscripten_runtime_keepalive_pop();
+    if (!run_frame(run)) {
+        exit(end_run(run));
+    }
+    emscripten_runtime_keepalive_push();
+}
+#endif
+
+int sample_run(tsp_loop *app, void (*frame)(void *user), void (*finish)(void *user), void *user) {
+    sample_loop run = {app, frame, finish, user};
+#ifdef __EMSCRIPTEN__
+    /* The browser calls for each frame. This never returns, and leaves the stack as it is. */
+    emscripten_set_main_loop_arg(run_browser_frame, &run, 0, true);
+#endif
+    while (run_frame(&run)) {
+    }
+    return end_run(&run);
 }
 
 tsp_builder *sample_builder(void) {

@@ -293,6 +293,11 @@ tsp_pass game_draw(game *play) {
     tsp_effects_draw(play->effects, play->renderer, play->alpha);
     tsp_pass pass = tsp_default_pass();
     pass.view = play->view;
+    /* An upright picture, as on a phone, gets a wider lens, or the car would fill it. */
+    tsp_rect area = tsp_overlay_area(play->renderer);
+    if (area.height > area.width) {
+        pass.view.lens.fov = 2 * atanf(tanf(pass.view.lens.fov / 2) * area.height / area.width);
+    }
     pass.sky = play->sky;
     return pass;
 }

@@ -188,7 +188,9 @@ static void draw_frame(session *run) {
         tsp_rect area = tsp_overlay_area(app->renderer);
         tsp_hud_ticks(app, run->settings.summary);
         tsp_hud_dials(app->renderer, area, car);
-        tsp_hud_help(app->renderer, area, run->show_help ? help : hint);
+        if (!tsp_window_is_touch_screen(app->window)) {
+            tsp_hud_help(app->renderer, area, run->show_help ? help : hint);
+        }
     }
     tsp_tuner_draw(&run->tuner, app->renderer, car);
     tsp_menu_draw(&run->list, app->renderer);
@@ -272,7 +274,8 @@ static void greet(session *run) {
     app_require(tsp_sound_create(&sound, &run->mixer, NULL), NULL);
     run->show_help = true;
     if (run->app.notice.until == 0) {
-        tsp_loop_notify(&run->app, "It drives itself until you press W");
+        tsp_loop_notify(&run->app, "It drives itself until you press %s",
+                        tsp_window_is_touch_screen(run->app.window) ? "an arrow" : "W");
         run->app.notice.until = 8;
     }
 }

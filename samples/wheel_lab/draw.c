@@ -161,9 +161,8 @@ static void draw_true_spoke_marker(tsp_renderer *renderer, const lab *state, con
     tsp_overlay_triangle(renderer, x, y, tsp_rgb(GREEN));
 }
 
-/* Renders a panel's view of the watched wheel into `area`. */
-static void draw_picture(tsp_renderer *renderer, const lab *state, const lab_view *view,
-                         const panel *pane, tsp_rect area) {
+void lab_draw_picture(tsp_renderer *renderer, const lab *state, const lab_view *view,
+                      const panel *pane, tsp_rect area) {
     tsp_vec3 hub =
         tsp_mat4_column(&pane->frame.matrices[pane->nodes[HUB_NODE(WATCHED_WHEEL)].index], 3);
     float radius = tsp_vehicle_get_wheel(state->car, WATCHED_WHEEL).radius;
@@ -245,6 +244,11 @@ static void draw_card(tsp_renderer *renderer, const lab *state, const panel *pan
     draw_curve(renderer, state, pane->plot, plot, 1.5F * unit, WHITE);
 }
 
+/* Whether the window is taller than it is wide, as on a phone. The panels then take two rows. */
+static bool is_upright(tsp_rect whole) {
+    return whole.height > whole.width;
+}
+
 static void draw_header_and_footer(tsp_loop *app, const lab *state, tsp_rect whole, float unit) {
     tsp_renderer *renderer = app->renderer;
     tsp_wheel_state wheel = tsp_vehicle_get_wheel(state->car, WATCHED_WHEEL);
@@ -255,34 +259,41 @@ static void draw_header_and_footer(tsp_loop *app, const lab *state, tsp_rect who
                       "%g ticks/s   %.0f km/h   %.0f° a tick", app->def.tps,
                       3.6 * fabsf(tsp_vehicle_get_state(state->car).speed),
                       fabsf(wheel.turned) / TSP_DEGREE);
-    tsp_overlay_text(renderer, whole.width - MARGIN * unit, 20 * unit,
-                     text_style(19 * unit, GREEN, TSP_FONT_REGULAR, TSP_ALIGN_RIGHT),
-                     "▼ where the red spoke really is");
     float top = whole.height - FOOTER_HEIGHT * unit;
     tsp_overlay_rect(renderer, (tsp_rect){0, top, whole.width, FOOTER_HEIGHT * unit + 1}, 0,
                      tsp_rgb(BACKGROUND));
-    tsp_overlay_text(
-        renderer, whole.width / 2, top + 9 * unit,
-        text_style(16 * unit, GREY, TSP_FONT_REGULAR, TSP_ALIGN_CENTRE),
-        "← → tick rate     ↑ ↓ speed     A automatic     S slow motion     Space pause     "
-        "B spin blur     Tab choose     Z enlarge     Esc quit");
+    tsp_overlay_text(renderer, whole.width - MARGIN * unit,
+                     is_upright(whole) ? top + 7 * unit : 20 * unit,
+                     text_style(19 * unit, GREEN, TSP_FONT_REGULAR, TSP_ALIGN_RIGHT),
+                     "▼ where the red spoke really is");
+    bool brief = is_upright(whole) || tsp_window_is_touch_screen(app->window);
+    tsp_overlay_print(
+        renderer, brief ? MARGIN * unit : whole.width / 2, top + 9 * unit,
+        text_style(16 * unit, GREY, TSP_FONT_REGULAR, brief ? TSP_ALIGN_LEFT : TSP_ALIGN_CENTRE),
+        "← → tick rate     ↑ ↓ speed%s",
+        brief ? ""
+              : "     A automatic     S slow motion     Space pause     B spin blur     Tab choose"
+                "     Z enlarge     Esc quit");
 }
 
 void lab_draw(tsp_loop *app, const lab *state, const lab_view *view) {
     tsp_rect whole = tsp_overlay_area(app->renderer);
-    float unit = fminf(whole.width / 1280, whole.height / 720);
+    float unit = is_upright(whole) ? fminf(whole.width / 660, whole.height / 1040)
+                                   : fminf(whole.width / 1280, whole.height / 720);
+    int rows = is_upright(whole) && !view->enlarged ? 2 : 1;
+    int columns = view->enlarged ? 1 : METHOD_COUNT / rows;
     float gap = ceilf(3 * unit);
-    float card_top = roundf(whole.height - (FOOTER_HEIGHT + CARD_HEIGHT) * unit);
-    float width = view->enlarged ? whole.width + gap : (whole.width + gap) / METHOD_COUNT;
-    for (int i = 0; i < METHOD_COUNT; i++) {
-        if (view->enlarged && i != view->chosen) {
-            continue;
-        }
-        float left = view->enlarged ? 0 : roundf(width * (float)i);
-        tsp_rect picture = {left, floorf(HEADER_HEIGHT * unit), roundf(width - gap),
-                            card_top - floorf(HEADER_HEIGHT * unit)};
-        tsp_rect card = {left, card_top, picture.width, CARD_HEIGHT * unit + 1};
-        draw_picture(app->renderer, state, view, &state->panels[i], picture);
+    float width = (whole.width + gap) / (float)columns;
+    float height = (whole.height - (HEADER_HEIGHT + FOOTER_HEIGHT) * unit) / (float)rows;
+    for (int place = 0; place < rows * columns; place++) {
+        int i = view->enlarged ? view->chosen : place;
+        int row = place / columns;
+        float left = roundf(width * (float)(place % columns));
+        float top = floorf(HEADER_HEIGHT * unit + height * (float)row);
+        float card_top = roundf(top + height - CARD_HEIGHT * unit);
+        tsp_rect picture = {left, top, roundf(width - gap), card_top - top};
+        tsp_rect card = {left, card_top, picture.width, CARD_HEIGHT * unit + 2};
+        lab_draw_picture(app->renderer, state, view, &state->panels[i], picture);
         tsp_overlay_rect(app->renderer, card, 0, tsp_rgb(CARD_BACKGROUND));
         if (i == view->chosen) {
             tsp_overlay_rect(app->renderer, (tsp_rect){left, card_top, card.width, gap}, 0,

@@ -191,6 +191,14 @@ void lab_frame(lab *state, float alpha) {
     state->plotted_at = points > 0 ? now : state->plotted_at;
 }
 
+int lab_find_panel(const lab *state, tsp_method method) {
+    int index = 0;
+    while (state->panels[index].method != method) {
+        index++;
+    }
+    return index;
+}
+
 /* Clears each panel's worst error, and the largest angle turned in a tick. */
 void lab_reset_errors(lab *state) {
     state->max_turned = 0;

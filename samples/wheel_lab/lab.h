@@ -77,11 +77,18 @@ void lab_tick(lab *state, double seconds);
 /* Interpolates every panel at the fraction `alpha` of the tick, measures its error, and extends the
  * plots. */
 void lab_frame(lab *state, float alpha);
+
+/* Returns the index of a method's panel. */
+int lab_find_panel(const lab *state, tsp_method method);
 void lab_reset_errors(lab *state);
 void lab_stop(lab *state);
 
 /* draw.c */
 void lab_build_meshes(tsp_loop *app, const lab *state, lab_view *view);
+
+/* Renders a panel's view of the watched wheel into `area`. */
+void lab_draw_picture(tsp_renderer *renderer, const lab *state, const lab_view *view,
+                      const panel *pane, tsp_rect area);
 void lab_draw(tsp_loop *app, const lab *state, const lab_view *view);
 
 #endif

@@ -88,8 +88,6 @@ int main(int argc, char **argv) {
     lab_start(&run.state, &options);
     sample_open(&run.app, &options);
     lab_build_meshes(&run.app, &run.state, &run.view);
-    while (run.state.panels[run.view.chosen].method != options.loop.method) {
-        run.view.chosen++;
-    }
+    run.view.chosen = lab_find_panel(&run.state, options.loop.method);
     return sample_run(&run.app, play_frame, finish, &run);
 }

@@ -19,5 +19,14 @@ function(tsp_add_page page template program title keys)
     target_sources(truespin_site PRIVATE ${site}/${page}.html)
 endfunction()
 
+# The front page draws with the wheel lab's code.
+set(lab ${PROJECT_SOURCE_DIR}/samples/wheel_lab)
+tsp_add_program(wheels SOURCES wheels.c ${lab}/draw.c ${lab}/drive.c LINKS sample_common)
+
+tsp_add_page(index index.html wheels "" "")
+tsp_add_page(racer game.html racer "Racer"
+             "Tab=Menu,Enter=OK,KeyC=Camera,KeyR=Respawn,Space=Drift")
+tsp_add_page(wheel_lab game.html wheel_lab "Wheel lab"
+             "Tab=Choose,KeyZ=Enlarge,KeyS=Slow,KeyB=Blur,Space=Pause")
 tsp_add_page(truck_town game.html truck_town "Truck Town"
              "Tab=Menu,KeyC=Camera,KeyV=Vehicle,KeyR=Respawn,Space=Drift")

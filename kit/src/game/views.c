@@ -35,7 +35,7 @@ void tsp_game_hud(tsp_game *game, int player) {
     } else {
         tsp_hud_standings(renderer, area, game->race, game->cars, me);
     }
-    if (game->help && player == 0) {
+    if (game->help && player == 0 && !tsp_window_is_touch_screen(game->loop->window)) {
         tsp_hud_help(renderer, area, game->help);
     }
 }
