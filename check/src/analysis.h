@@ -288,7 +288,6 @@ static inline double instant_of(const analysis *work, const drawn_pose *row) {
     return work->frame_states[row->frame].instant - work->tracks[row->node].own_delay;
 }
 
-/* The segment that ends at a keyframe. */
 static inline const segment *segment_of(const analysis *work, const keyframe *at) {
     return &work->segments[at - work->keys];
 }

@@ -28,7 +28,6 @@ static tsp_vec3 implied_position(const observation *obs) {
                  : tsp_vec3_sub(obs->local.position, tspi_offset_from_curve(obs, POSITION));
 }
 
-/* Gives the drawn and the expected distance to the node's rigid partner. */
 static bool read_distance(const plot_state *state, const observation *obs, double values[2]) {
     const drawn_pose *other = tspi_drawn_pose(state->work, state->other, obs->row->frame);
     const rigid_pair *pairs = state->work->tracks[state->node].pairs;

@@ -1,7 +1,5 @@
-/* Sets where the parts of a long trace meet.
- *
- * Parts overlap, so that each frame is judged with the frames before and after it. Exactly one part
- * reports on each frame. */
+/* Sets where the parts of a long trace meet. They overlap, so that each frame is judged with the
+ * frames before and after it, but exactly one reports on it. */
 #include "delay.h"
 
 #define NEARBY_TICKS 8   /* on each side of a segment, that affect its bounds */

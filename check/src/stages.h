@@ -57,10 +57,8 @@ void tspi_find_stepped(analysis *work, delay_model model);
 /* parts.c: how many ticks at each end of a part are only context. */
 size_t tspi_tick_margin(size_t ticks);
 
-/* Sets the range of frames that this part reports on. */
+/* These set the frames that this part reports on, and what the next part starts from. */
 void tspi_set_report_range(analysis *work);
-
-/* Works out which frames the next part keeps, and the delay that it starts from. */
 part_boundary tspi_find_part_boundary(const analysis *work);
 
 /* scan.c: records the outliers of all frames, starting from that delay. */

@@ -26,6 +26,24 @@ static bool is_near(const track_store *store, size_t station, size_t *other, dou
     return spare <= 0;
 }
 
+/* The greatest difference in height between two neighbouring stations, or 1 mm. */
+static double steepest_step(const track_store *store) {
+    double most = 1e-3;
+    for (size_t i = 1; i < store->track.station_count; i++) {
+        most = dmax(most, fabs(store->points[i].centre.y - store->points[i - 1].centre.y));
+    }
+    return most;
+}
+
+/* The same as is_near() for heights, with a `step` from steepest_step(). Without it, each station
+ * of a helix would meet every turn. */
+static bool is_level(const track_store *store, size_t station, size_t *other, double reach,
+                     double step) {
+    double spare = fabs(store->points[*other].centre.y - store->points[station].centre.y) - reach;
+    *other += spare > 0 ? (size_t)dmin(0.9 * spare / step, 1e9) : 0;
+    return spare <= 0;
+}
+
 /* The number of stations between two, the short way round a circuit. */
 static long stations_apart(const tsp_track *track, size_t a, size_t b) {
     long apart = labs((long)a - (long)b);
@@ -70,14 +88,19 @@ static bool raise_bridge(track_store *store, size_t a, size_t b) {
 void tspi_raise_bridges(track_store *store) {
     const tsp_track *track = &store->track;
     int raised = 0;
+    double step = steepest_step(store);
     /* One bridge's ramp may spoil another crossing, so look again until none moves. */
     for (int before = -1; before < raised && raised < MAX_BRIDGES;) {
         before = raised;
         for (size_t a = 0; a < span_count(track) && raised < MAX_BRIDGES; a++) {
             for (size_t b = a + 4; b < span_count(track); b++) {
-                raised += is_near(store, a, &b, 2.5 * track->spacing) &&
-                          stations_apart(track, a, b) > 8 && spans_cross(store, a, b) &&
-                          raise_bridge(store, a, b);
+                if (is_level(store, a, &b, BRIDGE_HEIGHT * track->width, step) &&
+                    is_near(store, a, &b, 2.5 * track->spacing) &&
+                    stations_apart(track, a, b) > 8 && spans_cross(store, a, b) &&
+                    raise_bridge(store, a, b)) {
+                    raised++;
+                    step = steepest_step(store);
+                }
             }
         }
     }
@@ -113,14 +136,17 @@ static tsp_result check_overlap(const tsp_track *track, size_t a, size_t b, tsp_
 }
 
 /* Sets one station's `barrier` and `bridge` from the stations near it. */
-static tsp_result fit_barrier(track_store *store, size_t index, tsp_error *error) {
+static tsp_result fit_barrier(track_store *store, size_t index, double step, tsp_error *error) {
     const tsp_track *track = &store->track;
     tsp_station *station = &store->stations[index];
     float wanted = track->def.verge * track->width;
     float reach = 2 * wanted + 1.2F * (station->width[TSP_LEFT] + station->width[TSP_RIGHT]);
     float verge[2] = {wanted, wanted};
     for (size_t k = 0; k < track->station_count; k++) {
-        if (is_near(store, index, &k, reach) && k != index) {
+        /* A road far below matters only until the station is known to be a bridge. */
+        bool below = !station->bridge && track->stations[k].centre.y < station->centre.y;
+        if ((below || is_level(store, index, &k, BRIDGE_HEIGHT * track->width, step)) &&
+            is_near(store, index, &k, reach) && k != index) {
             float over = station->centre.y - track->stations[k].centre.y;
             if (fabsf(over) < HEADROOM * track->width) {
                 TRY(check_overlap(track, index, k, error));
@@ -140,8 +166,9 @@ static tsp_result fit_barrier(track_store *store, size_t index, tsp_error *error
 tsp_result tspi_fit_barriers(track_store *store, tsp_error *error) {
     const tsp_track *track = &store->track;
     long count = (long)track->station_count;
+    double step = steepest_step(store);
     for (long i = 0; i < count; i++) {
-        TRY(fit_barrier(store, (size_t)i, error));
+        TRY(fit_barrier(store, (size_t)i, step, error));
     }
     /* Let the verges widen only gradually, in either direction. */
     float flare = BARRIER_FLARE * (float)track->spacing;

@@ -12,7 +12,6 @@
 #define LONGEST_TURN 200    /* more fits only by chance */
 #define RATE_TOLERANCE 0.02 /* of the rotation, or of a radian, by which a rate may miss */
 
-/* A node at its last tick. */
 typedef struct last_tick {
     double time;
     double span; /* s since the tick before */

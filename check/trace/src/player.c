@@ -7,16 +7,14 @@
 #include <float.h>
 
 /* Times in files are rounded. An instant within TICK_SLACK seconds of a tick counts as that tick,
- * which covers six decimals. Past the last tick, END_SLACK covers four, so that the last frame is
- * kept. */
+ * which covers six decimals. END_SLACK covers four, to keep the last frame. */
 static const double TICK_SLACK = 6e-7;
 static const double END_SLACK = 5e-5;
 
-/* The scene node that has a name. */
 typedef struct node_record {
     tsp_node_id node;
-    uint64_t tick; /* the last tick that had a row for it, from 1 */
-    size_t line;   /* of that row */
+    uint64_t tick;    /* the last tick that had a row for it, from 1 */
+    size_t line, row; /* of that row: in the file, and in the player's `rows` */
 } node_record;
 
 /* A row of the tick being played. */
@@ -26,6 +24,7 @@ typedef struct pending_row {
     tsp_tick_event event;
     tsp_sample sample;
     size_t first_key, key_count; /* in the player's `keys` */
+    struct pending_row *waiting; /* a child's row, which waits for this node to be created */
 } pending_row;
 
 struct tsp_player {
@@ -87,7 +86,8 @@ static tsp_result add_row(tsp_player *player, raw_row raw, tsp_error *error) {
                         row->event,
                         row->sample,
                         player->key_count,
-                        row->keys.count};
+                        row->keys.count,
+                        NULL};
     if (made.node == NO_NAME || (has_parent && made.parent == NO_NAME) ||
         !RESERVE(host, player->rows, player->row_capacity, player->row_count + 1) ||
         !RESERVE(host, player->keys, player->key_capacity, player->key_count + made.key_count)) {
@@ -113,11 +113,11 @@ static tsp_result add_row(tsp_player *player, raw_row raw, tsp_error *error) {
     }
     known->tick = player->ticks;
     known->line = line;
+    known->row = player->row_count;
     player->rows[player->row_count++] = made;
     return TSP_OK;
 }
 
-/* Collects all rows of the next tick. */
 static tsp_result read_tick(tsp_player *player, tsp_error *error) {
     if (!tspi_name_map_prune(&player->nodes, &player->host, record_is_alive, player->scene)) {
         return FAIL_NO_MEMORY(error);
@@ -134,8 +134,6 @@ static tsp_result read_tick(tsp_player *player, tsp_error *error) {
     return TSP_OK;
 }
 
-/* Creates the row's node if it is new. If its parent's row comes later in the tick, attach_node()
- * sets the parent. */
 static tsp_result create_node(tsp_player *player, const pending_row *row) {
     if (row->event == TSP_TICK_REMOVE || exists(player, row->node)) {
         return TSP_OK;
@@ -149,12 +147,27 @@ static tsp_result create_node(tsp_player *player, const pending_row *row) {
     return tsp_node_set_name(player->scene, *node, name_of(player, row->node));
 }
 
-/* Gives the node its parent. Fails with TSP_STALE_ID if the parent does not exist, and TSP_INVALID
- * for a loop. */
-static tsp_result attach_node(tsp_player *player, const pending_row *row) {
-    if (row->event == TSP_TICK_REMOVE) {
-        return TSP_OK;
+/* Creates the row's node if it is new, after its new ancestors: reparenting is slow in a deep tree.
+ */
+static tsp_result create_branch(tsp_player *player, const pending_row *row) {
+    pending_row *top = &player->rows[row - player->rows];
+    while (top->parent != NO_NAME && !exists(player, top->parent) &&
+           record_of(player, top->parent)->tick == player->ticks) {
+        pending_row *above = &player->rows[record_of(player, top->parent)->row];
+        if (above->waiting || above == row) {
+            return create_node(player, row); /* a loop, which attach_node() refuses */
+        }
+        above->waiting = top;
+        top = above;
     }
+    for (; top; top = top == row ? NULL : top->waiting) {
+        TRY(create_node(player, top));
+    }
+    return TSP_OK;
+}
+
+/* Gives the node its parent. Fails with TSP_STALE_ID for a missing one, TSP_INVALID for a loop. */
+static tsp_result attach_node(tsp_player *player, const pending_row *row) {
     if (row->parent != NO_NAME && !exists(player, row->parent)) {
         return TSP_STALE_ID;
     }
@@ -175,9 +188,6 @@ static tsp_result attach_or_detach(tsp_player *player, const pending_row *row) {
 }
 
 static tsp_result set_node_state(tsp_player *player, const pending_row *row) {
-    if (row->event == TSP_TICK_REMOVE) {
-        return TSP_OK;
-    }
     tsp_scene *scene = player->scene;
     tsp_node_id node = node_of(player, row->node);
     /* Set the mode explicitly, so that no node inherits "off" from its parent. */
@@ -188,18 +198,17 @@ static tsp_result set_node_state(tsp_player *player, const pending_row *row) {
 }
 
 static tsp_result set_node_keys(tsp_player *player, const pending_row *row) {
-    return row->event == TSP_TICK_REMOVE || row->key_count == 0
+    return row->key_count == 0
                ? TSP_OK
                : tsp_node_set_keys(player->scene, node_of(player, row->node),
                                    (tsp_tick_keys){&player->keys[row->first_key], row->key_count});
 }
 
 static tsp_result remove_node(tsp_player *player, const pending_row *row) {
-    bool due = row->event == TSP_TICK_REMOVE && exists(player, row->node);
-    return due ? tsp_node_destroy(player->scene, node_of(player, row->node)) : TSP_OK;
+    return exists(player, row->node) ? tsp_node_destroy(player->scene, node_of(player, row->node))
+                                     : TSP_OK;
 }
 
-/* Turns the failure of a stage into a message with the row's line. */
 static tsp_result explain_failure(const tsp_player *player, const pending_row *row,
                                   tsp_result result, tsp_error *error) {
     size_t line = record_of(player, row->node)->line;
@@ -225,12 +234,10 @@ static tsp_result pass_on(tsp_result result, tsp_error *error) {
     return result == TSP_OK ? result : FAIL(error, result, "%s", tsp_last_error()->message);
 }
 
-/* Reads the next tick, and applies it to the scene. */
 static tsp_result play_tick(tsp_player *player, tsp_error *error) {
-    /* Each stage is done for all rows before the next, so that the order of the rows does not
-     * matter. */
+    /* Each stage is done for all rows before the next, so that their order does not matter. */
     static tsp_result (*const stages[])(tsp_player *, const pending_row *) = {
-        create_node, attach_or_detach, attach_node, set_node_state, set_node_keys, remove_node};
+        create_branch, attach_or_detach, attach_node, set_node_state, set_node_keys, remove_node};
     TRY(read_tick(player, error));
     double seconds = player->ticks == 1 ? 1 : player->time - player->previous;
     if (seconds > TSP_MAX_TICK_SECONDS) {
@@ -241,7 +248,10 @@ static tsp_result play_tick(tsp_player *player, tsp_error *error) {
     TRY(pass_on(tsp_scene_begin_tick(player->scene, seconds), error));
     for (size_t stage = 0; stage < COUNT_OF(stages); stage++) {
         for (const pending_row *row = player->rows; row < player->rows + player->row_count; row++) {
-            tsp_result result = stages[stage](player, row);
+            /* A row that removes its node takes part in the last stage only, and no other row does.
+             */
+            bool due = (row->event == TSP_TICK_REMOVE) == (stages[stage] == remove_node);
+            tsp_result result = due ? stages[stage](player, row) : TSP_OK;
             if (result != TSP_OK) {
                 return explain_failure(player, row, result, error);
             }
