@@ -21,8 +21,7 @@
 #define SHORTEST_FRAME 1e-4  /* s; none draws faster */
 #define DEGREE ((float)TSP_DEGREE)
 
-/* The conventions that a rate may be in. If several fit, the earlier is named first,
- * because an option is easier to try than a new log. */
+/* If several fit, the earlier is named first: an option is easier to try than a new log. */
 static const struct {
     float factor;
     enum {
@@ -133,7 +132,6 @@ typedef struct fit_options {
     bool lenient;    /* allow for expected_error() */
 } fit_options;
 
-/* Tests a sample of the track's keyframes against the conventions. */
 static fit_counts count_fits(const analysis *work, const track *of, fit_options options) {
     fit_counts fits = {0};
     const keyframe *first = &work->keys[of->first];

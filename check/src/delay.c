@@ -18,7 +18,6 @@ static const int GRIDS[2][2] = {{3, 24}, {32, 192}};
 #define FEWEST_FRAMES 4  /* to seek a new delay in */
 #define WINDOW_FRAMES 16 /* the least; the most is MOST_TRIES */
 
-/* The channels that a fit uses. */
 typedef enum channel_set {
     POSITIONS_ONLY, /* the positions of nodes that travel */
     ALL_BUT_FAST_SPINS,
@@ -105,7 +104,6 @@ static double pose_cost(const delay_fit *fit, const drawn_pose *row, delay_model
     return logf(product);
 }
 
-/* Makes that delay the best if its cost is lower. */
 static void try_delay(delay_fit *fit, delay_model model) {
     double cost = 0;
     for (int i = 0; i < fit->count && cost < fit->cost; i++) {
@@ -163,14 +161,14 @@ bool tspi_clocks_are_apart(const analysis *work) {
            work->ticks[0] > work->frames[work->checker->frames.count - 1];
 }
 
-delay_model tspi_find_delay(const analysis *work) {
+delay_model tspi_find_delay(const analysis *work, const delay_model *first) {
     delay_fit fit = sample_poses(work, 0, work->frame_count, false);
     double tick = work->tick_seconds;
     /* The usual delays come first, and win a tie. Then come those that line the traces up. */
     double starts = work->checker->frames.start - work->checker->ticks.start;
     double ends = work->frames[work->frame_count - 1] - work->ticks[work->tick_count - 1];
-    if (fit.count == 0 && tspi_clocks_are_apart(work)) {
-        return (delay_model){false, starts};
+    if (fit.count == 0 && (first || tspi_clocks_are_apart(work))) {
+        return first ? *first : (delay_model){false, starts};
     }
     bool late_start = starts > tick / 2;
     double usual[] = {late_start ? tick : 0, late_start ? 0 : tick, 2 * tick};

@@ -21,8 +21,8 @@ static inline bool observe_at_delay(const analysis *work, const drawn_pose *row,
 /* Whether one trace ends before the other begins, by their own clocks. */
 bool tspi_clocks_are_apart(const analysis *work);
 
-/* The delay that fits the whole trace best. */
-delay_model tspi_find_delay(const analysis *work);
+/* The delay that fits the whole trace best; or `first`, if that is given and nothing shows one. */
+delay_model tspi_find_delay(const analysis *work, const delay_model *first);
 
 /* How many frames tspi_find_new_delay() looks at. */
 size_t tspi_delay_window(const analysis *work);

@@ -78,8 +78,10 @@ static tsp_result run_analysis(analysis *work, pass *known, tsp_error *error) {
         work->tracks[node].own_delay = known->own_delays[node];
     }
     tspi_set_report_range(work);
-    known->delay = known->has_delay ? known->delay : tspi_find_delay(work);
-    tspi_find_stepped(work, known->delay);
+    known->delay = known->has_delay ? known->delay : tspi_find_delay(work, NULL);
+    if (tspi_find_stepped(work, known->delay) && !known->has_delay) {
+        known->delay = tspi_find_delay(work, &known->delay);
+    }
     known->has_delay = true;
     TRY(tspi_scan_frames(work, known->delay, error));
     tspi_diagnose(work);

@@ -17,7 +17,6 @@ typedef struct segment_context {
     float span;
 } segment_context;
 
-/* Loosens the bounds of a path. */
 static inline void widen(channel_path *path, float along, float across) {
     path->along += along;
     path->across += across;

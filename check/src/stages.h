@@ -51,8 +51,8 @@ void tspi_build_segments(analysis *work);
 /* rigid_pairs.c: fills in each track's `pairs`. */
 tsp_result tspi_find_rigid_pairs(analysis *work, tsp_error *error);
 
-/* stepped.c: sets each track's `stepped` flags. */
-void tspi_find_stepped(analysis *work, delay_model model);
+/* stepped.c: sets each track's `stepped` flags, and returns whether any is set. */
+bool tspi_find_stepped(analysis *work, delay_model model);
 
 /* parts.c: how many ticks at each end of a part are only context. */
 size_t tspi_tick_margin(size_t ticks);

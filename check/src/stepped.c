@@ -59,11 +59,14 @@ static bool is_stepped(const analysis *work, uint32_t node, channel c, delay_mod
     return held >= FEWEST_HELD && blended < 2;
 }
 
-void tspi_find_stepped(analysis *work, delay_model model) {
+bool tspi_find_stepped(analysis *work, delay_model model) {
+    bool any = false;
     for (uint32_t node = 0; node < work->node_count; node++) {
         track *of = &work->tracks[node];
         for (channel c = 0; c < CHANNELS; c++) {
             of->stepped[c] = of->travel[c] > 0 && is_stepped(work, node, c, model);
+            any |= of->stepped[c];
         }
     }
+    return any;
 }
