@@ -65,6 +65,13 @@ static tsp_result no_input(tsp_game *game, int player) {
     return tsp_race_set_human(game->race, game->players[player].car, false);
 }
 
+/* Keeps the car to the left of the menu. */
+static tsp_view beside_menu(tsp_game *game, int player) {
+    tsp_view view = tsp_game_camera(game, player);
+    view.lens.offset_x = 0.33F;
+    return view;
+}
+
 static void draw_start_menu(tsp_game *game, int player) {
     (void)player;
     tsp_renderer *renderer = game->loop->renderer;
@@ -103,6 +110,7 @@ tsp_result session_change(session *run, const setup *wanted, bool racing, tsp_er
     if (!racing) {
         game->def.hooks.menu = no_menu;
         game->def.hooks.send = no_input;
+        game->def.hooks.camera = beside_menu;
         game->def.hooks.hud = draw_start_menu;
         game->players[0].camera.kind = TSP_CAMERA_TRACKSIDE;
         return TSP_OK;

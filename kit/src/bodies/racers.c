@@ -88,7 +88,6 @@ static void build_gt(body_kit *kit) {
     tsp_sketch_rounded_box(kit->trim, RUBBER, AT(0, 0.27, 2.25), AT(1, 0.18, 0.1));
     for (int side = 0; side < 2; side++) {
         tsp_sketch s = tsp_sketch_mirrored(kit->paint, side);
-        tsp_sketch_rod(s, CREAM, AT(0.94, 0.48, 0), AT(0.975, 0.48, 0), 0.19);
         tsp_sketch_box(s, RUBBER, AT(0.98, 0.13, 0), AT(0.1, 0.04, 1.8));
         for (int fin = 0; fin < 3; fin++) {
             tsp_sketch_box(s, RUBBER, AT(0.15 + 0.28 * fin, 0.24, -2.12), AT(0.02, 0.2, 0.36));

@@ -18,15 +18,17 @@ static tsp_vec3 car_to_scene(tsp_pose car, tsp_vec3 point) {
 }
 
 /* Casts a sphere from `target` towards `eye`, and returns the fraction of the distance that is free
- * of static obstacles, but at least a quarter. */
-static float unobstructed_fraction(const tsp_drawn_car *car, tsp_vec3 target, tsp_vec3 eye) {
+ * of obstacles, but at least a quarter. */
+static float unobstructed_fraction(const tsp_drawn_car *car, tsp_vec3 target, tsp_vec3 eye,
+                                   bool static_only) {
     tsp_dvec3 origin = tsp_scene_origin(car->scene);
     float length = tsp_vec3_distance(eye, target);
     tsp_ray ray =
         tsp_ray_from((tsp_dvec3){origin.x + target.x, origin.y + target.y, origin.z + target.z},
                      tsp_vec3_sub(eye, target), length);
     ray.radius = 0.03F * length;
-    ray.static_only = true;
+    ray.static_only = static_only;
+    ray.ignore = tsp_vehicle_body(car->vehicle);
     ray.mask = ~TSP_THIN_OBSTACLE_CATEGORY;
     tsp_ray_hit hit;
     return tsp_world_cast_ray(car->world, &ray, &hit) == TSP_OK
@@ -73,12 +75,14 @@ static tsp_view chase_view(tsp_camera_rig *rig, const tsp_drawn_car *car, tsp_po
         tilt);
     target = tsp_vec3_lerp(target, car_to_scene(pose, AT(0, rig->chase.look_height, 0)), tilt);
     tsp_vec3 up = tsp_vec3_lerp(AT(0, 1, 0), tsp_quat_rotate(pose.rotation, AT(0, 1, 0)), tilt);
-    *clear = unobstructed_fraction(car, target, eye);
+    *clear = unobstructed_fraction(car, target, eye, true);
     return look_at(tsp_vec3_lerp(target, eye, fminf(*clear, rig->smoothed.value.y)), target, up);
 }
 
-/* Returns the view of a camera that is fixed to the car: the cockpit, bonnet or wheel camera. */
-static tsp_view mounted_view(const tsp_camera_rig *rig, const tsp_drawn_car *car, tsp_pose pose) {
+/* Returns the view of a camera that is fixed to the car: the cockpit, bonnet or wheel camera. The
+ * last sets `*clear` as the chase camera does, and moves in from a car alongside too. */
+static tsp_view mounted_view(const tsp_camera_rig *rig, const tsp_drawn_car *car, tsp_pose pose,
+                             float *clear) {
     tsp_bounds body = tsp_car_look_bounds(&car->file.vehicle.chassis);
     tsp_quat turn = tsp_quat_about(AT(0, 1, 0), rig->smoothed.value.z);
     if (rig->kind == TSP_CAMERA_COCKPIT) {
@@ -99,8 +103,14 @@ static tsp_view mounted_view(const tsp_camera_rig *rig, const tsp_drawn_car *car
     tsp_vec3 arm =
         tsp_quat_rotate(turn, AT(body.high.x + 0.62F * length, 0.05F * length, 0.5F * length));
     tsp_vec3 target = AT(0, 0.42F * body.high.y, 0.1F * length);
-    return look_at(car_to_scene(pose, tsp_vec3_add(target, arm)), car_to_scene(pose, target),
-                   AT(0, 1, 0));
+    tsp_vec3 eye = car_to_scene(pose, tsp_vec3_add(target, arm));
+    target = car_to_scene(pose, target);
+    *clear = unobstructed_fraction(car, target, eye, false);
+    float reach = fminf(*clear, rig->smoothed.value.y);
+    /* It rises as it moves in, so that it stays outside both cars. */
+    eye = tsp_vec3_add_scaled(tsp_vec3_lerp(target, eye, (1 + 2 * reach) / 3), AT(0, 1 - reach, 0),
+                              2.5F * body.high.y);
+    return look_at(eye, target, AT(0, 1, 0));
 }
 
 /* Returns a view that is zoomed so that a car of that length keeps its size. */
@@ -118,8 +128,10 @@ tsp_view tsp_trackside_view(const tsp_track *track, tsp_vec3 target, float lengt
     size_t post = (near + apart / 2) / apart * apart;
     size_t last = track->station_count - 1;
     const tsp_station *at = &track->stations[post <= last ? post : track->closed ? 0 : last];
-    tsp_vec3 eye = tsp_vec3_add_scaled(at->centre, at->left, 0.9F * at->barrier[TSP_LEFT]);
-    eye.y += 0.25F * track->width;
+    /* From the outside of a bend, and over the hoardings, nothing hides the road. */
+    float offset = at->curvature > 0 ? -at->barrier[TSP_RIGHT] : at->barrier[TSP_LEFT];
+    tsp_vec3 eye = tsp_vec3_add_scaled(at->centre, at->left, 0.8F * offset);
+    eye.y += 0.4F * track->width;
     return zoomed_view(eye, target, length);
 }
 
@@ -133,9 +145,10 @@ static tsp_view roadside_view(tsp_camera_rig *rig, const tsp_drawn_car *car, tsp
         return tsp_trackside_view(rig->track, target, size.z);
     }
     if (cut || tsp_vec3_distance(rig->post, target) > 12 * size.z ||
-        unobstructed_fraction(car, target, rig->post) < 0.9F) {
+        unobstructed_fraction(car, target, rig->post, true) < 0.9F) {
         tsp_vec3 ahead = car_to_scene(pose, AT(2.2F * size.x, 2 * size.y, 9 * size.z));
-        rig->post = tsp_vec3_lerp(target, ahead, 0.9F * unobstructed_fraction(car, target, ahead));
+        rig->post =
+            tsp_vec3_lerp(target, ahead, 0.9F * unobstructed_fraction(car, target, ahead, true));
     }
     return zoomed_view(rig->post, target, size.z);
 }
@@ -162,7 +175,7 @@ tsp_view tsp_camera_rig_follow(tsp_camera_rig *rig, const tsp_drawn_car *car,
         return roadside_view(rig, car, pose, cut);
     }
     if (rig->kind != TSP_CAMERA_CHASE && rig->kind != TSP_CAMERA_OVERHEAD) {
-        view = mounted_view(rig, car, pose);
+        view = mounted_view(rig, car, pose, &clear);
     }
     /* The camera moves in at once when something blocks it, and moves out again smoothly. */
     rig->smoothed.value.y = fminf(rig->smoothed.value.y, clear);

@@ -93,7 +93,8 @@ void tsp_hud_timing(tsp_renderer *renderer, tsp_rect area, const tsp_race *race,
     tsp_standing mine = tsp_race_standing(race, me);
     double lap = mine.timer.time - mine.timer.lap_began - (tsp_race_time(race) - now);
     panel(on, 18, 18, 220, 150);
-    WRITE(on, 32, 26, 46, AMBER, LEFT, "%d/%d", mine.position, tsp_race_car_count(race));
+    WRITE(on, 32, 26, tsp_race_car_count(race) > 9 ? 38 : 46, AMBER, LEFT, "%d/%d", mine.position,
+          tsp_race_car_count(race));
     WRITE(on, 224, 40, 20, WHITE, RIGHT, "Lap %d/%d", mine.lap_count + !mine.finished,
           tsp_race_settings(race)->laps);
     WRITE(on, 32, 84, 18, WHITE, LEFT, "Time\nLast\nBest");
