@@ -37,9 +37,10 @@ export class Tab {
     const page = await browser.newPage(device);
     page.setDefaultTimeout(120_000);
     const errors = watchErrors(page);
-    const tab = Object.assign(new Tab(), { page, errors, printed: '' });
+    const tab = Object.assign(new Tab(), { page, errors, printed: '', warned: '' });
     page.on('console', (message) => {
       if (message.type() === 'log') tab.printed += message.text();
+      if (message.type() === 'warning') tab.warned += message.text();
       if (/INVALID_|RENDER WARNING/.test(message.text())) errors.push(message.text());
     });
     page.on('request', (request) => {
@@ -95,9 +96,9 @@ export class Tab {
     await screen.send('Input.dispatchTouchEvent', { type: 'touchEnd', touchPoints: [] });
   }
 
-  /** Presses these keys, which must end the program. Returns the summary that `?json` prints. */
-  async quit(keys = ['Escape']) {
-    await this.press(...keys);
+  /** Ends the program, and returns the summary that `?json` prints. */
+  async quit() {
+    await this.press('Escape');
     await this.runFrames(1, 0);
     assert.equal(await this.page.textContent('#message'), 'Thanks for playing.');
     return JSON.parse(this.printed);
