@@ -100,6 +100,13 @@ game *game_create(const game_def *def, tsp_renderer *renderer) {
     app_require(tsp_world_create(&world, &play->world, &error), &error);
     app_require(tsp_effects_create(&scene.host, &play->effects, &error), &error);
 
+    if (renderer) {
+        tsp_builder *builder = sample_builder();
+        play->owned = tsp_uploads_of(renderer, NULL);
+        play->cockpit = tsp_cockpit_of(&play->owned, builder);
+        tsp_builder_destroy(builder);
+        app_require(tsp_uploads_check(&play->owned, &error), &error);
+    }
     if (def->world) {
         load_world(play, def->world, def->world_scale);
     } else {
@@ -131,6 +138,7 @@ void game_destroy(game *play) {
     }
     tsp_effects_destroy(play->effects);
     tsp_model_look_destroy(&play->model);
+    tsp_uploads_release(&play->owned);
     town_look_destroy(play->scenery);
     town_destroy(play->place);
     tsp_world_destroy(play->world);
@@ -285,6 +293,9 @@ tsp_pass game_draw(game *play) {
     /* Draw the nearest things first, so that the depth test skips the pixels that they hide. */
     for (size_t i = 0; i < play->car_count; i++) {
         tsp_drawn_car_draw(play->cars[i], &play->frame, darkness > 0.25F ? darkness : 0);
+    }
+    if (play->camera.kind == TSP_CAMERA_COCKPIT) {
+        tsp_cockpit_draw(&play->cockpit, play->cars[0]);
     }
     if (play->scenery) {
         town_draw(play->scenery, play->renderer, &play->frame, play->view.position, darkness);

@@ -6,6 +6,7 @@
 #define TRUCK_TOWN_GAME_H
 
 #include <truespin/camera_rig.h>
+#include <truespin/cockpit.h>
 #include <truespin/effects.h>
 #include <truespin/model_look.h>
 
@@ -49,6 +50,8 @@ typedef struct game {
     town *place; /* NULL if the world is an imported model */
     town_look *scenery;
     tsp_model_look model;
+    tsp_uploads owned; /* the meshes of `cockpit` */
+    tsp_cockpit cockpit;
     tsp_bounds bounds; /* of an imported world; a car far below them has fallen off */
     tsp_placement start;
     int scene_number; /* of the scene that the start is in */
