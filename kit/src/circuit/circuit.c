@@ -138,7 +138,6 @@ static void build(site *place) {
     circuit->horizon =
         tsp_item_of(tsp_uploads_built(&circuit->owned, place->builder), TSP_PLAIN_MATERIAL);
     circuit->horizon.casts_shadow = false;
-    circuit->horizon.matrix.m[13] = tsp_bounds_centre(place->track->bounds).y;
 }
 
 static tsp_result check_def(const tsp_circuit_def *def, tsp_error *error) {
@@ -220,6 +219,7 @@ void tsp_circuit_draw(const tsp_circuit *circuit, tsp_vec3 eye) {
     }
     item = circuit->horizon;
     item.matrix.m[12] = eye.x;
+    item.matrix.m[13] = eye.y;
     item.matrix.m[14] = eye.z;
     tsp_draw(renderer, &item);
 }
