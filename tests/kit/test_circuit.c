@@ -78,7 +78,7 @@ static int compare_heights(tsp_renderer *renderer, const tsp_circuit *circuit,
             room > track->spacing && !under_gantry) {
             /* A twisted verge is one creased quad to drive on, and is drawn in strips. */
             assert_near(capture->data[i].depth, hit.distance,
-                        (spot.on_road ? 0.005 : 0.03) * track->width);
+                        (spot.on_road ? 0.005 : 0.01) * track->width);
             compared++;
         }
     }
