@@ -23,7 +23,8 @@ enum {
     ARRIVED = 0x100,
     REPEATED_BYTES = 40, /* a packet repeats this many, or those of the last two if that is more */
     BURST_PACKETS = 8,
-    SKEW_SAMPLES = 64 /* that the means run over */
+    USUAL_QUEUE = 4096, /* bytes */
+    SKEW_SAMPLES = 64   /* that the means run over */
 };
 
 #define SEND_INTERVAL 0.02         /* s */
@@ -34,11 +35,25 @@ enum {
 #define LONGEST_COUNTED_FRAME 0.25 /* s: if this end stalls, the other is not to blame */
 #define OUTLIER_FLOOR 0.02         /* s */
 
+/* Gives back the room that a track or a snapshot took, once that has gone through. */
+static void shrink(channel *line, byte_queue *queue) {
+    bool roomy = queue->capacity > 2 * (size_t)USUAL_QUEUE && queue->size < USUAL_QUEUE / 2;
+    uint8_t *bytes = roomy ? tsp_allocate_raw(line->host, USUAL_QUEUE, 1) : NULL;
+    line->out_of_memory |= roomy && !bytes;
+    if (bytes) {
+        memcpy(bytes, queue->bytes, queue->size);
+        tsp_release(line->host, queue->bytes);
+        queue->bytes = bytes;
+        queue->capacity = USUAL_QUEUE;
+    }
+}
+
 static uint8_t *extend(channel *line, byte_queue *queue, size_t size) {
     if (queue->head > 0 && queue->head >= queue->size / 2) {
         queue->size -= queue->head;
         memmove(queue->bytes, queue->bytes + queue->head, queue->size);
         queue->head = 0;
+        shrink(line, queue);
     }
     if (!RESERVE(line->host, queue->bytes, queue->capacity, queue->size + size)) {
         line->out_of_memory = true;

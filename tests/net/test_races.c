@@ -175,10 +175,10 @@ TEST(sixteen_players_come_and_go_on_a_poor_link_and_never_differ) {
     assert_int_equal(server.players, PLAYERS);
     assert_int_equal(most.desyncs, 0);
     assert_below(fmax(most.sent, most.received), 10000);
-    assert_below((double)memory[1][0], 1.05 * (double)memory[0][0]);
-    /* A client keeps 23 snapshots, and each holds the lap times so far. */
-    double laps = 23.0 * PLAYERS * sizeof(tsp_lap) * tsp_race_standing(all->race, 0).lap_count / 2;
-    assert_below((double)memory[1][1], 1.05 * (double)memory[0][1] + laps);
+    /* Each snapshot holds the lap times so far. A client keeps 23, and the server a few. */
+    double laps = 0.5 * PLAYERS * sizeof(tsp_lap) * tsp_race_standing(all->race, 0).lap_count;
+    assert_below((double)memory[1][0], 1.05 * (double)memory[0][0] + 4 * laps);
+    assert_below((double)memory[1][1], 1.05 * (double)memory[0][1] + 23 * laps);
     assert_below(own, 0.01);
     assert_below(others, 0.3);
     assert_above(status_of(&all->clients[0]).rollbacks, (double)frames / 10);
