@@ -114,6 +114,8 @@ func _start() -> String:
 	_logger.connect("finished", _report)
 	if not _logger.call("open_for_check", _settings, _rolls):
 		return "the check cannot start"
+	if not ResourceLoader.exists(_scene):
+		return "there is no scene %s" % _scene
 	if change_scene_to_file(_scene) != OK:
 		return "%s cannot be loaded; %s" % [_scene, IMPORT_FIRST]
 	return ""
@@ -134,6 +136,9 @@ func _report() -> void:
 		print(reason, ": ", listed, " and %d more" % more if more > 0 else "")
 	var json := FileAccess.get_file_as_string(folder.path_join("check.json"))
 	var verdict: Dictionary = JSON.parse_string(json)
+	var notes: Array = verdict["notes"]
+	if notes.any(func(note: Dictionary) -> bool: return note["kind"] == "whole-turns"):
+		print("In Godot, a script gives a node's turns with TruespinInterpolation3D.set_turn().")
 	if _script_errors.any:
 		_refuse("a script failed, so the scene did not run as it should")
 	elif verdict["faults"] or (_strict and verdict["notes"]):

@@ -86,12 +86,53 @@ static void set_up_body(vehicle *self, int box_count) {
     }
 }
 
+tsp_mat4 vehicle_scale(const vehicle *self) {
+    tsp_pose scaled = tsp_pose_identity();
+    if (Node_is_inside_tree(self->base.object)) {
+        scaled.scale = gd_to_pose(Node3D_get_global_transform(self->base.object)).scale;
+    }
+    return tsp_pose_matrix(scaled);
+}
+
+/* Godot's physics drops a body's scale, so the children take it, and stay as the editor showed. */
+static void hand_down_scale(const vehicle *self) {
+    gd_object *node = self->base.object;
+    tsp_mat4 scale = vehicle_scale(self);
+    tsp_vec3 factors = tsp_v3(scale.m[0], scale.m[5], scale.m[10]);
+    if (tsp_vec3_distance(factors, tsp_v3(1, 1, 1)) < 1e-3F) {
+        return;
+    }
+    for (int64_t i = 0; i < Node_get_child_count(node, false); i++) {
+        gd_object *child = Node_get_child(node, i, false);
+        if (Object_is_class(child, "Node3D") && !Node3D_is_set_as_top_level(child)) {
+            gd_transform_by(child, &scale);
+        }
+        wheel *placed = gd_instance_of(child, &WHEEL_CLASS);
+        if (placed) {
+            placed->radius *= factors.y;
+        }
+    }
+    tsp_pose pose = gd_to_pose(Node3D_get_global_transform(node));
+    Node3D_set_global_transform(node, gd_from_pose(tsp_pose_make(pose.position, pose.rotation)));
+}
+
+/* Whether the trailer that its tractor describes has these wheels. */
+static bool fits_as_trailer(const vehicle *self) {
+    wheel *nodes[TSP_MAX_WHEELS];
+    tsp_placed_wheel places[TSP_MAX_WHEELS];
+    tsp_vehicle_def def = given_def(self);
+    tsp_vec3 origin;
+    return self->tractor &&
+           tsp_vehicle_def_fit_wheels(&def, places, list_wheels(self, nodes, places), &origin,
+                                      NULL) == TSP_OK;
+}
+
 /* A vehicle with no wheel nodes gets them from its model, and a definition too if it has none. */
 static void adopt_model(vehicle *self) {
     self->searched = true;
     tsp_vehicle_def derived;
     if (vehicle_search_model(self, true, &derived) && !gd_to_object(&self->definition) &&
-        !self->tractor) {
+        !fits_as_trailer(self)) {
         self->definition = definition_make(&derived);
     }
 }
@@ -99,6 +140,9 @@ static void adopt_model(vehicle *self) {
 static tsp_result assemble(vehicle *self, bool in_editor, tsp_error *error) {
     wheel *nodes[TSP_MAX_WHEELS];
     tsp_placed_wheel places[TSP_MAX_WHEELS];
+    if (!in_editor && !self->assembled) {
+        hand_down_scale(self);
+    }
     if (!in_editor && !self->searched && list_wheels(self, nodes, places) == 0) {
         adopt_model(self);
     }

@@ -5,6 +5,7 @@
 
 #include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
 
 static void create(void *instance) {
     definition *self = instance;
@@ -72,8 +73,28 @@ static gd_variant _get_list(const definition *self, int64_t index) {
     return get_field(self, index, GD_TYPE(PACKED_FLOAT32_ARRAY));
 }
 
-static tsp_result read_tyre_file(definition *self, const tsp_field *field, const char *path) {
+/* The path at which C can read a file. One that is only in an exported game's pack is copied to a
+ * temporary file, which lasts as long as `copy`. */
+static gd_text readable_path(const char *path, gd_variant *copy) {
     gd_text whole = ProjectSettings_globalize_path(path);
+    struct stat status;
+    if (!FileAccess_file_exists(path) || stat(whole.text, &status) == 0) {
+        return whole;
+    }
+    const char *name = strrchr(path, '/');
+    *copy = FileAccess_create_temp(FileAccess_READ_WRITE, "", name ? name + 1 : path, false);
+    OWNED bytes = FileAccess_get_file_as_bytes(path);
+    gd_object *file = gd_to_object(copy);
+    if (!file || !FileAccess_store_buffer(file, &bytes)) {
+        return whole;
+    }
+    FileAccess_flush(file);
+    return FileAccess_get_path_absolute(file);
+}
+
+static tsp_result read_tyre_file(definition *self, const tsp_field *field, const char *path) {
+    OWNED copy = {0};
+    gd_text whole = readable_path(path, &copy);
     char setting[2 * sizeof whole];
     snprintf(setting, sizeof setting, "%s.%s=%s", field->section, field->key, whole.text);
     tsp_car_def def = tsp_default_car_def();
@@ -134,7 +155,8 @@ static void set_fields(definition *self, const gd_variant *fields) {
 static int64_t load_car_file(definition *self, const char *path) {
     tsp_car_def def = tsp_default_car_def();
     def.host = gd_host();
-    gd_text whole = ProjectSettings_globalize_path(path);
+    OWNED copy = {0};
+    gd_text whole = readable_path(path, &copy);
     if (!gd_check(self->base.object, tsp_car_read(whole.text, &def, NULL, &self->car, NULL))) {
         return GD_ERR_FILE_CANT_READ;
     }

@@ -189,4 +189,12 @@ void gd_return(void *result, gd_type type, gd_variant value);
 
 #include <godot_api.h>
 
+/* Transforms a Node3D in its parent's frame. */
+static inline void gd_transform_by(gd_object *node, const tsp_mat4 *change) {
+    gd_transform before = Node3D_get_transform(node);
+    tsp_mat4 matrix = gd_to_matrix(&before);
+    matrix = tsp_mat4_mul(change, &matrix);
+    Node3D_set_transform(node, gd_from_matrix(&matrix));
+}
+
 #endif

@@ -112,16 +112,12 @@ static void gather_mesh(gathered *all, gd_object *node, uint32_t index) {
     }
 }
 
-static void gather(gathered *all, gd_object *node, int32_t parent) {
+static void gather(gathered *all, gd_object *node, int32_t parent, tsp_mat4 local) {
     tsp_model_node made = {.name = keep_text(all, parent < 0 ? "" : Node_get_name(node).text),
                            .parent = parent,
-                           .local = tsp_mat4_identity(),
-                           .world = tsp_mat4_identity()};
-    if (parent >= 0) {
-        gd_transform local = Node3D_get_transform(node);
-        made.local = gd_to_matrix(&local);
-        made.world = tsp_mat4_mul(&all->nodes[parent].world, &made.local);
-    }
+                           .local = local,
+                           .world = parent < 0 ? local
+                                               : tsp_mat4_mul(&all->nodes[parent].world, &local)};
     size_t index = all->model.node_count++;
     *APPEND(all->nodes, index) = made;
     if (Object_is_class(node, "MeshInstance3D") && VisualInstance3D_get_layer_mask(node)) {
@@ -131,7 +127,8 @@ static void gather(gathered *all, gd_object *node, int32_t parent) {
         gd_object *child = Node_get_child(node, i, false);
         if (Object_is_class(child, "Node3D") && Node3D_is_visible(child) &&
             !Node3D_is_set_as_top_level(child) && !Object_is_class(child, "RigidBody3D")) {
-            gather(all, child, (int32_t)index);
+            gd_transform transform = Node3D_get_transform(child);
+            gather(all, child, (int32_t)index, gd_to_matrix(&transform));
         }
     }
 }
@@ -236,7 +233,7 @@ static void cut_out_wheels(const vehicle *self, gathered *all, const tsp_car_mod
  * meshes. */
 static void search(gathered *all, const vehicle *self, tsp_axis forward) {
     *all = (gathered){.kept = gd_new(GD_TYPE(ARRAY))};
-    gather(all, self->base.object, -1);
+    gather(all, self->base.object, -1, vehicle_scale(self));
     all->model.path = keep_text(all, Node_get_name(self->base.object).text);
     all->model.nodes = all->nodes;
     all->model.meshes = all->meshes;
@@ -271,10 +268,7 @@ static void turn_forward(const vehicle *self, const gathered *all) {
             child = Node_get_parent(child);
         }
         if (child != last) {
-            gd_transform before = Node3D_get_transform(child);
-            tsp_mat4 turned = gd_to_matrix(&before);
-            turned = tsp_mat4_mul(&turn, &turned);
-            Node3D_set_transform(child, gd_from_matrix(&turned));
+            gd_transform_by(child, &turn);
         }
         last = child;
     }
@@ -300,7 +294,9 @@ bool vehicle_search_model(vehicle *self, bool cut, tsp_vehicle_def *derived) {
     }
     const tsp_car_model *car = all.car;
     if (car && car->wheel_problem) {
-        tsp_warn(&host, "no-wheels", "%s: in its model, %s. Give it TruespinWheel3D children",
+        tsp_warn(&host, "no-wheels",
+                 "%s: in its model, %s. Stand it upright at its real size, or give the vehicle "
+                 "TruespinWheel3D children",
                  all.model.path, car->wheel_problem);
     }
     bool found =

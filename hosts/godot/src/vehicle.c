@@ -5,6 +5,7 @@
 #include "definition.h"
 #include "loop.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -134,12 +135,21 @@ static void set_trailer(vehicle *self, gd_object *node) {
     }
 }
 
+static bool is_a_number(const vehicle *self, const char *control, double value) {
+    if (!isfinite((float)value)) {
+        gd_error(self->base.object, "%s cannot be set to %g", control, value);
+    }
+    return isfinite((float)value);
+}
+
 #define CONTROL(getter, name, godot_type, type)                                                    \
     static godot_type getter(const vehicle *self) {                                                \
         return self->controls.name;                                                                \
     }                                                                                              \
     static void set_##name(vehicle *self, godot_type value) {                                      \
-        self->controls.name = (type)value;                                                         \
+        if (is_a_number(self, #name, (double)value)) {                                             \
+            self->controls.name = (type)value;                                                     \
+        }                                                                                          \
     }
 
 CONTROL(get_throttle, throttle, double, float)
@@ -153,6 +163,9 @@ CONTROL(is_manual, manual, bool, bool)
 CONTROL(is_hopping, hop, bool, bool)
 
 static void set_pedals(vehicle *self, double forward, double backward) {
+    if (!is_a_number(self, "a pedal", forward + backward)) {
+        return;
+    }
     tsp_controls pedals = tsp_vehicle_pedals(self->handle, (float)forward, (float)backward);
     self->controls.throttle = pedals.throttle;
     self->controls.brake = pedals.brake;

@@ -68,6 +68,8 @@ vehicle *vehicle_from_id(GDObjectInstanceID id);
 /* assembly.c: makes `def` from the definition and the wheel nodes, and sets the body up, if any of
  * those has changed. A mistake is logged, and leaves the vehicle as it was. */
 void vehicle_assemble(vehicle *self);
+/* The scale that a vehicle's node has in the world. */
+tsp_mat4 vehicle_scale(const vehicle *self);
 
 /* model.c: looks for wheels in the meshes under a vehicle, and derives a definition that suits
  * them. With `cut`, it also makes the wheel nodes, with the model's triangles. Returns whether it

@@ -204,6 +204,15 @@ void worlds_begin_tick(void) {
     }
 }
 
+/* In steps of no length, as when Engine.time_scale is 0, Jolt adds up a body's weight, and the
+ * next real step would drive the vehicle into the ground with the sum. */
+static void cancel_weight(const vehicle *car) {
+    gd_object *state = PhysicsServer3D_body_get_direct_state(car->body);
+    PhysicsServer3D_body_apply_central_force(
+        car->body,
+        tsp_vec3_scale(PhysicsDirectBodyState3D_get_total_gravity(state), -car->def.chassis.mass));
+}
+
 void worlds_step(double seconds) {
     worlds_begin_tick(); /* in case the game was paused when this tick began */
     for (world *home = worlds; home; home = home->next) {
@@ -216,6 +225,9 @@ void worlds_step(double seconds) {
             const vehicle *car = home->link.vehicles[i];
             if (car && car->handle) {
                 gd_check(car->base.object, tsp_vehicle_set_controls(car->handle, car->controls));
+            }
+            if (car && car->handle && seconds == 0) {
+                cancel_weight(car);
             }
         }
         if (home->fleet && seconds >= TSP_MIN_TICK_SECONDS) {

@@ -28,6 +28,18 @@ func test_a_saved_resource_and_a_car_file_hold_every_field() -> void:
 		expect(read.get(key) == definition.get(key), "the same " + key)
 
 
+func test_a_car_file_is_read_from_the_pack_of_an_exported_game() -> void:
+	tuned().save_car_file("user://loose.ini")
+	var packer := PCKPacker.new()
+	packer.pck_start("user://game.pck")
+	packer.add_file("res://cars/packed.ini", "user://loose.ini")
+	packer.flush()
+	ProjectSettings.load_resource_pack("user://game.pck")
+	var read := preset("van")
+	expect(read.load_car_file("res://cars/packed.ini") == OK, "a loaded car file")
+	expect(read.chassis_mass == tuned().chassis_mass, "the same mass")
+
+
 func test_the_inspector_shows_the_fields_in_use_and_resets_them_to_the_preset() -> void:
 	var definition := tuned()
 	var shown: Array[String] = []

@@ -78,6 +78,37 @@ func test_a_model_that_stands_sideways_is_turned() -> void:
 	expect_near(absf(model.basis.z.z), 1, 1e-4, "the model's heading")
 
 
+func test_a_scaled_vehicle_or_parent_keeps_the_size_that_the_editor_shows() -> void:
+	for scale_parent: bool in [false, true]:
+		var car := add_car("")
+		add(make_model(), car)
+		var scaled: Node3D = branch if scale_parent else car
+		scaled.scale = Vector3.ONE * 0.8
+		var derived := car.make_definition_from_model()
+		expect_near(derived.wheel_radius, 0.28, 0.005, "the derived radius")
+		car.position.y = 1
+		await seconds(2)
+		var front := car.get_wheel(0)
+		expect_near(front.global_position.z - car.get_wheel(2).global_position.z, 2.16, 0.01, "the wheelbase")
+		expect_near(front.global_position.y, 0.28, 0.01, "the hub's height")
+		var tyre: MeshInstance3D = front.get_child(0)
+		var drawn := TruespinInterpolation3D.get_drawn_transform(tyre).basis.y.length()
+		expect_near(tyre.get_aabb().size.y * drawn, 0.56, 0.01, "the drawn tyre")
+		car.free()
+
+
+func test_a_model_with_four_wheels_is_towed() -> void:
+	var car := add_car("")
+	car.trailer = add_car("")
+	for body: Node3D in [car, car.trailer]:
+		add(make_model(), body)
+	await start(car)
+	car.throttle = 1
+	await seconds(3)
+	expect(car.trailer.get_speed() > 4 and car.trailer.get_wheels_on_ground() == 4, "towing")
+	expect_near(car.position.z - car.trailer.position.z, 5, 0.8, "a gap between the bodies")
+
+
 func imported(path: String) -> Node3D:
 	var document := GLTFDocument.new()
 	var state := GLTFState.new()

@@ -145,6 +145,17 @@ func test_pausing_freezing_and_leaving_the_tree_lose_nothing() -> void:
 		expect(car.get_wheels_on_ground() == 4 and absf(car.position.y) < 0.02, "standing")
 
 
+func test_a_vehicle_goes_on_level_after_time_stood_still() -> void:
+	var car := add_car()
+	await start(car, 10)
+	Engine.time_scale = 0
+	await frames(60)
+	Engine.time_scale = 1
+	for i: int in 5:
+		await ticks(1)
+		expect_near(car.position.y, 0, 0.01, "the height")
+
+
 func test_each_world_has_its_own_vehicles() -> void:
 	var viewport := SubViewport.new()
 	viewport.own_world_3d = true
@@ -182,6 +193,8 @@ func test_mistakes_are_named_and_change_nothing() -> void:
 		"4 wheels are placed": func() -> void: car.definition.preset = "motorcycle",
 		"chassis_mass": func() -> void: car.mass = 3,
 		"no ground": func() -> void: car.place(Vector3(1e3, 0, 0), 0, 0),
+		"steer cannot be set to nan": func() -> void: car.steer = NAN,
+		"a pedal cannot": func() -> void: car.set_pedals(INF, 0),
 		"no wheel 4": func() -> void: car.get_wheel(4),
 	}
 	for text: String in mistakes:
