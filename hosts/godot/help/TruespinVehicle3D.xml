@@ -100,7 +100,7 @@
 	</methods>
 	<members>
 		<member name="definition" type="TruespinDefinition" setter="set_definition" getter="get_definition">
-			What the vehicle is. Its axles are moved to the wheel nodes. If it is empty, a trailer is described by the definition of the vehicle that tows it, a vehicle whose wheels are found gets one that suits its model, and any other is a van.
+			What the vehicle is. Its axles are moved to the wheel nodes. If it is empty, a trailer is described by the definition of the vehicle that tows it, unless its model has another number of wheels. A vehicle whose wheels are found gets one that suits its model, and any other is a van.
 		</member>
 		<member name="make_definition" type="Callable" setter="" getter="_get_button" hint="TOOL_BUTTON" hint_text="Make Definition from Model" usage="EDITOR">
 			Sets [member definition] from [method make_definition_from_model], so that you can tune it.

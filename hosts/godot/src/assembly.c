@@ -9,19 +9,20 @@
 #include <string.h>
 
 /* A trailer without a definition is described by that of the vehicle that tows it. */
+static const vehicle *describer_of(const vehicle *self) {
+    const vehicle *tractor =
+        gd_to_object(&self->definition) ? NULL : vehicle_from_id(self->tractor);
+    return tractor ? tractor : self;
+}
+
 static const definition *source_of(const vehicle *self) {
-    const vehicle *owner = self;
-    if (!gd_to_object(&self->definition) && vehicle_from_id(self->tractor)) {
-        owner = vehicle_from_id(self->tractor);
-    }
-    return gd_instance_of(gd_to_object(&owner->definition), &DEFINITION_CLASS);
+    return gd_instance_of(gd_to_object(&describer_of(self)->definition), &DEFINITION_CLASS);
 }
 
 static tsp_vehicle_def given_def(const vehicle *self) {
     const definition *source = source_of(self);
     tsp_vehicle_def def = source ? source->car.vehicle : tsp_default_vehicle_def();
-    bool towed = !gd_to_object(&self->definition) && vehicle_from_id(self->tractor);
-    return towed ? tsp_vehicle_def_trailer(&def) : def;
+    return describer_of(self) != self ? tsp_vehicle_def_trailer(&def) : def;
 }
 
 /* Counts all wheel nodes, and lists the first TSP_MAX_WHEELS. */
@@ -191,7 +192,10 @@ void vehicle_assemble(vehicle *self) {
         self->problem = problem;
         Node_update_configuration_warnings(self->base.object);
         if (problem.result != TSP_OK && !in_editor) {
-            gd_error(self->base.object, "%s", problem.message);
+            gd_error(self->base.object, "%s%s", problem.message,
+                     describer_of(self) == self ? ""
+                                                : ". It has no definition, so these are the "
+                                                  "trailer_ fields of the vehicle that tows it");
         }
     }
 }

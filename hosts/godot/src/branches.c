@@ -128,6 +128,11 @@ static tsp_sample rates_of(const followed *f, const tsp_mat4 *matrix) {
         rates.turned = (float)(VehicleWheel3D_get_rpm(f->node) * TSP_TAU / 60 * all.seconds);
         rates.known = TSP_KNOWN_AXLE | TSP_KNOWN_TURNED;
     }
+    /* After a change of the time scale, a body's step is drawn in a tick of another length, and
+     * its velocity would make it overshoot. */
+    if (f->kind & BODY && all.seconds > 0 && all.seconds != tsp_scene_tick_seconds(all.scene)) {
+        rates.known &= ~(unsigned)TSP_KNOWN_VELOCITY;
+    }
     return rates;
 }
 

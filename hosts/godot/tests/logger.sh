@@ -64,9 +64,12 @@ export GODOT_EDITOR_CUSTOM_FEATURES=interpolated
 check 0 no_reset --from 2 --out later
 check 1 quits_early
 check 1 silent_wheel --strict
+says set_turn
 check 2 failing_script
 check 2 fan --seconds soon
 check 2 fan --rolls Scene/nothing=1
+"$GODOT" --headless --script addons/truespin/check.gd -- none.tscn >said 2>&1 || true
+says "there is no scene"
 [[ -f later/check.html && ! -f truespin_traces/check.html ]] || fail "a verdict is missing or stale"
 
 # The autoload writes traces that the command line reads.

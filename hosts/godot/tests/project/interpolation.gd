@@ -142,6 +142,20 @@ func test_the_time_scale_is_followed() -> void:
 		expect_near(await spin_error(node, FAST, 12), 0, 0.1, "the error at %s" % factor)
 
 
+func test_a_body_does_not_run_back_when_the_time_scale_changes() -> void:
+	var body := RigidBody3D.new()
+	body.gravity_scale = 0
+	body.linear_velocity.x = 30
+	add(body, branch)
+	await frames(15)
+	for factor: float in [0.1, 1.0, 0.0, 1.0]:
+		Engine.time_scale = factor
+		for i: int in 24:
+			var before := drawn(body).origin.x
+			await frames(1)
+			expect_near(drawn(body).origin.x - before, 0.25, 0.26, "the way in a frame")
+
+
 func test_several_ticks_in_a_frame_are_drawn_right() -> void:
 	Engine.physics_ticks_per_second = 144
 	each_tick = spin.bind(14.4 * FAST)

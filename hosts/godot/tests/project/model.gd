@@ -82,7 +82,7 @@ func test_a_scaled_vehicle_or_parent_keeps_the_size_that_the_editor_shows() -> v
 	for scale_parent: bool in [false, true]:
 		var car := add_car("")
 		add(make_model(), car)
-		var scaled: Node3D = branch if scale_parent else car
+		var scaled: Node3D = car.get_parent() if scale_parent else car
 		scaled.scale = Vector3.ONE * 0.8
 		var derived := car.make_definition_from_model()
 		expect_near(derived.wheel_radius, 0.28, 0.005, "the derived radius")

@@ -116,6 +116,10 @@ func test_a_trailer_can_be_dropped_and_taken_by_another_vehicle() -> void:
 	await seconds(1)
 	expect(first.trailer == null and absf(trailer.position.x - 30) < 0.5, "a trailer taken")
 	await expect_error("tow itself", func() -> void: trailer.trailer = second)
+	await expect_error("trailer_ fields", func() -> void:
+		first.trailer = add_car("")
+		add_wheels(first.trailer)
+		await ticks(2))
 	second.free()
 	await ticks(2)
 
