@@ -151,6 +151,7 @@ static void add_town_rows(session *run) {
 /* Handles this frame's input, and reloads the car if its file has been saved. */
 static void read_input(session *run) {
     tsp_loop *app = &run->app;
+    run->list.panel = &run->tuner.open;
     tsp_menu_begin(&run->list, app);
     tsp_drawn_car *car = run->play->cars[0];
     tsp_tuner_update(&run->tuner, app, car);

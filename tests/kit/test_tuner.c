@@ -53,10 +53,13 @@ TEST(saving_writes_the_car_file_and_keeps_the_earlier_one) {
     def.car = scratch_file("mine.ini", typed);
     tsp_game *game = start_game(&def);
     float stiffness = def_of(game, 0).suspension.stiffness;
-    static const int keys[] = {F2, ']', F5, ']', F5};
+    static const int keys[] = {F2, ']', F5};
     for (size_t i = 0; i < COUNT_OF(keys); i++) {
         tap(game, keys[i]);
     }
+    assert_contains(game->loop->notice.text, "mine.ini.bak");
+    tap(game, ']');
+    tap(game, F5);
     tsp_car saved;
     assert_ok(tsp_car_load(def.car, NULL, &saved, NULL));
     assert_near(saved.vehicle.suspension.stiffness, def_of(game, 0).suspension.stiffness, 0);
@@ -70,6 +73,21 @@ TEST(saving_writes_the_car_file_and_keeps_the_earlier_one) {
     assert_contains(game->loop->notice.text, "absent/mine.ini");
     assert_ok(tsp_game_restart(game));
     assert_near(def_of(game, 0).suspension.stiffness, saved.vehicle.suspension.stiffness, 0);
+    tsp_game_destroy(game);
+}
+
+TEST(escape_closes_the_menu_and_the_panel_before_the_window) {
+    tsp_game_def def = small_game_def(1);
+    tsp_game *game = start_game(&def);
+    tap(game, F2);
+    tap(game, TSP_KEY_TAB);
+    tap(game, TSP_KEY_ESCAPE);
+    assert_true(game->tuner.open && !game->menu.open);
+    tap(game, TSP_KEY_ESCAPE);
+    assert_false(game->tuner.open);
+    assert_true(tsp_loop_next_frame(game->loop));
+    tap(game, TSP_KEY_ESCAPE);
+    assert_false(tsp_loop_next_frame(game->loop));
     tsp_game_destroy(game);
 }
 
@@ -175,5 +193,6 @@ TEST(two_players_race_by_keys_and_a_slider_changes_a_spring_in_mid_corner) {
 
 RUN_TESTS(cmocka_unit_test(a_spring_that_is_twice_as_stiff_is_compressed_half_as_far),
           cmocka_unit_test(saving_writes_the_car_file_and_keeps_the_earlier_one),
+          cmocka_unit_test(escape_closes_the_menu_and_the_panel_before_the_window),
           cmocka_unit_test(every_slider_of_a_truck_moves_or_says_why_not),
           cmocka_unit_test(two_players_race_by_keys_and_a_slider_changes_a_spring_in_mid_corner))

@@ -34,7 +34,7 @@ players=($!)
 "$truespin" join "$address" --code "$code" --name Bo --lag-ms 150 --jitter-ms 30 --loss-percent 5 \
     --json >bo.json &
 players+=($!)
-"$truespin" join "$address" --code "$code" --name Cy &
+"$truespin" join "$address" --code "$(tr 'a-z01-' 'A-ZOI ' <<<"$code")" --name Cy & # as read aloud
 victim=$!
 await "(( \$(grep -c takes race.log) >= 3 ))"
 size=$(stat -c %s race.replay)

@@ -1,6 +1,6 @@
 /** @file
- *  The scenery of a generated track: tarmac with a rubbered line, kerbs, gravel, barriers, terrain,
- *  woods, stands, pits, gantries and braking boards. It needs no files.
+ *  The scenery of a generated track: tarmac with a rubbered line, kerbs, run-off, barriers,
+ * terrain, woods, stands, pits, gantries and braking boards. It needs no files.
  *
  *  Between the barriers it draws the surface that cars drive on, and nothing else stands there. */
 #ifndef TRUESPIN_CIRCUIT_H

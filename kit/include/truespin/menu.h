@@ -27,6 +27,7 @@ typedef struct tsp_menu {
     bool open;         /**< setting: it is shown, and reads the input */
     const char *title; /**< setting: NULL is "Settings" */
     bool centred;      /**< setting: it is in the middle of the picture, not at the right */
+    bool *panel;       /**< setting: the `open` of another panel, which Esc closes too; or NULL */
     int chosen;        /**< the index of the highlighted row */
     int step;          /**< how the player changed the chosen row in this frame: −1, 0 or 1 */
     int count;         /**< rows declared so far in this frame */
@@ -36,8 +37,8 @@ typedef struct tsp_menu {
     tsp_source heard;                      /**< the source, in the frame in which it was found */
 } tsp_menu;
 
-/** Opens or closes the menu on Tab or Start. Esc closes it, or else the window. Then it does as
- *  tsp_menu_navigate(). */
+/** Opens or closes the menu on Tab or Start. Esc closes it, or else its `panel`, or else the
+ * window. Then it does as tsp_menu_navigate(). */
 TSP_API void tsp_menu_begin(tsp_menu *menu, const tsp_loop *loop);
 
 /** Reads the arrows, Enter, the mouse and the gamepad if the menu is open, and clears the rows so

@@ -81,6 +81,15 @@ static void draw_connection(canvas on, const tsp_online *online, tsp_session_sta
     PRINT(on, left + 160, on.height - 40, 16, WHITE, REGULAR, CENTRE, "%s", text);
 }
 
+/* Players can join at any time, so the host can look the code up after the lobby has gone. */
+static void draw_invitation(canvas on, const tsp_link_status *link) {
+    float middle = on.width / 2;
+    fill(on, (tsp_rect){middle - LOBBY_WIDTH / 2, on.height - 126, LOBBY_WIDTH, 72}, 12,
+         tsp_rgba(DARK, 0.88F));
+    PRINT(on, middle, on.height - 116, 18, GREY, REGULAR, CENTRE, "%s", link->address);
+    PRINT(on, middle, on.height - 90, 22, AMBER, BOLD, CENTRE, "Code: %s", link->code);
+}
+
 void tspi_online_hud(tsp_game *game, int player) {
     const online_state *online = state_of(game);
     tsp_session_status status = tsp_session_get_status(online->shown.client);
@@ -89,6 +98,9 @@ void tspi_online_hud(tsp_game *game, int player) {
         draw_lobby(on, game, status);
     } else {
         online->own_hud(game, player);
+        if (online->shown.server && game->menu.open) {
+            draw_invitation(on, tsp_link_get_status(online->shown.server_link));
+        }
     }
     draw_connection(on, &online->shown, status);
 }

@@ -1,4 +1,4 @@
-/* Decides what stands beside the track. Corners are read from the speed plan, and get gravel, tyre
+/* Decides what stands beside the track. Corners are read from the speed plan, and get run-off, tyre
  * walls, braking boards and stands. Nothing is put where it would reach over a barrier. */
 #include "site.h"
 
@@ -122,7 +122,7 @@ static void equip_corner(site *place, long braking, long apex) {
     for (long i = first; i < last; i++) {
         trackside *plan = side_of(place, i, outside);
         float from_end = (float)dmin((double)(i - first), (double)(last - i));
-        plan->gravel = at_least(plan->gravel, sqrtf(at_most(from_end / 5, 1)));
+        plan->run_off = at_least(plan->run_off, sqrtf(at_most(from_end / 5, 1)));
         plan->wall = PROP_TYRE_WALL;
     }
     place_sign(place, PROP_MARSHAL_POST, apex + stations_in(place, 25), !outside, WHITE);

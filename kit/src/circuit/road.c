@@ -1,5 +1,5 @@
-/* Everything that is swept along the track: tarmac, kerbs, verges, gravel, embankments and bridges,
- * and the paint on the road. */
+/* Everything that is swept along the track: tarmac, kerbs, verges, run-off, embankments and
+ * bridges, and the paint on the road. */
 #include "site.h"
 
 #define CHUNK_SPANS 48   /* in one mesh */
@@ -12,7 +12,7 @@
 #define TARMAC 0x66676c
 #define RUBBER 0x35353a
 #define PAINT 0xf2f2ee
-#define GRAVEL 0xd9c79c
+#define DRY_GRASS 0xa3ad58
 #define CONCRETE 0xa9a8a2
 
 /* A cross-section. On the left side and across the road, its points go to the left. */
@@ -97,22 +97,23 @@ static tsp_vec3 toe_of(const site *place, long station, int side) {
     return toe;
 }
 
-/* The kerb's plain concrete, mown grass with a gravel trap in it, and the embankment. */
+/* The kerb's plain concrete, mown grass with a dry run-off in it, and the embankment. A car finds
+ * one surface on all of the verge, so all of it is drawn as grass. */
 static profile verge_profile(site *place, long station, int side) {
     tsp_roadside at = tsp_track_roadside(place->track, station, (tsp_side)side);
     trackside *plan = side_of(place, station, side);
     bool bridge = station_of(place, station)->bridge;
     tsp_color grass = tsp_rgb(wrapped(place, station) & 2 ? 0x5f9c3f : 0x74ad49);
-    tsp_vec3 near = tsp_vec3_lerp(at.kerb, at.foot, 0.52F - 0.44F * plan->gravel);
-    tsp_vec3 far = tsp_vec3_lerp(at.kerb, at.foot, 0.52F + 0.44F * plan->gravel);
+    tsp_vec3 near = tsp_vec3_lerp(at.kerb, at.foot, 0.52F - 0.44F * plan->run_off);
+    tsp_vec3 far = tsp_vec3_lerp(at.kerb, at.foot, 0.52F + 0.44F * plan->run_off);
     tsp_vec3 toe = toe_of(place, station, side);
     plan->built = at_least(plan->built, 0.8F * tsp_vec3_distance(at.foot, toe));
     profile made = {0};
     add_point(&made, at.kerb, tsp_rgb(0x8c9552));
     add_point(&made, tsp_vec3_lerp(at.kerb, at.foot, 0.07F), grass);
     add_point(&made, near, grass);
-    add_point(&made, near, tsp_rgb(GRAVEL));
-    add_point(&made, far, tsp_rgb(GRAVEL));
+    add_point(&made, near, tsp_rgb(DRY_GRASS));
+    add_point(&made, far, tsp_rgb(DRY_GRASS));
     add_point(&made, far, grass);
     add_point(&made, at.foot, grass);
     add_point(&made, at.foot, bridge ? tsp_rgb(CONCRETE) : tspi_land_color(place, at.foot));

@@ -44,7 +44,7 @@ typedef struct prop {
 
 /* What lies on one side of the road at a station. */
 typedef struct trackside {
-    float gravel;   /* the share of the verge that is a gravel trap */
+    float run_off;  /* the share of the verge that is dry grass */
     float built;    /* m outside the barrier that buildings or the embankment take */
     prop_kind wall; /* the barrier, or 0 for a guardrail */
 } trackside;

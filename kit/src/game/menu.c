@@ -74,6 +74,7 @@ static void add_controls_rows(tsp_game *game) {
 tsp_result tsp_game_menu(tsp_game *game) {
     static const char *const titles[] = {"Menu", "Controls", "Debug"};
     tsp_menu *menu = &game->menu;
+    menu->panel = &game->tuner.open;
     tsp_menu_begin(menu, game->loop);
     int page = game->page =
         menu->open && game->page >= 0 && game->page <= TSP_PAGE_DEBUG ? game->page : TSP_PAGE_MAIN;

@@ -42,10 +42,13 @@ static void read_mouse(tsp_menu *menu, const tsp_loop *loop) {
 
 void tsp_menu_begin(tsp_menu *menu, const tsp_loop *loop) {
     if (!menu->listening && pressed(loop, TSP_KEY_ESCAPE, 0)) {
-        if (!menu->open) {
+        if (menu->open) {
+            menu->open = false;
+        } else if (menu->panel && *menu->panel) {
+            *menu->panel = false;
+        } else {
             tsp_window_close(loop->window);
         }
-        menu->open = false;
     }
     menu->open ^= !menu->listening && pressed(loop, TSP_KEY_TAB, TSP_PAD_START);
     tsp_menu_navigate(menu, loop);

@@ -9,6 +9,7 @@
 
 #define KEY_F2 (TSP_KEY_F1 + 1)
 #define KEY_F5 (TSP_KEY_F1 + 4)
+#define COPY_PATH_SIZE (PATH_SIZE + 16)
 #define KEY_STEPS 60             /* presses from one end of a slider to the other */
 #define PLOT_INTERVAL (1.0 / 31) /* s, the least between two points */
 
@@ -96,12 +97,11 @@ static tsp_result move_slider(tsp_tuner *tuner, tsp_loop *loop, tsp_drawn_car *c
     return TSP_OK;
 }
 
-/* Copies a file to PATH.bak, or to PATH.bak2 and so on if that is taken. */
-static tsp_result back_up(const char *path, tsp_error *error) {
-    char copy[PATH_SIZE + 16];
-    snprintf(copy, sizeof copy, "%s.bak", path);
+/* Copies a file to PATH.bak, or to PATH.bak2 and so on if that is taken. `copy` gets that path. */
+static tsp_result back_up(const char *path, char copy[COPY_PATH_SIZE], tsp_error *error) {
+    snprintf(copy, COPY_PATH_SIZE, "%s.bak", path);
     for (int number = 2; path_exists(copy); number++) {
-        snprintf(copy, sizeof copy, "%s.bak%d", path, number);
+        snprintf(copy, COPY_PATH_SIZE, "%s.bak%d", path, number);
     }
     FILE *earlier = tsp_open_file(path, OPEN_READ);
     if (!earlier) {
@@ -129,12 +129,14 @@ static tsp_result save(tsp_tuner *tuner, tsp_loop *loop, tsp_drawn_car *car, tsp
     tsp_file_status status;
     bool is_users =
         tsp_path_status(path, &status) && status.regular && status.version.modified != tuner->saved;
-    TRY(is_users ? back_up(path, error) : TSP_OK);
+    char copy[COPY_PATH_SIZE] = "";
+    TRY(is_users ? back_up(path, copy, error) : TSP_OK);
     TRY(tsp_car_save(&car->file, path, error));
     tsp_path_status(path, &status);
     tuner->saved = status.version.modified;
     tsp_drawn_car_file_changed(car); /* so that the game does not take it for an edit */
-    tsp_loop_notify(loop, "Saved as %s", path);
+    tsp_loop_notify(loop, "Saved as %s%s%s", path, is_users ? "; the earlier file is now " : "",
+                    copy);
     return TSP_OK;
 }
 

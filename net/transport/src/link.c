@@ -57,6 +57,7 @@ static tsp_result choose_code(tsp_link *link, const char *code, tsp_error *error
     }
     TRY(tsp_require_count(error, "the code's length", (double)strlen(code), 1, TSP_MAX_CODE - 1));
     memcpy(link->status.code, code, strlen(code));
+    tspi_tidy_code(link->status.code);
     return TSP_OK;
 }
 

@@ -10,13 +10,38 @@ enum {
     REPLAY_WINDOW = 64
 };
 
+/* Crockford's base 32, which leaves out the letters that look like digits. */
+static const char symbols[] = "0123456789abcdefghjkmnpqrstvwxyz";
+
 void tspi_make_code(char code[TSP_MAX_CODE]) {
-    static const char symbols[] = "0123456789abcdefghjkmnpqrstvwxyz";
     for (int group = 0; group < CODE_GROUPS; group++) {
         for (int i = 0; i < GROUP_LENGTH; i++) {
             *code++ = symbols[randombytes_uniform(sizeof symbols - 1)];
         }
         *code++ = group + 1 < CODE_GROUPS ? '-' : '\0';
+    }
+}
+
+void tspi_tidy_code(char code[TSP_MAX_CODE]) {
+    char tidy[CODE_GROUPS * (GROUP_LENGTH + 1)];
+    size_t length = 0;
+    for (const char *typed = code; *typed; typed++) {
+        if (*typed == '-' || *typed == ' ') {
+            continue;
+        }
+        int symbol = *typed >= 'A' && *typed <= 'Z' ? *typed - 'A' + 'a' : *typed;
+        symbol = symbol == 'o' ? '0' : symbol == 'i' || symbol == 'l' ? '1' : symbol;
+        if (length == sizeof tidy || !strchr(symbols, symbol)) {
+            return;
+        }
+        tidy[length++] = (char)symbol;
+        if (length % (GROUP_LENGTH + 1) == GROUP_LENGTH) {
+            tidy[length++] = '-';
+        }
+    }
+    if (length == sizeof tidy) {
+        tidy[length - 1] = '\0';
+        memcpy(code, tidy, length);
     }
 }
 

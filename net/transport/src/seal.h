@@ -31,6 +31,10 @@ typedef struct seal {
 /* Writes a code of 20 random letters and digits, in groups. */
 void tspi_make_code(char code[TSP_MAX_CODE]);
 
+/* Rewrites such a code as it was made, if it was typed in capitals, in other groups, or with O, I
+ * or L for a digit. Any other code stays as it is. */
+void tspi_tidy_code(char code[TSP_MAX_CODE]);
+
 /* The three steps of the exchange. The client sends `offer`, and the server `answer`. They return
  * false if the other end's share is not a valid point. */
 void tspi_make_offer(seal *client, const char *code);
