@@ -39,6 +39,7 @@ var title := ""
 var _watched: Dictionary[int, Watched] = {}
 var _entered: Array[int] = []
 var _name_counts: Dictionary[String, int] = {}
+## Counts the ticks that had a frame, so that a hitch does not use up a node's first ticks.
 var _tick := 0
 ## Time runs as the ticks do, whatever Engine.time_scale is, and whatever is lost in a hitch.
 var _time := 0.0
@@ -275,7 +276,7 @@ func _end_tick() -> void:
 		finish()
 		return
 	_write_tick()
-	_tick += 1
+	_tick += mini(_frames_in_tick, 1)
 	_time += 1.0 / Engine.physics_ticks_per_second
 	_frames_in_tick = 0
 	_last_time_scale = _time_scale
