@@ -5,12 +5,12 @@ import globals from 'globals';
 import typescript from 'typescript-eslint';
 
 export default defineConfig(
-  { ignores: ['src/generated'] },
+  { ignores: ['dist', 'src/generated'] },
   js.configs.recommended,
   stylistic.configs.customize({ semi: true, braceStyle: '1tbs', arrowParens: true }),
   {
     languageOptions: { globals: { ...globals.browser, ...globals.node } },
-    rules: { '@stylistic/max-len': ['error', 100] },
+    rules: { '@stylistic/max-len': ['error', 120], '@stylistic/list-style': 'off' },
   },
   {
     files: ['**/*.ts'],

@@ -62,8 +62,8 @@ LANES_INLINE lanes_quat swing_of(lanes3 half, lanes square, curve_needs needs) {
 }
 
 /* This one evaluates `vectors` vectors of curves, in stages. */
-LANES_INLINE void rotations_at(const curve_block *block, curve_needs needs, int lane, int vectors,
-                               hermite_basis basis, lanes_quat *rotations) {
+STAGES void rotations_at(const curve_block *block, curve_needs needs, int lane, int vectors,
+                         hermite_basis basis, lanes_quat *rotations) {
     hermite_basis half = {basis.chord / 2, basis.lead / 2, basis.trail / 2};
     reduced_angle angles[BLOCK_VECTORS];
     lanes_quat spins[BLOCK_VECTORS];
@@ -190,8 +190,8 @@ LANES_INLINE void prefetch_rows(const float *first, int rows) {
 
 /* Evaluates the local matrices of a block's first `vectors` vectors. With `prefetches`, it
  * prefetches a later block, a part at a time, because a burst of prefetches stalls the work. */
-LANES_INLINE void matrices_at(const curve_set *set, size_t index, int vectors, hermite_basis basis,
-                              bool prefetches, affine_lanes *locals) {
+STAGES void matrices_at(const curve_set *set, size_t index, int vectors, hermite_basis basis,
+                        bool prefetches, affine_lanes *locals) {
     const curve_block *block = &set->blocks[index];
     curve_needs needs = set->needs[index];
     curve_needs later_needs = prefetches ? set->needs[index + PREFETCH_BLOCKS] : 0;
@@ -245,8 +245,8 @@ LANES_INLINE bool holds_only_roots(const curve_tree *tree, size_t at) {
 }
 
 /* Writes the world matrices of the LANES curves from `at`: those whose bits are set in `drawn`. */
-LANES_INLINE void place(const curve_tree *tree, size_t at, const affine_lanes *local, bool roots,
-                        unsigned drawn) {
+STAGES void place(const curve_tree *tree, size_t at, const affine_lanes *local, bool roots,
+                  unsigned drawn) {
     tsp_mat4 *matrices = tree->matrices;
     const uint32_t *nodes = tree->nodes + at;
     const uint32_t *parents = tree->parents + at;

@@ -444,8 +444,8 @@ LANES_INLINE curve_needs solve_scales(scale_block *block, const curve_ends *ends
     return need_if(is_not_zero(scaled), NEEDS_SCALE);
 }
 
-LANES_INLINE void solve(const curve_set *set, size_t index, const curve_ends *ends, int vectors,
-                        tsp_method method, float tick_seconds) {
+STAGES void solve(const curve_set *set, size_t index, const curve_ends *ends, int vectors,
+                  tsp_method method, float tick_seconds) {
     bool curved = method == TSP_METHOD_SPIN;
     float seconds = curved || method == TSP_METHOD_LINEAR ? tick_seconds : NAN;
     solver c[BLOCK_VECTORS];

@@ -10,8 +10,18 @@
 
 #define BLOCK_VECTORS (BLOCK / LANES)
 
+/* A function of many stages is compiled anew for each caller's count of vectors, unless the build
+ * is for size, as the browser's is. */
+#ifdef __OPTIMIZE_SIZE__
+#define STAGES static __attribute__((noinline))
+#define UNROLL_STAGE _Pragma("GCC unroll 1")
+#else
+#define STAGES LANES_INLINE
+#define UNROLL_STAGE _Pragma("GCC unroll 2")
+#endif
+
 /* Runs one stage over the first `count` vectors. */
 /* NOLINTNEXTLINE(bugprone-macro-parentheses): `v` is a name that is declared. */
-#define FOR_VECTORS(v, count) _Pragma("GCC unroll 2") for (int v = 0; (v) < (count); (v)++)
+#define FOR_VECTORS(v, count) UNROLL_STAGE for (int v = 0; (v) < (count); (v)++)
 
 #endif
