@@ -112,7 +112,8 @@ function joltVehicleSettings(Jolt) {
       mAngularDamping: 0,
       mMaxSteerAngle: i < 2 ? LOCK : 0,
     });
-    Object.assign(wheel.mSuspensionSpring, { mMode: Jolt.ESpringMode_StiffnessAndDamping, mStiffness: stiffness, mDamping: damping });
+    Object.assign(wheel.mSuspensionSpring, { mMode: Jolt.ESpringMode_StiffnessAndDamping,
+      mStiffness: stiffness, mDamping: damping });
     settings.mWheels.push_back(wheel);
   });
   const drive = new Jolt.WheeledVehicleControllerSettings();
@@ -158,7 +159,8 @@ async function jolt() {
   });
   return {
     place(i) {
-      bodies.SetPositionRotationAndVelocity(cars[i].body.GetID(), new Jolt.RVec3(...Object.values(startOf(i, centre.y))), upright, new Jolt.Vec3(0, 0, SPEED), new Jolt.Vec3(0, 0, 0));
+      bodies.SetPositionRotationAndVelocity(cars[i].body.GetID(), new Jolt.RVec3(...Object.values(startOf(i,
+        centre.y))), upright, new Jolt.Vec3(0, 0, SPEED), new Jolt.Vec3(0, 0, 0));
       if (i === COUNT - 1) system.OptimizeBroadPhase();
     },
     speed: (i) => cars[i].body.GetLinearVelocity().Length(),

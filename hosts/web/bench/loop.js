@@ -19,7 +19,8 @@ function sampleOf(index, time) {
   };
 }
 
-const samples = Array.from({ length: TICKS + 1 }, (_, tick) => Array.from({ length: COUNT }, (_, i) => sampleOf(i, tick / TICKS)));
+const samples = Array.from({ length: TICKS + 1 },
+  (_, tick) => Array.from({ length: COUNT }, (_, i) => sampleOf(i, tick / TICKS)));
 
 /** `start` gets the objects, and returns what a tick does and what a frame does. */
 function side(name, start) {

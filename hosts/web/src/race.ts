@@ -101,7 +101,6 @@ export class Race {
   /** Adds the track's ground to the world, and starts the countdown. */
   constructor(world: World, track: Track, options?: RaceOptions);
   /** @internal Wraps a tsp_race. */
-  // eslint-disable-next-line @typescript-eslint/unified-signatures -- users must not see this one
   constructor(world: World, track: Track, pointer: number);
   constructor(world: World, track: Track, options: RaceOptions | number = {}) {
     this.world = world;
