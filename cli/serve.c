@@ -142,9 +142,9 @@ static void report_players(server *run) {
         tsp_player player = tsp_session_player(run->session, car);
         if (player.present != run->present[car]) {
             run->present[car] = player.present;
-            app_note("%.1f s: %s %s car %d", fmax(tsp_race_time(run->race), 0),
-                     *player.name ? player.name : "a player",
-                     player.present ? "takes" : "leaves the computer", car);
+            app_note("%.1f s: %s %s car %d%s", fmax(tsp_race_time(run->race), 0),
+                     *player.name ? player.name : "a player", player.present ? "takes" : "leaves",
+                     car, player.present ? "" : " to the computer");
         }
     }
 }

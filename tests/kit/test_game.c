@@ -1,6 +1,8 @@
 /* Tests the game as a whole: its views, its pause, its hooks, its messages and its memory. */
 #include "play.h"
 
+#include "car/crew.h"
+
 #include <truespin/capture.h>
 
 #include "support/host.h"
@@ -179,7 +181,29 @@ TEST(a_picture_file_is_shown_upright_in_its_own_colours_and_in_the_order_of_the_
     tsp_loop_close(&loop);
 }
 
-RUN_TESTS(cmocka_unit_test(each_player_sees_through_that_players_camera_in_a_share_of_the_picture),
+/* Notes how large the first player's head is in each view. */
+static void measure_head(tsp_game *game, int player) {
+    tsp_mat4 head =
+        tsp_skeleton_skin_matrices(tsp_game_car(game, 0)->crew->driver, 0)[TSP_DOLL_HEAD];
+    ((float *)game->def.user)[player] = tsp_vec3_length(tsp_v3(head.m[0], head.m[1], head.m[2]));
+}
+
+TEST(a_cockpit_camera_hides_the_drivers_head_from_that_player_alone) {
+    float sizes[2] = {NAN, NAN};
+    tsp_game_def def = small_game_def(2);
+    def.hooks.draw = measure_head;
+    def.user = sizes;
+    tsp_game *game = start_game(&def);
+    game->players[0].camera.kind = TSP_CAMERA_COCKPIT;
+    play(game, 2);
+    draw_game(game);
+    assert_below(sizes[0], 0.1);
+    assert_near(sizes[1], 1, 1e-3);
+    tsp_game_destroy(game);
+}
+
+RUN_TESTS(cmocka_unit_test(a_cockpit_camera_hides_the_drivers_head_from_that_player_alone),
+          cmocka_unit_test(each_player_sees_through_that_players_camera_in_a_share_of_the_picture),
           cmocka_unit_test(the_menu_pauses_a_race_unless_others_share_it),
           cmocka_unit_test(only_the_advance_hook_moves_the_race_and_its_failure_ends_the_run),
           cmocka_unit_test(a_wrong_setting_or_file_is_refused_and_a_guess_is_logged),

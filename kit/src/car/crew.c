@@ -215,6 +215,13 @@ tsp_result tspi_crew_update(car_crew *crew, bool first_person) {
                                     tsp_scene_frame_seconds(crew->scene));
 }
 
+void tspi_crew_hide_head(car_crew *crew, bool hidden) {
+    if (crew && crew->driver) {
+        tsp_modifier_set_enabled(crew->hide_head, hidden);
+        tsp_skeleton_update_many(&crew->driver, 1, 0);
+    }
+}
+
 void tspi_crew_draw(const car_crew *crew, const tsp_frame *frame) {
     for (size_t i = 0; crew && i < crew->count; i++) {
         const tsp_skeleton *skeleton = crew->skeletons[i];

@@ -38,6 +38,9 @@ void tspi_crew_tick(car_crew *crew, float steer_angle);
  * driver's head, so that a camera can be placed there. */
 tsp_result tspi_crew_update(car_crew *crew, bool first_person);
 
+/* Hides or shows the driver's head for another view of the same frame. No time passes. */
+void tspi_crew_hide_head(car_crew *crew, bool hidden);
+
 void tspi_crew_draw(const car_crew *crew, const tsp_frame *frame);
 
 #endif

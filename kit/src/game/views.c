@@ -1,6 +1,7 @@
 /* Draws a game: each player's view and HUD. */
 #include <truespin/game.h>
 
+#include "car/crew.h"
 #include "hud/style.h"
 
 void tsp_game_draw_scenery(tsp_game *game, tsp_vec3 eye) {
@@ -56,12 +57,22 @@ static void draw_dividers(const tsp_game *game) {
     }
 }
 
+/* A cockpit camera is inside its driver's head, which the other players must still see. */
+static void hide_own_head(tsp_game *game, int viewer) {
+    for (int i = 0; game->def.players > 1 && i < game->def.players; i++) {
+        if (game->players[i].camera.kind == TSP_CAMERA_COCKPIT) {
+            tspi_crew_hide_head(tsp_game_car(game, i)->crew, i == viewer);
+        }
+    }
+}
+
 void tsp_game_render(tsp_game *game) {
     tsp_loop *loop = game->loop;
     for (int i = 0; i < game->def.players; i++) {
         if (i > 0) {
             tsp_renderer_clear_queue(loop->renderer);
         }
+        hide_own_head(game, i);
         game->def.hooks.draw(game, i);
         tsp_pass pass = tsp_loop_pass(loop, game->players[i].view);
         pass.viewport = game->players[i].viewport;
