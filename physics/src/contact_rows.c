@@ -20,6 +20,8 @@
  * at each point. */
 #include "solver.h"
 
+#include "base/hash.h"
+
 /* The part of an overlap that a substep corrects, and the top speed (m/s) of that correction. */
 static const double CONTACT_ERP = 0.3;
 static const double MOST_RECOVERY_SPEED = 2;
@@ -48,6 +50,10 @@ static const double SAME_NORMAL = 0.99;
 /* The direct solver's constraint force mixing for contacts, as a part of the bodies' inverse mass.
  * The points of a face are redundant constraints, and would make its matrix singular. */
 static const double DIRECT_SOFTNESS = 3e-3;
+/* ODE's direct solver pivots one row at a time, and gives up if two reach their bounds at exactly
+ * the same point, as they do in a stack of equal crates or under equal ropes. So each row's speed
+ * is lowered by its own part of this (m/s), as in the perturbation method for degenerate pivots. */
+static const double PERTURBATION = 1e-7;
 /* The part of its limit that the guess of a friction force may take, unless it is from statics. */
 static const double MOST_FRICTION_GUESS = 0.5;
 /* A load under this (N for each kg) is what rounding leaves of one that was taken away. */
@@ -86,6 +92,10 @@ dJointID tspi_add_contact_row(tsp_world *world, uint32_t a, uint32_t b, dContact
     }
     row->surface.mode |= dContactMotionN;
     row->surface.motionN = speed;
+    if (world->bodies[a].jointed || island_of(world, a)->direct_contacts) {
+        uint64_t hash = tsp_hash_bytes(a, row->geom.pos, 3 * sizeof(dReal));
+        row->surface.motionN -= PERTURBATION * 0x1p-32 * (double)(hash >> 32);
+    }
     dJointID made = dJointCreateContact(world->ode, world->ode_contacts, row);
     /* A kinematic body that stands still is in no island of what touches it, and counts as static.
      */

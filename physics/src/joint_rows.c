@@ -55,7 +55,7 @@ static void set_stop(const tsp_world *world, const joint *self, int i, dvec3 awa
     }
 }
 
-static void set_hitch_stops(const tsp_world *world, const joint *self, double cfm) {
+static void find_hitch_stops(const tsp_world *world, const joint *self, joint_stop stops[3]) {
     const dmat3 *a = &world->rigids[self->def.a.index].axes;
     const dmat3 *b = &world->rigids[self->def.b.index].axes;
     dvec3 turned = tspi_joint_angles(world, self);
@@ -67,8 +67,23 @@ static void set_hitch_stops(const tsp_world *world, const joint *self, double cf
     for (int i = 0; i < 3; i++) {
         double gap = (limits[i] - fabs(angles[i])) * (i == 1 ? 1 : dv_length(level));
         dvec3 away = dv_unit_or(dv_scale(axes[i], angles[i] > 0 ? -1 : 1), side);
-        set_stop(world, self, i, away, limits[i] < TSP_PI ? gap : INFINITY, cfm);
+        stops[i] = (joint_stop){away, limits[i] < TSP_PI ? gap : INFINITY};
     }
+}
+
+int tspi_joint_stops(const tsp_world *world, const joint *self, joint_stop stops[3]) {
+    if (self->def.kind == TSP_JOINT_HITCH) {
+        find_hitch_stops(world, self, stops);
+        return 3;
+    }
+    if (!has_axis(self->def.kind) || !self->def.limited) {
+        return 0;
+    }
+    dvec3 axis = axis_of(world, self);
+    double position = tspi_joint_position(world, self);
+    stops[0] = (joint_stop){axis, position - self->def.lower};
+    stops[1] = (joint_stop){dv_neg(axis), self->def.upper - position};
+    return 2;
 }
 
 /* Adds a contact row that keeps a point of `b` from going more than `gap` against `away`. */
@@ -80,20 +95,6 @@ static dJointID add_linear_stop(tsp_world *world, const joint *self, dvec3 point
     double speed = -gap / world->substep_seconds;
     return tspi_add_contact_row(world, self->def.b.index, self->def.a.index, &row,
                                 gap > 0 ? speed : erp * speed);
-}
-
-static void set_axis_stops(tsp_world *world, const joint *self, double erp, double cfm) {
-    dvec3 axis = axis_of(world, self);
-    double position = tspi_joint_position(world, self);
-    for (int end = 0; end < 2; end++) {
-        double gap = end ? self->def.upper - position : position - self->def.lower;
-        dvec3 away = end ? dv_neg(axis) : axis;
-        if (self->def.kind == TSP_JOINT_HINGE) {
-            set_stop(world, self, end, away, gap, cfm);
-        } else {
-            add_linear_stop(world, self, world->rigids[self->def.b.index].position, away, gap, erp);
-        }
-    }
 }
 
 void tspi_prepare_joint(tsp_world *world, joint *self, double erp, double cfm) {
@@ -113,10 +114,14 @@ void tspi_prepare_joint(tsp_world *world, joint *self, double erp, double cfm) {
         set(self->ode, dParamERP, erp);
         set(self->ode, dParamCFM, cfm);
     }
-    if (kind == TSP_JOINT_HITCH) {
-        set_hitch_stops(world, self, cfm);
-    } else if (has_axis(kind) && self->def.limited) {
-        set_axis_stops(world, self, erp, cfm);
+    joint_stop stops[3];
+    for (int i = 0, count = tspi_joint_stops(world, self, stops); i < count; i++) {
+        if (kind == TSP_JOINT_SLIDER) {
+            add_linear_stop(world, self, world->rigids[self->def.b.index].position, stops[i].away,
+                            stops[i].gap, erp);
+        } else {
+            set_stop(world, self, i, stops[i].away, stops[i].gap, cfm);
+        }
     }
     dJointSetFeedback(solved, &self->feedback);
 }

@@ -90,12 +90,43 @@ static double add_wheel_mass(const tsp_world *world, uint32_t index, dmat3 *iner
     return sum;
 }
 
+/* A rope with the load f resists a sideways move like a spring of stiffness f / length. Returns the
+ * mass that keeps that spring stable, or 0 for another joint. */
+static double rope_mass(const tsp_world *world, const joint *self, double load) {
+    double h = world->substep_seconds;
+    bool holds = self->def.kind == TSP_JOINT_ROPE && !self->state.broken;
+    return holds ? 2 * h * h * load / self->def.length : 0;
+}
+
+/* The mass that a body lacks for its ropes' assumed loads, or for those of the last substep if
+ * `last` is set. */
+static double find_rope_mass(const tsp_world *world, uint32_t index, bool last) {
+    double needed = 0;
+    for (uint32_t i = world->bodies[index].first_joint; i; i = next_joint(world, i, index)) {
+        const joint *link = &world->joints.items[i];
+        double h = world->substep_seconds;
+        needed +=
+            rope_mass(world, link, last ? link->state.stiffening / (h * h) : link->assumed_load);
+    }
+    double mass = world->rigids[index].mass;
+    return dclamp(needed - mass, 0, MOST_STIFFENING * mass);
+}
+
 void tspi_stiffen_body(tsp_world *world, uint32_t index) {
     const tsp_rigid *rigid = &world->rigids[index];
     dmat3 inertia;
     bool stiffened = find_stable_inertia(world, index, false, &inertia);
     dmat3 loaded = inertia;
     double added = add_wheel_mass(world, index, &loaded);
+    double for_ropes = find_rope_mass(world, index, false);
+    if (for_ropes > 0) {
+        dReal *velocity = world->bodies[index].ode.velocity;
+        double kept =
+            (rigid->mass + KEPT_STIFFENING * dmin(for_ropes, find_rope_mass(world, index, true))) /
+            (rigid->mass + for_ropes);
+        store_vector(velocity, dv_scale(load_vector(velocity), kept));
+        added += for_ropes;
+    }
     if (stiffened || added > 0) {
         tspi_change_proxy_mass(world, index, rigid->mass + added, &loaded);
     }
@@ -121,7 +152,8 @@ static bool raise_assumed_load(const tsp_world *world, joint *self) {
         add_stiffness(self->anchors[side], world->substep_seconds * world->substep_seconds * load,
                       &stiffness);
         const tsp_rigid *rigid = &world->rigids[side ? self->def.b.index : self->def.a.index];
-        matters |= trace_of_product(&rigid->inverse_inertia, &stiffness) > 1;
+        matters |= trace_of_product(&rigid->inverse_inertia, &stiffness) > 1 ||
+                   rope_mass(world, self, load) * rigid->inverse_mass > 1;
     }
     self->assumed_load = dmax(self->assumed_load, load);
     return matters;

@@ -8,8 +8,12 @@
  *
  * The matrix has a 6 × 6 block for each body, and one for each joint. With the bodies in reverse
  * Cuthill–McKee order these lie near the diagonal, and a skyline Cholesky factorisation takes time
- * in proportion to a chain's length. Motors and stops keep the forces that ODE found. */
+ * in proportion to a chain's length. A stop is a row only while it pushes, so the solve is repeated
+ * until the set of those stays the same (an active-set method). Motors keep the forces that ODE
+ * found. */
 #include "solver.h"
+
+#include "base/hash.h"
 
 #include <string.h>
 
@@ -19,6 +23,10 @@ static const double ROW_MASS = 1e5;
 /* A net of bodies whose matrix has more entries than this counts as too large for memory. */
 static const size_t MOST_ENTRIES = (size_t)1 << 25;
 
+enum {
+    MOST_SOLVES = 16
+};
+
 /* One row of J·v = b. `jacobian` has a linear and an angular part for `a`, and then for `b`. */
 typedef struct joint_row {
     double jacobian[2][6];
@@ -26,7 +34,7 @@ typedef struct joint_row {
 } joint_row;
 
 typedef struct joint_rows {
-    joint_row rows[6];
+    joint_row rows[7];
     int count;
 } joint_rows;
 
@@ -108,6 +116,52 @@ static double impulse_of(const tsp_world *world, const joint *self, const joint_
     return mass * missing;
 }
 
+/* The part of a row's J·v that the last solve's correction would add. */
+static double correction_of(const tsp_world *world, const joint *self, const joint_row *row) {
+    double sum = 0;
+    for (int side = 0; side < 2; side++) {
+        const linked_body *end = linked(world, body_at(self, side));
+        for (int i = 0; end && i < 6; i++) {
+            sum += row->jacobian[side][i] * end->change[i];
+        }
+    }
+    return sum;
+}
+
+/* Adds a row for each stop that pushes after the last solve, and returns a bit for each. */
+static unsigned add_stops(const tsp_world *world, const joint *self, joint_rows *all) {
+    joint_stop stops[3];
+    dvec3 centre = world->rigids[self->def.b.index].position;
+    const dvec3 points[2] = {centre, centre};
+    unsigned pushing = 0;
+    for (int i = 0, count = tspi_joint_stops(world, self, stops); i < count; i++) {
+        add_row(world, self, self->def.kind == TSP_JOINT_SLIDER ? points : NULL, stops[i].away,
+                dv3(0, 0, 0), all);
+        joint_row *row = &all->rows[all->count - 1];
+        row->speed = tspi_min_normal_velocity(world, stops[i].gap);
+        if (impulse_of(world, self, row, 1) > correction_of(world, self, row)) {
+            pushing |= 1U << i;
+        } else {
+            all->count--;
+        }
+    }
+    return pushing;
+}
+
+/* A hash of the set of stops that push. */
+static uint64_t hash_pushing_stops(const tsp_world *world) {
+    uint64_t hash = 0;
+    for (size_t i = 1; i < world->joints.count; i++) {
+        if (is_selected_joint(world, &world->joints.items[i])) {
+            joint_rows stops;
+            stops.count = 0;
+            unsigned pushing = add_stops(world, &world->joints.items[i], &stops);
+            hash = tsp_hash_bytes(hash, &pushing, sizeof pushing);
+        }
+    }
+    return hash;
+}
+
 static double row_mass(const tsp_world *world, const joint *self) {
     const island *group = island_of(world, self->def.b.index);
     return ROW_MASS * group->heaviest * group->bodies;
@@ -126,7 +180,7 @@ static uint32_t enqueue(tsp_world *world, uint32_t index, uint32_t count) {
 /* Orders the selected linkages' bodies breadth first, and gives their number. */
 static uint32_t order_bodies(tsp_world *world) {
     for (uint32_t i = 0; i < world->awake_count; i++) {
-        world->linked.items[i].place = UINT32_MAX;
+        world->linked.items[i] = (linked_body){.place = UINT32_MAX};
     }
     uint32_t count = 0;
     for (size_t i = 1, done = 0; i < world->joints.count; i++) {
@@ -203,6 +257,7 @@ static void add_mass(tsp_world *world, size_t place) {
 
 static void add_joint(tsp_world *world, const joint *self) {
     joint_rows all = rows_of(world, self);
+    add_stops(world, self, &all);
     double mass = row_mass(world, self);
     const linked_body *ends[2] = {linked(world, self->def.a.index),
                                   linked(world, self->def.b.index)};
@@ -251,12 +306,31 @@ static void solve_matrix(tsp_world *world) {
     }
 }
 
+/* Fills the matrix of `size` numbers, solves it, and gives each body its Δv. */
+static void find_changes(tsp_world *world, size_t size) {
+    memset(world->matrix.items, 0, size * sizeof(double));
+    for (size_t place = 0; place < world->linked.count; place++) {
+        add_mass(world, place);
+    }
+    for (size_t i = 1; i < world->joints.count; i++) {
+        if (is_selected_joint(world, &world->joints.items[i])) {
+            add_joint(world, &world->joints.items[i]);
+        }
+    }
+    solve_matrix(world);
+    for (size_t place = 0; place < world->linked.count; place++) {
+        uint32_t awake_at = world->bodies[body_in_place(world, place)].awake_at;
+        linked_body *self = &world->linked.items[awake_at];
+        memcpy(self->change, world->matrix.items + 6 * place, sizeof self->change);
+    }
+}
+
 /* Adds Δv to a proxy, and integrates its pose again as ODE does. */
 static void correct_body(tsp_world *world, size_t place) {
     uint32_t index = body_in_place(world, place);
     const ode_proxy *ode = &world->bodies[index].ode;
     const tsp_rigid *rigid = &world->rigids[index];
-    const double *change = world->matrix.items + 6 * place;
+    const double *change = linked(world, index)->change;
     dvec3 velocity = dv_add(load_vector(ode->velocity), load_vector(change));
     dvec3 spin = dv_add(load_vector(ode->spin), load_vector(change + 3));
     store_vector(ode->velocity, velocity);
@@ -292,16 +366,15 @@ void tspi_correct_long_linkages(tsp_world *world) {
         world->out_of_memory = true;
         return;
     }
-    memset(world->matrix.items, 0, size * sizeof(double));
-    for (size_t place = 0; place < world->linked.count; place++) {
-        add_mass(world, place);
-    }
-    for (size_t i = 1; i < world->joints.count; i++) {
-        if (is_selected_joint(world, &world->joints.items[i])) {
-            add_joint(world, &world->joints.items[i]);
+    uint64_t stops = hash_pushing_stops(world);
+    for (int solves = 0; solves < MOST_SOLVES; solves++) {
+        find_changes(world, size);
+        uint64_t assumed = stops;
+        stops = hash_pushing_stops(world);
+        if (stops == assumed) {
+            break;
         }
     }
-    solve_matrix(world);
     for (size_t place = 0; place < world->linked.count; place++) {
         correct_body(world, place);
     }

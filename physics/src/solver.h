@@ -122,6 +122,13 @@ double tspi_joint_tolerance(const tsp_world *world, const joint *self);
 static inline bool is_wide_open(const tsp_world *world, const joint *self) {
     return tspi_joint_error(world, self) > 2 * tspi_joint_tolerance(world, self);
 }
+/* A stop that is `gap` radians or metres off, and pushes `b` about or along the unit `away`. */
+typedef struct joint_stop {
+    dvec3 away;
+    double gap;
+} joint_stop;
+/* Finds a joint's stops, and returns how many it has. */
+int tspi_joint_stops(const tsp_world *world, const joint *self, joint_stop stops[3]);
 /* Sets a joint up for one call of ODE, with that error reduction and constraint force mixing. */
 void tspi_prepare_joint(tsp_world *world, joint *self, double erp, double cfm);
 /* Gives ODE the joint's last force, as a starting guess for the iterative solver. */

@@ -239,6 +239,7 @@ typedef struct linked_body {
     uint32_t place, first; /* its own place in the matrix, and its earliest neighbour's */
     size_t start;          /* of its rows */
     uint32_t in_order;     /* the body, not this one, that comes here in breadth-first order */
+    double change[6];      /* the last solve's correction of its velocity and spin */
 } linked_body;
 
 /* Bodies that contacts and joints connect in this substep. */

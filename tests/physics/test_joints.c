@@ -2,6 +2,8 @@
 
 #include "support/host.h"
 
+#include <ode/ode.h>
+
 static tsp_joint_def joint_of(tsp_joint_kind kind, tsp_body_id a, tsp_body_id b) {
     tsp_joint_def def = tsp_default_joint_def();
     def.kind = kind;
@@ -212,7 +214,14 @@ static void add_chain(tsp_world *world, tsp_joint_kind kind, int links, float le
     }
 }
 
+static void fail_on_message(int number, const char *format, va_list arguments) {
+    (void)arguments;
+    fail_msg("ODE's message %d: %s", number, format);
+}
+
+/* The stacks of equal crates that it strikes give the direct solver rows that tie. */
 TEST(a_wrecking_balls_chain_stays_closed_and_adds_no_energy) {
+    dSetMessageHandler(fail_on_message);
     uint64_t seed = 2;
     for (int trial = 0; trial < 18; trial++) {
         tsp_world *world = make_world(trial % 8 == 7 ? 20 : 60, G);
@@ -256,6 +265,63 @@ TEST(a_long_chain_of_any_joints_carries_its_weight_without_stretching) {
                     LONG_CHAIN + 100, 0.5);
         free_world(world);
     }
+}
+
+TEST(a_long_chain_of_hinges_bends_to_its_stops_and_no_further) {
+    tsp_world *world = make_world(60, G);
+    tsp_joint_id joints[LONG_CHAIN];
+    tsp_joint_def def = joint_of(TSP_JOINT_HINGE, TSP_NO_BODY, TSP_NO_BODY);
+    def.axis = tsp_v3(1, 0, 0);
+    def.anchor_b.z = -0.125F;
+    def.limited = true;
+    def.lower = -0.1F;
+    def.upper = 0.1F;
+    for (int i = 0; i < LONG_CHAIN; i++) {
+        def.a = def.b;
+        def.b = add_shape(world, tsp_box_shape(tsp_v3(0.06F, 0.06F, 0.22F)),
+                          dv3(0, 0, 0.25 * i + 0.125), ZERO);
+        def.anchor_a.z = i ? 0.125F : 0;
+        joints[i] = join(world, &def);
+    }
+    for (int step = 0; step < 10; step++) {
+        tick(world, 0.1);
+        for (int i = 0; i < LONG_CHAIN; i++) {
+            assert_below(fabsf(tsp_joint_get_state(world, joints[i]).position), 0.105);
+        }
+    }
+    assert_near(tsp_joint_get_state(world, joints[0]).position, 0.1, 0.005);
+    free_world(world);
+}
+
+TEST(light_links_on_short_ropes_swing_a_heavy_end_and_add_no_energy) {
+    enum {
+        LINKS = 12
+    };
+    tsp_world *world = make_world(60, G);
+    tsp_shape box = tsp_box_shape(tsp_v3(0.06F, 0.06F, 0.225F));
+    tsp_body_id links[LINKS];
+    tsp_joint_id ropes[LINKS];
+    tsp_joint_def rope = joint_of(TSP_JOINT_ROPE, TSP_NO_BODY, TSP_NO_BODY);
+    rope.anchor_b.z = -0.125F;
+    rope.length = 0.05F;
+    for (int i = 0; i < LINKS; i++) {
+        tsp_body_def def = body_of(&box, dv3(0, 0, 0.25 * i + 0.125));
+        def.mass = i == LINKS - 1 ? 100 : 1;
+        rope.a = rope.b;
+        rope.b = links[i] = add(world, &def);
+        rope.anchor_a.z = i ? 0.125F : 0;
+        ropes[i] = join(world, &rope);
+    }
+    for (int step = 0; step < 60; step++) {
+        tick(world, 0.05);
+        double energy = 0;
+        for (int i = 0; i < LINKS; i++) {
+            energy += energy_of(world, links[i]);
+            assert_below(tsp_joint_get_state(world, ropes[i]).gap, 0.053);
+        }
+        assert_below(energy, 0);
+    }
+    free_world(world);
 }
 
 /* Each knot of the net hangs from the one above it and is joined to the one beside it. */
@@ -428,6 +494,8 @@ RUN_TESTS(
     cmocka_unit_test(a_restored_world_repeats_the_fall_of_crates_on_a_bridge_and_on_the_ground),
     cmocka_unit_test(a_wrecking_balls_chain_stays_closed_and_adds_no_energy),
     cmocka_unit_test(a_long_chain_of_any_joints_carries_its_weight_without_stretching),
+    cmocka_unit_test(a_long_chain_of_hinges_bends_to_its_stops_and_no_further),
+    cmocka_unit_test(light_links_on_short_ropes_swing_a_heavy_end_and_add_no_energy),
     cmocka_unit_test(a_large_net_stays_closed_as_it_swings_under_a_heavy_corner),
     cmocka_unit_test(a_weight_dropped_on_a_light_see_saw_lands_on_its_stop_and_adds_no_energy),
     cmocka_unit_test(anchors_that_start_apart_are_joined_without_flinging_the_body),

@@ -121,8 +121,14 @@ static inline bool is_high(const vehicle_data *car, int i, const tsp_wheel_cast 
 
 /* The held force of a chassis does not show what its springs bear, so the wheel's last load stands
  * for that. A standing vehicle's tyres answer each push a step late, which would keep the two
- * shaking. So the wheel takes it to be lighter, and changes its force more slowly. */
-static void stand_on_vehicle(vehicle_data *car, int i, const tsp_rigid *under, block_io *io) {
+ * shaking. So the wheel takes it to be lighter, and changes its force more slowly. Its damper
+ * feels the mean of this step's velocity and the one `before`, in which such shaking cancels. */
+static void stand_on_vehicle(vehicle_data *car, int i, const tsp_rigid *under, tsp_vec3 before,
+                             block_io *io) {
+    dvec3 normal = WHEEL3(i, ground.normal);
+    double gained = dv_dot(dv_sub(dv_from(car->supports[i].velocity), dv_from(before)), normal);
+    column_put(car->block->wheels[i].ground.velocity, car->lane,
+               dv_add_scaled(WHEEL3(i, ground.velocity), normal, -gained / 2));
     io->most_load[i][car->lane] += WHEEL(i, state.load);
     if (dv_length2(under->velocity) < WRECK_SPEED * WRECK_SPEED) {
         WHEEL(i, ground.inverse_mass) *= STANDING_VEHICLE_YIELD;
@@ -137,6 +143,7 @@ __attribute__((noinline)) static void cast_wheels(vehicle_data *car, const world
     tsp_wheel_hit hits[TSP_MAX_WHEELS];
     tsp_wheel_contact contacts[TSP_MAX_WHEELS];
     const tsp_rigid *under[TSP_MAX_WHEELS];
+    tsp_vec3 before[TSP_MAX_WHEELS];
     unsigned on_vehicles = 0; /* a bit for each wheel that stays on the vehicle that it was on */
     double ahead = aim_casts(car, chassis, casts);
     tsp_world_cast_wheels(all->world, car->body.index, casts, (size_t)count, hits);
@@ -153,12 +160,13 @@ __attribute__((noinline)) static void cast_wheels(vehicle_data *car, const world
         } else {
             contacts[i].found = false;
         }
+        before[i] = car->supports[i].velocity;
         under[i] = &all->step->rigids[hits[i].body];
     }
     take_contacts(car, chassis, ahead, contacts, under, io);
     for (int i = 0; on_vehicles >> i; i++) {
         if (on_vehicles >> i & 1U) {
-            stand_on_vehicle(car, i, under[i], io);
+            stand_on_vehicle(car, i, under[i], before[i], io);
         }
     }
 }
