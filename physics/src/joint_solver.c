@@ -305,7 +305,7 @@ static bool find_open_joints(tsp_world *world) {
         joint *self = &world->joints.items[i];
         island *group = island_of_joint(world, self);
         double error = group ? tspi_joint_error(world, self) : 0;
-        if (error > 0 && error > tspi_joint_tolerance(world, self)) {
+        if (group && error > tspi_joint_tolerance(world, self)) {
             group->pending = any = true;
             group->direct_contacts = false; /* A projection moves only the jointed bodies. */
             /* Closing the gap takes at least this force. */

@@ -135,7 +135,7 @@ TEST(a_pile_up_of_braked_cars_comes_to_rest_and_sleeps) {
         asleep += all;
         rig_free(&test);
     }
-    /* About one heap in twenty has a car that keeps rocking. */
+    /* A few heaps in a hundred have a car that keeps rocking. */
     assert_above(asleep, 4);
 }
 
