@@ -330,7 +330,7 @@ static void correct_body(tsp_world *world, size_t place) {
     uint32_t index = body_in_place(world, place);
     const ode_proxy *ode = &world->bodies[index].ode;
     const tsp_rigid *rigid = &world->rigids[index];
-    const double *change = linked(world, index)->change;
+    const double *change = world->linked.items[world->bodies[index].awake_at].change;
     dvec3 velocity = dv_add(load_vector(ode->velocity), load_vector(change));
     dvec3 spin = dv_add(load_vector(ode->spin), load_vector(change + 3));
     store_vector(ode->velocity, velocity);
