@@ -25,6 +25,7 @@ done
 first_of() { printf '%s\n' "$1"-*.c | sort -V | head -n 1; }
 added=$(diff "$(first_of tutorial)" "$(first_of online)" | grep -c '^> [^#]' || true)
 ((added > 0 && added < 20)) || fail "going online takes $added more lines than the tutorial's game"
-for program in README-*[0-9] pixel-tests-*[0-9]; do
-    "./$program"
+# The README's game is left out, since it opens a window and waits for a player.
+for example in $(grep -L truespin/game.h README-*.c) pixel-tests-*.c; do
+    "./${example%.c}"
 done
