@@ -290,6 +290,22 @@ TEST(a_replay_of_format_2_always_plays) {
     tsp_replay_destroy(replay);
 }
 
+TEST(a_replay_of_format_3_always_plays) {
+    /* A van enters after 4.3 s, as the fourth car. This file must never change either. */
+    tsp_replay *replay = opened(TEST_SOURCE "/tests/race/format3.replay");
+    const tsp_replay_info *info = tsp_replay_get_info(replay);
+    assert_int_equal(info->format, 3);
+    assert_int_equal(info->ending, TSP_REPLAY_WHOLE);
+    assert_int_equal(info->car_count, 4);
+    assert_near(info->seconds, 8.3, 1e-9);
+    tsp_node_id van = tsp_replay_node(replay, 3, "chassis");
+    for (int i = 0; i <= 8; i++) {
+        assert_ok(tsp_replay_seek(replay, i, NULL));
+        assert_true(tsp_node_visible(tsp_replay_scene(replay), van) == (i > 4));
+    }
+    tsp_replay_destroy(replay);
+}
+
 static void destroy_at_2_55_s(void *user, const tsp_vehicle *vehicle, double time) {
     (void)vehicle;
     tsp_vehicle_destroy(time > 2.54 ? user : NULL);
@@ -561,6 +577,7 @@ RUN_TESTS(cmocka_unit_test(a_replay_shows_what_was_drawn_forwards_backwards_and_
           cmocka_unit_test(a_replay_made_on_another_ode_is_marked_and_says_so),
           cmocka_unit_test(a_replay_of_format_1_always_tells_its_player_and_model),
           cmocka_unit_test(a_replay_of_format_2_always_plays),
+          cmocka_unit_test(a_replay_of_format_3_always_plays),
           cmocka_unit_test(cars_that_enter_in_mid_race_or_are_destroyed_inside_a_tick_verify),
           cmocka_unit_test(any_damage_is_found_and_placed_and_what_came_before_still_plays),
           cmocka_unit_test(running_out_of_memory_leaks_nothing),
