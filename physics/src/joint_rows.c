@@ -16,6 +16,11 @@ static const double MOST_ERROR = 0.008;
 /* An angular stop is given to ODE when the joint is within this angle (rad) of it, or could reach
  * it in two substeps. */
 static const double NEAR_STOP = 0.1;
+/* A rope under this length (m) needs fence_rope(). */
+static const double SHORT_ROPE = 0.05;
+/* A projection may move such a rope's end aside by only this part of its length, so that it closes.
+ */
+static const double PROJECTION_FENCE = 0.1;
 /* The part of a joint's last force that is its warm start. That force may have been an impact's,
  * and the iterative solver could not cancel all of it. */
 static const double GUESS_PART = 0.5;
@@ -97,6 +102,20 @@ static dJointID add_linear_stop(tsp_world *world, const joint *self, dvec3 point
                                 gap > 0 ? speed : erp * speed);
 }
 
+/* A rope's row holds only along the rope, and in one substep its end can move further aside than a
+ * short rope is long. So five more rows keep the end inside the cube round the sphere of its reach.
+ * `back` leads from the end to the other anchor. The cube's sides are narrowed to the `share`. */
+static void fence_rope(tsp_world *world, const joint *self, dvec3 end, dvec3 back, double share) {
+    dvec3 way = dv_unit_or(back, dv3(0, 1, 0));
+    dvec3 side = dv_perpendicular(way);
+    dvec3 across = dv_cross(way, side);
+    const dvec3 aways[5] = {side, dv_neg(side), across, dv_neg(across), dv_neg(way)};
+    for (int i = 0; i < 5; i++) {
+        add_linear_stop(world, self, end, aways[i],
+                        i == 4 ? self->def.length + dv_length(back) : share * self->def.length, 0);
+    }
+}
+
 void tspi_prepare_joint(tsp_world *world, joint *self, double erp, double cfm) {
     tsp_joint_kind kind = self->def.kind;
     dJointID solved = self->ode;
@@ -105,6 +124,9 @@ void tspi_prepare_joint(tsp_world *world, joint *self, double erp, double cfm) {
         dvec3 back = dv_sub(anchor_of(world, self, 0), end);
         solved = add_linear_stop(world, self, end, dv_unit_or(back, dv3(0, 1, 0)),
                                  self->def.length - dv_length(back), erp);
+        if (self->def.length < SHORT_ROPE) {
+            fence_rope(world, self, end, back, erp == 1 ? PROJECTION_FENCE : 1);
+        }
     } else if (has_axis(kind)) {
         /* These take the world's ERP and CFM, but for their motor. */
         tspi_joint_set_parameter(self, dParamCFM, cfm);

@@ -234,9 +234,7 @@ static void step_directly(tsp_world *world, const island *like, double erp) {
         }
     }
     if (like->long_linkage) {
-        dWorldSetQuickStepNumIterations(world->ode, world->def.solver_iterations);
-        tspi_step_selected(world, LINKAGE_SOLVER);
-        tspi_correct_long_linkages(world);
+        tspi_step_long_linkages(world);
     } else {
         tspi_step_selected(world, DIRECT_SOLVER);
     }

@@ -8,20 +8,26 @@
  *
  * The matrix has a 6 × 6 block for each body, and one for each joint. With the bodies in reverse
  * Cuthill–McKee order these lie near the diagonal, and a skyline Cholesky factorisation takes time
- * in proportion to a chain's length. A stop is a row only while it pushes, so the solve is repeated
- * until the set of those stays the same (an active-set method). Motors keep the forces that ODE
- * found. */
+ * in proportion to a chain's length. A stop is a row only while it pushes, and a motor only while
+ * it is strong enough, so the solve is repeated until the rows stay the same (an active-set
+ * method). */
 #include "solver.h"
 
 #include "base/hash.h"
 
 #include <string.h>
 
-/* k is this many times the most that the island can weigh. */
+/* k is this many times the island's mass, or for an angular row its inertia, at the most. */
 static const double ROW_MASS = 1e5;
 
 /* A net of bodies whose matrix has more entries than this counts as too large for memory. */
 static const size_t MOST_ENTRIES = (size_t)1 << 25;
+
+/* A motor that is this far (rad/s or m/s) from its speed is first assumed to slip. */
+static const double SLIPPING_SPEED = 1e-3;
+/* Motors with this many times the load that they can hold slip together. Others do so one a solve,
+ * the worst first, since each that slips relieves the rest. */
+static const double SURE_OVERLOAD = 4;
 
 enum {
     MOST_SOLVES = 16
@@ -30,11 +36,11 @@ enum {
 /* One row of J·v = b. `jacobian` has a linear and an angular part for `a`, and then for `b`. */
 typedef struct joint_row {
     double jacobian[2][6];
-    double speed;
+    double speed, mass; /* b and k */
 } joint_row;
 
 typedef struct joint_rows {
-    joint_row rows[7];
+    joint_row rows[8];
     int count;
 } joint_rows;
 
@@ -60,6 +66,9 @@ static void add_row(const tsp_world *world, const joint *self, const dvec3 point
         store_vector(row->jacobian[side] + 3,
                      point ? dv_cross(dv_sub(point[side], centre), push) : push);
     }
+    const island *group = island_of(world, self->def.b.index);
+    double arm = point ? 1 : group->bodies * world->bodies[self->def.b.index].radius;
+    row->mass = ROW_MASS * group->heaviest * group->bodies * arm * arm;
     row->speed = -dWorldGetERP(world->ode) * dv_dot(error, way) / world->substep_seconds;
 }
 
@@ -162,11 +171,6 @@ static uint64_t hash_pushing_stops(const tsp_world *world) {
     return hash;
 }
 
-static double row_mass(const tsp_world *world, const joint *self) {
-    const island *group = island_of(world, self->def.b.index);
-    return ROW_MASS * group->heaviest * group->bodies;
-}
-
 /* Puts a body next in the order, unless it has a place. Returns the new length of the order. */
 static uint32_t enqueue(tsp_world *world, uint32_t index, uint32_t count) {
     linked_body *self = linked(world, index);
@@ -255,28 +259,89 @@ static void add_mass(tsp_world *world, size_t place) {
     }
 }
 
-static void add_joint(tsp_world *world, const joint *self) {
-    joint_rows all = rows_of(world, self);
-    add_stops(world, self, &all);
-    double mass = row_mass(world, self);
+/* Adds k·Jᵀ·J to the matrix for a row whose k is `mass`, and Jᵀ·`impulse` to the right-hand side.
+ */
+static void add_to_matrix(tsp_world *world, const joint *self, const joint_row *row, double mass,
+                          double impulse) {
     const linked_body *ends[2] = {linked(world, self->def.a.index),
                                   linked(world, self->def.b.index)};
-    for (const joint_row *row = all.rows; row < all.rows + all.count; row++) {
-        double impulse = impulse_of(world, self, row, mass);
-        for (int side = 0; side < 2; side++) {
-            for (size_t i = 0, first; ends[side] && i < 6; i++) {
-                size_t at = 6 * (size_t)ends[side]->place + i;
-                double *entries = matrix_row(world, at, &first);
-                world->matrix.items[at] += impulse * row->jacobian[side][i];
-                for (int other = 0; other < 2; other++) {
-                    bool lower = ends[other] && ends[other]->place <= ends[side]->place;
-                    for (size_t k = 0; lower && k < 6; k++) {
-                        entries[6 * (size_t)ends[other]->place + k] +=
-                            mass * row->jacobian[side][i] * row->jacobian[other][k];
-                    }
+    for (int side = 0; side < 2; side++) {
+        for (size_t i = 0, first; ends[side] && i < 6; i++) {
+            size_t at = 6 * (size_t)ends[side]->place + i;
+            double *entries = matrix_row(world, at, &first);
+            world->matrix.items[at] += impulse * row->jacobian[side][i];
+            for (int other = 0; other < 2; other++) {
+                bool lower = ends[other] && ends[other]->place <= ends[side]->place;
+                for (size_t k = 0; lower && k < 6; k++) {
+                    entries[6 * (size_t)ends[other]->place + k] +=
+                        mass * row->jacobian[side][i] * row->jacobian[other][k];
                 }
             }
         }
+    }
+}
+
+static bool has_motor(const tsp_world *world, const joint *self) {
+    return is_selected_joint(world, self) && self->state.motor_strength > 0;
+}
+
+static joint_row motor_row(const tsp_world *world, const joint *self) {
+    bool slides = self->def.kind == TSP_JOINT_SLIDER;
+    dvec3 centre = world->rigids[self->def.b.index].position;
+    const dvec3 points[2] = {centre, centre};
+    joint_rows all = {.count = 0};
+    add_row(world, self, slides ? points : NULL, axis_of(world, self), dv3(0, 0, 0), &all);
+    all.rows[0].speed = (slides ? dJointGetSliderParam : dJointGetHingeParam)(self->ode, dParamVel);
+    return all.rows[0];
+}
+
+/* Lets a motor slip at its whole strength, towards the speed that it is `missing`. */
+static void slip_motor(const tsp_world *world, joint *self, double missing) {
+    self->slip_impulse = copysign(self->state.motor_strength * world->substep_seconds, missing);
+}
+
+/* Has the motors hold again that the last solve has pushed past their speed, and lets overloaded
+ * ones slip. Returns whether any changed. */
+static bool update_motors(tsp_world *world) {
+    bool changed = false;
+    joint *worst = NULL;
+    double worst_load = 1; /* in strengths, with the sign of the speed that is missing */
+    for (size_t i = 1; i < world->joints.count; i++) {
+        joint *self = &world->joints.items[i];
+        if (!has_motor(world, self)) {
+            continue;
+        }
+        joint_row row = motor_row(world, self);
+        double missing = impulse_of(world, self, &row, 1) - correction_of(world, self, &row);
+        double load = missing * row.mass / (self->state.motor_strength * world->substep_seconds);
+        if (self->slip_impulse * missing < 0) {
+            self->slip_impulse = 0;
+            changed = true;
+        } else if (self->slip_impulse == 0 && fabs(load) > SURE_OVERLOAD) {
+            slip_motor(world, self, load);
+            changed = true;
+        } else if (self->slip_impulse == 0 && fabs(load) > fabs(worst_load)) {
+            worst = self;
+            worst_load = load;
+        }
+    }
+    if (worst && !changed) {
+        slip_motor(world, worst, worst_load);
+    }
+    return changed || worst;
+}
+
+static void add_joint(tsp_world *world, const joint *self) {
+    joint_rows all = rows_of(world, self);
+    add_stops(world, self, &all);
+    if (has_motor(world, self) && self->slip_impulse == 0) {
+        all.rows[all.count++] = motor_row(world, self);
+    } else if (has_motor(world, self)) {
+        joint_row row = motor_row(world, self);
+        add_to_matrix(world, self, &row, 0, self->slip_impulse);
+    }
+    for (const joint_row *row = all.rows; row < all.rows + all.count; row++) {
+        add_to_matrix(world, self, row, row->mass, impulse_of(world, self, row, row->mass));
     }
 }
 
@@ -346,7 +411,7 @@ static void correct_body(tsp_world *world, size_t place) {
 static void correct_feedback(const tsp_world *world, joint *self) {
     joint_rows all = rows_of(world, self);
     for (const joint_row *row = all.rows; row < all.rows + all.count; row++) {
-        double force = impulse_of(world, self, row, row_mass(world, self)) / world->substep_seconds;
+        double force = impulse_of(world, self, row, row->mass) / world->substep_seconds;
         for (int i = 0; i < 3; i++) {
             self->feedback.f1[i] += force * row->jacobian[1][i];
             self->feedback.t1[i] += force * row->jacobian[1][3 + i];
@@ -354,7 +419,32 @@ static void correct_feedback(const tsp_world *world, joint *self) {
     }
 }
 
-void tspi_correct_long_linkages(tsp_world *world) {
+/* ODE's motors are off for its step, since the correction gives their whole force. */
+static void step_without_motors(tsp_world *world) {
+    for (size_t i = 1; i < world->joints.count; i++) {
+        joint *self = &world->joints.items[i];
+        if (has_motor(world, self)) {
+            joint_row row = motor_row(world, self);
+            double missing = impulse_of(world, self, &row, 1);
+            self->slip_impulse = 0;
+            if (fabs(missing) > SLIPPING_SPEED) {
+                slip_motor(world, self, missing);
+            }
+            tspi_joint_set_parameter(self, dParamFMax, 0);
+        }
+    }
+    dWorldSetQuickStepNumIterations(world->ode, world->def.solver_iterations);
+    tspi_step_selected(world, LINKAGE_SOLVER);
+    for (size_t i = 1; i < world->joints.count; i++) {
+        const joint *self = &world->joints.items[i];
+        if (has_motor(world, self)) {
+            tspi_joint_set_parameter(self, dParamFMax, self->state.motor_strength);
+        }
+    }
+}
+
+void tspi_step_long_linkages(tsp_world *world) {
+    step_without_motors(world);
     const tsp_host *host = &world->def.host;
     if (!RESERVE(host, world->linked.items, world->linked.capacity, world->awake_count)) {
         world->out_of_memory = true;
@@ -371,7 +461,7 @@ void tspi_correct_long_linkages(tsp_world *world) {
         find_changes(world, size);
         uint64_t assumed = stops;
         stops = hash_pushing_stops(world);
-        if (stops == assumed) {
+        if (!update_motors(world) && stops == assumed) {
             break;
         }
     }

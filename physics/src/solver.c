@@ -389,7 +389,7 @@ static bool reserve_rows(tsp_world *world) {
     if (!RESERVE(&world->def.host, world->feedbacks.items, world->feedbacks.capacity, rows)) {
         return false;
     }
-    rows += world->pushes.count + 2 * (size_t)world->live_joints;
+    rows += world->pushes.count + 6 * (size_t)world->live_joints;
     if (rows > world->most_rows && tspi_ode_has_room(rows - world->most_rows)) {
         world->most_rows = rows;
     }

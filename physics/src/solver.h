@@ -146,8 +146,9 @@ void tspi_solve_joints(tsp_world *world);
 /* Moves bodies to close any joint that the substep left open. */
 void tspi_close_joints(tsp_world *world);
 
-/* long_linkages.c: corrects ODE's last step of the selected islands, so that their joints hold. */
-void tspi_correct_long_linkages(tsp_world *world);
+/* long_linkages.c: has ODE step the selected islands, and corrects that so that their joints hold.
+ */
+void tspi_step_long_linkages(tsp_world *world);
 
 /* overlaps.c: moves apart the bodies that a crash has left deep inside each other. */
 void tspi_separate_overlaps(tsp_world *world);

@@ -159,6 +159,7 @@ typedef struct joint {
     dJointID limits; /* the stops of a hitch or a hinge */
     dJointFeedback feedback;
     double assumed_load; /* N, from which its bodies' geometric stiffness is found */
+    double slip_impulse; /* its motor's in a long linkage's solve, or 0 while that holds */
     joint_state state;
 } joint;
 

@@ -4,7 +4,7 @@
 
 install_truespin
 cp -r "$source/samples" .
-cmake -G Ninja -S samples -B samples/build --log-level=WARNING \
+cmake -G Ninja -S samples -B samples/build --log-level=WARNING -DJolt_ROOT="$source/.peers" \
     -DCMAKE_C_FLAGS=-Werror=implicit-function-declaration
 cmake --build samples/build >build.log || fail "$(tail -n 30 build.log)"
 for sample in hello_spin hello_car custom_loop; do

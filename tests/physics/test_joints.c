@@ -293,7 +293,7 @@ TEST(a_long_chain_of_hinges_bends_to_its_stops_and_no_further) {
     free_world(world);
 }
 
-TEST(light_links_on_short_ropes_swing_a_heavy_end_and_add_no_energy) {
+static void swing_on_ropes(float length) {
     enum {
         LINKS = 12
     };
@@ -303,7 +303,7 @@ TEST(light_links_on_short_ropes_swing_a_heavy_end_and_add_no_energy) {
     tsp_joint_id ropes[LINKS];
     tsp_joint_def rope = joint_of(TSP_JOINT_ROPE, TSP_NO_BODY, TSP_NO_BODY);
     rope.anchor_b.z = -0.125F;
-    rope.length = 0.05F;
+    rope.length = length;
     for (int i = 0; i < LINKS; i++) {
         tsp_body_def def = body_of(&box, dv3(0, 0, 0.25 * i + 0.125));
         def.mass = i == LINKS - 1 ? 100 : 1;
@@ -317,11 +317,44 @@ TEST(light_links_on_short_ropes_swing_a_heavy_end_and_add_no_energy) {
         double energy = 0;
         for (int i = 0; i < LINKS; i++) {
             energy += energy_of(world, links[i]);
-            assert_below(tsp_joint_get_state(world, ropes[i]).gap, 0.053);
+            assert_below(tsp_joint_get_state(world, ropes[i]).gap, length + 0.0025);
         }
         assert_below(energy, 0);
     }
     free_world(world);
+}
+
+TEST(light_links_on_short_ropes_swing_a_heavy_end_and_add_no_energy) {
+    const float lengths[] = {0.05F, 0.035F, 0.02F, 0.01F, 0.002F};
+    for (size_t i = 0; i < sizeof lengths / sizeof lengths[0]; i++) {
+        swing_on_ropes(lengths[i]);
+    }
+}
+
+/* The hinges lie in a row from a wall, so the first bears the weight of all at half their length.
+ */
+TEST(the_motors_of_a_long_arm_hold_it_up_to_their_strength) {
+    const double moment = LONG_CHAIN * G * LONG_CHAIN * 0.25 / 2;
+    for (int strong = 0; strong < 2; strong++) {
+        tsp_world *world = make_world(60, G);
+        tsp_joint_def def = joint_of(TSP_JOINT_HINGE, TSP_NO_BODY, TSP_NO_BODY);
+        def.axis = tsp_v3(1, 0, 0);
+        def.anchor_b.z = -0.125F;
+        tsp_shape box = tsp_box_shape(tsp_v3(0.06F, 0.06F, 0.22F));
+        for (int i = 0; i < LONG_CHAIN; i++) {
+            tsp_body_def link = body_of(&box, dv3(0, 0, 0.25 * i + 0.125));
+            link.mass = 1;
+            def.a = def.b;
+            def.b = add(world, &link);
+            def.anchor_a.z = i ? 0.125F : 0;
+            double strength = i == 0 && !strong ? moment / 2 : 1.1 * moment;
+            assert_ok(tsp_joint_set_motor(world, join(world, &def), 0, (float)strength));
+        }
+        run(world, 0.5);
+        /* With half of the moment missing, a rod's tip falls at 3·g/4. */
+        assert_near(position_of(world, def.b).y, strong ? 0 : -0.75 * G * 0.5 * 0.5 / 2, 0.05);
+        free_world(world);
+    }
 }
 
 /* Each knot of the net hangs from the one above it and is joined to the one beside it. */
@@ -495,6 +528,7 @@ RUN_TESTS(
     cmocka_unit_test(a_wrecking_balls_chain_stays_closed_and_adds_no_energy),
     cmocka_unit_test(a_long_chain_of_any_joints_carries_its_weight_without_stretching),
     cmocka_unit_test(a_long_chain_of_hinges_bends_to_its_stops_and_no_further),
+    cmocka_unit_test(the_motors_of_a_long_arm_hold_it_up_to_their_strength),
     cmocka_unit_test(light_links_on_short_ropes_swing_a_heavy_end_and_add_no_energy),
     cmocka_unit_test(a_large_net_stays_closed_as_it_swings_under_a_heavy_corner),
     cmocka_unit_test(a_weight_dropped_on_a_light_see_saw_lands_on_its_stop_and_adds_no_energy),
