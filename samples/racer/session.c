@@ -5,6 +5,7 @@
 #include <truespin/track_file.h>
 
 #include <string.h>
+#include <strings.h>
 
 static const char *const cars[] = {"sports", "gt", "rally", "drift", "kart", "van", "motorcycle"};
 
@@ -153,19 +154,19 @@ static tsp_result choose_car(setup *wanted, const char *source, tsp_error *error
     return tsp_car_load(source, &wanted->def.car_def, &wanted->car, error);
 }
 
-static bool has_extension(const char *path, const char *lower, const char *upper) {
+static bool has_extension(const char *path, const char *extension) {
     const char *dot = strrchr(path, '.');
-    return dot && (strcmp(dot, lower) == 0 || strcmp(dot, upper) == 0);
+    return dot && strcasecmp(dot, extension) == 0;
 }
 
 static tsp_result open_path(session *run, const char *path, tsp_error *error) {
     setup wanted = run->chosen;
     tsp_result result;
-    if (tsp_is_model_path(path) || has_extension(path, ".ini", ".INI")) {
+    if (tsp_is_model_path(path) || has_extension(path, ".ini")) {
         result = choose_car(&wanted, path, error);
     } else if (session_watch(run, path, error) == TSP_OK) {
         return TSP_OK;
-    } else if (has_extension(path, ".replay", ".REPLAY")) {
+    } else if (has_extension(path, ".replay")) {
         return error->result;
     } else {
         tsp_track_file_def def = tsp_default_track_file_def();

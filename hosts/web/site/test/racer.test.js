@@ -35,8 +35,8 @@ test('on a phone, touches start a race from the menu and drive off the grid', as
 test('dropped cars, circuits and replays are used, and a bad file gets its message', async (t) => {
   const tab = await visit(t, racer);
   const title = () => tab.page.title();
-  await drop(tab, 'mon café.ini', '[car]\nformat = 1\nbase = van\n');
-  await runUntil(tab, title, /mon café\.ini/);
+  await drop(tab, 'mon café.Ini', '[car]\nformat = 1\nbase = van\n');
+  await runUntil(tab, title, /mon café\.Ini/);
 
   await drop(tab, '<b>.ini', '[car]\nformat = 1\n[suspension]\nstifness = 1\n');
   await runUntil(tab, () => tab.warned, /<b>\.ini:4: suspension\.stifness/);
@@ -49,7 +49,7 @@ test('dropped cars, circuits and replays are used, and a bad file gets its messa
     tab.page.click('#open'),
   ]);
   await chooser.setFiles({ name: 'ring.csv', mimeType: 'text/csv', buffer });
-  await runUntil(tab, title, /ring\.csv, mon café\.ini/);
+  await runUntil(tab, title, /ring\.csv, mon café\.Ini/);
 
   const replay = new URL('../../../../tests/race/format2.replay', import.meta.url);
   await drop(tab, 'lap.replay', readFileSync(replay));
