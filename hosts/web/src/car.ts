@@ -24,10 +24,13 @@ export interface FieldInfo {
 
 const POINTER = { sizeof: Uint32Array.BYTES_PER_ELEMENT };
 
-function textOf(value: FieldValue): string {
+function textOf(name: string, value: FieldValue | null): string {
   if (typeof value === 'boolean') return value ? 'on' : 'off';
-  if (typeof value !== 'object') return String(value);
-  return ('x' in value ? [value.x, value.y, value.z] : value).join(' ');
+  if (typeof value !== 'object' || value === null) return String(value);
+  if ('x' in value) return [value.x, value.y, value.z].join(' ');
+  if ('join' in value) return value.join(' ');
+  throw new TruespinError('invalid',
+    `${name} is an object; give each field by its whole name, as in { 'chassis.mass': 900 }`);
 }
 
 /** Makes a tsp_car_def. */
@@ -37,7 +40,7 @@ function overridesOf(fields: Fields): number {
   c.web_host(def + abi.CAR_DEF.host);
   core.setWord(def + abi.CAR_DEF.overrideCount, entries.length);
   core.setWord(def + abi.CAR_DEF.overrides, structArray(POINTER, entries, (at, [name, value]) => {
-    core.setWord(at, core.text(`${name}=${textOf(value)}`));
+    core.setWord(at, core.text(`${name}=${textOf(name, value)}`));
   }));
   return def;
 }

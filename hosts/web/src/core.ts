@@ -118,7 +118,8 @@ export class Core {
     }
     if (result !== 0) {
       const { message } = abi.readError(this, this.c.tsp_last_error());
-      throw new TruespinError(nameOf(abi.Result, result), message);
+      throw new TruespinError(nameOf(abi.Result, result), message.replace(
+        'call tsp_scene_begin_tick() first', 'do this inside scene.frame(), advance() or tick()'));
     }
   }
 

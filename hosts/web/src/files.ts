@@ -30,7 +30,8 @@ function withList<T>(list: number, count: number, work: () => T): T {
 export function withFiles<T>(
   files: readonly NamedFile[], work: () => T, store = (bytes: Uint8Array) => core.copy(bytes)): T {
   return core.scoped(() => withList(structArray(abi.FILE, files, (at, { name, data }) => {
-    const bytes = bytesOf(data, 'a file\'s data');
+    if (typeof name !== 'string') throw new TruespinError('invalid', 'a file must be { name, data }');
+    const bytes = bytesOf(data, `${name}: its data`);
     core.setWord(at + abi.FILE.name, core.text(name));
     core.setWord(at + abi.FILE.data, store(bytes));
     core.setWord(at + abi.FILE.size, bytes.length);

@@ -44,6 +44,9 @@ export class BaseScene extends Resource {
   /** @internal `borrowed` is a scene that something else destroys. */
   constructor(core: Core, options: SceneOptions, borrowed = 0) {
     const { c } = core;
+    if (typeof options !== 'object') {
+      throw new TruespinError('invalid', 'a scene takes an object, as in { tickRate: 20 }');
+    }
     const { tickRate = 60, method = 'spin', ...others } = options;
     for (const key in others) throw unknownField('a scene', key, 'tickRate, method');
     core.check(c.tsp_clock_init(core.scratch, tickRate));

@@ -156,6 +156,9 @@ export class CarModel {
 
   /** Finds the wheels by their shapes and names. The model's materials are shared, not copied. */
   constructor(model: Object3D, hints: CarHints = {}) {
+    if (!('isObject3D' in model)) {
+      throw new TruespinError('invalid', 'the model must be an Object3D, such as a loaded glTF\'s scene');
+    }
     const { nodes, meshes } = describe(model);
     const { car, type, wheels, pieces } = findCar(nodes, meshes, hints);
     this.car = car;

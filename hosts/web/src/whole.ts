@@ -24,7 +24,7 @@ export class Scene extends BaseScene {
 /** @internal A scene's pointer in this module, or 0 for none. */
 export function scenePointer(scene: BaseScene | undefined): number {
   if (scene && scene.core !== core) {
-    throw new TruespinError('invalid', 'this needs a Scene from "truespin", not "truespin/interp"');
+    throw new TruespinError('invalid', 'this needs a Scene from "truespin", not "truespin/interp" or "three"');
   }
   return scene?.pointer ?? 0;
 }

@@ -102,6 +102,17 @@ test('a driver\'s exception reaches the caller, and freeing a scene frees all ma
   assert.throws(() => new World({ scene: new interp.Scene() }), /not "truespin\/interp"/);
 });
 
+test('a newcomer\'s mistakes are answered in the terms of JavaScript', () => {
+  const world = new World({ scene: new Scene() });
+  assert.throws(() => world.tick(1), /inside scene\.frame\(\)/);
+  world.scene.free();
+  assert.throws(() => new Scene(20), /tickRate: 20/);
+  assert.throws(() => new Car('van', { chassis: { mass: 900 } }), /chassis is an object/);
+  assert.throws(() => new Car('van', { 'chassis.mass': null }), /chassis.mass is "null"/);
+  assert.throws(() => new Replay(new Uint8Array(9)), /must be { name, data }/);
+  assert.throws(() => new CarModel({ scene: boxCar() }), /glTF's scene/);
+});
+
 test('a model\'s wheels are found whichever way it faces, and are drawn on the ground', () => {
   const model = new CarModel(boxCar().rotateY(Math.PI / 2));
   near(model.wheels[0].centre.z - model.wheels[2].centre.z, 2.6, 1e-3);
