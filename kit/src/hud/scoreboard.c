@@ -138,7 +138,7 @@ void tsp_hud_standings(tsp_renderer *renderer, tsp_rect area, const tsp_race *ra
             PRINT(on, 224, y, 16, GREY, REGULAR, RIGHT, "%s", car.finished ? "done" : "out");
         } else if (i != me) {
             PRINT(on, 224, y, 16, GREY, REGULAR, RIGHT, "%+.0f m",
-                  car.timer.distance - mine.timer.distance);
+                  round(car.timer.distance - mine.timer.distance) + 0.0); /* never −0 */
         }
     }
 }
