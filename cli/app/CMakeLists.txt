@@ -9,7 +9,8 @@ tsp_compile_rules(truespin_app)
 get_target_property(private truespin_files TSP_PRIVATE_INCLUDES)
 target_include_directories(truespin_app PRIVATE ${private}
                            PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
-target_include_directories(truespin_app SYSTEM PUBLIC ${APP_JANSSON_INCLUDE_DIRS})
+# A cross build keeps its Jansson inside the checkout, and CMake exports no plain path from there.
+target_include_directories(truespin_app SYSTEM PUBLIC "$<1:${APP_JANSSON_INCLUDE_DIRS}>")
 target_link_libraries(truespin_app PUBLIC truespin::${TSP_IMPORTER} ${APP_JANSSON_LINK_LIBRARIES}
                       ${CMAKE_THREAD_LIBS_INIT})
 if(BUILD_SHARED_LIBS)
