@@ -1,4 +1,4 @@
-# The compilers and libraries for Linux systems other than Debian; see docs/install.md.
+# The compilers and libraries for Linux systems other than Debian; see docs/platforms.md.
 name: truespin
 channels: [conda-forge]
 dependencies:

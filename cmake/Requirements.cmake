@@ -8,7 +8,7 @@ set(oldest ${oldest_${CMAKE_C_COMPILER_ID}})
 if(MSVC OR (oldest AND CMAKE_C_COMPILER_VERSION VERSION_LESS oldest))
     message(FATAL_ERROR "truespin needs gcc 12, clang 14 or later (on Windows, MinGW's), but the "
             "compiler is ${CMAKE_C_COMPILER_ID} ${CMAKE_C_COMPILER_VERSION}. Name another with "
-            "CC, or use the conda-forge environment; see docs/install.md.")
+            "CC, or use the conda-forge environment; see docs/platforms.md.")
 endif()
 
 # Finds a pkg-config module as pkg_check_modules(TSP_<module>) does, and checks its version.
@@ -20,7 +20,7 @@ function(tsp_require_module module oldest)
                 "none; see docs/install.md.")
     elseif(${prefix}_VERSION VERSION_LESS oldest)
         message(FATAL_ERROR "truespin needs ${module} ${oldest} or later, but pkg-config finds "
-                "${${prefix}_VERSION}; see docs/install.md.")
+                "${${prefix}_VERSION}; see docs/platforms.md.")
     endif()
 endfunction()
 
@@ -47,6 +47,6 @@ if(TRUESPIN_PHYSICS)
     if(TRUESPIN_ODE_IS_SINGLE)
         unset(TRUESPIN_ODE_IS_SINGLE CACHE)
         message(FATAL_ERROR "The ODE in ${TSP_ODE_LIBDIR} has single precision, but truespin needs "
-                "double. scripts/configure builds one from source; see docs/install.md.")
+                "double. scripts/configure builds one from source; see docs/platforms.md.")
     endif()
 endif()

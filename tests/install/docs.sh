@@ -2,6 +2,8 @@
 # Every C block of the manual compiles, and links if it is a program; every link leads somewhere.
 . "$(dirname "$0")/common.sh"
 
+anchors_of() { sed -nE 's/^#+ //p' "$1" | tr 'A-Z ' a-z- | tr -cd 'a-z0-9_\n-'; }
+
 install_truespin
 read -ra compile < <(pkg-config --cflags truespin)
 read -ra link < <(pkg-config --libs truespin)
@@ -11,8 +13,12 @@ for page in "$source"/*.md "$source"/docs/*.md; do
         /^```/ { file = "" }
         file { print > file }
         /^```c$/ { file = name "-" NR ".c"; print "#line " NR + 1 " \"" page "\"" > file }' "$page"
-    for target in $(grep -oP '\]\(\K(?!https?:)[^)#]+' "$page" || true); do
-        [[ -e $(dirname "$page")/$target ]] || fail "$page: $target does not exist"
+    for target in $(grep -oP '\]\(\K(?!https?:)[^)]+' "$page" || true); do
+        file=$(dirname "$page")/${target%#*}
+        [[ $target != \#* ]] || file=$page
+        [[ -e $file ]] || fail "$page: $target does not exist"
+        [[ $target != *\#* ]] || grep -qxF -- "${target#*#}" <(anchors_of "$file") ||
+            fail "$page: $target names no heading"
     done
 done
 
