@@ -43,20 +43,21 @@ static void renew_ghost(session *run) {
     }
 }
 
-/* The `menu` hook. It adds racer's own keys, unless several players need the keyboard. */
+static bool shortcut(const tsp_game *game, int key) {
+    return presses(game->loop, key) > 0 && !tsp_bindings_has_key(game->settings.bindings, key);
+}
+
+/* The `menu` hook. It adds racer's own keys, but no letters if several players need those. */
 static tsp_result read_keys(tsp_game *game) {
     session *run = game->def.user;
-    if (pressed(&run->app, TSP_KEY_BACKSPACE, TSP_PAD_LEFT_BUMPER)) {
-        history_rewind(&run->kept);
-    }
-    if (game->settings.shortcuts) {
-        game->players[0].autopilot ^= pressed(&run->app, 'O', 0);
-        app_require(pressed(&run->app, 'N', 0) ? tsp_game_restart(game) : TSP_OK, NULL);
-    }
-    tsp_result result = tsp_game_menu(game);
+    app_require(tsp_game_menu(game), NULL);
     run->leaving =
         game->page == TSP_PAGE_MAIN && tsp_menu_button(&game->menu, "Choose another race");
-    return result;
+    if (shortcut(game, TSP_KEY_BACKSPACE) || presses(game->loop, TSP_PAD_LEFT_BUMPER)) {
+        history_rewind(&run->kept);
+    }
+    game->players[0].autopilot ^= game->settings.shortcuts && shortcut(game, 'O');
+    return game->settings.shortcuts && shortcut(game, 'N') ? tsp_game_restart(game) : TSP_OK;
 }
 
 static tsp_result tick(tsp_game *game, double seconds) {

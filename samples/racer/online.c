@@ -24,7 +24,9 @@ static void play_frame(void *user) {
         tsp_loop_set_title(
             game->loop, "Racer: %s, place %d, lap %d, %.2f km%s", online->server ? "host" : "guest",
             me.position, me.lap_count + !me.finished, floor(fmax(me.timer.distance, 0) / 10) / 100,
-            status.state == TSP_SESSION_OVER ? ", ended" : "");
+            status.state == TSP_SESSION_OVER ? ", ended"
+            : game->page == TSP_PAGE_QUIT    ? ", quit?"
+                                             : "");
     }
 }
 

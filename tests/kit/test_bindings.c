@@ -93,6 +93,61 @@ TEST(a_wheel_and_a_pedal_are_calibrated_in_the_menu_and_remembered) {
     tsp_game_destroy(game);
 }
 
+static const char *warning = "";
+
+static void keep_warning(void *user, const char *name, const char *message) {
+    (void)user;
+    warning = strcmp(name, "shared-control") == 0 ? text_of("%s", message) : warning;
+}
+
+static float throttle_after(tsp_game *game, int key, int player) {
+    play(game, 2);
+    tap(game, key);
+    return game->players[player].input.values[TSP_ACTION_FORWARD];
+}
+
+TEST(a_lone_player_has_the_arrows_with_a_file_too_and_leaves_them_to_a_second_one) {
+    tsp_game_def def = small_game_def(1);
+    def.bindings =
+        scratch_file("lone.ini", "; mine\n[player1]\nboost = ; none\nhorn = Down ; loud\n");
+    tsp_game *game = start_game(&def);
+    assert_near(throttle_after(game, TSP_KEY_UP, 0), 1, 0);
+    tap(game, TSP_KEY_DOWN);
+    assert_near(game->players[0].input.values[TSP_ACTION_BACKWARD], 0, 0);
+    tap(game, TSP_KEY_TAB);
+    press_row(game, "Controls");
+    press_row(game, "Boost");
+    game->settings.shortcuts = true;
+    tap(game, 'B');
+    assert_true(game->settings.spin_blur); /* whose shortcut that was */
+    tsp_game_destroy(game);
+    assert_contains(read_file(def.bindings),
+                    "; mine\n[player1]\nboost = B ; none\nhorn = Down ; loud\n");
+
+    def.players = 2;
+    def.window.host.warn = keep_warning;
+    game = start_game(&def);
+    assert_contains(warning, "lone.ini: players 1 and 2 both have Down");
+    assert_near(throttle_after(game, TSP_KEY_UP, 0), 0, 0);
+    assert_near(throttle_after(game, TSP_KEY_UP, 1), 1, 0);
+    tsp_game_destroy(game);
+}
+
+TEST(a_key_that_one_player_takes_is_no_longer_the_others_and_both_are_told) {
+    tsp_game_def def = small_game_def(2);
+    tsp_game *game = start_game(&def);
+    tap(game, TSP_KEY_TAB);
+    press_row(game, "Controls");
+    press_row(game, "Player");
+    press_row(game, "Forward");
+    tap(game, 'W');
+    assert_string_equal(game->loop->notice.text, "W is no longer player 1's forward");
+    tap(game, TSP_KEY_TAB);
+    assert_near(throttle_after(game, 'W', 0), 0, 0);
+    assert_near(throttle_after(game, 'W', 1), 1, 0);
+    tsp_game_destroy(game);
+}
+
 TEST(any_bindings_are_read_back_as_they_were_saved) {
     static tsp_bindings saved[TSP_MAX_PLAYERS];
     static tsp_bindings read[TSP_MAX_PLAYERS];
@@ -152,8 +207,11 @@ TEST(a_file_typed_by_hand_is_read_and_a_wrong_one_names_its_line_and_changes_not
     }
 }
 
-RUN_TESTS(cmocka_unit_test(each_of_four_players_has_keys_and_a_gamepad_that_drive_only_that_car),
-          cmocka_unit_test(a_wheel_and_a_pedal_are_calibrated_in_the_menu_and_remembered),
-          cmocka_unit_test(any_bindings_are_read_back_as_they_were_saved),
-          cmocka_unit_test(
-              a_file_typed_by_hand_is_read_and_a_wrong_one_names_its_line_and_changes_nothing))
+RUN_TESTS(
+    cmocka_unit_test(each_of_four_players_has_keys_and_a_gamepad_that_drive_only_that_car),
+    cmocka_unit_test(a_wheel_and_a_pedal_are_calibrated_in_the_menu_and_remembered),
+    cmocka_unit_test(a_lone_player_has_the_arrows_with_a_file_too_and_leaves_them_to_a_second_one),
+    cmocka_unit_test(a_key_that_one_player_takes_is_no_longer_the_others_and_both_are_told),
+    cmocka_unit_test(any_bindings_are_read_back_as_they_were_saved),
+    cmocka_unit_test(
+        a_file_typed_by_hand_is_read_and_a_wrong_one_names_its_line_and_changes_nothing))

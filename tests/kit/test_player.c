@@ -249,7 +249,9 @@ TEST(the_engine_fires_twice_a_turn_and_the_horn_and_tyres_are_heard_when_they_sh
 
 TEST(another_car_is_half_as_loud_at_twice_the_distance) {
     ALCdevice *device;
+    tsp_sound *earlier = open_loopback_sound(&device);
     tsp_sound *mixer = open_loopback_sound(&device);
+    tsp_sound_destroy(earlier); /* as when one game replaces another */
     tsp_drawn_car *car = car_on_a_plane(0);
     double horn[2];
     for (int far = 0; far < 2; far++) {

@@ -4,6 +4,8 @@
 #include "support/display.h"
 #include "tuner/sliders.h"
 
+#include <unistd.h>
+
 enum {
     F2 = TSP_KEY_F1 + 1,
     F5 = TSP_KEY_F1 + 4
@@ -47,32 +49,85 @@ TEST(a_spring_that_is_twice_as_stiff_is_compressed_half_as_far) {
     tsp_game_destroy(game);
 }
 
-TEST(saving_writes_the_car_file_and_keeps_the_earlier_one) {
-    const char *typed = "; my notes\n[car]\nformat = 2\n[chassis]\nmass = 1111\n";
-    tsp_game_def def = small_game_def(1);
-    def.car = scratch_file("mine.ini", typed);
-    tsp_game *game = start_game(&def);
-    float stiffness = def_of(game, 0).suspension.stiffness;
-    static const int keys[] = {F2, ']', F5};
-    for (size_t i = 0; i < COUNT_OF(keys); i++) {
-        tap(game, keys[i]);
-    }
-    assert_contains(game->loop->notice.text, "mine.ini.bak");
+static void stiffen_and_save(tsp_game *game) {
+    game->tuner.open = true;
     tap(game, ']');
     tap(game, F5);
-    tsp_car saved;
-    assert_ok(tsp_car_load(def.car, NULL, &saved, NULL));
-    assert_near(saved.vehicle.suspension.stiffness, def_of(game, 0).suspension.stiffness, 0);
-    assert_above(saved.vehicle.suspension.stiffness, 1.05 * stiffness);
-    assert_near(saved.vehicle.chassis.mass, 1111, 0);
-    assert_string_equal(read_file(scratch_path("mine.ini.bak")), typed);
-    assert_false(file_exists(scratch_path("mine.ini.bak2")));
+    assert_contains(game->loop->notice.text, "Saved as");
+}
 
+static const char *stiffness_of(const tsp_game *game) {
+    tsp_vehicle_def def = def_of(game, 0);
+    tsp_field_text value;
+    tsp_field_format(&game->tuner.fields[0], &def, &value);
+    return text_of("%s", value.text);
+}
+
+TEST(saving_changes_only_the_tuned_values_of_a_file_that_was_typed) {
+    static const char typed[] =
+        "\xef\xbb\xbf; my notes\r\n[Chassis]\r\n  mass=%s # heavy\r\n\r\n[Suspension]\r\n"
+        "%s\r\n; that is all\r\n[car]\r\nformat = 2\r\n";
+    tsp_game_def def = small_game_def(1);
+    def.car = scratch_file("mine.ini", text_of(typed, "1111", "Stiffness : 30000,5  ; soft"));
+    def.car_def.overrides = (const char *[]){"chassis.mass=1500"};
+    def.car_def.override_count = 1;
+    tsp_game *game = start_game(&def);
+    stiffen_and_save(game);
+    assert_above(def_of(game, 0).suspension.stiffness, 31000);
+    assert_string_equal(
+        read_file(def.car),
+        text_of(typed, "1111", text_of("Stiffness : %s  ; soft", stiffness_of(game))));
+
+    /* What was typed while the game ran stays too. */
+    scratch_file("mine.ini", text_of(typed, "1222", "travel = 0.2"));
+    stiffen_and_save(game);
+    assert_string_equal(
+        read_file(def.car),
+        text_of(typed, "1222", text_of("travel = 0.2\r\nstiffness = %s", stiffness_of(game))));
+    assert_false(file_exists(scratch_path("mine.ini.part")));
+    float stiffness = def_of(game, 0).suspension.stiffness;
+
+    scratch_file("mine.ini", "[chassis]\nmas = 1\n");
+    tap(game, F5);
+    assert_contains(game->loop->notice.text, "mine.ini:2:");
+    assert_string_equal(read_file(def.car), "[chassis]\nmas = 1\n");
     game->tuner.path = scratch_path("absent/mine.ini");
     tap(game, F5);
     assert_contains(game->loop->notice.text, "absent/mine.ini");
     assert_ok(tsp_game_restart(game));
-    assert_near(def_of(game, 0).suspension.stiffness, saved.vehicle.suspension.stiffness, 0);
+    assert_near(def_of(game, 0).suspension.stiffness, stiffness, 0);
+    tsp_game_destroy(game);
+}
+
+/* In format 1, `suspension.stiffness` switches off the springs of the base's axles. */
+TEST(a_saved_file_of_format_1_gives_the_car_that_was_tuned) {
+    tsp_game_def def = small_game_def(1);
+    def.car = scratch_file("old.ini", "[car]\nbase = gt");
+    tsp_game *game = start_game(&def);
+    stiffen_and_save(game);
+    tsp_car saved;
+    assert_ok(tsp_car_load(def.car, NULL, &saved, NULL));
+    tsp_vehicle_def tuned = def_of(game, 0);
+    assert_near(saved.vehicle.suspension.stiffness, tuned.suspension.stiffness, 0);
+    assert_above(tuned.axles[0].stiffness + tuned.axles[1].stiffness, 0);
+    assert_near(saved.vehicle.axles[0].stiffness, tuned.axles[0].stiffness, 0);
+    assert_near(saved.vehicle.axles[1].stiffness, tuned.axles[1].stiffness, 0);
+    tsp_game_destroy(game);
+}
+
+TEST(a_built_in_car_is_saved_beside_an_earlier_file_of_its_name) {
+    const char *earlier = scratch_file("sports.ini", "; mine\n");
+    assert_int_equal(chdir(scratch_path("")), 0);
+    tsp_game_def def = small_game_def(1);
+    tsp_game *game = start_game(&def);
+    for (int i = 0; i < 2; i++) {
+        stiffen_and_save(game);
+        tap(game, F2);
+    }
+    tsp_car saved;
+    assert_ok(tsp_car_load("sports-2.ini", NULL, &saved, NULL));
+    assert_near(saved.vehicle.suspension.stiffness, def_of(game, 0).suspension.stiffness, 0);
+    assert_string_equal(read_file(earlier), "; mine\n");
     tsp_game_destroy(game);
 }
 
@@ -192,7 +247,9 @@ TEST(two_players_race_by_keys_and_a_slider_changes_a_spring_in_mid_corner) {
 }
 
 RUN_TESTS(cmocka_unit_test(a_spring_that_is_twice_as_stiff_is_compressed_half_as_far),
-          cmocka_unit_test(saving_writes_the_car_file_and_keeps_the_earlier_one),
+          cmocka_unit_test(saving_changes_only_the_tuned_values_of_a_file_that_was_typed),
+          cmocka_unit_test(a_saved_file_of_format_1_gives_the_car_that_was_tuned),
+          cmocka_unit_test(a_built_in_car_is_saved_beside_an_earlier_file_of_its_name),
           cmocka_unit_test(escape_closes_the_menu_and_the_panel_before_the_window),
           cmocka_unit_test(every_slider_of_a_truck_moves_or_says_why_not),
           cmocka_unit_test(two_players_race_by_keys_and_a_slider_changes_a_spring_in_mid_corner))

@@ -39,6 +39,8 @@ xdotool windowfocus --sync "$guest" keydown w
 await_title '^Racer: guest, .* 0\.0[1-9] km' >/dev/null
 xdotool keyup w
 xdotool windowfocus --sync "$host" key Escape
+await_title '^Racer: host, .*quit' >/dev/null
+xdotool key Down key Return
 await_title '^Racer: guest, .*ended' >/dev/null
 xdotool windowfocus --sync "$guest" key Escape
 for player in "${players[@]}"; do

@@ -48,4 +48,51 @@ TEST(a_games_rules_run_on_the_server_too_with_a_state_of_its_own) {
     assert_contains(error.message, "one at each window");
 }
 
-RUN_TESTS(cmocka_unit_test(a_games_rules_run_on_the_server_too_with_a_state_of_its_own))
+/* Presses a key at the host, runs a frame, and returns whether its window is open. */
+static bool tap(tsp_online *host, int key) {
+    tsp_key_inject(host->game->loop->window, key, true);
+    tsp_key_inject(host->game->loop->window, key, false);
+    bool open = tsp_loop_next_frame(host->game->loop);
+    assert_ok(tsp_game_update(host->game));
+    return open;
+}
+
+TEST(escape_asks_a_host_who_has_guests_before_it_ends_their_race) {
+    tsp_game_def game = tsp_default_game_def();
+    game.window.headless = true;
+    game.window.size[0] = game.window.size[1] = 64;
+    game.opponents = 1;
+    tsp_online_def def = tsp_default_online_def();
+    def.hosts = true;
+    def.link.address = "127.0.0.1:0";
+    tsp_online *host;
+    assert_ok(tsp_online_create(&game, &def, &host, NULL));
+    tsp_session_def joining = tsp_default_session_def();
+    tsp_session *guest;
+    tsp_link *link;
+    def.link.address = tsp_link_get_status(host->server_link)->address;
+    def.link.code = tsp_link_get_status(host->server_link)->code;
+    assert_ok(tsp_world_create(NULL, &joining.world, NULL));
+    assert_ok(tsp_session_join(&joining, &guest, NULL));
+    assert_ok(tsp_link_connect(guest, &def.link, &link, NULL));
+    while (tsp_session_get_status(host->client).players < 2) {
+        assert_ok(tsp_link_advance(link, tsp_link_wait(link, 0), NULL));
+        assert_true(tap(host, 'Z'));
+    }
+    static const int declining[] = {TSP_KEY_ESCAPE, TSP_KEY_ESCAPE, TSP_KEY_ESCAPE,
+                                    TSP_KEY_ENTER,  TSP_KEY_ESCAPE, TSP_KEY_DOWN};
+    for (size_t i = 0; i < sizeof declining / sizeof *declining; i++) {
+        assert_true(tap(host, declining[i]));
+    }
+    assert_string_equal(host->game->menu.title, "End the race for everyone?");
+    assert_int_equal(tsp_session_get_status(host->server).state, TSP_SESSION_LOBBY);
+    assert_true(tap(host, TSP_KEY_ENTER));
+    assert_false(tap(host, 'Z'));
+    tsp_link_destroy(link);
+    tsp_session_destroy(guest);
+    tsp_world_destroy(joining.world);
+    tsp_online_destroy(host);
+}
+
+RUN_TESTS(cmocka_unit_test(escape_asks_a_host_who_has_guests_before_it_ends_their_race),
+          cmocka_unit_test(a_games_rules_run_on_the_server_too_with_a_state_of_its_own))

@@ -81,7 +81,8 @@ typedef struct tsp_game_player {
 typedef enum tsp_game_page {
     TSP_PAGE_MAIN,     /**< cameras, driving aids and sound */
     TSP_PAGE_CONTROLS, /**< each player's bindings */
-    TSP_PAGE_DEBUG     /**< tsp_tick_settings */
+    TSP_PAGE_DEBUG,    /**< tsp_tick_settings */
+    TSP_PAGE_QUIT      /**< asks the `quit_question` */
 } tsp_game_page;
 
 /** A game. Read any field. Its parts are used as their own headers say. */
@@ -111,7 +112,8 @@ struct tsp_game {
     tsp_sky sky;                              /**< setting: noon at first */
     float headlamps;                          /**< setting: their brightness, 0 to 1 */
     const char *const *help;                  /**< setting: the keys for tsp_hud_help(), or NULL */
-    bool muted;                               /**< setting */
+    const char *quit_question; /**< setting: what Esc asks before it quits, or NULL */
+    bool muted;                /**< setting */
     bool
         shared; /**< setting: others are in the race too, so nothing pauses, restarts or tunes it */
     tsp_frame frame;           /**< the scene's, for the `draw` and `hud` hooks */

@@ -99,12 +99,15 @@ TSP_API void tsp_source_format(tsp_source source, char *text, size_t size);
  *  from any other action that had it. */
 TSP_API void tsp_bindings_set(tsp_bindings *bindings, tsp_action action, tsp_source source);
 
+/** Whether a key is bound to an action, and so should be no shortcut. */
+TSP_API bool tsp_bindings_has_key(const tsp_bindings *bindings, int key);
+
 /** Reads all players' bindings from an INI file. Actions that it does not name are unchanged.
  */
 TSP_API tsp_result tsp_bindings_load(const char *path, tsp_bindings bindings[TSP_MAX_PLAYERS],
                                      tsp_error *error);
 
-/** Writes them, whole or not at all. */
+/** Writes them, whole or not at all. A file that exists keeps its comments and its order. */
 TSP_API tsp_result tsp_bindings_save(const tsp_bindings bindings[TSP_MAX_PLAYERS], const char *path,
                                      tsp_error *error);
 

@@ -28,6 +28,7 @@ typedef struct tsp_menu {
     const char *title; /**< setting: NULL is "Settings" */
     bool centred;      /**< setting: it is in the middle of the picture, not at the right */
     bool *panel;       /**< setting: the `open` of another panel, which Esc closes too; or NULL */
+    bool asks_to_quit; /**< setting: Esc leaves the window open; see tsp_menu_begin() */
     int chosen;        /**< the index of the highlighted row */
     int step;          /**< how the player changed the chosen row in this frame: −1, 0 or 1 */
     int count;         /**< rows declared so far in this frame */
@@ -38,8 +39,9 @@ typedef struct tsp_menu {
 } tsp_menu;
 
 /** Opens or closes the menu on Tab or Start. Esc closes it, or else its `panel`, or else the
- * window. Then it does as tsp_menu_navigate(). */
-TSP_API void tsp_menu_begin(tsp_menu *menu, const tsp_loop *loop);
+ *  window. With `asks_to_quit` it returns true in place of the last, so that you can ask first.
+ *  Then it does as tsp_menu_navigate(). */
+TSP_API bool tsp_menu_begin(tsp_menu *menu, const tsp_loop *loop);
 
 /** Reads the arrows, Enter, the mouse and the gamepad if the menu is open, and clears the rows so
  *  that they can be declared again. */

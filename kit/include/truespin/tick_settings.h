@@ -17,12 +17,13 @@ typedef struct tsp_tick_settings {
     bool extrapolation; /**< off by default */
     bool
         run_ahead; /**< on by default; it acts only with interpolation, and without extrapolation */
-    bool spin_blur;   /**< on by default */
-    bool tick_ghosts; /**< draw transparent copies of the car at the last two ticks */
-    bool forces;      /**< draw the tyres' forces as arrows */
-    bool debug_lines; /**< draw the shapes, contacts and joints around the car */
-    bool shortcuts;   /**< the keys of tsp_tick_settings_update() work; on by default */
-    char summary[64]; /**< such as "spin, 1/8 speed" */
+    bool spin_blur;               /**< on by default */
+    bool tick_ghosts;             /**< draw transparent copies of the car at the last two ticks */
+    bool forces;                  /**< draw the tyres' forces as arrows */
+    bool debug_lines;             /**< draw the shapes, contacts and joints around the car */
+    bool shortcuts;               /**< the keys of tsp_tick_settings_update() work; on by default */
+    const tsp_bindings *bindings; /**< NULL, or the controls whose keys are no shortcuts */
+    char summary[64];             /**< such as "spin, 1/8 speed" */
 
     double lag;          /**< s, as last measured; 0 until then */
     double probe_input;  /**< s of world time, of the input that is being timed */

@@ -30,13 +30,15 @@ typedef struct tsp_tuner {
     int scroll;      /**< the index of the first slider that is shown */
     bool dragging;   /**< the mouse holds that slider */
     bool reshaped;   /**< a size has changed, and the car's look is yet to follow */
-    uint64_t saved;  /**< the modification time of the file that it last wrote */
-    const tsp_vehicle *vehicle; /**< the one being tuned, while the panel is open */
+
+    const tsp_vehicle *vehicle;    /**< the one that was last tuned */
+    tsp_vehicle_def saved;         /**< its definition before that, or when it was last saved */
+    char file[TSP_MAX_MODEL_PATH]; /**< where it is saved without a `path`; "" until then */
     tsp_vehicle_def
         first; /**< its definition when the panel opened, which sets each slider's range */
     tsp_field fields[TSP_TUNER_FIELDS]; /**< of the section that is shown */
     float reaches[TSP_TUNER_FIELDS];    /**< how far from 0 the sliders of each go */
-    int field_count;                    /**< the length of both */
+    int field_count;                    /**< the length of both; 0 while the panel is closed */
     float plots[TSP_TUNER_POINTS][4]
                [TSP_MAX_WHEELS]; /**< a ring of slip ratios, slip angles, loads and travels */
     size_t plotted;              /**< points so far */

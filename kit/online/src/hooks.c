@@ -122,7 +122,9 @@ tsp_result tspi_online_advance(tsp_game *game) {
     online_state *online = state_of(game);
     tsp_online *shown = &online->shown;
     tsp_loop *loop = game->loop;
-    if (shown->server && !game->menu.open && tsp_loop_presses(loop, TSP_KEY_ENTER, TSP_PAD_A) > 0) {
+    /* The same key may have just closed the menu. */
+    bool in_menu = game->menu.open || game->menu.step != 0;
+    if (shown->server && !in_menu && tsp_loop_presses(loop, TSP_KEY_ENTER, TSP_PAD_A) > 0) {
         tsp_session_start(shown->server);
     }
     if (shown->failure.result == TSP_OK && run_frame(online, loop) != TSP_OK) {
@@ -134,5 +136,7 @@ tsp_result tspi_online_advance(tsp_game *game) {
     loop->alpha = status.alpha;
     loop->clock.drawn_offset = status.alpha * loop->clock.drawn_span;
     game->muted |= shown->failure.result != TSP_OK || status.state == TSP_SESSION_OVER;
+    bool has_guests = shown->server && status.players > 1 && status.state != TSP_SESSION_OVER;
+    game->quit_question = has_guests ? "End the race for everyone?" : NULL;
     return tspi_online_follow_race(online);
 }

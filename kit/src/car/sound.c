@@ -87,6 +87,13 @@ static ALCdevice *open_default_device(void) {
     return device;
 }
 
+/* OpenAL has one current context for the process, and two games may overlap. */
+static void make_current(const tsp_sound *sound) {
+    if (alcGetCurrentContext() != sound->context) {
+        alcMakeContextCurrent(sound->context);
+    }
+}
+
 static void synthesise(tsp_sound *sound) {
     alGenBuffers(VOICE_COUNT, sound->buffers);
     uint64_t seed = 0;
@@ -138,7 +145,7 @@ tsp_result tsp_sound_create(const tsp_sound_def *def, tsp_sound **sound, tsp_err
         *sound = NULL;
         return TSP_OK;
     }
-    alcMakeContextCurrent(made->context);
+    make_current(made);
     alListenerf(AL_GAIN, 0.7F);
     synthesise(made);
     for (int channel = 0; channel < TSP_SOUND_CHANNELS; channel++) {
@@ -153,6 +160,7 @@ void tsp_sound_destroy(tsp_sound *sound) {
         return;
     }
     if (sound->context) {
+        make_current(sound);
         for (int channel = 0; channel < TSP_SOUND_CHANNELS; channel++) {
             alDeleteSources(VOICE_COUNT, sound->channels[channel].sources);
         }
@@ -167,9 +175,14 @@ void tsp_sound_destroy(tsp_sound *sound) {
     tsp_release(&host, sound);
 }
 
-/* Returns a channel's voices, or NULL if there is no sound or no such channel. */
+/* Returns a channel's voices, ready for OpenAL's calls, or NULL if there is no sound or no such
+ * channel. */
 static car_voices *voices_of(tsp_sound *sound, int channel) {
-    return sound && channel >= 0 && channel < TSP_SOUND_CHANNELS ? &sound->channels[channel] : NULL;
+    if (!sound || channel < 0 || channel >= TSP_SOUND_CHANNELS) {
+        return NULL;
+    }
+    make_current(sound);
+    return &sound->channels[channel];
 }
 
 void tsp_sound_tick(tsp_sound *sound, int channel, const tsp_drawn_car *car) {
@@ -209,7 +222,7 @@ static void silence(const car_voices *voices) {
 
 void tsp_sound_silence(tsp_sound *sound) {
     for (int channel = 0; sound && channel < TSP_SOUND_CHANNELS; channel++) {
-        silence(&sound->channels[channel]);
+        silence(voices_of(sound, channel));
     }
 }
 

@@ -2,6 +2,7 @@
 #include <truespin/game.h>
 
 #include "kit.h"
+#include "loop/bindings.h"
 
 /* A car takes over another's channel of the sound when it is this much nearer. */
 #define NEARER 0.8F
@@ -123,8 +124,14 @@ static void play_sound(tsp_game *game) {
 static tsp_result read_player(tsp_game *game, int player) {
     tsp_game_player *who = &game->players[player];
     who->input.uses_mouse = player == 0 && !game->tuner.open;
+    /* The borrowed keys stay out of the player's bindings, which may be saved. */
+    tsp_bindings own = who->input.bindings;
+    if (game->def.players == 1) {
+        tspi_borrow_keys(&who->input.bindings, &game->players[1].input.bindings);
+    }
     tsp_input_read(&who->input, game->loop, game->world, game->cars[who->car]->vehicle,
                    game->menu.open);
+    who->input.bindings = own;
     who->autopilot &= !who->input.driving;
     who->camera.orbit = who->input.orbit;
     who->camera.kind =

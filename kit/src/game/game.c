@@ -2,6 +2,7 @@
 #include <truespin/game.h>
 
 #include "kit.h"
+#include "loop/bindings.h"
 
 #include <truespin/model_ground.h>
 
@@ -164,15 +165,34 @@ static tsp_result make_scenery(tsp_game *game, tsp_error *error) {
     return tsp_uploads_check(&game->owned, error);
 }
 
+/* A file may have been written by hand, or in a game with fewer players. */
+static void warn_of_shared_controls(const tsp_game *game, tsp_bindings *bindings) {
+    for (int second = 1; second < game->def.players; second++) {
+        for (int first = 0; first < second; first++) {
+            tsp_action action;
+            const tsp_source *shared =
+                tspi_find_shared(&bindings[first], &bindings[second], &action);
+            if (shared) {
+                char name[64];
+                tsp_source_format(*shared, name, sizeof name);
+                tsp_warn(
+                    &game->loop->host, "shared-control",
+                    "%s: players %d and %d both have %s; change one under Controls in the menu",
+                    game->def.bindings, first + 1, second + 1, name);
+            }
+        }
+    }
+}
+
 static tsp_result seat_players(tsp_game *game, tsp_error *error) {
     const tsp_game_def *def = &game->def;
     tsp_bindings bindings[TSP_MAX_PLAYERS];
     for (int i = 0; i < TSP_MAX_PLAYERS; i++) {
-        /* A file serves any number of players, so with one the arrows are the second player's. */
-        bindings[i] = tsp_default_bindings(i, i == 0 && !def->bindings ? def->players : 2);
+        bindings[i] = tsp_default_bindings(i, TSP_MAX_PLAYERS);
     }
     if (def->bindings && path_exists(def->bindings)) {
         TRY(tsp_bindings_load(def->bindings, bindings, error));
+        warn_of_shared_controls(game, bindings);
     }
     for (int i = 0; i < TSP_MAX_PLAYERS; i++) {
         game->players[i] = (tsp_game_player){.car = def->opponents + i,
@@ -193,6 +213,7 @@ static tsp_result build_game(tsp_game *game, tsp_error *error) {
     game->sky = tsp_default_pass().sky;
     game->settings = tsp_default_tick_settings();
     game->settings.shortcuts = false;
+    game->settings.bindings = &game->players[0].input.bindings;
     TRY(load_track(game, error));
     TRY(seat_players(game, error));
     TRY(start_race(game, error));

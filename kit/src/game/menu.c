@@ -2,6 +2,7 @@
 #include <truespin/game.h>
 
 #include "kit.h"
+#include "loop/bindings.h"
 
 static void add_page_row(tsp_game *game, const char *label, tsp_game_page page) {
     if (tsp_menu_button(&game->menu, label)) {
@@ -52,12 +53,31 @@ static tsp_result add_main_rows(tsp_game *game) {
     return TSP_OK;
 }
 
+/* Takes the controls of the menu's player away from the others, and says so. */
+static void take_shared_controls(tsp_game *game, const tsp_bindings *mine) {
+    for (int i = 0; i < game->def.players; i++) {
+        tsp_bindings *theirs = &game->players[i].input.bindings;
+        tsp_action action;
+        for (tsp_source *shared;
+             theirs != mine && (shared = tspi_find_shared(mine, theirs, &action));) {
+            char name[64];
+            tsp_source_format(*shared, name, sizeof name);
+            tsp_loop_notify(game->loop, "%s is no longer player %d's %s", name, i + 1,
+                            tsp_action_name(action));
+            *shared = (tsp_source){0};
+        }
+    }
+}
+
 static void add_controls_rows(tsp_game *game) {
     tsp_bindings *mine = &add_player_row(game)->input.bindings;
     bool changed = tsp_menu_bindings(&game->menu, mine);
     if (tsp_menu_button(&game->menu, "Use the defaults")) {
-        *mine = tsp_default_bindings(game->menu_player, game->def.bindings ? 2 : game->def.players);
+        *mine = tsp_default_bindings(game->menu_player, TSP_MAX_PLAYERS);
         changed = true;
+    }
+    if (changed) {
+        take_shared_controls(game, mine);
     }
     if (changed && game->def.bindings) {
         tsp_bindings all[TSP_MAX_PLAYERS];
@@ -71,16 +91,32 @@ static void add_controls_rows(tsp_game *game) {
     }
 }
 
+/* The first row is the harmless one, so that a stray Enter does not quit. */
+static void add_quit_rows(tsp_game *game) {
+    game->menu.open &= !tsp_menu_button(&game->menu, "No, go on");
+    if (tsp_menu_button(&game->menu, "Yes, quit")) {
+        tsp_window_close(game->loop->window);
+    }
+}
+
 tsp_result tsp_game_menu(tsp_game *game) {
-    static const char *const titles[] = {"Menu", "Controls", "Debug"};
     tsp_menu *menu = &game->menu;
     menu->panel = &game->tuner.open;
-    tsp_menu_begin(menu, game->loop);
+    menu->asks_to_quit = game->quit_question != NULL;
+    if (tsp_menu_begin(menu, game->loop)) {
+        menu->open = true;
+        menu->chosen = 0;
+        game->page = TSP_PAGE_QUIT;
+    }
+    const char *const titles[] = {"Menu", "Controls", "Debug",
+                                  game->quit_question ? game->quit_question : "Quit?"};
     int page = game->page =
-        menu->open && game->page >= 0 && game->page <= TSP_PAGE_DEBUG ? game->page : TSP_PAGE_MAIN;
+        menu->open && game->page >= 0 && game->page <= TSP_PAGE_QUIT ? game->page : TSP_PAGE_MAIN;
     menu->title = titles[page];
     if (page == TSP_PAGE_MAIN) {
         TRY(add_main_rows(game));
+    } else if (page == TSP_PAGE_QUIT) {
+        add_quit_rows(game);
     } else {
         add_page_row(game, "Back", TSP_PAGE_MAIN);
     }

@@ -40,18 +40,19 @@ static void read_mouse(tsp_menu *menu, const tsp_loop *loop) {
     }
 }
 
-void tsp_menu_begin(tsp_menu *menu, const tsp_loop *loop) {
+bool tsp_menu_begin(tsp_menu *menu, const tsp_loop *loop) {
+    bool quits = false;
     if (!menu->listening && pressed(loop, TSP_KEY_ESCAPE, 0)) {
-        if (menu->open) {
-            menu->open = false;
-        } else if (menu->panel && *menu->panel) {
-            *menu->panel = false;
-        } else {
-            tsp_window_close(loop->window);
-        }
+        bool *open = menu->open || !menu->panel ? &menu->open : menu->panel;
+        quits = !*open;
+        *open = false;
+    }
+    if (quits && !menu->asks_to_quit) {
+        tsp_window_close(loop->window);
     }
     menu->open ^= !menu->listening && pressed(loop, TSP_KEY_TAB, TSP_PAD_START);
     tsp_menu_navigate(menu, loop);
+    return quits && menu->asks_to_quit;
 }
 
 void tsp_menu_navigate(tsp_menu *menu, const tsp_loop *loop) {

@@ -1,5 +1,5 @@
 /* The default bindings, and changing them. */
-#include <truespin/input.h>
+#include "bindings.h"
 
 #include "kit.h"
 
@@ -55,9 +55,7 @@ tsp_bindings tsp_default_bindings(int player, int players) {
         if (keys[player][action]) {
             *next++ = (tsp_source){.kind = TSP_SOURCE_KEY, .code = keys[player][action]};
         }
-        if (players == 1 && action <= TSP_ACTION_BOOST) {
-            *next++ = (tsp_source){.kind = TSP_SOURCE_KEY, .code = keys[1][action]};
-        }
+
         if (pad_buttons[action]) {
             *next++ = (tsp_source){.kind = TSP_SOURCE_BUTTON,
                                    .code = pad_buttons[action] - TSP_PAD_A,
@@ -67,6 +65,10 @@ tsp_bindings tsp_default_bindings(int player, int players) {
             *next = axis_source(player, (int)pad_axes[action].axis, pad_axes[action].rest,
                                 pad_axes[action].full);
         }
+    }
+    if (players == 1) {
+        tsp_bindings second = tsp_default_bindings(1, 2);
+        tspi_borrow_keys(&bindings, &second);
     }
     return bindings;
 }
@@ -80,6 +82,48 @@ static bool is_same_device(tsp_source a, tsp_source b) {
 static bool is_same_control(tsp_source a, tsp_source b) {
     return a.kind == b.kind && a.code == b.code && is_same_device(a, b) &&
            (a.full > a.rest) == (b.full > b.rest);
+}
+
+static bool is_bound(const tsp_bindings *bindings, tsp_source source) {
+    bool found = false;
+    for (int action = 0; action < TSP_ACTION_COUNT && source.kind != TSP_SOURCE_NONE; action++) {
+        for (int i = 0; i < TSP_MAX_SOURCES; i++) {
+            found |= is_same_control(bindings->sources[action][i], source);
+        }
+    }
+    return found;
+}
+
+bool tsp_bindings_has_key(const tsp_bindings *bindings, int key) {
+    return is_bound(bindings, (tsp_source){.kind = TSP_SOURCE_KEY, .code = key});
+}
+
+void tspi_borrow_keys(tsp_bindings *own, const tsp_bindings *other) {
+    for (int action = 0; action <= TSP_ACTION_BOOST; action++) {
+        tsp_source *place = own->sources[action];
+        const tsp_source *last = place + TSP_MAX_SOURCES - 1;
+        for (int i = 0; i < TSP_MAX_SOURCES; i++) {
+            tsp_source lent = other->sources[action][i];
+            while (place < last && place->kind != TSP_SOURCE_NONE) {
+                place++;
+            }
+            if (lent.kind == TSP_SOURCE_KEY && place->kind == TSP_SOURCE_NONE &&
+                !is_bound(own, lent)) {
+                *place = lent;
+            }
+        }
+    }
+}
+
+tsp_source *tspi_find_shared(const tsp_bindings *own, tsp_bindings *theirs, tsp_action *action) {
+    for (*action = 0; *action < TSP_ACTION_COUNT; ++*action) {
+        for (int i = 0; i < TSP_MAX_SOURCES; i++) {
+            if (is_bound(own, theirs->sources[*action][i])) {
+                return &theirs->sources[*action][i];
+            }
+        }
+    }
+    return NULL;
 }
 
 void tsp_bindings_set(tsp_bindings *bindings, tsp_action action, tsp_source source) {

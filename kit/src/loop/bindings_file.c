@@ -2,6 +2,7 @@
 #include <truespin/input.h>
 
 #include "kit.h"
+#include "settings_edit.h"
 
 #include "base/output.h"
 #include "text/number.h"
@@ -159,23 +160,33 @@ tsp_result tsp_bindings_load(const char *path, tsp_bindings bindings[TSP_MAX_PLA
     return TSP_OK;
 }
 
+static void format_sources(const tsp_source sources[TSP_MAX_SOURCES], tsp_field_text *list) {
+    size_t length = 0;
+    for (int i = 0; i < TSP_MAX_SOURCES; i++) {
+        char text[128];
+        tsp_source_format(sources[i], text, sizeof text);
+        length += (size_t)snprintf(list->text + length, sizeof list->text - length, "%s%s",
+                                   length > 0 && *text ? ", " : "", text);
+    }
+}
+
 tsp_result tsp_bindings_save(const tsp_bindings bindings[TSP_MAX_PLAYERS], const char *path,
                              tsp_error *error) {
-    tsp_output output;
-    TRY(tsp_output_open(&output, path, error));
+    setting_edit edits[TSP_MAX_PLAYERS * TSP_ACTION_COUNT];
+    setting_edit *edit = edits;
     for (int player = 0; player < TSP_MAX_PLAYERS; player++) {
-        fprintf(output.stream, "[player%d]\n", player + 1);
-        for (tsp_action action = 0; action < TSP_ACTION_COUNT; action++) {
-            fprintf(output.stream, "%s =", tsp_action_name(action));
-            for (int i = 0, listed = 0; i < TSP_MAX_SOURCES; i++) {
-                char text[128];
-                tsp_source_format(bindings[player].sources[action][i], text, sizeof text);
-                if (*text) {
-                    fprintf(output.stream, "%s %s", listed++ ? "," : "", text);
-                }
-            }
-            fputc('\n', output.stream);
+        for (tsp_action action = 0; action < TSP_ACTION_COUNT; action++, edit++) {
+            *edit = (setting_edit){.key = tsp_action_name(action)};
+            snprintf(edit->section, sizeof edit->section, "player%d", player + 1);
+            format_sources(bindings[player].sources[action], &edit->value);
         }
     }
-    return tsp_output_commit(&output, error);
+    tsp_host host = tsp_default_host();
+    tsp_output output;
+    TRY(tsp_output_open(&output, path, error));
+    tsp_result result =
+        tspi_edit_settings(path, &host, edits, COUNT_OF(edits), output.stream, error);
+    result = result ? result : tsp_output_commit(&output, error);
+    tsp_output_discard(&output);
+    return result;
 }

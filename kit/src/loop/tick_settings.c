@@ -41,7 +41,9 @@ void tsp_tick_settings_measure_lag(tsp_tick_settings *settings, const tsp_loop *
 
 /* Returns how many times a shortcut was pressed in this frame. */
 static int presses(const tsp_tick_settings *settings, const tsp_loop *loop, int key) {
-    return settings->shortcuts ? tsp_key_presses(loop->window, key) : 0;
+    int count = settings->shortcuts ? tsp_key_presses(loop->window, key) : 0;
+    return count > 0 && settings->bindings && tsp_bindings_has_key(settings->bindings, key) ? 0
+                                                                                            : count;
 }
 
 /* Adds the row that switches run-ahead, and shows the lag. */

@@ -86,7 +86,7 @@ static void draw_plots(canvas on, const tsp_tuner *tuner, int wheels, float top)
 }
 
 void tsp_tuner_draw(const tsp_tuner *tuner, tsp_renderer *renderer, const tsp_drawn_car *car) {
-    if (!tuner->open || tuner->vehicle != car->vehicle) {
+    if (!tuner->open || tuner->field_count == 0 || tuner->vehicle != car->vehicle) {
         return;
     }
     const tsp_vehicle_def *def = &car->file.vehicle;

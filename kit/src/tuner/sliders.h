@@ -42,6 +42,9 @@ bool tspi_find_slider(const tsp_tuner *tuner, const tsp_vehicle_def *def, int in
 float tspi_slider_value(const slider *of, const tsp_vehicle_def *def);
 void tspi_slider_set(const slider *of, tsp_vehicle_def *def, float value);
 
+tsp_result tspi_save_tuned_car(tsp_tuner *tuner, tsp_loop *loop, tsp_drawn_car *car,
+                               tsp_error *error);
+
 /* Whether its value is a float, and not a whole number, a switch or a choice. */
 static inline bool is_continuous(const slider *of) {
     return of->field.type == TSP_FIELD_FLOAT || of->field.type == TSP_FIELD_VEC3 ||

@@ -1,15 +1,11 @@
-/* The tuning panel's input, its changes to the car, and saving. */
+/* The tuning panel's input, and its changes to the car. */
 #include "sliders.h"
 
 #include <truespin/vehicle_change.h>
 
-#include "base/output.h"
-
-#include <errno.h>
-
 #define KEY_F2 (TSP_KEY_F1 + 1)
 #define KEY_F5 (TSP_KEY_F1 + 4)
-#define COPY_PATH_SIZE (PATH_SIZE + 16)
+
 #define KEY_STEPS 60             /* presses from one end of a slider to the other */
 #define PLOT_INTERVAL (1.0 / 31) /* s, the least between two points */
 
@@ -97,49 +93,6 @@ static tsp_result move_slider(tsp_tuner *tuner, tsp_loop *loop, tsp_drawn_car *c
     return TSP_OK;
 }
 
-/* Copies a file to PATH.bak, or to PATH.bak2 and so on if that is taken. `copy` gets that path. */
-static tsp_result back_up(const char *path, char copy[COPY_PATH_SIZE], tsp_error *error) {
-    snprintf(copy, COPY_PATH_SIZE, "%s.bak", path);
-    for (int number = 2; path_exists(copy); number++) {
-        snprintf(copy, COPY_PATH_SIZE, "%s.bak%d", path, number);
-    }
-    FILE *earlier = tsp_open_file(path, OPEN_READ);
-    if (!earlier) {
-        return FAIL(error, TSP_FILE_ERROR, "%s: cannot be read: %s", path, strerror(errno));
-    }
-    tsp_output output;
-    tsp_result result = tsp_output_open(&output, copy, error);
-    for (int byte; result == TSP_OK && (byte = getc(earlier)) != EOF;) {
-        putc(byte, output.stream);
-    }
-    fclose(earlier);
-    return result ? result : tsp_output_commit(&output, error);
-}
-
-/* Saving rewrites the whole file, so a file that the panel did not write is copied first. */
-static tsp_result save(tsp_tuner *tuner, tsp_loop *loop, tsp_drawn_car *car, tsp_error *error) {
-    char path[PATH_SIZE];
-    const char *name = *car->source ? path_name(car->source) : "car";
-    if (tuner->path || (is_regular_file(car->source) && !tsp_is_model_path(car->source))) {
-        snprintf(path, sizeof path, "%s", tuner->path ? tuner->path : car->source);
-    } else {
-        snprintf(path, sizeof path, "%.*s.ini", (int)(strlen(name) - strlen(path_ending(name))),
-                 name);
-    }
-    tsp_file_status status;
-    bool is_users =
-        tsp_path_status(path, &status) && status.regular && status.version.modified != tuner->saved;
-    char copy[COPY_PATH_SIZE] = "";
-    TRY(is_users ? back_up(path, copy, error) : TSP_OK);
-    TRY(tsp_car_save(&car->file, path, error));
-    tsp_path_status(path, &status);
-    tuner->saved = status.version.modified;
-    tsp_drawn_car_file_changed(car); /* so that the game does not take it for an edit */
-    tsp_loop_notify(loop, "Saved as %s%s%s", path, is_users ? "; the earlier file is now " : "",
-                    copy);
-    return TSP_OK;
-}
-
 static void extend_plots(tsp_tuner *tuner, const tsp_drawn_car *car) {
     double now = tsp_world_time(car->world);
     if (tuner->plotted > 0 && fabs(now - tuner->plotted_at) < PLOT_INTERVAL) {
@@ -161,9 +114,13 @@ static tsp_result tune(tsp_tuner *tuner, tsp_loop *loop, tsp_drawn_car *car, tsp
     TRY(pass_on(tsp_vehicle_get_def(car->vehicle, &car->file.vehicle), error));
     if (tuner->vehicle != car->vehicle) {
         tuner->vehicle = car->vehicle;
+        tuner->saved = car->file.vehicle;
+        *tuner->file = '\0';
+        tuner->field_count = 0;
+    }
+    if (tuner->field_count == 0) {
         tuner->first = car->file.vehicle;
         tuner->plotted = 0;
-        tuner->field_count = 0;
     }
     if (!*tuner->section) {
         snprintf(tuner->section, sizeof tuner->section, "suspension");
@@ -176,12 +133,13 @@ static tsp_result tune(tsp_tuner *tuner, tsp_loop *loop, tsp_drawn_car *car, tsp
         tuner->reshaped = false;
         TRY(tsp_drawn_car_change(car, &car->file, error));
     }
-    return tsp_key_presses(loop->window, KEY_F5) > 0 ? save(tuner, loop, car, error) : TSP_OK;
+    return tsp_key_presses(loop->window, KEY_F5) > 0 ? tspi_save_tuned_car(tuner, loop, car, error)
+                                                     : TSP_OK;
 }
 
 void tsp_tuner_update(tsp_tuner *tuner, tsp_loop *loop, tsp_drawn_car *car) {
     tuner->open ^= tsp_key_presses(loop->window, KEY_F2) % 2;
-    tuner->vehicle = tuner->open ? tuner->vehicle : NULL;
+    tuner->field_count = tuner->open ? tuner->field_count : 0;
     tsp_error error;
     if (tuner->open && tune(tuner, loop, car, &error) != TSP_OK) {
         tsp_loop_notify(loop, "%s", error.message);
