@@ -163,7 +163,7 @@ static GLuint upload_texture(const tsp_renderer *renderer, const tsp_image *imag
 static tsp_result acquire_texture(tsp_renderer *renderer, const tsp_image *image, GLuint *name,
                                   tsp_error *error) {
     TRY(tspi_require_image(image, error));
-    uint64_t hash = tsp_hash_bytes((uint64_t)image->width, image->pixels, pixel_count(image) * 4);
+    uint64_t hash = tsp_checksum((uint64_t)image->width, image->pixels, pixel_count(image) * 4);
     for (size_t i = 0; i < renderer->textures.count; i++) {
         gpu_texture *known = &renderer->textures.items[i];
         if (known->hash == hash) {

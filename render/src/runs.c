@@ -1,6 +1,8 @@
 /* Culls the queued instances, and draws those that are left with one call for each batch. */
 #include "state.h"
 
+#include <string.h>
+
 #include "base/scalar.h"
 
 /* Pixels of blur under which an item is drawn sharp. */
@@ -40,7 +42,7 @@ static stage stage_in_pass(const tsp_renderer *renderer, const pass_state *pass,
 }
 
 /* Makes a run of the batch's instances that survive culling and are in that stage. Glass is sorted
- * from far to near, both within a run and among runs. */
+ * from far to near. */
 static void gather_run(tsp_renderer *renderer, const pass_state *pass, const frustum *slice,
                        const batch *group, stage which) {
     renderer->order.count = 0;
@@ -65,15 +67,27 @@ static void gather_run(tsp_renderer *renderer, const pass_state *pass, const fru
     if (pass->eye.projection.m[0] * pass->eye.projection.m[5] < 0) {
         made.key.mirrored = !made.key.mirrored;
     }
-    run *place = &renderer->runs.items[renderer->runs.count++];
-    for (; place > renderer->runs.items && place[-1].depth < made.depth; place--) {
-        place[0] = place[-1];
-    }
-    *place = made;
+    renderer->runs.items[renderer->runs.count++] = made;
     for (size_t i = 0; i < renderer->order.count; i++) {
         uint32_t index = renderer->order.items[i].index;
         renderer->visible_indices.items[renderer->visible.count] = index;
         renderer->visible.items[renderer->visible.count++] = renderer->instances.items[index];
+    }
+}
+
+/* Puts the runs of glass in order from far to near. The others keep their order. */
+static void sort_runs(tsp_renderer *renderer) {
+    size_t count = renderer->order.count = renderer->runs.count;
+    if (!RESERVE_MORE(renderer, renderer->runs, count)) {
+        return;
+    }
+    run *unsorted = memcpy(renderer->runs.items + count, renderer->runs.items, count * sizeof(run));
+    for (uint32_t i = 0; i < count; i++) {
+        renderer->order.items[i] = (sort_item){-unsorted[i].depth, i};
+    }
+    tspi_sort_order(renderer);
+    for (size_t i = 0; i < count; i++) {
+        renderer->runs.items[i] = unsorted[renderer->order.items[i].index];
     }
 }
 
@@ -95,6 +109,9 @@ void tspi_cull(tsp_renderer *renderer, const pass_state *pass, const frustum *sl
         if (group->key.stage == STAGE_BLURRED) {
             gather_run(renderer, pass, slice, group, STAGE_SOLID);
         }
+    }
+    if (!slice) {
+        sort_runs(renderer);
     }
     renderer->gl->BindBuffer(GL_ARRAY_BUFFER, renderer->instance_buffer);
     renderer->gl->BufferData(GL_ARRAY_BUFFER,

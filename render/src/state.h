@@ -12,7 +12,7 @@
 /* The number of cascaded shadow maps. */
 #define CASCADES 3
 /* The size of the hash table of batches. */
-#define BATCH_BUCKETS 1024
+#define BATCH_BUCKETS 16384
 
 /* The joints in one row of the joint texture. mesh.glsl has the same number. */
 #define JOINTS_PER_ROW 512

@@ -165,7 +165,9 @@ tsp_result tsp_circuit_create(tsp_renderer *renderer, const tsp_circuit_def *def
     TRY(tsp_builder_create(place.host, &place.builder, error));
     place.circuit = tsp_allocate(place.host, 1, sizeof *place.circuit);
     place.sides = tsp_allocate(place.host, track->station_count, sizeof *place.sides);
-    tspi_shape_land(&place);
+    if (tspi_index_stations(&place)) {
+        tspi_shape_land(&place);
+    }
     if (place.circuit) {
         *place.circuit = (tsp_circuit){tsp_uploads_of(renderer, place.host), .unit = place.unit};
     }
@@ -175,6 +177,7 @@ tsp_result tsp_circuit_create(tsp_renderer *renderer, const tsp_circuit_def *def
     }
     tsp_builder_destroy(place.builder);
     tsp_release(place.host, place.sides);
+    tsp_release(place.host, place.station_boxes);
     tsp_release(place.host, place.land.heights);
     tsp_release(place.host, place.props);
     tsp_result result = !ready || place.out_of_memory

@@ -2,43 +2,12 @@
  * down wherever it would cover the road. */
 #include "site.h"
 
-#include <stdlib.h>
-
-#define MARGIN 520         /* of land round the track */
 #define MIN_CELL 13        /* the side of a cell, unless that would take more than MAX_CELLS */
 #define MAX_CELLS 50000    /* in the whole grid */
 #define TILE_CELLS 20      /* along the side of one mesh */
 #define HEIGHT_SAMPLES 96  /* stations that the land far from the road takes its height from */
 #define BELOW_GROUND 0.12F /* by which the land stays under what is built on it */
 #define GRAIN_LENGTH 14    /* of land that the texture covers */
-
-static float map_distance(tsp_vec3 a, tsp_vec3 b) {
-    return sqrtf((a.x - b.x) * (a.x - b.x) + (a.z - b.z) * (a.z - b.z));
-}
-
-/* A coarse pass finds a bound. The fine pass skips the stations that cannot beat it. */
-nearest_barrier tspi_nearest_barrier(const site *place, tsp_vec3 point, long except) {
-    const tsp_track *track = place->track;
-    float spacing = (float)track->spacing;
-    nearest_barrier best = {0, TSP_LEFT, 1e9F};
-    for (long stride = place->count / 32 + 2; stride > 0; stride = stride > 1) {
-        for (long i = 0; i < place->count; i += stride) {
-            const tsp_station *at = &track->stations[i];
-            long apart = labs(i - except);
-            apart = track->closed && 2 * apart > place->count ? place->count - apart : apart;
-            if (except != NO_STATION && (float)apart * spacing < 3 * place->widest) {
-                continue;
-            }
-            float distance = map_distance(point, at->centre);
-            int side = tsp_vec3_dot(tsp_vec3_sub(point, at->centre), outwards(at, TSP_LEFT)) < 0;
-            if (distance - at->barrier[side] < best.clearance) {
-                best = (nearest_barrier){i, side, distance - at->barrier[side]};
-            }
-            i += (long)clamp(0.9F * (distance - place->widest - best.clearance) / spacing, 0, 1e6F);
-        }
-    }
-    return best;
-}
 
 /* Perlin noise with features of about that size. */
 static float noise_at(const site *place, tsp_vec3 point, float size, int layer) {
@@ -73,9 +42,10 @@ static float mean_height(const site *place, tsp_vec3 point) {
 static float natural_height(const site *place, tsp_vec3 point) {
     nearest_barrier near = tspi_nearest_barrier(place, point, NO_STATION);
     float away = near.clearance / place->unit;
-    float hills = tsp_smooth_ramp(2, 45, away) * (3 + 8 * noise_at(place, point, 90, 3)) +
-                  tsp_smooth_ramp(25, 260, away) * (20 + 45 * noise_at(place, point, 310, 4)) +
-                  tsp_smooth_ramp(220, MARGIN, away) * (45 + 60 * noise_at(place, point, 420, 5));
+    float hills =
+        tsp_smooth_ramp(2, 45, away) * (3 + 8 * noise_at(place, point, 90, 3)) +
+        tsp_smooth_ramp(25, 260, away) * (20 + 45 * noise_at(place, point, 310, 4)) +
+        tsp_smooth_ramp(220, LAND_MARGIN, away) * (45 + 60 * noise_at(place, point, 420, 5));
     return place->unit * hills + lerp(foot_of(place, near.station, near.side).y,
                                       mean_height(place, point), tsp_smooth_ramp(0, 90, away));
 }
@@ -126,7 +96,7 @@ void tspi_lower_land(site *place, const tsp_vec3 corners[4]) {
 
 void tspi_shape_land(site *place) {
     terrain *land = &place->land;
-    float margin = MARGIN * place->unit;
+    float margin = LAND_MARGIN * place->unit;
     tsp_vec3 size = tsp_vec3_add_scaled(tsp_bounds_size(place->track->bounds), AT(2, 0, 2), margin);
     land->corner = tsp_vec3_sub(place->track->bounds.low, AT(margin, 0, margin));
     land->cell = at_least(sqrtf(size.x * size.z / MAX_CELLS), MIN_CELL * place->unit);
@@ -137,9 +107,7 @@ void tspi_shape_land(site *place) {
     if (!land->heights) {
         return;
     }
-    for (long i = 0; i < 2 * place->count; i++) {
-        place->widest = at_least(place->widest, station_of(place, i / 2)->barrier[i % 2]);
-    }
+
     for (int row = 0; row < land->rows; row++) {
         for (int column = 0; column < land->columns; column++) {
             *height_of(land, column, row) = natural_height(place, grid_point(land, column, row));

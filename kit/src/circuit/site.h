@@ -9,6 +9,7 @@
 #include "kit.h"
 
 #define NO_STATION (-1L)
+#define LAND_MARGIN 520 /* of land round the track */
 
 /* The meshes that are drawn in many places. The first are those of tsp_plant. */
 typedef enum prop_kind {
@@ -62,9 +63,10 @@ typedef struct site {
     const tsp_host *host;
     const tsp_track *track;
     const tsp_speed_plan *plan;
-    long count;   /* of stations */
-    float unit;   /* 1, unless the road is much narrower or wider than a real one */
-    float widest; /* m from the centre line to the furthest barrier */
+    long count;                /* of stations */
+    float unit;                /* 1, unless the road is much narrower or wider than a real one */
+    float widest;              /* m from the centre line to the furthest barrier */
+    tsp_bounds *station_boxes; /* see nearest.c */
     int seed;
     uint64_t random;
     tsp_builder *builder;
@@ -116,7 +118,11 @@ typedef struct nearest_barrier {
     float clearance; /* m outside it; negative between the barriers */
 } nearest_barrier;
 
-/* Finds it. Unless `except` is NO_STATION, the road around that station is left out. */
+/* Makes `station_boxes` and `widest`. Returns false if memory runs out. */
+bool tspi_index_stations(site *place);
+
+/* Finds that barrier, or gives a clearance of LAND_MARGIN if none is nearer. Unless `except` is
+ * NO_STATION, the road around that station is left out. */
 nearest_barrier tspi_nearest_barrier(const site *place, tsp_vec3 point, long except);
 
 /* Makes `land`, which stays under the track everywhere. */

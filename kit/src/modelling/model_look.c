@@ -2,6 +2,8 @@
 
 #include "kit.h"
 
+#include "base/names.h"
+
 /* One of the two is set. */
 struct tsp_upload {
     tsp_mesh_id mesh;
@@ -62,6 +64,34 @@ void tsp_uploads_release(tsp_uploads *owned) {
     *owned = tsp_uploads_of(owned->renderer, &owned->host);
 }
 
+/* Compares bytes: a difference in padding would only upload a material once more. */
+static bool is_same_material(const tsp_material *a, const tsp_material *b) {
+    return memcmp((const char *)a, (const char *)b, sizeof *a) == 0;
+}
+
+/* Makes an item for each mesh. Meshes share a material where they can, since each upload of one
+ * reads all of its texture. */
+static void upload_meshes(tsp_uploads *owned, const tsp_model *model, tsp_item *items) {
+    tsp_names names = {0};
+    size_t *last_of_name = tsp_allocate(&owned->host, model->mesh_count, sizeof *last_of_name);
+    for (size_t i = 0; i < model->mesh_count; i++) {
+        const tsp_model_mesh *mesh = &model->meshes[i];
+        uint32_t name = last_of_name && mesh->material_name
+                            ? tsp_names_add(&names, &owned->host, mesh->material_name)
+                            : NO_NAME;
+        size_t last = name == NO_NAME ? i : last_of_name[name];
+        bool shares = last < i && is_same_material(&model->meshes[last].material, &mesh->material);
+        items[i] = tsp_item_of(tsp_uploads_mesh(owned, &mesh->mesh),
+                               shares ? items[last].material
+                                      : tsp_uploads_material(owned, mesh->material));
+        if (name != NO_NAME) {
+            last_of_name[name] = i;
+        }
+    }
+    tsp_names_release(&names, &owned->host);
+    tsp_release(&owned->host, last_of_name);
+}
+
 tsp_result tsp_model_look_create(tsp_renderer *renderer, const tsp_host *host,
                                  const tsp_model *model, tsp_model_look *look, tsp_error *error) {
     tsp_model_look made = {tsp_uploads_of(renderer, host), model->part_count, NULL};
@@ -71,13 +101,9 @@ tsp_result tsp_model_look_create(tsp_renderer *renderer, const tsp_host *host,
         return FAIL_NO_MEMORY(error);
     }
     tsp_item *meshes = made.items + made.count;
+    upload_meshes(&made.owned, model, meshes);
     for (size_t i = 0; i < model->part_count; i++) {
         const tsp_model_part *part = &model->parts[i];
-        const tsp_model_mesh *mesh = &model->meshes[part->mesh];
-        if (meshes[part->mesh].mesh.generation == 0) {
-            meshes[part->mesh] = tsp_item_of(tsp_uploads_mesh(&made.owned, &mesh->mesh),
-                                             tsp_uploads_material(&made.owned, mesh->material));
-        }
         made.items[i] = meshes[part->mesh];
         made.items[i].matrix = part->transform;
     }
