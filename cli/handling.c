@@ -6,7 +6,6 @@
 #include "base/memory.h"
 #include "base/output.h"
 #include "text/plot.h"
-#include "text/words.h"
 
 enum {
     MOST_CARS = 6
@@ -23,19 +22,15 @@ static const struct {
     [CURVE_GEARS] = {"gears", "Full throttle from rest", "speed, km/h", "rpm"},
     [CURVE_BRAKES] = {"brakes", "Stopping distance", "brakes.bias", "m"}};
 
+static const char *chart_name(int chart) {
+    return CHARTS[chart].name;
+}
+
 /* Returns a bit for each chart that is wanted. */
 static unsigned choose_charts(const app_list *names) {
     unsigned chosen = 0;
     for (size_t i = 0; i < names->count; i++) {
-        size_t chart = 0;
-        while (chart < CURVE_COUNT && !tsp_same_word(names->items[i], CHARTS[chart].name)) {
-            chart++;
-        }
-        if (chart == CURVE_COUNT) {
-            app_fail("--chart: %s is not one of tyre, balance, roll, step, ride, gears and brakes",
-                     names->items[i]);
-        }
-        chosen |= 1U << chart;
+        chosen |= 1U << app_choose("chart", names->items[i], chart_name, CURVE_COUNT);
     }
     return chosen ? chosen : ~0U;
 }

@@ -58,8 +58,6 @@ static json_t *describe_model(const char *path) {
                                          tsp_axis_name(car->found.forward), "forward_clue",
                                          car->forward_clue, "up", tsp_axis_name(car->found.up),
                                          "scale", app_json_number(car->found.scale)));
-    }
-    if (car && car->wheel_count > 0) {
         json_object_set_new(summary, car->wheel_problem ? "wheel_problem" : "type",
                             json_string(car->wheel_problem ? car->wheel_problem : car->type));
     }

@@ -4,49 +4,57 @@
 
 #include <truespin/app/track_options.h>
 
-#include "base/report.h"
+typedef struct race_options {
+    track_options track;
+    const char *car;
+    app_list overrides;
+    int cars, laps, threads;
+    double skill, tps, countdown;
+    const char *line, *replay;
+    bool json;
+} race_options;
 
-/* Makes a race of cars that are all alike. It ends the program, and blames `track_name`, if that
- * fails. */
-static inline tsp_race *start_race(tsp_world *world, const tsp_race_def *def,
-                                   const tsp_vehicle_def *car, int cars, double skill,
-                                   const char *track_name) {
-    tsp_race *race = NULL;
-    tsp_error error;
-    tsp_result result = tsp_race_create(world, def, &race, &error);
-    for (int i = 0; i < cars && result == TSP_OK; i++) {
-        tsp_entry_def entry = tsp_default_entry_def();
-        entry.car = car;
-        entry.skill = tsp_race_field_skill(skill, i);
-        result = tsp_race_enter(race, &entry, &error);
-    }
-    if (result != TSP_OK) {
-        app_fail("%s: %s", track_name, error.message);
-    }
-    return race;
-}
+#define RACE_DEFAULTS                                                                              \
+    { TRACK_DEFAULTS, "sports", .laps = 1, .threads = 1, .skill = 1, .tps = 10 }
 
-/* Runs a tick, and records it unless `replay` is NULL. */
-static inline tsp_result tick_race(tsp_race *race, tsp_replay_writer *replay, double seconds) {
-    tsp_scene *scene = tsp_world_settings(tsp_race_world(race))->scene;
-    TRY(scene ? tsp_scene_begin_tick(scene, seconds) : TSP_OK);
-    TRY(tsp_race_tick(race, seconds));
-    TRY(scene ? tsp_scene_end_tick(scene) : TSP_OK);
-    return replay ? tsp_replay_write(replay, NULL) : TSP_OK;
-}
+#define RACE_OPTIONS(asked)                                                                        \
+    APP_OPTION(NULL, "[TRACK]", APP_INPUT, &(asked)->track.path,                                   \
+               "a table of points, GeoJSON or GPX"),                                               \
+        TRACK_OPTIONS(&(asked)->track),                                                            \
+        APP_OPTION("car", "NAME|FILE", APP_INPUT, &(asked)->car,                                   \
+                   "a built-in car, a car file or a model"),                                       \
+        APP_SET_OPTION(&(asked)->overrides),                                                       \
+        APP_RANGE("laps", "N", APP_INTEGER, &(asked)->laps, 1, TSP_MAX_LAPS, "how far"),           \
+        APP_RANGE("skill", "S", APP_NUMBER, &(asked)->skill, 0, 1,                                 \
+                  "of the first computer driver; the others have up to 35% less"),                 \
+        APP_OPTION("replay", "FILE", APP_OUTPUT, &(asked)->replay, "record the race as it goes")
+
+/* A race of cars that are all alike. */
+typedef struct race_run {
+    race_options asked;
+    tsp_car car;
+    tsp_track *track;
+    tsp_line *line;
+    tsp_scene *scene; /* only for a replay */
+    tsp_world *world;
+    tsp_race *race;
+    tsp_replay_writer *replay;
+} race_run;
+
+/* Makes the race that `asked` describes, or ends the program. */
+void start_race(race_run *run);
+
+/* Opens the replay, if one was asked for. */
+void record_race(race_run *run);
+
+tsp_result tick_race(const race_run *run, double seconds);
+
+void release_race(race_run *run);
 
 /* What the slowest car's driver plans to take for the whole race. */
-static inline double planned_seconds(const tsp_race *race) {
-    double lap = 0;
-    for (int i = 0; i < tsp_race_car_count(race); i++) {
-        lap = fmax(lap, tsp_race_plan(race, i)->seconds);
-    }
-    return tsp_race_settings(race)->laps * lap;
-}
+double planned_seconds(const tsp_race *race);
 
 /* The race's time in s at which it is abandoned. */
-static inline double time_limit(const tsp_race *race) {
-    return 4 * planned_seconds(race) + 300;
-}
+double time_limit(const tsp_race *race);
 
 #endif

@@ -18,9 +18,9 @@
 #define NO_ABS_SHARE 0.65F
 #define NO_TRACTION_CONTROL_SHARE 0.7F
 
-#define MAX_BRAKING_RATIO                                                                          \
-    1.2F                      /* of braking to cornering, which keeps a tall or towing car gentle */
-#define MAX_DRIVEN_SHARE 0.8F /* of the weight that counts as being on the driven wheels */
+/* The ratio of braking to cornering, which keeps a tall or towing car gentle. */
+#define MAX_BRAKING_RATIO 1.2F
+#define MAX_DRIVEN_SHARE 0.8F    /* of the weight that counts as being on the driven wheels */
 #define RIDER_BRAKING_SHARE 0.3F /* keeps a two-wheeler's rear wheel loaded enough to steer */
 #define MAX_SPEED 150            /* m/s */
 

@@ -12,9 +12,8 @@
 #define MAX_SHRINKAGE 0.2 /* the share of its length that rounding may take off a track */
 #define SLOPE_REACH 8     /* stations on each side that move to flatten a hairpin */
 #define EASY_SLOPE 0.2    /* rise ÷ run, which any car climbs */
-#define SLOPE_ALLOWANCE                                                                            \
-    1.25                     /* the road may get this many times as steep as the user's steepest   \
-                              */
+/* The road may get this many times as steep as the user's steepest. */
+#define SLOPE_ALLOWANCE 1.25
 #define MAX_CLOSING_STEP 1.5 /* a circuit's ends are within this many times its longest step */
 #define CLIMB_SHARE 0.7 /* of all ups and downs; if the ends differ by more, it is a hill climb */
 #define SAME_POINT 1e-3 /* road widths within which a point repeats the one before */

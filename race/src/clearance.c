@@ -8,8 +8,9 @@
 #define BRIDGE_HEIGHT 0.55F
 #define HEADROOM 0.4F /* a road this far above another passes over it */
 #define RAMP_LENGTH 25
-#define MIN_SEPARATION                                                                             \
-    0.5F /* between the centres of two roads; nearer, their barriers would block them */
+/* The least distance between the centres of two roads. Any nearer, their barriers would block them.
+ */
+#define MIN_SEPARATION 0.5F
 #define MAX_EMBANKMENT_WIDTH 50
 
 #define EMBANKMENT_SLOPE 0.35F

@@ -2,11 +2,10 @@
 
 #include "stations.h"
 
-#define MAX_GAIN                                                                                   \
-    1.25 /* m along the centre line for each m driven; the inside of a bend is shorter */
-#define MAX_BACKED                                                                                 \
-    1.2F /* road widths, so that `wrong_way` clears soon after the car turns round                 \
-          */
+/* m along the centre line for each m driven; the inside of a bend is shorter. */
+#define MAX_GAIN 1.25
+/* In road widths, so that `wrong_way` clears soon after the car turns round. */
+#define MAX_BACKED 1.2F
 
 _Static_assert(sizeof(tsp_lap_timer) == 176, "a timer is hashed, so it can have no padding");
 

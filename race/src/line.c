@@ -3,9 +3,8 @@
 #include "line.h"
 
 #define LEEWAY 0.02F /* road widths by which smoothing may move a given line or a passing line */
-#define GIVEN_MARGIN                                                                               \
-    0.6F /* the share of the margin for a given line; more would put kinks in it                   \
-          */
+/* The share of the margin for a given line; more would put kinks in it. */
+#define GIVEN_MARGIN 0.6F
 #define CAR_TOLERANCE 0.16F  /* car lengths by which a driver may stray from the line */
 #define RIDER_TOLERANCE 0.8F /* more on a two-wheeler, which must lean before it turns */
 #define MIN_COVERAGE 0.9     /* the share of the track that a given line must cover */

@@ -7,9 +7,8 @@
 #include "stations.h"
 
 #define MAX_MARGIN 0.45F /* road widths, so that a narrow road still leaves room for a line */
-#define MAX_INSIDE_OFFSET                                                                          \
-    0.7F                   /* of a bend's radius: the stations cross each other at its centre      \
-                            */
+/* The share of a bend's radius: the stations cross each other at its centre. */
+#define MAX_INSIDE_OFFSET 0.7F
 #define MIN_CORRIDOR 0.01F /* m */
 
 /* The range of offsets in which a line or a car may run at a station, in m. */

@@ -5,9 +5,8 @@
 #include "line.h"
 
 #define ITERATIONS 22
-#define FINAL_ITERATIONS                                                                           \
-    4                      /* the barrier parameter halves in each iteration but these last ones   \
-                            */
+/* The barrier parameter halves in each iteration but these last ones. */
+#define FINAL_ITERATIONS 4
 #define FIRST_BARRIER 0.02 /* the barrier parameter at the start, times the road's width */
 #define BOUNDARY_SHARE 0.9 /* of the way to a bound that one iteration may go */
 #define BAND 5             /* entries of a row: the diagonal, and four to its right */

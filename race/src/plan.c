@@ -4,12 +4,10 @@
 
 #define MIN_SPEED 0.5F /* m/s, so that a plan never stops short of its end */
 #define MIN_LOAD 0.1F  /* m/s² */
-#define CREST_UNLOADING                                                                            \
-    0.6F /* the share of the car's weight that a crest may take off the tyres                      \
-          */
-#define MIN_SPARE_GRIP                                                                             \
-    0.2F /* the share of grip counted on where the banking leans the wrong way                     \
-          */
+/* The share of the car's weight that a crest may take off the tyres. */
+#define CREST_UNLOADING 0.6F
+/* The share of grip counted on where the banking leans the wrong way. */
+#define MIN_SPARE_GRIP 0.2F
 #define MAX_SWEEP_LAPS 8
 
 /* Splits the demand at a station into what gravity gives at rest, and a part to be multiplied by

@@ -1,4 +1,4 @@
-/* Making a race, entering cars, and reading how they stand. */
+/* Making a race, and entering and commanding its cars. */
 #include "race_state.h"
 
 #include <truespin/traffic.h>
@@ -289,11 +289,6 @@ tsp_result tsp_race_tick(tsp_race *race, double seconds) {
     return tsp_world_tick(race->world, seconds);
 }
 
-/* The car with that number, or NULL if there is none. */
-static race_car *car_of(const tsp_race *race, int car) {
-    return car >= 0 && car < race->car_count ? race->cars[car] : NULL;
-}
-
 static tsp_result require_car(const tsp_race *race, int car) {
     if (!car_of(race, car)) {
         return REFUSE(TSP_NOT_FOUND, "there is no car %d; the race has %d, numbered from 0", car,
@@ -366,15 +361,6 @@ double tsp_race_time(const tsp_race *race) {
     return tsp_world_time(race->world) - race->start_time;
 }
 
-bool tsp_race_over(const tsp_race *race) {
-    for (int i = 0; i < race->car_count; i++) {
-        if (race->cars[i]->state.finished_at == 0 && !is_retired(race->cars[i])) {
-            return false;
-        }
-    }
-    return true;
-}
-
 int tsp_race_car_count(const tsp_race *race) {
     return race->car_count;
 }
@@ -383,66 +369,8 @@ tsp_vehicle *tsp_race_vehicle(const tsp_race *race, int car) {
     return car_of(race, car) && !is_retired(race->cars[car]) ? race->cars[car]->vehicle : NULL;
 }
 
-/* Cars that have finished come first, by time. Then come those still racing, and last those that
- * retired, each by distance. */
-static bool is_ahead(const race_car *a, const race_car *b) {
-    double a_time = a->state.finished_at;
-    double b_time = b->state.finished_at;
-    if (a_time != 0 || b_time != 0) {
-        return a_time != 0 && (b_time == 0 || a_time < b_time);
-    }
-    if (is_retired(a) != is_retired(b)) {
-        return is_retired(b);
-    }
-    return a->state.timer.distance > b->state.timer.distance;
-}
-
-tsp_standing tsp_race_standing(const tsp_race *race, int car) {
-    const race_car *entry = car_of(race, car);
-    if (!entry) {
-        return (tsp_standing){0};
-    }
-    const car_state *state = &entry->state;
-    bool finished = state->finished_at != 0;
-    bool retired = is_retired(entry);
-    double so_far = retired ? state->timer.time - race->start_time : tsp_race_time(race);
-    tsp_standing standing = {.timer = state->timer,
-                             .laps = entry->laps,
-                             .lap_count = finished ? race->def.laps : state->timer.laps,
-                             .position = 1,
-                             .resets = state->resets,
-                             .finished = finished,
-                             .human = entry->human,
-                             .seconds = finished ? state->finished_at : dmax(so_far, 0),
-                             .off_track_seconds = state->off_track_seconds,
-                             .retired = retired};
-    /* A tie goes to the car that entered first. */
-    for (int i = 0; i < race->car_count; i++) {
-        const race_car *other = race->cars[i];
-        standing.position += i < car ? !is_ahead(entry, other) : is_ahead(other, entry);
-    }
-    return standing;
-}
-
 const tsp_speed_plan *tsp_race_plan(const tsp_race *race, int car) {
     return car_of(race, car) ? race->cars[car]->plans[RACING_LINE] : NULL;
-}
-
-uint64_t tsp_race_hash_vehicle(uint64_t hash, const tsp_world *world, const tsp_vehicle *vehicle) {
-    const tsp_rigid *rigid = vehicle ? tsp_world_rigid(world, tsp_vehicle_body(vehicle)) : NULL;
-    if (!rigid) {
-        return hash;
-    }
-    const dvec3 motion[] = {rigid->position, rigid->axes.z, rigid->velocity, rigid->spin};
-    return tsp_hash_bytes(hash, motion, sizeof motion);
-}
-
-uint64_t tsp_race_hash(const tsp_race *race) {
-    uint64_t hash = 0;
-    for (int i = 0; i < race->car_count; i++) {
-        hash = tsp_race_hash_vehicle(hash, race->world, tsp_race_vehicle(race, i));
-    }
-    return hash;
 }
 
 const tsp_vehicle_def *tsp_race_car_def(const tsp_race *race, int car) {

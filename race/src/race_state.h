@@ -109,6 +109,11 @@ struct tsp_race {
     incoming_race incoming;
 };
 
+/* The car with that number, or NULL if there is none. */
+static inline race_car *car_of(const tsp_race *race, int car) {
+    return car >= 0 && car < race->car_count ? race->cars[car] : NULL;
+}
+
 /* A car retires when the user destroys its vehicle, which makes its body's id stale. */
 static inline bool is_retired(const race_car *car) {
     return !tsp_world_rigid(car->race->world, car->body);

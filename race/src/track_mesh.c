@@ -9,8 +9,8 @@
 #define KERBED_RADIUS 16 /* bends tighter than this have striped kerbs */
 
 #define PAINTED_BOXES 16
-#define STRIPS_PER_TWIST                                                                           \
-    1500 /* extra strips across the road, for each rad that it twists in a span */
+/* Extra strips across the road, for each rad that it twists in a span. */
+#define STRIPS_PER_TWIST 1500
 #define MAX_EXTRA_STRIPS 5
 
 static const tsp_color ASPHALT = {0.055F, 0.057F, 0.064F, 1};

@@ -11,9 +11,9 @@
 #define SIGHT_SECONDS_BEHIND 2 /* more, at the other car's speed */
 
 /* Choosing a lane. */
-#define LANE_SPEED_RATIO                                                                           \
-    1.03F /* a lane is taken only at up to this multiple of its planned speed, */
-#define LANE_SPEED_MARGIN 0.5F /* plus this many m/s */
+/* A lane is taken only at up to this multiple of its planned speed, plus this many m/s. */
+#define LANE_SPEED_RATIO 1.03F
+#define LANE_SPEED_MARGIN 0.5F
 #define SLOW_SHARE 0.8F        /* a car under this share of our planned speed is worth passing, */
 #define FASTER_LAP 0.99        /* and so is one whose planned lap we beat by this ratio */
 #define ALONGSIDE_GAP 0.4F     /* car lengths within which two cars are nearly side by side, */

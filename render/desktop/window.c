@@ -115,10 +115,6 @@ void tsp_window_make_current(tsp_window *window) {
     }
 }
 
-struct GLFWwindow *tsp_window_glfw(const tsp_window *window) {
-    return window->glfw;
-}
-
 void tsp_window_swap(tsp_window *window) {
     tsp_window_make_current(window);
     if (window->glfw) {

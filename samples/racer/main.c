@@ -5,8 +5,6 @@
 
 #include <truespin/app/track_options.h>
 
-#include <string.h>
-
 #define HELP_SECONDS 8 /* after the start, for which the keys are listed */
 
 static const char *const help[] = {
@@ -18,12 +16,10 @@ static tsp_standing my_standing(const tsp_game *game) {
     return tsp_race_standing(game->race, game->players[0].car);
 }
 
-static void open_race_so_far(session *run, viewer *shown) {
+static void open_race_so_far(session *run, viewer *shown, viewer_kind kind) {
     app_require(tsp_replay_writer_flush(run->kept.writer, NULL), NULL);
-    app_require(viewer_open(shown, tsp_replay_writer_path(run->kept.writer),
-                            run->game->cars[0]->look, &run->app, NULL),
-                NULL);
-    viewer_follow_player(shown);
+    const char *path = tsp_replay_writer_path(run->kept.writer);
+    app_require(viewer_open(shown, path, kind, run->game->cars[0]->look, &run->app, NULL), NULL);
 }
 
 static bool beats_ghost(double lap, const viewer *ghost) {
@@ -34,7 +30,7 @@ static bool beats_ghost(double lap, const viewer *ghost) {
  * leaves out those that were rewound. */
 static void renew_ghost(session *run) {
     viewer mine = {0};
-    open_race_so_far(run, &mine);
+    open_race_so_far(run, &mine, VIEW_PLAYER);
     if (beats_ghost(viewer_best_lap(&mine), &run->ghost)) {
         viewer_close(&run->ghost);
         run->ghost = mine;
@@ -91,7 +87,7 @@ static void race_frame(session *run) {
                        : !me.human                          ? ", autopilot"
                        : tsp_race_time(run->game->race) < 0 ? ", on the grid"
                                                             : "",
-                       run->chosen.track_name, file_name(run->chosen.car_source));
+                       run->chosen.track_name, app_file_name(run->chosen.car_source));
 }
 
 static void playback_frame(session *run) {
@@ -119,7 +115,7 @@ static void toggle_replay(session *run) {
         viewer_close(&run->playback);
         run->start.count = 0; /* so that the menu does not take the same key */
     } else {
-        open_race_so_far(run, &run->playback);
+        open_race_so_far(run, &run->playback, VIEW_RACE);
         tsp_sound_silence(run->game->sound);
     }
 }
@@ -160,7 +156,7 @@ static bool is_same_road(const tsp_track_def *ours, const tsp_track_def *theirs)
 }
 
 static void open_ghost(session *run, const char *path, const track_options *track) {
-    app_require(viewer_open(&run->ghost, path, NULL, &run->app, NULL), NULL);
+    app_require(viewer_open(&run->ghost, path, VIEW_QUICKEST, NULL, &run->app, NULL), NULL);
     const tsp_track *ours = run->chosen.def.own_track;
     const tsp_track_def *theirs = &tsp_replay_get_info(run->ghost.replay)->track;
     if (ours && !is_same_road(&ours->def, theirs)) {
@@ -169,15 +165,6 @@ static void open_ghost(session *run, const char *path, const track_options *trac
     if (viewer_best_lap(&run->ghost) == 0) {
         app_fail("%s: no car in it finishes a lap", path);
     }
-}
-
-static int camera_named(const char *name) {
-    for (int kind = 0; kind < TSP_CAMERA_COUNT; kind++) {
-        if (strcmp(name, tsp_camera_kind_name(kind)) == 0) {
-            return kind;
-        }
-    }
-    app_fail("--camera %s: give chase, cockpit, bonnet, trackside, overhead or wheel", name);
 }
 
 /* Takes the first race from the options. */
@@ -235,7 +222,7 @@ static void start(session *run, int argc, char **argv) {
                                   "  racer --watch today.replay\n",
                                   options},
                      sample_default_options("Racer", def.car), argc, argv);
-    int kind = camera_named(camera);
+    int kind = app_choose("camera", camera, tsp_camera_kind_name, TSP_CAMERA_COUNT);
     def.own_ground = track.model = run->ground =
         track.ground ? app_load_ground(track.ground, true) : NULL;
     def.own_track = watch ? NULL : app_load_track(track);
@@ -248,7 +235,9 @@ static void start(session *run, int argc, char **argv) {
     if ((online.host || online.join) && (ghost || watch || line)) {
         app_fail("--ghost, --watch and --line do not go with an online race");
     }
+#if HAS_ONLINE
     race_online_if_asked(online, def, &chosen, run->replay, run->as_json);
+#endif
     set_up(run, def, &chosen, line,
            track.path || track.ground ? app_track_name(&track) : circuit_name(0));
     if (ghost) {

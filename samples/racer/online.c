@@ -83,9 +83,4 @@ void race_online_if_asked(online_options asked, tsp_game_def def, const sample_o
     }
     exit(sample_run(def.loop, play_frame, finish, &run));
 }
-#else
-void race_online_if_asked(online_options asked, tsp_game_def def, const sample_options *options,
-                          const char *replay, bool as_json) {
-    (void)asked, (void)def, (void)options, (void)replay, (void)as_json;
-}
 #endif

@@ -9,14 +9,6 @@
 
 static const char *const cars[] = {"sports", "gt", "rally", "drift", "kart", "van", "motorcycle"};
 
-const char *file_name(const char *path) {
-    const char *name = path;
-    for (; *path; path++) {
-        name = *path == '/' || *path == '\\' ? path + 1 : name;
-    }
-    return name;
-}
-
 void session_end_race(session *run) {
     viewer_close(&run->playback);
     if (run->kept.writer) {
@@ -41,22 +33,6 @@ static void record(session *run) {
     run->laps_seen = 0;
 }
 
-static tsp_game_def game_def_of(session *run, const setup *wanted, bool racing) {
-    tsp_game_def def = wanted->def;
-    def.car = wanted->car_source;
-    def.own_car = &wanted->car;
-    def.sound = false; /* the old game has the device until it is gone */
-    if (!racing) {
-        def.hooks = tsp_default_game_def().hooks;
-        def.opponents += def.players - 1;
-        def.players = 1;
-        def.countdown = 0;
-        def.laps = TSP_MAX_LAPS / 100;
-    }
-    def.user = run;
-    return def;
-}
-
 static tsp_result no_menu(tsp_game *game) {
     game->players[0].autopilot = true;
     return tsp_race_over(game->race) ? tsp_game_restart(game) : TSP_OK;
@@ -79,6 +55,23 @@ static void draw_start_menu(tsp_game *game, int player) {
     tsp_hud_minimap(renderer, tsp_overlay_area(renderer), game->track, game->cars, game->car_count,
                     -1);
     tsp_menu_draw(&((session *)game->def.user)->start, renderer);
+}
+
+static tsp_game_def game_def_of(session *run, const setup *wanted, bool racing) {
+    tsp_game_def def = wanted->def;
+    def.car = wanted->car_source;
+    def.own_car = &wanted->car;
+    def.sound = racing;
+    if (!racing) {
+        def.hooks = (tsp_game_hooks){no_menu,     no_input,      tsp_game_advance, tsp_game_tick,
+                                     beside_menu, tsp_game_draw, draw_start_menu};
+        def.opponents += def.players - 1;
+        def.players = 1;
+        def.countdown = 0;
+        def.laps = TSP_MAX_LAPS / 100;
+    }
+    def.user = run;
+    return def;
 }
 
 tsp_result session_change(session *run, const setup *wanted, bool racing, tsp_error *error) {
@@ -108,24 +101,17 @@ tsp_result session_change(session *run, const setup *wanted, bool racing, tsp_er
     run->start =
         (tsp_menu){!racing, "Racer", true, .chosen = run->start.chosen, .count = run->start.count};
     game->settings.run_ahead = racing && !run->no_run_ahead;
-    if (!racing) {
-        game->def.hooks.menu = no_menu;
-        game->def.hooks.send = no_input;
-        game->def.hooks.camera = beside_menu;
-        game->def.hooks.hud = draw_start_menu;
-        game->players[0].camera.kind = TSP_CAMERA_TRACKSIDE;
-        return TSP_OK;
-    }
     game->settings.shortcuts = def.players == 1;
-    record(run);
-    tsp_sound_def sound = tsp_default_sound_def();
-    sound.host = run->app.host;
-    return run->app.def.headless ? TSP_OK : tsp_sound_create(&sound, &game->sound, error);
+    game->players[0].camera.kind = racing ? TSP_CAMERA_CHASE : TSP_CAMERA_TRACKSIDE;
+    if (racing) {
+        record(run);
+    }
+    return TSP_OK;
 }
 
 tsp_result session_watch(session *run, const char *path, tsp_error *error) {
     viewer film = {0};
-    tsp_result result = viewer_open(&film, path, NULL, &run->app, error);
+    tsp_result result = viewer_open(&film, path, VIEW_RACE, NULL, &run->app, error);
     if (result != TSP_OK) {
         return result;
     }
@@ -136,7 +122,7 @@ tsp_result session_watch(session *run, const char *path, tsp_error *error) {
     wanted.def.opponents = 0;
     wanted.car = (tsp_car){.vehicle = info->cars[0].car.vehicle};
     snprintf(wanted.car_source, sizeof wanted.car_source, "%s", info->cars[0].source);
-    snprintf(wanted.track_name, sizeof wanted.track_name, "%s", file_name(path));
+    snprintf(wanted.track_name, sizeof wanted.track_name, "%s", app_file_name(path));
     result = tsp_track_create(&info->track, &wanted.def.own_track, error);
     result = result ? result : session_change(run, &wanted, false, error);
     if (result != TSP_OK) {
@@ -145,7 +131,7 @@ tsp_result session_watch(session *run, const char *path, tsp_error *error) {
     }
     run->chosen.def.opponents = opponents;
     run->playback = film;
-    viewer_follow_player(&run->playback);
+
     return TSP_OK;
 }
 
@@ -171,7 +157,7 @@ static tsp_result open_path(session *run, const char *path, tsp_error *error) {
     } else {
         tsp_track_file_def def = tsp_default_track_file_def();
         def.track.host = app_host();
-        snprintf(wanted.track_name, sizeof wanted.track_name, "%s", file_name(path));
+        snprintf(wanted.track_name, sizeof wanted.track_name, "%s", app_file_name(path));
         result = tsp_track_load(path, &def, &wanted.def.own_track, error);
     }
     return result ? result : session_change(run, &wanted, run->kept.writer != NULL, error);
@@ -180,7 +166,7 @@ static tsp_result open_path(session *run, const char *path, tsp_error *error) {
 void session_open_path(session *run, const char *path) {
     tsp_error error;
     if (open_path(run, path, &error) == TSP_OK) {
-        tsp_loop_notify(&run->app, "Opened %s", file_name(path));
+        tsp_loop_notify(&run->app, "Opened %s", app_file_name(path));
     } else {
         tsp_loop_show_error(&run->app, &error);
     }
@@ -197,8 +183,8 @@ void session_choose(session *run) {
     bool racing = tsp_menu_button(menu, "Start the race");
     bool new_track =
         tsp_menu_choice(menu, "Track", &run->circuit, CIRCUIT_COUNT, run->chosen.track_name);
-    bool new_car =
-        tsp_menu_choice(menu, "Car", &run->car, COUNT_OF(cars), file_name(run->chosen.car_source));
+    bool new_car = tsp_menu_choice(menu, "Car", &run->car, COUNT_OF(cars),
+                                   app_file_name(run->chosen.car_source));
     add_count_row(menu, "Opponents", &def->opponents, 0, TSP_MAX_RACE_CARS - def->players);
     int step = tsp_menu_row(menu, "Their skill", "%.0f%%", 100 * def->skill);
     def->skill = clamp(def->skill + 0.1F * (float)step, 0, 1);
@@ -208,7 +194,7 @@ void session_choose(session *run) {
         tsp_window_close(run->app.window);
     }
     tsp_loop_set_title(&run->app, "Racer: %s, %s", run->chosen.track_name,
-                       file_name(run->chosen.car_source));
+                       app_file_name(run->chosen.car_source));
     if (!racing && !new_track && !new_car) {
         return;
     }

@@ -31,9 +31,6 @@ typedef struct session {
     bool scripted, as_json, no_run_ahead, only_watching;
 } session;
 
-/* A path without its folders. */
-const char *file_name(const char *path);
-
 /* Replaces the game with one that the start menu is shown over, or else that is raced and recorded.
  * On a failure the old game goes on. A new track in `wanted` belongs to the session either way. */
 tsp_result session_change(session *run, const setup *wanted, bool racing, tsp_error *error);

@@ -41,8 +41,9 @@ void viewer_close(viewer *shown) {
 }
 
 /* Loads what draws a car. One whose model is gone, or cannot be read, gets a built-in body. */
-static tsp_car_look *look_of(const tsp_replay_info *info, int number, const char *path,
+static tsp_car_look *look_of(const viewer *shown, int number, const char *path,
                              tsp_car_look *shared, const tsp_loop *app) {
+    const tsp_replay_info *info = tsp_replay_get_info(shown->replay);
     const tsp_replay_car *raced = &info->cars[number];
     int players = 0;
     for (int i = 0; i < info->car_count; i++) {
@@ -60,7 +61,8 @@ static tsp_car_look *look_of(const tsp_replay_info *info, int number, const char
     if (!raced->model_missing && tsp_car_look_create(&def, &look, &why) == TSP_OK) {
         return look;
     }
-    bool said = number > 0 && strcmp(raced[-1].car.model, raced->car.model) == 0;
+    bool said = number > 0 && shown->looks[number - 1] &&
+                strcmp(raced[-1].car.model, raced->car.model) == 0;
     if (!said && raced->model_missing) {
         app_note("%s: its model %s is not found, so a built-in body is drawn; put the model beside "
                  "the replay",
@@ -79,9 +81,10 @@ static bool is_same_as_previous_car(const tsp_replay_info *info, int number) {
                                 (const char *)&info->cars[number].car, sizeof(tsp_car)) == 0;
 }
 
-tsp_result viewer_open(viewer *shown, const char *path, tsp_car_look *shared_look,
+tsp_result viewer_open(viewer *shown, const char *path, viewer_kind kind, tsp_car_look *shared_look,
                        const tsp_loop *app, tsp_error *error) {
     viewer_close(shown);
+    shown->speed = NORMAL_SPEED;
     tsp_scene_def def = tsp_default_scene_def();
     def.method = app->def.method;
     tsp_result result = tsp_replay_open(path, &def, &shown->replay, error);
@@ -93,21 +96,22 @@ tsp_result viewer_open(viewer *shown, const char *path, tsp_car_look *shared_loo
         app_note("%s; playing it up to there", info->damage.message);
     }
     for (int i = 0; i < info->car_count; i++) {
-        tsp_car_look *shared = is_same_as_previous_car(info, i) ? shown->looks[i - 1] : shared_look;
-        shown->looks[i] = look_of(info, i, path, shared, app);
-        shown->nodes[i] = nodes_of(shown->replay, i);
         double best = viewer_best_lap(shown);
         double lap = info->cars[i].best_lap;
         shown->car = lap > 0 && (best == 0 || lap < best) ? i : shown->car;
     }
-    return TSP_OK;
-}
-
-void viewer_follow_player(viewer *shown) {
-    const tsp_replay_info *info = tsp_replay_get_info(shown->replay);
-    for (int i = info->car_count; i-- > 0;) {
+    for (int i = info->car_count; kind != VIEW_QUICKEST && i-- > 0;) {
         shown->car = info->cars[i].human ? i : shown->car;
     }
+    for (int i = 0; i < info->car_count; i++) {
+        if (kind == VIEW_RACE || i == shown->car) {
+            bool repeats = kind == VIEW_RACE && is_same_as_previous_car(info, i);
+            shown->looks[i] =
+                look_of(shown, i, path, repeats ? shown->looks[i - 1] : shared_look, app);
+            shown->nodes[i] = nodes_of(shown->replay, i);
+        }
+    }
+    return TSP_OK;
 }
 
 double viewer_best_lap(const viewer *shown) {
@@ -131,18 +135,14 @@ void viewer_draw_ghost(viewer *shown, double seconds) {
 }
 
 void viewer_update(viewer *shown, const tsp_loop *app) {
-    int speed_index = NORMAL_SPEED + shown->speed_index +
-                      pressed(app, TSP_KEY_RIGHT, TSP_PAD_RIGHT) -
-                      pressed(app, TSP_KEY_LEFT, TSP_PAD_LEFT);
-    shown->speed_index = speed_index >= 0 && speed_index < (int)COUNT_OF(speeds)
-                             ? speed_index - NORMAL_SPEED
-                             : shown->speed_index;
+    int faster =
+        pressed(app, TSP_KEY_RIGHT, TSP_PAD_RIGHT) - pressed(app, TSP_KEY_LEFT, TSP_PAD_LEFT);
+    shown->speed = (int)dclamp(shown->speed + faster, 0, (int)COUNT_OF(speeds) - 1);
     shown->camera = (shown->camera + pressed(app, 'C', TSP_PAD_Y)) % CAMERAS;
     shown->car = (shown->car + pressed(app, 'V', TSP_PAD_RIGHT_BUMPER)) %
                  tsp_replay_get_info(shown->replay)->car_count;
     int jump = pressed(app, TSP_KEY_UP, TSP_PAD_UP) - pressed(app, TSP_KEY_DOWN, TSP_PAD_DOWN);
-    seek(shown,
-         shown->time + 10 * jump + speeds[NORMAL_SPEED + shown->speed_index] * app->frame_seconds);
+    seek(shown, shown->time + 10 * jump + speeds[shown->speed] * app->frame_seconds);
 }
 
 /* The view of the chosen camera. The cameras keep no state, so they also work when playing
@@ -189,7 +189,7 @@ void viewer_draw_hud(const viewer *shown, tsp_renderer *renderer) {
     tsp_overlay_print(
         renderer, area.width / 2, 16,
         (tsp_text_style){22, tsp_rgb(0xffffff), TSP_FONT_BOLD, TSP_ALIGN_CENTRE, true},
-        "Replay  %.1f of %.1f s  ×%g  car %d", shown->time, seconds,
-        speeds[NORMAL_SPEED + shown->speed_index], shown->car);
+        "Replay  %.1f of %.1f s  ×%g  car %d", shown->time, seconds, speeds[shown->speed],
+        shown->car);
     tsp_hud_help(renderer, area, help);
 }

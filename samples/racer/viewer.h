@@ -12,19 +12,23 @@ typedef struct viewer {
     tsp_replay *replay;
     tsp_car_look *looks[TSP_MAX_RACE_CARS];
     tsp_car_nodes nodes[TSP_MAX_RACE_CARS];
-    int car;         /* the one followed, or the ghost */
-    int camera;      /* which of the cameras is in use */
-    int speed_index; /* steps up or down the list of speeds; 0 is normal speed */
-    double time;     /* s into the replay */
+    int car;     /* the one followed, or the ghost */
+    int camera;  /* which of the cameras is in use */
+    int speed;   /* its place in the list of speeds */
+    double time; /* s into the replay */
 } viewer;
 
-/* Opens a file, in place of any other, and follows the car with the best lap. `shared_look` is
- * NULL, or the look of a car that all of its cars are copies of. */
-tsp_result viewer_open(viewer *shown, const char *path, tsp_car_look *shared_look,
-                       const tsp_loop *app, tsp_error *error);
+/* Whom a viewer follows, and which cars it can draw. */
+typedef enum viewer_kind {
+    VIEW_RACE,    /* all cars, following the player's */
+    VIEW_PLAYER,  /* only the player's car */
+    VIEW_QUICKEST /* only the car with the best lap */
+} viewer_kind;
 
-/* Follows the first car that a person drove, if there is one. */
-void viewer_follow_player(viewer *shown);
+/* Opens a file, in place of any other. `shared_look` is NULL, or the look of a car that all of its
+ * cars are copies of. */
+tsp_result viewer_open(viewer *shown, const char *path, viewer_kind kind, tsp_car_look *shared_look,
+                       const tsp_loop *app, tsp_error *error);
 
 void viewer_close(viewer *shown);
 

@@ -35,7 +35,7 @@ typedef struct lab_options {
 } lab_options;
 
 static sample_options parse_options(lab_options *c, int argc, char **argv) {
-    *c = (lab_options){.solver = SOLVER_NAMES[0], .expand = {1, 1, 1}};
+    *c = (lab_options){.solver = solver_name(0), .expand = {1, 1, 1}};
     const app_option options[] = {
         APP_OPTION(NULL, "[MODEL]", APP_INPUT, &c->model, "a rigged model; without one, our own"),
         APP_OPTION("animation", "NAME", APP_TEXT, &c->animation, "the clip to play, or \"none\""),
@@ -99,11 +99,7 @@ static void apply_options(lab *l, const lab_options *c) {
     choose_clip(l, clip);
     setup *s = &l->setup;
     setup_reset(s);
-    while (strcasecmp(c->solver, SOLVER_NAMES[s->solver]) != 0) {
-        if ((int)++s->solver == SOLVERS) {
-            app_fail("--solver: \"%s\" is not two-bone, ccd or fabrik", c->solver);
-        }
-    }
+    s->solver = (tsp_ik_solver)app_choose("solver", c->solver, solver_name, SOLVERS);
     l->bone = find_bone(l, "bone", c->bone,
                         c->model ? (int32_t)l->rig->bone_count - 1 : TSP_DOLL_FOREARM);
     s->ik_end = find_bone(l, "ik", c->ik, c->model ? TSP_NO_BONE : TSP_DOLL_HAND);
@@ -275,7 +271,7 @@ static void draw_panel(const lab *l) {
                       "Springs: %.28s\nMutable axes: %s\nClip: %.28s\nTeleport, show bones, reset\n"
                       "Pause (%g ticks a second)\nOrbit and zoom",
                       (int)l->bone, bone_name(l, l->bone), scale.x, scale.y, scale.z,
-                      bone_name(l, s->ik_end), miss, SOLVER_NAMES[s->solver],
+                      bone_name(l, s->ik_end), miss, solver_name((int)s->solver),
                       bone_name(l, s->spring_root), s->mutable_axes ? "on" : "off",
                       *clip_name(l, l->clip) ? clip_name(l, l->clip) : "unnamed", l->app.def.tps);
     keys.shadow = true;
@@ -329,8 +325,8 @@ static void finish(void *user) {
     tsp_vec3 scale = l->setup.scales[l->bone];
     app_print_summary(json_pack("{sI sI ss so so}", "bones", (json_int_t)l->rig->bone_count,
                                 "clips", (json_int_t)l->subject.clip_count, "solver",
-                                SOLVER_NAMES[l->setup.solver], "expansion", app_json_point(scale),
-                                "ik_miss", app_json_number(ik_miss(l))),
+                                solver_name((int)l->setup.solver), "expansion",
+                                app_json_point(scale), "ik_miss", app_json_number(ik_miss(l))),
                       l->as_json);
     subject_destroy(&l->subject);
     tsp_scene_destroy(l->scene);

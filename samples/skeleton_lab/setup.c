@@ -2,7 +2,10 @@
 
 #include <truespin/spring.h>
 
-const char *const SOLVER_NAMES[SOLVERS] = {"two-bone", "ccd", "fabrik"};
+const char *solver_name(int solver) {
+    static const char *const names[SOLVERS] = {"two-bone", "ccd", "fabrik"};
+    return names[solver];
+}
 
 void setup_reset(setup *s) {
     for (size_t i = 0; i < TSP_MAX_BONES; i++) {

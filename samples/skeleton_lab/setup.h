@@ -8,7 +8,7 @@ enum {
     SOLVERS = TSP_IK_FABRIK + 1
 };
 
-extern const char *const SOLVER_NAMES[SOLVERS];
+const char *solver_name(int solver);
 
 /* `ik_end` and `spring_root` are TSP_NO_BONE when their modifier is off. */
 typedef struct setup {

@@ -4,8 +4,6 @@
 
 #include <truespin/node.h>
 
-#include <stdlib.h>
-
 enum {
     KEY_COUNT = 25
 };
@@ -79,17 +77,7 @@ static void load_file(subject *s, const char *path, tsp_node_id parent) {
     const tsp_model *model = s->file->model;
     s->clips = s->file->clips;
     s->clip_count = s->file->clip_count;
-    s->items = sample_allocate(model->mesh_count + 1, sizeof *s->items);
-    for (size_t i = 0; i < model->mesh_count; i++) {
-        const tsp_model_mesh *mesh = &model->meshes[i];
-        tsp_item *item = &s->items[i];
-        *item = tsp_item_of((tsp_mesh_id){0}, TSP_PLAIN_MATERIAL);
-        if (mesh->mesh.triangle_count > 0) {
-            app_require(tsp_mesh_create(s->renderer, &mesh->mesh, &item->mesh, &error), &error);
-            app_require(tsp_material_create(s->renderer, &mesh->material, &item->material, &error),
-                        &error);
-        }
-    }
+    app_require(tsp_model_look_create(s->renderer, NULL, model, &s->look, &error), &error);
     tsp_bounds bounds = model->bounds;
     for (size_t i = 0; model->part_count == 0 && i < model->node_count; i++) {
         bounds = tsp_bounds_include(bounds, tsp_mat4_column(&model->nodes[i].world, 3));
@@ -115,7 +103,7 @@ void subject_load(subject *s, const char *path, tsp_renderer *renderer, tsp_scen
 void subject_destroy(subject *s) {
     tsp_skeleton_destroy(s->skeleton);
     tsp_rigged_model_destroy(s->file);
-    free(s->items);
+    tsp_model_look_destroy(&s->look);
     tsp_clip_destroy(s->walk);
     tsp_doll_destroy(&s->person, s->renderer);
 }
@@ -128,7 +116,10 @@ void subject_draw(const subject *s, const tsp_frame *frame) {
     }
     for (size_t i = 0; i < s->file->model->part_count; i++) {
         const tsp_part_binding *binding = &s->file->bindings[i];
-        tsp_item item = s->items[s->file->model->parts[i].mesh];
+        tsp_item item = s->look.items[i];
+        if (item.mesh.generation == 0) {
+            continue;
+        }
         if (binding->skin >= 0) {
             tsp_doll_draw(s->renderer, item, s->skeleton, (size_t)binding->skin, s->scene, frame);
         } else {

@@ -4,6 +4,7 @@
 
 #include <truespin/doll.h>
 
+#include <truespin/model_look.h>
 #include <truespin/rigged_model.h>
 
 typedef struct subject {
@@ -14,7 +15,7 @@ typedef struct subject {
     size_t clip_count;
 
     tsp_rigged_model *file; /* or NULL */
-    tsp_item *items;        /* one for each of its meshes */
+    tsp_model_look look;    /* its meshes */
     tsp_doll person;
     tsp_clip *walk;
 } subject;

@@ -8,7 +8,6 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 #define NEAR_ROAD 35.0F      /* m within which a respawned car is moved to the ring road */
 #define ROAMING_SPEED 7      /* m/s, of the tour in an imported world */
@@ -40,17 +39,8 @@ game_def game_default_def(void) {
                       .world_scale = 1};
 }
 
-/* Returns the scene of that name, or ends the program with a list of the names. */
-static const game_scene *find_scene(const char *name) {
-    char names[256] = "";
-    for (size_t i = 0, length = 0; i < COUNT_OF(scenes); i++) {
-        if (strcasecmp(name, scenes[i].name) == 0) {
-            return &scenes[i];
-        }
-        length += (size_t)snprintf(names + length, sizeof names - length, "%s%s", i ? ", " : "",
-                                   scenes[i].name);
-    }
-    app_fail("%s is not a scene; they are %s", name, names);
+static const char *scene_name(int index) {
+    return scenes[index].name;
 }
 
 /* Sets the starting placement and the player's automatic driver for a scene. */
@@ -112,7 +102,7 @@ game *game_create(const game_def *def, tsp_renderer *renderer) {
     } else {
         play->place = town_create(play->world);
         play->scenery = renderer ? town_look_create(play->place, renderer) : NULL;
-        choose_scene(play, find_scene(def->scene));
+        choose_scene(play, &scenes[app_choose("scene", def->scene, scene_name, GAME_SCENES)]);
     }
     play->start.point =
         isnan(def->at[0]) ? play->start.point : (tsp_dvec3){def->at[0], def->at[1], def->at[2]};

@@ -59,24 +59,6 @@ typedef struct session {
     double file_checked_at;
 } session;
 
-/* Returns the index for which `name_of` gives `name`, or else ends the program. */
-static int parse_choice(const char *option, const char *name, const char *(*name_of)(int),
-                        int count) {
-    char names[128] = "";
-    for (int i = 0; i < count; i++) {
-        if (strcasecmp(name, name_of(i)) == 0) {
-            return i;
-        }
-        size_t length = strlen(names);
-        snprintf(names + length, sizeof names - length, "%s%s",
-                 i == 0          ? ""
-                 : i < count - 1 ? ", "
-                                 : " and ",
-                 name_of(i));
-    }
-    app_fail("--%s: %s is not one of %s", option, name, names);
-}
-
 static const char *daytime_name(int daytime) {
     return tsp_daytime_name((tsp_daytime)daytime);
 }
@@ -254,7 +236,7 @@ static void play_frame(void *user) {
     }
 }
 
-static void print_summary(const session *run, bool as_json) {
+static void print_summary(const session *run) {
     tsp_vehicle_state state = tsp_vehicle_get_state(run->play->cars[0]->vehicle);
     tsp_extent size = tsp_window_extent(run->app.window);
     app_print_summary(
@@ -265,7 +247,7 @@ static void print_summary(const session *run, bool as_json) {
                   app_json_point(AT(state.position.x, state.position.y, state.position.z)), "speed",
                   app_json_number(state.speed), "up_y", app_json_number(state.up.y), "width",
                   size.width, "height", size.height),
-        as_json);
+        run->as_json);
 }
 
 /* Starts the sound, and tells the player what to do, unless a warning is shown. */
@@ -327,8 +309,8 @@ static void start_session(session *run, int argc, char **argv) {
                              "  truck_town --headless --scene loop --seconds 6 --shot loop.png\n",
                              options};
     run->options = sample_parse(&usage, sample_default_options("Truck Town", def.car), argc, argv);
-    int first_camera = parse_choice("camera", camera, tsp_camera_kind_name, TSP_CAMERA_COUNT);
-    int time_of_day = parse_choice("time", daytime, daytime_name, TSP_DAYTIME_COUNT);
+    int first_camera = app_choose("camera", camera, tsp_camera_kind_name, TSP_CAMERA_COUNT);
+    int time_of_day = app_choose("time", daytime, daytime_name, TSP_DAYTIME_COUNT);
     if (def.world && def.scene != game_default_def().scene) {
         app_fail("--scene names a place in the town; in a --world, use --at");
     }
@@ -362,7 +344,7 @@ static void start_session(session *run, int argc, char **argv) {
 static void finish(void *user) {
     session *run = user;
     if (run->as_json || run->app.def.headless) {
-        print_summary(run, run->as_json);
+        print_summary(run);
     }
     log_telemetry(run, true);
     tsp_sound_destroy(run->mixer);

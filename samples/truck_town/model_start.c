@@ -9,8 +9,8 @@
 #include <strings.h>
 
 #define GRID 12 /* candidates from the model's middle to each side */
-#define SAMPLED_TRIANGLES                                                                          \
-    500 /* more candidates, which find roads that are too narrow for the grid */
+/* More candidates, which find roads that are too narrow for the grid. */
+#define SAMPLED_TRIANGLES 500
 #define HEADINGS 16
 
 /* A start is judged by the lane ahead of it, which is probed in strides. */

@@ -1,8 +1,6 @@
 /* The four pictures, and the read-outs under them. */
 #include "lab.h"
 
-#include "common/sample.h"
-
 /* The layout is in units of a 1280 x 720 window. */
 #define HEADER_HEIGHT 58
 #define CARD_HEIGHT 232

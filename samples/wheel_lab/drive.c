@@ -1,8 +1,6 @@
 /* The simulation, its copy in each panel's scene, and how far each copy is from the truth. */
 #include "lab.h"
 
-#include "common/sample.h"
-
 #include <truespin/ground.h>
 
 /* The drive swings between these speeds, in m/s. */

@@ -74,7 +74,7 @@ TEST(without_a_sound_card_one_line_says_so) {
 TEST(a_wrong_name_or_file_is_refused_with_its_cause) {
     static const char *const cases[][2] = {
         {"--camera drone", "drone is not one of chase"},
-        {"--scene moon", "moon is not a scene"},
+        {"--scene moon", "moon is not one of street"},
         {"--car wet.tir", "is a tyre, not a car"},
         {"--world flat.obj --scene loop", "use --at"},
         {"--shot town.jpg", "must end in .png"},

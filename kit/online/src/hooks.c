@@ -5,16 +5,16 @@
 
 /* Runs the host's server, if there is one, and then the client. */
 static tsp_result exchange(online_state *online, double seconds, tsp_error *error) {
-    tsp_online *shown = &online->shown;
-    TRY(shown->server_link ? tsp_link_advance(shown->server_link, seconds, error) : TSP_OK);
-    return tsp_link_advance(shown->client_link, seconds, error);
+    tsp_online *common = &online->common;
+    TRY(common->server_link ? tsp_link_advance(common->server_link, seconds, error) : TSP_OK);
+    return tsp_link_advance(common->client_link, seconds, error);
 }
 
 tsp_result tspi_online_wait(online_state *online, double *waited, tsp_error *error) {
-    tsp_link *link = online->shown.client_link;
+    tsp_link *link = online->common.client_link;
     double working = tsp_link_wait(link, 0);
     /* A window's frames have counted their own time. */
-    const tsp_game *game = online->shown.game;
+    const tsp_game *game = online->common.game;
     bool counted = game && !game->loop->def.headless && *waited == 0;
     double seconds = tsp_link_wait(link, LONGEST_WAIT) + (counted ? 0 : working);
     *waited += seconds;
@@ -58,11 +58,11 @@ static tsp_result follow_car(tsp_game *game, int number) {
 }
 
 tsp_result tspi_online_follow_race(online_state *online) {
-    tsp_game *game = online->shown.game;
-    int own = tsp_session_get_status(online->shown.client).car;
+    tsp_game *game = online->common.game;
+    int own = tsp_session_get_status(online->common.client).car;
     for (int i = 0; i < tsp_race_car_count(game->race); i++) {
         TRY(follow_car(game, i));
-        tsp_player player = tsp_session_player(online->shown.client, i);
+        tsp_player player = tsp_session_player(online->common.client, i);
         char *name = game->cars[i]->name;
         if (*player.name && player.present) {
             snprintf(name, sizeof game->cars[i]->name, "%.*s", (int)sizeof game->cars[i]->name - 1,
@@ -78,7 +78,7 @@ tsp_result tspi_online_follow_race(online_state *online) {
 
 tsp_result tspi_online_client_tick(void *user, tsp_session *session, double seconds) {
     online_state *online = user;
-    tsp_game *game = online->shown.game;
+    tsp_game *game = online->common.game;
     TRY(online->rules ? online->rules(online->client_state, session) : TSP_OK);
     if (!game) {
         return tsp_race_tick(tsp_session_race(session), seconds);
@@ -108,7 +108,7 @@ tsp_result tspi_online_send(tsp_game *game, int player) {
 
 /* The others race in real time, so a headless run waits for each of its frames. */
 static tsp_result run_frame(online_state *online, const tsp_loop *loop) {
-    tsp_error *failure = &online->shown.failure;
+    tsp_error *failure = &online->common.failure;
     if (!loop->def.headless) {
         return exchange(online, loop->frame_seconds, failure);
     }
@@ -120,23 +120,23 @@ static tsp_result run_frame(online_state *online, const tsp_loop *loop) {
 
 tsp_result tspi_online_advance(tsp_game *game) {
     online_state *online = state_of(game);
-    tsp_online *shown = &online->shown;
+    tsp_online *common = &online->common;
     tsp_loop *loop = game->loop;
     /* The same key may have just closed the menu. */
     bool in_menu = game->menu.open || game->menu.step != 0;
-    if (shown->server && !in_menu && tsp_loop_presses(loop, TSP_KEY_ENTER, TSP_PAD_A) > 0) {
-        tsp_session_start(shown->server);
+    if (common->server && !in_menu && tsp_loop_presses(loop, TSP_KEY_ENTER, TSP_PAD_A) > 0) {
+        tsp_session_start(common->server);
     }
-    if (shown->failure.result == TSP_OK && run_frame(online, loop) != TSP_OK) {
-        TRY(loop->def.headless ? shown->failure.result : TSP_OK);
-        tsp_loop_show_error(loop, &shown->failure);
+    if (common->failure.result == TSP_OK && run_frame(online, loop) != TSP_OK) {
+        TRY(loop->def.headless ? common->failure.result : TSP_OK);
+        tsp_loop_show_error(loop, &common->failure);
     }
-    tsp_session_status status = tsp_session_get_status(shown->client);
+    tsp_session_status status = tsp_session_get_status(common->client);
     /* The session's clock takes the place of the loop's. */
     loop->alpha = status.alpha;
     loop->clock.drawn_offset = status.alpha * loop->clock.drawn_span;
-    game->muted |= shown->failure.result != TSP_OK || status.state == TSP_SESSION_OVER;
-    bool has_guests = shown->server && status.players > 1 && status.state != TSP_SESSION_OVER;
+    game->muted |= common->failure.result != TSP_OK || status.state == TSP_SESSION_OVER;
+    bool has_guests = common->server && status.players > 1 && status.state != TSP_SESSION_OVER;
     game->quit_question = has_guests ? "End the race for everyone?" : NULL;
     return tspi_online_follow_race(online);
 }

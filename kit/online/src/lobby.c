@@ -1,7 +1,7 @@
 /* Draws the lobby, and the state of the connection. */
 #include "online_state.h"
 
-#include "../../src/hud/style.h"
+#include "hud/style.h"
 
 #define GOOD_PING 0.1F /* s */
 #define FAIR_PING 0.25F
@@ -92,15 +92,15 @@ static void draw_invitation(canvas on, const tsp_link_status *link) {
 
 void tspi_online_hud(tsp_game *game, int player) {
     const online_state *online = state_of(game);
-    tsp_session_status status = tsp_session_get_status(online->shown.client);
+    tsp_session_status status = tsp_session_get_status(online->common.client);
     canvas on = canvas_of(game->loop->renderer, tsp_overlay_area(game->loop->renderer));
     if (status.state == TSP_SESSION_LOBBY) {
         draw_lobby(on, game, status);
     } else {
         online->own_hud(game, player);
-        if (online->shown.server && game->menu.open) {
-            draw_invitation(on, tsp_link_get_status(online->shown.server_link));
+        if (online->common.server && game->menu.open) {
+            draw_invitation(on, tsp_link_get_status(online->common.server_link));
         }
     }
-    draw_connection(on, &online->shown, status);
+    draw_connection(on, &online->common, status);
 }

@@ -23,24 +23,24 @@ static tsp_session_def session_def(const tsp_online_def *def) {
 /* Joins, and waits for the first snapshot. */
 static tsp_result join(online_state *online, const tsp_session_def *session,
                        const tsp_link_def *link, tsp_error *error) {
-    tsp_online *shown = &online->shown;
-    TRY(tsp_session_join(session, &shown->client, error));
-    TRY(tsp_link_connect(shown->client, link, &shown->client_link, error));
+    tsp_online *common = &online->common;
+    TRY(tsp_session_join(session, &common->client, error));
+    TRY(tsp_link_connect(common->client, link, &common->client_link, error));
     tsp_error cause;
-    for (double waited = 0; !tsp_session_race(shown->client);) {
+    for (double waited = 0; !tsp_session_race(common->client);) {
         if (tspi_online_wait(online, &waited, &cause) != TSP_OK) {
             return FAIL(error, cause.result, "%s: %s",
-                        tsp_link_get_status(shown->client_link)->address, cause.message);
+                        tsp_link_get_status(common->client_link)->address, cause.message);
         }
     }
     return TSP_OK;
 }
 
-static void leave(tsp_online *shown) {
-    tsp_link_destroy(shown->client_link);
-    tsp_session_destroy(shown->client);
-    shown->client_link = NULL;
-    shown->client = NULL;
+static void leave(tsp_online *common) {
+    tsp_link_destroy(common->client_link);
+    tsp_session_destroy(common->client);
+    common->client_link = NULL;
+    common->client = NULL;
 }
 
 /* A game is made round its track, so a short visit as a spectator fetches that first. */
@@ -55,19 +55,19 @@ static tsp_result visit(online_state *online, const tsp_online_def *def, tsp_gam
     TRY(tsp_world_create(&world, &session.world, error));
     tsp_result result = join(online, &session, &def->link, error);
     if (result == TSP_OK) {
-        const tsp_session *client = online->shown.client;
+        const tsp_session *client = online->common.client;
         result = tsp_track_create(&tsp_session_track(client)->def, &online->track, error);
         game->own_track = online->track;
         game->line = NULL;
         game->opponents = tsp_race_car_count(tsp_session_race(client)) - 1;
     }
-    leave(&online->shown);
+    leave(&online->common);
     tsp_world_destroy(session.world);
     return result;
 }
 
 static tsp_result record(online_state *online, tsp_race *race, const char *path, tsp_error *error) {
-    const tsp_game *game = online->shown.game;
+    const tsp_game *game = online->common.game;
     tsp_replay_entry entries[TSP_MAX_RACE_CARS];
     for (int i = 0; i < game->car_count; i++) {
         entries[i] = (tsp_replay_entry){game->cars[i]->source, &game->cars[i]->file};
@@ -78,7 +78,7 @@ static tsp_result record(online_state *online, tsp_race *race, const char *path,
 /* Makes the server's own race, with the game's cars. */
 static tsp_result copy_race(online_state *online, bool with_scene, tsp_race **race,
                             tsp_error *error) {
-    const tsp_game *game = online->shown.game;
+    const tsp_game *game = online->common.game;
     tsp_scene_def scene = tsp_default_scene_def();
     scene.host = online->host;
     TRY(with_scene ? tsp_scene_create(&scene, &online->scene, error) : TSP_OK);
@@ -96,7 +96,7 @@ static tsp_result copy_race(online_state *online, bool with_scene, tsp_race **ra
 }
 
 static tsp_result serve(online_state *online, const tsp_online_def *def, tsp_error *error) {
-    tsp_online *shown = &online->shown;
+    tsp_online *common = &online->common;
     tsp_session_def session = session_def(def);
     TRY(copy_race(online, def->replay != NULL, &session.race, error));
     if (def->state && def->state_size > 0) {
@@ -106,21 +106,21 @@ static tsp_result serve(online_state *online, const tsp_online_def *def, tsp_err
     }
     session.tick = tspi_online_server_tick;
     session.user = online;
-    session.tick_rate = shown->game->loop->def.tps;
+    session.tick_rate = common->game->loop->def.tps;
     session.players = def->players;
-    TRY(tsp_session_serve(&session, &shown->server, error));
-    TRY(tsp_link_listen(shown->server, &def->link, &shown->server_link, error));
+    TRY(tsp_session_serve(&session, &common->server, error));
+    TRY(tsp_link_listen(common->server, &def->link, &common->server_link, error));
     return def->replay ? record(online, session.race, def->replay, error) : TSP_OK;
 }
 
 static tsp_result set_up(online_state *online, tsp_game_def settings, tsp_online_def def,
                          tsp_error *error) {
-    tsp_online *shown = &online->shown;
+    tsp_online *common = &online->common;
     def.link.host = online->host;
     TRY(def.hosts ? TSP_OK : visit(online, &def, &settings, error));
-    TRY(tsp_game_create(&settings, &shown->game, error));
-    tsp_game *game = shown->game;
-    game->online = shown;
+    TRY(tsp_game_create(&settings, &common->game, error));
+    tsp_game *game = common->game;
+    game->online = common;
     game->shared = true;
     game->help = help;
     game->settings.run_ahead = false; /* the session does its own */
@@ -130,15 +130,15 @@ static tsp_result set_up(online_state *online, tsp_game_def settings, tsp_online
     game->def.hooks.hud = tspi_online_hud;
     if (def.hosts) {
         TRY(serve(online, &def, error));
-        def.link.address = tsp_link_get_status(shown->server_link)->address;
-        def.link.code = tsp_link_get_status(shown->server_link)->code;
+        def.link.address = tsp_link_get_status(common->server_link)->address;
+        def.link.code = tsp_link_get_status(common->server_link)->code;
     }
     tsp_session_def session = session_def(&def);
     session.race = game->race;
     session.tick = tspi_online_client_tick;
     session.user = online;
     TRY(join(online, &session, &def.link, error));
-    tsp_clock_set_rate(&game->loop->clock, 1 / tsp_session_get_status(shown->client).tick_seconds);
+    tsp_clock_set_rate(&game->loop->clock, 1 / tsp_session_get_status(common->client).tick_seconds);
     return pass_on(tspi_online_follow_race(online), error);
 }
 
@@ -163,29 +163,29 @@ tsp_result tsp_online_create(const tsp_game_def *game, const tsp_online_def *def
     made->client_state = chosen.state;
     tsp_error cause;
     if (set_up(made, settings, chosen, &cause) != TSP_OK) {
-        made->shown.failure = cause;
-        tsp_online_destroy(&made->shown);
+        made->common.failure = cause;
+        tsp_online_destroy(&made->common);
         return FAIL(error, cause.result, "%s", cause.message);
     }
-    *online = &made->shown;
+    *online = &made->common;
     return TSP_OK;
 }
 
 tsp_result tsp_online_end(tsp_online *online, tsp_error *error) {
-    online_state *all = (online_state *)online;
+    online_state *whole = (online_state *)online;
     if (!online->server) {
         return TSP_OK;
     }
     tsp_session_end(online->server);
     for (double waited = 0; waited < END_SECONDS && online->failure.result == TSP_OK &&
                             tsp_session_get_status(online->server).state != TSP_SESSION_OVER;) {
-        tspi_online_wait(all, &waited, &online->failure);
+        tspi_online_wait(whole, &waited, &online->failure);
     }
     /* A race that never began does not replace an earlier replay. */
-    bool keeps = all->replay && tsp_session_get_status(online->server).ticks > 0;
-    tsp_result result = keeps ? tsp_replay_writer_finish(all->replay, error) : TSP_OK;
-    tsp_replay_writer_destroy(all->replay);
-    all->replay = NULL;
+    bool keeps = whole->replay && tsp_session_get_status(online->server).ticks > 0;
+    tsp_result result = keeps ? tsp_replay_writer_finish(whole->replay, error) : TSP_OK;
+    tsp_replay_writer_destroy(whole->replay);
+    whole->replay = NULL;
     return result;
 }
 
@@ -193,16 +193,16 @@ void tsp_online_destroy(tsp_online *online) {
     if (!online) {
         return;
     }
-    online_state *all = (online_state *)online;
-    tsp_host host = all->host;
+    online_state *whole = (online_state *)online;
+    tsp_host host = whole->host;
     tsp_online_end(online, NULL);
     leave(online);
     tsp_link_destroy(online->server_link);
     tsp_session_destroy(online->server);
-    tsp_world_destroy(all->world);
-    tsp_scene_destroy(all->scene);
+    tsp_world_destroy(whole->world);
+    tsp_scene_destroy(whole->scene);
     tsp_game_destroy(online->game);
-    tsp_track_destroy(all->track);
-    tsp_release(&host, all->server_state);
-    tsp_release(&host, all);
+    tsp_track_destroy(whole->track);
+    tsp_release(&host, whole->server_state);
+    tsp_release(&host, whole);
 }

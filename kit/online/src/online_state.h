@@ -8,7 +8,7 @@
 #include "kit.h"
 
 typedef struct online_state {
-    tsp_online shown; /* first, so that one pointer serves for both */
+    tsp_online common; /* first, so that one pointer serves for both */
     tsp_host host;
     tsp_online_rules *rules;
     void *client_state;

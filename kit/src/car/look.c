@@ -73,11 +73,6 @@ static car_part *add_part(tsp_car_look *look, tsp_mesh_id mesh, finish surface, 
     return &look->parts[look->part_count++];
 }
 
-/* Uploads the builder's mesh, which the look then owns, and clears the builder. */
-static tsp_mesh_id upload_mesh(tsp_car_look *look, tsp_builder *builder) {
-    return tsp_uploads_built(&look->owned, builder);
-}
-
 /* Scales a built-in body and its fittings to the unit's chassis, and adds a part for each
  * material. */
 static void add_body(tsp_car_look *look, const unit *body) {
@@ -112,7 +107,8 @@ static void add_body(tsp_car_look *look, const unit *body) {
     }
     body->style->build(&kit);
     for (finish i = 0; i < FINISH_COUNT; i++) {
-        add_part(look, upload_mesh(look, layers[i].builder), i, ON_CHASSIS, body->number, 0);
+        add_part(look, tsp_uploads_built(&look->owned, layers[i].builder), i, ON_CHASSIS,
+                 body->number, 0);
     }
 }
 
@@ -126,12 +122,12 @@ static void add_wheels(tsp_car_look *look, const unit *body, tsp_sketch s) {
         shape.metal = tsp_rgb(body->style->rims);
         shape.mark = tsp_rgb(0xf0402a);
         tsp_builder_tyre(tsp_sketch_prepare(s, 0xffffff, AT(0, 0, 0)), &shape);
-        tsp_mesh_id tyre = upload_mesh(look, s.builder);
+        tsp_mesh_id tyre = tsp_uploads_built(&look->owned, s.builder);
         tsp_builder_spokes(tsp_sketch_prepare(s, 0xffffff, AT(0, 0, 0)), &shape);
-        tsp_mesh_id spokes = upload_mesh(look, s.builder);
+        tsp_mesh_id spokes = tsp_uploads_built(&look->owned, s.builder);
         tsp_sketch_rounded_box(s, 0xffb238, AT(0, 0.1 * radius, -0.45 * radius),
                                AT(0.55 * shape.width, 0.45 * radius, 0.2 * radius));
-        tsp_mesh_id caliper = upload_mesh(look, s.builder);
+        tsp_mesh_id caliper = tsp_uploads_built(&look->owned, s.builder);
         for (int side = body->axles[axle].track > 0; side >= 0; side--, wheel++) {
             add_part(look, tyre, FINISH_TRIM, ON_WHEEL, body->number, wheel);
             add_part(look, spokes, FINISH_TRIM, ON_WHEEL, body->number, wheel)->spokes =
@@ -158,7 +154,7 @@ static void add_steering(tsp_car_look *look, tsp_sketch s) {
         tsp_sketch_box(s, 0x8a9096, AT(0, -0.5, 0.04), AT(0.17, 0.9, 0.06));
         tsp_sketch_rod(s, RUBBER, AT(0, 0, -0.06), AT(0, 0, 0.15), 0.27);
     }
-    add_part(look, upload_mesh(look, s.builder), FINISH_TRIM, ON_STEERING, 0, 0);
+    add_part(look, tsp_uploads_built(&look->owned, s.builder), FINISH_TRIM, ON_STEERING, 0, 0);
 }
 
 /* Creates the mesh that is drawn for each link of the tow chain. */
@@ -166,7 +162,7 @@ static void add_chain_link(tsp_car_look *look, tsp_sketch s) {
     double link = look->hitch.length / TSP_CHAIN_LINKS;
     s = tsp_sketch_scaled(s, AT(0.2 * link, 0.2 * link, 0.48 * link));
     tsp_builder_torus(tsp_sketch_prepare(s, 0xdde0e6, AT(0, 0, 0)), 1, 0.34F, 16);
-    look->link = upload_mesh(look, s.builder);
+    look->link = tsp_uploads_built(&look->owned, s.builder);
 }
 
 /* Returns the index of the model's wheel that is nearest to `place`. Wheels are matched by position
@@ -276,7 +272,7 @@ static tsp_result build_look(tsp_car_look *look, const tsp_car_look_def *asked, 
         {0, &def->chassis, def->axles, def->wheel, style, rgb, asked->livery.number},
         {1, &def->trailer.chassis, def->trailer.axles, def->trailer.wheel,
          chained ? &tspi_van_style : &tspi_trailer_style, chained ? 0xd97a9c : rgb, 0}};
-    look->livery = asked->livery;
+
     look->hitch = def->hitch;
     look->unit_count = def->hitch.kind == TSP_HITCH_NONE ? 1 : 2;
     for (finish i = 0; asked->renderer && i < FINISH_COUNT; i++) {

@@ -1,7 +1,5 @@
 #include "look_parts.h"
 
-#include "kit.h"
-
 #include <truespin/rope.h>
 
 tsp_car_nodes tsp_car_nodes_of(const tsp_vehicle *vehicle) {

@@ -4,11 +4,6 @@
 
 #include <truespin/renderer.h>
 
-struct GLFWwindow;
-
-/* NULL offscreen. glfw3native.h gives its X11 display and its GLX window and context. */
-struct GLFWwindow *tsp_window_glfw(const tsp_window *window);
-
 /* Makes the window's context the calling thread's. */
 void tsp_window_make_current(tsp_window *window);
 

@@ -11,7 +11,7 @@ static const unsigned wall_colors[] = {0xf0d9a8, 0xe8a184, 0xa9cbd9, 0xf4ead8, 0
 static const unsigned roof_colors[] = {0xb5533c, 0xc8693f, 0x5a6472, 0x8f4636, 0xa85a48};
 static const unsigned accent_colors[] = {0xd6453a, 0x2f7fb5, 0x2f9470, 0xeeb02e, 0x8b5aa8};
 
-void tsp_sketch_roof(tsp_sketch s, unsigned wall, unsigned tiles, tsp_vec3 eaves, double rise) {
+void sketch_roof(tsp_sketch s, unsigned wall, unsigned tiles, tsp_vec3 eaves, double rise) {
     double x = eaves.x;
     double y = eaves.y;
     double z = eaves.z;
@@ -89,11 +89,11 @@ static void build_house(town *place, tsp_sketch s, double width, int floors, boo
     bool gabled = town_random(place, 0, 1) < 0.55;
     double rise = 0.45 * (gabled ? width : depth);
     if (gabled) {
-        tsp_sketch_roof(middle, wall, tiles, AT(width / 2, height, depth / 2), rise);
+        sketch_roof(middle, wall, tiles, AT(width / 2, height, depth / 2), rise);
         build_window(place, s, 0, height + 1.1, 0.8, 0.9);
     } else {
-        tsp_sketch_roof(tsp_sketch_moved(middle, AT(0, 0, 0), QUARTER_TURN), wall, tiles,
-                        AT(depth / 2, height, width / 2), rise);
+        sketch_roof(tsp_sketch_moved(middle, AT(0, 0, 0), QUARTER_TURN), wall, tiles,
+                    AT(depth / 2, height, width / 2), rise);
     }
     tsp_sketch_box(on_layer(place, middle, LAYER_TRIM), 0x9a5c48,
                    AT(0.22 * width, height + 0.75 * rise, -1.2), AT(0.8, 0.8 * rise, 0.8));

@@ -2,8 +2,6 @@
  * high rim. */
 #include "plan.h"
 
-#include "common/sample.h"
-
 #define WEST (20 - LAND_CELLS * LAND_CELL / 2)  /* the lowest X */
 #define SOUTH (10 - LAND_CELLS * LAND_CELL / 2) /* the lowest Z */
 #define BELOW_ROAD 0.1F /* m by which levelled ground lies below the road on it */
@@ -120,7 +118,7 @@ static void add_terrain_triangle(town *place, int row, tsp_vec3 a, tsp_vec3 b, t
                        tsp_mix_colors(rgb, 0x304020, town_random(place, 0, 0.05)), POINTS(a, b, c));
 }
 
-static void tsp_sketch_mountains(town *place) {
+static void sketch_mountains(town *place) {
     tsp_sketch s = town_sketch(place, LAYER_DECALS);
     for (int peak = 0; peak < 30; peak++) {
         double bearing = TSP_TAU * peak / 30 + town_random(place, -0.06, 0.06);
@@ -166,6 +164,6 @@ void build_land(town *place) {
     tsp_builder_plane(
         tsp_sketch_prepare(town_sketch(place, LAYER_WATER), 0x3f93b5, AT(20, WATER_LEVEL, 105)),
         560, 60);
-    tsp_sketch_mountains(place);
+    sketch_mountains(place);
     add_boundary_walls(place);
 }

@@ -17,7 +17,7 @@ static void build_clock_face(town *place, tsp_sketch s) {
 static void build_church(town *place, tsp_sketch s) {
     tsp_sketch nave = tsp_sketch_moved(s, AT(0, 0, -11), 0);
     tsp_sketch_box(nave, STONE, AT(0, 4, 0), AT(11, 8.4, 17));
-    tsp_sketch_roof(nave, STONE, 0x5a6472, AT(5.5, 8.2, 8.5), 5.5);
+    sketch_roof(nave, STONE, 0x5a6472, AT(5.5, 8.2, 8.5), 5.5);
     tsp_sketch_box(s, STONE, AT(0, 10.5, 0), AT(6, 21.4, 6));
     tsp_sketch_cone(s, COPPER, AT(0, 21.4, 0), 4.2, 0, 11, 4);
     tsp_sketch_blob(s, 0xf0c040, AT(0, 32.4, 0), AT(0.4, 0.4, 0.4), 1);
@@ -67,7 +67,7 @@ static void build_farm(town *place) {
         tsp_sketch_moved(town_sketch(place, LAYER_SOLID), land_at(place, 155, -45), QUARTER_TURN);
     tsp_sketch trim = on_layer(place, s, LAYER_DECALS);
     tsp_sketch_box(s, 0xb5382e, AT(0, 2.3, 0), AT(12, 6.4, 18));
-    tsp_sketch_roof(s, 0xb5382e, 0x5a6472, AT(6, 5.5, 9), 4.5);
+    sketch_roof(s, 0xb5382e, 0x5a6472, AT(6, 5.5, 9), 4.5);
     for (int side = 0; side < 2; side++) {
         tsp_sketch leaf = tsp_sketch_mirrored(trim, side);
         tsp_sketch_beam(leaf, WHITE, AT(2.4, 0, 9), AT(2.4, 4.4, 9), 0.28);

@@ -2,8 +2,6 @@
  * view can be culled. */
 #include "plan.h"
 
-#include "common/sample.h"
-
 #include <truespin/body.h>
 #include <truespin/model_look.h>
 
@@ -100,11 +98,11 @@ town_look *town_look_create(const town *place, tsp_renderer *renderer) {
         look->plants[kind] = sample_upload(s.builder, renderer);
     }
     for (prop_kind kind = 0; kind < PROP_COUNT; kind++) {
-        tsp_sketch_prop(s, kind);
+        sketch_prop(s, kind);
         look->props[kind] = sample_upload(s.builder, renderer);
     }
     for (rotor_kind kind = 0; kind < ROTOR_COUNT; kind++) {
-        tsp_sketch_rotor(s, kind);
+        sketch_rotor(s, kind);
         look->rotors[kind] = sample_upload(s.builder, renderer);
     }
     tsp_builder_destroy(s.builder);

@@ -2,8 +2,6 @@
  * along +Z. */
 #include "plan.h"
 
-#include "common/sample.h"
-
 #define ORANGE 0xf0842a
 #define BLUE 0x2f86c9
 #define RED 0xd6453a

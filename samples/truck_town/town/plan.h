@@ -140,7 +140,7 @@ void build_park(town *place);
 
 /* Models a gabled roof whose ridge runs along Z. `eaves` is the top corner of the walls, and `rise`
  * is the ridge's height above it. `wall` and `tiles` are colours. */
-void tsp_sketch_roof(tsp_sketch s, unsigned wall, unsigned tiles, tsp_vec3 eaves, double rise);
+void sketch_roof(tsp_sketch s, unsigned wall, unsigned tiles, tsp_vec3 eaves, double rise);
 
 /* Adds a lamp at the sketch's origin, with its arm along +Z. */
 void add_street_lamp(town *place, tsp_sketch s);
@@ -157,7 +157,7 @@ void add_brick_wall(town *place, tsp_vec3 foot);
 float add_plank_bridge(town *place, tsp_vec3 start);
 
 /* Models one prop of a kind, centred on the sketch's origin. */
-void tsp_sketch_prop(tsp_sketch s, prop_kind kind);
+void sketch_prop(tsp_sketch s, prop_kind kind);
 
 /* rotors.c */
 
@@ -165,7 +165,7 @@ void tsp_sketch_prop(tsp_sketch s, prop_kind kind);
 void add_rotor(town *place, rotor_kind kind, tsp_sketch s);
 
 /* Models a rotor's hub and blades. */
-void tsp_sketch_rotor(tsp_sketch s, rotor_kind kind);
+void sketch_rotor(tsp_sketch s, rotor_kind kind);
 int rotor_blades(rotor_kind kind);
 
 #endif

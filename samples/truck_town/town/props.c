@@ -1,8 +1,6 @@
 /* Props: rigid bodies for cars to knock over. Each one's origin is at its centre. */
 #include "plan.h"
 
-#include "common/sample.h"
-
 #include <truespin/body.h>
 #include <truespin/joint.h>
 
@@ -123,15 +121,15 @@ void town_reset_props(town *place) {
 }
 
 /* Revolves an outline about Y, and gives its segments the two colours alternately. */
-static void tsp_sketch_striped_lathe(tsp_sketch s, unsigned first, unsigned second,
-                                     const tsp_profile_point *outline, size_t count) {
+static void sketch_striped_lathe(tsp_sketch s, unsigned first, unsigned second,
+                                 const tsp_profile_point *outline, size_t count) {
     for (size_t i = 0; i + 1 < count; i++) {
         tsp_builder_lathe(tsp_sketch_prepare(s, i % 2 ? second : first, AT(0, 0, 0)), outline + i,
                           2, 14);
     }
 }
 
-static void tsp_sketch_crate(tsp_sketch s) {
+static void sketch_crate(tsp_sketch s) {
     tsp_sketch_box(s, 0xd2a264, AT(0, 0, 0), AT(0.92, 0.92, 0.92));
     for (int side = 0; side < 4; side++) {
         tsp_sketch face = tsp_sketch_moved(s, AT(0, 0, 0), side * QUARTER_TURN);
@@ -143,7 +141,7 @@ static void tsp_sketch_crate(tsp_sketch s) {
 }
 
 /* Each plank carries its own length of the hand ropes. */
-static void tsp_sketch_plank(tsp_sketch s) {
+static void sketch_plank(tsp_sketch s) {
     for (int side = -1; side <= 1; side += 2) {
         double z = side * (PLANK_WIDTH / 2 - 0.06);
         tsp_sketch_box(s, side < 0 ? 0xb98a52 : 0xa87a46, AT(0.245 * side, 0, 0),
@@ -153,7 +151,7 @@ static void tsp_sketch_plank(tsp_sketch s) {
     }
 }
 
-void tsp_sketch_prop(tsp_sketch s, prop_kind kind) {
+void sketch_prop(tsp_sketch s, prop_kind kind) {
     static const tsp_profile_point barrel[] = {{0, -0.525F},   {0.36F, -0.525F}, {0.36F, -0.17F},
                                                {0.36F, 0.17F}, {0.36F, 0.525F},  {0, 0.525F}};
     static const tsp_profile_point cone[] = {
@@ -166,14 +164,14 @@ void tsp_sketch_prop(tsp_sketch s, prop_kind kind) {
                                              {0.48F, 0.99F},  {0, 1.1F}};
     switch (kind) {
     case PROP_CRATE:
-        tsp_sketch_crate(s);
+        sketch_crate(s);
         break;
     case PROP_BARREL:
-        tsp_sketch_striped_lathe(s, WHITE, 0x2f86c9, barrel, COUNT_OF(barrel));
+        sketch_striped_lathe(s, WHITE, 0x2f86c9, barrel, COUNT_OF(barrel));
         break;
     case PROP_CONE:
         tsp_sketch_box(s, 0xf0622a, AT(0, -0.35, 0), AT(0.48, 0.05, 0.48));
-        tsp_sketch_striped_lathe(s, 0xf0622a, WHITE, cone, COUNT_OF(cone));
+        sketch_striped_lathe(s, 0xf0622a, WHITE, cone, COUNT_OF(cone));
         break;
     case PROP_PIN:
         tsp_builder_lathe(tsp_sketch_prepare(s, 0xf8f6f0, AT(0, 0, 0)), pin, COUNT_OF(pin), 14);
@@ -187,10 +185,10 @@ void tsp_sketch_prop(tsp_sketch s, prop_kind kind) {
                        AT(BRICK_HEIGHT - 0.02, BRICK_HEIGHT, kinds[kind].depth + 0.01));
         break;
     case PROP_PLANK:
-        tsp_sketch_plank(s);
+        sketch_plank(s);
         break;
     case PROP_BALL:
-        tsp_sketch_striped_lathe(s, WHITE, 0xd6453a, ball, COUNT_OF(ball));
+        sketch_striped_lathe(s, WHITE, 0xd6453a, ball, COUNT_OF(ball));
         break;
     default:
         tsp_sketch_cone(s, 0xe0bd5c, AT(0, -0.6, 0), 0.75, 0.75, 1.2, 12);

@@ -1,8 +1,6 @@
 /* Roads: curves through a few points, and their asphalt, verges and paint. */
 #include "plan.h"
 
-#include "common/sample.h"
-
 #define ASPHALT 0x56585f
 #define GRAVEL 0xb3a583
 #define PAINT 0xf2efe6

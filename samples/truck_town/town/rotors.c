@@ -3,8 +3,6 @@
  * however far it turns in a tick. */
 #include "plan.h"
 
-#include "common/sample.h"
-
 #include <truespin/body.h>
 
 #define FAN_REACH 24.0F         /* m */
@@ -39,7 +37,7 @@ int rotor_blades(rotor_kind kind) {
     return kinds[kind].blades;
 }
 
-void tsp_sketch_rotor(tsp_sketch s, rotor_kind kind) {
+void sketch_rotor(tsp_sketch s, rotor_kind kind) {
     double tip = kinds[kind].tip;
     double chord = kinds[kind].chord;
     double band = 0.75 * tip;

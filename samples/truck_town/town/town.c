@@ -1,6 +1,4 @@
 #include "plan.h"
-
-#include "common/sample.h"
 #include <truespin/camera_rig.h>
 
 #include <truespin/ground.h>

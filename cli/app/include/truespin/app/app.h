@@ -84,6 +84,9 @@ typedef struct app_usage {
 /* Sets the options' targets. Ends the program after --help or --version, or on a mistake. */
 void app_parse(const app_usage *usage, int argc, char **argv);
 
+/* Returns the index, under `count`, whose name is the option's text, or else ends the program. */
+int app_choose(const char *option, const char *text, const char *(*name_of)(int), int count);
+
 /* A tsp_file_hook for files that an input refers to, such as a model's textures. It ends the
  * program if an output would overwrite one. app_parse() checks the options' own inputs. */
 void app_protect_input(void *user, const char *path);

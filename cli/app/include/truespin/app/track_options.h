@@ -1,4 +1,4 @@
-/* What the programs that race share: the options of a track, the drivers' skills, and recording. */
+/* What the programs that race share: the options of a track, its racing line, and recording. */
 #ifndef APP_TRACK_OPTIONS_H
 #define APP_TRACK_OPTIONS_H
 
