@@ -1,7 +1,7 @@
 /* Draws the lobby, and the state of the connection. */
 #include "online_state.h"
 
-#include "hud/style.h"
+#include "../../src/hud/style.h"
 
 #define GOOD_PING 0.1F /* s */
 #define FAIR_PING 0.25F
