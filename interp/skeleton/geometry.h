@@ -62,23 +62,39 @@ LANES_INLINE lanes reciprocal(lanes value) {
     return keep(lanes_abs(value) > NO_LENGTH, 1 / value);
 }
 
-/* Slerp along the short arc. It leaves out the division by sin(angle), because normalising the
- * result has the same effect. */
-LANES_INLINE lanes_quat lq_slerp(lanes_quat from, lanes_quat to, lanes fraction) {
-    lanes cosine = l3_dot(from.v, to.v) + from.w * to.w;
-    lanes angle = lanes_atan2(lanes_sqrt(lanes_abs(1 - cosine * cosine)), lanes_abs(cosine));
-    lanes gone = angle * fraction;
-    lanes left = angle - gone;
-    lanes a = times_sign((1 - fraction) * sinc_of_square(left * left), cosine);
-    lanes b = fraction * sinc_of_square(gone * gone);
-    return lq_normalize(
-        (lanes_quat){l3_add_scaled(l3_scale(from.v, a), to.v, b), from.w * a + to.w * b});
+/* A slerp along the short arc. It is made in three steps, each a long chain of dependent
+ * operations: a loop over one step lets the processor overlap several slerps. */
+typedef struct slerp {
+    lanes_quat from, to;
+    lanes cosine, sine, angle;
+} slerp;
+
+LANES_INLINE void slerp_begin(slerp *s, lanes_quat from, lanes_quat to) {
+    s->from = from;
+    s->to = to;
+    s->cosine = l3_dot(from.v, to.v) + from.w * to.w;
+    s->sine = lanes_sqrt(lanes_abs(1 - s->cosine * s->cosine));
 }
 
-LANES_INLINE lanes_pose pose_mix(const lanes_pose *from, const lanes_pose *to, lanes fraction) {
-    return (lanes_pose){l3_mix(from->position, to->position, fraction),
-                        lq_slerp(from->rotation, to->rotation, fraction),
-                        l3_mix(from->scale, to->scale, fraction)};
+LANES_INLINE void slerp_find_angle(slerp *s) {
+    s->angle = lanes_atan2(s->sine, lanes_abs(s->cosine));
+}
+
+/* It leaves out the division by the sine, because normalising the result has the same effect. */
+LANES_INLINE lanes_quat slerp_end(const slerp *s, lanes fraction) {
+    lanes gone = s->angle * fraction;
+    lanes left = s->angle - gone;
+    lanes a = times_sign((1 - fraction) * sinc_of_square(left * left), s->cosine);
+    lanes b = fraction * sinc_of_square(gone * gone);
+    return lq_normalize((lanes_quat){l3_add_scaled(l3_scale(s->from.v, a), s->to.v, b),
+                                     s->from.w * a + s->to.w * b});
+}
+
+LANES_INLINE lanes_quat lq_slerp(lanes_quat from, lanes_quat to, lanes fraction) {
+    slerp s;
+    slerp_begin(&s, from, to);
+    slerp_find_angle(&s);
+    return slerp_end(&s, fraction);
 }
 
 /* Any unit vector perpendicular to v. */

@@ -13,7 +13,7 @@
 #define CCD_UNDAMPED_JOINTS 4
 
 /* Converts a point from the frame of joint `from` to that of the earlier joint `to`. */
-static lanes3 to_earlier_frame(const chain *c, int from, int to, lanes3 point) {
+LANES_INLINE lanes3 to_earlier_frame(const chain *c, int from, int to, lanes3 point) {
     while (from-- > to) {
         point = from_next_frame(&c->links[from], point);
     }
@@ -29,7 +29,7 @@ static lanes3 to_joint_frame(const chain *c, int to, lanes3 point) {
 }
 
 /* The effector's position in a joint's frame. */
-static lanes3 effector(const chain *c, int joint) {
+LANES_INLINE lanes3 effector(const chain *c, int joint) {
     return to_earlier_frame(c, c->layout->turning, joint, L3_ZERO);
 }
 
@@ -83,9 +83,15 @@ static lanes closeness_to_allowed(const chain *c, int joint, lanes3 axis, lanes 
  * is. Then turns the root to aim the effector at the goal. */
 static void bend_and_aim(ik_state *ik, int joint) {
     chain *c = &ik->chain;
-    lanes3 upper = l3_sub(L3_ZERO, to_joint_frame(c, joint, L3_ZERO));
+    lanes3 root = L3_ZERO;
+    lanes3 goal = ik->goal;
+    for (int above = 0; above < joint; above++) {
+        root = to_next_frame(&c->links[above], root);
+        goal = to_next_frame(&c->links[above], goal);
+    }
+    lanes3 upper = l3_sub(L3_ZERO, root);
     lanes3 lower = effector(c, joint);
-    lanes distance = l3_square(l3_add(to_joint_frame(c, joint, ik->goal), upper));
+    lanes distance = l3_square(l3_add(goal, upper));
     lanes3 axis = bend_axis(ik, joint, upper, lower);
     lanes product = lanes_sqrt(l3_square(perpendicular_part(upper, axis)) *
                                l3_square(perpendicular_part(lower, axis)));

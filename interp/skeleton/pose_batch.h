@@ -8,7 +8,10 @@
 typedef struct bone_lanes {
     lanes_pose local;
     lanes3 stretch; /* the product of the scales of its expanders so far */
-    affine model;   /* in the skeleton's frame; read it through bone_frame() */
+    union {
+        affine model; /* in the skeleton's frame; read it through bone_frame() */
+        slerp blend;  /* before that, while the pose is blended */
+    };
 } bone_lanes;
 
 _Static_assert(sizeof(bone_lanes) == BONE_FLOATS * sizeof(lanes), "BONE_FLOATS is right");
@@ -89,8 +92,7 @@ LANES_INLINE void scatter(float *const rows[LANES], int offset, const void *from
         quad_table_fill(&tables[i], parts[0], parts[1], parts[2], parts[3]);
     }
 #pragma GCC unroll 16
-    /* Backwards, so that a used lane overwrites its unused copies. */
-    for (int lane = LANES - 1; lane >= 0; lane--) {
+    FOR_LANES(lane) {
         float *row = rows[lane] + offset;
 #pragma GCC unroll 4
         for (size_t i = 0; i < quads; i++) {
@@ -99,25 +101,31 @@ LANES_INLINE void scatter(float *const rows[LANES], int offset, const void *from
     }
 }
 
-/* One tsp_mat4 in each lane. */
-typedef struct matrix_lanes {
-    lanes_quat columns[4];
-} matrix_lanes;
-
 /* Loads one tsp_mat4 into each lane. */
 LANES_INLINE affine gather_matrices(const float *const rows[LANES]) {
-    matrix_lanes m;
-    gather(rows, 0, &m, sizeof m);
-    return (affine){{m.columns[0].v, m.columns[1].v, m.columns[2].v}, m.columns[3].v};
+    lanes_quat columns[4];
+    gather(rows, 0, columns, sizeof columns);
+    return (affine){{columns[0].v, columns[1].v, columns[2].v}, columns[3].v};
 }
 
 /* Stores each lane's transform as a tsp_mat4, `offset` floats into that lane's row. */
-LANES_INLINE void scatter_matrices(float *const rows[LANES], int offset, const affine *frame) {
-    matrix_lanes m = {{{frame->axes[0], splat(0)},
-                       {frame->axes[1], splat(0)},
-                       {frame->axes[2], splat(0)},
-                       {frame->origin, splat(1)}}};
-    scatter(rows, offset, &m, sizeof m);
+LANES_INLINE void scatter_matrices(const pose_batch *batch, float *const rows[LANES], int offset,
+                                   const affine *frame) {
+    if (batch->count == 1) {
+#pragma GCC unroll 4
+        for (int i = 0; i < 4; i++) {
+            lanes3 v = i < 3 ? frame->axes[i] : frame->origin;
+            memcpy(rows[0] + offset + 4 * i, &(quad){v.x[0], v.y[0], v.z[0], i == 3}, sizeof(quad));
+        }
+        return;
+    }
+    float *matrices[LANES];
+    FOR_LANES(lane) {
+        matrices[lane] = rows[lane] + offset;
+    }
+    affine_table table;
+    affine_table_fill(&table, frame->axes, frame->origin);
+    affine_store(matrices, &table);
 }
 
 #endif

@@ -351,31 +351,34 @@ static lanes3 read_scene(spring_sim *s, const pose_batch *batch) {
     s->seconds = drawn->seconds < 1e-7            ? 0
                  : drawn->seconds < LONGEST_FRAME ? (float)drawn->seconds
                                                   : LONGEST_FRAME;
-    float shifts[3][BLOCK] = {0};
+    lanes3 shifts = L3_ZERO;
     unsigned cut = 0;
     unsigned settling = 0;
-    for (int lane = 0; lane < batch->count; lane++) {
-        spring_modifier *spring = (spring_modifier *)batch->modifiers[lane];
+    FOR_LANES(lane) {
+        const spring_modifier *spring = (const spring_modifier *)batch->modifiers[lane];
         bool jumped = drawn->seconds > LONGEST_FRAME ||
                       node_jumped(batch, batch->skeletons[lane]->node) ||
                       (s->layout->centred && node_jumped(batch, spring->base.target.node));
         cut |= (unsigned)jumped << lane;
         settling |= (unsigned)(spring->settling > 0) << lane;
-        bool waiting = spring->settling > 0 && spring->tick == drawn->tick;
-        spring->settling = jumped ? LONGEST_FRAME : waiting ? spring->settling - s->seconds : 0;
-        spring->tick = drawn->tick;
         /* A skeleton without a node moves with the origin. */
-        if (batch->skeletons[lane]->node.index != 0) {
-            tsp_vec3 shift = origin_shift(spring->origin, drawn->origin);
-            shifts[0][lane] = shift.x;
-            shifts[1][lane] = shift.y;
-            shifts[2][lane] = shift.z;
+        tsp_vec3 shift = origin_shift(spring->origin, drawn->origin);
+        if (!is_zero(shift) && batch->skeletons[lane]->node.index != 0) {
+            shifts = l3_choose(mask_from_bits(1U << lane), l3_of(shift), shifts);
         }
+    }
+    for (int lane = 0; lane < batch->count; lane++) {
+        spring_modifier *spring = (spring_modifier *)batch->modifiers[lane];
+        bool waiting = spring->settling > 0 && spring->tick == drawn->tick;
+        spring->settling = cut >> lane & 1 ? LONGEST_FRAME
+                           : waiting       ? spring->settling - s->seconds
+                                           : 0;
+        spring->tick = drawn->tick;
         spring->origin = drawn->origin;
     }
     s->teleported = mask_from_bits(cut);
     s->settling = mask_from_bits(settling);
-    return s->layout->centred ? L3_ZERO : l3_load((const float(*)[BLOCK])shifts, 0);
+    return s->layout->centred ? L3_ZERO : shifts;
 }
 
 /* Gathers each lane's settings and saved state. */

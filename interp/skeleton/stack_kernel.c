@@ -2,17 +2,45 @@
  * matrices. */
 #include "pose_batch.h"
 
-/* Fills the working pose with each skeleton's input pose at its fraction of the tick. */
+enum {
+    POSE_FLOATS = sizeof(tsp_pose) / sizeof(float),
+    POSE_BYTES = 12 * sizeof(lanes) /* a pose, rounded up to whole groups of four floats */
+};
+
+/* Fills the working pose with each skeleton's input pose at its fraction of the tick. A lone
+ * skeleton would leave lanes idle, so there each lane blends another of its bones. */
 static void blend_poses(pose_batch *batch, lanes fraction) {
-    const float *rows[LANES];
-    FOR_LANES(lane) {
-        rows[lane] = (const float *)batch->skeletons[lane]->ticks;
-    }
-    for (int32_t bone = 0; bone < (int32_t)batch->rig->def.bone_count; bone++) {
+    int32_t last = (int32_t)batch->rig->def.bone_count - 1;
+    bool lone = batch->count == 1;
+    int32_t step = lone ? LANES : 1;
+    for (int32_t bone = 0; bone <= last; bone += step) {
+        const float *rows[LANES];
+        FOR_LANES(lane) {
+            int32_t own = lone && bone + lane <= last ? bone + lane : bone;
+            rows[lane] = (const float *)&batch->skeletons[lane]->ticks[own];
+        }
         lanes_pose ticks[2];
-        gather(rows, bone * (int)(sizeof(bone_ticks) / sizeof(float)), ticks, sizeof ticks);
-        batch_bone(batch, bone)->local = pose_mix(&ticks[0], &ticks[1], fraction);
-        batch_bone(batch, bone)->stretch = l3_splat(1, 1, 1);
+        gather(rows, 0, ticks, sizeof ticks);
+        bone_lanes *b = batch_bone(batch, bone);
+        b->local.position = l3_mix(ticks[0].position, ticks[1].position, fraction);
+        b->local.scale = l3_mix(ticks[0].scale, ticks[1].scale, fraction);
+        slerp_begin(&b->blend, ticks[0].rotation, ticks[1].rotation);
+    }
+    for (int32_t bone = 0; bone <= last; bone += step) {
+        slerp_find_angle(&batch_bone(batch, bone)->blend);
+    }
+    for (int32_t bone = 0; bone <= last; bone += step) {
+        bone_lanes *b = batch_bone(batch, bone);
+        b->local.rotation = slerp_end(&b->blend, fraction);
+    }
+    /* Backwards, because a lone skeleton's bones are copied out of the lanes of an earlier one. */
+    for (int32_t bone = last; bone >= 0; bone--) {
+        bone_lanes *b = batch_bone(batch, bone);
+        const lanes *blended = (const lanes *)&batch_bone(batch, bone - bone % LANES)->local;
+        for (int i = 0; lone && i < POSE_FLOATS; i++) {
+            ((lanes *)&b->local)[i] = splat(blended[i][bone % LANES]);
+        }
+        b->stretch = l3_splat(1, 1, 1);
     }
 }
 
@@ -21,7 +49,7 @@ static void write_bones(pose_batch *batch, float *const rows[LANES]) {
     int32_t count = (int32_t)batch->rig->def.bone_count;
     bone_frame(batch, batch->rig->order[count - 1]);
     for (int32_t bone = 0; bone < count; bone++) {
-        scatter_matrices(rows, 16 * bone, &batch_bone(batch, bone)->model);
+        scatter_matrices(batch, rows, 16 * bone, &batch_bone(batch, bone)->model);
     }
 }
 
@@ -36,7 +64,7 @@ static void write_skins(const pose_batch *batch, float *const rows[LANES]) {
             l3_splat(m[12], m[13], m[14])};
         affine frame = affine_stretch(bone->model, bone->stretch);
         frame = affine_mul(&frame, &bind);
-        scatter_matrices(rows, 16 * (int)(batch->rig->def.bone_count + joint), &frame);
+        scatter_matrices(batch, rows, 16 * (int)(batch->rig->def.bone_count + joint), &frame);
     }
 }
 
@@ -55,11 +83,6 @@ static void run_expander(pose_batch *batch, lanes3 scale, lanes weight) {
     }
 }
 
-enum {
-    POSE_FLOATS = sizeof(tsp_pose) / sizeof(float),
-    POSE_BYTES = 12 * sizeof(lanes) /* a pose, rounded up to whole groups of four floats */
-};
-
 /* Blends what a custom modifier wrote for one bone into the working pose, unless it is unusable. */
 static void take_custom_pose(pose_batch *batch, int32_t bone, lanes weight) {
     const float *rows[LANES];
@@ -74,7 +97,9 @@ static void take_custom_pose(pose_batch *batch, int32_t bone, lanes weight) {
     gather(rows, 0, &changed, POSE_BYTES);
     changed.local.rotation = lq_normalize(changed.local.rotation);
     lanes_pose *local = &batch_bone(batch, bone)->local;
-    lanes_pose mixed = pose_mix(local, &changed.local, weight);
+    lanes_pose mixed = {l3_mix(local->position, changed.local.position, weight),
+                        lq_slerp(local->rotation, changed.local.rotation, weight),
+                        l3_mix(local->scale, changed.local.scale, weight)};
     lane_mask taken = mask_from_bits(usable) & (weight > 0);
     *local = (lanes_pose){l3_choose(taken, mixed.position, local->position),
                           lq_choose(taken, mixed.rotation, local->rotation),
@@ -93,7 +118,7 @@ static void run_custom(pose_batch *batch, lanes weight, float *const matrices[LA
     }
     affine target;
     weight = keep(resolve_targets(batch, &target), weight);
-    scatter_matrices(target_rows, 0, &target);
+    scatter_matrices(batch, target_rows, 0, &target);
     write_bones(batch, matrices);
     for (int32_t bone = 0; bone < count; bone++) {
         scatter(poses, bone * POSE_FLOATS, batch_bone(batch, bone), POSE_BYTES);
