@@ -1,11 +1,15 @@
 #include "text/number.h"
 
+#include "base/scalar.h"
+
 #include <float.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+#define LOG10_OF_2 0.30103
 
 /* The powers of ten that a double holds exactly. */
 enum {
@@ -123,16 +127,23 @@ tsp_number_text tsp_format_number(double number, int digits) {
     return shortened ? print_number(number, DBL_DIG) : out;
 }
 
-/* Writes digits ÷ 10^decimals. printf is several times faster with integers than with %g. */
+/* Writes digits ÷ 10^decimals, with no zeros at the end of the fraction. A trace has millions of
+ * numbers, and printf would take most of the time of writing it. */
 static tsp_number_text print_fixed(bool negative, uint64_t digits, int decimals) {
-    tsp_number_text out = {"-"};
-    char *text = out.text + negative;
-    int length = snprintf(text, sizeof out.text - 2, "%0*" PRIu64, decimals + 1, digits);
-    if (decimals > 0) {
-        char *point = text + length - decimals;
-        memmove(point + 1, point, (size_t)decimals + 1);
-        *point = '.';
+    for (; decimals > 0 && digits % 10 == 0; decimals--) {
+        digits /= 10;
     }
+    char text[2 * sizeof(tsp_number_text)] = "";
+    char *start = text + sizeof(tsp_number_text);
+    for (int place = 0; digits > 0 || place <= decimals; place++, digits /= 10) {
+        if (place == decimals && place > 0) {
+            *--start = '.';
+        }
+        *--start = (char)('0' + digits % 10);
+    }
+    start[-1] = '-';
+    tsp_number_text out;
+    memcpy(out.text, start - negative, sizeof out.text);
     return out;
 }
 
@@ -141,11 +152,12 @@ tsp_number_text tsp_format_float(float number) {
         return (tsp_number_text){{number == 0 ? '0' : '1'}}; /* half the cells of a trace */
     }
     /* Nine digits always read back, but would write 0.1 as 0.100000001. So use the fewest decimals
-     * that do. */
+     * that do. The search starts at five or six digits, which keep any shorter number as it is. */
     float size = fabsf(number);
-    for (int decimals = 0; decimals <= MOST_EXACT_POWER && size < 1e15F; decimals++) {
-        double digits = rint(size * POWERS[decimals]);
-        double rounded = digits / POWERS[decimals];
+    int first = (int)dclamp(FLT_DIG - (ilogbf(size) + 1.0) * LOG10_OF_2, 0, MOST_EXACT_POWER);
+    for (int decimals = first; decimals <= MOST_EXACT_POWER && size < 1e15F; decimals++) {
+        long long digits = llrint(size * POWERS[decimals]);
+        double rounded = (double)digits / POWERS[decimals];
         if ((float)rounded == size) {
             return size < 1e-5F ? print_number(copysign(rounded, number), FLT_DECIMAL_DIG)
                                 : print_fixed(number < 0, (uint64_t)digits, decimals);
