@@ -198,7 +198,6 @@ size_t tspi_delay_window(const analysis *work) {
 static bool delay_holds(const delay_fit *fit, delay_model model, double share) {
     int count = 0;
     for (int i = 0; i < fit->count; i++) {
-
         observation obs;
         if (observe_at_delay(fit->work, fit->rows[i], model, &obs)) {
             count += tspi_fits(fit->work, &obs) ||

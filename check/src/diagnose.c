@@ -247,7 +247,6 @@ static bool is_often_mistimed(const analysis *work) {
 
 void tspi_diagnose(analysis *work) {
     work->often_mistimed = is_often_mistimed(work);
-
     for (uint32_t node = 0; node < work->node_count; node++) {
         const uint32_t *first = work->tracks[node].first_outlier;
         for (uint32_t i = first[ROTATION]; i != NONE; i = work->outliers[i].next) {

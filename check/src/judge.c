@@ -92,7 +92,6 @@ static tsp_result run_analysis(analysis *work, pass *known, tsp_error *error) {
 static tsp_result make_findings(analysis *work, findings *found, tsp_error *error) {
     const tsp_verdict *earlier = &work->earlier->verdict;
     bool known = delay_is_known(&work->earlier->frame_counts);
-
     *found = (findings){
         .verdict = {.delay = known ? earlier->delay : typical(work, FRAME_DELAY),
                     .tick_seconds = known ? earlier->tick_seconds : work->tick_seconds,
@@ -173,7 +172,7 @@ static void centre_delays(const analysis *work, pass *known) {
     }
 }
 
-tsp_result tspi_judge(const tsp_checker *checker, const tsp_check_stream *of, findings *found,
+tsp_result tspi_judge(const tsp_checker *checker, const tsp_check_stream *stream, findings *found,
                       tsp_error *error) {
     if (checker->ticks.count < 2 || checker->frames.count < 2) {
         return FAIL(error, TSP_INVALID,
@@ -181,7 +180,7 @@ tsp_result tspi_judge(const tsp_checker *checker, const tsp_check_stream *of, fi
                     timeline_total(&checker->ticks), timeline_total(&checker->frames),
                     checker->frames.start < checker->def.from ? " after the time of --from" : "");
     }
-    analysis work = begin_analysis(checker, of);
+    analysis work = begin_analysis(checker, stream);
     pass known = {delay_is_known(&work.frame_counts), checker->earlier.part_boundary.model,
                   tsp_allocate(&work.def->host, work.node_count, sizeof(float))};
     tsp_result result =

@@ -4,10 +4,10 @@
 /* A node that is updated only now and then may wait this long between moves that are no jumps. */
 #define LONGEST_SKIP 0.25F /* s */
 #define MOST_SKIPPED_TICKS 4
-#define ONE_SIDED                                                                                  \
-    10.0F            /* times the least jump if one side is unknown: it may be a sudden start      \
-                      */
-#define CARRIED 3.0F /* on a moving parent: a suspension can cross its whole travel in a tick */
+/* Factors on the least jump. If one side is unknown, the move may be a sudden start. On a moving
+ * parent, a suspension can cross its whole travel in a tick. */
+#define ONE_SIDED 10.0F
+#define CARRIED 3.0F
 
 /* The metres that a reparented node moves on its old or its new parent, whichever is less. */
 static float reparenting_shift(const segment_context *ctx) {

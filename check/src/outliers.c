@@ -2,12 +2,10 @@
  * apart. Streaks and broken rigid pairs have only one cause, so they are reported at once. */
 #include "outliers.h"
 
-#define PAIR_SLACK 0.005F /* of their distance, by which a linear blend may close up a pair */
-#define SHORT_ARC_ERROR                                                                            \
-    0.5F                   /* rad from which the short arc is clearly not the likeliest motion     \
-                            */
-#define NLERP_ERROR 0.005F /* times the arc cubed: how far a normalised lerp is from a slerp */
-#define WIDEST_MATCH 2     /* rad of tolerance, beyond which a match means nothing */
+#define PAIR_SLACK 0.005F    /* of their distance, by which a linear blend may close up a pair */
+#define SHORT_ARC_ERROR 0.5F /* rad from which the short arc is clearly not the likely motion */
+#define NLERP_ERROR 0.005F   /* times the arc cubed: how far a normalised lerp is from a slerp */
+#define WIDEST_MATCH 2       /* rad of tolerance, beyond which a match means nothing */
 #define MOST_LOST_TURNS 16
 #define MOST_UNLOGGED_TURNS 8
 #define SIGNIFICANT 3     /* times its noise, from which an offset is evidence */
@@ -96,7 +94,6 @@ static bool offset_changes_too_fast(const analysis *work, const node_state *node
 static bool is_on_short_arc(const analysis *work, const observation *obs) {
     float arc = tsp_quat_angle_between(obs->segment->from.rotation, obs->to->sample.pose.rotation);
     float time_tolerance = (float)(time_slack(work) / obs->span);
-
     float allowed = (float)work->def->angle + obs->residuals[ROTATION].noise +
                     arc * (time_tolerance + NLERP_ERROR * arc * arc);
     return allowed < WIDEST_MATCH && tspi_angle_to_short_arc(obs) <= allowed;
@@ -380,7 +377,6 @@ void tspi_find_outliers(analysis *work, node_state *nodes, size_t frame) {
     for (size_t i = first; i < end; i++) {
         node_state *node = &nodes[work->drawn_poses[i]->node];
         const observation *obs = &node->now;
-
         work->tracks[node->row->node].judged += node->judged;
         work->tracks[node->row->node].judged_moving += node->moving;
         if (node->judged && obs->segment->kind == SEGMENT_BLEND) {

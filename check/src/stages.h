@@ -6,7 +6,7 @@
 #include "analysis.h"
 
 /* judge.c: judges the rows that the checker holds. The caller releases `found`. */
-tsp_result tspi_judge(const tsp_checker *checker, const tsp_check_stream *of, findings *found,
+tsp_result tspi_judge(const tsp_checker *checker, const tsp_check_stream *stream, findings *found,
                       tsp_error *error);
 
 /* rounding.c: sets the analysis' rounding of poses and times, from a sample of the rows. */

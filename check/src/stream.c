@@ -69,10 +69,10 @@ static size_t unneeded_ticks(const tsp_checker *checker) {
 }
 
 /* A view of the checker without its last tick and frame, which may still lack rows. */
-static tsp_checker without_open_times(const tsp_checker *checker, const tsp_check_stream *of) {
+static tsp_checker without_open_times(const tsp_checker *checker, const tsp_check_stream *stream) {
     tsp_checker whole = *checker;
-    whole.ticks.count -= !of->ticks_ended;
-    whole.frames.count -= !of->frames_ended;
+    whole.ticks.count -= !stream->ticks_ended;
+    whole.frames.count -= !stream->frames_ended;
     while (whole.key_count && whole.keys[whole.key_count - 1].tick == whole.ticks.count) {
         whole.key_count--;
     }

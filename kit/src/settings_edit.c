@@ -76,7 +76,7 @@ static tsp_result copy_lines(editor *file, tsp_lines *lines, tsp_error *error) {
 
 tsp_result tspi_edit_settings(const char *path, const tsp_host *host, setting_edit *edits,
                               size_t count, FILE *stream, tsp_error *error) {
-    static const settings_form form = {.comments = ";#", .take = note_place};
+    static const settings_form form = {"an INI file", ";#", false, note_place};
     editor file = {edits, edits + count, stream, "\n"};
     bool exists = is_regular_file(path);
     if (exists) {

@@ -9,7 +9,7 @@
 void tspi_refuse(remote_client *peer, const char *reason) {
     BEGIN_RECORD(record, RECORD_REFUSAL);
     put_text(&record, reason);
-    tspi_send_record(&peer->line, &record);
+    tspi_send_record(&peer->stream, &record);
     peer->stage = PEER_CLOSING;
 }
 
@@ -55,8 +55,7 @@ static int choose_seat(const tsp_session *session, const remote_client *peer) {
         bool taken = holder->stage != PEER_ABSENT && holder->car == car;
         bool own = place->used && strcmp(place->player.name, peer->name) == 0 &&
                    (*peer->name || holder == peer);
-        /* A silent player may yet speak again, so that seat is given away only after the time-out.
-         */
+        /* A silent player may come back, so that seat is given away only after the time-out. */
         int rank = own ? 3 : taken ? 0 : place->used ? 1 : 2;
         if (tsp_race_vehicle(session->def.race, car) && (!taken || holder->away) &&
             rank > best_rank) {
@@ -110,7 +109,7 @@ static void send_large(const tsp_session *session, remote_client *peer, record_w
         tspi_refuse(peer, "the track or the world is over the limit of 256 MB that can be sent");
         return;
     }
-    put(session, peer, &(byte_writer){.to = tspi_add_record(&peer->line, measure.size)});
+    put(session, peer, &(byte_writer){.to = tspi_add_record(&peer->stream, measure.size)});
 }
 
 void tspi_admit(tsp_session *session, remote_client *peer) {
@@ -148,12 +147,12 @@ tsp_result tspi_send_snapshot(tsp_session *session, remote_client *peer, tsp_err
          car++) {
         BEGIN_RECORD(record, RECORD_PLAYER);
         tspi_put_player(session, car, &record);
-        tspi_send_record(&peer->line, &record);
+        tspi_send_record(&peer->stream, &record);
     }
     if (peer->stage == PEER_WELCOMED && session->status.state != TSP_SESSION_LOBBY) {
         BEGIN_RECORD(record, RECORD_START);
         put_bytes(&record, &session->origin, sizeof session->origin);
-        tspi_send_record(&peer->line, &record);
+        tspi_send_record(&peer->stream, &record);
     }
     peer->stage = PEER_LIVE;
     peer->wants_snapshot = false;

@@ -36,51 +36,51 @@ enum {
 #define OUTLIER_FLOOR 0.02         /* s */
 
 /* Gives back the room that a track or a snapshot took, once that has gone through. */
-static void shrink(channel *line, byte_queue *queue) {
-    bool roomy = queue->capacity > 2 * (size_t)USUAL_QUEUE && queue->size < USUAL_QUEUE / 2;
-    uint8_t *bytes = roomy ? tsp_allocate_raw(line->host, USUAL_QUEUE, 1) : NULL;
-    line->out_of_memory |= roomy && !bytes;
+static void shrink(channel *stream, byte_queue *queue) {
+    bool oversized = queue->capacity > 2 * (size_t)USUAL_QUEUE && queue->size < USUAL_QUEUE / 2;
+    uint8_t *bytes = oversized ? tsp_allocate_raw(stream->host, USUAL_QUEUE, 1) : NULL;
+    stream->out_of_memory |= oversized && !bytes;
     if (bytes) {
         memcpy(bytes, queue->bytes, queue->size);
-        tsp_release(line->host, queue->bytes);
+        tsp_release(stream->host, queue->bytes);
         queue->bytes = bytes;
         queue->capacity = USUAL_QUEUE;
     }
 }
 
-static uint8_t *extend(channel *line, byte_queue *queue, size_t size) {
+static uint8_t *extend(channel *stream, byte_queue *queue, size_t size) {
     if (queue->head > 0 && queue->head >= queue->size / 2) {
         queue->size -= queue->head;
         memmove(queue->bytes, queue->bytes + queue->head, queue->size);
         queue->head = 0;
-        shrink(line, queue);
+        shrink(stream, queue);
     }
-    if (!RESERVE(line->host, queue->bytes, queue->capacity, queue->size + size)) {
-        line->out_of_memory = true;
+    if (!RESERVE(stream->host, queue->bytes, queue->capacity, queue->size + size)) {
+        stream->out_of_memory = true;
         return NULL;
     }
     queue->size += size;
     return queue->bytes + queue->size - size;
 }
 
-bool tspi_open_channel(channel *line, const tsp_host *host, bool on_server, uint8_t epoch) {
-    *line = (channel){.host = host,
-                      .epoch = epoch,
-                      .send_window = on_server ? DOWN_WINDOW : UP_WINDOW,
-                      .receive_window = on_server ? UP_WINDOW : DOWN_WINDOW,
-                      .allowance = PACKETS_A_SECOND};
-    line->early = tsp_allocate(host, line->receive_window, sizeof *line->early);
-    line->out_of_memory = !line->early;
-    return line->early != NULL;
+bool tspi_open_channel(channel *stream, const tsp_host *host, bool on_server, uint8_t epoch) {
+    *stream = (channel){.host = host,
+                        .epoch = epoch,
+                        .send_window = on_server ? DOWN_WINDOW : UP_WINDOW,
+                        .receive_window = on_server ? UP_WINDOW : DOWN_WINDOW,
+                        .allowance = PACKETS_A_SECOND};
+    stream->early = tsp_allocate(host, stream->receive_window, sizeof *stream->early);
+    stream->out_of_memory = !stream->early;
+    return stream->early != NULL;
 }
 
-void tspi_close_channel(channel *line) {
-    if (line->host) {
-        tsp_release(line->host, line->outgoing.bytes);
-        tsp_release(line->host, line->incoming.bytes);
-        tsp_release(line->host, line->early);
+void tspi_close_channel(channel *stream) {
+    if (stream->host) {
+        tsp_release(stream->host, stream->outgoing.bytes);
+        tsp_release(stream->host, stream->incoming.bytes);
+        tsp_release(stream->host, stream->early);
     }
-    *line = (channel){0};
+    *stream = (channel){0};
 }
 
 static bool is_before(uint32_t a, uint32_t b) {
@@ -93,54 +93,54 @@ bool tspi_packet_epoch(const uint8_t *packet, size_t size, uint8_t *epoch) {
     return sound;
 }
 
-static void acknowledge(channel *line, uint32_t offset) {
-    if (is_before(line->acknowledged, offset)) {
-        line->outgoing.head += offset - line->acknowledged;
-        line->acknowledged = offset;
-        line->next = is_before(line->next, offset) ? offset : line->next;
-        line->stuck = 0;
+static void acknowledge(channel *stream, uint32_t offset) {
+    if (is_before(stream->acknowledged, offset)) {
+        stream->outgoing.head += offset - stream->acknowledged;
+        stream->acknowledged = offset;
+        stream->next = is_before(stream->next, offset) ? offset : stream->next;
+        stream->stuck = 0;
     }
 }
 
-static void store(channel *line, uint32_t offset, const uint8_t *bytes, uint32_t size) {
-    uint32_t mask = line->receive_window - 1;
+static void store(channel *stream, uint32_t offset, const uint8_t *bytes, uint32_t size) {
+    uint32_t mask = stream->receive_window - 1;
     for (uint32_t i = 0; i < size; i++) {
-        if (offset + i - line->received <= mask) {
-            line->early[(offset + i) & mask] = ARRIVED | bytes[i];
+        if (offset + i - stream->received <= mask) {
+            stream->early[(offset + i) & mask] = ARRIVED | bytes[i];
         }
     }
-    line->seen = is_before(line->seen, offset + size) ? offset + size : line->seen;
+    stream->seen = is_before(stream->seen, offset + size) ? offset + size : stream->seen;
     uint32_t count = 0;
-    while (count <= mask && line->early[(line->received + count) & mask]) {
+    while (count <= mask && stream->early[(stream->received + count) & mask]) {
         count++;
     }
-    uint8_t *to = count > 0 ? extend(line, &line->incoming, count) : NULL;
-    for (uint32_t i = 0; to && i < count; i++, line->received++) {
-        to[i] = (uint8_t)line->early[line->received & mask];
-        line->early[line->received & mask] = 0;
+    uint8_t *to = count > 0 ? extend(stream, &stream->incoming, count) : NULL;
+    for (uint32_t i = 0; to && i < count; i++, stream->received++) {
+        to[i] = (uint8_t)stream->early[stream->received & mask];
+        stream->early[stream->received & mask] = 0;
     }
 }
 
-bool tspi_channel_receive(channel *line, const uint8_t *packet, size_t size) {
+bool tspi_channel_receive(channel *stream, const uint8_t *packet, size_t size) {
     uint32_t fields[FIELD_COUNT];
     memcpy(fields, packet + 2, sizeof fields);
     uint32_t count = (uint32_t)size - HEADER_BYTES;
-    if (line->out_of_memory || line->allowance < 1 ||
-        is_before(line->furthest, fields[FIELD_ACKNOWLEDGED]) ||
-        is_before(line->received + line->receive_window, fields[FIELD_OFFSET] + count)) {
+    if (stream->out_of_memory || stream->allowance < 1 ||
+        is_before(stream->furthest, fields[FIELD_ACKNOWLEDGED]) ||
+        is_before(stream->received + stream->receive_window, fields[FIELD_OFFSET] + count)) {
         return false;
     }
-    line->allowance--;
-    line->owes_answer |= count > 0;
-    acknowledge(line, fields[FIELD_ACKNOWLEDGED]);
-    store(line, fields[FIELD_OFFSET], packet + HEADER_BYTES, count);
+    stream->allowance--;
+    stream->owes_answer |= count > 0;
+    acknowledge(stream, fields[FIELD_ACKNOWLEDGED]);
+    store(stream, fields[FIELD_OFFSET], packet + HEADER_BYTES, count);
     /* A repeated or overtaken packet is no sign of life, and would spoil the clock. */
-    if (!line->heard || is_before(line->their_clock, fields[FIELD_CLOCK])) {
-        line->heard = line->fresh = true;
-        line->their_clock = fields[FIELD_CLOCK];
-        line->their_skew = fields[FIELD_SKEW];
-        line->has_their_skew = packet[1] & FLAG_HAS_SKEW;
-        line->gap_there = packet[1] & FLAG_GAP;
+    if (!stream->heard || is_before(stream->their_clock, fields[FIELD_CLOCK])) {
+        stream->heard = stream->fresh = true;
+        stream->their_clock = fields[FIELD_CLOCK];
+        stream->their_skew = fields[FIELD_SKEW];
+        stream->has_their_skew = packet[1] & FLAG_HAS_SKEW;
+        stream->gap_there = packet[1] & FLAG_GAP;
     }
     return true;
 }
@@ -155,106 +155,107 @@ static void add_sample(skew_filter *filter, uint32_t skew) {
     filter->deviation += (fabs(error) - filter->deviation) / filter->samples;
 }
 
-double tspi_round_trip(const channel *line) {
-    double sum = skew_from(&line->here, 0U - line->there.base) + line->there.mean;
-    return line->there.samples > 0 ? dmax(sum, 0) : 0;
+double tspi_round_trip(const channel *stream) {
+    double sum = skew_from(&stream->here, 0U - stream->there.base) + stream->there.mean;
+    return stream->there.samples > 0 ? dmax(sum, 0) : 0;
 }
 
-void tspi_channel_advance(channel *line, double now, double seconds) {
+void tspi_channel_advance(channel *stream, double now, double seconds) {
     double counted = dmin(seconds, LONGEST_COUNTED_FRAME);
-    line->allowance = dmin(line->allowance + PACKETS_A_SECOND * seconds, PACKETS_A_SECOND);
-    line->silence = line->fresh ? 0 : line->silence + counted;
-    if (line->fresh) {
-        line->fresh = false;
-        line->skew = milliseconds(now) - line->their_clock;
-        add_sample(&line->here, line->skew);
-        if (line->has_their_skew) {
-            add_sample(&line->there, line->their_skew);
+    stream->allowance = dmin(stream->allowance + PACKETS_A_SECOND * seconds, PACKETS_A_SECOND);
+    stream->silence = stream->fresh ? 0 : stream->silence + counted;
+    if (stream->fresh) {
+        stream->fresh = false;
+        stream->skew = milliseconds(now) - stream->their_clock;
+        add_sample(&stream->here, stream->skew);
+        if (stream->has_their_skew) {
+            add_sample(&stream->there, stream->their_skew);
         }
     }
-    bool waiting = line->furthest != line->acknowledged;
-    line->waiting_since = line->stuck == 0 ? now : line->waiting_since;
-    line->stuck = waiting ? line->stuck + counted : 0;
-    if (now - line->waiting_since > tspi_round_trip(line) + RETRANSMIT_MARGIN) {
-        line->waiting_since = now;
-        line->next = line->acknowledged;
+    bool waiting = stream->furthest != stream->acknowledged;
+    stream->waiting_since = stream->stuck == 0 ? now : stream->waiting_since;
+    stream->stuck = waiting ? stream->stuck + counted : 0;
+    if (now - stream->waiting_since > tspi_round_trip(stream) + RETRANSMIT_MARGIN) {
+        stream->waiting_since = now;
+        stream->next = stream->acknowledged;
     }
 }
 
 /* Decides whether a burst of packets begins now. */
-static bool begin_burst(channel *line, double now) {
-    bool busy = backlog(line) > 0 || line->owes_answer;
-    if (now < line->send_due || (!busy && now < line->last_sent + IDLE_INTERVAL)) {
+static bool begin_burst(channel *stream, double now) {
+    bool busy = backlog(stream) > 0 || stream->owes_answer;
+    if (now < stream->send_due || (!busy && now < stream->last_sent + IDLE_INTERVAL)) {
         return false;
     }
     /* Frames seldom fall on the due times, so the lateness is made up, by one packet at most. */
-    line->send_due = dmax(line->send_due, now - SEND_INTERVAL * 0.99) + SEND_INTERVAL;
-    line->last_sent = now;
-    line->burst = BURST_PACKETS;
-    line->repair =
-        line->gap_there && backlog(line) > 0 && now >= line->last_repair + REPAIR_INTERVAL;
+    stream->send_due = dmax(stream->send_due, now - SEND_INTERVAL * 0.99) + SEND_INTERVAL;
+    stream->last_sent = now;
+    stream->burst = BURST_PACKETS;
+    stream->repair =
+        stream->gap_there && backlog(stream) > 0 && now >= stream->last_repair + REPAIR_INTERVAL;
     return true;
 }
 
 /* Chooses the bytes of the next packet, as a range of those that are not acknowledged. */
-static size_t choose_bytes(channel *line, double now, size_t *first) {
-    size_t limit = (size_t)dmin((double)backlog(line), line->send_window);
-    size_t next = line->next - line->acknowledged;
-    line->burst--;
-    if (line->repair) {
-        line->repair = false;
-        line->last_repair = now;
+static size_t choose_bytes(channel *stream, double now, size_t *first) {
+    size_t limit = (size_t)dmin((double)backlog(stream), stream->send_window);
+    size_t next = stream->next - stream->acknowledged;
+    stream->burst--;
+    if (stream->repair) {
+        stream->repair = false;
+        stream->last_repair = now;
         *first = 0;
         return (size_t)dmin((double)next, MAX_PAYLOAD);
     }
     size_t fresh = (size_t)dmin((double)(limit - next), MAX_PAYLOAD);
-    double wanted = dmax((int32_t)(line->next - line->began[1]), REPEATED_BYTES);
+    double wanted = dmax((int32_t)(stream->next - stream->began[1]), REPEATED_BYTES);
     size_t repeated = (size_t)dmin(dmin(wanted, (double)next), (double)(MAX_PAYLOAD - fresh));
-    line->began[1] = line->began[0];
-    line->began[0] = line->next;
-    line->next += (uint32_t)fresh;
-    line->furthest = is_before(line->furthest, line->next) ? line->next : line->furthest;
-    line->burst = next + fresh < limit ? line->burst : 0;
+    stream->began[1] = stream->began[0];
+    stream->began[0] = stream->next;
+    stream->next += (uint32_t)fresh;
+    stream->furthest = is_before(stream->furthest, stream->next) ? stream->next : stream->furthest;
+    stream->burst = next + fresh < limit ? stream->burst : 0;
     *first = next - repeated;
     return repeated + fresh;
 }
 
-size_t tspi_channel_take_packet(channel *line, double now, uint8_t *packet) {
-    if (line->burst == 0 && !begin_burst(line, now)) {
+size_t tspi_channel_take_packet(channel *stream, double now, uint8_t *packet) {
+    if (stream->burst == 0 && !begin_burst(stream, now)) {
         return 0;
     }
     size_t first;
-    size_t count = choose_bytes(line, now, &first);
-    const uint32_t fields[FIELD_COUNT] = {line->acknowledged + (uint32_t)first, line->received,
-                                          milliseconds(now), line->skew};
-    line->owes_answer = false;
-    packet[0] = line->epoch;
-    packet[1] = (is_before(line->received, line->seen) ? FLAG_GAP : 0) |
-                (line->here.samples > 0 ? FLAG_HAS_SKEW : 0);
+    size_t count = choose_bytes(stream, now, &first);
+    const uint32_t fields[FIELD_COUNT] = {stream->acknowledged + (uint32_t)first, stream->received,
+                                          milliseconds(now), stream->skew};
+    stream->owes_answer = false;
+    packet[0] = stream->epoch;
+    packet[1] = (is_before(stream->received, stream->seen) ? FLAG_GAP : 0) |
+                (stream->here.samples > 0 ? FLAG_HAS_SKEW : 0);
     memcpy(packet + 2, fields, sizeof fields);
     if (count > 0) {
-        memcpy(packet + HEADER_BYTES, line->outgoing.bytes + line->outgoing.head + first, count);
+        memcpy(packet + HEADER_BYTES, stream->outgoing.bytes + stream->outgoing.head + first,
+               count);
     }
     return HEADER_BYTES + count;
 }
 
-uint8_t *tspi_add_record(channel *line, size_t size) {
+uint8_t *tspi_add_record(channel *stream, size_t size) {
     uint8_t length[VARINT_BYTES];
     byte_writer writer = {.to = length};
     put_varint(&writer, size);
-    uint8_t *to = extend(line, &line->outgoing, writer.size + size);
+    uint8_t *to = extend(stream, &stream->outgoing, writer.size + size);
     return to ? (uint8_t *)memcpy(to, length, writer.size) + writer.size : NULL;
 }
 
-void tspi_send_record(channel *line, const byte_writer *writer) {
-    uint8_t *to = tspi_add_record(line, writer->size);
+void tspi_send_record(channel *stream, const byte_writer *writer) {
+    uint8_t *to = tspi_add_record(stream, writer->size);
     if (to) {
         memcpy(to, writer->to, writer->size);
     }
 }
 
-record_status tspi_take_record(channel *line, size_t most, byte_reader *record) {
-    byte_queue *queue = &line->incoming;
+record_status tspi_take_record(channel *stream, size_t most, byte_reader *record) {
+    byte_queue *queue = &stream->incoming;
     if (queue->head == queue->size) {
         return RECORD_AWAITED;
     }

@@ -60,26 +60,31 @@ typedef struct channel {
 } channel;
 
 /* Returns false if memory runs out. Close it in either case. */
-bool tspi_open_channel(channel *line, const tsp_host *host, bool on_server, uint8_t epoch);
-void tspi_close_channel(channel *line);
+bool tspi_open_channel(channel *stream, const tsp_host *host, bool on_server, uint8_t epoch);
+void tspi_close_channel(channel *stream);
 
 /* Returns false if the packet is too short or too long. */
 bool tspi_packet_epoch(const uint8_t *packet, size_t size, uint8_t *epoch);
 
 /* Takes a packet that tspi_packet_epoch() accepts. Returns false if it is dropped. */
-bool tspi_channel_receive(channel *line, const uint8_t *packet, size_t size);
+bool tspi_channel_receive(channel *stream, const uint8_t *packet, size_t size);
 
 /* Runs the timers. Call it once `now` has moved on by `seconds`. */
-void tspi_channel_advance(channel *line, double now, double seconds);
+void tspi_channel_advance(channel *stream, double now, double seconds);
 
 /* Writes a packet if one is due, and returns its size or 0. */
-size_t tspi_channel_take_packet(channel *line, double now, uint8_t *packet);
+size_t tspi_channel_take_packet(channel *stream, double now, uint8_t *packet);
 
 /* Queues a record of that size, and returns where to write it, or NULL if memory runs out. */
-uint8_t *tspi_add_record(channel *line, size_t size);
+uint8_t *tspi_add_record(channel *stream, size_t size);
 
 /* Queues the record that `writer` has written. */
-void tspi_send_record(channel *line, const byte_writer *writer);
+void tspi_send_record(channel *stream, const byte_writer *writer);
+
+/* Queues a record that has no fields. */
+static inline void send_kind(channel *stream, uint8_t kind) {
+    tspi_send_record(stream, &(byte_writer){.to = &kind, .size = 1});
+}
 
 typedef enum record_status {
     RECORD_AWAITED,
@@ -88,11 +93,11 @@ typedef enum record_status {
 } record_status;
 
 /* Takes the next record, of 1 to `most` bytes. They hold until the next packet is received. */
-record_status tspi_take_record(channel *line, size_t most, byte_reader *record);
+record_status tspi_take_record(channel *stream, size_t most, byte_reader *record);
 
 /* The bytes that the other end has not acknowledged. */
-static inline size_t backlog(const channel *line) {
-    return line->outgoing.size - line->outgoing.head;
+static inline size_t backlog(const channel *stream) {
+    return stream->outgoing.size - stream->outgoing.head;
 }
 
 static inline uint32_t milliseconds(double seconds) {
@@ -105,6 +110,6 @@ static inline double skew_from(const skew_filter *filter, uint32_t time) {
 }
 
 /* In s; 0 until it is known. The difference between the clocks cancels in the sum of the skews. */
-double tspi_round_trip(const channel *line);
+double tspi_round_trip(const channel *stream);
 
 #endif

@@ -1,18 +1,12 @@
-/* A client's connection: it says hello, reads the server's records, and joins anew after a silence.
- */
+/* A client's connection: it says hello, reads the server's records, and rejoins after silence. */
 #include "state.h"
-
-static void send_kind(client_state *client, unsigned kind) {
-    BEGIN_RECORD(record, kind);
-    tspi_send_record(&client->line, &record);
-}
 
 tsp_result tspi_say_hello(tsp_session *session, tsp_error *error) {
     client_state *client = session->client;
-    uint8_t epoch = client->line.epoch + 1;
-    tspi_close_channel(&client->line);
-    tspi_open_channel(&client->line, &session->host, false, epoch);
-    client->welcomed = client->live = client->started = client->mending = false;
+    uint8_t epoch = client->stream.epoch + 1;
+    tspi_close_channel(&client->stream);
+    tspi_open_channel(&client->stream, &session->host, false, epoch);
+    client->welcomed = client->live = client->started = client->resyncing = false;
     client->pending.count = 0;
     client->pending.base = (packed_input){0};
     client->next_stamp = client->last_stamp = 0;
@@ -23,8 +17,8 @@ tsp_result tspi_say_hello(tsp_session *session, tsp_error *error) {
     put_byte(&record, (session->def.spectator ? HELLO_SPECTATOR : 0) |
                           (session->def.race ? HELLO_HAS_TRACK : 0));
     put_text(&record, session->name);
-    tspi_send_record(&client->line, &record);
-    return client->line.out_of_memory ? FAIL_NO_MEMORY(error) : TSP_OK;
+    tspi_send_record(&client->stream, &record);
+    return client->stream.out_of_memory ? FAIL_NO_MEMORY(error) : TSP_OK;
 }
 
 static tsp_result read_welcome(tsp_session *session, byte_reader *record, tsp_error *error) {
@@ -47,7 +41,7 @@ static tsp_result read_welcome(tsp_session *session, byte_reader *record, tsp_er
     }
     session->status.car = (int)seat_number - 1;
     client->welcomed = true;
-    send_kind(client, RECORD_WANT_SNAPSHOT);
+    send_kind(&client->stream, RECORD_WANT_SNAPSHOT);
     return TSP_OK;
 }
 
@@ -60,7 +54,7 @@ static tsp_result read_change(tsp_session *session, timeline *inputs, byte_reade
     if (!sound || (inputs->count > 0 && change.step < inputs->changes[inputs->count - 1].step)) {
         return FAIL_PROTOCOL(error, "input");
     }
-    session->client->informed = true;
+    session->client->inputs_changed = true;
     return tspi_add_change(&session->host, inputs, change) ? TSP_OK : FAIL_NO_MEMORY(error);
 }
 
@@ -109,13 +103,13 @@ static tsp_result settle_input(client_state *client, tsp_error *error) {
         return FAIL_PROTOCOL(error, "answer");
     }
     tspi_pop_change(&client->pending);
-    client->informed = true;
+    client->inputs_changed = true;
     return TSP_OK;
 }
 
 /* Reads the kinds of record that come only after the first snapshot. */
-static tsp_result read_news(tsp_session *session, unsigned kind, byte_reader *record,
-                            tsp_error *error) {
+static tsp_result read_live_record(tsp_session *session, unsigned kind, byte_reader *record,
+                                   tsp_error *error) {
     client_state *client = session->client;
     uint32_t hash;
     if (kind < RECORD_REFUSAL) {
@@ -159,7 +153,7 @@ static tsp_result read_record(tsp_session *session, byte_reader *record, tsp_err
         client->started = take_bytes(record, &session->origin, sizeof session->origin);
         return client->started ? TSP_OK : FAIL_PROTOCOL(error, "start");
     default:
-        return client->live ? read_news(session, kind, record, error)
+        return client->live ? read_live_record(session, kind, record, error)
                             : FAIL_PROTOCOL(error, "snapshot");
     }
 }
@@ -168,8 +162,8 @@ static tsp_result follow_server(tsp_session *session, double seconds, tsp_error 
     client_state *client = session->client;
     byte_reader record;
     record_status status = RECORD_AWAITED;
-    while (!client->ended &&
-           (status = tspi_take_record(&client->line, TSP_MAX_TRANSFER, &record)) == RECORD_TAKEN) {
+    while (!client->ended && (status = tspi_take_record(&client->stream, TSP_MAX_TRANSFER,
+                                                        &record)) == RECORD_TAKEN) {
         TRY(read_record(session, &record, error));
     }
     if (status == RECORD_MALFORMED) {
@@ -181,7 +175,7 @@ static tsp_result follow_server(tsp_session *session, double seconds, tsp_error 
                                 : client->started ? TSP_SESSION_RACING
                                                   : TSP_SESSION_LOBBY;
     }
-    return client->line.out_of_memory ? FAIL_NO_MEMORY(error) : TSP_OK;
+    return client->stream.out_of_memory ? FAIL_NO_MEMORY(error) : TSP_OK;
 }
 
 void tspi_lose_server(tsp_session *session, const char *reason) {
@@ -196,16 +190,16 @@ void tspi_lose_server(tsp_session *session, const char *reason) {
 
 /* Joins anew after half the time-out, by when the server has forgotten us, and gives up after all
  * of it. */
-static tsp_result mind_silence(tsp_session *session, tsp_error *error) {
+static tsp_result check_timeout(tsp_session *session, tsp_error *error) {
     client_state *client = session->client;
-    double silence = client->line.silence;
-    client->earlier_silence = client->line.heard ? 0 : client->earlier_silence;
+    double silence = client->stream.silence;
+    client->earlier_silence = client->stream.heard ? 0 : client->earlier_silence;
     if (client->earlier_silence + silence > session->def.timeout) {
         session->status.state = TSP_SESSION_LOST;
         return FAIL(error, TSP_UNAVAILABLE, "the server has not answered for %g s",
                     session->def.timeout);
     }
-    if (client->line.heard && silence > session->def.timeout / 2) {
+    if (client->stream.heard && silence > session->def.timeout / 2) {
         client->earlier_silence = silence;
         return tspi_say_hello(session, error);
     }
@@ -215,12 +209,12 @@ static tsp_result mind_silence(tsp_session *session, tsp_error *error) {
 tsp_result tspi_advance_client(tsp_session *session, double seconds, tsp_error *error) {
     client_state *client = session->client;
     tsp_session_status *status = &session->status;
-    tspi_channel_advance(&client->line, session->now, seconds);
+    tspi_channel_advance(&client->stream, session->now, seconds);
     if (status->state < TSP_SESSION_OVER) {
-        status->ping = tspi_round_trip(&client->line);
+        status->ping = tspi_round_trip(&client->stream);
         if (follow_server(session, seconds, &client->failure) != TSP_OK) {
             status->state = TSP_SESSION_REFUSED;
-        } else if (!client->ended && mind_silence(session, &client->failure) != TSP_OK) {
+        } else if (!client->ended && check_timeout(session, &client->failure) != TSP_OK) {
             status->state = TSP_SESSION_LOST;
         }
     }
@@ -228,6 +222,6 @@ tsp_result tspi_advance_client(tsp_session *session, double seconds, tsp_error *
         return TSP_OK;
     }
     /* Nothing more is read, so nothing more is kept. */
-    client->line.incoming.head = client->line.incoming.size;
+    client->stream.incoming.head = client->stream.incoming.size;
     return FAIL(error, client->failure.result, "%s", client->failure.message);
 }

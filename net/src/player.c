@@ -60,12 +60,12 @@ void tspi_commit_input(tsp_session *session, uint64_t step) {
     BEGIN_RECORD(record, RECORD_INPUT);
     put_varint(&record, step);
     tspi_put_input(&record, last, input);
-    tspi_send_record(&client->line, &record);
-    client->line.out_of_memory |=
+    tspi_send_record(&client->stream, &record);
+    client->stream.out_of_memory |=
         !tspi_add_change(&session->host, &client->pending, (input_change){step, input});
     client->last_stamp = step;
     client->next_stamp = step + 1;
-    client->informed = true;
+    client->inputs_changed = true;
     client->resend = false;
 }
 
@@ -98,6 +98,7 @@ void tspi_drive_bot(tsp_session *session, uint64_t step) {
     if (!same_input(*cell, last_input(&client->pending))) {
         /* The tick began without this input, so it is simulated again. */
         *cell = last_input(&client->pending);
-        client->dirty = client->dirty == NO_TICK ? session->status.ticks : client->dirty;
+        client->rollback_tick =
+            client->rollback_tick == NO_TICK ? session->status.ticks : client->rollback_tick;
     }
 }

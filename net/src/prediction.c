@@ -55,7 +55,7 @@ static void fill_table(tsp_session *session, int car, const timeline *inputs, ui
         packed_input input = tspi_input_at(inputs, step);
         packed_input *cell = table_cell(session, step, car);
         if (!same_input(*cell, input) && step < session->status.ticks * session->steps) {
-            client->dirty = least(client->dirty, step / session->steps);
+            client->rollback_tick = least(client->rollback_tick, step / session->steps);
         }
         *cell = input;
     }
@@ -95,15 +95,14 @@ static tsp_result restore(tsp_session *session, uint64_t tick, tsp_error *error)
 static void compare_hashes(tsp_session *session) {
     client_state *client = session->client;
     tsp_session_status *status = &session->status;
-    while (client->compared < least(least(session->closed, status->ticks), client->dirty)) {
+    while (client->compared < least(least(session->closed, status->ticks), client->rollback_tick)) {
         const saved_state *saved = state_at(client, ++client->compared);
-        if (!client->mending && tspi_hash_state(saved) != saved->server_hash) {
-            BEGIN_RECORD(record, RECORD_WANT_SNAPSHOT);
-            tspi_send_record(&client->line, &record);
-            client->mending = true;
+        if (!client->resyncing && tspi_hash_state(saved) != saved->server_hash) {
+            send_kind(&client->stream, RECORD_WANT_SNAPSHOT);
+            client->resyncing = true;
             status->desyncs++;
         }
-        status->confirmed = client->mending ? status->confirmed : client->compared;
+        status->confirmed = client->resyncing ? status->confirmed : client->compared;
     }
 }
 
@@ -118,11 +117,11 @@ static tsp_result simulate_to(tsp_session *session, uint64_t end, tsp_error *err
         fill_table(session, car, car == status->car ? &client->merged : &session->seats[car].inputs,
                    end);
     }
-    client->informed = false;
-    if (client->dirty != NO_TICK) {
-        status->rollbacks += client->dirty < status->ticks;
-        TRY(restore(session, client->dirty, error));
-        client->dirty = NO_TICK;
+    client->inputs_changed = false;
+    if (client->rollback_tick != NO_TICK) {
+        status->rollbacks += client->rollback_tick < status->ticks;
+        TRY(restore(session, client->rollback_tick, error));
+        client->rollback_tick = NO_TICK;
     }
     while (status->ticks < end) {
         TRY(tspi_run_tick(session, error));
@@ -158,7 +157,7 @@ tsp_result tspi_close_tick(tsp_session *session, uint32_t hash, tsp_error *error
         tspi_close_steps(inputs, open_step(session) + session->steps);
     }
     state_at(client, ++session->closed)->server_hash = hash;
-    client->informed = true;
+    client->inputs_changed = true;
     return TSP_OK;
 }
 
@@ -170,25 +169,25 @@ tsp_result tspi_take_state(tsp_session *session, byte_reader *record, tsp_error 
     }
     TRY(tspi_resize_state(session, saved, bytes_left(record), error));
     take_bytes(record, saved->bytes, saved->size);
-    client->dirty = client->compared = session->status.confirmed = session->closed;
+    client->rollback_tick = client->compared = session->status.confirmed = session->closed;
     if (!client->live) {
         session->status.ticks = session->closed;
         client->present = -INFINITY;
     }
-    client->live = client->informed = true;
-    client->mending = false;
+    client->live = client->inputs_changed = true;
+    client->resyncing = false;
     return TSP_OK;
 }
 
 /* A player's clock runs so far ahead of the server's that inputs arrive in time. A spectator's runs
  * so far behind that there is seldom anything to correct. */
 static double wanted_present(const tsp_session *session) {
-    const channel *line = &session->client->line;
+    const channel *stream = &session->client->stream;
     if (session->status.car < 0) {
-        return session->now - skew_from(&line->here, 0U - session->origin);
+        return session->now - skew_from(&stream->here, 0U - session->origin);
     }
-    return session->now + skew_from(&line->there, session->origin) + INPUT_MARGIN +
-           MARGIN_DEVIATIONS * line->there.deviation;
+    return session->now + skew_from(&stream->there, session->origin) + INPUT_MARGIN +
+           MARGIN_DEVIATIONS * stream->there.deviation;
 }
 
 static void move_present(tsp_session *session, double seconds) {
@@ -208,7 +207,7 @@ tsp_result tspi_predict(tsp_session *session, double seconds, tsp_error *error) 
     tsp_session_status *status = &session->status;
     double tick = status->tick_seconds;
     if (client->ended) {
-        client->dirty = least(client->dirty, session->closed);
+        client->rollback_tick = least(client->rollback_tick, session->closed);
         status->alpha = 1;
         return simulate_to(session, session->closed, error);
     }
@@ -229,7 +228,8 @@ tsp_result tspi_predict(tsp_session *session, double seconds, tsp_error *error) 
     }
     status->alpha = (float)dclamp(client->present / tick - (double)end + 1, 0, 1);
     /* With no picture to correct, one rollback a tick is enough. */
-    bool urgent = client->informed && (tsp_world_settings(session->def.world)->scene || end == 0);
+    bool urgent =
+        client->inputs_changed && (tsp_world_settings(session->def.world)->scene || end == 0);
     return urgent || end > status->ticks || !client->has_run ? simulate_to(session, end, error)
                                                              : TSP_OK;
 }

@@ -4,13 +4,13 @@
 #include "base/memory.h"
 #include "base/scalar.h"
 #include "base/utf8.h"
+#include "race/ground_bytes.h"
 
 #define PEDAL_STEPS 255.0F
 #define STEER_STEPS 127.0F
 
 /* A point without its padding. */
 #define POINT_BYTES (offsetof(tsp_track_point, banking) + sizeof(float))
-#define TRIANGLE_BYTES (3 * sizeof(uint32_t))
 
 _Static_assert(sizeof(packed_input) == 16, "it has no padding");
 
@@ -121,22 +121,19 @@ void tspi_put_track(byte_writer *writer, const tsp_track *track) {
     for (size_t i = 0; i < def->point_count; i++) {
         put_bytes(writer, &def->points[i], POINT_BYTES);
     }
-    put_bytes(writer, ground->surfaces, head.surfaces * sizeof(tsp_surface));
-    put_bytes(writer, ground->mesh.vertices, head.vertices * sizeof(tsp_vec3));
-    put_bytes(writer, ground->mesh.indices, head.triangles * TRIANGLE_BYTES);
-    put_bytes(writer, ground->surface_of, head.triangles);
+    put_ground(writer, ground);
 }
 
 tsp_result tspi_take_track(byte_reader *reader, const tsp_host *host, tsp_track **track,
                            tsp_error *error) {
-    track_header head;
+    track_header head = {0};
     const uint8_t *from = take_bytes(reader, &head, sizeof head)
                               ? take_items(reader, head.points, POINT_BYTES)
                               : NULL;
     size_t ground_size = bytes_left(reader);
-    if (!from || ground_size != (uint64_t)head.surfaces * sizeof(tsp_surface) +
-                                    (uint64_t)head.vertices * sizeof(tsp_vec3) +
-                                    (uint64_t)head.triangles * (TRIANGLE_BYTES + 1)) {
+    tsp_track_ground ground = {
+        {NULL, head.vertices, NULL, head.triangles}, NULL, head.surfaces, NULL};
+    if (!from || ground_size != ground_bytes(&ground)) {
         return FAIL_PROTOCOL(error, "track");
     }
     /* The arrays are copied so that they are aligned. */
@@ -156,13 +153,8 @@ tsp_result tspi_take_track(byte_reader *reader, const tsp_host *host, tsp_track 
     def.laid = true;
     memcpy(def.surfaces, head.parts, sizeof head.parts);
     if (head.triangles > 0) {
-        const tsp_surface *surfaces = memcpy(points + head.points, reader->next, ground_size);
-        const tsp_vec3 *vertices = (const tsp_vec3 *)(surfaces + head.surfaces);
-        const uint32_t *indices = (const uint32_t *)(vertices + head.vertices);
-        def.ground = (tsp_track_ground){{vertices, head.vertices, indices, head.triangles},
-                                        surfaces,
-                                        head.surfaces,
-                                        (const uint8_t *)(indices + 3 * (size_t)head.triangles)};
+        find_ground_arrays(&ground, memcpy(points + head.points, reader->next, ground_size));
+        def.ground = ground;
     }
     tsp_result result = tsp_track_create(&def, track, error);
     tsp_release(host, points);

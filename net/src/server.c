@@ -38,7 +38,7 @@ tsp_result tspi_open_server(tsp_session *session, tsp_error *error) {
 static void broadcast(tsp_session *session, const byte_writer *record) {
     FOR_PEERS(peer, session) {
         if (peer->stage == PEER_LIVE) {
-            tspi_send_record(&peer->line, record);
+            tspi_send_record(&peer->stream, record);
         }
     }
 }
@@ -57,9 +57,9 @@ static void decide_input(tsp_session *session, int car, input_change change,
     FOR_PEERS(peer, session) {
         if (peer->stage == PEER_LIVE && added) {
             record.to[0] = (uint8_t)((peer == sender ? RECORD_OWN_CHANGE : RECORD_CHANGE) + car);
-            tspi_send_record(&peer->line, &record);
+            tspi_send_record(&peer->stream, &record);
         }
-        peer->line.out_of_memory |= !added && peer == sender;
+        peer->stream.out_of_memory |= !added && peer == sender;
     }
 }
 
@@ -85,7 +85,7 @@ static void set_away(tsp_session *session, remote_client *peer, bool away) {
 
 void tspi_drop_peer(tsp_session *session, remote_client *peer) {
     set_away(session, peer, true);
-    tspi_close_channel(&peer->line);
+    tspi_close_channel(&peer->stream);
     *peer = (remote_client){0};
 }
 
@@ -93,22 +93,20 @@ void tspi_server_receive(tsp_session *session, int number, const uint8_t *packet
     remote_client *peer = &session->server->peers[number];
     uint8_t epoch;
     tspi_packet_epoch(packet, size, &epoch);
-    int8_t newer = (int8_t)(epoch - peer->line.epoch);
-    /* Joining anew costs the server a track and a snapshot, so it is no way round their interval.
-     */
+    int8_t newer = (int8_t)(epoch - peer->stream.epoch);
+    /* Rejoining costs the server a track and a snapshot, so it is rate-limited as those are. */
     if (peer->stage == PEER_ABSENT ||
         (newer > 0 && (peer->stage == PEER_UNKNOWN || session->now > peer->snapshot_due))) {
         tspi_drop_peer(session, peer);
-        tspi_open_channel(&peer->line, &session->host, true, epoch);
+        tspi_open_channel(&peer->stream, &session->host, true, epoch);
         peer->stage = PEER_UNKNOWN;
         peer->car = -1;
     }
     session->status.dropped +=
-        epoch != peer->line.epoch || !tspi_channel_receive(&peer->line, packet, size);
+        epoch != peer->stream.epoch || !tspi_channel_receive(&peer->stream, packet, size);
 }
 
-/* A player has one input for each step at most, so nobody can flood the others through the server.
- */
+/* A player gets one input a step at most, so nobody can flood the others through the server. */
 static bool read_input(tsp_session *session, remote_client *peer, byte_reader *record) {
     uint64_t stamp;
     if (peer->stage != PEER_LIVE || peer->car < 0 || !take_varint(record, MAX_STEP, &stamp) ||
@@ -117,11 +115,10 @@ static bool read_input(tsp_session *session, remote_client *peer, byte_reader *r
     }
     /* An input that is very late, and is followed by another, would change nothing. */
     bool stale = stamp + window_steps(session) < open_step(session) &&
-                 peer->line.incoming.head < peer->line.incoming.size;
+                 peer->stream.incoming.head < peer->stream.incoming.size;
     bool early = stamp > open_step(session) + window_steps(session);
     if (stale || early) {
-        BEGIN_RECORD(answer, RECORD_REJECTED);
-        tspi_send_record(&peer->line, &answer);
+        send_kind(&peer->stream, RECORD_REJECTED);
         session->status.dropped++;
         return true;
     }
@@ -150,22 +147,22 @@ static bool read_record(tsp_session *session, remote_client *peer, byte_reader *
 }
 
 static void serve_peer(tsp_session *session, remote_client *peer, double seconds) {
-    channel *line = &peer->line;
-    tspi_channel_advance(line, session->now, seconds);
+    channel *stream = &peer->stream;
+    tspi_channel_advance(stream, session->now, seconds);
     byte_reader record;
     record_status status;
     do {
-        status = tspi_take_record(line, SMALL_RECORD, &record);
+        status = tspi_take_record(stream, SMALL_RECORD, &record);
     } while (status == RECORD_TAKEN && read_record(session, peer, &record));
     session->status.dropped += status != RECORD_AWAITED;
     bool behind =
-        peer->stage == PEER_LIVE && backlog(line) > MAX_BACKLOG + session->server->saved.size;
-    if (status != RECORD_AWAITED || line->out_of_memory || behind ||
-        dmax(line->silence, line->stuck) > session->def.timeout / 2) {
+        peer->stage == PEER_LIVE && backlog(stream) > MAX_BACKLOG + session->server->saved.size;
+    if (status != RECORD_AWAITED || stream->out_of_memory || behind ||
+        dmax(stream->silence, stream->stuck) > session->def.timeout / 2) {
         tspi_drop_peer(session, peer);
         return;
     }
-    set_away(session, peer, line->silence > AWAY_SECONDS);
+    set_away(session, peer, stream->silence > AWAY_SECONDS);
     if (peer->stage == PEER_WAITING) {
         tspi_admit(session, peer);
     }
@@ -175,7 +172,7 @@ static tsp_result send_snapshots(tsp_session *session, tsp_error *error) {
     FOR_PEERS(peer, session) {
         bool due = peer->stage == PEER_WELCOMED ||
                    (peer->stage == PEER_LIVE && session->now >= peer->snapshot_due);
-        if (peer->wants_snapshot && due && backlog(&peer->line) < SNAPSHOT_BACKLOG) {
+        if (peer->wants_snapshot && due && backlog(&peer->stream) < SNAPSHOT_BACKLOG) {
             TRY(tspi_send_snapshot(session, peer, error));
         }
     }
@@ -187,8 +184,8 @@ static void send_pings(tsp_session *session) {
     BEGIN_RECORD(record, RECORD_PINGS);
     for (int car = 0; car < tsp_race_car_count(session->def.race); car++) {
         seat *place = &session->seats[car];
-        const channel *line = &session->server->peers[place->peer].line;
-        place->player.ping = place->player.present ? (float)tspi_round_trip(line) : 0;
+        const channel *stream = &session->server->peers[place->peer].stream;
+        place->player.ping = place->player.present ? (float)tspi_round_trip(stream) : 0;
         put_byte(&record, (unsigned)at_most(place->player.ping / PING_UNIT + 0.5F, UINT8_MAX));
     }
     broadcast(session, &record);
@@ -226,14 +223,13 @@ static tsp_result close_peers(tsp_session *session, tsp_error *error) {
     bool all_know = true;
     FOR_PEERS(peer, session) {
         if (peer->stage == PEER_LIVE) {
-            BEGIN_RECORD(record, RECORD_END);
             TRY(tspi_send_snapshot(session, peer, error));
-            tspi_send_record(&peer->line, &record);
+            send_kind(&peer->stream, RECORD_END);
             peer->stage = PEER_CLOSING;
         } else if (peer->stage == PEER_WELCOMED) {
             tspi_refuse(peer, "the race has ended");
         }
-        all_know &= peer->stage != PEER_CLOSING || backlog(&peer->line) == 0;
+        all_know &= peer->stage != PEER_CLOSING || backlog(&peer->stream) == 0;
     }
     session->status.state = all_know ? TSP_SESSION_OVER : session->status.state;
     return TSP_OK;

@@ -99,11 +99,11 @@ void tsp_session_destroy(tsp_session *session) {
     }
     if (session->server) {
         for (int i = 0; i < TSP_MAX_PEERS; i++) {
-            tspi_close_channel(&session->server->peers[i].line);
+            tspi_close_channel(&session->server->peers[i].stream);
         }
         tsp_release(&host, session->server->saved.bytes);
     } else if (session->client) {
-        tspi_close_channel(&session->client->line);
+        tspi_close_channel(&session->client->stream);
         tspi_release_history(session);
         tsp_release(&host, session->client->pending.changes);
         tsp_release(&host, session->client->merged.changes);
@@ -125,8 +125,8 @@ void tsp_session_receive(tsp_session *session, int peer, const void *packet, siz
         session->status.dropped++;
     } else if (session->server) {
         tspi_server_receive(session, peer, packet, size);
-    } else if (epoch == session->client->line.epoch && session->status.state < TSP_SESSION_LOST) {
-        session->status.dropped += !tspi_channel_receive(&session->client->line, packet, size);
+    } else if (epoch == session->client->stream.epoch && session->status.state < TSP_SESSION_LOST) {
+        session->status.dropped += !tspi_channel_receive(&session->client->stream, packet, size);
     }
 }
 
@@ -139,16 +139,16 @@ tsp_result tsp_session_advance(tsp_session *session, double seconds, tsp_error *
 size_t tsp_session_take_packet(tsp_session *session, int *peer, void *packet) {
     server_state *server = session->server;
     if (!server) {
-        channel *line = &session->client->line;
+        channel *stream = &session->client->stream;
         *peer = 0;
         /* A client that has finished only answers, so that the server can finish too. */
-        bool speaks = session->status.state < TSP_SESSION_OVER || line->owes_answer;
-        return speaks ? tspi_channel_take_packet(line, session->now, packet) : 0;
+        bool speaks = session->status.state < TSP_SESSION_OVER || stream->owes_answer;
+        return speaks ? tspi_channel_take_packet(stream, session->now, packet) : 0;
     }
     for (; server->next_peer < TSP_MAX_PEERS; server->next_peer++) {
         remote_client *next = &server->peers[server->next_peer];
         size_t size = next->stage > PEER_UNKNOWN
-                          ? tspi_channel_take_packet(&next->line, session->now, packet)
+                          ? tspi_channel_take_packet(&next->stream, session->now, packet)
                           : 0;
         if (size > 0) {
             *peer = server->next_peer;

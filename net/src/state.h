@@ -42,7 +42,7 @@ typedef enum peer_stage {
 
 /* A client, as its server knows it. */
 typedef struct remote_client {
-    channel line;
+    channel stream;
     peer_stage stage;
     char name[TSP_MAX_PLAYER_NAME];
     uint8_t flags; /* of its hello */
@@ -63,23 +63,23 @@ typedef struct server_state {
 } server_state;
 
 typedef struct client_state {
-    channel line;
+    channel stream;
     tsp_error failure; /* if it is refused or lost */
     tsp_track *track;  /* if it was sent one */
     bool welcomed;
     bool live;    /* it has had a snapshot since */
     bool has_run; /* it has ever restored one */
     bool started, ended;
-    bool mending;           /* it has asked for a snapshot, and compares no hashes meanwhile */
+    bool resyncing;         /* it has asked for a snapshot, and compares no hashes meanwhile */
     double earlier_silence; /* s, before this attempt to join */
     double present;         /* s from the start of tick 0 */
 
     saved_state *history; /* a ring, by tick */
     size_t history_size;
-    uint64_t compared; /* the last tick whose hash was compared with the server's */
-    int cars;          /* how many have had inputs */
-    uint64_t dirty;    /* the first tick that must be simulated again, or NO_TICK */
-    bool informed;     /* inputs have changed since the table was filled */
+    uint64_t compared;      /* the last tick whose hash was compared with the server's */
+    int cars;               /* how many have had inputs */
+    uint64_t rollback_tick; /* the first tick that must be simulated again, or NO_TICK */
+    bool inputs_changed;    /* inputs have changed since the table was filled */
 
     packed_input wanted;  /* by the player now */
     packed_input pressed; /* the buttons and flags that were set since the last input was sent */

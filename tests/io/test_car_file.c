@@ -107,6 +107,7 @@ TEST(a_mistake_is_refused_with_its_line_its_cause_and_the_cure) {
         {"[assist]\nabs = maybe\n", "it must be on or off"},
         {"[tyre]\nfile = gone.tir\n", "van.ini:2: tyre.file: "},
         {"[hover]\nheight = 1\n[car]\nformat = 3\n", "van.ini:4: car.format is 3"},
+        {"[car]\nbase =\n", "van.ini:2: car.base is empty"},
         {"; nothing\n", "van.ini: the file has no keys"},
     };
     assert_ok(load("sports", NULL));
@@ -140,6 +141,20 @@ TEST(an_override_that_has_no_effect_emits_a_warning) {
     def.override_count = COUNT_OF(overrides);
     assert_ok(tsp_car_load("van", &def, &car, NULL));
     assert_int_equal(log.warnings, 2);
+}
+
+TEST(keys_that_have_no_effect_emit_one_warning_but_a_saved_file_emits_none) {
+    host_log log = {0};
+    tsp_car_def def = tsp_default_car_def();
+    def.host = logging_host(&log);
+    scratch_file("a.tir", TYRE);
+    const char *text = "[tyre]\nfile = a.tir\nmu = 1\n[axle5]\ndrive = 1\n";
+    assert_ok(tsp_car_load(scratch_file("a.ini", text), &def, &car, NULL));
+    assert_contains(log.warning,
+                    "a.ini:3: tyre.mu has no effect on this car (such keys in the file: 2)");
+    round_trip();
+    assert_ok(tsp_car_load(scratch_path("saved.ini"), &def, &car, NULL));
+    assert_int_equal(log.warnings, 1);
 }
 
 TEST(a_tyre_file_is_found_beside_the_car_file_and_can_be_tuned) {
@@ -201,6 +216,20 @@ static tsp_field field_named(const char *section, const char *key) {
     }
     fail_msg("%s.%s is gone", section, key);
     return field;
+}
+
+TEST(a_value_that_is_refused_leaves_its_field_as_it_was) {
+    static const char *const cases[][3] = {{"engine", "kind", "steam"},
+                                           {"chassis", "axle_count", "3.5"},
+                                           {"chassis", "inertia", "1, 2"},
+                                           {"gearbox", "ratios", "3, 2, one"}};
+    assert_ok(load("van", NULL));
+    tsp_vehicle_def before = car.vehicle;
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        tsp_field field = field_named(cases[i][0], cases[i][1]);
+        assert_result(tsp_field_parse(&field, cases[i][2], &car.vehicle, NULL), TSP_BAD_FORMAT);
+        assert_same_vehicle(&before, &car.vehicle);
+    }
 }
 
 static void assert_numbers_are(const float *numbers, int count, char *text) {
@@ -276,6 +305,8 @@ RUN_TESTS(cmocka_unit_test(a_saved_car_is_read_without_a_model_reader),
           cmocka_unit_test(a_mistake_is_refused_with_its_line_its_cause_and_the_cure),
           cmocka_unit_test(keys_lie_over_the_base_and_overrides_over_the_keys),
           cmocka_unit_test(an_override_that_has_no_effect_emits_a_warning),
+          cmocka_unit_test(keys_that_have_no_effect_emit_one_warning_but_a_saved_file_emits_none),
+          cmocka_unit_test(a_value_that_is_refused_leaves_its_field_as_it_was),
           cmocka_unit_test(a_tyre_file_is_found_beside_the_car_file_and_can_be_tuned),
           cmocka_unit_test(a_model_gives_a_car_whose_file_needs_no_guessing),
           cmocka_unit_test(a_car_file_of_format_1_opens_whole),

@@ -39,7 +39,7 @@ TEST(comments_tables_long_lines_and_other_units_are_taken) {
     assert_ok(load_text(text_of("$%0400d\r\n! : COMMENT = x\r\n[units]\r\nLENGTH='mm'\r\n"
                                 "Force = 'kN'\r\nANGLE = 'radians'\r\n[SHAPE]\r\n{radial width}\r\n"
                                 " 1.0 0.0\r\n[DIMENSION]\r\n  unloaded_radius = 300$%0400d\r\n"
-                                "FNOMIN = 4,5e+000 ! nominal\r\n",
+                                "WIDTH =\r\nFITTYP =\r\nFNOMIN = 4,5e+000 ! nominal\r\n",
                                 0, 0)));
     assert_near(tyre.radius, 0.3, 1e-6);
     assert_near(tyre.formula.fnomin, 4500, 0);

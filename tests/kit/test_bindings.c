@@ -174,8 +174,8 @@ TEST(any_bindings_are_read_back_as_they_were_saved) {
             tsp_source b = read[i / per_player].sources[action][i % TSP_MAX_SOURCES];
             assert_true(a.kind == b.kind && a.code == b.code && a.joystick == b.joystick &&
                         a.progressive == b.progressive);
-            assert_near(b.rest, a.rest, 1e-4);
-            assert_near(b.full, a.full, 1e-4);
+            assert_near(b.rest, a.rest, 0);
+            assert_near(b.full, a.full, 0);
         }
     }
 }
@@ -183,11 +183,13 @@ TEST(any_bindings_are_read_back_as_they_were_saved) {
 TEST(a_file_typed_by_hand_is_read_and_a_wrong_one_names_its_line_and_changes_nothing) {
     static tsp_bindings all[TSP_MAX_PLAYERS];
     assert_ok(tsp_bindings_load(
-        scratch_file("typed.ini", "\xef\xbb\xbf; mine\r\n[Player2]\r\n\r\n  FORWARD=up ,JOYSTICK4  "
-                                  "axis2 1 -1 ; pedal\r\n"),
+        scratch_file("typed.ini",
+                     "\xef\xbb\xbf; mine\r\n[Player 2]\r\n\r\n  FORWARD=up ,JOYSTICK4  "
+                     "axis2 1 -1 ; pedal\r\nLook left = Left Shift"),
         all, NULL));
     assert_int_equal(all[1].sources[TSP_ACTION_FORWARD][0].code, TSP_KEY_UP);
     assert_near(all[1].sources[TSP_ACTION_FORWARD][1].full, -1, 0);
+    assert_int_equal(all[1].sources[TSP_ACTION_LOOK_LEFT][0].code, TSP_KEY_LEFT_SHIFT);
     static const char *const wrong[][2] = {
         {"forwards = W", "wrong.ini:3: forwards is not an action; did you mean forward?"},
         {"left = Wheel", "wrong.ini:3: \"Wheel\" is not a key"},

@@ -144,9 +144,19 @@ TEST(a_noisy_recording_of_several_laps_becomes_one_lap_that_can_be_raced) {
     tsp_track_destroy(real);
 }
 
+TEST(telemetry_is_known_by_its_wheel_speed_also_with_a_unit) {
+    const char *text = "x,y,z,w0_omega (rad/s)\n0,1,0,9\n0,1,50,9\n0,1,100,9\n";
+    tsp_track *track;
+    assert_ok(tsp_track_load(scratch_file("drive.csv", text), NULL, &track, &error));
+    assert_near(track->length, 100, 0.01);
+    tsp_track_destroy(track);
+}
+
 TEST(bad_files_name_the_place_and_the_cause) {
     const char *const cases[][2] = {
         {"{\"type\":\"Feature\",\n\"geometry\":{", "bad:2: is not valid JSON"},
+        {"// Monaco\n{\"type\":\"Feature\"}", "bad:1: is not valid JSON"},
+        {"```json\n{\"type\":\"Feature\"}\n```", "bad:1: is not valid JSON"},
         {"{\"laps\": 3}", "bad: is JSON, but not GeoJSON"},
         {feature("Line", "[9,45],[9,45.01]"), "bad: a geometry has the type \"Line\""},
         {feature("Point", "9,45"), "bad: has no line"},
@@ -213,6 +223,7 @@ RUN_TESTS(cmocka_unit_test(every_shape_of_file_gives_the_same_circle),
           cmocka_unit_test(a_block_of_streets_keeps_its_straight_sides),
           cmocka_unit_test(a_long_stage_has_its_geodesic_length),
           cmocka_unit_test(a_noisy_recording_of_several_laps_becomes_one_lap_that_can_be_raced),
+          cmocka_unit_test(telemetry_is_known_by_its_wheel_speed_also_with_a_unit),
           cmocka_unit_test(bad_files_name_the_place_and_the_cause),
           cmocka_unit_test(running_out_of_memory_leaks_nothing),
           cmocka_unit_test(the_programs_take_such_a_track_by_its_contents),

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "base/report.h"
 #include "base/system.h"
+#include "text/words.h"
 
 #include <stdint.h>
 #include <stdio.h>
@@ -126,9 +127,10 @@ static const char *end_of_line(const char *line) {
     return line + strcspn(line, "\r\n");
 }
 
-static const char *skip_comments(const char *text) {
+/* Skips the lines that start with one of `marks`. */
+static const char *skip_comments(const char *text, const char *marks) {
     text += strspn(text, SPACES);
-    while (*text && strchr("#;$!", *text)) {
+    while (*text && strchr(marks, *text)) {
         text = end_of_line(text);
         text += strspn(text, SPACES);
     }
@@ -145,8 +147,8 @@ static size_t count_in_line(const char *line, char wanted) {
 
 /* Formats without a signature are told by their first two lines that are not comments. */
 static tsp_file_format identify_lines(const char *text) {
-    const char *first = skip_comments(text);
-    const char *second = skip_comments(end_of_line(first));
+    const char *first = skip_comments(text, "#;$!");
+    const char *second = skip_comments(end_of_line(first), "#;$!");
     if (*first == '[' && count_in_line(second, '=') > 0) {
         bool tyre = starts_with(first, "[mdi_header]");
         return (tsp_file_format){FORMAT_INI, tyre ? "a .tir tyre file" : "an INI file", ""};
@@ -184,12 +186,14 @@ tsp_file_format tsp_identify_bytes(const void *bytes, size_t size) {
         return (tsp_file_format){FORMAT_BINARY, "binary data, or UTF-16 text", ""};
     }
     for (char *at = head; *at; at++) {
-        *at = (char)(*at >= 'A' && *at <= 'Z' ? *at - 'A' + 'a' : *at);
+        *at = ascii_lower(*at);
     }
-    head += strspn(head, SPACES);
-    return *head == '<'    ? identify_markup(head)
-           : is_json(head) ? identify_json(head)
-                           : identify_lines(head);
+    /* JSON and XML are still recognised under a // comment or a Markdown fence, so that their own
+     * parsers get to name that line. */
+    const char *text = skip_comments(head, "/`");
+    return *text == '<'    ? identify_markup(text)
+           : is_json(text) ? identify_json(text)
+                           : identify_lines(text);
 }
 
 tsp_file_format tsp_identify_file(const char *path) {

@@ -94,6 +94,17 @@ tsp_result tsp_lines_next(tsp_lines *lines, char **line, tsp_error *error) {
     return TSP_OK;
 }
 
+size_t tsp_lines_read(tsp_lines *lines, void *bytes, size_t size) {
+    size_t buffered = lines->end - lines->start;
+    if (buffered == 0) {
+        return fread(bytes, 1, size, lines->stream);
+    }
+    size = size < buffered ? size : buffered;
+    memcpy(bytes, lines->buffer + lines->start, size);
+    lines->start += size;
+    return size;
+}
+
 void tsp_lines_close(tsp_lines *lines) {
     if (lines->stream && lines->stream != stdin) {
         fclose(lines->stream);

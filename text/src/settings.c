@@ -112,8 +112,7 @@ tsp_result tspi_read_settings(const char *path, const tsp_host *host, const sett
     file.result = tsp_lines_open(&file.lines, host, path, error);
     tsp_file_format format = file.lines.format;
     if (file.result == TSP_OK && format.kind != FORMAT_TEXT && format.kind != FORMAT_INI) {
-        file.result = tsp_refuse_format(
-            file.lines.path, format, form->has_tables ? "a .tir tyre file" : "a car file", error);
+        file.result = tsp_refuse_format(file.lines.path, format, form->name, error);
     }
     int bad_line = ini_parse_stream(next_line, &file, on_key, &file);
     if (bad_line > 0 && file.result == TSP_OK) {

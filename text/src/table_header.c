@@ -70,8 +70,7 @@ static double factor_of(const tsp_column *column, const char *unit) {
     return tsp_same_word(unit, "") || (column->unit && rank_among(column->unit, unit) != ABSENT);
 }
 
-/* Whether a word starts at that place in a name: after punctuation, or at a capital in camelCase.
- */
+/* Whether a word of a name starts there: after punctuation, or at a capital in camelCase. */
 static bool starts_word(const char *name, size_t at) {
     return at == 0 || strchr(" _-./,:", name[at - 1]) ||
            (name[at] >= 'A' && name[at] <= 'Z' && name[at - 1] >= 'a' && name[at - 1] <= 'z');
@@ -95,9 +94,9 @@ static heading without_unit(const tsp_column *column, const char *name) {
 
 /* Which of a column's names a heading is, with or without a unit at its end; or ABSENT. */
 static size_t rank_of(const tsp_table *table, size_t column, const char *name) {
-    const column_match *place = &table->matches[column];
+    const column_match *match = &table->matches[column];
     const tsp_column *wanted = &table->columns[column];
-    const char *names = place->renamed ? place->name : wanted->names;
+    const char *names = match->renamed ? match->name : wanted->names;
     size_t rank = rank_among(names, name);
     return rank == ABSENT && *unit_ending(wanted, name)
                ? rank_among(names, without_unit(wanted, name).name)
@@ -134,8 +133,8 @@ bool tspi_read_extra_header_row(tsp_table *table) {
 /* Sets each column's name: our own, or the one that `renames` gives it. */
 static tsp_result apply_renames(tsp_table *table, const char *renames, tsp_error *error) {
     for (size_t column = 0; column < table->column_count; column++) {
-        column_match *place = &table->matches[column];
-        copy_until(table->columns[column].names, "|", place->name, sizeof place->name);
+        column_match *match = &table->matches[column];
+        copy_until(table->columns[column].names, "|", match->name, sizeof match->name);
     }
     while (renames && *renames) {
         char pair[160];
@@ -151,17 +150,17 @@ static tsp_result apply_renames(tsp_table *table, const char *renames, tsp_error
                         "\"%s\" does not rename a column; give ours, then the file's, as in %s=t",
                         pair, table->matches[0].name);
         }
-        column_match *place = &table->matches[column];
+        column_match *match = &table->matches[column];
         if (tsp_same_word(theirs.name, "none")) {
-            place->waived = true;
+            match->waived = true;
             continue;
         }
-        if (place->renamed && !tsp_same_word(place->name, theirs.name)) {
+        if (match->renamed && !tsp_same_word(match->name, theirs.name)) {
             return FAIL(error, TSP_INVALID, "%s is renamed to both \"%s\" and \"%s\"; give one",
-                        ours, place->name, theirs.name);
+                        ours, match->name, theirs.name);
         }
-        memcpy(place->name, theirs.name, sizeof theirs.name);
-        place->renamed = true;
+        memcpy(match->name, theirs.name, sizeof theirs.name);
+        match->renamed = true;
     }
     return TSP_OK;
 }
@@ -298,9 +297,9 @@ static tsp_result require_columns(tsp_table *table, size_t found, tsp_error *err
     char cause[320];
     bool named = count_names(table) > 0;
     for (size_t column = 0; column < table->column_count && (found > 0 || named); column++) {
-        const column_match *place = &table->matches[column];
-        if (place->field == ABSENT && (table->columns[column].flags & COLUMN_REQUIRED)) {
-            snprintf(cause, sizeof cause, "the header has no column \"%s\"", place->name);
+        const column_match *match = &table->matches[column];
+        if (match->field == ABSENT && (table->columns[column].flags & COLUMN_REQUIRED)) {
+            snprintf(cause, sizeof cause, "the header has no column \"%s\"", match->name);
             return tsp_refuse_header(table, cause, table->columns[column].names, error);
         }
     }
@@ -324,29 +323,29 @@ static tsp_result require_columns(tsp_table *table, size_t found, tsp_error *err
 /* Reads a column's unit, and refuses a wrong unit or a repeated name. If the column is absent, it
  * warns of a likely misspelling. */
 static tsp_result check_column(tsp_table *table, size_t column, tsp_error *error) {
-    column_match *place = &table->matches[column];
-    if (place->field == ABSENT) {
-        if (*place->lookalike) {
+    column_match *match = &table->matches[column];
+    if (match->field == ABSENT) {
+        if (*match->lookalike) {
             tsp_warn(&table->lines.host, "misspelt-column",
                      "%s:%zu: the column \"%s\" is ignored; is it \"%s\"?", table->lines.path,
-                     table->line, place->lookalike, place->name);
+                     table->line, match->lookalike, match->name);
         }
         return TSP_OK;
     }
-    heading parts = table->headings[place->field];
-    memcpy(place->name, parts.name, sizeof parts.name); /* so that messages use the user's word */
+    heading parts = table->headings[match->field];
+    memcpy(match->name, parts.name, sizeof parts.name); /* so that messages use the user's word */
     const tsp_column *wanted = &table->columns[column];
     const char *stated = *parts.unit ? parts.unit : unit_ending(wanted, parts.name);
-    place->factor = place->renamed || (wanted->flags & COLUMN_TEXT) ? 1 : factor_of(wanted, stated);
-    if (place->factor == 0) {
+    match->factor = match->renamed || (wanted->flags & COLUMN_TEXT) ? 1 : factor_of(wanted, stated);
+    if (match->factor == 0) {
         char unit[32];
         copy_until(wanted->unit ? wanted->unit : "plain numbers", "|", unit, sizeof unit);
         return FAIL_ROW(error, table, "%s is given in \"%s\", which cannot be read; give it in %s",
-                        place->name, parts.unit, unit);
+                        match->name, parts.unit, unit);
     }
-    for (size_t field = place->field + 1; field < table->field_count; field++) {
+    for (size_t field = match->field + 1; field < table->field_count; field++) {
         if (tsp_same_word(table->headings[field].name, parts.name)) {
-            return FAIL_ROW(error, table, "columns %zu and %zu are both \"%s\"", place->field + 1,
+            return FAIL_ROW(error, table, "columns %zu and %zu are both \"%s\"", match->field + 1,
                             field + 1, parts.name);
         }
     }

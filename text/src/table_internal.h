@@ -54,7 +54,7 @@ struct tsp_table {
 /* Splits one line into `fields`, closing any quote that it leaves open. */
 void tspi_split_line(tsp_table *table, const char *line);
 
-/* Reads up to the header, and sets the separator and `places`. */
+/* Reads up to the header, and sets the separator and `matches`. */
 tsp_result tspi_find_header(tsp_table *table, const char *renames, tsp_error *error);
 
 /* Returns whether the last record is not data, because it repeats the header or gives the columns'

@@ -3,6 +3,7 @@
 #include <truespin/maths.h>
 
 #include "base/memory.h"
+#include "text/words.h"
 
 #include <string.h>
 
@@ -35,7 +36,7 @@ static void simplify(const char *unit, char *simple, size_t size) {
     simple[length++] = '|';
     for (; *unit && length + 2 < size; unit++) {
         if (!strchr(" \t_-./^|", *unit)) {
-            simple[length++] = (char)(*unit >= 'A' && *unit <= 'Z' ? *unit - 'A' + 'a' : *unit);
+            simple[length++] = ascii_lower(*unit);
         }
         if (length == 3 && memcmp(simple, "|in", 3) == 0) {
             length = 1;

@@ -1,25 +1,16 @@
 #include "text/words.h"
+
 #include "base/utf8.h"
 
 #include <stdint.h>
 #include <string.h>
 
-size_t tsp_character_bytes(const char *text) {
-    uint32_t code;
-    return read_character(text, &code);
-}
-
 bool tsp_is_utf8(const char *text) {
     size_t length = 1;
-    for (; *text && length; text += length) {
-        length = tsp_character_bytes(text);
+    for (uint32_t code; *text && length; text += length) {
+        length = read_character(text, &code);
     }
     return length > 0;
-}
-
-/* Unlike tolower, the same in every locale. */
-static int lower(char c) {
-    return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c;
 }
 
 static const char *skip_punctuation(const char *text) {
@@ -33,7 +24,7 @@ bool tsp_same_word(const char *a, const char *b) {
     for (;; a++, b++) {
         a = skip_punctuation(a);
         b = skip_punctuation(b);
-        if (!*a || lower(*a) != lower(*b)) {
+        if (!*a || ascii_lower(*a) != ascii_lower(*b)) {
             return !*a && !*b;
         }
     }
@@ -50,12 +41,12 @@ static size_t edit_distance(const char *a, size_t a_length, const char *b, size_
         for (size_t j = 0; j <= b_length; j++) {
             int best = (int)(i + j);
             if (i > 0 && j > 0) {
-                best = table[i - 1][j - 1] + (lower(a[i - 1]) != lower(b[j - 1]));
+                best = table[i - 1][j - 1] + (ascii_lower(a[i - 1]) != ascii_lower(b[j - 1]));
                 best = table[i - 1][j] < best ? table[i - 1][j] + 1 : best;
                 best = table[i][j - 1] < best ? table[i][j - 1] + 1 : best;
             }
-            if (i > 1 && j > 1 && lower(a[i - 1]) == lower(b[j - 2]) &&
-                lower(a[i - 2]) == lower(b[j - 1]) && table[i - 2][j - 2] < best) {
+            if (i > 1 && j > 1 && ascii_lower(a[i - 1]) == ascii_lower(b[j - 2]) &&
+                ascii_lower(a[i - 2]) == ascii_lower(b[j - 1]) && table[i - 2][j - 2] < best) {
                 best = table[i - 2][j - 2] + 1;
             }
             table[i][j] = (uint8_t)best;
@@ -105,9 +96,10 @@ void tsp_write_markup_text(FILE *stream, const char *text) {
 
 void tsp_write_plain_text(FILE *stream, const char *text) {
     while (*text) {
-        size_t length =
-            (unsigned char)*text < ' ' || *text == '\x7f' ? 0 : tsp_character_bytes(text);
-        fwrite(length ? text : "?", 1, length ? length : 1, stream);
+        uint32_t code;
+        size_t length = read_character(text, &code);
+        bool printable = length > 0 && code >= ' ' && (code < 0x7f || code >= 0xa0);
+        fwrite(printable ? text : "?", 1, printable ? length : 1, stream);
         text += length ? length : 1;
     }
 }

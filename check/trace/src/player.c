@@ -147,8 +147,7 @@ static tsp_result create_node(tsp_player *player, const pending_row *row) {
     return tsp_node_set_name(player->scene, *node, name_of(player, row->node));
 }
 
-/* Creates the row's node if it is new, after its new ancestors: reparenting is slow in a deep tree.
- */
+/* Creates the row's node if it is new. Its new ancestors come first, as reparenting is slow. */
 static tsp_result create_branch(tsp_player *player, const pending_row *row) {
     pending_row *top = &player->rows[row - player->rows];
     while (top->parent != NO_NAME && !exists(player, top->parent) &&
@@ -248,8 +247,7 @@ static tsp_result play_tick(tsp_player *player, tsp_error *error) {
     TRY(pass_on(tsp_scene_begin_tick(player->scene, seconds), error));
     for (size_t stage = 0; stage < COUNT_OF(stages); stage++) {
         for (const pending_row *row = player->rows; row < player->rows + player->row_count; row++) {
-            /* A row that removes its node takes part in the last stage only, and no other row does.
-             */
+            /* The last stage is for the rows that remove a node, and the others for the rest. */
             bool due = (row->event == TSP_TICK_REMOVE) == (stages[stage] == remove_node);
             tsp_result result = due ? stages[stage](player, row) : TSP_OK;
             if (result != TSP_OK) {

@@ -4,6 +4,7 @@
 #include "base/output.h"
 #include "base/report.h"
 #include "text/number.h"
+#include "text/words.h"
 
 #include <string.h>
 
@@ -97,13 +98,6 @@ size_t tspi_write_note(FILE *stream, const tsp_verdict *verdict, size_t first,
     return end;
 }
 
-/* Writes a name with "?" for each control code, which could drive the terminal. */
-static void write_plain_name(FILE *stream, const char *name) {
-    for (const unsigned char *at = (const unsigned char *)name; *at; at++) {
-        fputc(*at < ' ' || *at == 0x7f ? '?' : *at, stream);
-    }
-}
-
 static void write_fault_table(FILE *stream, const tsp_verdict *verdict) {
     fprintf(stream, "\n%-12s %10s %9s %7s  %s\n", "fault", "from", "size", "frames", "node");
     for (size_t i = 0; i < verdict->fault_count && i < LISTED_FAULTS; i++) {
@@ -112,7 +106,7 @@ static void write_fault_table(FILE *stream, const tsp_verdict *verdict) {
         fprintf(stream, "%-12s %10s %*s %7zu  ", tsp_fault_kind_name(fault->kind),
                 tspi_time_phrase(fault->time).text, 9 + (fault->unit == TSP_CHECK_RADIANS),
                 tspi_size_phrase(fault->size, fault->unit).text, fault->frames);
-        tspi_write_fault_nodes(stream, fault, write_plain_name);
+        tspi_write_fault_nodes(stream, fault, tsp_write_plain_text);
         fputc('\n', stream);
     }
     if (verdict->fault_count > LISTED_FAULTS) {
@@ -130,7 +124,7 @@ static void write_fault_table(FILE *stream, const tsp_verdict *verdict) {
 
 static void write_table(FILE *stream, const tsp_verdict *verdict, const char *title) {
     fprintf(stream, "%s in ", tspi_outcome_phrase(verdict).text);
-    write_plain_name(stream, title);
+    tsp_write_plain_text(stream, title);
     fprintf(stream, "\n%s\n", tspi_summary_phrase(verdict).text);
     if (verdict->fault_count) {
         write_fault_table(stream, verdict);
@@ -138,7 +132,7 @@ static void write_table(FILE *stream, const tsp_verdict *verdict, const char *ti
     fputs(verdict->note_count ? "\nNot settled\n" : "", stream);
     for (size_t i = 0; i < verdict->note_count;) {
         fprintf(stream, "  [%s] ", verdict->notes[i].kind);
-        i = tspi_write_note(stream, verdict, i, write_plain_name);
+        i = tspi_write_note(stream, verdict, i, tsp_write_plain_text);
         fputc('\n', stream);
     }
 }

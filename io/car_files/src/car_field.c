@@ -25,8 +25,9 @@ tsp_field_text tspi_list_choices(const char *const *choices) {
 
 static tsp_result read_choice(const char *name, const char *text, const char *const *choices,
                               int *choice, tsp_error *error) {
-    for (*choice = 0; choices[*choice]; ++*choice) {
-        if (tsp_same_word(text, choices[*choice])) {
+    for (int i = 0; choices[i]; i++) {
+        if (tsp_same_word(text, choices[i])) {
+            *choice = i;
             return TSP_OK;
         }
     }
@@ -98,22 +99,27 @@ tsp_result tsp_field_parse(const tsp_field *field, const char *text, tsp_vehicle
         return read_float(field, name, text, value, error);
     case TSP_FIELD_INT:
         TRY(read_float(field, name, text, list.values, error));
+        if (list.values[0] != floorf(list.values[0])) {
+            return FAIL(error, TSP_BAD_FORMAT, "%s is %s; it must be a whole number", name, text);
+        }
         *(int *)value = (int)list.values[0];
-        return list.values[0] == floorf(list.values[0])
-                   ? TSP_OK
-                   : FAIL(error, TSP_BAD_FORMAT, "%s is %s; it must be a whole number", name, text);
+        return TSP_OK;
     case TSP_FIELD_BOOL:
         return read_switch(name, text, value, error);
     case TSP_FIELD_CHOICE:
         return read_choice(name, text, field->choices, value, error);
     case TSP_FIELD_VEC3:
         TRY(read_list(field, name, text, &list, error));
+        if (list.count != 3) {
+            return FAIL(error, TSP_BAD_FORMAT, "%s has %d numbers; it must have 3", name,
+                        list.count);
+        }
         *(tsp_vec3 *)value = tsp_v3(list.values[0], list.values[1], list.values[2]);
-        return list.count == 3 ? TSP_OK
-                               : FAIL(error, TSP_BAD_FORMAT, "%s has %d numbers; it must have 3",
-                                      name, list.count);
+        return TSP_OK;
     case TSP_FIELD_LIST:
-        return read_list(field, name, text, value, error);
+        TRY(read_list(field, name, text, &list, error));
+        *(tsp_list *)value = list;
+        return TSP_OK;
     case TSP_FIELD_TEXT:
         break;
     }

@@ -67,6 +67,11 @@ static const entry *find_entry(const loading *load, const char *name) {
     return NULL;
 }
 
+/* Whether the keys lay the vehicle out themselves, as those of a saved car do. */
+static bool places_own_axles(const loading *load) {
+    return find_entry(load, "axle0.position") != NULL;
+}
+
 /* What a message calls the place that an entry came from. */
 static const char *place_of(const loading *load, const entry *at) {
     bool piped = strcmp(load->source, "-") == 0;
@@ -122,20 +127,18 @@ static tsp_result take_overrides(loading *load, tsp_error *error) {
 
 static tsp_result refuse_source(const char *source, tsp_error *error) {
     tsp_hint hint = {.wrong = source};
-    char names[256] = "";
+    tsp_word_list names = {0};
     for (size_t i = 0; tsp_builtin_vehicle_name(i); i++) {
-        size_t length = strlen(names);
-        snprintf(names + length, sizeof names - length, "%s%s", i ? ", " : "",
-                 tsp_builtin_vehicle_name(i));
+        tsp_word_list_add(&names, tsp_builtin_vehicle_name(i));
         tsp_hint_offer(&hint, tsp_builtin_vehicle_name(i));
     }
     return FAIL(error, TSP_NOT_FOUND, "%s: is neither a file nor a built-in car (%s)%s", source,
-                names, hint.text);
+                names.text, hint.text);
 }
 
 /* Lists the source's entries, and then the overrides. */
 static tsp_result gather_entries(loading *load, tsp_error *error) {
-    static const settings_form form = {";#", false, take_line};
+    static const settings_form form = {"a car file", ";#", false, take_line};
     const char *source = load->source;
     if (tsp_builtin_vehicle(source, &load->car.vehicle, NULL) != TSP_OK) {
         if (strcmp(source, "-") != 0 && !path_exists(source)) {
@@ -258,7 +261,8 @@ static tsp_result read_own_key(loading *load, int key, const entry *at, tsp_erro
         load->format = (int)number;
         return TSP_OK;
     case BASE:
-        return tsp_builtin_vehicle(at->value, &car->vehicle, error);
+        return *at->value ? tsp_builtin_vehicle(at->value, &car->vehicle, error)
+                          : FAIL(error, TSP_BAD_FORMAT, "car.base is empty; name a built-in car");
     case MODEL_FILE:
         return load->def.model ? TSP_OK : read_model_path(load, at, car->model, error);
     case MODEL_WHEEL_FILE:
@@ -293,8 +297,7 @@ static tsp_result derive_from_models(loading *load, const tsp_model *body, const
     tsp_result result = TSP_OK;
     /* With a base of its own, the vehicle is only drawn by the model. */
     if (!find_entry(load, OWN_KEYS[BASE])) {
-        bool placed =
-            (found->wheel_problem || found->axles_in_doubt) && find_entry(load, "axle0.position");
+        bool placed = (found->wheel_problem || found->axles_in_doubt) && places_own_axles(load);
         result = placed ? tsp_car_model_derive_from_body(found, &car->vehicle, error)
                         : tsp_car_model_derive(found, &car->vehicle, error);
     }
@@ -310,7 +313,7 @@ static tsp_result read_models(loading *load, tsp_error *error) {
         return TSP_OK;
     }
     if (!load->def.model && !reader) {
-        bool complete = find_entry(load, OWN_KEYS[BASE]) || find_entry(load, "axle0.position");
+        bool complete = find_entry(load, OWN_KEYS[BASE]) || places_own_axles(load);
         return complete ? TSP_OK
                         : FAIL(error, TSP_INVALID,
                                "%s: takes its wheels from a model, but there is no model reader; "
@@ -383,8 +386,10 @@ static bool file_sets(const void *user, const char *section, const char *key) {
     return false;
 }
 
-/* Whether this vehicle uses an entry's field. A Magic Formula tyre ignores the simple tyre's. */
-static bool has_effect(const tsp_vehicle_def *vehicle, const entry *at) {
+/* Whether the vehicle uses an entry's field. A Magic Formula tyre ignores the simple tyre's keys,
+ * but a whole car's file keeps them, for when its tyre file is taken out. */
+static bool has_effect(const loading *load, const entry *at) {
+    const tsp_vehicle_def *vehicle = &load->car.vehicle;
     size_t tyre = tspi_tyre_offset(&at->field);
     size_t inside = at->field.offset - tyre;
     bool of_simple_tyre = (inside >= offsetof(tsp_tyre_def, mu) &&
@@ -394,11 +399,35 @@ static bool has_effect(const tsp_vehicle_def *vehicle, const entry *at) {
     tsp_tyre_model model = ((const tsp_tyre_def *)((const char *)vehicle + tyre))->model;
     tsp_field field;
     return tsp_vehicle_field(vehicle, at->index, &field) && field.used &&
-           (!of_simple_tyre || model == TSP_TYRE_SIMPLE);
+           (!of_simple_tyre || model == TSP_TYRE_SIMPLE || (at->line && places_own_axles(load)));
 }
 
-/* Checks the vehicle, names the line of any bad value, and warns of overrides that do nothing. */
-static tsp_result check_car(const loading *load, tsp_error *error) {
+/* Warns of each override that has no effect, and once of all such keys in the file: taking off a
+ * trailer leaves hundreds. */
+static void warn_of_unused_keys(const loading *load) {
+    const entry *first = NULL;
+    size_t count = 0;
+    for (size_t i = 0; i < load->count; i++) {
+        const entry *at = &load->entries[i];
+        if (!at->field.key || has_effect(load, at)) {
+            continue;
+        }
+        if (!at->line) {
+            tsp_warn(&load->def.host, "unused-key", "%s has no effect on this car", at->name.text);
+        } else if (count++ == 0) {
+            first = at;
+        }
+    }
+    if (first) {
+        tsp_warn(&load->def.host, "unused-key",
+                 "%s:%zu: %s has no effect on this car (such keys in the file: %zu)",
+                 place_of(load, first), first->line, first->name.text, count);
+    }
+}
+
+/* Applies the overrides, checks the vehicle, and names the line of any bad value. */
+static tsp_result finish_car(loading *load, tsp_error *error) {
+    TRY(read_layer(load, true, error));
     tsp_error why;
     tsp_result result = tsp_vehicle_def_check(&load->car.vehicle, &why);
     if (result != TSP_OK) {
@@ -407,12 +436,7 @@ static tsp_result check_car(const loading *load, tsp_error *error) {
         return blame(load, find_entry(load, name.text), FAIL(error, result, "%s", why.message),
                      error);
     }
-    for (size_t i = 0; i < load->count; i++) {
-        const entry *at = &load->entries[i];
-        if (!at->line && at->field.key && !has_effect(&load->car.vehicle, at)) {
-            tsp_warn(&load->def.host, "unused-key", "%s has no effect on this car", at->name.text);
-        }
-    }
+    warn_of_unused_keys(load);
     return TSP_OK;
 }
 
@@ -444,8 +468,7 @@ static tsp_result build_car(loading *load, tsp_error *error) {
     if (load->format == 1 && load->count > 0 && load->entries[0].line) {
         tspi_migrate_format_1(&load->car.vehicle, file_sets, load);
     }
-    TRY(read_layer(load, true, error));
-    return check_car(load, error);
+    return finish_car(load, error);
 }
 
 tsp_result tsp_car_read(const char *source, const tsp_car_def *def, const tsp_model_reader *reader,
@@ -483,8 +506,7 @@ static tsp_result apply_overrides(loading *load, tsp_error *error) {
                         load->entries[i].name.text);
         }
     }
-    TRY(read_layer(load, true, error));
-    return check_car(load, error);
+    return finish_car(load, error);
 }
 
 tsp_result tsp_vehicle_def_override(tsp_vehicle_def *vehicle, const tsp_car_def *def,

@@ -123,6 +123,10 @@ static tsp_result take_setting(void *user, const setting *entry, tsp_error *erro
     if (tsp_same_word(entry->section, "units")) {
         return take_unit(file, entry, error);
     }
+    /* Fitting programs leave blank the values that they have not fitted or measured. */
+    if (!*entry->value) {
+        return TSP_OK;
+    }
     if (tsp_same_word(entry->key, "tyreside")) {
         file->right_side = tsp_same_word(entry->value, "right");
     }
@@ -134,8 +138,7 @@ static tsp_result take_setting(void *user, const setting *entry, tsp_error *erro
     }
     TRY(check_model(entry, error));
     tsp_field field;
-    /* Fitting programs leave the values blank of what they have not fitted. */
-    if (!*entry->value || !find_coefficient(entry->key, &field)) {
+    if (!find_coefficient(entry->key, &field)) {
         return TSP_OK;
     }
     float *value = (float *)((char *)&file->tyre.formula + field.offset);
@@ -227,7 +230,7 @@ static void mirror(tsp_magic_formula *formula) {
 
 tsp_result tsp_tyre_file_load(const char *path, const tsp_host *host, tsp_tyre_file *tyre,
                               tsp_error *error) {
-    static const settings_form form = {"$!#;", true, take_setting};
+    static const settings_form form = {"a .tir tyre file", "$!#;", true, take_setting};
     static const char *const needed[] = {"FNOMIN", "PCX1", "PDX1", "PKX1",
                                          "PCY1",   "PDY1", "PKY1", "PKY2"};
     tsp_host chosen = host ? *host : tsp_default_host();

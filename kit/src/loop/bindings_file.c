@@ -65,7 +65,7 @@ void tsp_source_format(tsp_source source, char *text, size_t size) {
         snprintf(text, size, "joystick%d button%d", source.joystick, source.code);
     } else if (source.kind == TSP_SOURCE_AXIS) {
         snprintf(text, size, "joystick%d axis%d %s %s%s", source.joystick, source.code,
-                 tsp_format_number(source.rest, 4).text, tsp_format_number(source.full, 4).text,
+                 tsp_format_float(source.rest).text, tsp_format_float(source.full).text,
                  source.progressive ? " progressive" : "");
     } else {
         snprintf(text, size, "%s", "");
@@ -76,8 +76,8 @@ void tsp_source_format(tsp_source source, char *text, size_t size) {
 static int numbered(const char *word, const char *prefix, int count) {
     size_t length = strlen(prefix);
     double number;
-    bool found =
-        strncasecmp(word, prefix, length) == 0 && tsp_parse_number(word + length, &number, NULL);
+    bool found = strncasecmp(word, prefix, length) == 0 &&
+                 tsp_parse_number(word + length + strspn(word + length, " _"), &number, NULL);
     return found && number >= 0 && number < count && number == floor(number) ? (int)number : -1;
 }
 
@@ -92,10 +92,10 @@ static bool parse_source(const char *text, tsp_source *source) {
     char words[MAX_WORDS + 1][32] = {""};
     int count = sscanf(text, "%31s %31s %31s %31s %31s %31s", words[0], words[1], words[2],
                        words[3], words[4], words[5]);
-    for (int key = 0; count == 1 && key < TSP_KEY_COUNT; key++) {
+    for (int key = 0; key < TSP_KEY_COUNT; key++) {
         char name[32];
         format_key(key, name, sizeof name);
-        if (strcasecmp(name, words[0]) == 0) {
+        if (tsp_same_word(name, text)) {
             *source = (tsp_source){.kind = TSP_SOURCE_KEY, .code = key};
             return true;
         }
@@ -141,7 +141,7 @@ static tsp_result take_setting(void *user, const setting *entry, tsp_error *erro
     }
     tsp_hint hint = {.wrong = entry->key};
     for (tsp_action action = 0; action < TSP_ACTION_COUNT; action++) {
-        if (strcasecmp(entry->key, tsp_action_name(action)) == 0) {
+        if (tsp_same_word(entry->key, tsp_action_name(action))) {
             return parse_sources(entry->value, bindings[player].sources[action], error);
         }
         tsp_hint_offer(&hint, tsp_action_name(action));
@@ -151,7 +151,7 @@ static tsp_result take_setting(void *user, const setting *entry, tsp_error *erro
 
 tsp_result tsp_bindings_load(const char *path, tsp_bindings bindings[TSP_MAX_PLAYERS],
                              tsp_error *error) {
-    static const settings_form form = {.comments = ";#", .take = take_setting};
+    static const settings_form form = {"a file of key bindings", ";#", false, take_setting};
     tsp_host host = tsp_default_host();
     tsp_bindings read[TSP_MAX_PLAYERS];
     memcpy(read, bindings, sizeof read);

@@ -8,8 +8,7 @@
 
 #include <enet/enet.h>
 
-/* What a client gives ENet as it connects: "tsp", and the version of the key exchange and the seal.
- */
+/* What a client gives ENet as it connects: "tsp", and the version of the key exchange. */
 #define LINK_VERSION 0x74737001U
 
 /* The key exchanges that may fail at once. One more is allowed for each second. */

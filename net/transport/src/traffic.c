@@ -34,15 +34,15 @@ static void refuse(tsp_link *link, ENetPeer *peer, enet_uint32 reason) {
 }
 
 static void on_connect(tsp_link *link, ENetPeer *peer, enet_uint32 version) {
-    connection *line = connection_of(link, peer);
-    *line = (connection){.stage = CONNECTED};
+    connection *remote = connection_of(link, peer);
+    *remote = (connection){.stage = CONNECTED};
     enet_peer_timeout(peer, 0, PATIENCE, PATIENCE);
     /* ENet would drop unreliable packets when the round trip varies. */
     peer->packetThrottleDeceleration = 0;
     if (!link->serves) {
-        tspi_make_offer(&line->keys, link->status.code);
-        send_bytes(peer, line->keys.offer, OFFER_BYTES, ENET_PACKET_FLAG_RELIABLE);
-        line->stage = OFFERED;
+        tspi_make_offer(&remote->keys, link->status.code);
+        send_bytes(peer, remote->keys.offer, OFFER_BYTES, ENET_PACKET_FLAG_RELIABLE);
+        remote->stage = OFFERED;
     } else if (version != LINK_VERSION) {
         refuse(link, peer, OTHER_VERSION);
     }
@@ -63,25 +63,25 @@ static void on_disconnect(tsp_link *link, ENetPeer *peer, enet_uint32 reason) {
 }
 
 static void on_packet(tsp_link *link, ENetPeer *peer, const uint8_t *bytes, size_t size) {
-    connection *line = connection_of(link, peer);
+    connection *remote = connection_of(link, peer);
     uint8_t packet[TSP_MAX_PACKET];
-    size_t opened = line->stage >= ANSWERED ? tspi_unseal(&line->keys, bytes, size, packet) : 0;
+    size_t opened = remote->stage >= ANSWERED ? tspi_unseal(&remote->keys, bytes, size, packet) : 0;
     if (opened > 0) {
-        link->guesses += line->stage == ANSWERED;
-        line->stage = OPEN;
+        link->guesses += remote->stage == ANSWERED;
+        remote->stage = OPEN;
         if (link->serves) {
             tsp_session_receive(link->session, peer->incomingPeerID, packet, opened);
         } else {
             tsp_simulated_link_put(link->inward, link->now, packet, opened);
         }
-    } else if (line->stage == ANSWERED) {
+    } else if (remote->stage == ANSWERED) {
         refuse(link, peer, WRONG_CODE);
-    } else if (line->stage == CONNECTED && size == OFFER_BYTES) {
-        memcpy(line->keys.offer, bytes, size);
-        line->stage = OFFERED;
-    } else if (line->stage == OFFERED && !link->serves && size == SHARE_BYTES &&
-               tspi_take_answer(&line->keys, bytes)) {
-        line->stage = OPEN;
+    } else if (remote->stage == CONNECTED && size == OFFER_BYTES) {
+        memcpy(remote->keys.offer, bytes, size);
+        remote->stage = OFFERED;
+    } else if (remote->stage == OFFERED && !link->serves && size == SHARE_BYTES &&
+               tspi_take_answer(&remote->keys, bytes)) {
+        remote->stage = OPEN;
     } else {
         link->status.dropped++;
     }
@@ -107,17 +107,17 @@ static void receive(tsp_link *link) {
 static void answer_offers(tsp_link *link, double seconds) {
     link->guesses = dmin(link->guesses + seconds, MAX_GUESSES);
     for (int i = 0; i < TSP_MAX_PEERS; i++) {
-        connection *line = &link->connections[i];
+        connection *remote = &link->connections[i];
         ENetPeer *peer = &link->socket->peers[i];
         uint8_t answer[SHARE_BYTES];
-        line->waited += line->stage != UNUSED && line->stage != OPEN ? dmin(seconds, 1) : 0;
-        if (line->waited > EXCHANGE_SECONDS) {
+        remote->waited += remote->stage != UNUSED && remote->stage != OPEN ? dmin(seconds, 1) : 0;
+        if (remote->waited > EXCHANGE_SECONDS) {
             enet_peer_disconnect_now(peer, CLOSED);
-            *line = (connection){0};
-        } else if (line->stage == OFFERED && link->guesses >= 1) {
+            *remote = (connection){0};
+        } else if (remote->stage == OFFERED && link->guesses >= 1) {
             link->guesses--;
-            line->stage = ANSWERED;
-            if (tspi_answer_offer(&line->keys, link->status.code, answer)) {
+            remote->stage = ANSWERED;
+            if (tspi_answer_offer(&remote->keys, link->status.code, answer)) {
                 send_bytes(peer, answer, sizeof answer, ENET_PACKET_FLAG_RELIABLE);
             } else {
                 refuse(link, peer, WRONG_CODE);
@@ -127,9 +127,9 @@ static void answer_offers(tsp_link *link, double seconds) {
 }
 
 static void send_sealed(tsp_link *link, int peer, const uint8_t *packet, size_t size) {
-    connection *line = &link->connections[peer];
+    connection *remote = &link->connections[peer];
     uint8_t sealed[TSP_MAX_PACKET + SEAL_BYTES];
-    if (line->stage == OPEN && tspi_seal(&line->keys, packet, size, sealed)) {
+    if (remote->stage == OPEN && tspi_seal(&remote->keys, packet, size, sealed)) {
         send_bytes(&link->socket->peers[peer], sealed, size + SEAL_BYTES,
                    ENET_PACKET_FLAG_UNSEQUENCED);
     }

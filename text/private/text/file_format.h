@@ -23,9 +23,7 @@ typedef enum tsp_format_kind {
     FORMAT_MODEL, /* glTF, FBX 7, OBJ, PLY or COLLADA */
     FORMAT_REPLAY,
     FORMAT_PICTURE,
-    /* Nothing of ours reads it: a Git LFS pointer, a web page, an old FBX, an archive, and so on.
-     */
-    FORMAT_FOREIGN
+    FORMAT_FOREIGN /* nothing of ours reads it: a Git LFS pointer, a web page, an archive… */
 } tsp_format_kind;
 
 typedef struct tsp_file_format {

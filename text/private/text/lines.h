@@ -32,6 +32,9 @@ tsp_result tsp_lines_open(tsp_lines *lines, const tsp_host *host, const char *pa
 /* The next line, which may be changed and holds until the next call, or NULL after the last. */
 tsp_result tsp_lines_next(tsp_lines *lines, char **line, tsp_error *error);
 
+/* Instead of lines, reads up to `size` bytes for a parser of its own, and returns how many. */
+size_t tsp_lines_read(tsp_lines *lines, void *bytes, size_t size);
+
 void tsp_lines_close(tsp_lines *lines);
 
 /* Puts "path:line: " before the message of a failure, and returns `result`. Line 0 is left out. */

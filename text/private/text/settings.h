@@ -1,4 +1,4 @@
-/* Files of [sections] and `key = value` lines: car files and .tir files. */
+/* Files of [sections] and `key = value` lines: car files, .tir files and key bindings. */
 #ifndef TEXT_SETTINGS_H
 #define TEXT_SETTINGS_H
 
@@ -12,6 +12,7 @@ typedef struct setting {
 } setting;
 
 typedef struct settings_form {
+    const char *name;     /* for messages: "a car file" */
     const char *comments; /* each starts a comment, at the start of a line or after a space */
     bool has_tables;      /* lines without "=" are rows of numbers, to be passed over */
     /* Its texts hold until it returns. The reader adds the place to a failure's message. */

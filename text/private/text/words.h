@@ -6,8 +6,10 @@
 #include <stddef.h>
 #include <stdio.h>
 
-/* The length of the UTF-8 character that the text starts with, or 0 if it is malformed. */
-size_t tsp_character_bytes(const char *text);
+/* Unlike tolower(), it is the same in every locale. */
+static inline char ascii_lower(char c) {
+    return (char)(c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c);
+}
 
 /* Whether the text is well-formed UTF-8. */
 bool tsp_is_utf8(const char *text);

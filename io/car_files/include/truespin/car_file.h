@@ -74,8 +74,8 @@ TSP_API tsp_result tsp_vehicle_def_override(tsp_vehicle_def *vehicle, const tsp_
  */
 TSP_API tsp_result tsp_car_save(const tsp_car *car, const char *path, tsp_error *error);
 
-/** Sets a field from text as a car file has it. A failure's message begins with the field's name.
- */
+/** Sets a field from text as a car file has it. A failure changes nothing, and its message begins
+ *  with the field's name. */
 TSP_API tsp_result tsp_field_parse(const tsp_field *field, const char *text, tsp_vehicle_def *def,
                                    tsp_error *error);
 

@@ -69,12 +69,11 @@ typedef struct tsp_replay_info {
 
 /** Whether a replay's controls give its race again. */
 typedef struct tsp_replay_verdict {
-    bool same;     /**< they do, bit for bit */
-    uint64_t tick; /**< otherwise the first that differs, from 1; 0 is the grid */
-    double time;   /**< s, at that tick's end */
-    bool moved;    /**< the race was rewound there, or a car was moved by hand */
-    bool
-        other_version; /**< it is from another version of the simulation, so nothing was compared */
+    bool same;          /**< they do, bit for bit */
+    uint64_t tick;      /**< otherwise the first that differs, from 1; 0 is the grid */
+    double time;        /**< s, at that tick's end */
+    bool moved;         /**< the race was rewound there, or a car was moved by hand */
+    bool other_version; /**< it is from another simulation version, so nothing was compared */
     bool other_variant; /**< it differs, and was made with an ODE that computes other results */
 } tsp_replay_verdict;
 

@@ -18,36 +18,22 @@
 #define HIDDEN 0x100U /* a bit of a sample's first cell, above its tsp_known flags */
 #define KNOWN 0xfU
 
-void tspi_put_bytes(uint8_t *bytes, uint64_t value, int count) {
-    for (int i = 0; i < count; i++) {
-        bytes[i] = (uint8_t)(value >> (8 * i));
-    }
-}
-
-uint64_t tspi_get_bytes(const uint8_t *bytes, int count) {
-    uint64_t value = 0;
-    for (int i = 0; i < count; i++) {
-        value |= (uint64_t)bytes[i] << (8 * i);
-    }
-    return value;
-}
-
 /* The CRC-32 of all of a block after the checksum's own four bytes. */
 static uint32_t checksum_of(const uint8_t *block, uint32_t size) {
     return (uint32_t)crc32(0, block + 4, BLOCK_HEADER_BYTES - 4 + size);
 }
 
 void tspi_write_block_header(uint8_t *block, block_header header) {
-    tspi_put_bytes(block + 4, header.size, 4);
-    tspi_put_bytes(block + 8, header.count, 4);
-    tspi_put_bytes(block + 12, bits_of(header.end), 8);
-    tspi_put_bytes(block, checksum_of(block, header.size), 4);
+    put_u32(block + 4, header.size);
+    put_u32(block + 8, header.count);
+    memcpy(block + 12, &header.end, sizeof header.end);
+    put_u32(block, checksum_of(block, header.size));
 }
 
 block_header tspi_read_block_header(const uint8_t *block) {
-    return (block_header){
-        (uint32_t)tspi_get_bytes(block + 4, 4), (uint32_t)tspi_get_bytes(block + 8, 4),
-        double_of(tspi_get_bytes(block + 12, 8)), (uint32_t)tspi_get_bytes(block, 4)};
+    block_header header = {get_u32(block + 4), get_u32(block + 8), 0, get_u32(block)};
+    memcpy(&header.end, block + 12, sizeof header.end);
+    return header;
 }
 
 bool tspi_checksum_matches(const uint8_t *block) {

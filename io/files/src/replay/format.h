@@ -102,9 +102,16 @@ static inline double double_of(uint64_t bits) {
     return real;
 }
 
-/* All numbers outside the packed tables are little-endian. */
-void tspi_put_bytes(uint8_t *bytes, uint64_t value, int count);
-uint64_t tspi_get_bytes(const uint8_t *bytes, int count);
+/* All numbers outside the packed tables are little-endian, as all our platforms are. */
+static inline void put_u32(uint8_t *bytes, uint32_t value) {
+    memcpy(bytes, &value, sizeof value);
+}
+
+static inline uint32_t get_u32(const uint8_t *bytes) {
+    uint32_t value;
+    memcpy(&value, bytes, sizeof value);
+    return value;
+}
 
 /* Writes a header at `block`, with the checksum of the `size` bytes that follow it in memory. */
 void tspi_write_block_header(uint8_t *block, block_header header);

@@ -60,7 +60,7 @@ static tsp_result unpack_keys(const tsp_replay *replay, cell_table *keys, size_t
     if (*done > BLOCK_HEADER_BYTES + tspi_read_block_header(replay->bytes).size) {
         return TSP_BAD_FORMAT;
     }
-    keys->rows = (size_t)tspi_get_bytes(replay->bytes + *done - KEY_COUNT_BYTES, KEY_COUNT_BYTES);
+    keys->rows = get_u32(replay->bytes + *done - KEY_COUNT_BYTES);
     return keys->rows > MAX_BLOCK_KEYS ? TSP_BAD_FORMAT : unpack(replay, keys, done);
 }
 
@@ -201,7 +201,7 @@ static tsp_result read_file_header(tsp_replay *replay, tsp_error *error) {
                    ? FAIL_REPLAY(error, replay, TSP_BAD_FORMAT, "is not a replay")
                    : tsp_refuse_format(replay->path, format, "a replay", error);
     }
-    uint64_t format = tspi_get_bytes(file_header + MAGIC_BYTES, FILE_HEADER_BYTES - MAGIC_BYTES);
+    uint64_t format = get_u32(file_header + MAGIC_BYTES);
     if (format < 1 || format > TSP_REPLAY_FORMAT) {
         return FAIL_REPLAY(error, replay, TSP_BAD_FORMAT,
                            "has format %" PRIu64 ", but this release reads up to %d; is it from a "

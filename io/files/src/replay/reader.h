@@ -34,8 +34,8 @@ struct tsp_replay {
     uint8_t *bytes; /* the block last read, with its header */
     size_t byte_capacity;
     size_t changes_at, changes_size; /* where its changes are, if its controls were unpacked */
-    unpacked_block
-        open[2];    /* one even and one odd, as a tick and the one before may be in two blocks */
+    /* An even block and an odd one, as a tick and the one before may be in two. */
+    unpacked_block open[2];
     uint64_t shown; /* the scene's last tick, plus 1; 0 for none */
 };
 

@@ -5,6 +5,7 @@
 #include "car_files/format_1.h"
 #include "changes.h"
 #include "model_place.h"
+#include "race/ground_bytes.h"
 #include "text/words.h"
 
 #include <jansson.h>
@@ -14,27 +15,8 @@
 enum {
     POINT_NUMBERS = 6,
     MAX_SETUP_BYTES = 1 << 24, /* of JSON */
-    MAX_DEFLATE_RATIO = 1032,
-    TRIANGLE_BYTES = 3 * sizeof(uint32_t) + 1
+    MAX_DEFLATE_RATIO = 1032
 };
-
-static size_t ground_bytes(const tsp_track_ground *ground) {
-    return ground->surface_count * sizeof(tsp_surface) +
-           ground->mesh.vertex_count * sizeof(tsp_vec3) +
-           ground->mesh.triangle_count * TRIANGLE_BYTES;
-}
-
-/* Writes the arrays of a ground one after another, as read_ground() expects them. */
-static void pack_ground(const tsp_track_ground *ground, char *bytes) {
-    const tsp_ground_mesh *mesh = &ground->mesh;
-    const void *arrays[] = {ground->surfaces, mesh->vertices, mesh->indices, ground->surface_of};
-    const size_t sizes[] = {ground->surface_count * sizeof(tsp_surface),
-                            mesh->vertex_count * sizeof(tsp_vec3),
-                            3 * mesh->triangle_count * sizeof(uint32_t), mesh->triangle_count};
-    for (size_t i = 0; i < COUNT_OF(arrays); bytes += sizes[i++]) {
-        memcpy(bytes, arrays[i], sizes[i]);
-    }
-}
 
 /* One of a point's six numbers, in the order of the file. */
 static double point_number(const tsp_track_point *point, size_t which) {
@@ -127,10 +109,11 @@ tsp_result tspi_write_setup(tsp_output *output, const tsp_race *race, int first_
     const tsp_track_ground *ground = &tsp_race_settings(race)->track->def.ground;
     size_t length = text ? strlen(text) : 0;
     if (text && first_car == 0 && ground->mesh.triangle_count > 0) {
-        char *longer = realloc(text, length + 1 + ground_bytes(ground));
+        char *longer = realloc(text, length + 1 + (size_t)ground_bytes(ground));
         if (longer) {
-            pack_ground(ground, longer + length + 1);
-            length += 1 + ground_bytes(ground);
+            byte_writer writer = {.to = (uint8_t *)longer, .size = length + 1};
+            put_ground(&writer, ground);
+            length = writer.size;
         } else {
             free(text);
         }
@@ -216,10 +199,7 @@ static tsp_result read_ground(const tsp_host *host, json_t *all, const uint8_t *
     if (!copy) {
         return FAIL_NO_MEMORY(error);
     }
-    read.surfaces = memcpy(copy, bytes, size);
-    read.mesh.vertices = (const tsp_vec3 *)(read.surfaces + read.surface_count);
-    read.mesh.indices = (const uint32_t *)(read.mesh.vertices + read.mesh.vertex_count);
-    read.surface_of = (const uint8_t *)(read.mesh.indices + 3 * read.mesh.triangle_count);
+    find_ground_arrays(&read, memcpy(copy, bytes, size));
     *ground = read;
     return TSP_OK;
 }

@@ -142,8 +142,7 @@ static tsp_result write_block(tsp_replay_writer *writer, tsp_error *error) {
     }
     size_t size = tspi_pack(&writer->ticks, writer->bytes + BLOCK_HEADER_BYTES);
     if (writer->ticks.rows > 0) {
-        tspi_put_bytes(writer->bytes + BLOCK_HEADER_BYTES + size, writer->keys.rows,
-                       KEY_COUNT_BYTES);
+        put_u32(writer->bytes + BLOCK_HEADER_BYTES + size, (uint32_t)writer->keys.rows);
         size += KEY_COUNT_BYTES;
         size += tspi_pack(&writer->keys, writer->bytes + BLOCK_HEADER_BYTES + size);
     }
@@ -289,7 +288,7 @@ static tsp_result start_file(tsp_replay_writer *writer, const tsp_replay_entry *
     TRY(record_tick(writer, 0, error));
     TRY(tsp_output_open(&writer->output, path, error));
     uint8_t file_header[FILE_HEADER_BYTES] = REPLAY_MAGIC;
-    tspi_put_bytes(file_header + MAGIC_BYTES, TSP_REPLAY_FORMAT, FILE_HEADER_BYTES - MAGIC_BYTES);
+    put_u32(file_header + MAGIC_BYTES, TSP_REPLAY_FORMAT);
     fwrite(file_header, sizeof file_header, 1, writer->output.stream);
     TRY(tspi_write_setup(&writer->output, writer->race, 0, entries, writer->nodes,
                          writer->node_count, error));

@@ -76,7 +76,7 @@ typedef struct json_source {
 
 static size_t read_json_bytes(void *bytes, size_t size, void *context) {
     json_source *source = context;
-    size = source->bytes > TSP_MAX_GEOJSON_BYTES ? 0 : tspi_read_bytes(source->input, bytes, size);
+    size = source->bytes > TSP_MAX_GEOJSON_BYTES ? 0 : tsp_lines_read(source->input, bytes, size);
     source->bytes += (double)size;
     return size;
 }

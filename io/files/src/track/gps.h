@@ -13,6 +13,14 @@ typedef struct gps_place {
     double latitude, longitude; /* degrees */
 } gps_place;
 
+/* Fails if a file that has so many points already may have no more. */
+static inline tsp_result check_point_count(size_t count, tsp_error *error) {
+    return count < TSP_MAX_TRACK_POINTS
+               ? TSP_OK
+               : FAIL(error, TSP_LIMIT, "there are more than the limit of %d points",
+                      TSP_MAX_TRACK_POINTS);
+}
+
 /* Fails unless its numbers are in range. */
 tsp_result tspi_check_place(gps_place place, tsp_error *error);
 
@@ -52,9 +60,6 @@ typedef struct gps_lines {
 tsp_result tspi_begin_gps_line(gps_lines *file, bool continues, tsp_error *error);
 tsp_result tspi_add_gps_point(gps_lines *file, gps_place place, double elevation, tsp_error *error);
 void tspi_release_gps_lines(gps_lines *file);
-
-/* Reads up to `size` bytes of a file, and returns how many. */
-size_t tspi_read_bytes(tsp_lines *input, void *bytes, size_t size);
 
 /* Read all lines of an open file. */
 tsp_result tspi_read_geojson(tsp_lines *input, gps_lines *file, tsp_error *error);

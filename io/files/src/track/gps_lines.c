@@ -49,17 +49,6 @@ dvec3 tspi_project(gps_place origin, gps_place place, double elevation) {
     return dv3(east * stretch, elevation, -north * stretch);
 }
 
-size_t tspi_read_bytes(tsp_lines *input, void *bytes, size_t size) {
-    size_t buffered = input->end - input->start;
-    if (buffered == 0) {
-        return fread(bytes, 1, size, input->stream);
-    }
-    size = size < buffered ? size : buffered;
-    memcpy(bytes, input->buffer + input->start, size);
-    input->start += size;
-    return size;
-}
-
 tsp_result tspi_begin_gps_line(gps_lines *file, bool continues, tsp_error *error) {
     if (file->line_count == TSP_MAX_TRACK_LINES) {
         return FAIL(error, TSP_LIMIT, "there are more than the limit of %d separate lines",
@@ -79,10 +68,7 @@ tsp_result tspi_add_gps_point(gps_lines *file, gps_place place, double elevation
     TRY(isnan(elevation)
             ? TSP_OK
             : tsp_require_range(error, "the elevation", elevation, -MAX_ELEVATION, MAX_ELEVATION));
-    if (file->point_count == TSP_MAX_TRACK_POINTS) {
-        return FAIL(error, TSP_LIMIT, "there are more than the limit of %d points",
-                    TSP_MAX_TRACK_POINTS);
-    }
+    TRY(check_point_count(file->point_count, error));
     if (!RESERVE(file->host, file->points, file->point_capacity, file->point_count + 1)) {
         return FAIL_NO_MEMORY(error);
     }

@@ -128,7 +128,7 @@ tsp_result tspi_read_gpx(tsp_lines *input, gps_lines *file, tsp_error *error) {
     bool parsed = true;
     char bytes[BUFSIZ];
     for (size_t size = 1; parsed && size > 0;) {
-        size = tspi_read_bytes(input, bytes, sizeof bytes);
+        size = tsp_lines_read(input, bytes, sizeof bytes);
         parsed = XML_Parse(reader.parser, bytes, (int)size, size == 0) == XML_STATUS_OK;
     }
     tsp_result result = TSP_OK;

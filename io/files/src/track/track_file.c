@@ -46,7 +46,7 @@ static const tsp_column COLUMNS[] = {
     LENGTH("right_bound_x"),
     LENGTH("right_bound_y"),
     LENGTH("right_bound_z"),
-    {"w0_omega", "rad/s", COLUMN_ANY_UNIT}};
+    {"w0_omega", "rad/s", 0}};
 
 static const tsp_column LINE_COLUMNS[] = {{X_NAMES, "m", COLUMN_REQUIRED | COLUMN_ANY_UNIT},
                                           {Y_NAMES, "m", COLUMN_REQUIRED | COLUMN_ANY_UNIT}};
@@ -146,13 +146,6 @@ static tsp_track_point read_point(const track_reader *file, const tsp_cell *cell
                                                                : cells[WIDTH].number / 2);
     }
     return point;
-}
-
-static tsp_result check_point_count(size_t count, tsp_error *error) {
-    return count < TSP_MAX_TRACK_POINTS
-               ? TSP_OK
-               : FAIL(error, TSP_LIMIT, "there are more than the limit of %d points",
-                      TSP_MAX_TRACK_POINTS);
 }
 
 /* Checks a point and adds it, with the definition's width if that has one. */
