@@ -25,9 +25,10 @@ foreach(source IN LISTS sources)
     target_link_libraries(${name} PRIVATE test_support ${library})
 endforeach()
 
-# It mends a replay's checksums with io's own code.
+# These two call io's private functions.
 get_target_property(private truespin_io TSP_PRIVATE_INCLUDES)
 target_include_directories(fuzz_replay PRIVATE ${private})
+target_include_directories(fuzz_gltf PRIVATE ${private})
 
 # It plays the random game of the rollback tests.
 target_sources(fuzz_snapshot PRIVATE ../rollback/game.c)

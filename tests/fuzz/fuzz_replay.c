@@ -6,6 +6,16 @@
 
 #include "../../io/files/src/replay/format.h"
 
+#include <zlib.h>
+
+/* The set-up of some seeds is a zlib stream of one stored block, so that changes reach its JSON.
+ * Such a stream has 7 bytes before its text, and an Adler-32 after it. */
+static void seal_stored_stream(uint8_t *stream, uint32_t size) {
+    if (size > 11 && memcmp(stream, "\x78\x01\x01", 3) == 0) {
+        put_u32(stream + size - 4, __builtin_bswap32((uint32_t)adler32(1, stream + 7, size - 11)));
+    }
+}
+
 /* Mends the checksums, or no change would get past them. */
 static const char *sealed_file(const uint8_t *bytes, size_t size) {
     uint8_t *copy = malloc(size + 1);
@@ -14,6 +24,7 @@ static const char *sealed_file(const uint8_t *bytes, size_t size) {
     for (size_t at = FILE_HEADER_BYTES; at + BLOCK_HEADER_BYTES <= size;) {
         block_header header = tspi_read_block_header(copy + at);
         if (header.size <= size - at - BLOCK_HEADER_BYTES) {
+            seal_stored_stream(copy + at + BLOCK_HEADER_BYTES, header.size);
             tspi_write_block_header(copy + at, header);
         }
         at += (size_t)BLOCK_HEADER_BYTES + header.size;
