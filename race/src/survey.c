@@ -183,6 +183,12 @@ static dvec3 steer_along_road(const track_store *store, const tsp_track_point *f
     return way;
 }
 
+/* A coordinate as a message gives it. Adding zero keeps a small negative one from showing as −0.0.
+ */
+static double in_tenths(double metres) {
+    return rint(10 * metres) / 10 + 0.0;
+}
+
 /* Continues an open track along the road from one end. `outwards` is −1 at the start, and 1 at the
  * finish. */
 static void lay_end(const track_store *store, tsp_track_point *end, long outwards) {
@@ -221,8 +227,8 @@ tsp_result tspi_lay_on_ground(track_store *store, tsp_error *error) {
             error, TSP_INVALID,
             "the centre line leaves the ground %.0f m from its start, at the model's x %.1f "
             "and z %.1f; a track file's y is the model's -z",
-            (double)(reached - track->start) * track->spacing, points[reached].centre.x,
-            points[reached].centre.z);
+            (double)(reached - track->start) * track->spacing, in_tenths(points[reached].centre.x),
+            in_tenths(points[reached].centre.z));
     }
     if (!track->closed) {
         lay_end(store, &points[track->start], -1);
@@ -350,8 +356,8 @@ static void measure_course(const track_store *store, size_t first, size_t end) {
                 tsp_warn(&store->track.def.host, "blocked-road",
                          "a step, a gap or an obstacle crosses the whole road %.0f m from its "
                          "start, at the model's x %.1f and z %.1f",
-                         (double)(i - first) * store->track.spacing, stations[i].centre.x,
-                         stations[i].centre.z);
+                         (double)(i - first) * store->track.spacing,
+                         in_tenths(stations[i].centre.x), in_tenths(stations[i].centre.z));
             }
             before =
                 i < past ? before : i - (i - first > BLOCKAGE_REACH ? BLOCKAGE_REACH : i - first);
