@@ -221,13 +221,9 @@ void tsp_chassis_take_long_step(tsp_world *world, uint32_t index) {
  * Newton's method to make that a unit quaternion again. */
 static inline void coast(tsp_rigid *rigid, double seconds) {
     rigid->position = dv_add_scaled(rigid->position, rigid->velocity, seconds);
-    dquat q = rigid->rotation;
-    dvec3 half_turn = dv_scale(rigid->spin, seconds / 2);
-    dvec3 axis = dv3(q.x, q.y, q.z);
-    double w = q.w - dv_dot(half_turn, axis);
-    axis = dv_add(dv_add_scaled(axis, half_turn, q.w), dv_cross(half_turn, axis));
-    double scale = (3 - (dv_length2(axis) + w * w)) / 2;
-    rigid->rotation = (dquat){axis.x * scale, axis.y * scale, axis.z * scale, w * scale};
+    dquat q = rotation_after(rigid->rotation, rigid->spin, seconds);
+    double scale = (3 - (q.x * q.x + q.y * q.y + q.z * q.z + q.w * q.w)) / 2;
+    rigid->rotation = (dquat){q.x * scale, q.y * scale, q.z * scale, q.w * scale};
     rigid->axes = dq_matrix(rigid->rotation);
 }
 

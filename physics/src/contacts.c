@@ -219,13 +219,10 @@ void tspi_collide_shape(body_pair *pair, const convex *shape) {
 }
 
 /* Whether a pair's contacts would lift one of two chassis that were put inside each other. */
-static bool would_stack(const body_pair *pair, const oriented_box *a, const oriented_box *b) {
+static bool would_stack(const body_pair *pair) {
     const tsp_world *world = pair->world;
-    dvec3 up = a->axes->y;
-    double step = dv_dot(dv_sub(a->centre, b->centre), up) - a->half.y + b->half.y;
-    bool level =
-        dv_dot(up, b->axes->y) > LEVEL_COSINE && fabs(step) < dmax(a->half.y, b->half.y) / 2;
-    for (size_t i = pair->first_contact; level && i < world->contacts.count; i++) {
+    dvec3 up = world->rigids[pair->a].axes.y;
+    for (size_t i = pair->first_contact; i < world->contacts.count; i++) {
         const manifold *found = &world->contacts.items[i].manifold;
         for (uint32_t k = 0; k < found->count; k++) {
             if (found->gaps[k] < -PLACED_OVERLAP && fabs(dv_dot(found->normal, up)) > 0.9) {
@@ -236,11 +233,18 @@ static bool would_stack(const body_pair *pair, const oriented_box *a, const orie
     return false;
 }
 
-/* Replaces such contacts by one that parts the two along the ground, the shortest way. */
+static bool are_level(const oriented_box *a, const oriented_box *b) {
+    dvec3 up = a->axes->y;
+    double step = dv_dot(dv_sub(a->centre, b->centre), up) - a->half.y + b->half.y;
+    return dv_dot(up, b->axes->y) > LEVEL_COSINE && fabs(step) < dmax(a->half.y, b->half.y) / 2;
+}
+
+/* If the two stand on one level, replaces such contacts by one that parts them along the ground,
+ * the shortest way. */
 static void part_sideways(body_pair *pair) {
     oriented_box a = bounds_of(pair->world, pair->a);
     oriented_box b = bounds_of(pair->world, pair->b);
-    if (!would_stack(pair, &a, &b)) {
+    if (!are_level(&a, &b)) {
         return;
     }
     dvec3 apart = dv_sub(a.centre, b.centre);
@@ -271,8 +275,7 @@ static void collide_shapes(body_pair *pair) {
     if ((a->claimed || world->bodies[pair->b].claimed) && !a->trigger) {
         tspi_collide_wheels(pair);
     }
-    if (a->claimed && world->bodies[pair->b].claimed &&
-        world->contacts.count > pair->first_contact) {
+    if (a->claimed && world->bodies[pair->b].claimed && would_stack(pair)) {
         part_sideways(pair);
     }
 }
@@ -297,6 +300,7 @@ static void collide_bodies(tsp_world *world, uint64_t both) {
         pair.travel = dv_scale(dv_sub(of_a->velocity, rigid_velocity_at(of_b, of_a->position)), h);
         pair.margin = a->margin + b->margin * dmin(a->radius / b->radius, 1) + SPECULATIVE_MARGIN;
     }
+    a->near_static |= b->kind == TSP_BODY_STATIC;
     pair.tumbles = tumbles(world, pair.a) || tumbles(world, pair.b);
     collide_shapes(&pair);
     if (a->trigger) {

@@ -127,9 +127,11 @@ static inline bool separated_by_face(oriented_box a, oriented_box b, dvec3 trave
     dvec3 apart = dv_add(dv_sub(a.centre, b.centre), moved);
     dmat3 from_a = {dm_unapply(a.axes, b.axes->x), dm_unapply(a.axes, b.axes->y),
                     dm_unapply(a.axes, b.axes->z)};
+    if (face_separation(&a, &from_a, b.half, apart, moved) > margin) {
+        return true;
+    }
     dmat3 from_b = dm_transpose(&from_a);
-    return dmax(face_separation(&a, &from_a, b.half, apart, moved),
-                face_separation(&b, &from_b, a.half, apart, moved)) > margin;
+    return face_separation(&b, &from_b, a.half, apart, moved) > margin;
 }
 
 /* Where a point that goes from `from` by `travel` is nearest to the origin. */
@@ -153,8 +155,11 @@ static inline uint64_t edges_outside(const dvec3 *corners, uint32_t count, dvec3
     for (uint32_t i = 0, last = count - 1; i < count; last = i++) {
         dvec3 edge = dv_sub(corners[i], corners[last]);
         dvec3 offset = dv_sub(point, corners[last]);
-        if (dv_dot(dv_cross(edge, offset), normal) < 0) {
-            if (passes_within(dv_neg(offset), edge, slack)) {
+        dvec3 area = dv_cross(edge, offset);
+        if (dv_dot(area, normal) < 0) {
+            /* The distance from the edge's line rules out most points, without a division. */
+            if (dv_length2(area) <= slack * slack * dv_length2(edge) &&
+                passes_within(dv_neg(offset), edge, slack)) {
                 return 0;
             }
             outside |= (uint64_t)1 << i;

@@ -18,18 +18,22 @@ unsigned KERNEL(tspi_block_meets_box)(const aabb_block *block, const void *query
     return bits;
 }
 
+/* The slab test. */
 unsigned KERNEL(tspi_block_meets_ray)(const aabb_block *block, const void *query) {
     const bvh_ray *ray = query;
+    const float(*sides[2])[BLOCK] = {block->low, block->high};
     unsigned bits = 0;
     for (int at = 0; at < BLOCK; at += LANES) {
         lanes enter = splat(0);
         lanes leave = splat(ray->length);
         for (int i = 0; i < 3; i++) {
-            float inverse = ray->inverse_direction[i];
-            lanes low = (lanes_load(&block->low[i][at]) - ray->origin[i] - ray->pad) * inverse;
-            lanes high = (lanes_load(&block->high[i][at]) - ray->origin[i] + ray->pad) * inverse;
-            enter = lanes_max(inverse > 0 ? low : high, enter);
-            leave = lanes_min(inverse > 0 ? high : low, leave);
+            lanes inverse = splat(ray->inverse_direction[i]);
+            lanes pad = times_sign(splat(ray->pad), inverse);
+            bool back = signbit(ray->inverse_direction[i]);
+            lanes near = lanes_load(&sides[back][i][at]) - (ray->origin[i] + pad);
+            lanes far = lanes_load(&sides[!back][i][at]) - (ray->origin[i] - pad);
+            enter = lanes_max(near * inverse, enter);
+            leave = lanes_min(far * inverse, leave);
         }
         bits |= mask_bits(enter <= leave) << at;
     }

@@ -16,14 +16,29 @@ static const double MOST_ERROR = 0.008;
 /* An angular stop is given to ODE when the joint is within this angle (rad) of it, or could reach
  * it in two substeps. */
 static const double NEAR_STOP = 0.1;
-/* A rope under this length (m) needs fence_rope(). */
-static const double SHORT_ROPE = 0.05;
+/* A rope under this length (m) needs the FENCE_ROWS of fence_rope(). */
+static const float SHORT_ROPE = 0.1F;
 /* A projection may move such a rope's end aside by only this part of its length, so that it closes.
  */
 static const double PROJECTION_FENCE = 0.1;
 /* The part of a joint's last force that is its warm start. That force may have been an impact's,
  * and the iterative solver could not cancel all of it. */
 static const double GUESS_PART = 0.5;
+
+enum {
+    FENCE_ROWS = 5
+};
+
+static bool is_short_rope(const joint *self) {
+    return self->def.kind == TSP_JOINT_ROPE && self->def.length < SHORT_ROPE;
+}
+
+uint32_t tspi_joint_row_count(const joint *self) {
+    static const uint32_t rows[] = {
+        [TSP_JOINT_BALL] = 3,   [TSP_JOINT_HITCH] = 3, [TSP_JOINT_HINGE] = 5,
+        [TSP_JOINT_SLIDER] = 5, [TSP_JOINT_FIXED] = 6, [TSP_JOINT_ROPE] = 1};
+    return rows[self->def.kind] + (is_short_rope(self) ? FENCE_ROWS : 0);
+}
 
 double tspi_joint_error(const tsp_world *world, const joint *self) {
     if (!can_rotate(self)) {
@@ -104,19 +119,20 @@ static dJointID add_linear_stop(tsp_world *world, const joint *self, dvec3 point
 
 /* A rope's row holds only along the rope, and in one substep its end can move further aside than a
  * short rope is long. So five more rows keep the end inside the cube round the sphere of its reach.
+ * They only bound its motion: the mass of rope_mass() is what stops it from shaking in there.
  * `back` leads from the end to the other anchor. The cube's sides are narrowed to the `share`. */
 static void fence_rope(tsp_world *world, const joint *self, dvec3 end, dvec3 back, double share) {
     dvec3 way = dv_unit_or(back, dv3(0, 1, 0));
     dvec3 side = dv_perpendicular(way);
     dvec3 across = dv_cross(way, side);
-    const dvec3 aways[5] = {side, dv_neg(side), across, dv_neg(across), dv_neg(way)};
-    for (int i = 0; i < 5; i++) {
+    const dvec3 aways[FENCE_ROWS] = {side, dv_neg(side), across, dv_neg(across), dv_neg(way)};
+    for (int i = 0; i < FENCE_ROWS; i++) {
         add_linear_stop(world, self, end, aways[i],
                         i == 4 ? self->def.length + dv_length(back) : share * self->def.length, 0);
     }
 }
 
-void tspi_prepare_joint(tsp_world *world, joint *self, double erp, double cfm) {
+void tspi_prepare_joint(tsp_world *world, joint *self, double erp, double cfm, bool projection) {
     tsp_joint_kind kind = self->def.kind;
     dJointID solved = self->ode;
     if (kind == TSP_JOINT_ROPE) {
@@ -124,8 +140,8 @@ void tspi_prepare_joint(tsp_world *world, joint *self, double erp, double cfm) {
         dvec3 back = dv_sub(anchor_of(world, self, 0), end);
         solved = add_linear_stop(world, self, end, dv_unit_or(back, dv3(0, 1, 0)),
                                  self->def.length - dv_length(back), erp);
-        if (self->def.length < SHORT_ROPE) {
-            fence_rope(world, self, end, back, erp == 1 ? PROJECTION_FENCE : 1);
+        if (is_short_rope(self)) {
+            fence_rope(world, self, end, back, projection ? PROJECTION_FENCE : 1);
         }
     } else if (has_axis(kind)) {
         /* These take the world's ERP and CFM, but for their motor. */

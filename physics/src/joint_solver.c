@@ -217,8 +217,13 @@ static const island *select_pending(tsp_world *world) {
     return first;
 }
 
-/* Has the direct solver step the selected islands, with the settings of the island `like`. */
-static void step_directly(tsp_world *world, const island *like, double erp) {
+/* Has the direct solver step or project the selected islands, with the settings of the island
+ * `like`. A step leaves a wide gap to the projection. */
+static void step_directly(tsp_world *world, const island *like, bool projection) {
+    double erp = projection              ? 1
+                 : like->open            ? 0
+                 : like->direct_contacts ? GENTLE_JOINT_ERP
+                                         : JOINT_ERP;
     double cfm = ldexp(REGULARISATION, like->mobility_exponent) * world->substep_seconds;
     dWorldSetERP(world->ode, erp);
     dWorldSetCFM(world->ode, cfm);
@@ -230,7 +235,7 @@ static void step_directly(tsp_world *world, const island *like, double erp) {
     }
     for (size_t i = 1; i < world->joints.count; i++) {
         if (is_selected_joint(world, &world->joints.items[i])) {
-            tspi_prepare_joint(world, &world->joints.items[i], erp, cfm);
+            tspi_prepare_joint(world, &world->joints.items[i], erp, cfm, projection);
         }
     }
     if (like->long_linkage) {
@@ -279,9 +284,7 @@ void tspi_solve_joints(tsp_world *world) {
     }
     for (const island *like; (like = select_pending(world));) {
         rewind_selected(world);
-        /* A wide gap is left to the projection. */
-        double erp = like->direct_contacts ? GENTLE_JOINT_ERP : JOINT_ERP;
-        step_directly(world, like, like->open ? 0 : erp);
+        step_directly(world, like, false);
         for (size_t i = 0; i < world->islands.count; i++) {
             world->islands.items[i].solves += world->islands.items[i].selected;
         }
@@ -336,7 +339,7 @@ static void project_selected(tsp_world *world, const island *like) {
         }
     }
     hold_motors(world, true);
-    step_directly(world, like, 1);
+    step_directly(world, like, true);
     hold_motors(world, false);
     for (uint32_t i = 0; i < world->awake_count; i++) {
         uint32_t index = world->awake[i];

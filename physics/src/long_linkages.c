@@ -401,8 +401,7 @@ static void correct_body(tsp_world *world, size_t place) {
     store_vector(ode->velocity, velocity);
     store_vector(ode->spin, spin);
     store_vector(ode->position, dv_add_scaled(rigid->position, velocity, world->substep_seconds));
-    dquat q = dq_turned_locally(
-        rigid->rotation, dm_unapply(&rigid->axes, dv_scale(spin, world->substep_seconds / 2)), 1);
+    dquat q = dq_normalize(rotation_after(rigid->rotation, spin, world->substep_seconds));
     ode->quaternion[0] = q.w;
     store_vector(ode->quaternion + 1, dv3(q.x, q.y, q.z));
 }

@@ -1,6 +1,8 @@
 /* Builds contact manifolds, by clipping the two features (faces or edges) that face each other. */
 #include "sweep.h"
 
+#include "base/memory.h"
+
 /* Twice the area of a triangle, seen along the normal; positive if it winds anticlockwise. */
 static double area_of(const manifold *contact, uint32_t a, uint32_t b, uint32_t c) {
     const dvec3 *p = contact->points;
@@ -72,38 +74,42 @@ void tspi_manifold_add(manifold *contact, dvec3 point, double gap) {
     contact->gaps[contact->count++] = gap;
 }
 
-/* Clips a polygon by a plane (Sutherland–Hodgman), keeping the side that `inward` points to. */
-static void clip(const polygon *from, dvec3 on_plane, dvec3 inward, polygon *to) {
-    const uint32_t room = sizeof to->corners / sizeof to->corners[0];
-    to->count = 0;
-    if (from->count == 0) {
-        return;
+/* Clips a polygon by a plane (Sutherland–Hodgman), keeping the side that `inward` points to.
+ * Returns false, and leaves `to` alone, if that would cut nothing off. */
+static bool clip(const polygon *from, dvec3 on_plane, dvec3 inward, polygon *to) {
+    double sides[COUNT_OF(from->corners)];
+    double least = 0;
+    uint32_t count = from->count;
+    for (uint32_t i = 0; i < count; i++) {
+        sides[i] = dv_dot(dv_sub(from->corners[i], on_plane), inward);
+        least = dmin(least, sides[i]);
     }
-    dvec3 last = from->corners[from->count - 1];
-    double last_side = dv_dot(dv_sub(last, on_plane), inward);
-    for (uint32_t i = 0; i < from->count && to->count + 2 <= room; i++) {
-        dvec3 corner = from->corners[i];
-        double side = dv_dot(dv_sub(corner, on_plane), inward);
+    if (!(least < 0)) {
+        return false;
+    }
+    uint32_t kept = 0;
+    for (uint32_t i = 0, last = count - 1; i < count && kept + 2 <= COUNT_OF(sides); last = i++) {
         /* A segment has one edge, not two. */
-        if ((side < 0) != (last_side < 0) && (i > 0 || from->count > 2)) {
-            to->corners[to->count++] = dv_lerp(last, corner, last_side / (last_side - side));
+        if ((sides[i] < 0) != (sides[last] < 0) && (i > 0 || count > 2)) {
+            to->corners[kept++] = dv_lerp(from->corners[last], from->corners[i],
+                                          sides[last] / (sides[last] - sides[i]));
         }
-        if (side >= 0) {
-            to->corners[to->count++] = corner;
-        }
-        last = corner;
-        last_side = side;
+        to->corners[kept] = from->corners[i];
+        kept += sides[i] >= 0;
     }
+    to->count = kept;
+    return true;
 }
 
 /* Cuts `shape` to what lies over `base`, seen along `up`, and returns it or `spare`. */
 static const polygon *clip_over(polygon *shape, const polygon *base, dvec3 up, polygon *spare) {
     for (uint32_t i = 0, last = base->count - 1; i < base->count; last = i++) {
         dvec3 edge = dv_sub(base->corners[i], base->corners[last]);
-        clip(shape, base->corners[last], base->count > 2 ? dv_cross(up, edge) : edge, spare);
-        polygon *clipped = spare;
-        spare = shape;
-        shape = clipped;
+        if (clip(shape, base->corners[last], base->count > 2 ? dv_cross(up, edge) : edge, spare)) {
+            polygon *clipped = spare;
+            spare = shape;
+            shape = clipped;
+        }
     }
     return shape;
 }

@@ -1,8 +1,9 @@
 /* ODE proxy bodies: each moving body's counterpart in ODE.
  *
  * ODE visits all of its bodies in each step, so a body that can sleep has a proxy only while it is
- * awake. ODE's results depend on the order in which its bodies were created. To keep them
- * deterministic whatever woke when, temporary proxies are always the newest, in order of index. */
+ * awake. ODE's results depend on the order in which its enabled bodies were created. To keep them
+ * deterministic whatever woke or touched when, temporary proxies are always the newest, in order of
+ * index. */
 #include "sort.h"
 #include "stages.h"
 
@@ -71,7 +72,7 @@ void tspi_keep_proxy(tsp_world *world, uint32_t index) {
     if (self->kind != TSP_BODY_STATIC && !self->proxy_order) {
         self->proxy_order = ++world->last_order;
         create_proxy(world, index);
-        world->first_stale_proxy = 0;
+        world->stale_proxies = true;
     }
 }
 
@@ -98,7 +99,7 @@ void tspi_remake_kept_proxies(tsp_world *world, uint32_t first_order) {
     for (size_t i = 0; i < world->by_order.count; i++) {
         create_proxy(world, (uint32_t)world->by_order.items[i]);
     }
-    world->first_stale_proxy = 0;
+    world->stale_proxies = true;
 }
 
 static bool is_lower(const uint32_t *a, const uint32_t *b) {
@@ -107,27 +108,37 @@ static bool is_lower(const uint32_t *a, const uint32_t *b) {
 
 DEFINE_SORT(sort_indices, uint32_t, is_lower)
 
+/* A chassis seldom has a constraint, so it gets its proxy only with the first. */
+static bool needs_temporary_proxy(const body *self) {
+    return !self->proxy_order && (self->ode.id || self->island_slot || !self->claimed);
+}
+
 bool tspi_create_proxies(tsp_world *world) {
-    if (world->first_stale_proxy == UINT32_MAX) {
-        return true;
-    }
-    sort_indices(world->awake, world->awake_count);
+    uint32_t first_stale = world->stale_proxies ? 0 : UINT32_MAX;
     size_t missing = 0;
     for (uint32_t i = 0; i < world->awake_count; i++) {
-        world->bodies[world->awake[i]].awake_at = i;
-        missing += !world->bodies[world->awake[i]].ode.id;
+        const body *self = &world->bodies[world->awake[i]];
+        if (!self->ode.id && needs_temporary_proxy(self)) {
+            first_stale = world->awake[i] < first_stale ? world->awake[i] : first_stale;
+            missing++;
+        }
+    }
+    if (first_stale == UINT32_MAX) {
+        return true;
     }
     if (!tspi_ode_has_room(missing)) {
         return false;
     }
+    sort_indices(world->awake, world->awake_count);
     for (uint32_t i = 0; i < world->awake_count; i++) {
         uint32_t index = world->awake[i];
-        if (index >= world->first_stale_proxy && !world->bodies[index].proxy_order) {
+        world->bodies[index].awake_at = i;
+        if (index >= first_stale && needs_temporary_proxy(&world->bodies[index])) {
             create_proxy(world, index);
             tspi_predict_motion(world, index);
         }
     }
-    world->first_stale_proxy = UINT32_MAX;
+    world->stale_proxies = false;
     return true;
 }
 
@@ -149,18 +160,9 @@ void tspi_write_to_ode(tsp_world *world, uint32_t index) {
     store_vector(ode->matrix + 8, rows.z);
 }
 
-static dvec3 clamp_speed(dvec3 velocity, double limit, dReal *in_ode) {
-    if (dv_length2(velocity) > limit * limit) {
-        velocity = dv_scale(velocity, limit / dv_length(velocity));
-        store_vector(in_ode, velocity);
-    }
-    return velocity;
-}
-
 void tspi_read_motion_from_ode(tsp_world *world, uint32_t index) {
     ode_proxy *ode = &world->bodies[index].ode;
     tsp_rigid *rigid = &world->rigids[index];
-
     if (!ode->id) {
         return;
     }
@@ -168,9 +170,9 @@ void tspi_read_motion_from_ode(tsp_world *world, uint32_t index) {
         tspi_reset_proxy_mass(world, index);
     }
     rigid->position = load_vector(ode->position);
-
-    rigid->velocity = clamp_speed(load_vector(ode->velocity), TSP_MAX_SPEED, ode->velocity);
-    rigid->spin = clamp_speed(load_vector(ode->spin), TSP_MAX_SPIN, ode->spin);
+    set_limited_velocities(rigid, load_vector(ode->velocity), load_vector(ode->spin));
+    store_vector(ode->velocity, rigid->velocity);
+    store_vector(ode->spin, rigid->spin);
 }
 
 void tspi_read_from_ode(tsp_world *world, uint32_t index) {

@@ -18,7 +18,7 @@ enum {
     MOST_ROUNDS = 24
 };
 
-void tspi_keep_out_of_walls(tsp_world *world, uint32_t index, dvec3 from) {
+static void keep_out_of_walls(tsp_world *world, uint32_t index, dvec3 from) {
     const body *self = &world->bodies[index];
     tsp_rigid *rigid = &world->rigids[index];
     dvec3 path = dv_sub(rigid->position, from);
@@ -36,13 +36,25 @@ void tspi_keep_out_of_walls(tsp_world *world, uint32_t index, dvec3 from) {
     }
 }
 
+void tspi_keep_out_of_walls(tsp_world *world, uint32_t index, dvec3 from) {
+    const body *self = &world->bodies[index];
+    const tsp_rigid *rigid = &world->rigids[index];
+    /* A short move stays inside the bounds, which the broad phase may have found to be clear. */
+    dvec3 room =
+        dv_sub(dv_scale(self->bounds_half, 1 - WALL_CLEARANCE), dv_abs(self->bounds_centre));
+    if (self->near_static ||
+        dv_distance(rigid->position, from) >= dmin(room.x, dmin(room.y, room.z))) {
+        keep_out_of_walls(world, index, from);
+    }
+}
+
 static void shift_body(tsp_world *world, uint32_t index, dvec3 shift) {
     body *self = &world->bodies[index];
     tsp_rigid *rigid = &world->rigids[index];
     if (self->kind == TSP_BODY_DYNAMIC) {
         dvec3 from = rigid->position;
         rigid->position = dv_add(from, shift);
-        tspi_keep_out_of_walls(world, index, from);
+        keep_out_of_walls(world, index, from);
         tspi_write_to_ode(world, index);
         world->needs[self->awake_at] |= NEEDS_SEPARATING;
         if (!fits_fat_aabb(world, index)) {

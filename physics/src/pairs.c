@@ -180,7 +180,7 @@ static void predict_job(void *context, size_t first, size_t end) {
     for (size_t i = first; i < end; i++) {
         uint32_t index = world->awake[i];
         body *self = &world->bodies[index];
-        self->in_contact = self->struck = self->near_tumbling = false;
+        self->in_contact = self->struck = self->near_tumbling = self->near_static = false;
         self->last_contact = 0;
         if (self->paused) {
             world->needs[i] = 0;
@@ -205,6 +205,15 @@ static bool is_lower(const uint64_t *a, const uint64_t *b) {
 
 DEFINE_SORT(sort_pairs, uint64_t, is_lower)
 
+static bool boxes_overlap_by(const tsp_world *world, uint64_t pair, double depth) {
+    uint32_t a = (uint32_t)(pair >> 32);
+    uint32_t b = (uint32_t)pair;
+    double reach = world->bodies[a].radius + world->bodies[b].radius;
+    return dv_length2(dv_sub(world->rigids[a].position, world->rigids[b].position)) <
+               reach * reach &&
+           !separated_by_face(bounds_of(world, a), bounds_of(world, b), dv3(0, 0, 0), -depth);
+}
+
 static void search_overlaps(tsp_world *world, uint32_t index, double depth) {
     oriented_box own = bounds_of(world, index);
     aabb box = aabb_swept(own.centre, dv3(0, 0, 0), enclosing_half_size(own.axes, own.half));
@@ -212,9 +221,11 @@ static void search_overlaps(tsp_world *world, uint32_t index, double depth) {
     for (uint32_t entry; bvh_next(&walk, &entry);) {
         uint32_t other = world->entries[entry].id;
         const body *near = &world->bodies[other];
+        /* A body whose own search is still to come will list the pair then. */
         if (other != index && is_movable(near) && !near->trigger && !near->asleep &&
             !is_out_of_phase(world, other) &&
-            !separated_by_face(own, bounds_of(world, other), dv3(0, 0, 0), -depth)) {
+            (near->kind == TSP_BODY_STATIC || !(world->needs[near->awake_at] & NEEDS_SEPARATING)) &&
+            boxes_overlap_by(world, pair_of(index, other), depth)) {
             add_pair(world, index, other);
         }
     }
@@ -247,6 +258,10 @@ void tspi_find_pairs(tsp_world *world) {
             aabb path = swept_aabb_of(world, index);
             search_ground_ahead(world, index, &path, true);
         }
+    }
+    /* The grounds' pairs mostly sort first, so two loops leave the list nearly in order. */
+    for (uint32_t i = 0; i < world->awake_count; i++) {
+        uint32_t index = world->awake[i];
         if (world->needs[i] & NEEDS_NEIGHBOURS && is_active(world, index)) {
             search_bodies(world, index, world->needs[i] & NEEDS_REFIT);
         }

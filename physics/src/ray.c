@@ -152,7 +152,8 @@ static void raycast_triangle(raycast *trace, uint32_t index, const triangle_walk
     dvec3 normal = dv_cross(dv_sub(corners[1], corners[0]), dv_sub(corners[2], corners[0]));
     double slope = dv_dot(normal, trace->direction);
     double distance = dv_dot(dv_sub(corners[0], origin), normal) / slope;
-    if (!edges_outside(corners, 3, normal, dv_add_scaled(origin, trace->direction, distance),
+    if (distance <= trace->best.distance &&
+        !edges_outside(corners, 3, normal, dv_add_scaled(origin, trace->direction, distance),
                        WATERTIGHT)) {
         offer_hit(trace, target, distance,
                   dv_scale(normal, -copysign(1, slope) / dv_length(normal)));

@@ -12,7 +12,7 @@ tsp_result tspi_require_each(tsp_error *error, const char *field, dvec3 v, doubl
 }
 
 tsp_result tspi_require_within(tsp_error *error, const char *field, dvec3 v, double limit) {
-    return tspi_require_each(error, field, v, -limit, limit);
+    return within(v, limit) ? TSP_OK : tspi_require_each(error, field, v, -limit, limit);
 }
 
 tsp_result tspi_require_direction(tsp_error *error, const char *field, tsp_vec3 v) {

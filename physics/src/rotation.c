@@ -26,8 +26,12 @@ static const double ENERGY_TOLERANCE = 1e-7;
 /* The largest turn (rad) of one Newton step. A longer turn in a substep is made in parts too. */
 static const double MOST_TURN = 0.25;
 
-static void turn_locally(tsp_rigid *rigid, dvec3 half, double w) {
-    rigid->rotation = dq_turned_locally(rigid->rotation, half, w);
+/* Turns a body by the quaternion (half, w) of its own frame, which need not be a unit one. */
+static inline void turn_locally(tsp_rigid *rigid, dvec3 half, double w) {
+    dquat q = rigid->rotation;
+    dvec3 v = dv3(q.x, q.y, q.z);
+    dvec3 sum = dv_add(dv_add_scaled(dv_scale(v, w), half, q.w), dv_cross(v, half));
+    rigid->rotation = dq_normalize((dquat){sum.x, sum.y, sum.z, q.w * w - dv_dot(v, half)});
     rigid->axes = dq_matrix(rigid->rotation);
 }
 

@@ -4,7 +4,7 @@
 #include "stages.h"
 
 /* scripts/renew-hashes raises this. */
-#define SIMULATION_VERSION 3
+#define SIMULATION_VERSION 4
 
 int tsp_simulation_version(void) {
     return SIMULATION_VERSION;

@@ -14,13 +14,7 @@ static const double GRAVITY_NOISE = 0.05;
 static const double FREE_STILL_SPEED = 1e-6;
 
 void tspi_list_awake(tsp_world *world, uint32_t index) {
-    body *self = &world->bodies[index];
-    if (self->proxy_order) {
-        world->all_enabled = false;
-    } else if (index < world->first_stale_proxy) {
-        world->first_stale_proxy = index;
-    }
-    self->awake_at = world->awake_count;
+    world->bodies[index].awake_at = world->awake_count;
     world->awake[world->awake_count++] = index;
 }
 

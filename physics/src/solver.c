@@ -5,13 +5,14 @@
  * v = v₀ + h·M⁻¹·(f + Jᵀ·λ) satisfies them. Here h is the substep's length, M the masses and
  * inertias, and f the external forces.
  *
- * 1. The iterative solver (dWorldQuickStep, projected Gauss–Seidel) steps the free bodies and the
- *    islands with contacts. Islands that need the same number of iterations share one call. See
- *    islands.c, contact_rows.c and stacks.c.
+ * 1. The iterative solver (dWorldQuickStep, projected Gauss–Seidel) steps the islands with
+ *    contacts. Islands that need the same number of iterations share one call. See islands.c,
+ *    contact_rows.c and stacks.c.
  * 2. The direct solver (dWorldStep) steps jointed bodies from the start of the substep, so that
  *    their joints hold exactly. It takes the contact forces from 1, unless the island has
  *    `direct_contacts`. See joint_solver.c, and for islands that are too large, long_linkages.c.
- * 3. The results are read back, and deep overlaps and open joints are corrected.
+ * 3. The results are read back, and deep overlaps and open joints are corrected. A free body, which
+ *    has no rows, takes its predicted velocities without a call of ODE.
  *
  * ODE steps all of its enabled bodies at once. To step only some islands, we mark them as
  * `selected`, and disable the other bodies for that call. */
@@ -93,23 +94,20 @@ void tspi_solver_destroy(tsp_world *world) {
 
 /* Enables the ODE proxy bodies that the next call should step, and disables the others. */
 static void enable_selected(tsp_world *world, solver_kind kind) {
-    bool all = world->islands.count == 1 && !world->phased;
-    for (uint32_t i = 0; i < world->awake_count && !(all && world->all_enabled); i++) {
+    for (uint32_t i = 0; i < world->awake_count; i++) {
         body *self = &world->bodies[world->awake[i]];
         bool wanted = !self->paused && is_stepped(world, world->awake[i], kind);
-        if (wanted == self->ode.disabled) {
+        if (self->ode.id && wanted == self->ode.disabled) {
             (wanted ? dBodyEnable : dBodyDisable)(self->ode.id);
             self->ode.disabled = !wanted;
         }
     }
-    world->all_enabled = all;
 }
 
 void tspi_step_selected(tsp_world *world, solver_kind kind) {
     enable_selected(world, kind);
-    /* The seed is set from the time, so that the shuffle is deterministic. Without constraints ODE
-     * draws no random numbers, and the lock is not needed. */
-    bool shuffles = kind != DIRECT_SOLVER && world->islands.count > 1;
+    /* The seed is set from the time, so that the shuffle is deterministic. */
+    bool shuffles = kind != DIRECT_SOLVER;
     unsigned long hosts_seed = 0;
     if (shuffles) {
         tspi_lock_ode();
@@ -123,9 +121,7 @@ void tspi_step_selected(tsp_world *world, solver_kind kind) {
         dRandSetSeed(hosts_seed);
         tspi_unlock_ode();
     }
-    if (world->islands.count > 1) {
-        dJointGroupEmpty(world->ode_contacts);
-    }
+    dJointGroupEmpty(world->ode_contacts);
 }
 
 /* Keeps wheels from launching the props that they stand on. A wheel's force assumes that the prop
@@ -140,8 +136,8 @@ static void add_push_limits(tsp_world *world, solver_kind kind) {
         const limited_push *push = &world->pushes.items[i];
         const body *self = &world->bodies[push->body];
         dvec3 unheld = dv_add(self->next_velocity, dv_cross(self->next_spin, push->arm));
-        if (self->island_slot && is_stepped(world, push->body, kind) && !self->claimed &&
-            !self->jointed && dv_dot(unheld, push->way) > push->most_speed) {
+        if (is_stepped(world, push->body, kind) && !self->claimed && !self->jointed &&
+            dv_dot(unheld, push->way) > push->most_speed) {
             dContact row = {0};
             store_vector(row.geom.pos, dv_add(world->rigids[push->body].position, push->arm));
             store_vector(row.geom.normal, dv_neg(push->way));
@@ -210,7 +206,7 @@ static void add_joints(tsp_world *world) {
         joint *self = &world->joints.items[i];
         if (is_selected_joint(world, self)) {
             double erp = is_wide_open(world, self) ? 0 : GENTLE_JOINT_ERP;
-            tspi_prepare_joint(world, self, erp, ITERATIVE_CFM);
+            tspi_prepare_joint(world, self, erp, ITERATIVE_CFM, false);
             tspi_warm_start_joint(world, self);
         }
     }
@@ -230,7 +226,7 @@ static void iterate_selected(tsp_world *world, int iterations) {
 }
 
 /* Calls the iterative solver once for each number of iterations that some island needs, from the
- * fewest up. Bodies with no constraints are stepped in the first call. */
+ * fewest up. A user who has the ODE world may have bodies in it, so that gets at least one call. */
 static void iterate_islands(tsp_world *world) {
     for (int done = 0;;) {
         int fewest = 0;
@@ -238,12 +234,12 @@ static void iterate_islands(tsp_world *world) {
             int iterations = world->islands.items[i].iterations;
             fewest = iterations > done && (!fewest || iterations < fewest) ? iterations : fewest;
         }
-        if (!fewest && done) {
+        if (!fewest && (done || !world->exposed)) {
             return;
         }
-        for (size_t i = 0; i < world->islands.count; i++) {
+        for (size_t i = 1; i < world->islands.count; i++) {
             island *group = &world->islands.items[i];
-            group->selected = i == 0 ? !done : fewest && group->iterations == fewest;
+            group->selected = fewest && group->iterations == fewest;
         }
         done = fewest ? fewest : 1;
         iterate_selected(world, done);
@@ -324,8 +320,18 @@ static void limit_squeeze(const body *self, tsp_rigid *rigid, dvec3 from, double
     }
 }
 
-/* Takes a body's new position and velocities from ODE, integrates its rotation, and sets its NEEDS_
- * flags. */
+/* Moves a body without constraints by the semi-implicit Euler method, as ODE would. */
+static void move_freely(const body *self, tsp_rigid *rigid, double h) {
+    rigid->position = dv_add_scaled(rigid->position, self->next_velocity, h);
+    set_limited_velocities(rigid, self->next_velocity, self->next_spin);
+    if (self->ode.id) {
+        store_vector(self->ode.force, dv3(0, 0, 0));
+        store_vector(self->ode.torque, dv3(0, 0, 0));
+    }
+}
+
+/* Gives a body its new position and velocities, integrates its rotation, and sets its NEEDS_ flags.
+ */
 static void finish_body(tsp_world *world, size_t awake_at) {
     uint32_t index = world->awake[awake_at];
     body *self = &world->bodies[index];
@@ -333,7 +339,11 @@ static void finish_body(tsp_world *world, size_t awake_at) {
     double h = world->substep_seconds;
     dvec3 from = rigid->position;
     double energy = self->squeeze_speed > 0 ? specific_energy(rigid) : 0;
-    tspi_read_motion_from_ode(world, index);
+    if (self->island_slot || world->skip_solve) {
+        tspi_read_motion_from_ode(world, index);
+    } else {
+        move_freely(self, rigid, h);
+    }
     if (self->squeeze_speed > 0) {
         limit_squeeze(self, rigid, from, energy);
     }
@@ -452,14 +462,15 @@ void tspi_solve(tsp_world *world) {
     if (world->awake_count == 0) {
         return;
     }
-    /* If memory runs out, bodies keep their places. */
-    bool ready = !world->skip_solve && tspi_create_proxies(world) && reserve_rows(world);
-    world->out_of_memory |= !ready;
-    if (ready) {
-        step_ode(world);
+    if ((world->islands.count > 1 || world->exposed) && !world->skip_solve) {
+        /* If memory runs out, bodies keep their places. */
+        if (tspi_create_proxies(world) && reserve_rows(world)) {
+            step_ode(world);
+        } else {
+            world->out_of_memory = world->skip_solve = true;
+        }
     }
     for_awake_bodies(world, finish_bodies_job);
     record_pushes_on_chassis(world);
-    world->skip_solve |= !ready;
     tspi_correct_positions(world);
 }

@@ -129,8 +129,11 @@ typedef struct joint_stop {
 } joint_stop;
 /* Finds a joint's stops, and returns how many it has. */
 int tspi_joint_stops(const tsp_world *world, const joint *self, joint_stop stops[3]);
-/* Sets a joint up for one call of ODE, with that error reduction and constraint force mixing. */
-void tspi_prepare_joint(tsp_world *world, joint *self, double erp, double cfm);
+/* How many rows ODE gets for a joint, without its stops and its motor. */
+uint32_t tspi_joint_row_count(const joint *self);
+/* Sets a joint up for one call of ODE, with that error reduction and constraint force mixing. The
+ * call is a step, or a `projection` of positions. */
+void tspi_prepare_joint(tsp_world *world, joint *self, double erp, double cfm, bool projection);
 /* Gives ODE the joint's last force, as a starting guess for the iterative solver. */
 void tspi_warm_start_joint(tsp_world *world, joint *self);
 /* The force that ODE's last call found for the joint, on `b`. */

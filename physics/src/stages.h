@@ -103,7 +103,8 @@ void tspi_integrate_rotation(tsp_rigid *rigid, double seconds);
 bool tspi_ode_has_room(size_t objects);
 /* Gives an awake body a permanent proxy, which joints and users' ODE handles need. */
 void tspi_keep_proxy(tsp_world *world, uint32_t index);
-/* Gives the other awake bodies their temporary proxies. Returns false if memory runs out. */
+/* Gives temporary proxies to the other awake bodies that need one in this substep. Returns false if
+ * memory runs out. */
 bool tspi_create_proxies(tsp_world *world);
 /* Makes the permanent proxies again, from the one with that order on. Their joints come loose. */
 void tspi_remake_kept_proxies(tsp_world *world, uint32_t first_order);

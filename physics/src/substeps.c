@@ -173,10 +173,9 @@ void tspi_move_bodies(tsp_world *world) {
     size_t first_event = world->events.count;
     world->substep_time = world->time;
     double longest = plan_substep(world, world->step.seconds);
-    if (substeps_in(world->step.seconds, longest) <= 1) {
+    if (longest == INFINITY || substeps_in(world->step.seconds, longest) <= 1) {
         run_substep(world, true);
     } else {
-        world->phased = true;
         if (pause_crashes(world)) {
             run_substep(world, true);
         }
@@ -192,7 +191,6 @@ void tspi_move_bodies(tsp_world *world) {
         }
         /* Only now are the bodies of both phases at the same moment, and can be compared. */
         tspi_correct_positions(world);
-        world->phased = false;
     }
     tspi_order_events(world, first_event);
 }

@@ -174,7 +174,7 @@ static void separate_boxes(const convex *a, dvec3 travel, const convex *b, sweep
     double best = -INFINITY;
     double best_score = -INFINITY;
     dvec3 normal = axes[0][0];
-    for (int k = 0; k < 6; k++) {
+    _Pragma("GCC unroll 6") for (int k = 0; k < 6; k++) {
         int own = k / 3;
         int i = k % 3;
         double centres = dv_dot(apart, axes[own][i]);
@@ -194,7 +194,7 @@ static void separate_boxes(const convex *a, dvec3 travel, const convex *b, sweep
     }
     /* A pair of edges must beat the faces clearly, or rounding would tilt a resting contact. */
     double to_beat = best + 2 * SEAM;
-    for (int i = 0; i < 3; i++) {
+    _Pragma("GCC unroll 3") for (int i = 0; i < 3; i++) {
         int i1 = (i + 1) % 3;
         int i2 = (i + 2) % 3;
         for (int j = 0; j < 3; j++) {

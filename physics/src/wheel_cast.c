@@ -245,10 +245,8 @@ static void try_triangles(wheel_search *searches, size_t count) {
     all.wheels = searches;
     all.count = count;
     const tsp_wheel_cast *first = searches->cast;
-    dvec3 up = dv_neg(first->direction);
-    dvec3 side = dv_perpendicular(up);
-    dmat3 axes = {side, up, dv_cross(side, up)};
-    frame_set_axes(&all.frame, &axes);
+    const dmat3 *axes = &searches->world->rigids[searches->owner].axes;
+    frame_set_axes(&all.frame, axes);
     dvec3 low = first->origin;
     dvec3 high = low;
     double radius = 0;
@@ -256,7 +254,7 @@ static void try_triangles(wheel_search *searches, size_t count) {
     for (size_t i = 0; i < count; i++) {
         const tsp_wheel_cast *cast = searches[i].cast;
         falling_ball *ball = &all.balls[i];
-        dvec3 place = dm_unapply(&axes, dv_sub(cast->origin, first->origin));
+        dvec3 place = dm_unapply(axes, dv_sub(cast->origin, first->origin));
         ball->x = (float)place.x;
         ball->y = (float)place.y;
         ball->z = (float)place.z;
@@ -268,7 +266,7 @@ static void try_triangles(wheel_search *searches, size_t count) {
         radius = dmax(radius, ball->radius);
         length = dmax(length, cast->length);
     }
-    aabb box = aabb_swept(dv_lerp(low, high, 0.5), dv_scale(up, -length),
+    aabb box = aabb_swept(dv_lerp(low, high, 0.5), dv_scale(first->direction, length),
                           dv_add_scaled(dv_splat(radius), dv_sub(high, low), 0.5));
     visit_leaves(searches->world, searches->owner, &box, gather_candidates, &all);
     try_candidates(searches, count);

@@ -95,7 +95,10 @@ static tsp_wheel_cast wheel_at(double x, double z) {
 }
 
 static tsp_wheel_hit cast_wheel(tsp_world *world, tsp_body_id chassis, tsp_wheel_cast cast) {
-    assert_ok(tsp_body_teleport(world, chassis, cast.origin, tsp_quat_identity()));
+    /* The shortest turn from −Y to the cast's direction. */
+    dvec3 way = cast.direction;
+    tsp_quat tilt = dq_to_float((dquat){-way.z, 0, way.x, 1 - way.y});
+    assert_ok(tsp_body_teleport(world, chassis, cast.origin, tilt));
     tsp_wheel_hit hit;
     tsp_world_cast_wheels(world, chassis.index, &cast, 1, &hit);
     assert_non_null(hit.surface);

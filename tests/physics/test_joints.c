@@ -293,7 +293,7 @@ TEST(a_long_chain_of_hinges_bends_to_its_stops_and_no_further) {
     free_world(world);
 }
 
-static void swing_on_ropes(float length) {
+static void swing_on_ropes(float length, float load) {
     enum {
         LINKS = 12
     };
@@ -306,7 +306,7 @@ static void swing_on_ropes(float length) {
     rope.length = length;
     for (int i = 0; i < LINKS; i++) {
         tsp_body_def def = body_of(&box, dv3(0, 0, 0.25 * i + 0.125));
-        def.mass = i == LINKS - 1 ? 100 : 1;
+        def.mass = i == LINKS - 1 ? load : 1;
         rope.a = rope.b;
         rope.b = links[i] = add(world, &def);
         rope.anchor_a.z = i ? 0.125F : 0;
@@ -327,8 +327,9 @@ static void swing_on_ropes(float length) {
 TEST(light_links_on_short_ropes_swing_a_heavy_end_and_add_no_energy) {
     const float lengths[] = {0.05F, 0.035F, 0.02F, 0.01F, 0.002F};
     for (size_t i = 0; i < sizeof lengths / sizeof lengths[0]; i++) {
-        swing_on_ropes(lengths[i]);
+        swing_on_ropes(lengths[i], 100);
     }
+    swing_on_ropes(0.06F, 1000);
 }
 
 /* The hinges lie in a row from a wall, so the first bears the weight of all at half their length.

@@ -150,6 +150,22 @@ TEST(what_is_done_through_odes_handles_shows_in_the_world) {
     free_world(world);
 }
 
+TEST(a_free_body_falls_as_one_that_ode_steps_and_hands_ode_no_old_force) {
+    tsp_world *world = make_world(60, G);
+    tsp_shape shape = tsp_sphere_shape(1);
+    tsp_body_def def = body_of(&shape, dv3(0, 0, 0));
+    def.can_sleep = false;
+    tsp_body_id ball = add(world, &def);
+    dBodyID own = dBodyCreate(tsp_ode_world(world));
+    run(world, 1);
+    assert_near(position_of(world, ball).y, -G / 2 * (1 + 1.0 / 60), 1e-5);
+    assert_near(position_of(world, ball).y, dBodyGetPosition(own)[1], 1e-9);
+    assert_near(dBodyGetPosition(tsp_ode_body(world, ball))[1], dBodyGetPosition(own)[1], 1e-9);
+    run(world, 1);
+    assert_near(velocity_of(world, ball).y, -2 * G, 1e-5);
+    free_world(world);
+}
+
 static void lift_after_step(void *context, const tsp_step *step) {
     (void)step;
     const hover *self = context;
@@ -301,6 +317,7 @@ RUN_TESTS(cmocka_unit_test(tick_rates_threads_and_instruction_sets_give_identica
           cmocka_unit_test(a_body_that_wakes_is_still_touching_what_it_slept_on),
           cmocka_unit_test(a_participant_acts_in_each_step),
           cmocka_unit_test(what_is_done_through_odes_handles_shows_in_the_world),
+          cmocka_unit_test(a_free_body_falls_as_one_that_ode_steps_and_hands_ode_no_old_force),
           cmocka_unit_test(a_force_added_after_a_step_acts_in_the_next_across_ticks_and_snapshots),
           cmocka_unit_test(odes_random_seed_is_left_as_the_host_had_it),
           cmocka_unit_test(steady_ticks_allocate_nothing),

@@ -216,13 +216,14 @@ static void idle(vehicle_data *car, float seconds) {
     int lane = car->lane;
     for (int i = 0; treads && i < wheel_count_of(car); i++) {
         float *temperature = &treads[i].state.temperature[lane];
-        float cooling = treads[i].settings.warms[lane] * treads[i].settings.cooling[lane] * seconds;
         float excess = *temperature - treads[i].settings.air_temperature[lane];
-        *temperature -= excess * cooling / (treads[i].settings.heat_capacity[lane] + cooling);
+        *temperature += treads[i].settings.warms[lane] *
+                        TREAD_WARMING(0, excess, treads[i].settings.cooling[lane],
+                                      treads[i].settings.heat_capacity[lane], seconds);
     }
     if (engine && engine->state.fuel[lane] > 0) {
-        float rate = engine->settings.consumption[lane] * engine->settings.idle_power[lane];
-        engine->state.fuel[lane] = at_least(engine->state.fuel[lane] - rate * seconds, 0);
+        float burnt = engine->settings.idle_flow[lane] * seconds;
+        engine->state.fuel[lane] = at_least(engine->state.fuel[lane] - burnt, 0);
         if (engine->state.fuel[lane] == 0) {
             tspi_wake_chassis(car); /* for its engine to stop */
         }

@@ -31,6 +31,15 @@ static inline dvec3 rigid_spin_from(const tsp_rigid *rigid, dvec3 impulse) {
     return dm_apply(&rigid->axes, local);
 }
 
+/* A rotation after `seconds` at a spin in the world's frame, to first order: q + h/2 · ω · q. It is
+ * not a unit quaternion. */
+static inline dquat rotation_after(dquat q, dvec3 spin, double seconds) {
+    dvec3 half = dv_scale(spin, seconds / 2);
+    dvec3 axis = dv3(q.x, q.y, q.z);
+    dvec3 turned = dv_add(dv_add_scaled(axis, half, q.w), dv_cross(half, axis));
+    return (dquat){turned.x, turned.y, turned.z, q.w - dv_dot(half, axis)};
+}
+
 /* 1/kg: the speed that a point gains along a unit direction for each N·s along it. */
 static inline double rigid_mobility(const tsp_rigid *rigid, dvec3 point, dvec3 direction) {
     dvec3 arm = dv_cross(dv_sub(point, rigid->position), direction);

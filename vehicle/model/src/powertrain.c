@@ -39,7 +39,7 @@ void tspi_set_up_powertrain(vehicle_data *car) {
                dv_from(tsp_vec3_sub(def->fuel.tank, def->chassis.centre_of_mass)));
     rows->settings.consumption[lane] =
         def->fuel.mass > 0 ? def->fuel.consumption / JOULES_IN_KWH : 0;
-    rows->settings.idle_power[lane] = IDLE_POWER_SHARE * power;
+    rows->settings.idle_flow[lane] = rows->settings.consumption[lane] * IDLE_POWER_SHARE * power;
     rows->settings.turbo_share[lane] = def->turbo.share;
     rows->settings.turbo_lag[lane] = def->turbo.lag;
     rows->settings.per_full_revs[lane] =

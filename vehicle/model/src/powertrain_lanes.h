@@ -45,9 +45,8 @@ LANES_INLINE void spool_turbo(const car_rows *car, powertrain_rows *rows, int la
  * can be smaller than the last digit of what is left, so this is Kahan's compensated sum. */
 LANES_INLINE void burn_fuel(powertrain_rows *rows, int lane, lanes power, float seconds) {
     lanes fuel = GET(rows->state.fuel);
-    lanes burnt = GET(rows->settings.consumption) * seconds *
-                      (positive(power) + GET(rows->settings.idle_power)) +
-                  GET(rows->state.fuel_owed);
+    lanes flow = GET(rows->settings.consumption) * positive(power) + GET(rows->settings.idle_flow);
+    lanes burnt = flow * seconds + GET(rows->state.fuel_owed);
     lanes left = positive(fuel - burnt);
     PUT(rows->state.fuel_owed, keep(left > 0, burnt - (fuel - left)));
     PUT(rows->state.fuel, left);

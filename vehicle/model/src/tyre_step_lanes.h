@@ -138,7 +138,7 @@ LANES_INLINE void expect_aligning_moments(const block *cars, int lane, const ste
     }
 }
 
-/* Sliding and rolling heat a tread, and the air cools it (by backward Euler). Sliding wears it, up
+/* Sliding and rolling heat a tread, and the air cools it. Sliding wears it, up
  * to twice as fast when it is too hot. */
 LANES_INLINE void age_tread(const block *cars, int lane, int i, const wheel_work *at,
                             float seconds) {
@@ -155,9 +155,10 @@ LANES_INLINE void age_tread(const block *cars, int lane, int i, const wheel_work
 
     lanes temperature = TREAD_GET(tread->state.temperature);
     lanes cooling = TREAD_GET(tread->settings.cooling) * (1 + speed * (1 / COOLING_SPEED));
-    lanes lost = cooling * (temperature - TREAD_GET(tread->settings.air_temperature));
-    temperature += TREAD_GET(tread->settings.warms) * (sliding + rolling - lost) * seconds /
-                   (TREAD_GET(tread->settings.heat_capacity) + cooling * seconds);
+    lanes excess = temperature - TREAD_GET(tread->settings.air_temperature);
+    temperature += TREAD_GET(tread->settings.warms) *
+                   TREAD_WARMING(sliding + rolling, excess, cooling,
+                                 TREAD_GET(tread->settings.heat_capacity), seconds);
     TREAD_PUT(tread->state.temperature,
               lanes_clamp(flushed(temperature), LEAST_TEMPERATURE, MOST_TEMPERATURE));
 }

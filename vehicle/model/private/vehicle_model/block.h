@@ -146,7 +146,8 @@ typedef struct powertrain_rows {
     } state;
     struct {
         row tank[3];
-        row consumption, idle_power; /* kg/J, or 0 to need no fuel; W */
+        row consumption; /* kg/J, or 0 to need no fuel */
+        row idle_flow;   /* kg/s that keep the engine turning */
         row turbo_share, turbo_lag, per_full_revs;
         row capacity; /* of the converter, in N·m for each (rad/s)²; 0 without one */
         row torque_ratio, lock_up_revs;

@@ -83,4 +83,9 @@ typedef struct tyre_layout {
 #define TREAD_GRIP(excess, temperature_loss, wear, worn_loss)                                      \
     ((1 - (temperature_loss)*OFF_TEMPERATURE(excess)) * (1 - (worn_loss) * (wear)))
 
+/* K that a tread gains in a step, by backward Euler, for floats and for SIMD lanes. It is `excess`
+ * K warmer than the air, takes `heat` W, and loses `cooling` W for each K. */
+#define TREAD_WARMING(heat, excess, cooling, heat_capacity, seconds)                               \
+    (((heat) - (cooling) * (excess)) * (seconds) / ((heat_capacity) + (cooling) * (seconds)))
+
 #endif
