@@ -38,31 +38,28 @@ static inline vec4s key_value(const tsp_channel *channel, size_t key, int side) 
     return value;
 }
 
-static tsp_result check_key(const tsp_channel *channel, size_t key, tsp_error *error) {
+static tsp_result check_key(const tsp_channel *channel, size_t key) {
     float earliest = key > 0 ? channel->times[key - 1] : -TSP_MAX_VALUE;
-    TRY(tsp_require_range(error, "its time", channel->times[key], earliest, TSP_MAX_VALUE));
+    TRY(tsp_require_range(NULL, "its time", channel->times[key], earliest, TSP_MAX_VALUE));
     const float *values = &channel->values[key * floats_per_key(channel)];
     for (size_t i = 0; i < floats_per_key(channel); i++) {
-        TRY(tsp_require_range(error, "its value", values[i], -TSP_MAX_VALUE, TSP_MAX_VALUE));
+        TRY(tsp_require_range(NULL, "its value", values[i], -TSP_MAX_VALUE, TSP_MAX_VALUE));
     }
     if (width_of(channel) == 4 && glms_vec4_norm2(key_value(channel, key, 0)) == 0) {
-        return FAIL(error, TSP_INVALID, "its rotation has no length");
+        return REFUSE(TSP_INVALID, "its rotation has no length");
     }
     return TSP_OK;
 }
 
-static tsp_result check_channel(const tsp_rig *rig, const tsp_channel *channel, tsp_error *error) {
-    TRY(tspi_require_bone(error, "bone", rig, channel->bone));
-    TRY(tsp_require_range(error, "part", channel->part, TSP_CHANNEL_POSITION, TSP_CHANNEL_SCALE));
-    TRY(tsp_require_range(error, "mode", channel->mode, TSP_KEYS_LINEAR, TSP_KEYS_CUBIC));
+static tsp_result check_channel(const tsp_rig *rig, const tsp_channel *channel) {
+    TRY(tspi_require_bone(NULL, "bone", rig, channel->bone));
+    TRY(tsp_require_range(NULL, "part", channel->part, TSP_CHANNEL_POSITION, TSP_CHANNEL_SCALE));
+    TRY(tsp_require_range(NULL, "mode", channel->mode, TSP_KEYS_LINEAR, TSP_KEYS_CUBIC));
     if (channel->key_count == 0 || !channel->times || !channel->values) {
-        return FAIL(error, TSP_INVALID, "it has no keys");
+        return REFUSE(TSP_INVALID, "it has no keys");
     }
     for (size_t key = 0; key < channel->key_count; key++) {
-        tsp_result result = check_key(channel, key, error);
-        if (result != TSP_OK) {
-            return FAIL(error, result, "key %zu: %s", key, error->message);
-        }
+        TRY_ABOUT(check_key(channel, key), "key %zu", key);
     }
     return TSP_OK;
 }
@@ -90,10 +87,10 @@ tsp_result tsp_clip_create(const tsp_rig *rig, const tsp_clip_def *def, tsp_clip
     size_t size = sizeof(tsp_clip) + sizeof(float) + strlen(name) + 1;
     for (size_t i = 0; i < def->channel_count; i++) {
         const tsp_channel *channel = &def->channels[i];
-        tsp_error cause;
-        tsp_result result = check_channel(rig, channel, &cause);
+        tsp_result result = check_channel(rig, channel);
         if (result != TSP_OK) {
-            return FAIL(error, result, "clip \"%s\", channel %zu: %s", name, i, cause.message);
+            return FAIL(error, result, "clip \"%s\", channel %zu: %s", name, i,
+                        tsp_last_error()->message);
         }
         size +=
             sizeof *channel + channel->key_count * (1 + floats_per_key(channel)) * sizeof(float);

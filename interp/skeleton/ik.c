@@ -112,10 +112,7 @@ tsp_result tsp_ik_create(tsp_skeleton *skeleton, const tsp_ik_def *def, tsp_modi
     TRY(tsp_require_range(error, "tolerance", def->tolerance, 0, TSP_MAX_VALUE));
     TRY(tspi_require_anchor(error, "pole", skeleton, def->pole));
     tsp_pose grip = tsp_pose_make(tsp_v3(0, 0, 0), def->rotation);
-    tsp_result result = tspi_check_and_normalize(&grip);
-    if (result != TSP_OK) {
-        return FAIL(error, result, "%s", tsp_last_error()->message);
-    }
+    TRY(pass_on(tspi_check_and_normalize(&grip), error));
     if (!def->limits && def->limit_count > 0) {
         return FAIL(error, TSP_INVALID, "limits is NULL, but limit_count is not 0");
     }

@@ -73,7 +73,7 @@ static bool allocate_arrays(tsp_rig *rig, const tsp_rig_def *def) {
            rig->binds && rig->names;
 }
 
-static tsp_result copy_bones(tsp_rig *rig, const tsp_bone *bones, tsp_error *error) {
+static tsp_result copy_bones(tsp_rig *rig, const tsp_bone *bones) {
     char *name = rig->names;
     for (size_t i = 0; i < rig->def.bone_count; i++) {
         tsp_bone *bone = &rig->bones[i];
@@ -82,21 +82,18 @@ static tsp_result copy_bones(tsp_rig *rig, const tsp_bone *bones, tsp_error *err
         bone->name = memcpy(name, name_of(&bones[i]), size);
         name += size;
         if (bone->parent != TSP_NO_BONE && !rig_has_bone(rig, bone->parent)) {
-            return FAIL(error, TSP_INVALID, "bone %zu (\"%s\"): its parent, %d, is not in the rig",
-                        i, bone->name, (int)bone->parent);
+            return REFUSE(TSP_INVALID, "bone %zu (\"%s\"): its parent, %d, is not in the rig", i,
+                          bone->name, (int)bone->parent);
         }
-        tsp_result result = tspi_check_and_normalize(&bone->rest);
-        if (result != TSP_OK) {
-            return FAIL(error, result, "bone %zu (\"%s\"): its rest pose cannot be used: %s", i,
-                        bone->name, tsp_last_error()->message);
-        }
+        TRY_ABOUT(tspi_check_and_normalize(&bone->rest),
+                  "bone %zu (\"%s\"): its rest pose cannot be used", i, bone->name);
     }
     return TSP_OK;
 }
 
 /* Sorts the bones parents first, and refuses a loop. For each bone it climbs through the ancestors
  * that are not sorted yet, and then appends them from the top down. */
-static tsp_result sort_bones(tsp_rig *rig, tsp_error *error) {
+static tsp_result sort_bones(tsp_rig *rig) {
     enum {
         WAITING = -1,
         CLIMBED = -2
@@ -114,8 +111,8 @@ static tsp_result sort_bones(tsp_rig *rig, tsp_error *error) {
             end++;
         }
         if (top != TSP_NO_BONE && rig->ranks[top] == CLIMBED) {
-            return FAIL(error, TSP_INVALID, "bone %d (\"%s\") is in a loop: it is its own ancestor",
-                        (int)top, rig->bones[top].name);
+            return REFUSE(TSP_INVALID, "bone %d (\"%s\") is in a loop: it is its own ancestor",
+                          (int)top, rig->bones[top].name);
         }
         for (int32_t bone = i, rank = end; rank > sorted; bone = rig->bones[bone].parent) {
             rig->ranks[bone] = --rank;
@@ -138,44 +135,39 @@ static void compute_rest_matrices(tsp_rig *rig) {
 
 /* Copies one joint of a skin to index `index` of the rig's arrays. Without a bind matrix it takes
  * the inverse of the bone's rest matrix. */
-static tsp_result copy_joint(tsp_rig *rig, const tsp_skin *skin, size_t joint, size_t index,
-                             tsp_error *error) {
+static tsp_result copy_joint(tsp_rig *rig, const tsp_skin *skin, size_t joint, size_t index) {
     int32_t bone = rig->joints[index] = skin->bones[joint];
-    TRY(tspi_require_bone(error, "its bone", rig, bone));
+    TRY(tspi_require_bone(NULL, "its bone", rig, bone));
     if (skin->binds) {
         rig->binds[index] = skin->binds[joint];
     } else if (!tsp_mat4_invert(&rig->rest[bone], &rig->binds[index])) {
-        return FAIL(error, TSP_INVALID, "its bone is flat at rest, so it needs a bind matrix");
+        return REFUSE(TSP_INVALID, "its bone is flat at rest, so it needs a bind matrix");
     }
     for (int column = 0; column < 4; column++) {
-        TRY(tspi_require_vector(error, "its bind", tsp_mat4_column(&rig->binds[index], column)));
+        TRY(tspi_require_vector(NULL, "its bind", tsp_mat4_column(&rig->binds[index], column)));
     }
     return TSP_OK;
 }
 
-static tsp_result copy_skins(tsp_rig *rig, const tsp_skin *skins, tsp_error *error) {
+static tsp_result copy_skins(tsp_rig *rig, const tsp_skin *skins) {
     size_t index = 0;
     for (size_t i = 0; i < rig->def.skin_count; i++) {
         rig->skins[i] = (tsp_skin){skins[i].joint_count, &rig->joints[index], &rig->binds[index]};
         for (size_t joint = 0; joint < skins[i].joint_count; joint++) {
-            tsp_error cause;
-            tsp_result result = copy_joint(rig, &skins[i], joint, index++, &cause);
-            if (result != TSP_OK) {
-                return FAIL(error, result, "skin %zu, joint %zu: %s", i, joint, cause.message);
-            }
+            TRY_ABOUT(copy_joint(rig, &skins[i], joint, index++), "skin %zu, joint %zu", i, joint);
         }
     }
     return TSP_OK;
 }
 
-static tsp_result fill_rig(tsp_rig *rig, const tsp_rig_def *def, tsp_error *error) {
+static tsp_result fill_rig(tsp_rig *rig, const tsp_rig_def *def) {
     if (!allocate_arrays(rig, def)) {
-        return FAIL_NO_MEMORY(error);
+        return FAIL_NO_MEMORY(NULL);
     }
-    TRY(copy_bones(rig, def->bones, error));
-    TRY(sort_bones(rig, error));
+    TRY(copy_bones(rig, def->bones));
+    TRY(sort_bones(rig));
     compute_rest_matrices(rig);
-    return copy_skins(rig, def->skins, error);
+    return copy_skins(rig, def->skins);
 }
 
 tsp_result tsp_rig_create(const tsp_rig_def *def, tsp_rig **rig, tsp_error *error) {
@@ -187,7 +179,7 @@ tsp_result tsp_rig_create(const tsp_rig_def *def, tsp_rig **rig, tsp_error *erro
     }
     made->def = *def;
     made->simd = tsp_simd_resolve(def->host.simd);
-    tsp_result result = fill_rig(made, def, error);
+    tsp_result result = pass_on(fill_rig(made, def), error);
     if (result != TSP_OK) {
         tsp_rig_destroy(made);
         return result;

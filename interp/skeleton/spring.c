@@ -35,30 +35,25 @@ static void set_coupling_and_rate(spring_layout *layout, float stiffness) {
         (float)(least_rate * (1 + floor(2 * sqrtf(stiffness * layout->coupling) / least_rate)));
 }
 
-static tsp_result check_collider(const tsp_skeleton *skeleton, const tsp_spring_collider *collider,
-                                 tsp_error *error) {
-    TRY(tsp_require_range(error, "shape", collider->shape, TSP_SPRING_SPHERE, TSP_SPRING_PLANE));
-    TRY(tspi_require_anchor(error, "anchor", skeleton, collider->anchor));
-    TRY(tspi_require_vector(error, "axis", collider->axis));
+static tsp_result check_collider(const tsp_skeleton *skeleton,
+                                 const tsp_spring_collider *collider) {
+    TRY(tsp_require_range(NULL, "shape", collider->shape, TSP_SPRING_SPHERE, TSP_SPRING_PLANE));
+    TRY(tspi_require_anchor(NULL, "anchor", skeleton, collider->anchor));
+    TRY(tspi_require_vector(NULL, "axis", collider->axis));
     if (collider->shape == TSP_SPRING_PLANE && is_zero(collider->axis)) {
-        return FAIL(error, TSP_INVALID, "axis is zero; a plane needs its normal there");
+        return REFUSE(TSP_INVALID, "axis is zero; a plane needs its normal there");
     }
-    return tsp_require_range(error, "radius", collider->radius, 0, TSP_MAX_VALUE);
+    return tsp_require_range(NULL, "radius", collider->radius, 0, TSP_MAX_VALUE);
 }
 
-static tsp_result check_colliders(const tsp_skeleton *skeleton, const tsp_spring_def *def,
-                                  tsp_error *error) {
-    TRY(tsp_require_count(error, "collider_count", (double)def->collider_count, 0,
+static tsp_result check_colliders(const tsp_skeleton *skeleton, const tsp_spring_def *def) {
+    TRY(tsp_require_count(NULL, "collider_count", (double)def->collider_count, 0,
                           TSP_MAX_SPRING_COLLIDERS));
     if (!def->colliders && def->collider_count > 0) {
-        return FAIL(error, TSP_INVALID, "colliders is NULL, but collider_count is not 0");
+        return REFUSE(TSP_INVALID, "colliders is NULL, but collider_count is not 0");
     }
     for (size_t i = 0; i < def->collider_count; i++) {
-        tsp_error cause;
-        tsp_result result = check_collider(skeleton, &def->colliders[i], &cause);
-        if (result != TSP_OK) {
-            return FAIL(error, result, "collider %zu: %s", i, cause.message);
-        }
+        TRY_ABOUT(check_collider(skeleton, &def->colliders[i]), "collider %zu", i);
     }
     return TSP_OK;
 }
@@ -67,7 +62,7 @@ tsp_result tsp_spring_create(tsp_skeleton *skeleton, const tsp_spring_def *def,
                              tsp_modifier **modifier, tsp_error *error) {
     TRY(REQUIRE_STAMP(error, def, spring_def));
     TRY(check_settings(&def->settings, error));
-    TRY(check_colliders(skeleton, def, error));
+    TRY(pass_on(check_colliders(skeleton, def), error));
     spring_layout layout = {.centred = def->centre.index != 0,
                             .collider_count = (int32_t)def->collider_count};
     TRY(tspi_chain_find(skeleton->def.rig, def->root, def->end, def->tip, def->mutable_axes,

@@ -93,6 +93,14 @@ static const char *svg_of(const tsp_plot *plot) {
     return read_file(scratch_path("plot.svg"));
 }
 
+TEST(no_control_code_reaches_a_terminal) {
+    FILE *file = fopen(scratch_path("plain.txt"), "wb");
+    tsp_write_plain_text(file, "é\x1b[2J\xc2\x9b"
+                               "2J\xff");
+    fclose(file);
+    assert_string_equal(read_file(scratch_path("plain.txt")), "é?[2J?2J?");
+}
+
 TEST(names_stay_text_in_a_plot) {
     const double values[] = {0, 1};
     tsp_series series = {.name = "<script>&\"\x01\xff", .x = values, .y = values, .count = 2};
@@ -125,5 +133,6 @@ RUN_TESTS(cmocka_unit_test(every_float_reads_back_the_same_here_and_through_strt
           cmocka_unit_test(what_is_not_a_finite_number_is_refused),
           cmocka_unit_test(a_hint_names_the_nearest_word_and_only_a_near_one),
           cmocka_unit_test(only_well_formed_utf8_passes),
+          cmocka_unit_test(no_control_code_reaches_a_terminal),
           cmocka_unit_test(names_stay_text_in_a_plot),
           cmocka_unit_test(a_long_line_is_thinned_and_keeps_its_peak_and_its_gap))

@@ -2,8 +2,8 @@
 #include <truespin/model_ground.h>
 
 #include "base/memory.h"
-#include "base/report.h"
 #include "store.h"
+#include "text/lines.h"
 
 void tspi_merge_parts(const tsp_model *model, tsp_vec3 *vertices, uint32_t *indices) {
     uint32_t base = 0;
@@ -44,11 +44,10 @@ tsp_result tsp_model_add_ground(const tsp_model *model, tsp_world *world, const 
             tspi_merge_parts(model, vertices, indices);
         }
     }
-    tsp_error cause = {TSP_NO_MEMORY, "out of memory"};
     tsp_result result = settings.mesh.vertices && settings.mesh.indices
-                            ? tsp_ground_create(world, &settings, ground, &cause)
-                            : TSP_NO_MEMORY;
+                            ? tsp_ground_create(world, &settings, ground, error)
+                            : FAIL_NO_MEMORY(error);
     tsp_release(host, vertices);
     tsp_release(host, indices);
-    return result == TSP_OK ? TSP_OK : FAIL(error, result, "%s: %s", model->path, cause.message);
+    return tsp_blame_line(model->path, 0, result, error);
 }
