@@ -9,7 +9,7 @@
 #include <truespin/ik.h>
 #include <truespin/spring.h>
 
-#include "../src/scene/scene_data.h"
+#include "../src/scene/internal.h"
 
 #include <string.h>
 

@@ -33,8 +33,8 @@ static void blend_block(tsp_simd simd, tsp_method method, curve_ends ends, float
 tsp_pose tspi_blend_keyframes(tsp_method method, const keyframe *from, const keyframe *to,
                               const spin_hint *hint, float tick_seconds, float fraction) {
     tsp_pose pose;
-    blend_block(TSP_SIMD_BASELINE, method, (curve_ends){from, to, hint, NULL, 1}, tick_seconds,
-                fraction, &pose);
+    blend_block(TSP_SIMD_BASELINE, method, (curve_ends){from, to, hint, IN_ORDER, 1, NULL},
+                tick_seconds, fraction, &pose);
     return pose;
 }
 

@@ -3,6 +3,7 @@
 #include "base/quads.h"
 #include "interp/hermite_lanes.h"
 #include "interp/key_run.h"
+#include "interp/lookahead.h"
 #include "interp/stages.h"
 
 LANES_INLINE lanes3 hermite3(hermite_basis basis, lanes3 chord, lanes3 lead, lanes3 trail) {
@@ -63,13 +64,14 @@ LANES_INLINE lanes_quat swing_of(lanes3 half, lanes square, curve_needs needs) {
 
 /* This one evaluates `vectors` vectors of curves, in stages. */
 STAGES void rotations_at(const curve_block *block, curve_needs needs, int lane, int vectors,
-                         hermite_basis basis, lanes_quat *rotations) {
+                         hermite_basis basis, const curve_lookahead *ahead, lanes_quat *rotations) {
     hermite_basis half = {basis.chord / 2, basis.lead / 2, basis.trail / 2};
     reduced_angle angles[BLOCK_VECTORS];
     lanes_quat spins[BLOCK_VECTORS];
     FOR_VECTORS (v, vectors) {
         rotations[v] = lq_load(block->rotation, lane + v * LANES);
     }
+    PREFETCH_ROWS(ahead, position, 7, 0);
     if (!(needs & (NEEDS_ANGLE | NEEDS_SWING))) {
         return;
     }
@@ -96,6 +98,7 @@ STAGES void rotations_at(const curve_block *block, curve_needs needs, int lane, 
         reduced_sincos(angles[v], &sine, &spins[v].w);
         spins[v].v = l3_scale(l3_load(block->axle, lane + v * LANES), sine);
     }
+    PREFETCH_ROWS(ahead, axle, 6, 0);
     FOR_VECTORS (v, vectors) {
         rotations[v] = lq_mul(rotations[v], spins[v]);
     }
@@ -104,7 +107,7 @@ STAGES void rotations_at(const curve_block *block, curve_needs needs, int lane, 
 LANES_INLINE lanes_quat rotation_at(const curve_block *block, curve_needs needs, int lane,
                                     hermite_basis basis) {
     lanes_quat rotation;
-    rotations_at(block, needs, lane, 1, basis, &rotation);
+    rotations_at(block, needs, lane, 1, basis, NULL, &rotation);
     return rotation;
 }
 
@@ -181,31 +184,19 @@ typedef struct affine_lanes {
     lanes3 axes[3], origin;
 } affine_lanes;
 
-LANES_INLINE void prefetch_rows(const float *first, int rows) {
-#pragma GCC unroll 16
-    for (int row = 0; row < rows; row++) {
-        __builtin_prefetch(first + row * BLOCK);
-    }
-}
-
-/* Evaluates the local matrices of a block's first `vectors` vectors. With `prefetches`, it
- * prefetches a later block, a part at a time, because a burst of prefetches stalls the work. */
+/* Evaluates the local matrices of a block's first `vectors` vectors. */
 STAGES void matrices_at(const curve_set *set, size_t index, int vectors, hermite_basis basis,
-                        bool prefetches, affine_lanes *locals) {
+                        const curve_lookahead *ahead, affine_lanes *locals) {
     const curve_block *block = &set->blocks[index];
     curve_needs needs = set->needs[index];
-    curve_needs later_needs = prefetches ? set->needs[index + PREFETCH_BLOCKS] : 0;
-    if (prefetches) {
-        prefetch_rows(block[PREFETCH_BLOCKS].position[0], 13);
-    }
     lanes_quat rotations[BLOCK_VECTORS];
-    rotations_at(block, needs, 0, vectors, basis, rotations);
-    if (later_needs & NEEDS_PATH) {
-        prefetch_rows(block[PREFETCH_BLOCKS].path[0], 9);
-    }
+    rotations_at(block, needs, 0, vectors, basis, ahead, rotations);
+    PREFETCH_ROWS(ahead, path, 9, NEEDS_PATH);
     FOR_VECTORS (v, vectors) {
         lq_axes(rotations[v], locals[v].axes);
     }
+    PREFETCH_ROWS(ahead, angle_kink, 2, NEEDS_ANGLE_KINK);
+    PREFETCH_ROWS(ahead, path_kink, 2, NEEDS_PATH_KINK);
     FOR_VECTORS (v, vectors) {
         locals[v].origin = position_at(block, needs, v * LANES, basis);
     }
@@ -215,9 +206,7 @@ STAGES void matrices_at(const curve_set *set, size_t index, int vectors, hermite
         locals[v].axes[1] = l3_scale(locals[v].axes[1], scale.y);
         locals[v].axes[2] = l3_scale(locals[v].axes[2], scale.z);
     }
-    if (later_needs & NEEDS_SWING) {
-        prefetch_rows(block[PREFETCH_BLOCKS].swing[0], 9);
-    }
+    PREFETCH_ROWS(ahead, swing, 9, NEEDS_SWING);
 }
 
 /* The same, up to lane `end`, for a block that is not drawn in a main loop. */
@@ -225,9 +214,9 @@ static __attribute__((noinline)) void first_matrices_at(const curve_set *set, si
                                                         float s, affine_lanes *locals) {
     hermite_basis basis = hermite_at(splat(s));
     if (end <= LANES) {
-        matrices_at(set, index, 1, basis, false, locals);
+        matrices_at(set, index, 1, basis, NULL, locals);
     } else {
-        matrices_at(set, index, BLOCK_VECTORS, basis, false, locals);
+        matrices_at(set, index, BLOCK_VECTORS, basis, NULL, locals);
     }
 }
 
@@ -246,10 +235,11 @@ LANES_INLINE bool holds_only_roots(const curve_tree *tree, size_t at) {
 
 /* Writes the world matrices of the LANES curves from `at`: those whose bits are set in `drawn`. */
 STAGES void place(const curve_tree *tree, size_t at, const affine_lanes *local, bool roots,
-                  unsigned drawn) {
+                  unsigned drawn, const curve_lookahead *ahead) {
     tsp_mat4 *matrices = tree->matrices;
     const uint32_t *nodes = tree->nodes + at;
     const uint32_t *parents = tree->parents + at;
+    int lane = (int)(at % BLOCK);
     affine_table table;
     affine_table_fill(&table, local->axes, local->origin);
     if (roots) {
@@ -260,12 +250,16 @@ STAGES void place(const curve_tree *tree, size_t at, const affine_lanes *local, 
             targets[i] = drawn >> i & 1 ? matrices[nodes[i]].m : unused.m;
         }
         affine_store(targets, &table);
+        prefetch_nodes(ahead, matrices, sizeof *matrices, lane, LANES);
         return;
     }
 #pragma GCC unroll 16
     for (int i = 0; i < LANES; i++) {
         if (drawn >> i & 1) {
             affine_concatenate(matrices[nodes[i]].m, matrices[parents[i]].m, &table, i);
+        }
+        if (i % 2) {
+            prefetch_nodes(ahead, matrices, sizeof *matrices, lane + i - 1, 2);
         }
     }
 }
@@ -278,7 +272,17 @@ static __attribute__((noinline)) void draw_part(const curve_tree *tree, size_t f
     first_matrices_at(&tree->set, at / BLOCK, (int)(end - at), tree->fraction, locals);
     unsigned drawn = (1U << (end - at)) - (1U << (first - at));
     for (size_t v = 0; v < BLOCK_VECTORS && at + v * LANES < end; v++) {
-        place(tree, at + v * LANES, &locals[v], roots, drawn >> (v * LANES));
+        place(tree, at + v * LANES, &locals[v], roots, drawn >> (v * LANES), NULL);
+    }
+}
+
+STAGES void draw_block(const curve_tree *tree, size_t at, hermite_basis basis,
+                       const curve_lookahead *ahead) {
+    affine_lanes locals[BLOCK_VECTORS];
+    matrices_at(&tree->set, at / BLOCK, BLOCK_VECTORS, basis, ahead, locals);
+    bool roots = holds_only_roots(tree, at);
+    FOR_VECTORS (v, BLOCK_VECTORS) {
+        place(tree, at + v * LANES, &locals[v], roots, UINT32_MAX, ahead);
     }
 }
 
@@ -288,19 +292,13 @@ void KERNEL(tspi_curves_draw)(const curve_tree *tree, size_t first, size_t end) 
         draw_part(tree, first, at < end ? at : end);
     }
     hermite_basis basis = hermite_at(splat(tree->fraction));
-    size_t prefetch_end = tree->count > PREFETCH_FROM_COUNT ? end : 0;
+    curve_lookahead ahead;
+    for (; look_ahead(&ahead, &tree->set, at / BLOCK, end / BLOCK, tree->count); at += BLOCK) {
+        look_at_nodes(&ahead, tree->nodes, tree->sweeps, at / BLOCK, end / BLOCK);
+        draw_block(tree, at, basis, &ahead);
+    }
     for (; at + BLOCK <= end; at += BLOCK) {
-        bool prefetches = at + (PREFETCH_BLOCKS + 1) * BLOCK <= prefetch_end;
-        affine_lanes locals[BLOCK_VECTORS];
-        matrices_at(&tree->set, at / BLOCK, BLOCK_VECTORS, basis, prefetches, locals);
-        if (prefetches) {
-            prefetch_nodes(tree->matrices, sizeof(tsp_mat4), tree->nodes, tree->sweeps, at / BLOCK,
-                           end / BLOCK);
-        }
-        bool roots = holds_only_roots(tree, at);
-        FOR_VECTORS (v, BLOCK_VECTORS) {
-            place(tree, at + v * LANES, &locals[v], roots, UINT32_MAX);
-        }
+        draw_block(tree, at, basis, NULL);
     }
     if (at < end) {
         draw_part(tree, at, end);
@@ -338,12 +336,12 @@ LANES_INLINE void store_items(matrix_target target, size_t first, size_t end,
 void KERNEL(tspi_curves_draw_flat)(const curve_set *set, size_t count, float s,
                                    matrix_target target) {
     hermite_basis basis = hermite_at(splat(s));
-    size_t prefetch_end = count > PREFETCH_FROM_COUNT ? count : 0;
     for (size_t at = 0; at < count; at += BLOCK) {
         affine_lanes locals[BLOCK_VECTORS];
+        curve_lookahead ahead;
         if (at + BLOCK <= count) {
-            bool prefetches = at + (PREFETCH_BLOCKS + 1) * BLOCK <= prefetch_end;
-            matrices_at(set, at / BLOCK, BLOCK_VECTORS, basis, prefetches, locals);
+            bool prefetches = look_ahead(&ahead, set, at / BLOCK, count / BLOCK, count);
+            matrices_at(set, at / BLOCK, BLOCK_VECTORS, basis, prefetches ? &ahead : NULL, locals);
         } else {
             first_matrices_at(set, at / BLOCK, (int)(count - at), s, locals);
         }

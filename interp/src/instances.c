@@ -3,7 +3,7 @@
 
 #include "base/memory.h"
 #include "base/report.h"
-#include "interp/curve.h"
+#include "interp/lookahead.h"
 
 /* How an item of the next tick relates to the item that had its index in the last one. */
 enum {
@@ -71,27 +71,38 @@ static uint32_t read_field(void *value, size_t size, tsp_strided field, size_t i
     return flag;
 }
 
-/* Checks the host's items, and stores them as the next tick's keyframes. */
-static tsp_result read_items(tsp_instances *set, const tsp_instance_arrays *items,
-                             tsp_error *error) {
-    for (size_t i = 0; i < items->count; i++) {
-        tsp_sample s = {.pose = {.rotation.w = 1, .scale = {1, 1, 1}}};
-        const size_t triple = sizeof(tsp_vec3);
-        s.known = read_field(&s.pose.position, triple, items->position, i, 0) |
-                  read_field(&s.pose.rotation, sizeof(tsp_quat), items->rotation, i, 0) |
-                  read_field(&s.pose.scale, triple, items->scale, i, 0) |
-                  read_field(&s.velocity, triple, items->velocity, i, TSP_KNOWN_VELOCITY) |
-                  read_field(&s.angular_velocity, triple, items->angular_velocity, i,
-                             TSP_KNOWN_ANGULAR_VELOCITY) |
-                  read_field(&s.axle, triple, items->axle, i, TSP_KNOWN_AXLE) |
-                  read_field(&s.turned, sizeof(float), items->turned, i, TSP_KNOWN_TURNED);
-        tsp_result result = tsp_sample_check(&s);
-        if (result != TSP_OK) {
-            return FAIL(error, result, "item %zu: %s", i, tsp_last_error()->message);
+static inline void read_item(const tsp_instance_arrays *items, size_t i, tsp_sample *s) {
+    const size_t triple = sizeof(tsp_vec3);
+    s->known = read_field(&s->pose.position, triple, items->position, i, 0) |
+               read_field(&s->pose.rotation, sizeof(tsp_quat), items->rotation, i, 0) |
+               read_field(&s->pose.scale, triple, items->scale, i, 0) |
+               read_field(&s->velocity, triple, items->velocity, i, TSP_KNOWN_VELOCITY) |
+               read_field(&s->angular_velocity, triple, items->angular_velocity, i,
+                          TSP_KNOWN_ANGULAR_VELOCITY) |
+               read_field(&s->axle, triple, items->axle, i, TSP_KNOWN_AXLE) |
+               read_field(&s->turned, sizeof(float), items->turned, i, TSP_KNOWN_TURNED);
+}
+
+/* Checks the host's items, and stores them as the next tick's keyframes. A whole block is copied
+ * before any of it is checked, since a vector cannot be loaded at once from fields just stored. */
+static tsp_result read_items(tsp_instances *set, tsp_instance_arrays items, tsp_error *error) {
+    tsp_sample samples[BLOCK];
+    for (int i = 0; i < BLOCK; i++) {
+        samples[i] = (tsp_sample){.pose = {.rotation.w = 1, .scale = {1, 1, 1}}};
+    }
+    for (size_t first = 0; first < items.count; first += BLOCK) {
+        size_t count = items.count - first < BLOCK ? items.count - first : BLOCK;
+        for (size_t i = 0; i < count; i++) {
+            read_item(&items, first + i, &samples[i]);
         }
-        keyframe_block *block = &set->items[i / BLOCK];
-        keyframe_from_sample(&s, &block->keyframes[!set->last][i % BLOCK],
-                             &block->hints[i % BLOCK]);
+        keyframe_block *block = &set->items[first / BLOCK];
+        for (size_t i = 0; i < count; i++) {
+            tsp_result result =
+                store_checked(&samples[i], &block->keyframes[!set->last][i], &block->hints[i]);
+            if (result != TSP_OK) {
+                return FAIL(error, result, "item %zu: %s", first + i, tsp_last_error()->message);
+            }
+        }
     }
     return TSP_OK;
 }
@@ -102,8 +113,9 @@ static void solve_block(tsp_instances *set, size_t first, size_t count, double t
     keyframe *from = block->keyframes[set->last];
     const keyframe *to = block->keyframes[!set->last];
     keyframe ends_at[BLOCK];
-    curve_ends ends = {from, to, block->hints, NULL,
-                       count - first < BLOCK ? (int)(count - first) : BLOCK};
+    curve_ends ends = {
+        from, to, block->hints, IN_ORDER, count - first < BLOCK ? (int)(count - first) : BLOCK,
+        NULL};
     for (int i = 0; i < ends.count; i++) {
         if (first + i >= set->continuing || block->cut[i] == REPLACED) {
             /* It rests in this tick, but its rates must last until the next. */
@@ -118,6 +130,12 @@ static void solve_block(tsp_instances *set, size_t first, size_t count, double t
             block->hints[i].turned = NAN;
         }
         block->cut[i] = CONTINUES;
+    }
+    curve_lookahead ahead;
+    if (look_ahead(&ahead, &set->curves, first / BLOCK, count / BLOCK, count)) {
+        ahead.keyframes = block[PREFETCH_BLOCKS].keyframes[set->last];
+        ahead.hints = block[PREFETCH_BLOCKS].hints;
+        ends.ahead = &ahead;
     }
     KERNEL_PICK(tspi_curves_solve, set->def.host.simd)
     (&set->curves, first / BLOCK, &ends, set->def.method, (float)tick_seconds);
@@ -138,7 +156,7 @@ tsp_result tsp_instances_tick(tsp_instances *instances, const tsp_instance_array
         !RESERVE(host, set->curves.needs, set->needs_capacity, blocks)) {
         return FAIL_NO_MEMORY(error);
     }
-    TRY(read_items(set, items, error));
+    TRY(read_items(set, *items, error));
     for (size_t first = 0; first < items->count; first += BLOCK) {
         solve_block(set, first, items->count, tick_seconds);
     }

@@ -4,7 +4,7 @@
 #include "base/hash.h"
 #include "base/memory.h"
 #include "base/report.h"
-#include "scene/scene_data.h"
+#include "scene/internal.h"
 
 /* The limit of drag × tick length. A new particle is stored as if it had existed at the start of
  * the tick, which magnifies rounding errors by the exponential of that product. */

@@ -17,15 +17,28 @@ const known_masks tspi_known_masks[16] = {
     MASKS(0), MASKS(1), MASKS(2),  MASKS(3),  MASKS(4),  MASKS(5),  MASKS(6),  MASKS(7),
     MASKS(8), MASKS(9), MASKS(10), MASKS(11), MASKS(12), MASKS(13), MASKS(14), MASKS(15)};
 
+/* Stores whole quads, so that a setter can load them at once; see quads_of_sample(). */
+static inline tsp_sample sample_of(const sample_quads *quads, uint32_t known) {
+    union {
+        tsp_sample sample;
+        sample_quads quads;
+    } made;
+    made.quads = *quads;
+    made.sample.known = known;
+    return made.sample;
+}
+
 tsp_sample tsp_sample_at(tsp_pose pose) {
-    return (tsp_sample){.pose = pose};
+    sample_quads quads = quads_of_pose(&pose);
+    return sample_of(&quads, 0);
 }
 
 tsp_sample tsp_sample_moving(tsp_pose pose, tsp_vec3 velocity, tsp_vec3 angular_velocity) {
-    return (tsp_sample){.pose = pose,
-                        .velocity = velocity,
-                        .angular_velocity = angular_velocity,
-                        .known = TSP_KNOWN_VELOCITY | TSP_KNOWN_ANGULAR_VELOCITY};
+    sample_quads quads = quads_of_pose(&pose);
+    quads.at[2] = (sample_quad){pose.scale.y, pose.scale.z, velocity.x, velocity.y};
+    quads.at[3] =
+        (sample_quad){velocity.z, angular_velocity.x, angular_velocity.y, angular_velocity.z};
+    return sample_of(&quads, TSP_KNOWN_VELOCITY | TSP_KNOWN_ANGULAR_VELOCITY);
 }
 
 tsp_sample tsp_sample_from_centre(tsp_pose pose, tsp_vec3 centre, tsp_vec3 centre_velocity,

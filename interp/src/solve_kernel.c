@@ -4,15 +4,9 @@
  * A test over several lanes only ever skips work that would change none of them, so a curve does
  * not depend on its neighbours or on the instruction set. */
 #include "base/quads.h"
-#include "interp/curve.h"
 #include "interp/hermite_lanes.h"
+#include "interp/lookahead.h"
 #include "interp/stages.h"
-
-/* One keyframe in each lane. Rates are multiplied by the tick's length, and NaN where unknown. */
-typedef struct keyframe_lanes {
-    lanes3 position, velocity, angular_velocity;
-    lanes_quat rotation;
-} keyframe_lanes;
 
 /* Which ends of a curve have a slope. */
 typedef struct slopes_known {
@@ -21,10 +15,11 @@ typedef struct slopes_known {
 
 /* What the stages hand on to each other, for LANES curves. */
 typedef struct solver {
-    keyframe_lanes from, to;
+    lanes3 position;     /* at the start */
+    lanes_quat rotation; /* at the start */
     lanes3 given_axle;
     lanes given_turn;
-    lanes3 chord;        /* of the path, and later of the swing */
+    lanes3 chord;        /* of the swing */
     lanes_quat whole;    /* the rotation from one end to the other */
     lanes3 first, last;  /* the angular velocities in the node's own frame; zero where unknown */
     slopes_known known;  /* which of those are known */
@@ -63,19 +58,7 @@ LANES_INLINE lanes l1_norm(lanes3 v) {
     return lanes_abs(v.x) + lanes_abs(v.y) + lanes_abs(v.z);
 }
 
-/* `seconds` is NaN to make all rates unknown. */
-LANES_INLINE void load_keyframes(keyframe_lanes *to, const float *const *keyframes, float seconds) {
-    lanes f[16];
-    lanes_gather4(keyframes, 0, f);
-    to->position = (lanes3){f[0], f[1], f[2]};
-    lanes_gather4(keyframes, 4, f + 4);
-    to->rotation = (lanes_quat){{f[3], f[4], f[5]}, f[6]};
-    lanes_gather4(keyframes, 8, f + 8);
-    lanes_gather4(keyframes, 12, f + 12);
-    to->velocity = l3_scale((lanes3){f[10], f[11], f[12]}, splat(seconds));
-    to->angular_velocity = l3_scale((lanes3){f[13], f[14], f[15]}, splat(seconds));
-}
-
+/* Where the keyframes of LANES curves are. */
 typedef struct end_pointers {
     const float *from[LANES], *to[LANES], *hints[LANES];
 } end_pointers;
@@ -85,20 +68,27 @@ LANES_INLINE end_pointers point_at_ends(const curve_ends *ends, int lane) {
 #pragma GCC unroll 16
     for (int i = 0; i < LANES; i++) {
         at.from[i] = (const float *)&ends->from[lane + i];
-        at.to[i] = (const float *)&ends->to[ends->places[lane + i]];
-        at.hints[i] = (const float *)&ends->hints[ends->places[lane + i]];
+        /* A keyframe has as many floats as a hint has bytes, so one offset serves both. */
+        size_t offset = ends->places[lane + i] * sizeof(spin_hint);
+        at.hints[i] = (const float *)((const char *)ends->hints + offset);
+        at.to[i] = (const float *)ends->to + offset;
     }
     return at;
 }
 
-LANES_INLINE void load_ends(solver *c, const curve_ends *ends, int lane, float seconds) {
-    end_pointers at = point_at_ends(ends, lane);
-    lanes hint[4];
-    lanes_gather4(at.hints, 0, hint);
-    c->given_axle = (lanes3){hint[0], hint[1], hint[2]};
-    c->given_turn = isnan(seconds) ? splat(NAN) : hint[3];
-    load_keyframes(&c->to, at.to, seconds);
-    load_keyframes(&c->from, at.from, seconds);
+/* These gather the field that lies `offset` bytes into each lane's item. */
+LANES_INLINE lanes_quat gather_quat(const float *const *items, size_t offset) {
+    lanes f[4];
+    lanes_gather4(items, (int)(offset / sizeof(float)), f);
+    return (lanes_quat){{f[0], f[1], f[2]}, f[3]};
+}
+
+#define GATHER3(keyframes, field) gather_quat(keyframes, offsetof(keyframe, field)).v
+
+/* The last field of a keyframe is read with the float before it, to stay inside the keyframe. */
+LANES_INLINE lanes3 gather_angular_velocity(const float *const *keyframes) {
+    lanes_quat last = gather_quat(keyframes, sizeof(keyframe) - sizeof(quad));
+    return (lanes3){last.v.y, last.v.z, last.w};
 }
 
 /* Finds a Hermite curve's lead and trail from its slopes at the two ends. With one slope unknown
@@ -153,42 +143,42 @@ LANES_INLINE curve_needs solve_kinks(float rows[2][BLOCK], const cubic_lanes *cu
 
 /* Solves the curves of the positions. This and the other solve_ functions return the parts that are
  * needed to draw what they solved. */
-LANES_INLINE curve_needs solve_paths(curve_block *block, solver *c, int vectors, bool curved) {
+LANES_INLINE curve_needs solve_paths(curve_block *block, solver *c, const curve_ends *ends,
+                                     int vectors, float seconds, bool curved) {
     lane_mask moves = {0};
-    FOR_VECTORS (v, vectors) {
-        l3_store(block->position, v * LANES, c[v].from.position);
-        c[v].chord = l3_sub(c[v].to.position, c[v].from.position);
-        moves |= bits_of(c[v].chord);
-    }
-    if (!mask_bits(is_not_zero(moves))) {
-        moves = (lane_mask){0};
-        FOR_VECTORS (v, vectors) {
-            moves |= (l1_norm(c[v].from.velocity) > 0) | (l1_norm(c[v].to.velocity) > 0);
-        }
-        if (!mask_bits(moves)) {
-            return 0;
-        }
-    }
     lane_mask bends = {0};
+    lanes3 chord[BLOCK_VECTORS];
+    lanes3 lead[BLOCK_VECTORS];
+    lanes3 trail[BLOCK_VECTORS];
+    FOR_VECTORS (v, vectors) {
+        end_pointers at = point_at_ends(ends, v * LANES);
+        c[v].position = GATHER3(at.from, pose.position);
+        chord[v] = l3_sub(GATHER3(at.to, pose.position), c[v].position);
+        lanes3 first = l3_scale(GATHER3(at.from, velocity), splat(seconds));
+        lanes3 last = l3_scale(GATHER3(at.to, velocity), splat(seconds));
+        fit_slopes3(if_curved((slopes_known){is_number(first.x), is_number(last.x)}, curved),
+                    chord[v], first, last, &lead[v], &trail[v]);
+        moves |= bits_of(chord[v]);
+        bends |= bits_of(lead[v]) | bits_of(trail[v]);
+    }
+    if (!mask_bits(is_not_zero(moves | bends))) {
+        return 0;
+    }
     cubic_lanes along[BLOCK_VECTORS];
     FOR_VECTORS (v, vectors) {
-        lanes3 first = c[v].from.velocity;
-        lanes3 last = c[v].to.velocity;
-        lanes3 lead;
-        lanes3 trail;
-        fit_slopes3(if_curved((slopes_known){is_number(first.x), is_number(last.x)}, curved),
-                    c[v].chord, first, last, &lead, &trail);
-        l3_store(block->path, v * LANES, c[v].chord);
-        l3_store(block->path_lead, v * LANES, lead);
-        l3_store(block->path_trail, v * LANES, trail);
-        bends |= bits_of(lead) | bits_of(trail);
+        l3_store(block->path, v * LANES, chord[v]);
+        l3_store(block->path_lead, v * LANES, lead[v]);
+        l3_store(block->path_trail, v * LANES, trail[v]);
         /* The kink lies along the change of velocity. In a glancing blow that is the wall's normal,
          * and not the direction of travel. */
-        lanes3 change = l3_add(lead, trail);
-        along[v] =
-            (cubic_lanes){l3_dot(c[v].chord, change), l3_dot(lead, change), l3_dot(trail, change)};
+        lanes3 change = l3_add(lead[v], trail[v]);
+        along[v] = (cubic_lanes){l3_dot(chord[v], change), l3_dot(lead[v], change),
+                                 l3_dot(trail[v], change)};
     }
-    return NEEDS_PATH | need_if(is_not_zero(bends), NEEDS_PATH_BEND) |
+    if (!mask_bits(is_not_zero(bends))) {
+        return NEEDS_PATH;
+    }
+    return NEEDS_PATH | NEEDS_PATH_BEND |
            solve_kinks(block->path_kink, along, vectors, NEEDS_PATH_KINK);
 }
 
@@ -204,13 +194,22 @@ LANES_INLINE lanes_quat rotation_between(lanes_quat from, lanes_quat to) {
     return (lanes_quat){l3_add(v, l3_cross(to.v, from.v)), from.w * to.w + l3_dot(from.v, to.v)};
 }
 
-/* Takes the rotation and its rates into the node's own frame. */
-LANES_INLINE void localise(solver *c) {
-    c->known =
-        (slopes_known){is_number(c->from.angular_velocity.x), is_number(c->to.angular_velocity.x)};
-    c->first = l3_keep(c->known.first, unrotate(c->from.rotation, c->from.angular_velocity));
-    c->whole = rotation_between(c->from.rotation, c->to.rotation);
-    c->last = l3_keep(c->known.last, unrotate(c->to.rotation, c->to.angular_velocity));
+/* Loads the rotations and their rates, and takes them into the node's own frame. Rates are
+ * multiplied by `seconds`, which is NaN to make them all unknown. */
+LANES_INLINE void localise(solver *c, const curve_ends *ends, int lane, float seconds) {
+    end_pointers at = point_at_ends(ends, lane);
+    c->rotation = gather_quat(at.from, offsetof(keyframe, pose.rotation));
+    lanes3 first = l3_scale(gather_angular_velocity(at.from), splat(seconds));
+    c->known.first = is_number(first.x);
+    c->first = l3_keep(c->known.first, unrotate(c->rotation, first));
+    lanes_quat to = gather_quat(at.to, offsetof(keyframe, pose.rotation));
+    c->whole = rotation_between(c->rotation, to);
+    lanes3 last = l3_scale(gather_angular_velocity(at.to), splat(seconds));
+    c->known.last = is_number(last.x);
+    c->last = l3_keep(c->known.last, unrotate(to, last));
+    lanes_quat hint = gather_quat(at.hints, 0);
+    c->given_axle = hint.v;
+    c->given_turn = isnan(seconds) ? splat(NAN) : hint.w;
 }
 
 /* Uses the given axle, or else the axis of the two rates, which may oppose each other. With
@@ -289,11 +288,7 @@ LANES_INLINE lanes estimate_turned(const solver *c) {
 }
 
 /* Finds the axles, and starts on the twists about them. */
-LANES_INLINE void find_axles(curve_block *block, solver *c, int vectors) {
-    FOR_VECTORS (v, vectors) {
-        lq_store(block->rotation, v * LANES, c[v].from.rotation);
-        localise(&c[v]);
-    }
+LANES_INLINE void find_axles(solver *c, int vectors) {
     bool unit = true;
     FOR_VECTORS (v, vectors) {
         unit &= choose_axle(&c[v]);
@@ -304,7 +299,6 @@ LANES_INLINE void find_axles(curve_block *block, solver *c, int vectors) {
         }
     }
     FOR_VECTORS (v, vectors) {
-        l3_store(block->axle, v * LANES, c[v].axle);
         find_twist(&c[v]);
     }
 }
@@ -425,18 +419,12 @@ LANES_INLINE curve_needs solve_swings(curve_block *block, solver *c, int vectors
     return needs;
 }
 
-LANES_INLINE lanes3 load_scales(const float *const *keyframes) {
-    lanes f[4];
-    lanes_gather4(keyframes, offsetof(keyframe, pose.scale) / sizeof(float), f);
-    return (lanes3){f[0], f[1], f[2]};
-}
-
 LANES_INLINE curve_needs solve_scales(scale_block *block, const curve_ends *ends, int vectors) {
     lane_mask scaled = {0};
     for (int v = 0; v < vectors; v++) {
         end_pointers at = point_at_ends(ends, v * LANES);
-        lanes3 start = load_scales(at.from);
-        lanes3 change = l3_sub(load_scales(at.to), start);
+        lanes3 start = GATHER3(at.from, pose.scale);
+        lanes3 change = l3_sub(GATHER3(at.to, pose.scale), start);
         l3_store(block->start, v * LANES, start);
         l3_store(block->change, v * LANES, change);
         scaled |= bits_of(l3_sub(start, l3_splat(1, 1, 1))) | bits_of(change);
@@ -445,49 +433,65 @@ LANES_INLINE curve_needs solve_scales(scale_block *block, const curve_ends *ends
 }
 
 STAGES void solve(const curve_set *set, size_t index, const curve_ends *ends, int vectors,
-                  tsp_method method, float tick_seconds) {
+                  tsp_method method, float tick_seconds, const curve_lookahead *ahead) {
     bool curved = method == TSP_METHOD_SPIN;
     float seconds = curved || method == TSP_METHOD_LINEAR ? tick_seconds : NAN;
     solver c[BLOCK_VECTORS];
-    /* All is loaded before the block is written, because keyframes may lie in it. */
-    for (int v = 0; v < vectors; v++) {
-        load_ends(&c[v], ends, v * LANES, seconds);
-    }
     curve_block *block = &set->blocks[index];
     curve_needs needs = set->scales ? solve_scales(&set->scales[index], ends, vectors) : 0;
-    find_axles(block, c, vectors);
-    /* The paths are solved while the twists wait for their square roots and divisions. */
-    needs |= solve_paths(block, c, vectors, curved);
+    PREFETCH_ROWS(ahead, position, 8, 0);
+    FOR_VECTORS (v, vectors) {
+        localise(&c[v], ends, v * LANES, seconds);
+    }
+    prefetch_nodes(ahead, ahead ? ahead->keyframes : NULL, sizeof(keyframe), 0, BLOCK);
+    find_axles(c, vectors);
+    /* The paths are solved while the twists wait for their square roots and divisions. Nothing is
+     * stored in the block until they have been loaded too, because keyframes may lie in it. */
+    needs |= solve_paths(block, c, ends, vectors, seconds, curved);
+    PREFETCH_ROWS(ahead, axle[1], 8, 0);
+    prefetch_nodes(ahead, ahead ? ahead->hints : NULL, sizeof(spin_hint), 0, BLOCK);
+    FOR_VECTORS (v, vectors) {
+        l3_store(block->position, v * LANES, c[v].position);
+        lq_store(block->rotation, v * LANES, c[v].rotation);
+        l3_store(block->axle, v * LANES, c[v].axle);
+    }
     needs |= solve_spins(block, c, vectors, curved);
+    PREFETCH_ROWS(ahead, path_lead, 6, NEEDS_PATH);
+    PREFETCH_ROWS(ahead, swing, 9, NEEDS_SWING);
     set->needs[index] = needs | solve_swings(block, c, vectors);
 }
 
-/* Few curves, such as a single one, take only one vector. */
-static __attribute__((noinline)) void solve_few(const curve_set *set, size_t index,
-                                                const curve_ends *ends, tsp_method method,
-                                                float tick_seconds) {
-    solve(set, index, ends, 1, method, tick_seconds);
+/* Small sets get a copy of the solver that has no prefetching in it. */
+static __attribute__((noinline)) void solve_whole(const curve_set *set, size_t index,
+                                                  const curve_ends *ends, tsp_method method,
+                                                  float tick_seconds) {
+    if (ends->ahead) {
+        solve(set, index, ends, BLOCK_VECTORS, method, tick_seconds, ends->ahead);
+    } else {
+        solve(set, index, ends, BLOCK_VECTORS, method, tick_seconds, NULL);
+    }
+}
+
+/* Fills the unused lanes of a block. Few curves, such as a single one, take only one vector. */
+static __attribute__((noinline)) void solve_padded(const curve_set *set, size_t index,
+                                                   const curve_ends *ends, tsp_method method,
+                                                   float tick_seconds) {
+    bool few = BLOCK_VECTORS > 1 && ends->count <= LANES;
+    keyframe from[BLOCK];
+    uint32_t places[BLOCK];
+    for (int i = 0; i < (few ? LANES : BLOCK); i++) {
+        from[i] = ends->from[i < ends->count ? i : 0];
+        places[i] = ends->places[i < ends->count ? i : 0];
+    }
+    curve_ends padded = {from, ends->to, ends->hints, places, BLOCK, NULL};
+    if (few) {
+        solve(set, index, &padded, 1, method, tick_seconds, NULL);
+    } else {
+        solve_whole(set, index, &padded, method, tick_seconds);
+    }
 }
 
 void KERNEL(tspi_curves_solve)(const curve_set *set, size_t index, const curve_ends *ends,
                                tsp_method method, float tick_seconds) {
-    static const uint32_t in_order[BLOCK] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
-    curve_ends filled = *ends;
-    filled.places = ends->places ? ends->places : in_order;
-    bool few = BLOCK_VECTORS > 1 && ends->count <= LANES;
-    keyframe from[BLOCK];
-    uint32_t places[BLOCK];
-    if (ends->count < BLOCK) {
-        for (int i = 0; i < (few ? LANES : BLOCK); i++) {
-            from[i] = ends->from[i < ends->count ? i : 0];
-            places[i] = filled.places[i < ends->count ? i : 0];
-        }
-        filled.from = from;
-        filled.places = places;
-    }
-    if (few) {
-        solve_few(set, index, &filled, method, tick_seconds);
-    } else {
-        solve(set, index, &filled, BLOCK_VECTORS, method, tick_seconds);
-    }
+    (ends->count == BLOCK ? solve_whole : solve_padded)(set, index, ends, method, tick_seconds);
 }

@@ -55,7 +55,8 @@ static __attribute__((noinline)) tsp_result check_numbers(const tsp_sample *samp
 }
 
 tsp_result tsp_sample_check(const tsp_sample *sample) {
-    sample_size size = size_of_sample(sample);
+    sample_quads quads = quads_of_sample(sample);
+    sample_size size = size_of_sample(&quads);
     TRY(has_small_numbers(size) ? TSP_OK : check_numbers(sample));
     return size.rotation > bits_of_float(1e-20F)
                ? TSP_OK

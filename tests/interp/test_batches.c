@@ -1,4 +1,4 @@
-/* Writing many nodes in one call, and sharing a large scene's work among threads. */
+/* Writing many nodes in one call, and working on whole blocks of them, also among threads. */
 #include "base/hash.h"
 #include "stage.h"
 
@@ -133,6 +133,69 @@ TEST(a_node_that_is_twice_in_a_batch_takes_the_later_sample) {
     tsp_scene_destroy(scene);
 }
 
+/* Does one thing to a child that is otherwise never written, inside a tick or outside one. */
+static void disturb(tsp_scene *scene, tsp_node_id child, uint64_t *seed) {
+    tsp_sample samples[2] = {random_sample(seed, 2), tsp_sample_at(pose_at(NAN, 0, 0))};
+    tsp_node_id pair[2] = {child, tsp_node_parent(scene, child)};
+    switch (random_below(seed, 5)) {
+    case 0:
+        assert_ok(tsp_node_set_sample(scene, child, &samples[0]));
+        break;
+    case 1:
+        assert_ok(tsp_node_teleport_sample(scene, child, &samples[0]));
+        break;
+    case 2:
+        assert_result(tsp_scene_set_samples(scene, pair, samples, 2), TSP_NOT_FINITE);
+        break;
+    case 3:
+        assert_ok(tsp_node_set_scale(scene, child, tsp_v3(1, random_between(seed, 1, 2), 1)));
+        break;
+    default:
+        assert_ok(tsp_scene_shift_origin(scene, random_vec3(seed, 1)));
+    }
+}
+
+/* Whole blocks of such children keep their curves from tick to tick. */
+TEST(children_that_are_not_written_stay_fixed_to_their_moving_parents) {
+    enum {
+        PAIRS = 48
+    };
+    tsp_scene *scene = new_scene(NULL);
+    tsp_node_id parents[PAIRS];
+    tsp_node_id children[PAIRS];
+    uint64_t seed = 5;
+    for (int i = 0; i < PAIRS; i++) {
+        parents[i] = add_node(scene, TSP_NO_NODE, ZERO);
+        children[i] = add_node(scene, parents[i], random_vec3(&seed, 1));
+    }
+    for (int tick = 0; tick < 300; tick++) {
+        uint32_t chosen = random_below(&seed, PAIRS);
+        uint32_t when = random_below(&seed, 4);
+        IN_TICK (scene) {
+            if (when == 0) {
+                disturb(scene, children[chosen], &seed);
+            }
+            for (int i = 0; i < PAIRS; i++) {
+                set_sample(scene, parents[i], rolling(3, i, 0.1 * tick));
+            }
+        }
+        if (when == 1) {
+            disturb(scene, children[chosen], &seed);
+        }
+        assert_ok(tsp_scene_update(scene, 0.4F));
+        tsp_frame frame = tsp_scene_finish_frame(scene);
+        for (uint32_t i = 0; i < PAIRS; i++) {
+            tsp_mat4 local = tsp_pose_matrix(tsp_node_sample(scene, children[i]).pose);
+            if (i != chosen || when > 1) {
+                assert_mat4_near(frame.matrices[children[i].index],
+                                 tsp_mat4_mul(&frame.matrices[parents[i].index], &local), 1e-4);
+            }
+        }
+    }
+    tsp_scene_destroy(scene);
+}
+
 RUN_TESTS(cmocka_unit_test(batches_on_threads_give_the_bits_of_single_calls_on_one),
           cmocka_unit_test(a_batch_that_is_refused_at_its_end_leaves_no_trace),
-          cmocka_unit_test(a_node_that_is_twice_in_a_batch_takes_the_later_sample))
+          cmocka_unit_test(a_node_that_is_twice_in_a_batch_takes_the_later_sample),
+          cmocka_unit_test(children_that_are_not_written_stay_fixed_to_their_moving_parents))

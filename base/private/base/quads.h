@@ -38,6 +38,17 @@ LANES_INLINE lanes quad_repeat(const float *from) {
 #endif
 }
 
+/* One quad at the end of a vector. The other lanes are −0, which changes no bit when added. */
+LANES_INLINE lanes quad_at_end(const float *from) {
+#if LANES == 16
+    return _mm512_insertf32x4(splat(-0.0F), quad_load(from), 3);
+#elif LANES == 8
+    return _mm256_insertf128_ps(splat(-0.0F), quad_load(from), 1);
+#else
+    return quad_load(from);
+#endif
+}
+
 /* Fills each quad with its float number `place`, from 0 to 3. */
 LANES_INLINE lanes quads_splat(lanes v, int place) {
     return place == 0   ? EACH_QUAD(v, v, 0, 0, 0, 0)
@@ -166,15 +177,14 @@ LANES_INLINE void affine_concatenate(float *product, const float *parent, const 
     lanes x = quad_repeat(parent);
     lanes y = quad_repeat(parent + 4);
     lanes z = quad_repeat(parent + 8);
-    lanes origin = quad_repeat(parent + 12);
+    lanes origin = quad_at_end(parent + 12);
 #pragma GCC unroll 4
     for (int column = 0; column < 4; column += QUADS) {
         const lanes *rows = table->parts[table_index(lane, column)];
         lanes sum = x * quads_splat(rows[0], lane % 4) + y * quads_splat(rows[1], lane % 4);
         lanes rest = z * quads_splat(rows[2], lane % 4);
         if (column + QUADS == 4) {
-            /* Adding −0 changes no bit, so a narrower vector may leave that out. */
-            rest += choose(mask_from_bits(0xF000U >> (4 * column)), origin, splat(-0.0F));
+            rest += origin;
         }
         lanes_store(product + 4 * column, sum + rest);
     }

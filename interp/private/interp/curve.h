@@ -60,14 +60,6 @@ enum {
 /* rad. Under this, short series solve and draw a swing to a float's accuracy. */
 #define NARROW_SWING 0.4F
 
-/* More curves than this do not stay in the L1 and L2 caches. They are then prefetched, because the
- * processor's own prefetcher does not follow blocks that are read only in part. */
-#define PREFETCH_FROM_COUNT 4096
-
-/* How many blocks ahead curves are prefetched, and how many ahead a sweep is; see curve_tree. */
-#define PREFETCH_BLOCKS ((size_t)2)
-#define SWEEP_BLOCKS ((size_t)32)
-
 /* An array of solved blocks. `scales` is NULL if every scale is 1. */
 typedef struct curve_set {
     curve_block *blocks;
@@ -75,13 +67,18 @@ typedef struct curve_set {
     curve_needs *needs;
 } curve_set;
 
+typedef struct curve_lookahead curve_lookahead;
+
+static const uint32_t IN_ORDER[BLOCK] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+
 /* The keyframes of up to BLOCK curves. Curve i goes from from[i] to to[places[i]], and has the hint
  * hints[places[i]]. They may lie in the memory of the block that is being solved. */
 typedef struct curve_ends {
     const keyframe *from, *to;
     const spin_hint *hints;
-    const uint32_t *places; /* NULL for 0, 1, 2 and so on */
+    const uint32_t *places;
     int count;
+    const curve_lookahead *ahead; /* NULL to prefetch nothing */
 } curve_ends;
 
 /* Room for the keyframes of curves that wait to be solved together. */
@@ -92,7 +89,7 @@ typedef struct curve_batch {
 } curve_batch;
 
 static inline curve_ends ends_in(const curve_batch *batch) {
-    return (curve_ends){batch->from, batch->to, batch->hints, NULL, batch->count};
+    return (curve_ends){batch->from, batch->to, batch->hints, IN_ORDER, batch->count, NULL};
 }
 
 /* The fraction at which a method evaluates its curves. */
@@ -153,28 +150,6 @@ typedef struct curve_tree {
     tsp_mat4 *matrices; /* the first is the identity */
     float fraction;
 } curve_tree;
-
-/* Prefetches the items, of `size` bytes each, of nodes that come after block `index` and before
- * block `end`. */
-static inline __attribute__((always_inline)) void prefetch_nodes(const void *items, size_t size,
-                                                                 const uint32_t *nodes,
-                                                                 const uint32_t *sweeps,
-                                                                 size_t index, size_t end) {
-    if (index + SWEEP_BLOCKS < end && sweeps[index + SWEEP_BLOCKS]) {
-        const char *first = (const char *)items + sweeps[index + SWEEP_BLOCKS] * size;
-#pragma GCC unroll 16
-        for (size_t at = 0; at < BLOCK * size; at += TSP_ALIGNMENT) {
-            __builtin_prefetch(first + at);
-        }
-    }
-    if (!sweeps[index + PREFETCH_BLOCKS]) {
-#pragma GCC unroll 16
-        for (size_t i = 0; i < BLOCK; i++) {
-            __builtin_prefetch((const char *)items +
-                               nodes[(index + PREFETCH_BLOCKS) * BLOCK + i] * size);
-        }
-    }
-}
 
 /* For each curve from `first` up to `end`, sets its node's matrix to its parent's times the
  * curve's.

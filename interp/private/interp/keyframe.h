@@ -34,11 +34,26 @@ typedef float sample_quad __attribute__((vector_size(16)));
 typedef int32_t sample_mask __attribute__((vector_size(16)));
 _Static_assert(sizeof(keyframe) == 64 && offsetof(tsp_sample, known) == 80, "five quads");
 
-/* Loads one of a sample's five quads. */
-static inline sample_quad sample_quad_at(const tsp_sample *sample, int index) {
-    sample_quad value;
-    memcpy(&value, (const char *)sample + index * sizeof value, sizeof value);
-    return value;
+typedef struct sample_quads {
+    sample_quad at[5];
+} sample_quads;
+
+/* A caller has often just stored its sample or pose, a quad at a time. Store forwarding fails for a
+ * load that spans two stores, so these two functions load only at multiples of 16 bytes. */
+static inline sample_quads quads_of_sample(const tsp_sample *sample) {
+    sample_quads quads;
+#pragma GCC unroll 5
+    for (int i = 0; i < 5; i++) {
+        memcpy(&quads.at[i], (const char *)sample + i * sizeof(sample_quad), sizeof(sample_quad));
+    }
+    return quads;
+}
+
+static inline sample_quads quads_of_pose(const tsp_pose *pose) {
+    sample_quads quads = {.at[2] = {pose->scale.y, pose->scale.z}};
+    memcpy(&quads.at[0], pose, sizeof(sample_quad));
+    memcpy(&quads.at[1], (const char *)pose + sizeof(sample_quad), sizeof(sample_quad));
+    return quads;
 }
 
 /* Two sums over a sample, as the bits of floats. Those that are not negative compare as their bits
@@ -54,16 +69,16 @@ static inline uint32_t bits_of_float(float value) {
     return bits;
 }
 
-static inline sample_quad magnitudes_at(const tsp_sample *sample, int index) {
-    return (sample_quad)((sample_mask)sample_quad_at(sample, index) & INT32_MAX);
+static inline sample_quad magnitudes(sample_quad numbers) {
+    return (sample_quad)((sample_mask)numbers & INT32_MAX);
 }
 
-static inline sample_size size_of_sample(const tsp_sample *sample) {
-    sample_quad sum =
-        (magnitudes_at(sample, 0) + magnitudes_at(sample, 1) + magnitudes_at(sample, 2)) +
-        (magnitudes_at(sample, 3) + magnitudes_at(sample, 4));
-    sample_quad q;
-    memcpy(&q, &sample->pose.rotation, sizeof q);
+static inline sample_size size_of_sample(const sample_quads *quads) {
+    const sample_quad *at = quads->at;
+    sample_quad sum = (magnitudes(at[0]) + magnitudes(at[1]) + magnitudes(at[2])) +
+                      (magnitudes(at[3]) + magnitudes(at[4]));
+    sample_quad q = __builtin_shufflevector(at[0], at[1], 3, 3, 4, 4);
+    q = __builtin_shufflevector(q, at[1], 0, 2, 5, 6);
     q *= q;
     sum = __builtin_shufflevector(sum, q, 0, 4, 1, 5) + __builtin_shufflevector(sum, q, 2, 6, 3, 7);
     sum += __builtin_shufflevector(sum, sum, 2, 3, 2, 3);
@@ -77,15 +92,16 @@ static inline bool has_small_numbers(sample_size size) {
     return size.numbers < bits_of_float(TSP_MAX_VALUE);
 }
 
-static inline bool has_unit_rotation(sample_size size) {
-    return size.rotation >= bits_of_float(1 - 4e-7F) && size.rotation <= bits_of_float(1 + 4e-7F);
+/* Whether the square of a rotation's length, as the bits of a float, is 1 but for rounding. */
+static inline bool is_unit_square(uint32_t square) {
+    return square >= bits_of_float(1 - 4e-7F) && square <= bits_of_float(1 + 4e-7F);
 }
 
 /* Whether a sample is usable, and its rotation need not be normalised. A few such samples, with
  * huge numbers or with rubbish in their unknown fields, fail this quick test too. */
-static inline bool is_plain_sample(const tsp_sample *sample) {
-    sample_size size = size_of_sample(sample);
-    return USUALLY(has_small_numbers(size)) && USUALLY(has_unit_rotation(size));
+static inline bool is_plain_sample(const sample_quads *quads) {
+    sample_size size = size_of_sample(quads);
+    return USUALLY(has_small_numbers(size)) && USUALLY(is_unit_square(size.rotation));
 }
 
 /* What a sample's `known` does to its last three quads. Unknown values get all their bits set,
@@ -94,16 +110,16 @@ typedef struct known_masks {
     sample_mask set[3], kept_in_hint;
 } known_masks;
 
-extern const known_masks tspi_known_masks[16];
+extern __attribute__((visibility("hidden"))) const known_masks tspi_known_masks[16];
 
 /* Splits a sample into a keyframe and a hint, and leaves the length of the rotation as it is. */
-static inline void split_sample(const tsp_sample *sample, keyframe *end, spin_hint *hint) {
-    const known_masks *masks = &tspi_known_masks[sample->known % 16];
-    sample_mask quads[5] = {
-        (sample_mask)sample_quad_at(sample, 0), (sample_mask)sample_quad_at(sample, 1),
-        (sample_mask)sample_quad_at(sample, 2) | masks->set[0],
-        (sample_mask)sample_quad_at(sample, 3) | masks->set[1],
-        ((sample_mask)sample_quad_at(sample, 4) & masks->kept_in_hint) | masks->set[2]};
+static inline void split_sample(const sample_quads *sample, uint32_t known, keyframe *end,
+                                spin_hint *hint) {
+    const known_masks *masks = &tspi_known_masks[known % 16];
+    sample_mask quads[5] = {(sample_mask)sample->at[0], (sample_mask)sample->at[1],
+                            (sample_mask)sample->at[2] | masks->set[0],
+                            (sample_mask)sample->at[3] | masks->set[1],
+                            ((sample_mask)sample->at[4] & masks->kept_in_hint) | masks->set[2]};
 #pragma GCC unroll 4
     for (int i = 0; i < 4; i++) {
         memcpy((char *)end + i * sizeof *quads, &quads[i], sizeof *quads);
@@ -113,11 +129,25 @@ static inline void split_sample(const tsp_sample *sample, keyframe *end, spin_hi
 
 /* Splits a usable sample into a keyframe and a hint, and normalises the rotation. */
 static inline void keyframe_from_sample(const tsp_sample *sample, keyframe *end, spin_hint *hint) {
-    bool unit = has_unit_rotation(size_of_sample(sample));
-    split_sample(sample, end, hint);
-    if (!unit) {
+    sample_quads quads = quads_of_sample(sample);
+    split_sample(&quads, sample->known, end, hint);
+    if (!is_unit_square(size_of_sample(&quads).rotation)) {
         end->pose.rotation = tsp_quat_normalize(sample->pose.rotation);
     }
+}
+
+/* The same for a sample that has not been checked. It stores nothing if the check fails. */
+static inline tsp_result store_checked(const tsp_sample *sample, keyframe *end, spin_hint *hint) {
+    sample_quads quads = quads_of_sample(sample);
+    if (USUALLY(is_plain_sample(&quads))) {
+        split_sample(&quads, sample->known, end, hint);
+        return TSP_OK;
+    }
+    tsp_result result = tsp_sample_check(sample);
+    if (result == TSP_OK) {
+        keyframe_from_sample(sample, end, hint);
+    }
+    return result;
 }
 
 /* Whether a sample has an angular velocity that is not zero, but is not marked as known. */
@@ -144,11 +174,15 @@ static inline bool rate_known(tsp_vec3 rate) {
 /* Whether the scale is exactly 1, 1, 1. */
 static inline bool has_unit_scale(const tsp_pose *pose) {
     const uint32_t one = bits_of_float(1);
-    uint64_t xy;
-    uint32_t z;
-    memcpy(&xy, &pose->scale, sizeof xy);
-    memcpy(&z, &pose->scale.z, sizeof z);
-    return USUALLY(xy == ((uint64_t)one << 32 | one)) && USUALLY(z == one);
+    uint64_t yz;
+    memcpy(&yz, &pose->scale.y, sizeof yz);
+    return USUALLY(bits_of_float(pose->scale.x) == one) &&
+           USUALLY(yz == ((uint64_t)one << 32 | one));
+}
+
+static inline void forget_rates(keyframe *end) {
+    end->velocity = UNKNOWN_RATE;
+    end->angular_velocity = UNKNOWN_RATE;
 }
 
 /* A keyframe with unknown rates. */

@@ -1,5 +1,5 @@
 /* Writing many nodes in one call, all or none. */
-#include "scene_data.h"
+#include "internal.h"
 
 /* A large batch is bound by memory latency, so what an item this much later touches is prefetched.
  */
@@ -34,12 +34,8 @@ static void store_samples(void *context, size_t first, size_t end) {
         uint32_t place = nodes.list_index[slot];
         nodes.blocks[place / BLOCK].undo.keyframes[place % BLOCK] = nodes.latest[slot];
         nodes.blocks[place / BLOCK].undo.hints[place % BLOCK] = nodes.hints[slot];
-        bool storable = needs_only_storing(scene, sample);
-        if (USUALLY(storable && is_plain_sample(sample))) {
-            split_sample(sample, &nodes.latest[slot], &nodes.hints[slot]);
-        } else if (storable && tsp_sample_check(sample) == TSP_OK) {
-            keyframe_from_sample(sample, &nodes.latest[slot], &nodes.hints[slot]);
-        } else {
+        if (!USUALLY(needs_only_storing(scene, sample) &&
+                     store_checked(sample, &nodes.latest[slot], &nodes.hints[slot]) == TSP_OK)) {
             batch->failed = true;
         }
     }
@@ -62,7 +58,6 @@ static bool write_at_once(tsp_scene *scene, const tsp_node_id *nodes, const tsp_
                           size_t count) {
     const scene_columns *columns = &scene->nodes;
     uint32_t active_count = scene->active_count;
-    bool must_reorder = scene->must_reorder;
     size_t claimed = claim_nodes(scene, nodes, count);
     if (claimed == count) {
         sample_batch batch = {scene, nodes, samples, false};
@@ -83,7 +78,7 @@ static bool write_at_once(tsp_scene *scene, const tsp_node_id *nodes, const tsp_
     }
     scene->written_count -= (uint32_t)claimed;
     scene->active_count = active_count;
-    scene->must_reorder = must_reorder;
+    /* `must_reorder` stays set, so that resting curves that were overwritten are solved again. */
     return false;
 }
 

@@ -1,8 +1,8 @@
 /* Cameras and lights: nodes whose lens or beam is held in blended properties. */
 #include <truespin/camera.h>
 
+#include "internal.h"
 #include "interp/orbit.h"
-#include "scene_data.h"
 
 static tsp_value vector_value(float x, float y, float z) {
     return (tsp_value){.vector = {x, y, z}};

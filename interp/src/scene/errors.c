@@ -1,6 +1,6 @@
 /* Errors and warnings that name a node. They are kept out of line, so that calls which succeed do
  * not pay for them. */
-#include "scene_data.h"
+#include "internal.h"
 
 void tspi_report_missing_node(const char *role, tsp_node_id id) {
     if (id.index == 0 && id.generation == 0) {

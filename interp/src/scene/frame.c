@@ -1,6 +1,6 @@
 /* Drawing a frame: one pass over all animated nodes, and then the nodes that are drawn one by
  * one. */
-#include "scene_data.h"
+#include "internal.h"
 
 /* Nodes that wait to be drawn together, so that they fill the SIMD lanes. */
 typedef struct draw_batch {

@@ -1,7 +1,7 @@
 /* Keys inside a tick. A node that has some gets a curve that stands still, and each frame writes
  * its pose there before the blocks are drawn. So other nodes, its children too, pay nothing for it.
  */
-#include "scene_data.h"
+#include "internal.h"
 
 /* Makes room for one more run of any length. */
 static tsp_result reserve_run(tsp_scene *scene) {

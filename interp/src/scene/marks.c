@@ -1,5 +1,5 @@
 /* The flags that tell a frame which nodes to draw again, and their clearing after that frame. */
-#include "scene_data.h"
+#include "internal.h"
 
 /* Sets a flag on a node and its descendants. It skips a subtree whose root has the flag already,
  * because all of that subtree then has it too. */

@@ -1,9 +1,12 @@
 /* Rebuilds the active list when the nodes that move are not those that moved in the last tick. */
-#include "scene_data.h"
+#include "internal.h"
 
-/* Animated nodes are listed breadth first, in groups of this many moving subtrees. A block then
- * holds similar nodes, which need the same parts of a curve, and their parents are still in cache.
- * No group depends on another, so threads can draw them. */
+#include "interp/lookahead.h"
+
+/* Animated nodes are listed level by level, in groups of this many moving subtrees. Within a level
+ * all first children come first, then all second children, and so on. A block then holds the same
+ * part of similar objects, such as their steered wheels, which need the same parts of a curve, and
+ * their parents are still in cache. No group depends on another, so threads can draw them. */
 #define ROOTS_AT_A_TIME 64
 
 static void flag_descendants(tsp_scene *scene, uint32_t root) {
@@ -16,15 +19,28 @@ static void flag_descendants(tsp_scene *scene, uint32_t root) {
     }
 }
 
+/* Appends `slot`, or if it is top-level the next sibling that is not. Returns the new count. */
+static inline uint32_t append_sibling(const scene_columns *nodes, uint32_t *order, uint32_t count,
+                                      uint32_t slot) {
+    while (slot && nodes->traits[slot] & TOP_LEVEL) {
+        slot = nodes->links[slot].next;
+    }
+    if (slot) {
+        order[count++] = slot;
+    }
+    return count;
+}
+
 /* Ends a group: appends the descendants of the nodes from order[first] on, and returns the new
  * count. */
 static uint32_t close_group(tsp_scene *scene, uint32_t *order, uint32_t first, uint32_t count) {
-    const node_links *links = scene->nodes.links;
-    for (uint32_t next = first; next < count; next++) {
-        for (uint32_t child = links[order[next]].first_child; child; child = links[child].next) {
-            if (!(scene->nodes.traits[child] & TOP_LEVEL)) {
-                order[count++] = child;
-            }
+    const scene_columns *nodes = &scene->nodes;
+    for (uint32_t next = first; next < count;) {
+        for (uint32_t level_end = count; next < level_end; next++) {
+            count = append_sibling(nodes, order, count, nodes->links[order[next]].first_child);
+        }
+        for (uint32_t child = next; child < count; child++) {
+            count = append_sibling(nodes, order, count, nodes->links[order[child]].next);
         }
     }
     if (count > first) {
@@ -93,6 +109,11 @@ void tspi_scene_reorder(tsp_scene *scene) {
     nodes->active = order;
     for (uint32_t list_index = 0; list_index < animated_count; list_index++) {
         uint32_t slot = order[list_index];
+        uint32_t later = list_index + PREFETCH_BLOCKS * BLOCK;
+        if (animated_count > PREFETCH_FROM_COUNT && later < animated_count) {
+            __builtin_prefetch(saved_keyframe(scene, nodes->list_index[order[later]], 0));
+            __builtin_prefetch(saved_keyframe(scene, later, 1), 1);
+        }
         if (nodes->flags[slot] & WRITTEN) {
             *saved_keyframe(scene, list_index, 1) =
                 *saved_keyframe(scene, nodes->list_index[slot], 0);

@@ -1,5 +1,5 @@
 /* Shifts the origin of a scene without any motion showing in the picture. */
-#include "scene_data.h"
+#include "internal.h"
 
 static void subtract_offset(tsp_vec3 *position, tsp_vec3 offset) {
     *position = tsp_vec3_sub(*position, offset);

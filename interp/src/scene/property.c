@@ -2,7 +2,7 @@
  * costs nothing. */
 #include <truespin/property.h>
 
-#include "scene_data.h"
+#include "internal.h"
 
 #include "base/scalar.h"
 

@@ -1,5 +1,5 @@
 /* Reading the poses of nodes, as they were written and as they are drawn. */
-#include "scene_data.h"
+#include "internal.h"
 
 tsp_sample tsp_node_sample(const tsp_scene *scene, tsp_node_id node) {
     if (!is_node(scene, node)) {

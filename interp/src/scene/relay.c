@@ -2,7 +2,7 @@
  * fourth scene. */
 #include <truespin/relay.h>
 
-#include "scene_data.h"
+#include "internal.h"
 
 #include <stdatomic.h>
 

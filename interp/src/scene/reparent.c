@@ -1,5 +1,5 @@
 /* Changes a node's parent without a jump in the picture. */
-#include "scene_data.h"
+#include "internal.h"
 
 static const unsigned REPARENT_COLUMNS = HAS_SCALES | HAS_SHEARS | HAS_OWN_CURVES;
 

@@ -4,7 +4,7 @@
  * ticks have caught up, the same instant is evaluated again. The difference is added to the node's
  * correction, which a critically damped spring then takes to zero. Corrections are local, so a
  * child stays on its parent. */
-#include "scene_data.h"
+#include "internal.h"
 
 /* s, the lag of that spring. A correction is 96% gone after two and a half of these. */
 static const float CORRECTION_LAG = 0.1F;

@@ -1,5 +1,5 @@
 /* Creating, growing, copying and destroying a scene, and its settings. */
-#include "scene_data.h"
+#include "internal.h"
 
 /* Describes one of the arrays in scene_columns. */
 typedef struct column {

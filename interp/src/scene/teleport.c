@@ -1,5 +1,5 @@
 /* Teleports: drawing a node at its new place without drawing the way there. */
-#include "scene_data.h"
+#include "internal.h"
 
 void tspi_teleport(tsp_scene *scene, uint32_t slot, bool at_rest) {
     drop_keys(scene, slot);

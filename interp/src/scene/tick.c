@@ -1,5 +1,7 @@
 /* Beginning and ending a tick. The end turns the samples that were written into curves. */
-#include "scene_data.h"
+#include "internal.h"
+
+#include "interp/lookahead.h"
 
 /* The flags that a frame or the next tick must act on. */
 static const node_flags MARKS = NEW | JUMPED | DIRTY | DRAWN_SINGLY;
@@ -131,90 +133,85 @@ static void update_flags(tsp_scene *scene, uint32_t slot, node_flags needed) {
     scene->nodes.flags[slot] = (flags & ~PER_TICK_FLAGS) | needed | (flags & WRITTEN ? MOVED : 0);
 }
 
-/* Prefetches what the blocks after block `index`, and before `end`, will read and write. */
-static void prefetch_ahead(const tsp_scene *scene, size_t index, size_t end, int half) {
-    const scene_columns *nodes = &scene->nodes;
-    prefetch_nodes(nodes->latest, sizeof(keyframe), nodes->active, nodes->sweeps, index, end);
-    prefetch_nodes(nodes->hints, sizeof(spin_hint), nodes->active, nodes->sweeps, index, end);
-    /* The block will most likely need the rows that it needed in the last tick. */
-    curve_needs needs = nodes->needs[index + PREFETCH_BLOCKS];
-    size_t size = half || needs & NEEDS_SWING ? sizeof(keyframe[2][BLOCK])
-                  : needs & NEEDS_PATH        ? offsetof(curve_block, swing)
-                                              : sizeof(keyframe[BLOCK]);
-    for (size_t line = 0; line < size; line += sizeof(keyframe)) {
-        __builtin_prefetch((const char *)&nodes->blocks[index + PREFETCH_BLOCKS] + line, 1);
-    }
-}
-
-/* How a node differs from one that is simply blended from its last sample. */
-typedef struct oddity {
-    unsigned flags, traits;
-} oddity;
-
-static inline oddity oddity_of(const scene_columns *nodes, uint32_t slot) {
-    return (oddity){nodes->flags[slot] ^ (unsigned)WRITTEN,
-                    nodes->traits[slot] ^ ((unsigned)TSP_MODE_ON << MODE_SHIFT)};
-}
-
-static inline bool is_odd(oddity odd) {
-    return (odd.flags & ~(unsigned)MOVED) || (odd.traits & MODE);
+/* Whether a written node is simply blended from its last sample. For several nodes, give the unions
+ * of their flags and traits. */
+static inline bool is_plain(node_flags flags, node_traits traits) {
+    return !(flags & ~(WRITTEN | MOVED)) && (traits & MODE) == TSP_MODE_ON << MODE_SHIFT;
 }
 
 /* Copies the keyframes of a block that is not whole or not simply blended, adjusts them, and
  * returns the union of its nodes' new flags. */
-static node_flags adjust_block(tsp_scene *scene, const curve_ends *ends, curve_batch *batch) {
+static __attribute__((noinline)) node_flags adjust_block(tsp_scene *scene, const curve_ends *ends,
+                                                         curve_batch *batch) {
     const scene_columns *nodes = &scene->nodes;
-    node_flags flags = 0;
+    node_flags all_flags = 0;
     batch->count = ends->count;
     for (int i = 0; i < ends->count; i++) {
         uint32_t slot = ends->places[i];
-        batch->from[i] = ends->from[i];
+        node_flags flags = nodes->flags[slot];
+        batch->from[i] = flags ? ends->from[i] : nodes->latest[slot];
         batch->to[i] = nodes->latest[slot];
-        batch->hints[i] = nodes->hints[slot];
-        if (is_odd(oddity_of(nodes, slot))) {
+        batch->hints[i] = flags ? nodes->hints[slot] : NO_HINT;
+        if (!flags) {
+            forget_rates(&batch->from[i]);
+            forget_rates(&batch->to[i]);
+        } else if (flags & WRITTEN && is_plain(flags, nodes->traits[slot])) {
+            nodes->flags[slot] = MOVED;
+        } else {
             update_flags(
                 scene, slot,
                 adjust_ends(scene, slot, &batch->from[i], &batch->to[i], &batch->hints[i]));
-            flags |= nodes->flags[slot];
-        } else {
-            nodes->flags[slot] = MOVED;
+            all_flags |= nodes->flags[slot];
         }
     }
-    return flags;
+    return all_flags;
 }
 
-/* If all of a whole block is simply blended, updates its flags and returns true. */
-static bool blend_simply(const scene_columns *nodes, const uint32_t slots[BLOCK]) {
-    oddity any = {0, 0};
+typedef enum block_kind {
+    BLOCK_BLENDED, /* every node is simply blended from its last sample */
+    BLOCK_RESTING, /* no node has been touched in this tick or the last */
+    BLOCK_MIXED
+} block_kind;
+
+static block_kind kind_of_block(const scene_columns *nodes, const uint32_t slots[BLOCK]) {
+    node_flags any = 0;
+    node_flags all = WRITTEN;
+    node_traits traits = 0;
 #pragma GCC unroll 4
     for (int i = 0; i < BLOCK; i++) {
-        oddity odd = oddity_of(nodes, slots[i]);
-        any = (oddity){any.flags | odd.flags, any.traits | odd.traits};
+        any |= nodes->flags[slots[i]];
+        all &= nodes->flags[slots[i]];
+        traits |= nodes->traits[slots[i]];
     }
-    if (is_odd(any)) {
-        return false;
-    }
-    node_flags *flags = nodes->flags;
-#pragma GCC unroll 4
-    for (int i = 0; i < BLOCK; i++) {
-        flags[slots[i]] = MOVED;
-    }
-    return true;
+    return all && is_plain(any, traits) ? BLOCK_BLENDED : any ? BLOCK_MIXED : BLOCK_RESTING;
 }
 
 /* Solves the curves of the BLOCK animated nodes from list index `first`. `half` says where their
  * last keyframes are saved. It changes nothing but those nodes, and returns the union of their new
  * flags. */
-static node_flags solve_block(tsp_scene *scene, uint32_t first, int half) {
+static node_flags solve_block(tsp_scene *scene, uint32_t first, int half,
+                              const curve_lookahead *ahead) {
     const scene_columns *nodes = &scene->nodes;
     uint32_t left = scene->animated_count - first;
-    curve_ends ends = {saved_keyframe(scene, first, half), nodes->latest, nodes->hints,
-                       nodes->active + first, left < BLOCK ? (int)left : BLOCK};
+    curve_ends ends = {
+        saved_keyframe(scene, first, half), nodes->latest, nodes->hints, nodes->active + first,
+        left < BLOCK ? (int)left : BLOCK,   ahead};
+    block_kind kind = left < BLOCK ? BLOCK_MIXED : kind_of_block(nodes, ends.places);
+    if (kind == BLOCK_RESTING && half == 0) {
+        /* The list is in the last tick's order, and nothing was saved over these curves. */
+        return 0;
+    }
     node_flags flags = 0;
     curve_batch batch;
-    if (left < BLOCK || !blend_simply(nodes, ends.places)) {
+    if (kind == BLOCK_BLENDED) {
+#pragma GCC unroll 4
+        for (int i = 0; i < BLOCK; i++) {
+            nodes->flags[ends.places[i]] = MOVED;
+        }
+    } else {
         flags = adjust_block(scene, &ends, &batch);
         ends = ends_in(&batch);
+        ends.ahead = ahead;
     }
     curve_set curves = curves_of(scene);
     KERNEL_PICK(tspi_curves_solve, scene->host.simd)
@@ -231,13 +228,20 @@ typedef struct solving {
 /* A tsp_job over blocks. */
 static void solve_blocks(void *context, size_t first, size_t end) {
     solving *job = context;
-    bool prefetches = job->scene->animated_count > PREFETCH_FROM_COUNT;
+    tsp_scene *scene = job->scene;
+    curve_set curves = curves_of(scene);
     unsigned flags = 0;
     for (uint32_t block = (uint32_t)first; block < end; block++) {
-        if (prefetches && block + PREFETCH_BLOCKS + 1 < end) {
-            prefetch_ahead(job->scene, block, end, job->half);
+        curve_lookahead ahead;
+        bool prefetches = look_ahead(&ahead, &curves, block, end, scene->animated_count);
+        if (prefetches) {
+            look_at_nodes(&ahead, scene->nodes.active, scene->nodes.sweeps, block, end);
+            ahead.keyframes = scene->nodes.latest;
+            ahead.hints = scene->nodes.hints;
+            /* Keyframes saved in half 1 lie where those parts go. */
+            ahead.needs |= job->half ? NEEDS_SWING | NEEDS_PATH : 0;
         }
-        flags |= solve_block(job->scene, block * BLOCK, job->half);
+        flags |= solve_block(scene, block * BLOCK, job->half, prefetches ? &ahead : NULL);
     }
     job->flags |= flags;
 }

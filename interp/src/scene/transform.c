@@ -1,5 +1,5 @@
 /* The local and world transforms of single nodes. Nothing here changes a scene. */
-#include "scene_data.h"
+#include "internal.h"
 
 /* A scale or a shear within this of none is taken to be rounding error. */
 static const float ROUNDING = 2e-6F;

@@ -1,5 +1,5 @@
 /* Creating and destroying nodes, their names, and the mode and visibility that they inherit. */
-#include "scene_data.h"
+#include "internal.h"
 
 tsp_node_id tsp_scene_node_at(const tsp_scene *scene, size_t index) {
     bool used = index < scene->slot_count && scene->nodes.generation[index] % 2 == 1;

@@ -1,5 +1,5 @@
 /* Setting the poses of nodes. The same setters serve inside a tick and outside one. */
-#include "scene_data.h"
+#include "internal.h"
 
 /* Warns, once for each node, that a blended node was written outside a tick. */
 static void warn_of_frame_write(tsp_scene *scene, uint32_t slot) {
@@ -14,26 +14,30 @@ static void warn_of_frame_write(tsp_scene *scene, uint32_t slot) {
              slot, name_in_slot(scene, slot));
 }
 
-/* Stores a sample that has passed tspi_prepare_write(). The node's shear is left as it is. */
-static inline void store_sample(tsp_scene *scene, uint32_t slot, const tsp_sample *sample) {
+/* Does what must come before a change to a node's latest keyframe. */
+static inline void begin_write(tsp_scene *scene, uint32_t slot) {
     if (scene->in_tick) {
         save_last_keyframe(scene, slot);
-    } else {
-        tspi_scene_begin_edit(scene);
-        tspi_draw_at_latest(scene, slot);
-        if (scene->rollback.open) {
-            tspi_note_shown_pose(scene, slot, &scene->nodes.latest[slot].pose);
-        }
+        return;
     }
+    tspi_scene_begin_edit(scene);
+    tspi_draw_at_latest(scene, slot);
+    if (scene->rollback.open) {
+        tspi_note_shown_pose(scene, slot, &scene->nodes.latest[slot].pose);
+    }
+}
+
+/* Stores a sample that has passed tspi_prepare_write(). The node's shear is left as it is. */
+static inline void store_sample(tsp_scene *scene, uint32_t slot, const tsp_sample *sample) {
+    begin_write(scene, slot);
     keyframe_from_sample(sample, &scene->nodes.latest[slot], &scene->nodes.hints[slot]);
     warn_of_unmarked_rate(scene, slot, sample);
 }
 
-/* Stores a sample with no shear, and warns if a blended node is written outside a tick. */
-static inline void write_unsheared(tsp_scene *scene, uint32_t slot, const tsp_sample *sample) {
-    store_sample(scene, slot, sample);
+/* Gives a written node its shear, and warns if it is blended and this is outside a tick. */
+static inline void end_write(tsp_scene *scene, uint32_t slot, bool keeps_shear) {
     if (scene->nodes.flags[slot] & SHEARED) {
-        store_shear(scene, slot, tsp_v3(0, 0, 0));
+        store_shear(scene, slot, keeps_shear ? scene->nodes.shears[slot].to : tsp_v3(0, 0, 0));
     }
     if (!scene->in_tick) {
         warn_of_frame_write(scene, slot);
@@ -49,38 +53,50 @@ tsp_result tspi_prepare_write(tsp_scene *scene, tsp_node_id node, const tsp_samp
 static __attribute__((noinline)) tsp_result write_any_sample(tsp_scene *scene, tsp_node_id node,
                                                              const tsp_sample *sample) {
     TRY(tspi_prepare_write(scene, node, sample));
-    write_unsheared(scene, node.index, sample);
+    store_sample(scene, node.index, sample);
+    end_write(scene, node.index, false);
     return TSP_OK;
 }
 
-/* The usual call is the first write in a tick to a node that keeps moving. It calls no function,
- * and so saves no registers. */
-tsp_result tsp_node_set_sample(tsp_scene *scene, tsp_node_id node, const tsp_sample *sample) {
+/* Does the usual write, which is the first in a tick to a node that keeps moving, and returns false
+ * for any other. It calls no function, so its callers need save no registers. */
+static inline __attribute__((always_inline)) bool
+write_quickly(tsp_scene *scene, tsp_node_id node, const sample_quads *quads, uint32_t known) {
     const scene_columns *nodes = &scene->nodes;
     size_t slot = node.index;
     /* A free slot has no flags, so MOVED also shows that the generation is that of a node. */
-    if (!USUALLY(is_plain_sample(sample)) || !USUALLY(scene->in_tick) ||
+    if (!USUALLY(is_plain_sample(quads)) || !USUALLY(scene->in_tick) ||
         !USUALLY(node.index < scene->slot_count) ||
         !USUALLY(nodes->generation[slot] == node.generation) ||
-        !USUALLY((nodes->flags[slot] & (MOVED | WRITTEN | SHEARED)) == MOVED) ||
-        !USUALLY(needs_only_storing(scene, sample))) {
-        return write_any_sample(scene, node, sample);
+        !USUALLY((nodes->flags[slot] & (MOVED | WRITTEN | SHEARED)) == MOVED)) {
+        return false;
     }
     keyframe *latest = &nodes->latest[slot];
-    keyframe last = *latest;
     keyframe *saved = saved_keyframe(scene, nodes->list_index[slot], 0);
+    spin_hint *hint = &nodes->hints[slot];
     /* Nodes are mostly written in the same order in each tick, so the next block's turn is near. */
     __builtin_prefetch((const char *)saved + sizeof(curve_memory), 1);
     nodes->flags[slot] |= WRITTEN;
     scene->written_count++;
-    split_sample(sample, latest, &nodes->hints[slot]);
-    *saved = last;
-    return TSP_OK;
+    *saved = *latest;
+    split_sample(quads, known, latest, hint);
+    return true;
+}
+
+tsp_result tsp_node_set_sample(tsp_scene *scene, tsp_node_id node, const tsp_sample *sample) {
+    sample_quads quads = quads_of_sample(sample);
+    return USUALLY(needs_only_storing(scene, sample) &&
+                   write_quickly(scene, node, &quads, sample->known))
+               ? TSP_OK
+               : write_any_sample(scene, node, sample);
 }
 
 tsp_result tsp_node_set_pose(tsp_scene *scene, tsp_node_id node, tsp_pose pose) {
-    tsp_sample sample = {.pose = pose};
-    return tsp_node_set_sample(scene, node, &sample);
+    sample_quads quads = quads_of_pose(&pose);
+    return USUALLY((has_unit_scale(&pose) || scene->nodes.scales) &&
+                   write_quickly(scene, node, &quads, 0))
+               ? TSP_OK
+               : write_any_sample(scene, node, &(tsp_sample){.pose = pose});
 }
 
 /* Checks and writes a sample together with a shear. */
@@ -89,45 +105,65 @@ static tsp_result write_sheared(tsp_scene *scene, tsp_node_id node, const tsp_sa
     TRY(tspi_prepare_write(scene, node, sample));
     TRY(for_node(scene, node.index, check_vector("shear", shear)));
     TRY(require_columns(scene, is_exactly_zero(shear) ? 0 : HAS_SHEARS));
-    write_unsheared(scene, node.index, sample);
+    store_sample(scene, node.index, sample);
+    end_write(scene, node.index, false);
     store_shear(scene, node.index, shear);
     return TSP_OK;
 }
 
-/* A node's latest sample without the `forgotten` rates, or with no rates at all if it has not been
- * written in this tick. */
-static tsp_sample sample_without(const tsp_scene *scene, tsp_node_id node, uint32_t forgotten) {
-    tsp_sample sample = tsp_node_sample(scene, node);
-    bool current = sample.known && scene->nodes.flags[node.index] & WRITTEN;
-    sample.known &= current ? ~forgotten : 0;
-    if (!(sample.known & TSP_KNOWN_ANGULAR_VELOCITY)) {
-        sample.angular_velocity = tsp_v3(0, 0, 0);
-    }
-    return sample;
+static inline bool is_small(tsp_vec3 v) {
+    return fabsf(v.x) + fabsf(v.y) + fabsf(v.z) < TSP_MAX_VALUE;
 }
 
-/* Writes a sample of which one part has changed, and keeps the node's shear. */
-static tsp_result write_part(tsp_scene *scene, tsp_node_id node, const tsp_sample *sample) {
-    TRY(require_node(scene, node));
-    return write_sheared(scene, node, sample, shear_of(scene, node.index).to);
+/* Checks one part of a pose that has failed a quick test. The other parts are the identity's. */
+static __attribute__((noinline)) tsp_result prepare_part(tsp_scene *scene, tsp_node_id node,
+                                                         const tsp_pose *pose) {
+    return tspi_prepare_write(scene, node, &(tsp_sample){.pose = *pose});
+}
+
+/* Returns a node's latest keyframe, for the caller to change one part of. It keeps its rates only
+ * if they were written in this tick. */
+static inline __attribute__((always_inline)) keyframe *write_part(tsp_scene *scene, uint32_t slot) {
+    bool keeps_rates = scene->nodes.flags[slot] & WRITTEN;
+    begin_write(scene, slot);
+    if (!keeps_rates) {
+        forget_rates(&scene->nodes.latest[slot]);
+        scene->nodes.hints[slot] = NO_HINT;
+    }
+    end_write(scene, slot, true);
+    return &scene->nodes.latest[slot];
 }
 
 tsp_result tsp_node_set_position(tsp_scene *scene, tsp_node_id node, tsp_vec3 position) {
-    tsp_sample sample = sample_without(scene, node, TSP_KNOWN_VELOCITY);
-    sample.pose.position = position;
-    return write_part(scene, node, &sample);
+    if (!USUALLY(is_node(scene, node) && is_small(position))) {
+        TRY(prepare_part(scene, node, &(tsp_pose){position, {0, 0, 0, 1}, {1, 1, 1}}));
+    }
+    keyframe *latest = write_part(scene, node.index);
+    latest->pose.position = position;
+    latest->velocity = UNKNOWN_RATE;
+    return TSP_OK;
 }
 
 tsp_result tsp_node_set_rotation(tsp_scene *scene, tsp_node_id node, tsp_quat rotation) {
-    tsp_sample sample = sample_without(scene, node, TSP_KNOWN_ANGULAR_VELOCITY | TSP_KNOWN_TURNED);
-    sample.pose.rotation = rotation;
-    return write_part(scene, node, &sample);
+    tsp_quat q = rotation;
+    float square = (q.x * q.x + q.z * q.z) + (q.y * q.y + q.w * q.w);
+    if (!USUALLY(is_node(scene, node) && is_unit_square(bits_of_float(square)))) {
+        TRY(prepare_part(scene, node, &(tsp_pose){{0, 0, 0}, q, {1, 1, 1}}));
+        q = tsp_quat_normalize(q);
+    }
+    keyframe *latest = write_part(scene, node.index);
+    latest->pose.rotation = q;
+    latest->angular_velocity = UNKNOWN_RATE;
+    scene->nodes.hints[node.index].turned = NAN;
+    return TSP_OK;
 }
 
 tsp_result tsp_node_set_scale(tsp_scene *scene, tsp_node_id node, tsp_vec3 scale) {
-    tsp_sample sample = sample_without(scene, node, 0);
-    sample.pose.scale = scale;
-    return write_part(scene, node, &sample);
+    if (!USUALLY(is_node(scene, node) && is_small(scale) && scene->nodes.scales)) {
+        TRY(prepare_part(scene, node, &(tsp_pose){{0, 0, 0}, {0, 0, 0, 1}, scale}));
+    }
+    write_part(scene, node.index)->pose.scale = scale;
+    return TSP_OK;
 }
 
 /* The world matrix that world setters work against: the latest inside a tick, and the drawn one
