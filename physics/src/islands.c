@@ -43,6 +43,10 @@ static const double SETTLED_ERROR = 0.003;
 static const double UNSETTLED_ERROR = 0.03;
 static const double UNSETTLED_FACTOR = 4;
 
+static const uint32_t JOINT_ROWS[] = {
+    [TSP_JOINT_BALL] = 3,   [TSP_JOINT_HITCH] = 3, [TSP_JOINT_HINGE] = 5,
+    [TSP_JOINT_SLIDER] = 5, [TSP_JOINT_FIXED] = 6, [TSP_JOINT_ROPE] = 1};
+
 static uint32_t root_of(const tsp_world *world, uint32_t slot) {
     island *all = world->islands.items;
     while (all[slot].root != slot) {
@@ -107,7 +111,8 @@ static void link_joints(tsp_world *world) {
             uint32_t b = link->def.b.index;
             uint32_t a =
                 world->bodies[link->def.a.index].kind == TSP_BODY_STATIC ? b : link->def.a.index;
-            unite(world, a, b, tspi_joint_row_count(link));
+            /* Fences do not make a linkage long, since only the direct solver holds them. */
+            unite(world, a, b, JOINT_ROWS[link->def.kind]);
             world->bodies[a].jointed = world->bodies[b].jointed = true;
         }
     }
@@ -175,7 +180,7 @@ static void count_constraints(tsp_world *world) {
         const joint *link = &world->joints.items[i];
         if (is_simulated(world, link)) {
             island *group = island_of(world, link->def.b.index);
-            group->joint_rows += tspi_joint_row_count(link);
+            group->joint_rows += JOINT_ROWS[link->def.kind] + tspi_fence_rows(link);
             group->long_linkage = group->linkage_rows > MOST_DIRECT_ROWS;
             group->direct_contacts =
                 allows_direct_contacts(group) &&

@@ -33,11 +33,8 @@ static bool is_short_rope(const joint *self) {
     return self->def.kind == TSP_JOINT_ROPE && self->def.length < SHORT_ROPE;
 }
 
-uint32_t tspi_joint_row_count(const joint *self) {
-    static const uint32_t rows[] = {
-        [TSP_JOINT_BALL] = 3,   [TSP_JOINT_HITCH] = 3, [TSP_JOINT_HINGE] = 5,
-        [TSP_JOINT_SLIDER] = 5, [TSP_JOINT_FIXED] = 6, [TSP_JOINT_ROPE] = 1};
-    return rows[self->def.kind] + (is_short_rope(self) ? FENCE_ROWS : 0);
+uint32_t tspi_fence_rows(const joint *self) {
+    return is_short_rope(self) ? FENCE_ROWS : 0;
 }
 
 double tspi_joint_error(const tsp_world *world, const joint *self) {

@@ -129,8 +129,8 @@ typedef struct joint_stop {
 } joint_stop;
 /* Finds a joint's stops, and returns how many it has. */
 int tspi_joint_stops(const tsp_world *world, const joint *self, joint_stop stops[3]);
-/* How many rows ODE gets for a joint, without its stops and its motor. */
-uint32_t tspi_joint_row_count(const joint *self);
+/* How many more rows a joint has because it is a short rope. */
+uint32_t tspi_fence_rows(const joint *self);
 /* Sets a joint up for one call of ODE, with that error reduction and constraint force mixing. The
  * call is a step, or a `projection` of positions. */
 void tspi_prepare_joint(tsp_world *world, joint *self, double erp, double cfm, bool projection);
