@@ -32,6 +32,7 @@ typedef struct contact {
     bool warm;                    /* it has a guess */
     bool balanced;                /* that guess is from statics */
     contact_forces guess, statics;
+    double least_speeds[MANIFOLD_POINTS]; /* m/s at which its rows must part */
     dJointFeedback *feedback; /* the forces of its rows, or NULL if they are not needed */
     dvec3 force, torque;      /* on `a`, about its centre of mass: the guess, then the result */
 } contact;

@@ -122,7 +122,7 @@ void tspi_apply_between(tsp_world *world, uint32_t a, uint32_t b, dvec3 point, d
 }
 
 /* The velocity of `a` at a point, relative to `b`. */
-static dvec3 relative_velocity(const tsp_world *world, const contact *found, dvec3 point) {
+static inline dvec3 relative_velocity(const tsp_world *world, const contact *found, dvec3 point) {
     return dv_sub(rigid_velocity_at(&world->rigids[found->a], point),
                   rigid_velocity_at(&world->rigids[found->b], point));
 }
@@ -148,7 +148,8 @@ static void set_rolling_resistance(const tsp_world *world, const contact *found,
 
 /* ODE's friction cone is a pyramid, which is right only along its axes. So its first axis is laid
  * along the slip, or else along `likely`. Returns that axis. */
-static dvec3 set_friction_axis(const contact *found, dvec3 slip, dvec3 likely, dContact *row) {
+static inline dvec3 set_friction_axis(const contact *found, dvec3 slip, dvec3 likely,
+                                      dContact *row) {
     dvec3 normal = found->manifold.normal;
     dvec3 way =
         dv_length2(slip) > STICKING_SPEED * STICKING_SPEED ? slip : dv_reject(likely, normal);
@@ -194,7 +195,6 @@ static void set_warm_start_friction(const tsp_world *world, contact *found, dvec
 /* The least speed at which the bodies must separate at point i. */
 static double min_velocity_at(const tsp_world *world, const contact *found, uint32_t i) {
     double gap = found->manifold.gaps[i];
-
     if (found->warm) {
         return tspi_min_resting_velocity(world, found, gap);
     }
@@ -310,7 +310,7 @@ static void add_warm_rows(tsp_world *world, contact *found) {
     double centre_speed = 0;
     dContact row = {0};
     for (uint32_t i = 0; i < points->count; i++) {
-        double speed = min_velocity_at(world, found, i);
+        double speed = found->least_speeds[i];
         row.surface.mode = 0;
         row.surface.mu = 0;
         if (load > 0 && (i == anchors[0] || i == anchors[1])) {
@@ -406,6 +406,9 @@ void tspi_add_contact(tsp_world *world, contact *found) {
     bool needs_forces =
         found->steady || world->bodies[found->a].jointed || world->bodies[found->b].jointed;
     found->feedback = needs_forces ? &world->feedbacks.items[world->feedbacks.count] : NULL;
+    for (uint32_t i = 0; i < points->count; i++) {
+        found->least_speeds[i] = min_velocity_at(world, found, i);
+    }
     if (found->warm) {
         add_warm_rows(world, found);
         return;
@@ -416,12 +419,13 @@ void tspi_add_contact(tsp_world *world, contact *found) {
         if (found->touches) {
             set_cold_start_friction(world, found, points->points[i], &row);
         }
-        add_row(world, found, points->points[i], &row, min_velocity_at(world, found, i));
+        add_row(world, found, points->points[i], &row, found->least_speeds[i]);
     }
 }
 
 /* The speed of a body's point along a direction, as ODE has just solved it. */
-static double solved_speed(const tsp_world *world, uint32_t index, dvec3 point, dvec3 direction) {
+static inline double solved_speed(const tsp_world *world, uint32_t index, dvec3 point,
+                                  dvec3 direction) {
     const ode_proxy *ode = &world->bodies[index].ode;
     dvec3 arm = dv_cross(dv_sub(point, world->rigids[index].position), direction);
     return ode->id
@@ -439,17 +443,13 @@ static void store_warm_start(const tsp_world *world, const contact *found, warm_
     double kept = guessed > 0
                       ? 1 + dv_dot(load_vector(found->feedback[points->count].f1), normal) / guessed
                       : 0;
-
     double error = 1e-9; /* never 0, which stands for no warm start */
     for (uint32_t i = 0; i < points->count; i++) {
         dvec3 point = points->points[i];
         double load =
             kept * found->guess.loads[i] + dv_dot(load_vector(found->feedback[i].f1), normal);
-
         double excess = solved_speed(world, found->a, point, normal) -
-                        solved_speed(world, found->b, point, normal) -
-                        min_velocity_at(world, found, i);
-
+                        solved_speed(world, found->b, point, normal) - found->least_speeds[i];
         bool loaded = load > LEAST_LOAD * a->mass;
         error = dmax(error, loaded ? fabs(excess) : -excess);
         next->loads[i] = loaded ? (float)dmin(load, 1e30) : 0;

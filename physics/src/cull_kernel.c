@@ -59,6 +59,26 @@ LANES_INLINE lanes interval_gap(lanes a, lanes b, lanes c, lanes half, lanes tra
     return lanes_max(above, below) - half;
 }
 
+/* Where the Z axis passes more than `half` outside a triangle: it is clearly to the left of one
+ * edge and to the right of another. The rounding of far corners is allowed for. */
+LANES_INLINE lane_mask misses_outline(const lanes3 corners[3], lanes half) {
+    lanes size = splat(0);
+    for (int i = 0; i < 3; i++) {
+        size += lanes_abs(corners[i].x) + lanes_abs(corners[i].y) + lanes_abs(corners[i].z);
+    }
+    half += 1e-6F * size;
+    lane_mask left = {0};
+    lane_mask right = {0};
+    for (int i = 0; i < 3; i++) {
+        lanes3 edge = l3_sub(corners[(i + 1) % 3], corners[i]);
+        lanes side = corners[i].x * edge.y - corners[i].y * edge.x;
+        lanes unsure = half * (lanes_abs(edge.x) + lanes_abs(edge.y));
+        left |= side > unsure;
+        right |= side < -unsure;
+    }
+    return left & right;
+}
+
 unsigned KERNEL(tspi_leaf_meets_box)(const leaf *from, const leaf_box *box) {
     lanes3 half = {splat(box->half.x), splat(box->half.y), splat(box->half.z)};
     lanes3 travel = {splat(box->travel.x), splat(box->travel.y), splat(box->travel.z)};
@@ -77,7 +97,11 @@ unsigned KERNEL(tspi_leaf_meets_box)(const leaf *from, const leaf_box *box) {
         lanes reach = l3_dot((lanes3){lanes_abs(n.x), lanes_abs(n.y), lanes_abs(n.z)}, half);
         lanes plane = l3_dot(n, a);
         gap = lanes_max(gap, interval_gap(plane, plane, plane, reach, l3_dot(n, travel)));
-        bits |= mask_bits(gap <= 0) << at;
+        lane_mask meets = gap <= 0;
+        if (box->is_ray) {
+            meets &= ~misses_outline((const lanes3[]){a, b, c}, half.x);
+        }
+        bits |= mask_bits(meets) << at;
     }
     return bits;
 }

@@ -73,9 +73,11 @@ static inline void frame_set_axes(leaf_frame *frame, const dmat3 *axes) {
 typedef struct leaf_box {
     leaf_frame frame;
     tsp_vec3 half, travel;
+    bool is_ray; /* it is square, and travels along its Z */
 } leaf_box;
 
-/* Bit i is set unless the box's axes or triangle i's normal show that the two stay apart. */
+/* Bit i is set unless the box's axes or triangle i's normal show that the two stay apart. For a
+ * ray, the triangle's edges are tried too. */
 KERNEL_DECLARE(unsigned, tspi_leaf_meets_box, (const leaf *from, const leaf_box *box));
 
 /* A ball that falls along a frame's Y axis. Heights are of its centre, from where it starts. */

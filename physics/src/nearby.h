@@ -55,6 +55,7 @@ static inline void set_moving_box(moving_box *box, dvec3 centre, const dmat3 *ax
     box->bounds = aabb_swept(centre, travel, enclosing_half_size(axes, half));
     box->turned.half = dv_to_float(half);
     box->turned.travel = dv_to_float(dm_unapply(axes, travel));
+    box->turned.is_ray = false;
     frame_set_axes(&box->turned.frame, axes);
 }
 

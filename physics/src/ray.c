@@ -208,6 +208,7 @@ static void raycast_mesh(raycast *trace, uint32_t index) {
     around.half = dv_add(around.half, dv_splat(rounding));
     triangle_walk walk;
     aim_triangle_walk(&walk, world, index, around, dv_scale(trace->direction, segment.length));
+    walk.box.turned.is_ray = !trace->shape;
     walk.leaves = bvh_begin(&ground->mesh->tree, world->meets_ray, &segment);
     dvec3 way = dm_unapply(around.axes, trace->direction);
     while (next_triangle(&walk)) {

@@ -171,9 +171,9 @@ static void separate_boxes(const convex *a, dvec3 travel, const convex *b, sweep
             size[i][j] = fabs(cosine[i][j]);
         }
     }
-    double best = -INFINITY;
+    double gaps[6];
     double best_score = -INFINITY;
-    dvec3 normal = axes[0][0];
+    int face = 0;
     _Pragma("GCC unroll 6") for (int k = 0; k < 6; k++) {
         int own = k / 3;
         int i = k % 3;
@@ -186,12 +186,12 @@ static void separate_boxes(const convex *a, dvec3 travel, const convex *b, sweep
          */
         double closing = -copysign(1, centres) * dv_dot(travel, axes[own][i]);
         double score = gap - dclamp(closing, 0, SEAM);
-        if (score >= best_score) {
-            best_score = score;
-            best = gap;
-            normal = axes[own][i];
-        }
+        gaps[k] = gap;
+        face = score >= best_score ? k : face;
+        best_score = dmax(score, best_score);
     }
+    double best = gaps[face];
+    dvec3 normal = axes[face / 3][face % 3];
     /* A pair of edges must beat the faces clearly, or rounding would tilt a resting contact. */
     double to_beat = best + 2 * SEAM;
     _Pragma("GCC unroll 3") for (int i = 0; i < 3; i++) {

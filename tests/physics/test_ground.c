@@ -60,6 +60,22 @@ TEST(no_ray_slips_between_triangles) {
     free_world(world);
 }
 
+TEST(no_slanted_ray_slips_through_the_seam_of_two_huge_triangles) {
+    const float size = 1e6F;
+    const tsp_vec3 corners[6] = {{-size, 0, -size}, {size, 0, -size}, {size, 0, size},
+                                 {-size, 0, -size}, {size, 0, size},  {-size, 0, size}};
+    tsp_world *world = make_world(60, G);
+    add_triangles(world, corners, 2);
+    uint64_t seed = 3;
+    for (int i = 0; i < 1000; i++) {
+        double along = random_between(&seed, -9, 9);
+        tsp_vec3 way = tsp_vec3_normalize(tsp_vec3_add(DOWN, random_vec3(&seed, 0.3F)));
+        dvec3 from = dv_add_scaled(dv3(along, 0, along), dv_from(way), -2);
+        assert_near(hit_by(world, tsp_ray_from(from, way, 4)).distance, 2, 1e-5);
+    }
+    free_world(world);
+}
+
 TEST(rays_and_balls_hit_each_shape_and_skip_what_they_are_told_to) {
     for (int kind = 0; kind < SHAPE_KINDS; kind++) {
         tsp_world *world = make_world(60, G);
@@ -276,6 +292,7 @@ RUN_TESTS(cmocka_unit_test(
           cmocka_unit_test(an_edge_that_lands_in_the_seam_between_two_blocks_is_held_up),
           cmocka_unit_test(rays_find_a_height_field_its_surfaces_and_its_holes),
           cmocka_unit_test(no_ray_slips_between_triangles),
+          cmocka_unit_test(no_slanted_ray_slips_through_the_seam_of_two_huge_triangles),
           cmocka_unit_test(rays_and_balls_hit_each_shape_and_skip_what_they_are_told_to),
           cmocka_unit_test(a_wheel_feels_a_cracked_mesh_as_a_plane),
           cmocka_unit_test(a_hub_rises_over_a_kerb_along_the_tyres_arc),
