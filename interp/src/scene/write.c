@@ -65,10 +65,10 @@ write_quickly(tsp_scene *scene, tsp_node_id node, const sample_quads *quads, uin
     const scene_columns *nodes = &scene->nodes;
     size_t slot = node.index;
     /* A free slot has no flags, so MOVED also shows that the generation is that of a node. */
-    if (!USUALLY(is_plain_sample(quads)) || !USUALLY(scene->in_tick) ||
-        !USUALLY(node.index < scene->slot_count) ||
+    if (!USUALLY(scene->in_tick) || !USUALLY(node.index < scene->slot_count) ||
         !USUALLY(nodes->generation[slot] == node.generation) ||
-        !USUALLY((nodes->flags[slot] & (MOVED | WRITTEN | SHEARED)) == MOVED)) {
+        !USUALLY((nodes->flags[slot] & (MOVED | WRITTEN | SHEARED)) == MOVED) ||
+        !USUALLY(is_plain_sample(quads))) {
         return false;
     }
     keyframe *latest = &nodes->latest[slot];
