@@ -53,11 +53,6 @@ LANES_INLINE lane_mask is_not_zero(lane_mask bits) {
     return (lanes)bits != 0;
 }
 
-/* The L1 norm, as a cheap measure of size. */
-LANES_INLINE lanes l1_norm(lanes3 v) {
-    return lanes_abs(v.x) + lanes_abs(v.y) + lanes_abs(v.z);
-}
-
 /* Where the keyframes of LANES curves are. */
 typedef struct end_pointers {
     const float *from[LANES], *to[LANES], *hints[LANES];

@@ -11,10 +11,6 @@ static inline vec3s vec3_to_glm(tsp_vec3 v) {
     return (vec3s){{v.x, v.y, v.z}};
 }
 
-static inline tsp_vec3 vec3_from_glm(vec3s v) {
-    return (tsp_vec3){v.raw[0], v.raw[1], v.raw[2]};
-}
-
 /* A quaternion argument arrives in two registers. Joining them directly is five times as fast as
  * going through memory, where store-to-load forwarding fails. */
 static inline versors quat_to_glm(tsp_quat q) {
