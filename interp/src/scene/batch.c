@@ -3,7 +3,7 @@
 
 /* A large batch is bound by memory latency, so what an item this much later touches is prefetched.
  */
-#define PREFETCH_DISTANCE 16
+#define PREFETCH_DISTANCE 32
 
 typedef struct sample_batch {
     const tsp_scene *scene;
@@ -23,8 +23,6 @@ static void store_samples(void *context, size_t first, size_t end) {
         if (i + PREFETCH_DISTANCE < end) {
             uint32_t later = ids[i + PREFETCH_DISTANCE].index;
             uint32_t place = nodes.list_index[later];
-            __builtin_prefetch(&samples[i + PREFETCH_DISTANCE]);
-            __builtin_prefetch(&samples[i + PREFETCH_DISTANCE].axle);
             __builtin_prefetch(&nodes.latest[later], 1);
             __builtin_prefetch(&nodes.blocks[place / BLOCK].undo.keyframes[place % BLOCK], 1);
             __builtin_prefetch(&nodes.blocks[place / BLOCK].undo.hints[place % BLOCK], 1);
