@@ -163,7 +163,7 @@ __attribute__((noinline)) static void cast_wheels(vehicle_data *car, const world
         before[i] = car->supports[i].velocity;
         under[i] = &all->step->rigids[hits[i].body];
     }
-    take_contacts(car, chassis, ahead, contacts, under, io);
+    take_contacts(car, chassis, ahead, contacts, under, count, io);
     for (int i = 0; on_vehicles >> i; i++) {
         if (on_vehicles >> i & 1U) {
             stand_on_vehicle(car, i, under[i], before[i], io);

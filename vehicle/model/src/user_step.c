@@ -113,7 +113,7 @@ tsp_rigid *tspi_find_user_ground(vehicle_data *car, block_io *io) {
             }
         }
     }
-    take_contacts(car, &ahead->chassis, share, contacts, under, io);
+    take_contacts(car, &ahead->chassis, share, contacts, under, count, io);
     return &ahead->chassis;
 }
 

@@ -156,8 +156,7 @@ static inline void set_ground_motion(vehicle_data *car, int i, const tsp_rigid *
 /* `ahead` is from aim_casts(). `under[i]` is the body of each contact that moves. */
 static inline void take_contacts(vehicle_data *car, const tsp_rigid *chassis, double ahead,
                                  tsp_wheel_contact *contacts, const tsp_rigid *const *under,
-                                 block_io *io) {
-    int count = wheel_count_of(car);
+                                 int count, block_io *io) {
     for (int i = 0; i < count; i++) {
         tsp_wheel_contact *contact = &contacts[i];
         wheel_support before = car->supports[i];
