@@ -44,7 +44,7 @@ tsp_vec3 tsp_quat_to_turn(tsp_quat q) {
 
 /* The rotation whose X and Y are these orthonormal vectors. In Shepperd's method each case gives
  * the quaternion times one of its own parts, and is used where that part is large. */
-static tsp_quat quat_from_axes(tsp_vec3 x, tsp_vec3 y) {
+static inline tsp_quat quat_from_axes(tsp_vec3 x, tsp_vec3 y) {
     tsp_vec3 z = tsp_vec3_cross(x, y);
     tsp_quat q;
     if (x.x + y.y + z.z >= 0) {
@@ -212,8 +212,18 @@ static inline tsp_vec3 axis_z(tsp_quat q) {
                   1 - s * (q.x * q.x + q.y * q.y));
 }
 
+/* Whether these are the axes of a rotation, but for rounding error. */
+static inline bool is_rotation(tsp_vec3 x, tsp_vec3 y, tsp_vec3 z) {
+    const float most_error = 1e-6F;
+    tsp_vec3 in_plane = {tsp_vec3_dot(x, x) - 1, tsp_vec3_dot(y, y) - 1, tsp_vec3_dot(x, y)};
+    tsp_vec3 across = tsp_vec3_sub(z, tsp_vec3_cross(x, y));
+    return tsp_vec3_dot(in_plane, in_plane) + tsp_vec3_dot(across, across) <=
+           most_error * most_error;
+}
+
 /* Gram–Schmidt. glm_decompose drops shear, and gives NaN for a zero scale. */
-tsp_pose tsp_mat4_decompose(const tsp_mat4 *matrix, const tsp_pose *hint, tsp_vec3 *shear) {
+static __attribute__((noinline)) tsp_pose decompose_any(const tsp_mat4 *matrix,
+                                                        const tsp_pose *hint, tsp_vec3 *shear) {
     tsp_vec3 column[3];
     for (int i = 0; i < 3; i++) {
         column[i] = tsp_mat4_column(matrix, i);
@@ -248,6 +258,19 @@ tsp_pose tsp_mat4_decompose(const tsp_mat4 *matrix, const tsp_pose *hint, tsp_ve
     tsp_vec3 scale = {tsp_vec3_dot(x, column[0]), tsp_vec3_dot(y, column[1]),
                       tsp_vec3_dot(z, column[2])};
     return (tsp_pose){tsp_mat4_column(matrix, 3), quat_from_axes(x, y), scale};
+}
+
+tsp_pose tsp_mat4_decompose(const tsp_mat4 *matrix, const tsp_pose *hint, tsp_vec3 *shear) {
+    tsp_vec3 x = tsp_mat4_column(matrix, 0);
+    tsp_vec3 y = tsp_mat4_column(matrix, 1);
+    if ((hint && (signbit(hint->scale.y) || signbit(hint->scale.z))) ||
+        !is_rotation(x, y, tsp_mat4_column(matrix, 2))) {
+        return decompose_any(matrix, hint, shear);
+    }
+    if (shear) {
+        *shear = tsp_v3(0, 0, 0);
+    }
+    return tsp_pose_make(tsp_mat4_column(matrix, 3), quat_from_axes(x, y));
 }
 
 /* Through cglm this takes three times as long: it takes two square roots, and multiplies mostly

@@ -38,6 +38,17 @@ TEST(a_hint_settles_which_axis_is_mirrored) {
     assert_vec3_near(tsp_mat4_decompose(&matrix, NULL, NULL).scale, tsp_v3(-2, 1, 3), 1e-5);
 }
 
+TEST(a_rotation_has_a_scale_of_exactly_1_unless_the_hint_is_mirrored_twice) {
+    uint64_t seed = 4;
+    tsp_pose pose = tsp_pose_make(tsp_v3(1, 2, 3), random_rotation(&seed));
+    tsp_mat4 matrix = tsp_pose_matrix(pose);
+    tsp_pose found = tsp_mat4_decompose(&matrix, NULL, NULL);
+    assert_vec3_near(found.scale, pose.scale, 0);
+    assert_mat4_near(tsp_pose_matrix(found), matrix, 1e-6);
+    tsp_pose hint = {{0, 0, 0}, tsp_quat_identity(), {-1, -1, 1}};
+    assert_vec3_near(tsp_mat4_decompose(&matrix, &hint, NULL).scale, hint.scale, 1e-6);
+}
+
 TEST(a_flat_matrix_has_no_inverse) {
     tsp_mat4 flat = tsp_pose_matrix((tsp_pose){{1, 2, 3}, tsp_quat_identity(), {1, 0, 1}});
     tsp_mat4 inverse;
@@ -48,4 +59,5 @@ RUN_TESTS(cmocka_unit_test(a_positive_turn_about_up_turns_forward_to_the_left),
           cmocka_unit_test(looking_points_z_at_the_target_even_straight_up),
           cmocka_unit_test(any_affine_matrix_survives_decomposing),
           cmocka_unit_test(a_hint_settles_which_axis_is_mirrored),
+          cmocka_unit_test(a_rotation_has_a_scale_of_exactly_1_unless_the_hint_is_mirrored_twice),
           cmocka_unit_test(a_flat_matrix_has_no_inverse))

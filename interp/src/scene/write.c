@@ -185,10 +185,10 @@ static tsp_result local_for_world(tsp_scene *scene, tsp_node_id node, const tsp_
 tsp_result tsp_node_set_matrix(tsp_scene *scene, tsp_node_id node, const tsp_mat4 *matrix) {
     TRY(require_node(scene, node));
     TRY(for_node(scene, node.index, tspi_check_affine(matrix)));
-    tsp_pose like = tsp_node_sample(scene, node).pose;
-    local_transform local = tspi_decompose(matrix, &like);
-    tsp_sample sample = tsp_sample_at(local.pose);
-    return write_sheared(scene, node, &sample, local.shear);
+    local_transform local = tspi_decompose(matrix, &scene->nodes.latest[node.index].pose);
+    tsp_sample sample = {.pose = local.pose};
+    return is_exactly_zero(local.shear) ? tsp_node_set_sample(scene, node, &sample)
+                                        : write_sheared(scene, node, &sample, local.shear);
 }
 
 tsp_result tsp_node_set_world_matrix(tsp_scene *scene, tsp_node_id node, const tsp_mat4 *matrix) {
