@@ -1,5 +1,7 @@
 #include "branches.h"
 
+#include "resets.h"
+
 #include <truespin/node.h>
 
 #include <stdlib.h>
@@ -37,46 +39,6 @@ static struct {
     int64_t frame;   /* the last one for which the scene was updated, plus 1 */
     double seconds;  /* of the tick before this one, which is the step that bodies show */
 } all;
-
-/* Godot tells only a node and those under it of reset_physics_interpolation(). So each node of a
- * branch gets a hidden child that listens. */
-typedef struct listener {
-    gd_instance base;
-    const node_mark *parent;
-} listener;
-
-static void hear(void *instance, int what) {
-    const listener *self = instance;
-    if (what == Node_NOTIFICATION_RESET_PHYSICS_INTERPOLATION && self->parent->index) {
-        all.nodes[self->parent->index].reset = true;
-    }
-}
-
-const gd_class RESET_LISTENER_CLASS = {
-    .members = &(const gd_members){.name = "TruespinResetListener", .parent = "Node"},
-    .size = sizeof(listener),
-    .notify = hear};
-
-static void add_listener(gd_object *node, node_mark *mark) {
-    listener *made = gd_create(&RESET_LISTENER_CLASS);
-    made->parent = mark;
-    mark->has_listener = true;
-    bool blocked = Object_is_blocking_signals(node);
-    Object_set_block_signals(node, true);
-    Node_add_child(node, made->base.object, false, Node_INTERNAL_MODE_BACK);
-    Object_set_block_signals(node, blocked);
-}
-
-/* Godot reports resets only while its own interpolation is on. With the root's mode off, that
- * changes nothing in the picture. Its jitter fix would bend the fraction of the tick. */
-static void enable_resets(gd_object *tree) {
-    if (!SceneTree_is_physics_interpolation_enabled(tree)) {
-        Node_set_physics_interpolation_mode(SceneTree_get_root(tree),
-                                            Node_PHYSICS_INTERPOLATION_MODE_OFF);
-        SceneTree_set_physics_interpolation_enabled(tree, true);
-    }
-    Engine_set_physics_jitter_fix(0);
-}
 
 static void send(const followed *f, const tsp_mat4 *world) {
     gd_transform drawn = gd_from_matrix(world);
@@ -269,7 +231,7 @@ static void admit_entered(gd_object *tree) {
         gd_object *node = gd.from_id(all.entered[i]);
         node_mark *mark = node ? mark_find(node) : NULL;
         if (mark && mark->index && !mark->has_listener) {
-            add_listener(node, mark);
+            resets_listen(node, mark);
             any = true;
         }
     }
@@ -277,7 +239,7 @@ static void admit_entered(gd_object *tree) {
     memmove(all.entered, all.entered + all.examined, all.entered_count * sizeof *all.entered);
     all.examined = 0;
     if (any) {
-        enable_resets(tree);
+        resets_enable(tree);
     }
 }
 
@@ -340,6 +302,12 @@ tsp_sample *branches_give_rates(node_mark *mark) {
         all.nodes[mark->index].has_rates = true;
     }
     return &mark->rates;
+}
+
+void branches_note_reset(const node_mark *mark) {
+    if (mark->index) {
+        all.nodes[mark->index].reset = true;
+    }
 }
 
 void branches_tick(gd_object *tree, double seconds) {

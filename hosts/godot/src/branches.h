@@ -4,10 +4,7 @@
 #ifndef GODOT_BRANCHES_H
 #define GODOT_BRANCHES_H
 
-#include "class.h"
 #include "marks.h"
-
-extern const gd_class RESET_LISTENER_CLASS;
 
 /* Nodes that enter the tree are ignored until this is called. */
 void branches_start(void);
@@ -21,6 +18,9 @@ void branches_remove(gd_object *node);
 
 /* The rates of a node in this tick, to add to. `mark` is the node's. */
 tsp_sample *branches_give_rates(node_mark *mark);
+
+/* Has a node drawn at its next pose without the way there. */
+void branches_note_reset(const node_mark *mark);
 
 void branches_tick(gd_object *tree, double seconds);
 void branches_draw(gd_object *tree);

@@ -102,6 +102,7 @@ static void move_body(void *user, tsp_body_id id, const tsp_body_motion *motion)
     car->synced = at;
     Node_reset_physics_interpolation(node);
     car->teleported = false;
+    car->blocks_own_rays = false; /* the search for the ground to place it on does not count */
 }
 
 static bool is_moving(gd_rid body) {
@@ -127,10 +128,12 @@ static struct surface describe_surface(gd_object *collider, gd_rid body) {
                                         .grip = (float)fabs(gd_to_number(&friction))}};
 }
 
-/* A RayCast3D is much faster than intersect_ray(), which makes a dictionary of each hit. */
+/* A RayCast3D is much faster than intersect_ray(), which makes a dictionary of each hit. It must be
+ * in the world, so it is a hidden child of one of the vehicles. */
 static gd_object *make_ray(vehicle *car) {
     gd_object *ray = gd_construct("RayCast3D");
     RayCast3D_set_enabled(ray, false);
+    RayCast3D_set_exclude_parent_body(ray, false);
     Node3D_set_visible(ray, false);
     Node3D_set_as_top_level(ray, true);
     branches_set_role(ray, BRANCH_OFF);
@@ -138,30 +141,49 @@ static gd_object *make_ray(vehicle *car) {
     return ray;
 }
 
+/* Returns the first body that a cast meets, or 0. Godot copies a ray's exceptions to the heap for
+ * each cast, so a vehicle is made one only after a ray of its own has hit it. */
+static gd_rid cast_ray(gd_object *ray, vehicle *car, const tsp_wheel_cast *cast) {
+    /* The ray goes from its origin to its own −Y. */
+    tsp_vec3 y =
+        tsp_vec3_scale(to_float(cast->direction), -(float)(cast->length + 2 * cast->radius));
+    Node3D_set_transform(
+        ray, (gd_transform){{{{1, y.x, 0}, {0, y.y, 0}, {0, y.z, 1}}}, to_float(cast->origin)});
+    if (!car->blocks_own_rays) {
+        RayCast3D_force_raycast_update(ray);
+        gd_rid body = RayCast3D_get_collider_rid(ray);
+        if (body != car->body) {
+            return body;
+        }
+        car->blocks_own_rays = true;
+    }
+    RayCast3D_add_exception_rid(ray, car->body);
+    RayCast3D_force_raycast_update(ray);
+    RayCast3D_remove_exception_rid(ray, car->body);
+    return RayCast3D_get_collider_rid(ray);
+}
+
 static void cast_wheels(void *user, tsp_body_id chassis, const tsp_wheel_cast *casts, size_t count,
                         tsp_wheel_contact *contacts) {
     engine_link *link = user;
     vehicle *car = vehicle_of(link, chassis);
-    car->ray = car->ray ? car->ray : make_ray(car);
-    RayCast3D_set_collision_mask(car->ray, CollisionObject3D_get_collision_mask(car->base.object));
+    if (!link->ray) {
+        link->ray = car->ray = car->ray ? car->ray : make_ray(car);
+    }
+    gd_object *ray = link->ray;
+    RayCast3D_set_collision_mask(ray, CollisionObject3D_get_collision_mask(car->base.object));
     for (size_t i = 0; i < count; i++) {
-        /* The ray goes from its origin to its own −Y. */
-        tsp_vec3 y = tsp_vec3_scale(to_float(casts[i].direction),
-                                    -(float)(casts[i].length + 2 * casts[i].radius));
-        Node3D_set_transform(car->ray, (gd_transform){{{{1, y.x, 0}, {0, y.y, 0}, {0, y.z, 1}}},
-                                                      to_float(casts[i].origin)});
-        RayCast3D_force_raycast_update(car->ray);
-        gd_rid body = RayCast3D_get_collider_rid(car->ray);
+        gd_rid body = cast_ray(ray, car, &casts[i]);
         if (!body) {
             continue;
         }
         if (body != link->last_hit.body) {
-            link->last_hit = describe_surface(RayCast3D_get_collider(car->ray), body);
+            link->last_hit = describe_surface(RayCast3D_get_collider(ray), body);
         }
         car->ground[i] = link->last_hit.object;
         contacts[i] = link->last_hit.contact;
-        contacts[i].point = to_double(RayCast3D_get_collision_point(car->ray));
-        contacts[i].normal = to_double(RayCast3D_get_collision_normal(car->ray));
+        contacts[i].point = to_double(RayCast3D_get_collision_point(ray));
+        contacts[i].normal = to_double(RayCast3D_get_collision_normal(ray));
     }
 }
 

@@ -3,6 +3,7 @@
 #include "classes.h"
 #include "fields.h"
 #include "loop.h"
+#include "resets.h"
 #include "vehicle.h"
 
 #include "base/memory.h"

@@ -16,7 +16,7 @@ typedef enum branch_role {
 typedef struct node_mark {
     branch_role role;
     uint32_t index;     /* of its copy in the scene, or 0 */
-    bool has_listener;  /* see branches.c */
+    bool has_listener;  /* see resets.h */
     int64_t rates_tick; /* the physics frame in which `rates` were given */
     tsp_sample rates;   /* without a pose */
 } node_mark;

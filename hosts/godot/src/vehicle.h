@@ -51,7 +51,8 @@ struct vehicle {
     bool outdated;       /* `handle` has an earlier `def` */
     gd_rid joint;        /* to the trailer, or 0 */
     tsp_vehicle *last_tractor;
-    gd_object *ray;
+    gd_object *ray; /* its hidden child, if it has ever held the world's ray */
+    bool blocks_own_rays;
     tsp_body_motion motion; /* as it was last read */
     tsp_vec3 synced;        /* where the node was when the tick began */
     GDObjectInstanceID ground[TSP_MAX_WHEELS];
@@ -104,6 +105,7 @@ typedef struct engine_link {
         GDObjectInstanceID object;
         tsp_wheel_contact contact;
     } last_hit;
+    gd_object *ray;          /* casts for all of them; NULL until it is needed */
     gd_variant sweep, swept; /* the parameters and the result of a test of motion */
 } engine_link;
 

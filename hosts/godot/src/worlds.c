@@ -55,6 +55,7 @@ void vehicle_leave_world(vehicle *self) {
     stop(self);
     engine_link *link = &self->world->link;
     link->vehicles[self->slot] = NULL;
+    link->ray = link->ray == self->ray ? NULL : link->ray;
     while (link->slot_count > 0 && !link->vehicles[link->slot_count - 1]) {
         link->slot_count--;
     }

@@ -1,15 +1,17 @@
-## Figures beside Godot's own. Times are processor time, of all threads, and the least of three turns.
+## Figures beside Godot's own. A time is the processor time of all threads, and a ratio is the
+## median of interleaved turns. $SCALE multiplies the numbers of cars and nodes.
 extends "manoeuvres.gd"
 
-const TURNS := 3
-const CARS := 200
-const NODES := 10000
+const TURNS := 5
 
 ## N at each wheel. A VehicleBody3D's brake is an impulse in each tick, which its tyres do not limit.
 const GRIP := 0.8 * 1200 * 9.81 / 4
 
+var size := OS.get_environment("SCALE").to_float() if OS.has_environment("SCALE") else 1.0
+
 
 func processor_milliseconds() -> float:
+	OS.delay_usec(1) # Linux brings a thread's time up to date when the thread sleeps.
 	var sum := 0.0
 	for thread: String in DirAccess.get_directories_at("/proc/self/task"):
 		var file := FileAccess.open("/proc/self/task/%s/schedstat" % thread, FileAccess.READ)
@@ -17,21 +19,33 @@ func processor_milliseconds() -> float:
 	return sum
 
 
-## Milliseconds for a second of play in each scene. The scenes are made in turn by these functions.
-func race(makers: Array[Callable]) -> Array[float]:
-	var least: Array[float] = []
-	least.resize(makers.size())
-	least.fill(INF)
+func median(values: Array) -> float:
+	values.sort()
+	return values[values.size() >> 1]
+
+
+## Times a second of play in the scene that each side makes. The first side is Godot's own. `outcome`
+## measures what a scene has done, which must be within `tolerance` of what the first has.
+func race(work: String, sides: Dictionary[String, Callable], outcome: Callable, tolerance: float) -> void:
+	var times: Dictionary[String, Array] = {}
+	var peer: String = sides.keys()[0]
+	var expected := NAN
 	for turn: int in TURNS:
-		for i: int in makers.size():
-			var scene: Node3D = add(makers[i].call())
-			await frames(60)
+		for side: String in sides:
+			var scene: Node3D = add(sides[side].call())
+			await frames(30)
 			var before := processor_milliseconds()
 			await frames(60)
-			least[i] = minf(least[i], processor_milliseconds() - before)
+			times.get_or_add(side, []).append(processor_milliseconds() - before)
+			expected = outcome.call(scene) if side == peer else expected
+			expect_near(outcome.call(scene), expected, tolerance, "the outcome of " + side)
 			each_tick = Callable()
 			scene.free()
-	return least
+	var build := "editor" if OS.has_feature("editor") else "export"
+	print("%s, in Godot %s, %s build:" % [work, Engine.get_version_info()["string"], build])
+	for side: String in sides:
+		var ratios := range(TURNS).map(func(i: int) -> float: return times[peer][i] / times[side][i])
+		print("  %s: %.1f ms, ratio %.2f" % [side, median(times[side].duplicate()), median(ratios)])
 
 
 ## The `reference` car as a VehicleBody3D, which takes its springs and dampers for each kilogram.
@@ -61,7 +75,7 @@ func godots_car() -> VehicleBody3D:
 	return car
 
 
-func test_godots_own_cars_in_the_same_manoeuvres() -> void:
+func test_a_vehicle_body_in_the_same_manoeuvres() -> void:
 	for rate: int in RATES:
 		Engine.physics_ticks_per_second = rate
 		var line := "%s, VehicleBody3D, %d ticks:" % [engine_name(), rate]
@@ -86,11 +100,15 @@ func test_godots_own_cars_in_the_same_manoeuvres() -> void:
 		ground.rotation_degrees.x = 0
 
 
+## Cars that start at 10 m/s, and accelerate gently in a bend. Under 60 ticks they are interpolated.
 func make_cars(ours: bool, rate: int) -> Node3D:
 	Engine.physics_ticks_per_second = rate
-	var scene := Node3D.new()
+	get_tree().physics_interpolation = false
+	var scene := Node3D.new() if rate == 60 else TruespinInterpolation3D.new()
 	var definition := preset("reference")
-	for i: int in CARS:
+	var count := roundi(200 * size)
+	var columns := ceili(sqrt(2 * count))
+	for i: int in count:
 		var car: RigidBody3D
 		if ours:
 			car = TruespinVehicle3D.new()
@@ -100,19 +118,29 @@ func make_cars(ours: bool, rate: int) -> Node3D:
 			car.set("steer", 0.1)
 		else:
 			car = godots_car()
-			car.set("engine_force", 1500)
-			car.set("steering", 0.1 * deg_to_rad(35))
-		car.position += Vector3(i % 20 * 10 - 100, 0, floorf(i / 20.0) * 10 - 50)
+			# A VehicleBody3D passes its controls only to wheels that are in the tree.
+			car.ready.connect(func() -> void:
+				car.set("engine_force", 900)
+				car.set("steering", 0.1 * deg_to_rad(35)))
+		@warning_ignore("integer_division")
+		car.position += 10 * Vector3(i % columns - columns / 2, 0, i / columns - columns / 4)
+		car.linear_velocity.z = 10
 		add(car, scene)
 	return scene
 
 
-func test_200_cars() -> void:
-	var times := await race([
-		make_cars.bind(false, 60), make_cars.bind(true, 60), make_cars.bind(true, 10)
-	])
-	var line := "200 cars, ms a second: VehicleBody3D at 60 ticks %.0f; ours %.0f; ours at 10 %.0f"
-	print(line % times, ", in ", engine_name())
+## m/s: every car has turned and is moving at least so fast to the left.
+func least_side_speed(scene: Node3D) -> float:
+	return scene.get_children().map(func(car: RigidBody3D) -> float: return car.linear_velocity.x).min()
+
+
+func test_cars() -> void:
+	ground.get_child(0).get("shape").set("size", Vector3(400 * sqrt(size), 2, 400 * sqrt(size)))
+	await race("%d cars in %s" % [200 * size, engine_name()], {
+		"VehicleBody3D at 60 ticks": make_cars.bind(false, 60),
+		"ours at 60 ticks": make_cars.bind(true, 60),
+		"ours at 10 ticks": make_cars.bind(true, 10),
+	}, least_side_speed, 0.5)
 
 
 ## With `rates`, the script also says how far each node turned.
@@ -125,7 +153,7 @@ func make_nodes(godots: bool, ours: bool, rates: bool, rate: int) -> Node3D:
 	)
 	var nodes: Array[Node3D] = []
 	var mesh := BoxMesh.new()
-	for i: int in NODES:
+	for i: int in roundi(10000 * size):
 		nodes.append(add(MeshInstance3D.new(), scene))
 		nodes[i].set("mesh", mesh)
 	each_tick = func(delta: float) -> void:
@@ -138,11 +166,17 @@ func make_nodes(godots: bool, ours: bool, rates: bool, rate: int) -> Node3D:
 	return scene
 
 
-func test_10000_nodes() -> void:
+## How far any node is drawn from the height that it has at the time that this frame shows.
+func worst_drawn_error(scene: Node3D) -> float:
+	return scene.get_children().map(func(node: Node3D) -> float:
+		return absf(TruespinInterpolation3D.get_drawn_transform(node).origin.y - drawn_time())).max()
+
+
+func test_nodes() -> void:
 	for rate: int in RATES:
-		var times := await race([
-			make_nodes.bind(true, false, false, rate), make_nodes.bind(false, true, false, rate),
-			make_nodes.bind(false, true, true, rate), make_nodes.bind(true, true, true, rate)
-		])
-		var line := "10,000 nodes, ms a second: Godot's %.0f; ours %.0f; with rates %.0f; both %.0f"
-		print(line % times, ", at %d ticks" % rate)
+		await race("%d nodes at %d ticks" % [10000 * size, rate], {
+			"Godot's interpolation": make_nodes.bind(true, false, false, rate),
+			"ours": make_nodes.bind(false, true, false, rate),
+			"ours with set_turn()": make_nodes.bind(false, true, true, rate),
+			"the same with Godot's on too": make_nodes.bind(true, true, true, rate),
+		}, worst_drawn_error, 1e-3)

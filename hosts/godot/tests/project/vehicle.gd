@@ -206,3 +206,16 @@ func test_mistakes_are_named_and_change_nothing() -> void:
 			mistakes[text].call()
 			await ticks(2))
 	expect(car.mass == 1200 and absf(car.get_speed() - 5) < 0.05, "the same car")
+
+
+func test_wheels_do_not_stand_on_their_own_vehicle_and_outlive_another() -> void:
+	var cars: Array[TruespinVehicle3D] = [add_car(), add_car()]
+	cars[1].position.x = 5
+	add_wheels(cars[1])
+	add_box(cars[1], Vector3(2, 0.05, 4)).position.y = 0.2 # a floor under the wheels' centres
+	await seconds(1)
+	cars[0].free() # Its hidden child has cast the rays of both.
+	await seconds(1)
+	expect_near(cars[1].position.y, 0, 0.01, "the height")
+	for i: int in 4:
+		expect(cars[1].get_wheel(i).get_contact_body() == ground, "the ground")
