@@ -20,7 +20,7 @@ function(tsp_optimise_for_speed library folder)
 endfunction()
 tsp_optimise_for_speed(interp interp/src/scene frame tick write)
 tsp_optimise_for_speed(vehicle_model vehicle/model/src gearbox readout step)
-tsp_optimise_for_speed(physics physics/src broad_phase chassis pairs rotation substeps wheel_cast)
+tsp_optimise_for_speed(physics physics/src broad_phase chassis pairs rotation solver substeps wheel_cast)
 tsp_optimise_for_speed(physics vehicle/src ground world_fleet)
 
 add_subdirectory(native)

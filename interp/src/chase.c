@@ -1,6 +1,8 @@
 /* The chase camera, and the critically damped spring that it follows its subject with. */
 #include <truespin/chase.h>
 
+#include "base/elementary.h"
+
 /* The camera follows this share of the subject's pitch, which is enough to see up a hill. */
 static const float PITCH_SHARE = 0.4F;
 
@@ -13,7 +15,7 @@ static void step_spring(float *value, float *rate, double from, double to, doubl
     double slope = (to - from) / seconds;
     double a = *value - (from - slope * lag);
     double b = *rate - slope + w * a;
-    double decay = exp(-w * seconds);
+    double decay = det_exp(-w * seconds);
     *value = (float)(to - slope * lag + (a + b * seconds) * decay);
     *rate = (float)(slope + (b - w * (a + b * seconds)) * decay);
 }

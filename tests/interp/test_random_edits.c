@@ -247,6 +247,9 @@ static void run_frame(trial *t, float alpha) {
         assert_agrees(t, frame.matrices[id.index], node, t->fraction);
         assert_memory_equal(&t->copied[id.index], &frame.matrices[id.index], sizeof(tsp_mat4));
         assert_true(tsp_node_visible(t->scene, id) == model_visible(&t->m, node));
+        tsp_node_id drawn;
+        tsp_scene_visible_nodes_at(t->scene, &id.index, 1, &drawn);
+        assert_int_equal(drawn.generation, model_visible(&t->m, node) ? id.generation : 0);
         if (tsp_node_jumped_in_frame(t->scene, id)) {
             assert_memory_equal(&frame.previous[id.index], &frame.matrices[id.index],
                                 sizeof(tsp_mat4));

@@ -4,6 +4,7 @@
 import RAPIER from '@dimforge/rapier3d-compat';
 import loadJolt from 'jolt-physics';
 import { Car, World } from 'truespin';
+import { buildOf } from './compare.js';
 
 const [COUNT, TICKS, STEPS, SPEED] = [100, 20, 6, 15];
 const van = new Car('van');
@@ -41,6 +42,7 @@ function ours() {
   return {
     place: (i) => cars[i].teleport(startOf(i, 0), UPRIGHT, { ...ZERO, z: SPEED }),
     speed: (i) => cars[i].speed,
+    position: (i) => cars[i].getState().position,
     control: (i, throttle, steer) => cars[i].setControls({ throttle, steer }),
     tick: () => world.tick(STEPS / 60),
   };
@@ -74,6 +76,7 @@ async function rapier() {
       body.setAngvel(ZERO, true);
     },
     speed: (i) => cars[i].currentVehicleSpeed(),
+    position: (i) => cars[i].chassis().translation(),
     control(i, throttle, steer) {
       for (const wheel of [0, 1]) {
         cars[i].setWheelSteering(wheel, steer * LOCK);
@@ -164,13 +167,18 @@ async function jolt() {
       if (i === COUNT - 1) system.OptimizeBroadPhase();
     },
     speed: (i) => cars[i].body.GetLinearVelocity().Length(),
+    position: (i) => ({ x: cars[i].body.GetPosition().GetX(), z: cars[i].body.GetPosition().GetZ() }),
     control: (i, throttle, steer) => cars[i].drive.SetDriverInput(throttle, -steer, 0, 0),
     tick: () => world.Step(STEPS / 60, STEPS),
   };
 }
 
 export async function carSides() {
-  const engines = { 'truespin': ours(), 'Rapier': await rapier(), 'Jolt.js': await jolt() };
+  const engines = {
+    truespin: ours(),
+    [buildOf('@dimforge/rapier3d-compat')]: await rapier(),
+    [`${buildOf('jolt-physics')}, wasm-compat`]: await jolt(),
+  };
   return Object.entries(engines).map(([name, engine]) => ({
     name,
     units: COUNT * TICKS * STEPS,
@@ -184,6 +192,10 @@ export async function carSides() {
         engine.tick();
       }
     },
-    outcome: () => `(the last car ends at ${engine.speed(COUNT - 1).toFixed(1)} m/s)`,
+    // How far each car has gone, in m. Cars that keep to the speeds that are asked for go 33.
+    outcome: () => each((i) => {
+      const [end, start] = [engine.position(i), startOf(i, 0)];
+      return Math.hypot(end.x - start.x, end.z - start.z);
+    }),
   }));
 }

@@ -2,6 +2,7 @@
 // object has its world matrix. A unit is one object for that second.
 import { Object3D, Quaternion, Vector3 } from 'three';
 import { Scene } from 'truespin/interp';
+import { buildOf } from './compare.js';
 
 const [COUNT, TICKS, FRAMES_A_TICK] = [1000, 10, 6];
 
@@ -41,7 +42,8 @@ function side(name, start) {
         }
       }
     },
-    outcome: () => `(the last wheel ends at z = ${objects.at(-1).matrixWorld.elements[14].toFixed(1)})`,
+    // Each object's position and axle in the world. A slerp turns these wheels wrongly about that.
+    outcome: () => objects.flatMap(({ matrixWorld }) => [0, 1, 2, 12, 13, 14].map((i) => matrixWorld.elements[i])),
   };
 }
 
@@ -54,7 +56,7 @@ export const loopSides = () => [
       for (let i = 0; i < COUNT; i++) nodes[i].set(now[i]);
     }), (alpha) => scene.draw(alpha)];
   }),
-  side('three.js', (objects) => {
+  side(buildOf('three'), (objects) => {
     const poses = () => objects.map(() => ({ position: new Vector3(), quaternion: new Quaternion() }));
     let [from, to] = [poses(), poses()];
     return [(now) => {

@@ -16,14 +16,16 @@ function(tsp_add_web_module name exports)
     add_dependencies(web_${name} web_abi)
     set_target_properties(web_${name} PROPERTIES SUFFIX .wasm LINK_DEPENDS ${exports}
                           RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
-    target_include_directories(web_${name} PRIVATE . ${PROJECT_SOURCE_DIR}/base/private)
+    target_include_directories(web_${name} PRIVATE . ${PROJECT_SOURCE_DIR}/base/private
+                               ${PROJECT_SOURCE_DIR}/vehicle/model/private)
     target_link_options(web_${name} PRIVATE --no-entry -sASSERTIONS=0
-                        -sINITIAL_HEAP=1MB -sEXPORTED_FUNCTIONS=@${exports} -sMALLOC=emmalloc)
+                        -sINITIAL_HEAP=1MB -sEXPORTED_FUNCTIONS=@${exports} -sMALLOC=emmalloc
+                        LINKER:--wrap=_Z14dInitCollidersv)
 endfunction()
 
 tsp_add_web_module(interp ${CMAKE_CURRENT_BINARY_DIR}/interp.exports interp.c)
-tsp_add_web_module(whole ${CMAKE_CURRENT_BINARY_DIR}/whole.exports interp.c callbacks.c files.c ode.c)
-target_link_options(web_whole PRIVATE LINKER:--wrap=_Z14dInitCollidersv)
+tsp_add_web_module(whole ${CMAKE_CURRENT_BINARY_DIR}/whole.exports
+    interp.c callbacks.c files.c ode.c vehicles.c)
 
 foreach(name IN ITEMS interp whole)
     add_custom_command(OUTPUT ${name}-wasm.js DEPENDS web_${name} ${tools}/embed.ts
@@ -35,9 +37,9 @@ endforeach()
 # For the tests: the scenes whose hashes are pinned, on the same libraries.
 set(tests ${PROJECT_SOURCE_DIR}/tests)
 tsp_add_web_module(hashes ${CMAKE_CURRENT_SOURCE_DIR}/../test/hashes.exports ../test/hashes.c
-    interp.c files.c ode.c ${tests}/determinism/scenes.c ${tests}/determinism/derived_car.c)
+    interp.c files.c ode.c vehicles.c
+    ${tests}/determinism/scenes.c ${tests}/determinism/derived_car.c)
 target_include_directories(web_hashes PRIVATE ${tests})
 target_compile_definitions(web_hashes PRIVATE TEST_SOURCE="")
-target_link_options(web_hashes PRIVATE LINKER:--wrap=_Z14dInitCollidersv)
 
 add_custom_target(web_package DEPENDS interp-wasm.js whole-wasm.js web_hashes)

@@ -3,6 +3,12 @@
 
 #include <stdlib.h>
 
+/* There is no environment. The linker takes this in place of the C library's code for one. */
+char *getenv(const char *name) {
+    (void)name;
+    return NULL;
+}
+
 void *web_allocate(size_t size) {
     return calloc(size ? size : 1, 1);
 }
@@ -15,11 +21,6 @@ tsp_host web_host(void) {
     tsp_host host = tsp_default_host();
     host.warn = web_warn;
     return host;
-}
-
-uint32_t web_drawn_generation(const tsp_scene *scene, uint32_t index) {
-    tsp_node_id node = tsp_scene_node_at(scene, index);
-    return tsp_node_visible(scene, node) ? node.generation : 0;
 }
 
 tsp_result web_set_world_sample(tsp_scene *scene, tsp_node_id node, const tsp_sample *sample) {

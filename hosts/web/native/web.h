@@ -27,9 +27,6 @@ void web_release(void *memory);
 /* The default host, with its warnings sent to JavaScript. */
 tsp_host web_host(void);
 
-/* The generation of the node that is drawn at an index of a frame, or 0 if none is. */
-uint32_t web_drawn_generation(const tsp_scene *scene, uint32_t index);
-
 /* tsp_node_set_sample() for a pose in the world. The rates are still in the parent's frame. */
 tsp_result web_set_world_sample(tsp_scene *scene, tsp_node_id node, const tsp_sample *sample);
 

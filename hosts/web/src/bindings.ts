@@ -1,5 +1,5 @@
 // Copies drawn matrices into the objects of a renderer. It needs three.js's shapes, not its code.
-import type { Core } from './core.js';
+import { type Core, SCRATCH_BYTES } from './core.js';
 import * as abi from './generated/abi.js';
 
 /** What is used of a three.js Object3D. */
@@ -7,7 +7,7 @@ export interface Bindable {
   readonly position: abi.Vec3;
   readonly quaternion: abi.Quat;
   readonly scale: abi.Vec3;
-  readonly matrixWorld: { elements: number[] };
+  readonly matrixWorld: { readonly elements: number[] };
   matrixAutoUpdate: boolean;
   matrixWorldAutoUpdate: boolean;
   matrixWorldNeedsUpdate: boolean;
@@ -16,11 +16,17 @@ export interface Bindable {
 
 interface Binding {
   readonly object: Bindable;
+  /** Two parts of the object, kept here because reaching them through it takes a quarter of a frame. */
+  readonly elements: number[];
+  readonly scale: abi.Vec3;
   readonly generation: number;
   shown: boolean;
   ended: boolean;
   next: Binding | undefined;
 }
+
+/** How many ids fit in the scratch memory. */
+const BATCH = SCRATCH_BYTES / abi.NODE_ID.sizeof;
 
 const bindingOf = new WeakMap<Bindable, Binding>();
 
@@ -28,15 +34,20 @@ function show(binding: Binding, shown: boolean): void {
   if (binding.shown !== shown) binding.object.visible = binding.shown = shown;
 }
 
-function copyMatrix(from: Float32Array, at: number, object: Bindable): void {
-  const to = object.matrixWorld.elements;
-  const { x, y, z } = object.scale;
-  for (let row = 0; row < 3; row++) {
-    to[row] = from[at + row] * x;
-    to[row + 4] = from[at + row + 4] * y;
-    to[row + 8] = from[at + row + 8] * z;
-    to[row + 12] = from[at + row + 12];
-  }
+function copyMatrix(from: Float32Array, at: number, { object, elements: to, scale }: Binding): void {
+  const { x, y, z } = scale;
+  to[0] = from[at] * x;
+  to[1] = from[at + 1] * x;
+  to[2] = from[at + 2] * x;
+  to[4] = from[at + 4] * y;
+  to[5] = from[at + 5] * y;
+  to[6] = from[at + 6] * y;
+  to[8] = from[at + 8] * z;
+  to[9] = from[at + 9] * z;
+  to[10] = from[at + 10] * z;
+  to[12] = from[at + 12];
+  to[13] = from[at + 13];
+  to[14] = from[at + 14];
   object.matrixWorldNeedsUpdate = true; // three.js then updates its children
 }
 
@@ -60,7 +71,10 @@ export class Bindings {
   add(core: Core, node: abi.NodeId, object: Bindable, matrix: number, shown: boolean): void {
     unbind(object);
     const { index, generation } = node;
-    const binding: Binding = { object, generation, shown: true, ended: false, next: undefined };
+    const binding: Binding = {
+      object, elements: object.matrixWorld.elements, scale: object.scale, generation,
+      shown: true, ended: false, next: undefined,
+    };
     while (this.#lists.length <= index) this.#lists.push(undefined);
     for (let old = this.#lists[index], last = binding; old; old = old.next) {
       if (old.ended) continue;
@@ -70,25 +84,32 @@ export class Bindings {
     this.#lists[index] = binding;
     bindingOf.set(object, binding);
     object.matrixAutoUpdate = object.matrixWorldAutoUpdate = false;
-    copyMatrix(core.f32, matrix >> 2, object);
+    copyMatrix(core.f32, matrix >> 2, binding);
     show(binding, shown);
   }
 
   /** `frame` is the address of a tsp_frame. */
   draw(core: Core, scene: number, frame: number): void {
-    const { c, f32, u32 } = core;
+    const matrices = core.word(frame + abi.FRAME.matrices);
+    const changed = core.word(frame + abi.FRAME.changed);
+    const count = this.#lists.length > 0 ? core.word(frame + abi.FRAME.changedCount) : 0;
+    for (let first = 0; first < count; first += BATCH) {
+      const indices = changed + first * Uint32Array.BYTES_PER_ELEMENT;
+      const length = Math.min(count - first, BATCH);
+      core.c.tsp_scene_visible_nodes_at(scene, indices, length, core.scratch);
+      this.#drawBatch(core, matrices, indices, length);
+    }
+  }
+
+  #drawBatch({ f32, u32, scratch }: Core, matrices: number, indices: number, length: number): void {
     const lists = this.#lists;
-    const matrices = core.word(frame + abi.FRAME.matrices) >> 2;
-    const first = core.word(frame + abi.FRAME.changed) >> 2;
-    const end = first + core.word(frame + abi.FRAME.changedCount);
-    for (let i = first; i < end; i++) {
-      const index = u32[i];
-      let binding = index < lists.length ? lists[index] : undefined;
-      const generation = binding ? c.web_drawn_generation(scene, index) : 0;
-      for (; binding; binding = binding.next) {
+    for (let i = 0; i < length; i++) {
+      const index = u32[(indices >> 2) + i];
+      const generation = u32[(scratch + i * abi.NODE_ID.sizeof + abi.NODE_ID.generation) >> 2];
+      for (let binding = index < lists.length ? lists[index] : undefined; binding; binding = binding.next) {
         if (binding.ended) continue;
         show(binding, binding.generation === generation);
-        if (binding.shown) copyMatrix(f32, matrices + 16 * index, binding.object);
+        if (binding.shown) copyMatrix(f32, (matrices >> 2) + 16 * index, binding);
       }
     }
   }

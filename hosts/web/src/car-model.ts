@@ -2,7 +2,7 @@
 import { groupsIn } from './body.js';
 import { Car } from './car.js';
 import * as abi from './generated/abi.js';
-import { type MeshData, readMesh } from './race.js';
+import { type MeshData, readMesh } from './track.js';
 import { nameOf, type Settings, TruespinError } from './values.js';
 import { c, core, readArray, structArray } from './whole.js';
 

@@ -1,6 +1,6 @@
 // One instance of a WebAssembly module: its memory, its errors and its calls back to JavaScript.
 import * as abi from './generated/abi.js';
-import { freed, nameOf, TruespinError } from './values.js';
+import { nameOf, TruespinError } from './values.js';
 
 /** Hears of misuse that is not an error. `name` is stable, such as 'written-outside-tick'. */
 export type WarningHandler = (name: string, message: string) => void;
@@ -17,8 +17,17 @@ export function onWarning(handler: WarningHandler): void {
 /** @internal */
 export type Callback = (kind: number, a: number, b: number, c: number) => void;
 
-const SCRATCH_BYTES = 4096; // more than any struct that goes there, or a packet
+/** @internal More than a packet, or any struct that goes there. */
+export const SCRATCH_BYTES = 4096;
+
 const WASI_NOT_SUPPORTED = 58;
+
+/** Parts of the library's messages that would mislead in JavaScript, and what replaces each. */
+const REWORDED = [
+  ['call tsp_scene_begin_tick() first', 'do this inside scene.frame(), advance() or tick()'],
+  ['No such file or directory', 'there is no file system, so give the file as { name, data }'],
+  ['neither a file nor', 'neither a file, given as { name, data }, nor'],
+];
 
 /** @internal */
 export class Core {
@@ -29,6 +38,8 @@ export class Core {
   readonly id: number;
   /** How many callbacks from C are running. */
   depth = 0;
+  /** How many results have been checked. A call that moves a node has a result. */
+  checks = 0;
   // These views are replaced whenever memory grows, so none may be kept across a call.
   declare u8: Uint8Array<ArrayBuffer>;
   declare i32: Int32Array<ArrayBuffer>;
@@ -45,7 +56,9 @@ export class Core {
 
   /** The module is gzipped and inside the JavaScript, so that no bundler has a file to find. */
   static async load(base64: string): Promise<Core> {
-    const bytes = Uint8Array.from(atob(base64), (letter) => letter.charCodeAt(0));
+    const text = atob(base64);
+    const bytes = new Uint8Array(text.length);
+    for (let i = 0; i < text.length; i++) bytes[i] = text.charCodeAt(i);
     const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream('gzip'));
     const module = await WebAssembly.compile(await new Response(stream).arrayBuffer());
     const env = {
@@ -111,6 +124,7 @@ export class Core {
 
   /** Throws what a callback has thrown, or else the library's error if `result` is one. */
   check(result: number): void {
+    this.checks = (this.checks + 1) | 0;
     if (this.#thrown && this.depth === 0) {
       const { error } = this.#thrown;
       this.#thrown = undefined;
@@ -118,8 +132,8 @@ export class Core {
     }
     if (result !== 0) {
       const { message } = abi.readError(this, this.c.tsp_last_error());
-      throw new TruespinError(nameOf(abi.Result, result), message.replace(
-        'call tsp_scene_begin_tick() first', 'do this inside scene.frame(), advance() or tick()'));
+      throw new TruespinError(nameOf(abi.Result, result),
+        REWORDED.reduce((text, [c, js]) => text.replace(c, js), message));
     }
   }
 
@@ -191,50 +205,5 @@ export class Core {
 
   setWord(at: number, value: number): void {
     this.u32[at >> 2] = value;
-  }
-}
-
-/** Something that holds memory outside JavaScript's heap until it is freed. */
-export abstract class Resource {
-  /** @internal */
-  readonly core: Core;
-  readonly #what: string;
-  readonly #dependents = new Set<Resource>();
-  readonly #cleanups: (() => void)[] = [];
-  #pointer: number;
-
-  /** @internal */
-  constructor(core: Core, what: string, pointer: number, destroy?: (pointer: number) => void) {
-    this.core = core;
-    this.#what = what;
-    this.#pointer = pointer;
-    this.onFree(() => destroy?.(pointer));
-  }
-
-  /** @internal */
-  get pointer(): number {
-    if (this.#pointer === 0) throw freed(this.#what);
-    return this.#pointer;
-  }
-
-  /** @internal Has `owner` free this first, when it is freed itself. */
-  dependOn(owner: Resource): void {
-    owner.#dependents.add(this);
-    this.onFree(() => owner.#dependents.delete(this));
-  }
-
-  /** @internal */
-  onFree(cleanup: () => void): void {
-    this.#cleanups.push(cleanup);
-  }
-
-  /** Frees it, after all that was made from it. Using it then throws; freeing it again does not. */
-  free(): void {
-    if (this.core.depth > 0) {
-      throw new TruespinError('wrong-state', `a ${this.#what} cannot be freed inside a callback`);
-    }
-    for (const dependent of [...this.#dependents].reverse()) dependent.free();
-    this.#pointer = 0;
-    for (const cleanup of this.#cleanups.splice(0)) cleanup();
   }
 }

@@ -1,8 +1,9 @@
 // Vehicles in another physics engine.
 import { type Car, carOf } from './car.js';
-import { type Callback, Resource } from './core.js';
+import type { Callback } from './core.js';
 import { bytesOf } from './files.js';
 import * as abi from './generated/abi.js';
+import { Resource } from './resource.js';
 import type { BaseScene } from './scene.js';
 import { type Settings, TruespinError } from './values.js';
 import { Garage, type Vehicle } from './vehicle.js';

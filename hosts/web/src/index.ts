@@ -8,12 +8,10 @@ export * from './common.js';
 export type { NamedFile } from './files.js';
 export * from './fleet.js';
 export * from './logger.js';
-export {
-  type EntryOptions, type MeshData, Race, type RaceOptions, type Standing, Track, type TrackOptions,
-  type TrackSpot,
-} from './race.js';
+export * from './race.js';
 export * from './replay.js';
 export * from './session.js';
+export { type MeshData, Track, type TrackOptions, type TrackSpot } from './track.js';
 export type {
   Controls, Driver, Placement, Vehicle, VehicleEvent, VehicleState, WheelDamage, WheelNodes,
   WheelState,

@@ -1,8 +1,8 @@
 // Tick and frame traces, for `truespin check`.
-import { Resource } from './core.js';
 import { Output } from './files.js';
 import * as abi from './generated/abi.js';
 import { type Rates, type Sample, writePose, writeSample } from './node.js';
+import { Resource } from './resource.js';
 import type { BaseScene } from './scene.js';
 import { valueOf } from './values.js';
 import { c, call, core, scenePointer } from './whole.js';

@@ -1,11 +1,12 @@
 // Recording a race, and playing or verifying a replay.
 import { Car } from './car.js';
-import { Resource } from './core.js';
 import { type NamedFile, Output, withFiles } from './files.js';
 import * as abi from './generated/abi.js';
 import type { SceneNode } from './node.js';
-import { type Race, Track } from './race.js';
+import type { Race } from './race.js';
+import { Handle, Resource } from './resource.js';
 import { BaseScene } from './scene.js';
+import { Track } from './track.js';
 import { hashText, integer } from './values.js';
 import { c, core, nodeAt, readArray, structArray } from './whole.js';
 
@@ -113,7 +114,7 @@ export class Replay extends Resource {
   /** Makes the track that it was driven on. */
   createTrack(): Track {
     const def = c.tsp_replay_get_info(this.pointer) + abi.REPLAY_INFO.track;
-    return new Track(core.create((out) => c.tsp_track_create(def, out, 0)), false);
+    return new Track(new Handle(core.create((out) => c.tsp_track_create(def, out, 0)), false));
   }
 
   /** A car's node by its name, such as 'wheel0'; without a name, the one for its body's model. */

@@ -1,8 +1,9 @@
 // The scene tree with its clock.
 import { type Bindable, Bindings } from './bindings.js';
-import { type Core, Resource } from './core.js';
+import type { Core } from './core.js';
 import * as abi from './generated/abi.js';
 import { idIn, type Sample, SceneNode, writePose } from './node.js';
+import { Resource } from './resource.js';
 import { TruespinError, unknownField, valueOf } from './values.js';
 
 export interface SceneOptions {
@@ -40,6 +41,7 @@ export class BaseScene extends Resource {
   #observers: SceneObserver[] = [];
   #matrices = new Float32Array();
   #lastFrame = NaN;
+  #redrawnAt = -1;
 
   /** @internal `borrowed` is a scene that something else destroys. */
   constructor(core: Core, options: SceneOptions, borrowed = 0) {
@@ -127,6 +129,7 @@ export class BaseScene extends Resource {
   redraw(): void {
     this.core.c.tsp_scene_finish_frame(this.#frame, this.pointer);
     this.bindings.draw(this.core, this.pointer, this.#frame);
+    this.#redrawnAt = this.core.checks;
   }
 
   /**
@@ -135,7 +138,7 @@ export class BaseScene extends Resource {
    */
   get matrices(): Float32Array {
     const { core } = this;
-    this.redraw();
+    if (this.pointer && core.checks !== this.#redrawnAt) this.redraw();
     const at = core.word(this.#frame + abi.FRAME.matrices);
     const length = 16 * core.word(this.#frame + abi.FRAME.count);
     if (this.#matrices.byteOffset !== at || this.#matrices.length !== length) {

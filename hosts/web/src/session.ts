@@ -1,9 +1,10 @@
 // An online race with rollback, over any transport.
-import { Resource } from './core.js';
 import { bytesOf } from './files.js';
 import * as abi from './generated/abi.js';
-import { Race, Track } from './race.js';
+import { Race } from './race.js';
+import { Handle, Resource } from './resource.js';
 import type { Tick } from './scene.js';
+import { Track } from './track.js';
 import { integer, type Settings, TruespinError } from './values.js';
 import { c, core } from './whole.js';
 import type { World } from './world.js';
@@ -149,9 +150,9 @@ export class Session extends Resource {
     const pointer = c.tsp_session_race(this.pointer);
     if (!pointer) throw new TruespinError('wrong-state', 'the server has not sent the race yet');
     if (!this.#race) {
-      const track = new Track(c.tsp_session_track(this.pointer), true);
+      const track = new Track(new Handle(c.tsp_session_track(this.pointer), true));
       track.dependOn(this);
-      this.#race = new Race(this.world, track, pointer);
+      this.#race = new Race(this.world, track, new Handle(pointer, true));
     }
     return this.#race;
   }

@@ -8,8 +8,8 @@ import type { Car } from './car.js';
 import {
   type CarHints, type CarPiece, findCar, type ModelMesh, type ModelNode, type ModelWheel,
 } from './car-model.js';
-import type { MeshData, Track } from './race.js';
 import type { Replay } from './replay.js';
+import type { MeshData, Track } from './track.js';
 import { TruespinError } from './values.js';
 import type { Vehicle } from './vehicle.js';
 

@@ -1,9 +1,9 @@
 // Placing, driving, reading and changing a vehicle, in the built-in world or in another engine.
 import { Car, type Fields, fieldValue, type FieldValue, override } from './car.js';
-import type { Resource } from './core.js';
 import type { NamedFile } from './files.js';
 import * as abi from './generated/abi.js';
 import type { SceneNode } from './node.js';
+import type { Resource } from './resource.js';
 import type { BaseScene } from './scene.js';
 import { freed, type Settings, TruespinError } from './values.js';
 import { c, call, core, dvec3, nodeAt, quat, readArray, vec3 } from './whole.js';

@@ -1,9 +1,9 @@
 // The built-in world.
 import { Body, bodyDef, type BodyOptions, groundDef, type GroundOptions } from './body.js';
 import { type Car, carOf } from './car.js';
-import { Resource } from './core.js';
 import { bytesOf } from './files.js';
 import * as abi from './generated/abi.js';
+import { Resource } from './resource.js';
 import type { BaseScene } from './scene.js';
 import { hashText, type Settings, TruespinError } from './values.js';
 import { Garage, type Placement, type Vehicle } from './vehicle.js';

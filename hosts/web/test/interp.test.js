@@ -78,3 +78,17 @@ test('the matrices stay right when memory grows', () => {
   for (let i = 0; i < 30000; i++) scene.add();
   assert.equal(scene.matrices[16 * first.index + 12], 7);
 });
+
+test('reading the matrices draws the bound objects again only if a node has moved since', () => {
+  const scene = new Scene();
+  const objects = Array.from({ length: 1500 }, () => new Object3D());
+  const nodes = objects.map((object) => scene.add({ object }));
+  scene.tick(() => nodes.forEach((node, i) => node.set({ position: xyz(i, 0, 0) })));
+  scene.draw(1);
+  objects.forEach((object, i) => assert.equal(object.matrixWorld.elements[12], i));
+  const [object, at] = [objects[9], 16 * nodes[9].index + 12];
+  object.updateMatrixWorld();
+  assert.deepEqual([scene.matrices[at], object.matrixWorldNeedsUpdate], [9, false]);
+  nodes[9].teleport({ position: xyz(-4, 0, 0) });
+  assert.deepEqual([scene.matrices[at], object.matrixWorld.elements[12]], [-4, -4]);
+});

@@ -145,7 +145,7 @@ test('the pinned hashes hold in node and Chromium, where a native replay verifie
 
 test('the package is no larger than the manual says', async (t) => {
   const all = ['', '/three', '/rapier'].map((entry) => `truespin${entry}`);
-  for (const [entries, limit] of [[['truespin/interp'], 48000], [all, 520000]]) {
+  for (const [entries, limit] of [[['truespin/interp'], 43000], [all, 480000]]) {
     write('main.js', entries.map((entry, i) =>
       `import * as m${i} from "${entry}"; window.m${i} = m${i};`).join('\n'));
     await vite.build({ root, logLevel: 'error', build: { rolldownOptions: { external: ['three'] } } });

@@ -64,7 +64,7 @@ test('every field of every built-in car is read, set and saved by its name', () 
 test('files are read from memory, and a bad one is named with its line', () => {
   const [ini, tir] = ['ini', 'tir'].map((end) => file(`tests/determinism/measured.${end}`));
   assert.match(new Car(ini, {}, [tir]).get('tyre.model'), /magic/);
-  assert.throws(() => new Car(ini), /measured.tir cannot be opened/);
+  assert.throws(() => new Car(ini), /measured.tir cannot be opened: .* as { name, data }/);
   assert.throws(() => new Car({ name: 'a.ini', data: '[chassis]\nmas = 1' }), /a.ini:2: chassis.mas/);
   assert.throws(() => new Car({ name: 'a.ini', data: '' }), /a.ini: /);
   assert.throws(() => new Replay({ name: 'b', data: 'not a replay' }), /b: /);
@@ -110,6 +110,10 @@ test('a newcomer\'s mistakes are answered in the terms of JavaScript', () => {
   assert.throws(() => new Car('van', { chassis: { mass: 900 } }), /chassis is an object/);
   assert.throws(() => new Car('van', { 'chassis.mass': null }), /chassis.mass is "null"/);
   assert.throws(() => new Replay(new Uint8Array(9)), /must be { name, data }/);
+  assert.throws(() => new Track('monza'), /monza: is not a built-in track; give 'builtin', or .* { name, data }/);
+  assert.throws(() => new Car('cars/van.ini'), /{ name, data }/);
+  assert.throws(() => new Track(5), /must be { name, data }/);
+  assert.throws(() => new Race(new World(), new Track(), 3), /a race must be an object with .*laps/);
   assert.throws(() => new CarModel({ scene: boxCar() }), /glTF's scene/);
 });
 

@@ -2,12 +2,14 @@
 //   node embed.ts WASM_OPT MODULE.wasm OUTPUT.js
 import { execFileSync } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
-import { gzipSync } from 'node:zlib';
 
 const [optimiser, module, output] = process.argv.slice(2);
 const features = ['simd', 'bulk-memory', 'nontrapping-float-to-int', 'sign-ext', 'mutable-globals'];
-const small = execFileSync(optimiser, [
+const small = `${module}.small`;
+execFileSync(optimiser, [
   module, ...features.map((feature) => `--enable-${feature}`), '-Oz', '--low-memory-unused',
-  '--zero-filled-memory', '--strip-debug', '--strip-producers', '-o', '-',
-], { maxBuffer: 1 << 30 });
-writeFileSync(output, `export const WASM = '${gzipSync(small, { level: 9 }).toString('base64')}';\n`);
+  '--zero-filled-memory', '--strip-debug', '--strip-producers', '-o', small,
+]);
+// Zopfli's gzip files are 5% smaller than zlib's.
+const gzipped = execFileSync('zopfli', ['--i5', '-c', small], { maxBuffer: 1 << 30 });
+writeFileSync(output, `export const WASM = '${gzipped.toString('base64')}';\n`);

@@ -153,6 +153,7 @@ ${fields.map((f) => `  ${write(f)}`).join('\n')}
 }`;
   }
   return `${head(`Settings<${use(name)}>`)}
+  if (typeof from !== 'object') throw needsFields(what, ${keys});
   for (const key in from) {
     switch (key) {
 ${fields.map((f) => `      case '${f.name}': if (from.${f.name} !== undefined) { ${write(f)} } break;`).join('\n')}

@@ -121,6 +121,11 @@ TSP_API size_t tsp_scene_node_count(const tsp_scene *scene);
 /** The node in a place of tsp_frame's arrays, or TSP_NO_NODE. */
 TSP_API tsp_node_id tsp_scene_node_at(const tsp_scene *scene, size_t index);
 
+/** The same for many places, such as a frame's `changed`, and with TSP_NO_NODE for a hidden node.
+ */
+TSP_API void tsp_scene_visible_nodes_at(const tsp_scene *scene, const uint32_t *indices,
+                                        size_t count, tsp_node_id *nodes);
+
 /** @name Rollback and run-ahead
  *  The built-in world makes the first two calls itself. They are for an engine of your own.
  *  @{ */

@@ -6,6 +6,16 @@ tsp_node_id tsp_scene_node_at(const tsp_scene *scene, size_t index) {
     return used ? (tsp_node_id){(uint32_t)index, scene->nodes.generation[index]} : TSP_NO_NODE;
 }
 
+void tsp_scene_visible_nodes_at(const tsp_scene *scene, const uint32_t *indices, size_t count,
+                                tsp_node_id *nodes) {
+    for (size_t i = 0; i < count; i++) {
+        uint32_t slot = indices[i];
+        bool visible = slot < scene->slot_count && scene->nodes.generation[slot] % 2 == 1 &&
+                       !(scene->nodes.traits[slot] & HIDDEN_IN_TREE);
+        nodes[i] = visible ? (tsp_node_id){slot, scene->nodes.generation[slot]} : TSP_NO_NODE;
+    }
+}
+
 bool tsp_node_exists(const tsp_scene *scene, tsp_node_id node) {
     return is_node(scene, node);
 }
