@@ -42,4 +42,4 @@ tsp_add_web_module(hashes ${CMAKE_CURRENT_SOURCE_DIR}/../test/hashes.exports ../
 target_include_directories(web_hashes PRIVATE ${tests})
 target_compile_definitions(web_hashes PRIVATE TEST_SOURCE="")
 
-add_custom_target(web_package DEPENDS interp-wasm.js whole-wasm.js web_hashes)
+add_custom_target(web_package DEPENDS interp-wasm.js whole-wasm.js)
