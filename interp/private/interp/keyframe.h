@@ -110,7 +110,7 @@ typedef struct known_masks {
     sample_mask set[3], kept_in_hint;
 } known_masks;
 
-extern __attribute__((visibility("hidden"))) const known_masks tspi_known_masks[16];
+extern const known_masks tspi_known_masks[16];
 
 /* Splits a sample into a keyframe and a hint, and leaves the length of the rotation as it is. */
 static inline void split_sample(const sample_quads *sample, uint32_t known, keyframe *end,
