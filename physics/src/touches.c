@@ -55,7 +55,8 @@ static bool has_lower_pair(const touch *a, const touch *b) {
 
 DEFINE_SORT(sort_touches, touch, has_lower_pair)
 
-/* Drops the touches of destroyed bodies, and brings back the dormant ones of bodies that woke. */
+/* Drops the touches of destroyed bodies, and brings back the dormant ones of bodies that woke. So a
+ * step in which one body wakes goes through the touches of all that sleep. */
 static void refresh_touches(tsp_world *world) {
     size_t count = world->touches.count;
     world->touches.count = 0;
