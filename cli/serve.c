@@ -39,11 +39,9 @@ static void parse(server *host, int argc, char **argv) {
                   "the race starts when so many are in"),
         APP_RANGE("cars", "N", APP_INTEGER, &asked->cars, 1, TSP_MAX_RACE_CARS,
                   "8, or one for each player; the computer drives those that are free"),
-
         APP_RANGE("tps", "N", APP_NUMBER, &asked->tps, 1, 240, "ticks a second"),
         APP_RANGE("seconds", "S", APP_NUMBER, &host->seconds, 0, 1e6,
                   "end the race so long after its start"),
-
         APP_JSON_OPTION(&asked->json),
         {0},
     };

@@ -10,7 +10,6 @@
 #include <string.h>
 
 enum {
-
     FIRST_CODE = 256, /* getopt's code for an option is this plus its index */
     HELP_COLUMN = 28
 };

@@ -271,11 +271,6 @@ void tspi_skeleton_draw_first(tsp_skeleton *skeleton);
 
 #define WORLD_ORIGIN tsp_anchor_on_node(TSP_NO_NODE, tsp_v3(0, 0, 0))
 
-/* Copies the message of a check that has no tsp_error argument to `error`. */
-static inline tsp_result pass_on(tsp_result result, tsp_error *error) {
-    return result == TSP_OK ? result : FAIL(error, result, "%s", tsp_last_error()->message);
-}
-
 /* Gives a new modifier to the caller, who may have passed NULL. */
 static inline tsp_result return_modifier(tsp_modifier *made, tsp_modifier **wanted) {
     if (wanted) {

@@ -20,12 +20,4 @@ static inline bool is_loose(uint32_t tag) {
     return tag == 1 || tag > 3;
 }
 
-/* Copies the thread's last error to `error`, if `result` is a failure, and returns `result`. */
-static inline tsp_result pass_on(tsp_result result, tsp_error *error) {
-    if (result != TSP_OK && error) {
-        *error = *tsp_last_error();
-    }
-    return result;
-}
-
 #endif

@@ -27,6 +27,15 @@ __attribute__((format(printf, 3, 4))) void tsp_error_write(tsp_error *error, tsp
         }                                                                                          \
     } while (0)
 
+/* Returns `result`. If it is a failure, copies the thread's last error to `error`. This is for the
+ * result of a call that has no tsp_error argument. */
+static inline tsp_result pass_on(tsp_result result, tsp_error *error) {
+    if (result != TSP_OK && error) {
+        *error = *tsp_last_error();
+    }
+    return result;
+}
+
 /* Fails with the field's name unless low <= value <= high. */
 tsp_result tsp_require_range(tsp_error *error, const char *field, double value, double low,
                              double high);

@@ -228,11 +228,6 @@ static tsp_result explain_failure(const tsp_player *player, const pending_row *r
     return FAIL_AT(error, path_of(player), line, result, "%s", tsp_last_error()->message);
 }
 
-/* Copies the message of a scene call, which has no tsp_error argument, to `error`. */
-static tsp_result pass_on(tsp_result result, tsp_error *error) {
-    return result == TSP_OK ? result : FAIL(error, result, "%s", tsp_last_error()->message);
-}
-
 static tsp_result play_tick(tsp_player *player, tsp_error *error) {
     /* Each stage is done for all rows before the next, so that their order does not matter. */
     static tsp_result (*const stages[])(tsp_player *, const pending_row *) = {

@@ -22,7 +22,7 @@ static inline void warn_of_unmarked_rate(tsp_scene *scene, uint32_t slot,
 
 /* Whether storing a usable sample needs neither memory nor a warning. */
 static inline bool needs_only_storing(const tsp_scene *scene, const tsp_sample *sample) {
-    return (has_unit_scale(&sample->pose) || scene->nodes.scales) &&
+    return has_room_for_scale(scene, &sample->pose) &&
            (!has_unmarked_rate(sample) || scene->warned_of_rate);
 }
 

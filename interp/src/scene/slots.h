@@ -203,6 +203,11 @@ static inline const char *name_in_slot(const tsp_scene *scene, uint32_t slot) {
     return scene->nodes.names && scene->nodes.names[slot] ? scene->nodes.names[slot] : "";
 }
 
+/* Whether a pose can be stored without allocating the column of scales. */
+static inline bool has_room_for_scale(const tsp_scene *scene, const tsp_pose *pose) {
+    return has_unit_scale(pose) || scene->nodes.scales;
+}
+
 /* Work on fewer nodes than this is over before other threads could help with it. */
 #define THREADS_FROM_NODES 8192
 

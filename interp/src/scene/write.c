@@ -93,8 +93,7 @@ tsp_result tsp_node_set_sample(tsp_scene *scene, tsp_node_id node, const tsp_sam
 
 tsp_result tsp_node_set_pose(tsp_scene *scene, tsp_node_id node, tsp_pose pose) {
     sample_quads quads = quads_of_pose(&pose);
-    return USUALLY((has_unit_scale(&pose) || scene->nodes.scales) &&
-                   write_quickly(scene, node, &quads, 0))
+    return USUALLY(has_room_for_scale(scene, &pose) && write_quickly(scene, node, &quads, 0))
                ? TSP_OK
                : write_any_sample(scene, node, &(tsp_sample){.pose = pose});
 }

@@ -32,7 +32,6 @@ struct tsp_car_look {
     tsp_material_id materials[FINISH_COUNT];
     tsp_car_fittings fittings[2];
     int unit_count;
-
     size_t part_count, part_capacity;
     car_part *parts;
     car_part spare; /* takes the place of a part that there was no memory for */
