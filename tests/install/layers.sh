@@ -50,7 +50,7 @@ check_layer cli jansson "${files[@]}" io net net/transport
 uses_within() {
     grep -roP --include='*.h' '#include "\K\w+\.h' "$source/$1" | sed 's|.*/||; s|:| |'
     # shellcheck disable=SC2046
-    nm --print-file-name --extern-only $(find "$build" -regextype egrep -regex "$2/[^/]*\.o") |
+    nm --print-file-name --extern-only $(find "$build/interp" -regextype egrep -regex "$2/[^/]*\.o") |
         awk '{ sub(/\.o:.*/, "", $1); sub(/.*\//, "", $1) }
              $2 == "U" { uses[$1, $3] } $2 != "U" { home[$3] = $1 }
              END { for (pair in uses) { split(pair, p, SUBSEP)
